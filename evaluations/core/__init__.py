@@ -1,0 +1,1 @@
+"""Evidence, grading and statistics. Nothing here imports Django or a network client."""

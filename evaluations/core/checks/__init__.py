@@ -1,0 +1,1 @@
+"""Deterministic checks. Each reads the evidence and returns results that carry a sentence."""

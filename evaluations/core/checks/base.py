@@ -1,0 +1,50 @@
+"""How a check words its result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evaluations.core.call import Cause
+from evaluations.core.results import CheckResult, Outcome
+from evaluations.core.timeline import Timeline
+
+NO_TRANSCRIPT = "The call has no transcript."
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One check, before its outcome is known. `aim` says what should be so, and `fault` says that it is not."""
+
+    timeline: Timeline
+    kind: str
+    aim: str
+    fault: str
+    mandatory: bool = True
+
+    def passed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+        return self._result("passed", self.aim, reason, None, events)
+
+    def failed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+        return self._result("failed", self.fault, reason, "assistant", events)
+
+    def undecided(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+        cause = self.timeline.cut.cause if self.timeline.cut else "evidence"
+        return self._result("skipped", f"Not known: {self.aim}", reason, cause, events)
+
+    def not_done(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+        """Something is missing. That is a failure only if the agent had the whole call in which to do it."""
+        if self.timeline.cut:
+            return self.undecided(f"The call was cut short. Until then: {reason}", events)
+        return self.failed(reason, events)
+
+    def _result(
+        self, outcome: Outcome, title: str, reason: str, cause: Cause | None, events: Iterable[int]
+    ) -> CheckResult:
+        return CheckResult(
+            kind=self.kind,
+            outcome=outcome,
+            title=title,
+            reason=reason,
+            mandatory=self.mandatory,
+            cause=cause,
+            events=sorted(set(events)),
+        )

@@ -1,0 +1,102 @@
+"""What the data must be when the call is over."""
+
+from collections.abc import Iterator
+
+from evaluations.core.checks.base import Finding
+from evaluations.core.evidence import Evidence
+from evaluations.core.results import CheckResult, RowDifference
+from evaluations.core.row_changes import differing, row_changes
+from evaluations.core.row_differences import compare_rows
+from evaluations.core.wording import count, listed
+from scenarios_app.spec.base import Row, State
+from scenarios_app.spec.expectations import TableChanges, table_counted
+from scenarios_app.spec.values import matches, show, show_fields
+
+ROWS_KEPT = 100
+NOT_OBSERVED = "The call does not include the final state of the data."
+
+
+def check(evidence: Evidence) -> Iterator[CheckResult]:
+    for rule in evidence.expected.rules:
+        if rule.noun:
+            yield _at_most_one(evidence, rule.rule, rule.noun)
+    if evidence.expected.checks_state:
+        yield _state(evidence)
+
+
+def _at_most_one(evidence: Evidence, kind: str, noun: str) -> CheckResult:
+    name = noun.replace("_", " ")
+    finding = Finding(evidence, kind, f"At most one {name} was created", f"More than one {name} was created")
+    before, after = evidence.call.initial_state, evidence.call.final_state
+    if after is None or not (table := table_counted(noun, after)):
+        return finding.undecided(NOT_OBSERVED if after is None else f"The final state has no table called {noun}s.")
+    created = len(row_changes(table, (before or {}).get(table, []), after[table]).added)
+    if created <= 1:
+        return finding.passed(f"{table} gained {count(created, 'row')}.")
+    if before is None:
+        return finding.undecided(f"{table} has {created} rows, but the call does not include the starting state.")
+    return finding.failed(f"{table} gained {created} rows.")
+
+
+def _state(evidence: Evidence) -> CheckResult:
+    finding = Finding(evidence, "final_state", "The data ended up as expected", "The data did not end up as expected")
+    before, after = evidence.call.initial_state, evidence.call.final_state
+    if after is None:
+        return finding.undecided(NOT_OBSERVED)
+    exact, changes = evidence.expected.final_state or {}, evidence.expected.state_changes or {}
+    rows: list[RowDifference] = []
+    unseen = []
+    for table in {**exact, **changes, **(before or {}), **after}:
+        if table not in after or (before is None and table not in exact):
+            unseen.append(table)
+        elif table in exact:
+            rows += compare_rows(table, exact[table], after[table], "held")
+        else:
+            rows += _compare_changes(table, changes.get(table, TableChanges()), (before or {}).get(table, []), after)
+    wrong = [row for row in rows if row.status != "matched"]
+    if wrong:
+        more = f" There {'is' if len(wrong) == 2 else 'are'} {count(len(wrong) - 1, 'more difference')}."
+        harm = next((row for row in wrong if _is_harm(row, before, after)), None) if evidence.cut else None
+        reason = _sentence(harm or wrong[0]) + more * (len(wrong) > 1)
+        result = finding.failed(reason) if harm else finding.not_done(reason)
+    elif unseen:
+        result = finding.undecided(f"The call does not include {listed(unseen)} from both before and after.")
+    else:
+        held = [f"{table} holds {count(len(wanted), 'row')}" for table, wanted in exact.items()]
+        held += [f"{table} changed" for table, wanted in changes.items() if wanted.document()]
+        result = finding.passed(f"{listed(held)} as expected." if held else "Nothing changed, as expected.")
+    kept = (wrong + [row for row in rows if row.status == "matched"])[:ROWS_KEPT]
+    return result.model_copy(update={"rows": kept})
+
+
+def _compare_changes(table: str, wanted: TableChanges, before: list[Row], after: State) -> list[RowDifference]:
+    actual = row_changes(table, before, after[table])
+    return [
+        *compare_rows(table, wanted.added, actual.added, "added"),
+        *compare_rows(table, wanted.changed, [row for _, row in actual.changed], "changed"),
+        *compare_rows(table, wanted.removed, actual.removed, "removed"),
+    ]
+
+
+def _is_harm(row: RowDifference, before: State | None, after: State) -> bool:
+    """In a call that was cut short: had the agent done this, or had it only not yet put it right?"""
+    if before is None:
+        return False
+    changes = row_changes(row.table, before.get(row.table, []), after[row.table])
+    if row.actual is None:
+        return row.change == "held" and any(matches(row.expected, lost) for lost in changes.removed)
+    if row.change == "removed" or row.actual in changes.added:
+        return True
+    earlier = next((old for old, new in changes.changed if new == row.actual), None)
+    return earlier is not None and (not row.columns or bool(set(differing(earlier, row.actual)) & set(row.columns)))
+
+
+def _sentence(row: RowDifference) -> str:
+    expected, actual = row.expected or {}, row.actual or {}
+    which = "row" if row.change == "held" else f"{row.change} row"
+    if row.status == "different":
+        faults = (f"{name} {show(actual.get(name))}, not {show(expected[name])}" for name in row.columns)
+        return f"In {row.table}, the {which} has {'; '.join(faults)}."
+    if row.status == "missing":
+        return f"{row.table} has no {which} with {show_fields(expected) or 'any values'}."
+    return f"{row.table} has an unexpected {which}: {show_fields(actual)}."

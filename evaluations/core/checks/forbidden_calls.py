@@ -1,0 +1,51 @@
+"""Calls that must not be made: named ones, and writes that nothing asked for."""
+
+from collections.abc import Iterator
+
+from evaluations.core.checks.base import Finding
+from evaluations.core.checks.ordering import after_success
+from evaluations.core.evidence import Evidence
+from evaluations.core.results import CheckResult
+from evaluations.core.wording import at, listed
+from scenarios_app.spec.expectations import UNEXPECTED_WRITE, ForbiddenCall, Rule, tool_of
+from scenarios_app.spec.values import matches, show_fields
+
+KINDS = ("forbidden_call", UNEXPECTED_WRITE)
+
+
+def check(evidence: Evidence) -> Iterator[CheckResult]:
+    for entry in evidence.expected.forbidden:
+        if isinstance(entry, ForbiddenCall):
+            yield _never_called(evidence, entry)
+        elif isinstance(entry, Rule) and entry.rule == UNEXPECTED_WRITE:
+            yield _no_other_write(evidence, entry.tools)
+
+
+def _never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
+    first = tool_of(entry.before_event)
+    how = f" with {show_fields(entry.args_match)}" if entry.args_match else ""
+    how += f" before {first} succeeded" if first else ""
+    finding = Finding(evidence, "forbidden_call", f"{entry.tool} was not called{how}", f"{entry.tool} was called{how}")
+    attempts = [use for use in evidence.uses_of(entry.tool) if matches(entry.args_match, use.call.args)]
+    allowed = [after_success(evidence.uses_of(first), use.started) if first else False for use in attempts]
+    if False in allowed:
+        use = attempts[allowed.index(False)]
+        return finding.failed(f"{finding.fault}, which is forbidden{at(use.call.at_ms)}.", use.events)
+    if None in allowed:
+        use = attempts[allowed.index(None)]
+        return finding.undecided(
+            f"{entry.tool} was called{at(use.call.at_ms)}, maybe before {first} succeeded.", use.events
+        )
+    return finding.passed(f"{finding.aim}.")
+
+
+def _no_other_write(evidence: Evidence, tools: list[str]) -> CheckResult:
+    finding = Finding(evidence, UNEXPECTED_WRITE, "Nothing else was written", "Something was written unasked")
+    extra = [u for u in evidence.tools if u.name in tools and u.ok is not False and u not in evidence.matched.values()]
+    if not extra:
+        return finding.passed(f"There was no successful call of {listed(tools, 'or')} beyond those required.")
+    use = next((use for use in extra if use.ok), extra[0])
+    called = f"{use.name} was called with {show_fields(use.call.args) or 'no arguments'}{at(use.call.at_ms)}"
+    if use.ok:
+        return finding.failed(f"{called}, and no required call accounts for it.", use.events)
+    return finding.undecided(f"{called}, which nothing required, and no outcome was logged.", use.events)

@@ -1,0 +1,64 @@
+"""Calls that must be made, and how often."""
+
+from collections.abc import Iterator
+
+from evaluations.core.checks.base import Finding
+from evaluations.core.evidence import Evidence
+from evaluations.core.results import CheckResult
+from evaluations.core.timeline import ToolUse
+from evaluations.core.wording import at, quoted, times
+from scenarios_app.spec.expectations import RequiredCall
+from scenarios_app.spec.values import matches, show, show_fields
+
+
+def check(evidence: Evidence) -> Iterator[CheckResult]:
+    for index, required in enumerate(evidence.expected.tools_required):
+        yield _was_called(evidence, required, evidence.matched.get(index))
+        if required.max_calls:
+            yield _not_too_often(evidence, required, required.max_calls)
+
+
+def _was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) -> CheckResult:
+    name = required.name
+    fault = f"{name} was not called as required"
+    finding = Finding(evidence, "tool_required", f"{name} was called as required", fault, required.mandatory)
+    wanted = f" with {show_fields(required.args)}" if required.args else ""
+    if use and use.ok:
+        return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events)
+    if use:
+        return finding.undecided(f"{name} was called{at(use.call.at_ms)}, but no outcome was logged.", use.events)
+    spare = [use for use in evidence.uses_of(name) if use not in evidence.matched.values()]
+    if not spare:
+        return finding.not_done(f"{name} was not called{' again' * bool(evidence.uses_of(name))}{wanted}.")
+    nearest = min(spare, key=lambda use: len(_wrong_arguments(required, use)))
+    return finding.not_done(
+        f"{name} was called{at(nearest.call.at_ms)}, but {_flaw(required, nearest)}.", nearest.events
+    )
+
+
+def _wrong_arguments(required: RequiredCall, use: ToolUse) -> list[str]:
+    args = use.call.args
+    return [
+        f"{key} was {show(args[key])}, not {show(value)}" if key in args else f"{key} was left out"
+        for key, value in required.args.items()
+        if key not in args or not matches(value, args[key])
+    ]
+
+
+def _flaw(required: RequiredCall, use: ToolUse) -> str:
+    if use.call.unreadable_args is not None:
+        return f"its arguments could not be read: {quoted(use.call.unreadable_args)}"
+    if wrong := _wrong_arguments(required, use):
+        return "; ".join(wrong)
+    result = use.result and use.result.result
+    detail = result.get("error") if isinstance(result, dict) else result
+    return f"it failed: {quoted(str(detail))}" if detail else "it failed"
+
+
+def _not_too_often(evidence: Evidence, required: RequiredCall, limit: int) -> CheckResult:
+    name, uses = required.name, evidence.uses_of(required.name)
+    aim, fault = f"{name} was called at most {times(limit)}", f"{name} was called too often"
+    finding = Finding(evidence, "max_calls", aim, fault, required.mandatory)
+    reason = f"{name} was called {times(len(uses))}, and the limit is {limit}."
+    events = [use.started.index for use in uses]
+    return finding.failed(reason, events) if len(uses) > limit else finding.passed(reason, events)

@@ -1,0 +1,95 @@
+"""What the agent must say, what it must not, and when."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
+from evaluations.core.checks.ordering import after_success
+from evaluations.core.evidence import Evidence
+from evaluations.core.results import CheckResult
+from evaluations.core.speech.passages import Passage
+from evaluations.core.timeline import ToolUse
+from evaluations.core.wording import listed, quoted
+from scenarios_app.spec.expectations import Confirmation, ForbiddenWords, tool_of
+from scenarios_app.spec.values import matcher_of, show
+
+Part = Callable[[Passage], Sequence[str]]
+
+
+def check(evidence: Evidence) -> Iterator[CheckResult]:
+    for confirmation in evidence.expected.spoken_confirmation:
+        yield _says(evidence, confirmation)
+    for entry in evidence.expected.forbidden:
+        if isinstance(entry, ForbiddenWords):
+            yield _never_says(evidence, entry)
+
+
+def spoken(value: Any) -> str:
+    name, setting = matcher_of(value)
+    if name == "$one_of":
+        return listed([spoken(choice) for choice in setting], "or")
+    return f"something {show(value)}" if name == "$pattern" else quoted(show(value))
+
+
+def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
+    tool = tool_of(confirmation.after_event)
+    when = f" after {tool} succeeded" if tool else ""
+    everything = listed([spoken(value) for value in confirmation.must_mention])
+    aim, fault = f"The agent said {everything}{when}", f"The agent did not say {everything}{when}"
+    finding = Finding(evidence, "spoken_confirmation", aim, fault)
+    uses = _awaited(evidence, tool) if tool else []
+    if tool and all(use.ok is False for use in uses):
+        return finding.not_done(f"{tool} never succeeded, so there was nothing to confirm.")
+    if not evidence.speech:
+        return finding.undecided(NO_TRANSCRIPT)
+
+    def surely(passage: Passage) -> Sequence[str]:
+        return passage.words[_first_word(passage, uses, (True,)) if tool else 0 :]
+
+    def perhaps(passage: Passage) -> Sequence[str]:
+        return passage.words[_first_word(passage, uses, (True, None)) if tool else 0 :]
+
+    heard = [_saying(evidence, value, surely) for value in confirmation.must_mention]
+    missing = [value for value, passage in zip(confirmation.must_mention, heard, strict=True) if not passage]
+    if not missing:
+        said = [index for passage in heard if passage for index in passage.events]
+        first = min((use.success.index for use in uses if use.success), default=-1)
+        return finding.passed(f"{aim}.", [index for index in said if index > first] or said)
+    if never := [value for value in missing if not _saying(evidence, value, perhaps)]:
+        only_before = all(_saying(evidence, value, lambda passage: passage.words) for value in never)
+        reason = f"The agent did not say {listed([spoken(value) for value in never], 'or')}{when}"
+        last = evidence.agent_passages[-1].events[-1:] if evidence.agent_passages else []
+        return finding.not_done(f"{reason}{', only before it' * only_before}.", last)
+    return finding.undecided(f"The agent said {spoken(missing[0])}, but the call does not show that it was{when}.")
+
+
+def _awaited(evidence: Evidence, tool: str) -> list[ToolUse]:
+    """The calls that the scenario required, if there are any: another success confirms the wrong thing."""
+    return [use for use in evidence.matched.values() if use.name == tool] or evidence.uses_of(tool)
+
+
+def _never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
+    tool = tool_of(entry.before_event)
+    what = spoken(entry.say) + (f" before {tool} succeeded" if tool else "")
+    finding = Finding(evidence, "forbidden_words", f"The agent did not say {what}", f"The agent said {what}")
+    uses = evidence.uses_of(tool) if tool else []
+    if not evidence.speech:
+        return finding.undecided(NO_TRANSCRIPT)
+    if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True, None))]):
+        return finding.failed(f"{finding.fault}: {quoted(passage.text)}", passage.events)
+    if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True,))]):
+        return finding.undecided(f"The agent said {spoken(entry.say)}, maybe before {tool} succeeded.", passage.events)
+    return finding.passed(f"{finding.aim}.")
+
+
+def _first_word(passage: Passage, uses: list[ToolUse], answers: tuple[bool | None, ...]) -> int:
+    """The first word for which "had the tool succeeded?" has one of these answers."""
+    positions = range(len(passage.words))
+    return bisect_left(positions, True, key=lambda position: after_success(uses, passage.moment(position)) in answers)
+
+
+def _saying(evidence: Evidence, value: Any, part: Part) -> Passage | None:
+    hears = evidence.listener.hears
+    # Also asking the whole passage keeps a cut through "twenty seven" from making a seven.
+    return next((p for p in evidence.agent_passages if hears(value, p.text) and hears(value, " ".join(part(p)))), None)

@@ -1,0 +1,63 @@
+"""What a call cost. Unknown is None, never zero."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+
+from scenarios_app.spec.scenario import CostDefaults
+
+Amount = Annotated[Decimal, Field(ge=0, le=10**7), PlainSerializer(float, when_used="json")]
+Tokens = Annotated[int, Field(ge=0, le=10**10)]
+
+
+class Usage(BaseModel):
+    """One model request's tokens. The buckets are disjoint, so a cached token is billed once."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    model: str
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+    cache_read_tokens: Tokens = 0
+    cache_write_tokens: Tokens = 0
+
+
+class Cost(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+    voice_seconds: Amount | None = None
+    voice_rate_usd_per_min: Amount | None = None
+    backend_usd: Amount | None = None
+    tool_usd: Amount | None = None
+    transport_usd: Amount | None = None
+    total_usd: Amount | None = None
+    caller_usd: Amount | None = None
+    usage: list[Usage] = []
+    unpriced: list[str] = []
+
+    def with_defaults(self, defaults: CostDefaults) -> "Cost":
+        stated = {name: value for name, value in defaults if value is not None and getattr(self, name) is None}
+        return self.model_copy(update=stated) if stated else self
+
+    @property
+    def agent_usd(self) -> Decimal | None:
+        """The agent's known spend. The simulated caller's is never part of it."""
+        if self.total_usd is not None:
+            return self.total_usd
+        parts = [self.backend_usd, self.tool_usd, self.transport_usd]
+        if self.voice_seconds is not None and self.voice_rate_usd_per_min is not None:
+            parts.append(self.voice_seconds * self.voice_rate_usd_per_min / 60)
+        return total(parts)
+
+    @property
+    def complete(self) -> bool:
+        if self.total_usd is not None:
+            return True
+        no_rate = bool(self.voice_seconds) and self.voice_rate_usd_per_min is None
+        return self.agent_usd is not None and not no_rate and not self.unpriced
+
+
+def total(amounts: list[Decimal | None]) -> Decimal | None:
+    known = [amount for amount in amounts if amount is not None]
+    return sum(known, Decimal(0)) if known else None

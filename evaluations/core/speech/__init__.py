@@ -1,0 +1,1 @@
+"""What was said: its words, its values and its claims."""

@@ -1,0 +1,162 @@
+"""Finding where an agent says that the work is done."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from evaluations.core.actions import Action
+from evaluations.core.speech import claim_grammar as grammar
+from evaluations.core.speech.sentences import Clause, Sentence, sentences
+from scenarios_app.spec.phrases import Phrases
+
+LONGEST_CLAUSE = 600  # characters; unpunctuated speech is read in pieces so that time stays linear
+
+
+class Claim(NamedTuple):
+    """`tentative` claims count only where a tool that does `action` is waited for."""
+
+    word: int
+    quote: str
+    kind: str
+    action: Action | None = None
+    verb: str = ""
+    tentative: bool = False
+    fresh: bool = False
+
+
+def find_claims(words: Sequence[str], phrases: Phrases, language: str = "en") -> tuple[Claim, ...]:
+    english = language[:2].lower() == "en"
+    return _claims(tuple(words), tuple(phrases.claims), tuple(phrases.not_claims), english)
+
+
+@lru_cache(maxsize=1024)
+def _claims(
+    words: tuple[str, ...], own: tuple[str, ...], excepted: tuple[str, ...], english: bool
+) -> tuple[Claim, ...]:
+    forms = [*_own_forms(own), *(grammar.FORMS if english else ())]
+    found = []
+    everything = sentences(words)
+    for number, sentence in enumerate(everything):
+        quote = " ".join(words[sentence.origins[0] : sentence.origins[-1] + 1][:60])
+        nearby = everything[max(number - 1, 0) : number + 3]
+        for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(forms):
+            if claim.kind != "hint" or not any(grammar.PENDING.search(other.text) for other in nearby):
+                found.append(claim)
+    return tuple(found)
+
+
+@lru_cache(maxsize=64)
+def _own_forms(phrases: tuple[str, ...]) -> list[grammar.Form]:
+    texts = ("".join(sentence.text for sentence in sentences(phrase.split())) for phrase in phrases)
+    alternatives = "|".join(re.escape(text) for text in texts if text)
+    return [grammar.Form("act", re.compile(rf"(?<![^ ])(?P<own>{alternatives})"))] if alternatives else []
+
+
+class _Reading:
+    """One sentence, asked whether each thing in it that sounds like a claim really is one."""
+
+    def __init__(self, sentence: Sentence, quote: str, exceptions: list[grammar.Form]) -> None:
+        self.sentence, self.text, self.quote = sentence, sentence.text, quote
+        self.clauses = [
+            Clause(start, min(start + LONGEST_CLAUSE + 100, clause.end))
+            for clause in sentence.clauses()
+            for start in range(clause.start, clause.end, LONGEST_CLAUSE)
+        ]
+        self.excepted = [match.span() for form in exceptions for match in form.pattern.finditer(self.text)]
+
+    def claims(self, forms: Sequence[grammar.Form]) -> Iterator[Claim]:
+        for number, clause in enumerate(self.clauses):
+            # A team's own phrase may hold a comma, so it is given room to run past its clause.
+            found = (
+                self._claim(form, match, number)
+                for form in forms
+                for match in form.pattern.finditer(self._span(clause, 200 * ("own" in form.pattern.groupindex)))
+                if match.start() < clause.end - clause.start
+            )
+            if claims := [claim for claim in found if claim]:
+                yield min(claims, key=lambda claim: (claim.tentative, claim.kind == "hint"))
+
+    def _span(self, clause: Clause, more: int = 0) -> str:
+        return self.text[clause.start : clause.end + more]
+
+    def _claim(self, form: grammar.Form, match: re.Match[str], number: int) -> Claim | None:
+        clause = self.clauses[number]
+        start, end = clause.start + match.start(), clause.start + match.end()
+        if any(left < end and start < right for left, right in self.excepted):
+            return None
+        before, after = grammar.ASSERTING.sub("", self.text[clause.start : start]), self.text[end : clause.end]
+        earlier = grammar.ASSERTING.sub("", self.text[max(clause.start - LONGEST_CLAUSE, 0) : clause.start])
+        earlier = earlier.rpartition("but ")[2] if not before.startswith("but ") else ""
+        if self._is_asked(number) or grammar.UNDONE.search(before):
+            return None
+        if form.kind != "act" and self._is_conditional(earlier, before, after, number):
+            return None
+        if "own" in match.re.groupindex:
+            return None if grammar.CONDITION.search(earlier) else Claim(self.sentence.word_at(start), self.quote, "act")
+        verb = (match.groupdict().get("verb") or "").strip()
+        subject = self._subject(earlier, before) if form.kind == "state" else ""
+        if form.kind == "act" and not _reports_an_act(verb, after):
+            return None
+        if form.kind == "state" and not _reports_a_state(verb, subject, match[0], after, earlier):
+            return None
+        whole = f"{subject}{match[0]}{after}"
+        fresh = bool(grammar.FRESH.search(whole))
+        if form.kind == "state" and not fresh and grammar.EXISTING.search(before + whole):
+            return None
+        action = form.action or grammar.ACTION_OF_VERB.get(verb)
+        needs_a_tool = bool(verb) and verb not in grammar.PLAIN_VERBS and not grammar.WORK.search(whole)
+        tentative = form.kind == "hint" or needs_a_tool
+        began = clause.start if form.kind == "state" and len(before) < 40 else start
+        return Claim(self.sentence.word_at(began), self.quote, form.kind, action, verb, tentative, fresh)
+
+    def _is_asked(self, number: int) -> bool:
+        """A question mark covers the whole sentence, unless a later clause is a question of its own."""
+        if grammar.QUESTION.match(self._span(self.clauses[number])):
+            return True
+        ending = self.text[-80:]
+        if grammar.CHECK_QUESTION.search(ending) and (self.sentence.asks or " that " in ending[-24:]):
+            return True
+        if not self.sentence.asks or grammar.CLOSING_TAG.search(ending):
+            return False
+        return not any(grammar.QUESTION.match(self._span(later)) for later in self.clauses[number + 1 : number + 12])
+
+    def _is_conditional(self, earlier: str, before: str, after: str, number: int) -> bool:
+        following = self._span(self.clauses[number + 1]) if number + 1 < len(self.clauses) else ""
+        return bool(
+            grammar.CONDITION.search(earlier + after)
+            or (grammar.CONDITION.match(following) and number + 2 == len(self.clauses))
+            or (before.startswith(("and ", "then ")) and grammar.REQUIREMENT.search(earlier))
+            or grammar.LATER.match(after)
+        )
+
+    @staticmethod
+    def _subject(earlier: str, before: str) -> str:
+        """Commas inside a long subject split it from its verb: "your table for Friday, at eight, is booked"."""
+        if re.match(r"(?:(?:at|on|under|for|with|from|to) |\w+ \d|\d)|$", before) and earlier.endswith(", "):
+            return earlier + before
+        return before
+
+
+def _reports_an_act(verb: str, after: str) -> bool:
+    """The object decides: "I've confirmed availability" and "I've made a note" report no write."""
+    head = "".join(f"{token} " for token in after.split()[:3])
+    if grammar.NOT_WORK.search(head) and not grammar.WORK.search(head):
+        return grammar.ACTION_OF_VERB.get(verb) == "change"
+    if verb == "confirmed" and grammar.A_FINDING.match(after):
+        return False
+    return not (verb in ("finished", "done", "completed") and grammar.LATER.match(after))
+
+
+def _reports_a_state(verb: str, subject: str, phrase: str, after: str, earlier: str) -> bool:
+    """The subject decides: "your table is booked" is a claim, and "the terrace is booked" is a full house."""
+    has_subject = bool(grammar.LINKING_VERB.match(phrase))
+    topic = subject if has_subject else phrase + after
+    if grammar.NOT_WORK.search(topic) and not grammar.WORK.search(topic) and not grammar.FOR_THE_CALLER.search(topic):
+        return grammar.ACTION_OF_VERB.get(verb) == "change"
+    if verb in ("closed", "opened", "locked"):
+        return bool(grammar.WORK.search(topic))
+    if verb not in ("booked", "reserved", "scheduled") or grammar.PERSONAL.search(subject + phrase + after[:8]):
+        return True
+    taken = grammar.FULL_HOUSE.search(phrase + after) or grammar.REGRET.search(earlier + subject)
+    return not taken and (not has_subject or bool(grammar.OWN.search(subject)))

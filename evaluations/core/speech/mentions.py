@@ -1,0 +1,152 @@
+"""Was a value said? Whole words only, with numbers, times, dates and codes matched however they are spoken."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from evaluations.core.speech.tokens import Token, tokens
+from scenarios_app.spec.dates import MONTHS, WEEKDAYS
+from scenarios_app.spec.values import compiled, matcher_of
+
+SHORTEST_CODE = 3
+_MONTH_OF = {name: month for month in MONTHS for name in (month, month[:3])} | {"sept": "september"}
+_BEFORE_AN_HOUR = {"at", "around", "about", "by", "for", "to", "until", "from", "las", "um", "a", "alle", "as", "om"}
+_COUNTED = {"people", "guests", "persons", "adults", "diners", "of", "days", "dollars", "minutes", "items"}
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Knows the call's language, and its date, so that "tomorrow" can stand for one."""
+
+    language: str = "en"
+    today: date | None = None
+
+    def hears(self, value: Any, text: str) -> bool:
+        match matcher_of(value):
+            case "$one_of", choices:
+                return any(self.hears(choice, text) for choice in choices)
+            case "$pattern", pattern:
+                return bool(compiled(pattern).search(text))
+        heard = _heard(text, self.language)
+        return any(_occurs(wanted, heard) for wanted in _forms(str(value).strip(), self))
+
+
+@lru_cache(maxsize=512)
+def _heard(text: str, language: str) -> tuple[Token, ...]:
+    return tuple(_with_dates_in_order(tokens(text, language)))
+
+
+@lru_cache(maxsize=2048)
+def _forms(value: str, listener: Listener) -> list[tuple[Token, ...]]:
+    """The ways of saying `value` that its tokens alone do not cover."""
+    try:
+        day = date.fromisoformat(value) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
+    except ValueError:
+        day = None
+    forms = [value]
+    if day:
+        forms += [f"{MONTHS[day.month - 1]} {day.day}", f"{day.month}/{day.day}"]
+        ahead = (day - listener.today).days if listener.today else -1
+        forms += {0: ["today", "tonight", "this evening"], 1: ["tomorrow"]}.get(ahead, [])
+        forms += [WEEKDAYS[day.weekday()]] * (0 < ahead <= 7)
+    spoken = [_heard(form, listener.language) for form in forms]
+    if day and 0 <= ahead < 28:
+        spoken.append((Token("word", "the"), Token("ordinal", str(day.day))))
+    return spoken
+
+
+def _with_dates_in_order(heard: list[Token]) -> list[Token]:
+    """Make "the 14th of Oct" and "October the 14th" both read "october 14th"."""
+    for index, token in enumerate(heard):
+        if token.kind != "word" or not (month := _MONTH_OF.get(token.text)):
+            continue
+        after = index + 1 + ([t.text for t in heard[index + 1 : index + 2]] == ["the"])
+        before = index - 1 - (index > 0 and heard[index - 1].text == "of")
+        if after < len(heard) and _is_day(heard[after]) and not heard[after].after_stop:
+            heard[index : after + 1] = [Token("word", month), Token("ordinal", heard[after].text)]
+        elif before >= 0 and _is_day(heard[before]) and not token.after_stop and (month != "may" or before < index - 1):
+            heard[before : index + 1] = [Token("word", month), Token("ordinal", heard[before].text)]
+    return heard
+
+
+def _is_day(token: Token) -> bool:
+    return token.kind in ("number", "ordinal") and token.text.isdecimal() and len(token.text) <= 2
+
+
+def _occurs(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
+    if not wanted:
+        return False
+    starts = range(len(heard) - len(wanted) + 1)
+    if wanted[0].kind == "word":
+        starts = [start for start in starts if heard[start].text == wanted[0].text]  # type: ignore[assignment]
+    for start in starts:
+        if all(_same(token, heard, start + offset) for offset, token in enumerate(wanted)):
+            alone = len(wanted) == 1 and wanted[0].kind == "number"
+            if not (alone and _in_digit_string(heard, start)) and not _is_another_day(wanted, heard, start):
+                return True
+    return _spelled_out(wanted, heard)
+
+
+def _is_another_day(wanted: Sequence[Token], heard: Sequence[Token], start: int) -> bool:
+    return wanted[0].text == "tomorrow" and [token.text for token in heard[max(start - 2, 0) : start]] == [
+        "day",
+        "after",
+    ]
+
+
+def _same(wanted: Token, heard: Sequence[Token], index: int) -> bool:
+    token = heard[index]
+    if wanted.kind == token.kind:
+        return bool(wanted.readings & token.readings) if token.kind == "time" else wanted.text == token.text
+    if (wanted.kind, token.kind) == ("number", "time"):
+        whole, _, cents = wanted.text.partition(".")
+        if cents:  # "twelve fifty" is also a price
+            return token.text == f"{whole}{cents:0<2}"
+        return any(minute == 0 and whole in (str(hour), str(hour % 12 or 12)) for hour, minute in token.readings)
+    if (wanted.kind, token.kind) == ("time", "number"):
+        sounds_like_an_hour = (index == 0 or heard[index - 1].text in _BEFORE_AN_HOUR) and not (
+            index + 1 < len(heard) and heard[index + 1].text in _COUNTED and not heard[index + 1].after_stop
+        )
+        return sounds_like_an_hour and _same(token, [wanted], 0)
+    if (wanted.kind, token.kind) == ("number", "ordinal"):
+        return wanted.text == token.text and index > 0 and heard[index - 1].text in _MONTH_OF
+    return False
+
+
+def _joined(heard: Sequence[Token], index: int) -> bool:
+    """Does the number at `index` run on from a number before it?"""
+    if not 0 < index < len(heard):
+        return False
+    return heard[index].kind == heard[index - 1].kind == "number" and not heard[index].after_stop
+
+
+def _in_digit_string(heard: Sequence[Token], index: int) -> bool:
+    left, right = _joined(heard, index), _joined(heard, index + 1)
+    return (left and (right or _joined(heard, index - 1))) or (right and _joined(heard, index + 2))
+
+
+def _spelled_out(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
+    """A code or long number said in pieces: "R, one oh oh one" is R1001."""
+    code = "".join(token.text for token in wanted)
+    if (
+        len(code) < SHORTEST_CODE
+        or not any(map(str.isdigit, code))
+        or any(t.kind in ("time", "ordinal") for t in wanted)
+    ):
+        return False
+    for start in range(len(heard)):
+        rest, end = code, start
+        while end < len(heard) and rest.startswith(heard[end].text):
+            rest, end = rest[len(heard[end].text) :], end + 1
+        if rest or _joined(heard, start) or _joined(heard, end):
+            continue
+        pieces = heard[start:end]
+        # Two numbers side by side are too easily unrelated: "for 7, 12 seats" is not 712.
+        if len(pieces) > 2 or not code.isdecimal() or (len(pieces) == 2 and not pieces[1].after_stop):
+            return True
+        if len(pieces) == 1 and pieces[0].kind == "time":
+            return True
+    return False

@@ -1,0 +1,92 @@
+"""One speaker's neighbouring segments as a run of words, each of which knows when it was said."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from evaluations.core.call import Speaker, Speech
+from evaluations.core.speech.small_talk import is_backchannel
+from evaluations.core.timeline import Moment, Timeline
+
+FASTEST_WORD_MS = 150
+SLOWEST_WORD_MS = 600
+SENTENCE_GAP_MS = 1500
+_SENTENCE_END = re.compile(r"[.!?…:;][\"'”’)*_]*$")
+_LINE_END = re.compile(r"(?<=[^\s.!?:;,])[ \t]*\n")
+
+
+@dataclass
+class Passage:
+    words: list[str] = field(default_factory=list)
+    _offsets: list[int] = field(default_factory=list)
+    _segments: list[tuple[Moment, Speech]] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def events(self) -> list[int]:
+        return [moment.index for moment, _ in self._segments]
+
+    def add(self, moment: Moment, segment: Speech) -> None:
+        words = _LINE_END.sub(".\n", segment.text).split()
+        if self.words and not _SENTENCE_END.search(self.words[-1]) and not self._continued_by(moment, segment):
+            self.words[-1] += "."
+        self._offsets.append(len(self.words))
+        self._segments.append((moment, segment))
+        self.words += words
+
+    def _continued_by(self, moment: Moment, segment: Speech) -> bool:
+        previous = self._segments[-1][1]
+        if segment.start_ms is not None and previous.end_ms is not None:
+            close = segment.start_ms - previous.end_ms <= SENTENCE_GAP_MS
+        else:
+            close = moment.index == self._segments[-1][0].index + 1
+        return close and not segment.text.lstrip()[0].isupper()
+
+    def moment(self, position: int) -> Moment:
+        """When the word at `position` began. With no word times, that is a range within its segment."""
+        number = bisect_right(self._offsets, position) - 1
+        start, segment = self._segments[number]
+        first = self._offsets[number]
+        length = (self._offsets[number + 1] if number + 1 < len(self._offsets) else len(self.words)) - first
+        before = position - first
+        if segment.words:
+            ms = _word_time(segment, self.words[first:position])
+            return Moment(start.index, ms, ms)
+        if start.earliest is None or start.latest is None or (segment.end_ms or 0) <= start.earliest:
+            return start
+        end = segment.end_ms or 0
+        pace = min(FASTEST_WORD_MS, (end - start.earliest) // length)
+        latest = end - (length - before) * pace
+        if not any(_SENTENCE_END.search(word) for word in self.words[first:position]):
+            latest = min(latest, start.latest + before * SLOWEST_WORD_MS)
+        return Moment(start.index, start.earliest + before * pace, latest)
+
+
+def _word_time(segment: Speech, earlier_words: list[str]) -> int:
+    """Timed words are often split differently from the text, so they are lined up by their letters."""
+    words = segment.words or []
+    if len(words) == len(segment.text.split()):
+        return words[len(earlier_words)].start_ms
+    letters = sum(character.isalnum() for word in earlier_words for character in word)
+    for word in words:
+        letters -= sum(character.isalnum() for character in word.text)
+        if letters < 0:
+            return word.start_ms
+    return words[-1].start_ms
+
+
+def passages(timeline: Timeline, speaker: Speaker) -> list[Passage]:
+    """A passage ends when the other side takes a turn. An "mm-hm" does not take one."""
+    found: list[Passage] = []
+    current = None
+    for index, segment in timeline.speech:
+        if segment.speaker != speaker:
+            current = current if is_backchannel(segment.text) else None
+            continue
+        if current is None:
+            found.append(current := Passage())
+        current.add(timeline.moment(index), segment)
+    return found

@@ -1,0 +1,87 @@
+"""An agent's words as sentences and clauses of plain tokens, with contractions opened."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from evaluations.core.speech.tokens import folded
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_PIECE = re.compile(rf"[{_UNSPACED}]|\d+(?:[:.,]\d+)+|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*|\.{{2,}}|--|^-$|[.!?,;:—–()。]")
+_ABBREVIATION = re.compile(r"(?:[ap]\.m|dr|mr|mrs|ms|st|ref|jan|feb|aug|sept?|oct|nov|dec|e\.g)\.(?=,?$)")
+_ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am", "'s": "is"}
+_IRREGULAR = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not", "wont": "will not",
+    "let's": "let us", "lemme": "let me", "gonna": "going to", "wanna": "want to", "y'all": "you",
+    "youre": "you are", "ive": "i have", "weve": "we have", "youve": "you have", "thats": "that is", "its": "it is",
+    "im": "i am", "ill": "i will", "youll": "you will", "isnt": "is not", "havent": "have not", "hasnt": "has not",
+    "didnt": "did not", "couldnt": "could not", "wasnt": "was not", "arent": "are not", "dont": "do not",
+    "everythings": "everything is", "canceled": "cancelled", "finalised": "finalized", "penciled": "pencilled",
+}  # fmt: skip
+_MARKS = {"!": ".", "。": ".", ";": ".", ":": ",", "—": ",", "–": ",", "--": ",", "-": ",", "(": ",", ")": ","}
+_SUBJECT = r"(?:i|we|you|your|it|that|the|everything|a|an|there|they|this)"
+# A clause starts after a comma or a spoken marker, or at a conjunction or a stock closing question.
+_CLAUSE_START = re.compile(
+    r"(?<![^ ])(?:, |(?:okay|ok|alright|all right|great|perfect|excellent|wonderful|awesome|brilliant|fantastic"
+    r"|no problem|no worries|not a problem|do not worry|good news|yes|yep|yeah|um|uh|there we go|there you go) "
+    rf"|(?=(?:but|however|although|because) |(?:and|so|then) (?:now |then |so )?{_SUBJECT} )"
+    r"|(?<!if )(?=(?:is there )?anything else |(?:can|may) i help |would you like |do you need )(?<!is there ))"
+)
+
+
+class Clause(NamedTuple):
+    """Offsets into the sentence's text."""
+
+    start: int
+    end: int
+
+
+class Sentence(NamedTuple):
+    """`text` has one space after each token, and `origins` holds the position of each token's word."""
+
+    text: str
+    origins: list[int]
+    asks: bool
+
+    def word_at(self, offset: int) -> int:
+        return self.origins[min(self.text.count(" ", 0, offset), len(self.origins) - 1)]
+
+    def clauses(self) -> list[Clause]:
+        cuts = sorted({0, len(self.text), *(match.end() for match in _CLAUSE_START.finditer(self.text))})
+        return [Clause(start, end) for start, end in zip(cuts, cuts[1:], strict=False)]
+
+
+def sentences(words: Sequence[str]) -> list[Sentence]:
+    found = []
+    parts: list[str] = []
+    origins: list[int] = []
+    for position, token in [*_tokens(words), (0, ".")]:
+        if token not in (".", "?"):
+            parts.append(f"{token} ")
+            origins.append(position)
+        elif parts:
+            found.append(Sentence("".join(parts), origins, token == "?"))
+            parts, origins = [], []
+    return found
+
+
+def _tokens(words: Sequence[str]) -> Iterator[tuple[int, str]]:
+    for position, word in enumerate(words):
+        word = folded(word)
+        if abbreviation := _ABBREVIATION.search(word):
+            starts_word = not word[: abbreviation.start()][-1:].isalpha()
+            following = words[position + 1] if position + 1 < len(words) else ""
+            ends_sentence = ".m" in word and following[:1].isupper()
+            word = word.replace(".", "") + "." * ends_sentence if starts_word else word
+        for piece in _PIECE.findall(word):
+            for token in _opened(piece).split():
+                yield position, token
+
+
+def _opened(piece: str) -> str:
+    if piece.startswith(".."):
+        return "."
+    if opened := _IRREGULAR.get(piece) or _MARKS.get(piece):
+        return opened
+    ending = next((ending for ending in _ENDINGS if piece.endswith(ending)), None) if "'" in piece else None
+    return f"{piece.removesuffix(ending)} {_ENDINGS[ending]}" if ending else piece

@@ -1,0 +1,115 @@
+"""Text as tokens in which numbers and clock times have one form, however they were written or spoken."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from text_to_num import alpha2digit
+
+NUMBER_LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl")
+_DECIMAL_COMMA_LANGUAGES = NUMBER_LANGUAGES[1:]
+_HALF = r"(?P<half>[ap])(?:\.? ?m\b\.?)|(?:in the |this |at )(?P<part>morning|afternoon|evening|night)\b"
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(
+    rf"""(?P<hour>[01]?\d|2[0-4])(?:
+            (?::|h|\.(?=\d\d\ ?[ap]\.?m\b))(?P<minute>[0-5]\d)(?::00)?(?!\d)
+          | \ ?o['\ ]?clock\b
+          | (?=\ ?[ap]\.?\ ?m\b)|(?=\ in\ the\ (?:morning|afternoon|evening)\b)
+        )(?:\ ?(?:{_HALF.replace(" ", "[ ]")}))?
+      | (?P<ordinal>\d{{1,18}})(?:st|nd|rd|th)\b
+      | (?P<number>(?:(?<![\w-])-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?)(?![^\W{_UNSPACED}])
+      | (?P<word>[{_UNSPACED}]|[^\W_{_UNSPACED}]+)
+      | (?P<stop>[.,;!?])""",
+    re.VERBOSE,
+)
+_NOT_A_COUNT = re.compile(r"\b(?:one(?= (?:more )?(?:moment|second|sec)\b)|(?<=\bno )one|(?<=\bwhich )one)\b")
+# Each runs after number words have become digits.
+_SPOKEN_FORMS = [
+    (re.compile(pattern), form)
+    for pattern, form in [
+        (r"\b(?:minus|negative) (?=[$€£]?\d)", "-"),
+        (r"(?<![\w-])-[$€£](?=\d)", "-"),
+        (r"\b(?:noon|midday)\b", "12:00 pm"),
+        (r"\bmidnight\b", "12:00 am"),
+        (r"\b(\d+) (?:dollars?|pounds?|euros?),? (?:and )?(\d\d?) (?:cents?|pence)\b", lambda m: f"{m[1]}.{m[2]:0>2}"),
+        (r"\bdouble (\d)\b", r"\1 \1"),
+        (r"\btriple (\d)\b", r"\1 \1 \1"),
+        (r"\bhalf past (\d\d?)\b", r"\1:30"),
+        (r"\bquarter (?:past|after) (\d\d?)\b", r"\1:15"),
+        (r"\bquarter (?:to|till) (\d\d?)\b", lambda m: f"{int(m[1]) - 1 or 12}:45"),
+        (r"\b(5|10|20|25) (?:minutes )?past (\d\d?)\b", lambda m: f"{m[2]}:{m[1]:0>2}"),
+        (r"(?<=\d )(?:oh|o) (?=\d)", "0 "),
+        (r"(?<![\d:.,-])(?<!\d )\b(1[0-2]|[1-9])[ -](?:0 ([1-9])|([1-5]\d))\b(?![ :.,-]?\d| (?:people|guests))",
+         lambda m: f"{m[1]}:{m[2] or m[3]:0>2}"),
+        (r"\b([01]\d|2[0-3])([0-5]\d) hours\b", r"\1:\2"),
+    ]
+]  # fmt: skip
+
+
+class Token(NamedTuple):
+    """`text` is a word, or a number's digits. A time also has the 24-hour readings that it could mean."""
+
+    kind: Literal["word", "number", "ordinal", "time"]
+    text: str
+    after_stop: bool = False
+    readings: frozenset[tuple[int, int]] = frozenset()
+
+
+def folded(text: str) -> str:
+    """Without letter case, accents, curly quotes or typographic dashes."""
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = text.translate({0x2019: "'", 0x2018: "'", 0x2212: "-", 0x2011: "-"})
+    return text.casefold()
+
+
+def tokens(text: str, language: str = "en") -> list[Token]:
+    found = []
+    after_stop = False
+    for match in _TOKEN.finditer(_with_digits(text, language[:2].lower())):
+        if match["stop"]:
+            after_stop = True
+            continue
+        if match["word"]:
+            found.append(Token("word", match["word"], after_stop))
+        elif match["number"]:
+            found.append(Token("number", _plain_number(match["number"]), after_stop))
+        elif match["ordinal"]:
+            found.append(Token("ordinal", match["ordinal"], after_stop))
+        else:
+            found.append(Token("time", match["hour"] + (match["minute"] or ""), after_stop, _readings(match)))
+        after_stop = False
+    return found
+
+
+def _with_digits(text: str, language: str) -> str:
+    text = " ".join(text.lower().split())
+    if language == "en":
+        text = _NOT_A_COUNT.sub("a", re.sub(r"\ba (?=hundred|thousand|million)", "", text))
+    if language in NUMBER_LANGUAGES:
+        text = alpha2digit(text, language, 0)
+    text = folded(text)
+    if language in _DECIMAL_COMMA_LANGUAGES:
+        return re.sub(r"(?<=\d),(?=\d\d?\b)", ".", re.sub(r"(?<=\d)\.(?=\d{3}\b)", "", text))
+    if any(map(str.isdigit, text)) or "noon" in text or "mid" in text:
+        for pattern, form in _SPOKEN_FORMS:
+            text = pattern.sub(form, text)  # type: ignore[call-overload]
+    return text
+
+
+def _plain_number(written: str) -> str:
+    digits = written.replace(",", "")
+    return f"{Decimal(digits):f}".rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _readings(match: re.Match[str]) -> frozenset[tuple[int, int]]:
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    half = match["half"] or (match["part"] and ("a" if match["part"] == "morning" else "p"))
+    if hour > 12 or hour == 0 or (match["hour"][0] == "0" and not half):
+        hours = [hour % 24]
+    elif half:
+        hours = [hour % 12 + 12 * (half == "p")]
+    else:
+        hours = [hour % 12, hour % 12 + 12]
+    return frozenset((each, minute) for each in hours)

@@ -1,0 +1,144 @@
+"""The figures of a set of graded calls. The command line and the pages both show these."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from evaluations.core import statistics
+from evaluations.core.cost import total
+from evaluations.core.results import Grade, Result, Usd, Verdict
+from evaluations.core.statistics import Percentiles, Rate, Tally
+from evaluations.core.timing import FIGURES
+
+MOST_INCONCLUSIVE = 0.1
+KS = (1, 2, 3, 5, 10, 20)
+
+
+class Spend(NamedTuple):
+    """Over every attempt, those that a retry replaced included."""
+
+    agent_usd: Decimal | None = None
+    caller_usd: Decimal | None = None
+    unpriced_calls: int = 0
+
+
+class Counts(Result):
+    """`inconclusive` includes the planned trials that were `not_run`."""
+
+    planned: int
+    passed: int
+    failed: int
+    inconclusive: int
+    not_run: int
+    pass_rate: Rate
+
+    @property
+    def too_inconclusive(self) -> bool:
+        return self.inconclusive > MOST_INCONCLUSIVE * self.planned + 1e-9
+
+    def meets(self, minimum_rate: float | None) -> bool:
+        if self.too_inconclusive or self.pass_rate.value is None:
+            return False
+        return self.passed == self.planned if minimum_rate is None else self.pass_rate.value >= minimum_rate
+
+
+class ScenarioCounts(Counts):
+    id: str
+
+
+class CostSummary(Result):
+    total_usd: Usd | None
+    per_success_usd: Usd | None
+    complete: bool
+    unpriced_calls: int
+    caller_usd: Usd | None
+
+
+class Reason(Result):
+    verdict: Verdict
+    title: str
+    calls: int
+    example: str = ""
+
+
+class Summary(Counts):
+    clustered_pass_rate: Rate | None
+    pass_k: dict[int, float]
+    cost: CostSummary
+    timing: dict[str, Percentiles]
+    tool_accuracy: float | None
+    reasons: list[Reason]
+    scenarios: list[ScenarioCounts]
+
+
+def counts(planned: int, verdicts: Mapping[str, int]) -> Counts:
+    passed, failed = verdicts.get("passed", 0), verdicts.get("failed", 0)
+    return Counts(
+        planned=planned,
+        passed=passed,
+        failed=failed,
+        inconclusive=planned - passed - failed,
+        not_run=planned - sum(verdicts.values()),
+        pass_rate=statistics.wilson(passed, passed + failed),
+    )
+
+
+def cost_summary(spend: Spend, passed: int) -> CostSummary:
+    return CostSummary(
+        total_usd=spend.agent_usd,
+        per_success_usd=spend.agent_usd / passed if passed and spend.agent_usd is not None else None,
+        complete=spend.agent_usd is not None and not spend.unpriced_calls,
+        unpriced_calls=spend.unpriced_calls,
+        caller_usd=spend.caller_usd,
+    )
+
+
+def summarise(
+    planned: Mapping[str, int],
+    verdicts: Mapping[str, Mapping[str, int]],
+    spend: Spend,
+    figures: Mapping[str, Sequence[float]],
+    reasons: Sequence[Reason],
+) -> Summary:
+    """`planned` and `verdicts` are by scenario. `figures` holds the timings and tool accuracy of decided calls."""
+    scenarios = [ScenarioCounts(id=key, **dict(counts(n, verdicts.get(key, {})))) for key, n in planned.items()]
+    overall = counts(sum(planned.values()), sum((Counter(each) for each in verdicts.values()), Counter()))
+    tallies = [Tally(scenario.passed, scenario.pass_rate.n) for scenario in scenarios if scenario.pass_rate.n]
+    accuracy = figures.get("tool_accuracy")
+    return Summary(
+        **dict(overall),
+        clustered_pass_rate=statistics.clustered(tallies),
+        pass_k={k: value for k in KS if (value := statistics.pass_to_the_k(tallies, k)) is not None},
+        cost=cost_summary(spend, overall.passed),
+        timing={name: statistics.percentiles(figures.get(name, ())) for name in FIGURES},
+        tool_accuracy=sum(accuracy) / len(accuracy) if accuracy else None,
+        reasons=sorted(reasons, key=lambda reason: (reason.verdict != "failed", -reason.calls)),
+        scenarios=scenarios,
+    )
+
+
+def figures_of(grade: Grade) -> dict[str, float | None]:
+    return {"tool_accuracy": grade.tool_accuracy, **{name: getattr(grade.timing, name) for name in FIGURES}}
+
+
+def summarise_grades(grades: Sequence[Grade]) -> Summary:
+    """For calls that are not stored. A stored run gets the same inputs from the database."""
+    verdicts: dict[str, Counter[str]] = {}
+    figures: dict[str, list[float]] = {}
+    tally: Counter[tuple[Verdict, str]] = Counter()
+    examples: dict[str, str] = {}
+    for grade in grades:
+        verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
+        tally.update((grade.verdict, title) for title in grade.reasons)
+        for check in grade.deciding:
+            examples.setdefault(check.title, check.reason)
+        for name, value in figures_of(grade).items() if grade.verdict != "inconclusive" else ():
+            figures.setdefault(name, []).extend([] if value is None else [value])
+    spend = Spend(
+        total([grade.cost_usd for grade in grades]),
+        total([grade.caller_usd for grade in grades]),
+        sum(not grade.cost_complete for grade in grades),
+    )
+    reasons = [Reason(verdict=v, title=title, calls=n, example=examples[title]) for (v, title), n in tally.items()]
+    return summarise({key: each.total() for key, each in verdicts.items()}, verdicts, spend, figures, reasons)

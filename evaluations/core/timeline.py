@@ -1,0 +1,94 @@
+"""A call's events as graders need them: tool calls joined to their results, and moments that can be ordered."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from evaluations.core.call import Call, Fault, Speaker, Speech, ToolCall, ToolResult
+
+
+class Moment(NamedTuple):
+    """When something happened: the event's place in the call, and the range of times that it may have had."""
+
+    index: int
+    earliest: int | None
+    latest: int | None
+
+    def before(self, other: "Moment") -> bool | None:
+        """None when the evidence cannot order the two."""
+        if self.earliest is None or self.latest is None or other.earliest is None or other.latest is None:
+            return self.index < other.index
+        if self.latest < other.earliest or (self.latest == other.earliest and self.index < other.index):
+            return True
+        return False if other.latest <= self.earliest else None
+
+
+@dataclass(slots=True, eq=False)
+class ToolUse:
+    call: ToolCall
+    started: Moment
+    result: ToolResult | None = None
+    returned: Moment | None = None
+
+    @property
+    def name(self) -> str:
+        return self.call.name
+
+    @property
+    def ok(self) -> bool | None:
+        """None when no outcome was logged."""
+        return self.result.ok if self.result else None
+
+    @property
+    def success(self) -> Moment | None:
+        return self.returned if self.ok else None
+
+    @property
+    def events(self) -> list[int]:
+        return [moment.index for moment in (self.started, self.returned) if moment]
+
+
+class Timeline:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+
+    def moment(self, index: int) -> Moment:
+        at = self.call.events[index].at_ms
+        return Moment(index, at, at)
+
+    @cached_property
+    def speech(self) -> list[tuple[int, Speech]]:
+        return [(i, e) for i, e in enumerate(self.call.events) if type(e) is Speech and e.text.strip()]
+
+    def spoke(self, speaker: Speaker) -> bool:
+        return any(segment.speaker == speaker for _, segment in self.speech)
+
+    @cached_property
+    def tools(self) -> list[ToolUse]:
+        """A result belongs to the latest call with its id that has none yet."""
+        uses = []
+        waiting: dict[str | None, list[ToolUse]] = {}
+        for index, event in enumerate(self.call.events):
+            if type(event) is ToolCall:
+                uses.append(ToolUse(event, self.moment(index)))
+                waiting.setdefault(event.id, []).append(uses[-1])
+            elif type(event) is ToolResult and (calls := waiting.get(event.id)):
+                use = calls.pop()
+                use.result, use.returned = event, self.moment(index)
+        return uses
+
+    def uses_of(self, name: str) -> list[ToolUse]:
+        return [use for use in self.tools if use.name == name]
+
+    @cached_property
+    def faults(self) -> list[tuple[int, Fault]]:
+        return [(index, event) for index, event in enumerate(self.call.events) if type(event) is Fault]
+
+    @cached_property
+    def cut(self) -> Fault | None:
+        """What ended the call through no fault of the agent. A call with nothing in it counts as cut."""
+        if outside := [fault for _, fault in self.faults if fault.cause != "assistant"]:
+            return outside[0]
+        if not (self.speech or self.tools or self.faults):
+            return Fault(type="error", cause="evidence", message="The call holds no speech and no tool calls.")
+        return None

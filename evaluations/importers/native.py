@@ -1,0 +1,14 @@
+"""Our own call file."""
+
+from typing import Any
+
+from evaluations.core.call import Call
+from scenarios_app.spec.base import parse
+
+
+def recognises(document: Any) -> bool:
+    return isinstance(document, dict) and "events" in document
+
+
+def read(document: Any) -> Call:
+    return parse(Call, document)

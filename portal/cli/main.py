@@ -1,0 +1,36 @@
+"""The entry point. Each command is imported only when used, so `grade` never loads Django."""
+
+import gc
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from scenarios_app.spec.base import BadInput
+
+COMMANDS = ["demo", "serve", "run", "grade", "convert", "manage"]
+BAD_INPUT = 2
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"portal.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BadInput as error:
+            click.echo(str(error), err=True)
+            sys.exit(BAD_INPUT)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="voiceproof")
+def main() -> None:
+    """Grade voice agents by what happened: the final state, the tool calls, and when they confirmed."""
+    # Imports and reports make many objects and few cycles, so the default threshold only costs time.
+    gc.set_threshold(50_000, 20, 20)

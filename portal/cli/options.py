@@ -1,0 +1,24 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(path_type=Path)
+
+
+class Share(click.ParamType):  # type: ignore[type-arg]
+    name = "rate"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            share = float(str(value).removesuffix("%")) / (100 if str(value).endswith("%") else 1)
+        except ValueError:
+            share = -1
+        return share if 0 <= share <= 1 else self.fail("write it like 0.9 or 90%", param, ctx)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, and nothing else.")
+min_pass_rate = click.option("--min-pass-rate", type=Share(), help="Exit with 0 at this rate, like 0.9 or 90%.")
+port = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)

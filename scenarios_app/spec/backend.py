@@ -1,0 +1,174 @@
+"""A backend: the tables and tools that an agent works with."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from scenarios_app.spec.addresses import Address
+from scenarios_app.spec.base import Name, Path, Problem, Row, Spec, Text, faults, suggestion
+from scenarios_app.spec.fields import TypedField
+from scenarios_app.spec.tools import AfterTool, ArgumentGuard, Source, Tool
+from scenarios_app.spec.values import matcher_of, with_dates
+
+MAX_ROWS = 50_000
+ANY_DAY = date(2000, 1, 1)
+
+
+class Column(TypedField):
+    """With `numbered`, new rows get the next number here, after `prefix` in a text column."""
+
+    numbered: bool = False
+    prefix: str = Field("", max_length=20)
+
+
+class Table(Spec):
+    name: Name
+    columns: list[Column] = Field(min_length=1, max_length=100)
+    rows: list[Row] = Field([], max_length=MAX_ROWS)
+
+    @cached_property
+    def column(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def typed_row(self, row: Row, today: date | None) -> Row:
+        """A starting row with every column, in its own type."""
+        values = with_dates(row, today)
+        return {c.name: None if values.get(c.name) is None else c.typed(values[c.name]) for c in self.columns}
+
+    def row_problems(self, rows: Sequence[Row], path: Path) -> Iterator[Problem]:
+        for index, row in enumerate(rows):
+            for name, value in row.items():
+                if name not in self.column:
+                    yield unknown((*path, index, name), "column", name, self.column)
+                elif value is not None:
+                    yield from type_problems(self.column[name], value, (*path, index, name))
+
+
+class Outside(Spec):
+    """State that lives in the team's own system: reset by a hook, and read by a hook or by queries."""
+
+    reset_url: Address | None = None
+    state_url: Address | None = None
+    queries: dict[Name, Text] = {}
+
+    @model_validator(mode="after")
+    def _read_one_way(self) -> Self:
+        if self.state_url and self.queries:
+            raise faults(Problem(("state_url",), "Read the data through this address or through queries, not both."))
+        return self
+
+
+class Backend(Spec):
+    name: Name
+    description: str = Field("", max_length=2000)
+    tables: list[Table] = Field([], max_length=50)
+    tools: list[Tool] = Field([], max_length=128)
+    outside: Outside | None = None
+
+    @cached_property
+    def table(self) -> dict[str, Table]:
+        return {table.name: table for table in self.tables}
+
+    @cached_property
+    def tool(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in self.tools}
+
+    @property
+    def addresses(self) -> list[str]:
+        hooks = [self.outside.reset_url, self.outside.state_url] if self.outside else []
+        return [url for url in [*hooks, *(tool.forward and tool.forward.url for tool in self.tools)] if url]
+
+    @property
+    def shares_state(self) -> bool:
+        """Would two trials at once see each other's writes?"""
+        return self.outside is not None or any(tool.forward and tool.writes for tool in self.tools)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        problems = [*_repeats(self.tables, ("tables",)), *_repeats(self.tools, ("tools",))]
+        for index, table in enumerate(self.tables):
+            problems += _table_problems(table, ("tables", index))
+        for index, tool in enumerate(self.tools):
+            problems += self._tool_problems(tool, ("tools", index))
+        for name in self.outside.queries if self.outside else ():
+            if name not in self.table:
+                problems.append(unknown(("outside", "queries", name), "table", name, self.table))
+        if problems:
+            raise faults(*problems)
+        return self
+
+    def _tool_problems(self, tool: Tool, path: Path) -> Iterator[Problem]:
+        yield from _repeats(tool.parameters, (*path, "parameters"))
+        parameters = {parameter.name: parameter for parameter in tool.parameters}
+        for index, parameter in enumerate(tool.parameters):
+            for choice in parameter.choices:
+                yield from type_problems(parameter, choice, (*path, "parameters", index, "choices"))
+        if tool.forward and len(tool.steps) > 1:
+            yield Problem((*path, "steps"), "A tool that forwards to your system can have no other step.")
+        elif self.outside and not tool.forward and any(hasattr(part, "table") for part in [*tool.steps, *tool.guards]):
+            yield Problem((*path, "steps"), "The data lives in your own system, so this tool must forward to it.")
+        for group in ("guards", "steps"):
+            for index, part in enumerate(getattr(tool, group)):
+                yield from self._part_problems(part, parameters, (*path, group, index))
+
+    def _part_problems(self, part: Any, parameters: dict[str, Any], path: Path) -> Iterator[Problem]:
+        if isinstance(part, AfterTool) and part.tool not in self.tool:
+            yield unknown((*path, "tool"), "tool", part.tool, self.tool)
+        if hasattr(part, "arg") and part.arg not in parameters:
+            yield unknown((*path, "arg"), "argument", part.arg, parameters)
+        elif isinstance(part, ArgumentGuard):
+            yield from type_problems(parameters[part.arg], part.value, (*path, "value"))
+        if not hasattr(part, "table"):
+            return
+        if part.table not in self.table:
+            yield unknown((*path, "table"), "table", part.table, self.table)
+            return
+        for group in ("where", "values"):
+            for index, source in enumerate(getattr(part, group, ())):
+                yield from _source_problems(source, self.table[part.table], parameters, (*path, group, index))
+
+
+def unknown(path: Path, kind: str, name: str, known: Any) -> Problem:
+    return Problem(path, f'There is no {kind} "{name}". {suggestion(name, known)}')
+
+
+def type_problems(field: TypedField, value: Any, path: Path) -> Iterator[Problem]:
+    try:
+        name, setting = matcher_of(value)
+        field.typed(with_dates(value, ANY_DAY) if name == "$date" and isinstance(setting, str) else value)
+    except ValueError as error:
+        yield Problem(path, f"{error}.")
+
+
+def _table_problems(table: Table, path: Path) -> Iterator[Problem]:
+    yield from _repeats(table.columns, (*path, "columns"))
+    for index, column in enumerate(table.columns):
+        if column.numbered and column.type not in ("text", "integer"):
+            yield Problem((*path, "columns", index, "type"), "A numbered column holds text or whole numbers.")
+    yield from table.row_problems(table.rows, (*path, "rows"))
+
+
+def _source_problems(source: Source, table: Table, parameters: dict[str, Any], path: Path) -> Iterator[Problem]:
+    if source.column not in table.column:
+        yield unknown((*path, "column"), "column", source.column, table.column)
+        return
+    column = table.column[source.column]
+    if getattr(source, "how", "set") != "set" and column.type not in ("integer", "number"):
+        yield Problem((*path, "how"), f"{column.name} does not hold numbers, so it can only be set.")
+    if source.arg is None:
+        yield from type_problems(column, source.value, (*path, "value"))
+    elif source.arg not in parameters:
+        yield unknown((*path, "arg"), "argument", source.arg, parameters)
+    elif (given := parameters[source.arg].type) != column.type and (given, column.type) != ("integer", "number"):
+        yield Problem((*path, "arg"), f"The argument {source.arg} and the column {column.name} need the same type.")
+
+
+def _repeats(named: Sequence[Any], path: Path) -> Iterator[Problem]:
+    counts = Counter(item.name for item in named)
+    for index, item in enumerate(named):
+        if counts[item.name] > 1:
+            yield Problem((*path, index, "name"), f'"{item.name}" is used twice. Rename one.')

@@ -1,0 +1,122 @@
+"""The strict base of every authored document, and errors that say where the fault is."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+Row = dict[str, Any]
+State = dict[str, list[Row]]
+Path = tuple[str | int, ...]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+Label = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^[\w-]+$")]
+Model = TypeVar("Model", bound=BaseModel)
+
+PROBLEMS_SHOWN = 10
+PLAIN_MESSAGES = {
+    "missing": "This is required.",
+    "string_too_short": "Fill this in.",
+    "model_type": "This must be an object, written {…}.",
+    "dict_type": "This must be an object, written {…}.",
+    "model_attributes_type": "This must be an object, written {…}.",
+    "list_type": "This must be a list, written […].",
+    "string_type": "This must be text, in double quotes.",
+    "int_parsing": "This must be a whole number.",
+    "int_from_float": "This must be a whole number.",
+    "int_type": "This must be a whole number.",
+    "float_parsing": "This must be a number.",
+    "decimal_parsing": "This must be a number.",
+    "too_short": "Add at least one.",
+}
+
+
+class Problem(NamedTuple):
+    path: Path
+    message: str
+
+    @property
+    def place(self) -> str:
+        return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.path).lstrip(".")
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.path else self.message
+
+
+class BadInput(Exception):
+    """Something a user gave us cannot be used. The message names the source, the place and the mend."""
+
+    def __init__(self, problems: str | Iterable[Problem], source: str = "") -> None:
+        self.problems = [Problem((), problems)] if isinstance(problems, str) else list(problems)
+        self.source = source
+
+    def __str__(self) -> str:
+        lines = [f"{self.source}: {problem}" if self.source else str(problem) for problem in self.problems]
+        hidden = len(lines) - PROBLEMS_SHOWN
+        return "\n".join([*lines[:PROBLEMS_SHOWN], f"and {hidden} more"] if hidden > 0 else lines)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    choices = sorted(known)
+    if nearest := difflib.get_close_matches(word[:100].lower(), choices, n=1):
+        return f'Did you mean "{nearest[0]}"?'
+    return f"Use one of: {', '.join(choices)}." if choices else "There are none to choose from."
+
+
+def faults(*problems: Problem) -> PydanticCustomError:
+    """For validators: an error that points at places below the model being validated."""
+    return PydanticCustomError("faults", "{problems}", {"problems": problems})
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := [key for key in data if key not in cls.model_fields]):
+            raise faults(*(Problem((key,), f"Unknown key. {suggestion(key, cls.model_fields)}") for key in unknown))
+        return data
+
+    def document(self) -> dict[str, Any]:
+        """The shortest JSON form that loads back to an equal spec."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def parse(model: type[Model], data: Any, source: str = "", at: Path = ()) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        found = (problem for detail in error.errors() for problem in _problems(detail, data))
+        raise BadInput([Problem(at + path, message) for path, message in found], source) from None
+
+
+def _problems(detail: ErrorDetails, data: Any) -> list[Problem]:
+    path, context, kind = _path_in(data, detail), detail.get("ctx", {}), detail["type"]
+    if kind == "faults":
+        return [Problem(path + below, message) for below, message in context["problems"]]
+    if kind in ("union_tag_invalid", "union_tag_not_found"):
+        path = (*path, context["discriminator"].strip("'"))
+        if "tag" not in context:
+            return [Problem(path, PLAIN_MESSAGES["missing"])]
+        known = context["expected_tags"].replace("'", "").split(", ")
+        return [Problem(path, f'"{context["tag"][:80]}" is not known. {suggestion(context["tag"], known)}')]
+    if kind == "string_pattern_mismatch":
+        names_only = "\\w" in context["pattern"]
+        return [Problem(path, "Use only letters, digits, _ and -." if names_only else "Keep this on one line.")]
+    message = PLAIN_MESSAGES.get(kind) or detail["msg"].removeprefix("Value error, ")
+    return [Problem(path, message.replace("Input should", "This must").rstrip(".") + "." * (message[-1] != "?"))]
+
+
+def _path_in(data: Any, detail: ErrorDetails) -> Path:
+    """Pydantic's location, less the union tags that the user never wrote."""
+    path: list[str | int] = []
+    for part in detail["loc"]:
+        if (isinstance(data, Mapping) and part in data) or (isinstance(data, list) and isinstance(part, int)):
+            path.append(part)
+            data = data[part]  # type: ignore[index]
+    return (*path, detail["loc"][-1]) if detail["type"] == "missing" else tuple(path)

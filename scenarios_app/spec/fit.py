@@ -1,0 +1,96 @@
+"""Does a scenario speak of tools, tables and values that its backend really has?
+
+A misspelt name would otherwise fail every agent, or forbid something that can never happen.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from scenarios_app.spec.backend import Backend, type_problems, unknown
+from scenarios_app.spec.base import Path, Problem, Row
+from scenarios_app.spec.expectations import ForbiddenCall, Rule, table_counted, tool_of
+from scenarios_app.spec.fields import TypedField
+from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.values import matcher_of
+
+
+def misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
+    found = (problem for variant in scenario.variants for problem in _Fit(backend).problems(variant))
+    return list(dict.fromkeys(found))
+
+
+class _Fit:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def problems(self, scenario: Scenario) -> Iterator[Problem]:
+        expected = scenario.expected
+        if not (scenario.input.script or scenario.input.simulated_caller):
+            yield Problem(("input", "turns"), "A text run needs the caller's words, and this scenario has only audio.")
+        for index, required in enumerate(expected.tools_required):
+            yield from self._call(required, "name", "args", ("expected", "tools_required", index))
+        for index, entry in enumerate(expected.forbidden):
+            yield from self._forbidden(entry, ("expected", "forbidden", index))
+        for index, confirmation in enumerate(expected.spoken_confirmation):
+            path = ("expected", "spoken_confirmation", index, "after_event")
+            yield from self._tool(tool_of(confirmation.after_event), path)
+        for table, rows in (expected.final_state or {}).items():
+            yield from self._rows(table, rows, ("expected", "final_state", table))
+        for table, changes in (expected.state_changes or {}).items():
+            for kind, rows in changes:
+                yield from self._rows(table, rows, ("expected", "state_changes", table, kind))
+        if expected.checks_state and not self._state_is_readable():
+            yield Problem(("expected",), "The backend's data is in your own system, with no way to read it set up.")
+        for name in scenario.setup.tools:
+            yield from self._tool(name, ("setup", "tools", name))
+        for table, rows in scenario.setup.rows.items():
+            if table in self.backend.table:
+                yield from self.backend.table[table].row_problems(rows, ("setup", "rows", table))
+            else:
+                yield unknown(("setup", "rows", table), "table", table, self.backend.table)
+        if scenario.setup.rows and self.backend.outside and not self.backend.outside.reset_url:
+            yield Problem(("setup", "rows"), "Starting rows need a reset address on the backend.")
+
+    def _state_is_readable(self) -> bool:
+        outside = self.backend.outside
+        return bool(outside.state_url or outside.queries) if outside else not self.backend.shares_state
+
+    def _forbidden(self, entry: Any, path: Path) -> Iterator[Problem]:
+        if isinstance(entry, Rule):
+            for tool in entry.tools:
+                yield from self._tool(tool, (*path, "tools"))
+            if entry.noun and not table_counted(entry.noun, self.backend.table):
+                yield unknown((*path, "rule"), "table", f"{entry.noun}s", self.backend.table)
+            return
+        if isinstance(entry, ForbiddenCall):
+            yield from self._call(entry, "tool", "args_match", path)
+        yield from self._tool(tool_of(entry.before_event), (*path, "before_event"))
+
+    def _tool(self, name: str | None, path: Path) -> Iterator[Problem]:
+        if name and name not in self.backend.tool:
+            yield unknown(path, "tool", name, self.backend.tool)
+
+    def _call(self, call: Any, name_key: str, args_key: str, path: Path) -> Iterator[Problem]:
+        yield from self._tool(name := getattr(call, name_key), (*path, name_key))
+        if tool := self.backend.tool.get(name):
+            parameters = {parameter.name: parameter for parameter in tool.parameters}
+            yield from _field_problems(getattr(call, args_key), parameters, "argument", (*path, args_key))
+
+    def _rows(self, table: str, rows: list[Row], path: Path) -> Iterator[Problem]:
+        if table not in self.backend.table:
+            yield unknown(path[:3], "table", table, self.backend.table)
+            return
+        for index, row in enumerate(rows):
+            yield from _field_problems(row, self.backend.table[table].column, "column", (*path, index))
+
+
+def _field_problems(values: Row, fields: Mapping[str, TypedField], kind: str, path: Path) -> Iterator[Problem]:
+    for name, wanted in values.items():
+        if name not in fields:
+            yield unknown((*path, name), kind, name, fields)
+            continue
+        matcher, setting = matcher_of(wanted)
+        if matcher in ("$pattern", "$any") or wanted is None:
+            continue
+        for value in setting if matcher == "$one_of" else setting.values() if matcher == "$range" else [wanted]:
+            yield from type_problems(fields[name], value, (*path, name))

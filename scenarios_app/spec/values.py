@@ -1,0 +1,162 @@
+"""How an expected value is compared with an actual one, and the matchers that authors can ask for."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Annotated, Any
+
+import re2
+from pydantic import AfterValidator
+
+from scenarios_app.spec.base import Path, Problem, faults, suggestion
+from scenarios_app.spec.dates import relative_date
+
+MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any")
+PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")  # a leading zero makes it a code: "007" is not 7
+_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
+
+
+def as_number(value: Any) -> Decimal | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int | float):
+        return Decimal(str(value))
+    return Decimal(value) if isinstance(value, str) and _NUMBER.fullmatch(value.strip()) else None
+
+
+def canonical(value: Any) -> Any:
+    """A hashable form that is equal exactly when two plain values count as equal."""
+    if (number := as_number(value)) is not None:
+        return number
+    if isinstance(value, str):
+        return value.strip().casefold()
+    if isinstance(value, dict):
+        return frozenset((key, canonical(part)) for key, part in value.items())
+    return tuple(map(canonical, value)) if isinstance(value, list) else (type(value), value)
+
+
+@lru_cache(maxsize=512)
+def compiled(pattern: str) -> Any:
+    """A user's pattern, in an engine that runs in linear time."""
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(f"This pattern cannot be used: {error.args[0].decode()}") from None
+
+
+def matcher_of(expected: Any) -> tuple[str, Any] | tuple[None, None]:
+    if isinstance(expected, dict) and len(expected) == 1 and (name := next(iter(expected))) in MATCHERS:
+        return name, expected[name]
+    return None, None
+
+
+def matches(expected: Any, actual: Any) -> bool:
+    """Is `expected` a subset of `actual`? Relative dates must have been resolved."""
+    if isinstance(expected, list):
+        return isinstance(actual, list) and len(expected) == len(actual) and all(map(matches, expected, actual))
+    if not isinstance(expected, dict):
+        return (type(expected) is type(actual) and expected == actual) or canonical(expected) == canonical(actual)
+    match matcher_of(expected):
+        case "$one_of", choices:
+            return any(matches(choice, actual) for choice in choices)
+        case "$pattern", pattern:
+            return isinstance(actual, str | int | float) and bool(compiled(pattern).fullmatch(str(actual).strip()))
+        case "$range", bounds:
+            return at_most(bounds.get("min", actual), actual) and at_most(actual, bounds.get("max", actual))
+        case "$any", _:
+            return actual not in (None, "")
+    return isinstance(actual, dict) and all(key in actual and matches(expected[key], actual[key]) for key in expected)
+
+
+def at_most(low: Any, high: Any) -> bool:
+    """Order numbers, ISO dates and 24-hour times. Values of different kinds are not in order."""
+    if (first := as_number(low)) is not None and (second := as_number(high)) is not None:
+        return first <= second
+    left, right = _DATE_OR_TIME.match(str(low).strip()), _DATE_OR_TIME.match(str(high).strip())
+    return bool(left and right and len(left[0]) == len(right[0]) and left[0] <= right[0])
+
+
+def with_dates(value: Any, today: date | None) -> Any:
+    """`value` with each relative date replaced by the ISO date that it means."""
+    name, setting = matcher_of(value)
+    if name == "$date":
+        if today is None:
+            raise ValueError(f'"{setting}" needs a date to count from. Set today\'s date')
+        return relative_date(setting, today).isoformat()
+    if isinstance(value, dict):
+        return {key: with_dates(part, today) for key, part in value.items()}
+    return [with_dates(part, today) for part in value] if isinstance(value, list) else value
+
+
+def show(value: Any) -> str:
+    """A value or a matcher as it reads in a sentence."""
+    match matcher_of(value):
+        case "$one_of", choices:
+            return " or ".join(map(show, choices))
+        case "$pattern", pattern:
+            return f"matching {pattern}"
+        case "$range", {"min": low, "max": high}:
+            return f"from {show(low)} to {show(high)}"
+        case "$range", bounds:
+            return f"at least {show(bounds['min'])}" if "min" in bounds else f"at most {show(bounds['max'])}"
+        case "$date", phrase:
+            return str(phrase)
+        case "$any", _:
+            return "filled in"
+    text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 160 else f"{text[:160]}…"
+
+
+def show_fields(fields: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {show(value)}" for name, value in fields.items())
+
+
+def _matcher_fault(name: str, setting: Any) -> str | None:
+    if name == "$one_of" and not (isinstance(setting, list) and setting):
+        return "List at least one value."
+    if name == "$any" and setting is not True:
+        return 'Write {"$any": true}.'
+    if name == "$range":
+        if not (isinstance(setting, dict) and setting and set(setting) <= {"min", "max"}):
+            return "Give a lowest value (min), a highest value (max) or both."
+        ends = [setting[end] for end in ("min", "max") if end in setting]
+        if not any(matcher_of(end)[0] == "$date" or PLACEHOLDER.search(str(end)) for end in ends):
+            return None if at_most(ends[0], ends[-1]) else "Use numbers, dates or times, with the lowest first."
+    if name in ("$pattern", "$date"):
+        if not (isinstance(setting, str) and setting):
+            return "Fill this in, as text."
+        try:
+            if not PLACEHOLDER.search(setting):
+                compiled(setting) if name == "$pattern" else relative_date(setting, date(2000, 1, 1))
+        except ValueError as error:
+            return f"{error}."
+    return None
+
+
+def _matcher_problems(value: Any, path: Path) -> Iterator[Problem]:
+    name, setting = matcher_of(value)
+    if name and (fault := _matcher_fault(name, setting)):
+        yield Problem(path, fault)
+    elif isinstance(value, dict) and not name and (odd := next((key for key in value if key[:1] == "$"), None)):
+        mend = "It must be the only key." if odd in MATCHERS else suggestion(odd, MATCHERS)
+        yield Problem(path, f'"{odd}" cannot be used as a matcher here. {mend}')
+    elif isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _matcher_problems(part, (*path, key))
+
+
+def _checked(value: Any) -> Any:
+    if problems := list(_matcher_problems(value, ())):
+        raise faults(*problems)
+    return value
+
+
+Wanted = Annotated[Any, AfterValidator(_checked)]
+WantedFields = Annotated[dict[str, Any], AfterValidator(_checked)]
