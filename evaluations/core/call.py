@@ -59,13 +59,18 @@ class ToolResult(Record):
 
 
 class Fault(Record):
-    """The call was cut short. `unfinished` adds that the conversation is known to have had more to come."""
+    """The call was cut short.
+
+    `unfinished` adds that the conversation had more to come. `misled` says that the test itself told the agent
+    something wrong, so that nothing the agent did can be held against it.
+    """
 
     type: Literal["error"]
     cause: Cause
     message: str = ""
     at_ms: Millis | None = None
     unfinished: bool = False
+    misled: bool = False
 
 
 Event = Annotated[Speech | ToolCall | ToolResult | Fault, Field(discriminator="type")]

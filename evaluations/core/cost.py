@@ -11,6 +11,17 @@ Amount = Annotated[Decimal, Field(ge=0, le=10**7), PlainSerializer(float, when_u
 Tokens = Annotated[int, Field(ge=0, le=10**10)]
 
 
+class Rates(BaseModel):
+    """US dollars for a million tokens. A cache rate that is not given is the input rate."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    input: Amount
+    output: Amount
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
+
+
 class Usage(BaseModel):
     """One model request's tokens. The buckets are disjoint, so a cached token is billed once."""
 
@@ -21,6 +32,18 @@ class Usage(BaseModel):
     output_tokens: Tokens = 0
     cache_read_tokens: Tokens = 0
     cache_write_tokens: Tokens = 0
+    rates: Rates | None = None
+
+    @property
+    def usd(self) -> Decimal | None:
+        if not (rates := self.rates):
+            return None
+        return (
+            self.input_tokens * rates.input
+            + self.output_tokens * rates.output
+            + self.cache_read_tokens * (rates.input if rates.cache_read is None else rates.cache_read)
+            + self.cache_write_tokens * (rates.input if rates.cache_write is None else rates.cache_write)
+        ) / 1_000_000
 
 
 class Cost(BaseModel):

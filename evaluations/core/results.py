@@ -73,7 +73,7 @@ class Grade(Result):
         return [check for check in self.checks if check.mandatory and check.outcome in outcomes]
 
     @property
-    def reasons(self) -> list[str]:
-        """Titles to group by. An outage leaves many checks undecided, but it is one reason."""
-        titles = list(dict.fromkeys(check.title for check in self.deciding))
-        return titles if self.verdict == "failed" else titles[:1]
+    def reasons(self) -> dict[str, str]:
+        """Sentences by the title to group them under. An outage leaves many checks undecided, but is one reason."""
+        checks = self.deciding if self.verdict == "failed" else self.deciding[:1]
+        return {check.title: check.reason for check in checks}

@@ -85,9 +85,10 @@ def counts(planned: int, verdicts: Mapping[str, int]) -> Counts:
 
 
 def cost_summary(spend: Spend, passed: int) -> CostSummary:
+    known = None if spend.unpriced_calls and not spend.agent_usd else spend.agent_usd
     return CostSummary(
-        total_usd=spend.agent_usd,
-        per_success_usd=spend.agent_usd / passed if passed and spend.agent_usd is not None else None,
+        total_usd=known,
+        per_success_usd=known / passed if passed and known is not None else None,
         complete=spend.agent_usd is not None and not spend.unpriced_calls,
         unpriced_calls=spend.unpriced_calls,
         caller_usd=spend.caller_usd,
@@ -131,8 +132,7 @@ def summarise_grades(grades: Sequence[Grade]) -> Summary:
     for grade in grades:
         verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
         tally.update((grade.verdict, title) for title in grade.reasons)
-        for check in grade.deciding:
-            examples.setdefault(check.title, check.reason)
+        examples = grade.reasons | examples
         for name, value in figures_of(grade).items() if grade.verdict != "inconclusive" else ():
             figures.setdefault(name, []).extend([] if value is None else [value])
     spend = Spend(

@@ -22,3 +22,4 @@ class Share(click.ParamType):  # type: ignore[type-arg]
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, and nothing else.")
 min_pass_rate = click.option("--min-pass-rate", type=Share(), help="Exit with 0 at this rate, like 0.9 or 90%.")
 port = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+team = click.option("--team", "team_name", envvar="VOICEPROOF_TEAM", help="Needed only when there are several teams.")

@@ -8,13 +8,14 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from scenarios_app.spec.addresses import Address
+from scenarios_app.spec.addresses import Address, origin
 from scenarios_app.spec.base import Name, Path, Problem, Row, Spec, Text, faults, suggestion
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.tools import AfterTool, ArgumentGuard, Source, Tool
 from scenarios_app.spec.values import matcher_of, with_dates
 
 MAX_ROWS = 50_000
+DATABASE = "database"  # the audience of the secret that holds the outside database's address
 ANY_DAY = date(2000, 1, 1)
 
 
@@ -81,6 +82,12 @@ class Backend(Spec):
     def addresses(self) -> list[str]:
         hooks = [self.outside.reset_url, self.outside.state_url] if self.outside else []
         return [url for url in [*hooks, *(tool.forward and tool.forward.url for tool in self.tools)] if url]
+
+    @property
+    def audiences(self) -> list[str]:
+        """Who may be sent one of this backend's secrets."""
+        origins = sorted({origin(url) for url in self.addresses})
+        return [*origins, DATABASE] if self.outside and self.outside.queries else origins
 
     @property
     def shares_state(self) -> bool:

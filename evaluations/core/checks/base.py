@@ -24,6 +24,8 @@ class Finding:
         return self._result("passed", self.aim, reason, None, events)
 
     def failed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+        if any(fault.misled for _, fault in self.timeline.faults):
+            return self.undecided(f"The caller misled the agent, so this is not held against it: {reason}", events)
         return self._result("failed", self.fault, reason, "assistant", events)
 
     def undecided(self, reason: str, events: Iterable[int] = ()) -> CheckResult:

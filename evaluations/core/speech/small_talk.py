@@ -26,6 +26,10 @@ _PROMISE = re.compile(
     r"(?:checking|looking|booking(?= (?:that|it|you|a|the|this|now))|pulling|searching|working|processing|getting"
     r"|putting|making|verifying|cancell?ing|updating|submitting))\b.*"
 )
+_HOLDING = re.compile(
+    r"\b(?:(?:one|a) (?:moment|second|sec)|hold on|hang on|please hold|bear with me|let me(?! know)"
+    r"|(?:i'll|i will|i'm|i am) .*(?:now|right away) $)"
+)
 _CLAUSE = re.compile(r"[^.!?;,…—]+")
 
 
@@ -52,3 +56,9 @@ def is_acknowledgement(text: str, phrases: Sequence[str] = ()) -> bool:
         if _FILLERS.sub("", _PROMISE.sub("", words)).strip():
             return False
     return True
+
+
+def is_holding(text: str) -> bool:
+    """Does `text` end by asking the caller to wait?"""
+    last = re.split(r"[.!…]\s+", text.strip())[-1]
+    return "?" not in last and bool(_HOLDING.search(plain(last)))

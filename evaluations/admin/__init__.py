@@ -1,0 +1,1 @@
+from evaluations.admin import agents, backends, calls, prices, runs, scenarios  # noqa: F401

@@ -1,0 +1,69 @@
+"""Starting and resuming a run."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from evaluations.models import Agent
+from evaluations.services.runs import DEFAULT_CONCURRENCY, MAX_CONCURRENCY, RunOptions
+from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
+from scenarios_app.spec.scenario import MAX_REPEATS
+
+
+class CapForm(forms.Form):
+    cap_usd = forms.DecimalField(
+        label="Spending cap in US dollars",
+        required=False,
+        min_value=Decimal("0.000001"),
+        max_value=10**7,
+        decimal_places=6,
+        help_text="Empty means no cap. No trial starts that would be expected to pass it.",
+    )
+
+
+class StartRunForm(CapForm):
+    agent = forms.ModelChoiceField(Agent.objects.none(), empty_label="Choose an agent")
+    suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
+    scenarios = forms.ModelMultipleChoiceField(
+        Scenario.objects.none(), label="Or these scenarios", required=False, widget=forms.CheckboxSelectMultiple
+    )
+    repeats = forms.IntegerField(
+        label="Repeats of each scenario",
+        required=False,
+        min_value=1,
+        max_value=MAX_REPEATS,
+        help_text="Empty means each scenario's own number. Even 20 passes of 20 leave the rate as low as 84%.",
+    )
+    concurrency = forms.IntegerField(
+        label="Most trials at once",
+        initial=DEFAULT_CONCURRENCY,
+        min_value=1,
+        max_value=MAX_CONCURRENCY,
+        help_text="The run slows down by itself when the agent's provider asks it to.",
+    )
+
+    def __init__(self, team: Team, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, rows in {
+            "agent": Agent.objects.filter(archived=False).exclude(connector=""),
+            "suite": Suite.objects.all(),
+            "scenarios": Scenario.objects.filter(archived=False, is_draft=False),
+        }.items():
+            self.fields[name].queryset = rows.filter(team=team)  # type: ignore[attr-defined]
+
+    def clean(self) -> Any:
+        if not (self.cleaned_data.get("suite") or self.cleaned_data.get("scenarios")):
+            self.add_error("suite", "Choose a suite, or tick at least one scenario.")
+        return self.cleaned_data
+
+    def versions(self) -> list[ScenarioVersion]:
+        suite, ticked = self.cleaned_data["suite"], self.cleaned_data["scenarios"]
+        in_suite = suite.scenarios.filter(archived=False, is_draft=False) if suite else Scenario.objects.none()
+        current = [*in_suite.values_list("current", flat=True), *(scenario.current_id for scenario in ticked)]
+        return list(ScenarioVersion.objects.filter(pk__in=current).order_by("owner__name"))
+
+    def options(self, user: Any) -> RunOptions:
+        data = self.cleaned_data
+        title = data["suite"].name if data["suite"] and not data["scenarios"] else ""
+        return RunOptions(data["repeats"], data["concurrency"], data["cap_usd"], title=title, user=user)

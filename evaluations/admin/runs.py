@@ -1,0 +1,131 @@
+"""Runs: the list, the start form, and the page that shows progress and then the result."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.utils import timezone
+
+from evaluations.admin.cells import part
+from evaluations.admin.filters import team_filter
+from evaluations.admin.run_forms import CapForm, StartRunForm
+from evaluations.core.timing import FIGURES
+from evaluations.models import Agent, Run
+from evaluations.reports import runs as reports
+from evaluations.services import runs
+from scenarios_app.admin.base import TeamAdmin, page, url_of
+from scenarios_app.models import Role
+from scenarios_app.spec.base import BadInput
+from scenarios_app.teams import TeamRequest
+
+LONG_WAIT = timedelta(seconds=15)
+
+
+@admin.register(Run)
+class RunAdmin(TeamAdmin):
+    list_display = ["run", "agent", "state", "pass_rate", "trials", "cost_per_success", "created_at"]
+    list_filter = [team_filter("Agent", Agent, "agent_version__owner"), "status"]
+    search_fields = ["title", "agent_version__owner__name"]
+    actions = None
+    add_label = "Start a run"
+    empty_text = (
+        "A run plays scenarios against an agent many times. Start one to see how often the agent gets it right."
+    )
+
+    def get_queryset(self, request: TeamRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).select_related("agent_version__owner").defer("agent_version__document")
+
+    def has_delete_permission(self, request: TeamRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.display(ordering="pk")
+    def run(self, run: Run) -> str:
+        return f"{run.pk}. {run.title}"
+
+    def agent(self, run: Run) -> str:
+        return part("agent", agent=run.agent_version.owner)
+
+    @admin.display(description="Status")
+    def state(self, run: Run) -> str:
+        return part("status", run=run)
+
+    def pass_rate(self, run: Run) -> str:
+        return part("rate", rate=run.counts.pass_rate)
+
+    def trials(self, run: Run) -> str:
+        return part("counts", run=run)
+
+    def cost_per_success(self, run: Run) -> str:
+        return part("cost", cost=run.cost, passed=run.passed)
+
+    def routes(self) -> list[URLPattern]:
+        steps = [self.cancel, self.resume, self.retry]
+        return [self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps]
+
+    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
+        self.require(request, Role.AUTHOR)
+        chosen = {**request.GET.dict(), "scenarios": request.GET.getlist("scenarios")}
+        if "again" in request.GET:
+            chosen = self._settings_of(self.row(request, request.GET["again"]))
+        form = StartRunForm(request.team, request.POST or None, initial=chosen)
+        if form.is_valid():
+            try:
+                run = runs.start_run(form.cleaned_data["agent"].current, form.versions(), form.options(request.user))
+                return redirect(url_of(run))
+            except BadInput as error:
+                form.add_error(None, str(error).splitlines())  # type: ignore[arg-type]
+        return page(request, "runs/start", "Start a run", [self.crumb], form=form)
+
+    @staticmethod
+    def _settings_of(run: Run) -> dict[str, Any]:
+        items = list(run.items.values_list("scenario_version__owner", "planned"))
+        repeats = {planned for _, planned in items}
+        return {
+            "agent": run.agent_version.owner_id,
+            "scenarios": [scenario for scenario, _ in items],
+            "repeats": repeats.pop() if len(repeats) == 1 else None,
+            "concurrency": run.concurrency,
+            "cap_usd": run.cap_usd and f"{run.cap_usd.normalize():f}",
+        }
+
+    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
+        run = self.row(request, object_id)
+        summary = reports.summary_of(run)
+        return page(
+            request,
+            "runs/result" if "HX-Request" in request.headers else "runs/run",
+            f"{run}: {run.title}",
+            [self.crumb],
+            run=run,
+            summary=summary,
+            scenarios=reports.scenario_rows(run, summary),
+            timings=[(label, name, summary.timing[name]) for name, label in FIGURES.items()],
+            unattended=run.status == Run.Status.QUEUED and timezone.now() - run.created_at > LONG_WAIT,
+        )
+
+    def cancel(self, request: TeamRequest, pk: int) -> HttpResponse:
+        return self._act(request, pk, runs.cancel)
+
+    def retry(self, request: TeamRequest, pk: int) -> HttpResponse:
+        return self._act(request, pk, runs.retry_inconclusive)
+
+    def resume(self, request: TeamRequest, pk: int) -> HttpResponse:
+        def with_cap(run: Run) -> None:
+            if not (form := CapForm(request.POST)).is_valid():
+                raise BadInput("The spending cap must be an amount above zero, like 2.50, or empty.")
+            runs.resume(run, form.cleaned_data["cap_usd"])
+
+        return self._act(request, pk, with_cap)
+
+    def _act(self, request: TeamRequest, pk: int, action: Callable[[Run], None]) -> HttpResponse:
+        run = self.row(request, pk)
+        try:
+            action(run)
+        except BadInput as error:
+            messages.error(request, str(error))
+        return redirect(url_of(run))

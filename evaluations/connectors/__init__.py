@@ -1,0 +1,1 @@
+"""Ways to reach an agent under test. Nothing here imports Django."""

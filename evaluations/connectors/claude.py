@@ -1,0 +1,65 @@
+"""Claude as the agent, through the Messages API."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+from evaluations import llm
+from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
+from evaluations.outbound import Http
+
+
+class ClaudeConnector(Connector):
+    def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
+        super().__init__(agent, key, http)
+        self.claude = llm.Claude(agent.url, key)
+
+    def open(self, brief: Brief, line: Line) -> Session:
+        return ClaudeSession(self.claude, self.agent, brief)
+
+    async def close(self) -> None:
+        await self.claude.close()
+
+
+class ClaudeSession(Session):
+    def __init__(self, claude: llm.Claude, agent: AgentSpec, brief: Brief) -> None:
+        self.claude, self.agent = claude, agent
+        self.messages: list[dict[str, Any]] = []
+        tools = [
+            {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
+            for tool in brief.tools
+        ]
+        optional = {"system": brief.instructions(agent.prompt), "tools": tools}
+        self.request = {"model": agent.model, "max_tokens": agent.max_tokens, "messages": self.messages}
+        self.request |= {name: value for name, value in optional.items() if value}
+
+    def hear(self, text: str) -> None:
+        self.messages.append({"role": "user", "content": text})
+
+    def learn(self, answers: list[Answer]) -> None:
+        results = [
+            {"type": "tool_result", "tool_use_id": request.id, "content": to_json(result).decode(), "is_error": not ok}
+            for request, ok, result in answers
+        ]
+        self.messages.append({"role": "user", "content": results})
+
+    async def reply(self, on_text: Callable[[], None]) -> Reply:
+        if self.agent.stream:
+            message = await self.claude.stream(self.request, self.agent.timeout_seconds, on_text)
+        else:
+            message = await self.claude.create(self.request, self.agent.timeout_seconds)
+        # The API refuses an empty message or text block in the history.
+        if blocks := [block for block in message.content if block.get("type") != "text" or block.get("text")]:
+            self.messages.append({"role": "assistant", "content": blocks})
+        uses = [block for block in blocks if block.get("type") == "tool_use"]
+        return Reply(
+            text="\n".join(str(block["text"]) for block in blocks if block.get("type") == "text"),
+            requests=[Request(str(use.get("id")), str(use.get("name")), use.get("input")) for use in uses],
+            usage=message.usage_of(self.agent.model or ""),
+            cut_off=message.stop_reason in llm.CUT_OFF,
+        )
+
+
+CONNECTOR = ClaudeConnector

@@ -1,0 +1,104 @@
+"""The one Anthropic client. Importing this takes a second, so it is imported where it is used."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anthropic
+import httpx2
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from evaluations import outage
+from evaluations.core.call import Record
+from evaluations.core.cost import Tokens, Usage
+from evaluations.outage import NoReply, Outage
+
+WHO = "The Anthropic API"
+NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where the workers run."
+CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+
+
+class _Usage(Record):
+    input_tokens: Tokens
+    output_tokens: Tokens
+    cache_read_input_tokens: Tokens | None = None
+    cache_creation_input_tokens: Tokens | None = None
+
+
+class Message(Record):
+    """Blocks stay as they came, because thinking blocks must go back unchanged."""
+
+    content: list[dict[str, Any]]
+    stop_reason: str
+    usage: _Usage
+
+    @property
+    def text(self) -> str:
+        return "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
+
+    def usage_of(self, model: str) -> Usage:
+        return Usage(
+            model=model,
+            input_tokens=self.usage.input_tokens,
+            output_tokens=self.usage.output_tokens,
+            cache_read_tokens=self.usage.cache_read_input_tokens or 0,
+            cache_write_tokens=self.usage.cache_creation_input_tokens or 0,
+        )
+
+
+def structured(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"format": {"type": "json_schema", "schema": schema}}
+
+
+class Claude:
+    """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
+
+    def __init__(self, url: str | None = None, key: str | None = None) -> None:
+        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
+        transport = anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False)
+        key = key or ("none" if url else None)
+        # Our own throttle retries, so that it can see each 429 and slow the whole run.
+        self.sdk = anthropic.AsyncAnthropic(base_url=url, api_key=key, max_retries=0, http_client=transport)
+        self._key = key or os.environ.get("ANTHROPIC_API_KEY")
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials)
+
+    async def close(self) -> None:
+        await self.sdk.close()
+
+    async def create(self, request: dict[str, Any], seconds: float) -> Message:
+        # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
+        async with self.translating(seconds):
+            response = await self.sdk.post("/v1/messages", content=to_json(request), cast_to=httpx2.Response)
+            return Message.model_validate_json(response.content)
+
+    async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[], None]) -> Message:
+        async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
+            async for _ in stream.text_stream:
+                on_text()
+            return Message.model_validate((await stream.get_final_message()).to_dict(mode="json", exclude_none=True))
+
+    @asynccontextmanager
+    async def translating(self, seconds: float) -> AsyncIterator[None]:
+        """Turn whatever the SDK raises into an `Outage`."""
+        if not self.has_key:
+            raise Outage(NO_KEY, "setup")
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except anthropic.APIStatusError as error:
+            status = 529 if error.status_code == 200 else error.status_code  # an error event in a stream
+            raise outage.from_status(WHO, status, error.body, error.response.headers, self._key) from None
+        except TimeoutError:
+            raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
+        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+            raise outage.unreachable(f"{WHO} at {self.sdk.base_url}", type(error.__cause__ or error).__name__) from None
+        except anthropic.CredentialsError as error:
+            raise Outage(f"The Anthropic credentials cannot be used: {error}", "setup") from None
+        except (ValidationError, AssertionError, anthropic.AnthropicError):
+            raise outage.unreadable(WHO, "it is not a whole message") from None

@@ -1,0 +1,19 @@
+from django.db import models
+
+from evaluations.connectors.agent import AgentSpec
+from scenarios_app.models import Document, Version
+
+
+class Agent(Document):
+    current = models.ForeignKey("AgentVersion", models.SET_NULL, null=True, related_name="+")
+    connector = models.CharField(max_length=40, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    is_demo = models.BooleanField("demo data", default=False)
+
+    def adopt(self, spec: AgentSpec) -> None:
+        self.connector, self.model = spec.connector, spec.model or ""
+
+
+class AgentVersion(Version):
+    owner = models.ForeignKey(Agent, models.CASCADE, related_name="versions")
+    spec_class = AgentSpec

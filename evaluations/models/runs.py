@@ -1,0 +1,129 @@
+"""A run, its planned trials, and the leases under which workers play them."""
+
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import models
+
+from evaluations.core import summary
+from evaluations.models.agents import AgentVersion
+from evaluations.models.fields import money
+from scenarios_app.models import BackendVersion, ScenarioVersion, TeamOwned
+
+
+class Run(TeamOwned):
+    """The counters follow the run's calls, and change only while this row is locked."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        FINISHED = "finished"
+        CANCELLED = "cancelled"
+        STOPPED = "stopped"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+    title = models.CharField(max_length=200)
+    agent_version = models.ForeignKey(AgentVersion, models.PROTECT, related_name="runs")
+    phrases = models.TextField(default="{}")
+    caller_model = models.CharField(max_length=200)
+    concurrency = models.PositiveIntegerField()
+    cap_usd = money("spending cap")
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField("started", auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    message = models.TextField(blank=True)
+    dispatch_at = models.DateTimeField(help_text="When the tick should next offer this run to a worker.")
+
+    planned = models.PositiveIntegerField()
+    passed = models.PositiveIntegerField(default=0)
+    failed = models.PositiveIntegerField(default=0)
+    inconclusive = models.PositiveIntegerField(default=0)
+    agent_usd = money()
+    caller_usd = money()
+    unpriced_calls = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["status", "dispatch_at"])]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @property
+    def active(self) -> bool:
+        return self.status in self.ACTIVE
+
+    @property
+    def done(self) -> int:
+        return self.passed + self.failed + self.inconclusive
+
+    @property
+    def counts(self) -> summary.Counts:
+        verdicts = {"passed": self.passed, "failed": self.failed, "inconclusive": self.inconclusive}
+        return summary.counts(self.planned, verdicts)
+
+    @property
+    def spend(self) -> summary.Spend:
+        return summary.Spend(self.agent_usd, self.caller_usd, self.unpriced_calls)
+
+    @property
+    def cost(self) -> summary.CostSummary:
+        return summary.cost_summary(self.spend, self.passed)
+
+    @property
+    def spent_usd(self) -> Decimal:
+        return (self.agent_usd or Decimal(0)) + (self.caller_usd or Decimal(0))
+
+
+class RunItem(TeamOwned):
+    """One scenario, or one variation of it, in a run."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="items")
+    name = models.CharField(max_length=200)
+    scenario_version = models.ForeignKey(ScenarioVersion, models.PROTECT, related_name="+")
+    variation = models.PositiveIntegerField(default=0)
+    backend_version = models.ForeignKey(BackendVersion, models.PROTECT, related_name="+")
+    planned = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Lease(TeamOwned):
+    """One worker's right to store results for a run. Deleting it puts its trials back."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="leases")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Lease {self.pk}"
+
+
+class Trial(TeamOwned):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="trials")
+    item = models.ForeignKey(RunItem, models.CASCADE, related_name="trials")
+    number = models.PositiveIntegerField()
+    done = models.BooleanField(default=False)
+    lease = models.ForeignKey(Lease, models.SET_NULL, null=True, related_name="trials")
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "id"], condition=models.Q(done=False), name="trials_to_do")]
+
+    def __str__(self) -> str:
+        return f"Trial {self.number}"
+
+
+class Hold(TeamOwned):
+    """A trial's sole use of an outside system, across all runs, teams and workers."""
+
+    place = models.CharField(max_length=300, unique=True)
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="+")
+    lease = models.ForeignKey(Lease, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return self.place

@@ -1,0 +1,44 @@
+"""Handing a job to whoever works. The database is the record, so a job that is lost here is offered again."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from django.conf import settings
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+Job = Callable[..., None]
+# Set when this process has been asked to stop, so that a long job puts its work back and returns.
+stopping = threading.Event()
+
+
+class Inbox(Protocol):
+    def submit(self, job: Job, *args: Any) -> bool: ...
+
+
+embedded: Inbox | None = None
+
+
+def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bool:
+    """False if the job was not delivered. `copies` asks for several workers where there are several."""
+    assert not transaction.get_connection().in_atomic_block, "a worker could start before the commit"
+    if not settings.REDIS_URL:
+        return embedded is not None and embedded.submit(job, *args)
+    import django_rq
+    import redis
+
+    try:
+        target = django_rq.get_queue(queue)
+        waiting = set(target.get_job_ids())
+        for copy in range(copies):
+            # RQ's own `unique` would also refuse an id whose job has ended.
+            name = "-".join(map(str, [job.__name__, *args, copy]))
+            if not any(job_id.startswith(f"{name}-") for job_id in waiting):
+                target.enqueue(job, *args, job_id=f"{name}-{uuid.uuid4().hex[:8]}", result_ttl=0, failure_ttl=86_400)
+    except redis.RedisError as error:
+        logger.warning("Redis did not take a job, which will be offered again: %s", error)
+        return False
+    return True

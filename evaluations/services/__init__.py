@@ -1,0 +1,1 @@
+"""Every write, and the job functions."""

@@ -1,0 +1,107 @@
+"""The job that plays a run's trials. Any number of these may work on one run, and none repeats another's work."""
+
+import hashlib
+import logging
+import sys
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+
+from evaluations.models import Run
+from evaluations.queueing.dispatch import stopping
+from evaluations.services import plans
+from evaluations.services.shifts import LEASE, Claim, LeaseLost, Shift
+from evaluations.simulation.plan import Attempt, Task
+from scenarios_app.spec.addresses import origin
+from scenarios_app.spec.backend import DATABASE
+from scenarios_app.spec.base import BadInput
+
+logger = logging.getLogger(__name__)
+QUIET_SECONDS = 0.5
+GATHER_SECONDS = 0.04
+FAIR_TURN_SECONDS = 15
+LONGEST_TURN_SECONDS = 300
+
+
+def play_run(run_id: int) -> None:
+    """On a shared worker, a long run stands back for waiting ones and is offered again by the tick."""
+    began = time.monotonic()
+
+    def should_stand_back() -> bool:
+        worked = time.monotonic() - began
+        waiting = Run.objects.filter(
+            status__in=Run.ACTIVE, leases=None, created_at__lt=timezone.now() - timedelta(seconds=2)
+        )
+        return worked > LONGEST_TURN_SECONDS or (worked > FAIR_TURN_SECONDS and waiting.exists())
+
+    play(run_id, should_stand_back)
+
+
+def play(
+    run_id: int, should_stand_back: Callable[[], bool] = lambda: False, watch: Callable[[Run], None] = lambda _: None
+) -> None:
+    if stopping.is_set() or not (shift := Shift.begin(run_id)):
+        return
+    # Each database call gives up the interpreter lock, and by default would wait 5 ms to get it back from the trials.
+    sys.setswitchinterval(0.0005)
+    try:
+        _work(shift, should_stand_back, watch)
+    except LeaseLost:
+        logger.warning("The lease on run %s ran out, so its trials were left to another worker", run_id)
+    except BadInput as error:
+        shift.stop(str(error))
+    except (InterfaceError, OperationalError):
+        raise
+    except Exception as error:
+        shift.stop(f"Voiceproof itself broke ({type(error).__name__}). The worker's log has the details.")
+        raise
+    finally:
+        shift.end()
+
+
+def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
+    from evaluations.simulation.lab import Lab  # loads the network clients, which the web process never needs
+
+    tasks = plans.run_tasks(shift.run)
+    shift.places = {item: _places(task) for item, task in tasks.items() if task.backend.shares_state}
+    attempts: list[Attempt] = []
+    leaving = False
+    with Lab(plans.run_plan(shift.run)) as lab:
+        while True:
+            claims = _exchange(shift, attempts, lab.running, 0 if leaving else lab.limit)
+            exchanged = time.monotonic()
+            lab.start([(trial, tasks[item], f"{tasks[item].scenario.id}/{number}") for trial, item, number in claims])
+            watch(shift.run)
+            ended = stopping.is_set() or not shift.run.active
+            leaving = leaving or ended or should_stand_back()
+            if ended:
+                lab.interrupt()
+            if not lab.running and (leaving or not shift.more_to_claim):
+                return
+            attempts = lab.collect(QUIET_SECONDS)
+            if lab.running:  # a few large writes cost far less than many small ones
+                time.sleep(max(0, exchanged + GATHER_SECONDS - time.monotonic()))
+                attempts += lab.collect(0)
+
+
+def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -> list[Claim]:
+    """Ride out a database restart, but give up well before the lease ends and another worker takes over."""
+    deadline = time.monotonic() + LEASE.total_seconds() * 0.6
+    while True:
+        try:
+            return shift.exchange(attempts, running, limit)
+        except (InterfaceError, OperationalError):
+            if time.monotonic() > deadline:
+                raise
+            connection.close()
+            time.sleep(0.5)
+
+
+def _places(task: Task) -> list[str]:
+    """The outside systems that a task touches. A database is named by a digest, since its address is a secret."""
+    database = task.keys.get(DATABASE)
+    places = {origin(url) for url in task.backend.addresses}
+    return sorted(places | ({hashlib.sha256(database.encode()).hexdigest()} if database else set()))

@@ -1,0 +1,167 @@
+"""One worker's share of a run: claiming trials and storing their results, under a lease."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple, Self
+
+from django.db import transaction
+from django.utils import timezone
+
+from evaluations.core.cost import total
+from evaluations.core.wording import dollars
+from evaluations.models import Call, Hold, Lease, Run, Trial
+from evaluations.services.storing import store_calls
+from evaluations.simulation.plan import Attempt
+
+LEASE = timedelta(seconds=30)
+OUTAGES_IN_A_ROW = 30
+
+
+class LeaseLost(Exception):
+    """This worker was taken for dead. Its trials are someone else's now."""
+
+
+class Claim(NamedTuple):
+    trial_id: int
+    item_id: int
+    number: int
+
+
+class Shift:
+    def __init__(self, run: Run, lease: Lease) -> None:
+        self.run, self.lease = run, lease
+        self.agent_id = run.agent_version.owner_id
+        # For each item whose state is shared: the outside systems that its trials need to themselves.
+        self.places: dict[int, list[str]] = {}
+        self.more_to_claim = True
+        self._outages = 0
+
+    @classmethod
+    @transaction.atomic
+    def begin(cls, run_id: int) -> Self | None:
+        run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, status__in=Run.ACTIVE).first()
+        if not run:
+            return None
+        return cls(run, Lease.objects.create(team_id=run.team_id, run=run, expires_at=timezone.now() + LEASE))
+
+    @transaction.atomic
+    def end(self) -> None:
+        self._lock()
+        Lease.objects.filter(pk=self.lease.pk).delete()
+        Run.objects.filter(pk=self.run.pk).update(dispatch_at=timezone.now())
+
+    @transaction.atomic
+    def stop(self, message: str) -> None:
+        self._lock()
+        self._close(Run.Status.STOPPED, message)
+        self.run.save()
+
+    @transaction.atomic
+    def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[Claim]:
+        """Store `attempts`, and claim trials until this worker has its share of them, or `limit`, running."""
+        run, now = self._lock(), timezone.now()
+        if not Lease.objects.filter(pk=self.lease.pk).update(expires_at=now + LEASE):
+            raise LeaseLost
+        expiries = list(run.leases.values_list("expires_at", flat=True))
+        if min(expiries) < now:
+            run.leases.filter(expires_at__lt=now).delete()
+        if attempts:
+            self._store(attempts)
+            self._stop_on_trouble(attempts)
+        if run.done == run.planned:
+            run.status, run.message, run.finished_at = Run.Status.FINISHED, "", run.finished_at or now
+        claims = []
+        if run.active:
+            run.status = Run.Status.RUNNING
+            share = min(limit, math.ceil(run.concurrency / sum(expiry >= now for expiry in expiries)))
+            claims = self._claim(share - running)
+        run.save()
+        return claims
+
+    def _lock(self) -> Run:
+        self.run = Run.objects.select_for_update(no_key=True).get(pk=self.run.pk)
+        return self.run
+
+    def _close(self, status: Run.Status, message: str) -> None:
+        if self.run.active:
+            self.run.status, self.run.message, self.run.finished_at = status, message.replace("\0", ""), timezone.now()
+
+    def _store(self, attempts: Sequence[Attempt]) -> None:
+        run = self.run
+        # After a commit whose answer was lost, these are no longer ours, and so are not stored twice.
+        items = dict(Trial.objects.filter(lease=self.lease).values_list("pk", "item"))
+        entries, finished, returned = [], list[int](), list[int]()
+        for attempt in (attempt for attempt in attempts if attempt.trial_id in items):
+            grade = attempt.grade
+            again = attempt.interrupted and grade.verdict == "inconclusive"
+            (returned if again else finished).append(attempt.trial_id)
+            if not again:
+                setattr(run, grade.verdict, getattr(run, grade.verdict) + 1)
+            run.agent_usd = total([run.agent_usd, grade.cost_usd])
+            run.caller_usd = total([run.caller_usd, grade.caller_usd])
+            run.unpriced_calls += not grade.cost_complete
+            place = {"run_id": run.pk, "item_id": items[attempt.trial_id], "trial_id": attempt.trial_id}
+            row = Call(team_id=run.team_id, agent_id=self.agent_id, superseded=again, **place)
+            entries.append((row, attempt.call, grade))
+        store_calls(entries)
+        Trial.objects.filter(pk__in=finished).update(done=True, lease=None)
+        Trial.objects.filter(pk__in=returned).update(lease=None)
+        if self.places:
+            Hold.objects.filter(trial__in=[*finished, *returned]).delete()
+
+    def _stop_on_trouble(self, attempts: Sequence[Attempt]) -> None:
+        for attempt in attempts:
+            self._outages = self._outages + 1 if attempt.call.end_reason == "outage" else 0
+            if attempt.setup_fault:
+                self._close(Run.Status.STOPPED, attempt.setup_fault)
+            elif self._outages >= OUTAGES_IN_A_ROW:
+                last = next(iter(attempt.grade.reasons.values()), "")
+                self._close(Run.Status.STOPPED, f"{self._outages} trials in a row met an outage. The last: {last}")
+            elif self.run.cap_usd is not None and not attempt.grade.cost_complete:
+                unpriced = ", ".join(attempt.call.cost.unpriced if attempt.call.cost else ())
+                cause = f"The spending cap cannot be kept, because some spend has no price ({unpriced})."
+                self._close(Run.Status.STOPPED, f"{cause} Add it to the price list, or remove the cap.")
+
+    def _claim(self, room: int) -> list[Claim]:
+        run = self.run
+        leased = Trial.objects.filter(lease__run=run).count()
+        self.more_to_claim = run.planned - run.done > leased
+        room = min(room, run.concurrency - leased, self._affordable(leased) - leased)
+        if room <= 0 or not self.more_to_claim:
+            return []
+        waiting = Trial.objects.filter(run=run, done=False, lease=None).order_by("pk")
+        columns = ("pk", "item", "number")
+        claims = []
+        for places in {tuple(places) for places in self.places.values()}:
+            sharing = [item for item, its_places in self.places.items() if tuple(its_places) == places]
+            first = waiting.filter(item__in=sharing).values_list(*columns).first()
+            if first and len(claims) < room and self._hold(first[0], places):
+                claims.append(Claim(*first))
+        free = waiting.exclude(item__in=self.places).values_list(*columns)[: room - len(claims)]
+        claims += [Claim(*row) for row in free]
+        Trial.objects.filter(pk__in=[claim.trial_id for claim in claims]).update(lease=self.lease)
+        return claims
+
+    def _affordable(self, leased: int) -> int:
+        """How many trials may be under way, going by what one has cost so far."""
+        run = self.run
+        if run.cap_usd is None:
+            return run.concurrency
+        decided = run.passed + run.failed
+        left, each = run.cap_usd - run.spent_usd, run.spent_usd / max(decided, 1)
+        affordable = 0 if left <= 0 else min(max(decided, 1), int(left / each) if each else run.concurrency)
+        if not affordable and not leased:
+            spent = f"{dollars(run.spent_usd)} of the {dollars(run.cap_usd)} cap is spent"
+            self._close(Run.Status.STOPPED, f"{spent}, and another trial would pass it. Raise the cap to resume.")
+        return affordable
+
+    def _hold(self, trial_id: int, places: Sequence[str]) -> bool:
+        Hold.objects.filter(place__in=places, lease__expires_at__lt=timezone.now()).delete()
+        holds = [Hold(team_id=self.run.team_id, place=place, trial_id=trial_id, lease=self.lease) for place in places]
+        Hold.objects.bulk_create(holds, ignore_conflicts=True)
+        ours = Hold.objects.filter(trial=trial_id)
+        if ours.count() == len(places):
+            return True
+        ours.delete()
+        return False

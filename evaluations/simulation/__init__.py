@@ -1,0 +1,1 @@
+"""Playing scenarios against an agent. Nothing here imports Django."""

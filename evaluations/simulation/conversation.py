@@ -1,0 +1,96 @@
+"""The conversation loop: the caller speaks, and the agent talks and uses tools until it yields."""
+
+from dataclasses import dataclass
+
+from evaluations.connectors.base import Connector, Reply, Session
+from evaluations.core.speech.small_talk import is_backchannel, is_goodbye, is_holding
+from evaluations.outage import NoReply, Outage
+from evaluations.pricing import Prices
+from evaluations.simulation.callers import Caller
+from evaluations.simulation.recorder import Recorder
+from evaluations.simulation.toolbox import MOST_TOOL_CALLS, Toolbox
+from evaluations.throttle import Throttle
+
+MOST_STEPS = 25
+GO_ON = "Okay."
+
+
+class AgentFault(Exception):
+    """The agent stayed silent or looped."""
+
+
+@dataclass
+class Conversation:
+    connector: Connector
+    throttle: Throttle
+    prices: Prices
+    session: Session
+    toolbox: Toolbox
+    recorder: Recorder
+
+    async def hold(self, caller: Caller) -> None:
+        heard, nudged = "", False
+        while self.recorder.end_reason != "agent_hangup":
+            words = await caller.speak(heard)
+            if words is None and not nudged and is_holding(heard):
+                # Nobody hangs up on "one moment": the agent may finish.
+                words, nudged = GO_ON, True
+            if words is None:
+                return
+            self.recorder.skip_waiting()
+            self.recorder.speech("caller", words)
+            self.session.hear(words)
+            heard = await self._agent_turn()
+
+    async def _agent_turn(self) -> str:
+        said = []
+        for _ in range(MOST_STEPS):
+            reply = await self._reply()
+            said += [reply.text.strip()] if reply.text.strip() else []
+            answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
+            if self.toolbox.exhausted:
+                raise AgentFault(f"The agent was in a loop: it made {MOST_TOOL_CALLS} tool calls in one call.")
+            if reply.hangs_up:
+                self.recorder.end_reason = "agent_hangup"
+                return "\n".join(said)
+            if not answers:
+                if not said and not self._is_over():
+                    raise AgentFault("The agent stayed silent when it was its turn to speak.")
+                return "\n".join(said)
+            self.session.learn(answers)
+        raise AgentFault(
+            f"The agent was in a loop: it called tools {MOST_STEPS} times running and never gave the turn back."
+        )
+
+    def _is_over(self) -> bool:
+        """A goodbye or an "okay" needs no answer, once the agent has spoken."""
+        dialogue = self.recorder.dialogue()
+        return len(dialogue) > 1 and (is_goodbye(dialogue[-1][1]) or is_backchannel(dialogue[-1][1]))
+
+    async def _reply(self) -> Reply:
+        recorder, events = self.recorder, len(self.recorder.events)
+        first_text: list[int] = []
+
+        async def attempt() -> Reply:
+            recorder.skip_waiting()
+            first_text.clear()
+            return await self.session.reply(lambda: None if first_text else first_text.append(recorder.now()))
+
+        def may_repeat(error: Outage) -> bool:
+            return len(recorder.events) == events and self.connector.may_repeat(error)
+
+        try:
+            reply = await self.throttle.send(attempt, may_repeat)
+        except NoReply:
+            if not self.connector.silence_is_the_agents or self.toolbox.outage:
+                raise
+            seconds = self.connector.agent.timeout_seconds
+            raise AgentFault(f"The agent stayed silent: it did not reply within {seconds:g} s.") from None
+        recorder.agent_spent(reply.usage and self.prices.priced(reply.usage, self.connector.agent.url), reply.cost_usd)
+        if self.toolbox.outage:
+            raise self.toolbox.outage
+        if reply.text.strip():
+            recorder.speech("agent", reply.text.strip(), *first_text)
+        if reply.cut_off:
+            raise Outage("The agent's reply was cut off by its token limit. Raise the limit.", "lost")
+        return reply

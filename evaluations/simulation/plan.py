@@ -1,0 +1,61 @@
+"""What a worker needs to play a run's trials, and what it hands back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.base import Brief
+from evaluations.core.call import Call
+from evaluations.core.cost import Rates
+from evaluations.core.results import Grade
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.sandbox import Stage
+from scenarios_app.spec.scenario import Scenario
+
+LONGEST_TRIAL_SECONDS = 1800
+
+
+@dataclass(eq=False)
+class Task:
+    """One scenario on one backend. `keys` are the backend's secrets, by who may be sent them."""
+
+    scenario: Scenario
+    backend: Backend
+    keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def stage(self) -> Stage:
+        return Stage(self.backend, self.scenario.setup, self.scenario.input.today)
+
+    @cached_property
+    def brief(self) -> Brief:
+        tools = [
+            {"name": t.name, "description": t.description, "parameters": t.json_schema()} for t in self.backend.tools
+        ]
+        return Brief(self.scenario.input.context, tools)
+
+
+@dataclass
+class Plan:
+    agent: AgentSpec
+    key: str | None = field(default=None, repr=False)
+    concurrency: int = 1
+    phrases: Phrases | None = None
+    prices: Mapping[str, Rates] = field(default_factory=dict)
+    caller_model: str = ""
+    has_worked: bool = False
+    tool_host: str = "127.0.0.1"
+    publish_tools: Callable[[str], str] = str
+
+
+class Attempt(NamedTuple):
+    """`interrupted` attempts were ended by us or by a set-up fault, and say nothing about the agent's reliability."""
+
+    trial_id: int
+    call: Call
+    grade: Grade
+    interrupted: bool = False
+    setup_fault: str | None = None

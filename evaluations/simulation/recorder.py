@@ -1,0 +1,72 @@
+"""Writing down a call as it happens."""
+
+import time
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from evaluations.core.call import Call, Cause, Speaker
+from evaluations.core.cost import Cost, Usage, total
+from scenarios_app.spec.base import State
+
+NO_USAGE = "no usage reported"
+
+
+class Recorder:
+    """Its clock counts the agent's and the tools' time only, so our queues and retries never look like latency."""
+
+    def __init__(self) -> None:
+        self.events: list[dict[str, Any]] = []
+        self.initial_state: State | None = None
+        self.final_state: State | None = None
+        self.end_reason = "caller_hangup"
+        self._started_at = datetime.now(UTC)
+        self._origin = time.monotonic()
+        self._latest = 0
+        self._usage: list[Usage] = []
+        self._agent_usd: list[Decimal | None] = []
+        self._caller_usd: list[Decimal | None] = []
+        self._unpriced: dict[str, None] = {}
+
+    def now(self) -> int:
+        self._latest = max(self._latest, round((time.monotonic() - self._origin) * 1000))
+        return self._latest
+
+    def skip_waiting(self) -> None:
+        self._origin = time.monotonic() - self._latest / 1000
+
+    def speech(self, speaker: Speaker, text: str, start_ms: int | None = None) -> None:
+        now = self.now()
+        start = now if start_ms is None else start_ms
+        self.events.append({"type": "speech", "speaker": speaker, "text": text, "start_ms": start, "end_ms": now})
+
+    def event(self, kind: str, **fields: Any) -> None:
+        self.events.append({"type": kind, "at_ms": self.now(), **fields})
+
+    def fault(self, cause: Cause, message: str, end_reason: str, **flags: bool) -> None:
+        self.event("error", cause=cause, message=message, **flags)
+        self.end_reason = end_reason
+
+    def agent_spent(self, usage: Usage | None, stated_usd: Decimal | None) -> None:
+        self._usage += [usage] if usage else []
+        self._agent_usd.append(usd := usage.usd if usage and stated_usd is None else stated_usd)
+        if usd is None:
+            self._unpriced[usage.model if usage else NO_USAGE] = None
+
+    def caller_spent(self, usage: Usage) -> None:
+        self._caller_usd.append(usage.usd)
+
+    def dialogue(self) -> list[tuple[Speaker, str]]:
+        return [(event["speaker"], event["text"]) for event in self.events if event["type"] == "speech"]
+
+    def call(self, key: str) -> Call:
+        cost = Cost(
+            backend_usd=total(self._agent_usd) if self._agent_usd else Decimal(0),
+            caller_usd=total(self._caller_usd),
+            usage=self._usage,
+            unpriced=list(self._unpriced),
+        )
+        facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}
+        call = Call.model_validate({**facts, "events": self.events, "cost": cost})
+        # Validation would copy every row of a large backend.
+        return call.model_copy(update={"initial_state": self.initial_state, "final_state": self.final_state})

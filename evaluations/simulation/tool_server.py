@@ -1,0 +1,52 @@
+"""A listener through which an agent calls its own trial's tools, for as long as the trial lasts."""
+
+import secrets
+import socket
+from collections.abc import Callable
+
+from aiohttp import web
+from pydantic_core import to_json
+
+from evaluations.connectors.base import Request
+from evaluations.outage import Outage
+from evaluations.simulation.toolbox import Toolbox
+from scenarios_app.spec.files import MEGABYTE
+
+EXPIRED = "This address has expired: its trial is over."
+ARGUMENTS_LIMIT = MEGABYTE
+
+
+class ToolServer:
+    """`publish` turns a trial's address on this worker into one that the agent can reach."""
+
+    def __init__(self, host: str, publish: Callable[[str], str]) -> None:
+        self._host, self._publish = host, publish
+        self._open: dict[str, Toolbox] = {}
+
+    async def start(self) -> None:
+        application = web.Application(client_max_size=ARGUMENTS_LIMIT)
+        application.router.add_post("/{token}/{tool}", self._handle)
+        self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        listener = socket.create_server((self._host, 0), backlog=1024)
+        self._base = f"http://{self._host}:{listener.getsockname()[1]}"
+        await web.SockSite(self._runner, listener).start()
+
+    async def close(self) -> None:
+        await self._runner.cleanup()
+
+    def admit(self, toolbox: Toolbox) -> str:
+        token = f"{toolbox.conversation_id}.{secrets.token_urlsafe(18)}"
+        self._open[token] = toolbox
+        toolbox.on_close(lambda: self._open.pop(token))
+        return self._publish(f"{self._base}/{token}")
+
+    async def _handle(self, request: web.Request) -> web.Response:
+        arguments = (await request.read()).decode(errors="replace")
+        if not (toolbox := self._open.get(request.match_info["token"])) or toolbox.exhausted:
+            return web.json_response({"error": EXPIRED}, status=410)
+        try:
+            answer = await toolbox.use_from_outside(Request("", request.match_info["tool"], arguments))
+        except Outage:
+            return web.json_response({"error": "The tool's own system is unavailable."}, status=503)
+        return web.json_response(body=to_json({"ok": answer.ok, "result": answer.result}))

@@ -1,0 +1,26 @@
+"""The first way in. There is no default password."""
+
+import secrets
+
+from django.contrib.auth.models import User
+
+from scenarios_app.models import Membership, Role, Team
+
+
+def first_admin() -> str | None:
+    """Make the user "admin" if nobody can manage this installation yet, and return the password."""
+    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
+        return None
+    password = secrets.token_urlsafe(12)
+    User.objects.create_superuser("admin", password=password)
+    return password
+
+
+def demo_login(team: Team) -> str:
+    """Give the user "demo" a new password, and return it."""
+    user, _ = User.objects.get_or_create(username="demo")
+    password = secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save()
+    Membership.objects.update_or_create(team=team, user=user, defaults={"role": Role.ADMIN})
+    return password

@@ -1,0 +1,64 @@
+"""Playing a run in this command's own processes, with a progress bar."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connections
+
+from evaluations.connectors.catalogue import connector_class
+from evaluations.models import Run
+from evaluations.queueing.dispatch import stopping
+from evaluations.services import runs
+from evaluations.services.playing import play
+
+
+def play_here(run: Run) -> Run:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    connector_class(run.agent_version.spec.connector)  # imported before the fork, so only once
+    gc.freeze()
+    connections.close_all()
+    extra = min(runs.workers_wanted(run), os.cpu_count() or 1) - 1 if sys.platform == "linux" else 0
+    helpers = [multiprocessing.get_context("fork").Process(target=play, args=[run.pk]) for _ in range(extra)]
+    for helper in helpers:
+        helper.start()
+    with _progress(run) as show:
+        while run.active:
+            play(run.pk, watch=show)
+            if stopping.is_set():
+                runs.cancel(run)
+            run.refresh_from_db()
+            time.sleep(0.05 * run.active)
+    for helper in helpers:
+        helper.join()
+    run.refresh_from_db()
+    return run
+
+
+@contextmanager
+def _progress(run: Run) -> Iterator[Callable[[Run], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = [
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        "{task.description}",
+    ]
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=run.planned)
+        yield lambda now: bar.update(
+            task,
+            completed=now.done,
+            description=f"{now.passed} passed, {now.failed} failed, {now.inconclusive} inconclusive",
+        )

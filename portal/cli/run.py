@@ -1,0 +1,78 @@
+"""`voiceproof run`"""
+
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from portal import startup
+from portal.cli import options, report
+from portal.cli.agent_file import read_agent
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.files import read_json
+from scenarios_app.spec.scenario import MAX_REPEATS, scenarios_in
+
+
+@click.command()
+@click.argument("scenario_files", nargs=-1, required=True, type=options.FILE)
+@click.option("--agent", "agent_file", required=True, type=options.FILE, help="The agent under test.")
+@click.option("--repeats", type=click.IntRange(1, MAX_REPEATS), help="Trials of each scenario; by default its own.")
+@click.option("--concurrency", type=click.IntRange(1, 2000), help="The most trials at once. [default: 100]")
+@click.option("--max-spend", type=click.FloatRange(0.000001, 10**7), help="Stop before spending more US dollars.")
+@options.min_pass_rate
+@options.team
+@options.as_json
+def command(
+    scenario_files: tuple[Path, ...],
+    agent_file: Path,
+    repeats: int | None,
+    concurrency: int | None,
+    max_spend: float | None,
+    min_pass_rate: float | None,
+    team_name: str | None,
+    as_json: bool,
+) -> None:
+    """Play scenarios against an agent. The run is stored, and shows in the portal."""
+    agent = read_agent(agent_file)
+    scenarios = [(path, each) for path in scenario_files for each in scenarios_in(read_json(path), str(path))]
+    startup.start()
+    from django.db import transaction
+
+    from evaluations.models import Agent
+    from evaluations.reports.runs import grades_as_json, summary_of
+    from evaluations.services import runs
+    from portal.cli.playing import play_here
+    from scenarios_app import publishing, vault
+    from scenarios_app.models import Backend, Scenario
+    from scenarios_app.teams import team_named
+
+    with transaction.atomic():
+        team = team_named(team_name)
+        version = publishing.freeze(Agent, team, agent.spec)
+        if agent.key:
+            vault.store(version.owner, agent.spec.audience, agent.key)
+        wanted = runs.RunOptions(
+            repeats=repeats,
+            concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
+            cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
+            backend=agent.backend and publishing.freeze(Backend, team, agent.backend),
+        )
+        try:
+            run = runs.plan_run(version, [publishing.freeze(Scenario, team, each) for _, each in scenarios], wanted)
+        except BadInput as error:
+            files = {each.id: str(path) if len(scenarios) == 1 else f"{path}: {each.id}" for path, each in scenarios}
+            raise BadInput(error.problems, files.get(error.source, error.source or str(agent_file))) from None
+    run = play_here(run)
+    summary = summary_of(run)
+    if run.status != run.Status.FINISHED:
+        click.echo(f"The run was {run.status}. {run.message}".strip(), err=True)
+    if as_json:
+        report.print_json(
+            summary, grades_as_json(run), run={"id": run.pk, "status": run.status, "message": run.message}
+        )
+    else:
+        from portal.cli import readable
+
+        readable.print_summary(summary)
+        click.echo(f"\nEach trial is in the portal, under run {run.pk}. Start it with: voiceproof serve")
+    report.finish(summary, min_pass_rate)

@@ -1,0 +1,32 @@
+"""The data folder, and the secret key that is kept in it when none is configured."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+
+from scenarios_app.spec.base import BadInput
+
+
+def home() -> Path:
+    folder = Path(os.environ.get("VOICEPROOF_HOME") or "~/.voiceproof").expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"The data folder cannot be made: {error.strerror}. Set VOICEPROOF_HOME.", str(folder)) from None
+    return folder
+
+
+def setup_lock() -> FileLock:
+    """Several commands may make their first start at once."""
+    return FileLock(home() / "setup.lock")
+
+
+def stored_secret_key() -> str:
+    path = home() / "secret-key"
+    with setup_lock():
+        if not path.exists():
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()

@@ -1,0 +1,68 @@
+"""The portal's processes, started and stopped together."""
+
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from scenarios_app.spec.base import BadInput
+
+PYTHON = [sys.executable, "-P", "-m"]
+RESTART_SECONDS = 2
+STOP_SECONDS = 15
+
+
+def require_free_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise BadInput(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
+
+
+def web_command(host: str, port: int) -> list[str]:
+    options = f"--interface wsgi --host {host} --port {port} --blocking-threads 16 --log-level error"
+    return [*PYTHON, "granian", *options.split(), "--workers-kill-timeout", "5", "portal.wsgi:application"]
+
+
+def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None]) -> int:
+    """Run until told to stop. A helper that dies is started again; if the web server dies, all end."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    web, *running = (_spawn(command) for command in [web_command(host, port), *helpers])
+    try:
+        while web.poll() is None and not stop.is_set() and not is_listening(host, port):
+            time.sleep(0.05)
+        if web.poll() is None and not stop.is_set():
+            on_ready()
+        while web.poll() is None and not stop.wait(RESTART_SECONDS):
+            running = [p if p.poll() is None else _spawn(command) for p, command in zip(running, helpers, strict=True)]
+    finally:
+        _stop([web, *running])
+    return 0 if stop.is_set() else 1
+
+
+def is_listening(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
+def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
+    # In a session of its own, a child gets one signal from us and not a second from the terminal.
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+
+
+def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        try:
+            process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()

@@ -1,0 +1,60 @@
+"""The admin's navigation and colours."""
+
+from typing import Any
+
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+
+VIEWER, ADMIN = 1, 3
+
+
+def _entry(title: str, icon: str, page: str, role: int = VIEWER) -> dict[str, Any]:
+    return {"title": title, "icon": icon, "link": reverse_lazy(f"admin:{page}"), "permission": lambda r: r.role >= role}
+
+
+def _list(title: str, icon: str, model: str, role: int = VIEWER) -> dict[str, Any]:
+    return _entry(title, icon, f"{model}_changelist", role)
+
+
+_TEAL = "f0fdfa ccfbf1 99f6e4 5eead4 2dd4bf 14b8a6 0f766e 115e59 134e4a 0b3b39 042f2e"
+_SHADES = (50, 100, 200, 300, 400, 500, 600, 700, 800, 900, 950)
+
+UNFOLD = {
+    "SITE_TITLE": "Voiceproof",
+    "SITE_HEADER": "Voiceproof",
+    "SITE_SUBHEADER": lambda request: str(request.team or ""),
+    "SITE_SYMBOL": "fact_check",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda _: static("voiceproof/icon.svg")}],
+    "SHOW_HISTORY": False,
+    "STYLES": [lambda _, name=name: static(f"voiceproof/{name}.css") for name in ("portal", "results", "editors")],
+    "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
+    "SIDEBAR": {
+        "navigation": [
+            {
+                "items": [
+                    _entry("Overview", "dashboard", "index"),
+                    _list("Runs", "play_circle", "evaluations_run"),
+                    _list("Calls", "call", "evaluations_call"),
+                ]
+            },
+            {
+                "title": "Set-up",
+                "items": [
+                    _list("Scenarios", "description", "scenarios_app_scenario"),
+                    _list("Suites", "stacks", "scenarios_app_suite"),
+                    _list("Backends", "database", "scenarios_app_backend"),
+                    _list("Agents", "smart_toy", "evaluations_agent"),
+                ],
+            },
+            {
+                "title": "Settings",
+                "items": [
+                    _list("Teams", "apartment", "scenarios_app_team"),
+                    _list("Members", "group", "scenarios_app_membership", ADMIN),
+                    _list("Prices", "sell", "evaluations_price"),
+                ],
+            },
+        ]
+    },
+}

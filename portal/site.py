@@ -1,0 +1,36 @@
+"""The admin site is the whole portal. It admits the members of a team, not Django's staff."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from unfold.sites import UnfoldAdminSite
+
+
+class PortalSite(UnfoldAdminSite):
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+
+        class MemberLoginForm(self.login_form):  # type: ignore[name-defined]
+            error_messages = {
+                "invalid_login": "That user name and password do not match.",
+                "inactive": "This account is closed.",
+            }
+
+            def confirm_login_allowed(self, user: Any) -> None:
+                if not (user.is_superuser or user.memberships.exists()):
+                    raise ValidationError("You are not in any team. Ask a team's admin to add you.")
+
+        self.login_form = MemberLoginForm
+
+    def has_permission(self, request: Any) -> bool:
+        return bool(request.user.is_active and request.role)
+
+    def index(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        from evaluations.admin.overview import overview
+
+        return overview(request)
+
+    def app_index(self, request: Any, app_label: str, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect("admin:index")

@@ -1,0 +1,1 @@
+from scenarios_app.admin import members, suites, teams  # noqa: F401

@@ -1,0 +1,112 @@
+"""The one mixin that keeps every admin page inside the user's team and role."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.views.decorators.http import require_http_methods
+from unfold.admin import ModelAdmin
+
+from scenarios_app.models import Role
+from scenarios_app.teams import TeamRequest
+
+Crumb = tuple[str, str]
+
+
+def page(
+    request: TeamRequest, template: str, title: str, crumbs: Sequence[Crumb] = (), **context: Any
+) -> TemplateResponse:
+    parts = [*({"title": name, "link": link} for name, link in crumbs), {"title": title}]
+    shared = {"title": title, "crumbs": parts, "can_edit": request.role >= Role.AUTHOR}
+    return TemplateResponse(request, f"voiceproof/{template}.html", admin.site.each_context(request) | shared | context)
+
+
+def url_of(row: Any, action: str = "change") -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{action}", args=[row.pk])
+
+
+class TeamAdmin(ModelAdmin):
+    view_role, edit_role = Role.VIEWER, Role.AUTHOR
+    # The field that no two rows of a team may share, for the admin's own forms.
+    unique_in_team: str | None = None
+    empty_text = ""
+    empty_value_display = "–"
+    show_facets = admin.ShowFacets.NEVER
+    list_per_page = 50
+
+    def get_queryset(self, request: TeamRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).filter(team=request.team)
+
+    def has_module_permission(self, request: TeamRequest) -> bool:
+        return request.role >= self.view_role
+
+    def has_view_permission(self, request: TeamRequest, obj: Any = None) -> bool:
+        return request.role >= self.view_role
+
+    def has_add_permission(self, request: TeamRequest) -> bool:
+        return request.role >= self.edit_role
+
+    def has_change_permission(self, request: TeamRequest, obj: Any = None) -> bool:
+        return request.role >= self.edit_role
+
+    def has_delete_permission(self, request: TeamRequest, obj: Any = None) -> bool:
+        return request.role >= self.edit_role
+
+    def save_model(self, request: TeamRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.team = request.team
+        super().save_model(request, obj, form, change)
+
+    def get_form(self, request: TeamRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        form, field = super().get_form(request, obj, change, **options), self.unique_in_team
+        others = self.get_queryset(request).exclude(pk=obj and obj.pk)
+
+        class Checked(form):  # type: ignore[misc, valid-type]
+            team = request.team
+
+            def clean(self) -> Any:
+                if (
+                    field in self.cleaned_data
+                    and others.filter(**{f"{field}__iexact": self.cleaned_data[field]}).exists()
+                ):
+                    self.add_error(field, "Your team already has one of this name.")
+                return super().clean()
+
+        return Checked
+
+    def row(self, request: TeamRequest, pk: str | int) -> Any:
+        if not (found := self.get_object(request, str(pk))):
+            raise Http404
+        return found
+
+    def require(self, request: TeamRequest, role: int) -> None:
+        if request.role < role:
+            raise PermissionDenied
+
+    @property
+    def crumb(self) -> Crumb:
+        return str(self.opts.verbose_name_plural).capitalize(), self.url("changelist")
+
+    def url(self, action: str, *args: Any) -> str:
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{action}", args=args)
+
+    def route(self, pattern: str, view: Callable[..., HttpResponse], role: int, methods: str = "GET") -> URLPattern:
+        """A page of this admin, named after its view. No route can be added without saying who may use it."""
+
+        @require_http_methods(methods.split())
+        def guarded(request: Any, **arguments: Any) -> HttpResponse:
+            self.require(request, role)
+            return view(request, **arguments)
+
+        name = f"{self.opts.app_label}_{self.opts.model_name}_{view.__name__}"
+        return path(pattern, self.admin_site.admin_view(guarded), name=name)
+
+    def routes(self) -> list[URLPattern]:
+        return []
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*self.routes(), *super().get_urls()]

@@ -1,0 +1,60 @@
+"""A team's own settings, and moving between teams."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.utils.html import format_html
+
+from scenarios_app.admin.base import TeamAdmin
+from scenarios_app.models import Role, Team
+from scenarios_app.teams import SESSION_KEY, TeamRequest, teams_of
+
+
+@admin.register(Team)
+class TeamSettingsAdmin(TeamAdmin):
+    edit_role = Role.ADMIN
+    actions = None
+    fieldsets = [
+        (None, {"fields": ["name"]}),
+        (
+            "What the grader listens for",
+            {
+                "description": "English is built in. New runs use these phrases as well; finished runs keep their verdicts.",
+                "fields": ["claims", "not_claims", "acknowledgements"],
+            },
+        ),
+    ]
+
+    def get_queryset(self, request: TeamRequest) -> QuerySet[Team]:
+        return teams_of(request.user)
+
+    def get_list_display(self, request: TeamRequest) -> list[Any]:
+        @admin.display(description="Working in")
+        def switch(team: Team) -> str:
+            if team == request.team:
+                return "This team"
+            button = '<button class="vp-button" formaction="{}" formmethod="post" name="csrfmiddlewaretoken" value="{}">{}</button>'
+            return format_html(button, self.url("switch", team.pk), get_token(request), "Switch to it")
+
+        return ["name", switch]
+
+    def has_add_permission(self, request: TeamRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: TeamRequest, obj: Team | None = None) -> bool:
+        return request.user.is_superuser or (obj in (None, request.team) and request.role >= Role.ADMIN)
+
+    def has_delete_permission(self, request: TeamRequest, obj: Team | None = None) -> bool:
+        return False
+
+    def routes(self) -> list[URLPattern]:
+        return [self.route("<int:pk>/switch/", self.switch, Role.VIEWER, "POST")]
+
+    def switch(self, request: TeamRequest, pk: int) -> HttpResponse:
+        request.session[SESSION_KEY] = self.row(request, pk).pk
+        return redirect("admin:index")

@@ -1,0 +1,67 @@
+"""Teams, and who belongs to them."""
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.phrases import Phrases
+
+
+class Team(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    claims = models.TextField(
+        "more claims of success",
+        blank=True,
+        help_text="One to a line, in any language: what your agents say when the work is done, like “está reservado”.",
+    )
+    not_claims = models.TextField(
+        "never a claim", blank=True, help_text="One to a line: phrases that the grader mistakes for a claim."
+    )
+    acknowledgements = models.TextField(
+        "more acknowledgements", blank=True, help_text="One to a line: fillers that answer nothing, like “un momento”."
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def phrases(self) -> Phrases:
+        lines = {name: getattr(self, name).splitlines() for name in Phrases.model_fields}
+        return parse(Phrases, {name: [line for line in each if line.strip()] for name, each in lines.items()})
+
+    def clean(self) -> None:
+        try:
+            _ = self.phrases
+        except BadInput as error:
+            raise ValidationError({str(problem.path[0]): problem.message for problem in error.problems}) from None
+
+
+class TeamOwned(models.Model):
+    team = models.ForeignKey(Team, models.PROTECT, related_name="+", editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class Role(models.IntegerChoices):
+    """Each role can do all that the ones below it can."""
+
+    VIEWER = 1, "Viewer"
+    AUTHOR = 2, "Author"
+    ADMIN = 3, "Admin"
+
+
+class Membership(TeamOwned):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+
+    class Meta:
+        verbose_name = "member"
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return self.user.get_username()
