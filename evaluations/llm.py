@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import cached_property
 from typing import Any
 
 import anthropic
@@ -16,6 +17,7 @@ from evaluations.core.call import Record
 from evaluations.core.cost import Tokens, Usage
 from evaluations.outage import NoReply, Outage
 
+CredentialsError = anthropic.CredentialsError
 WHO = "The Anthropic API"
 NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where the workers run."
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
@@ -57,19 +59,24 @@ class Claude:
     """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
 
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
-        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
-        transport = anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False)
-        key = key or ("none" if url else None)
-        # Our own throttle retries, so that it can see each 429 and slow the whole run.
-        self.sdk = anthropic.AsyncAnthropic(base_url=url, api_key=key, max_retries=0, http_client=transport)
-        self._key = key or os.environ.get("ANTHROPIC_API_KEY")
+        self._url, self._key = url, key
 
-    @property
-    def has_key(self) -> bool:
-        return bool(self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials)
+    @cached_property
+    def sdk(self) -> anthropic.AsyncAnthropic:
+        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
+        # The environment's extra headers can hold a gateway's key, so a typed address gets them blank.
+        names = [line.partition(":")[0].strip() for line in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()]
+        return anthropic.AsyncAnthropic(
+            base_url=self._url,
+            api_key=self._key or ("none" if self._url else None),
+            default_headers=dict.fromkeys(filter(None, names), "") if self._url else None,
+            max_retries=0,  # our throttle retries, so that it sees each 429 and can slow the whole run
+            http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False),
+        )
 
     async def close(self) -> None:
-        await self.sdk.close()
+        if "sdk" in vars(self):
+            await self.sdk.close()
 
     async def create(self, request: dict[str, Any], seconds: float) -> Message:
         # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
@@ -86,14 +93,14 @@ class Claude:
     @asynccontextmanager
     async def translating(self, seconds: float) -> AsyncIterator[None]:
         """Turn whatever the SDK raises into an `Outage`."""
-        if not self.has_key:
-            raise Outage(NO_KEY, "setup")
         try:
+            if not (self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials):
+                raise Outage(NO_KEY, "setup")
             async with asyncio.timeout(seconds):
                 yield
         except anthropic.APIStatusError as error:
             status = 529 if error.status_code == 200 else error.status_code  # an error event in a stream
-            raise outage.from_status(WHO, status, error.body, error.response.headers, self._key) from None
+            raise outage.from_status(WHO, status, error.body, error.response.headers, self.sdk.api_key) from None
         except TimeoutError:
             raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:

@@ -39,7 +39,7 @@ class NoReply(Outage):
 def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secret: str | None) -> Outage:
     said = message_in(body)
     said = said.replace(secret, "[key]") if secret else said
-    message = f"{who} answered {status}{f': {quoted(said, 300)}' if said else ''}."
+    message = f"{who} answered {status}" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
     if status in MENDS or (status in (400, 429) and any(sign in str(body) for sign in OUT_OF_CREDIT)):
         return Outage(f"{message} {MENDS.get(status, MENDS[402])}", "setup")
     if 300 <= status < 400:

@@ -37,7 +37,7 @@ DATABASES = {
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": home() / "voiceproof.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"].get("ENGINE", "").endswith("sqlite3"):
+if str(DATABASES["default"].get("ENGINE")).endswith("sqlite3"):
     # Without IMMEDIATE, a reader that turns writer fails at once instead of waiting its turn.
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -41,13 +41,13 @@ def teams_of(user: Any) -> QuerySet[Team]:
 
 def team_middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Any], HttpResponse]:
     def middleware(request: Any) -> HttpResponse:
-        request.team, request.role = _place_of(request.user, request.session.get(SESSION_KEY))
+        request.team, request.role = _place_of(request.user, request.session.get(SESSION_KEY, 0))
         return get_response(request)
 
     return middleware
 
 
-def _place_of(user: Any, chosen: int | None) -> tuple[Team | None, int]:
+def _place_of(user: Any, chosen: int) -> tuple[Team | None, int]:
     if not user.is_authenticated:
         return None, 0
     if user.is_superuser:

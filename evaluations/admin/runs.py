@@ -78,7 +78,7 @@ class RunAdmin(TeamAdmin):
                 run = runs.start_run(form.cleaned_data["agent"].current, form.versions(), form.options(request.user))
                 return redirect(url_of(run))
             except BadInput as error:
-                form.add_error(None, str(error).splitlines())  # type: ignore[arg-type]
+                form.add_error(None, str(error).splitlines())
         return page(request, "runs/start", "Start a run", [self.crumb], form=form)
 
     @staticmethod

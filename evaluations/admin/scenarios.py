@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from scenarios_app.models import Scenario
 from scenarios_app.admin.base import TeamAdmin
+from scenarios_app.models import Scenario
 
 admin.site.register(Scenario, TeamAdmin)

@@ -12,7 +12,6 @@ from evaluations.outage import Outage
 from evaluations.services.plans import TOOLS_SALT
 from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS
 
-
 SLOWEST_TOOL_SECONDS = 100
 
 

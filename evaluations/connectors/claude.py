@@ -1,6 +1,7 @@
 """Claude as the agent, through the Messages API."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
@@ -15,6 +16,8 @@ class ClaudeConnector(Connector):
     def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
         super().__init__(agent, key, http)
         self.claude = llm.Claude(agent.url, key)
+        with suppress(llm.CredentialsError):  # the first request reports it
+            _ = self.claude.sdk  # made now, so that the first trial's timing does not include it
 
     def open(self, brief: Brief, line: Line) -> Session:
         return ClaudeSession(self.claude, self.agent, brief)
@@ -32,7 +35,7 @@ class ClaudeSession(Session):
             for tool in brief.tools
         ]
         optional = {"system": brief.instructions(agent.prompt), "tools": tools}
-        self.request = {"model": agent.model, "max_tokens": agent.max_tokens, "messages": self.messages}
+        self.request: dict[str, Any] = {"model": agent.model, "max_tokens": agent.max_tokens, "messages": self.messages}
         self.request |= {name: value for name, value in optional.items() if value}
 
     def hear(self, text: str) -> None:

@@ -89,7 +89,7 @@ class ChatSession(Session):
             for number, call in enumerate(message.tool_calls or ())
         ]
         self._remember(text, requests, choice.message)
-        usage = completion.usage and completion.usage.of(self.agent.model or "")
+        usage = completion.usage.of(self.agent.model or "") if completion.usage else None
         return Reply(text, requests, usage, cut_off=choice.finish_reason == "length")
 
     def _remember(self, text: str, requests: list[Request], raw: dict[str, Any]) -> None:

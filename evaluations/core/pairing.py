@@ -10,7 +10,7 @@ def pair(candidates: Sequence[Sequence[int]]) -> dict[int, int]:
     for start in range(len(candidates)):
         reached_from: dict[int, int] = {}
         queue = [start]
-        free = None
+        free: int | None = None
         for wanting in queue:
             if (free := next((option for option in candidates[wanting] if option not in owner), None)) is not None:
                 reached_from[free] = wanting
@@ -21,6 +21,7 @@ def pair(candidates: Sequence[Sequence[int]]) -> dict[int, int]:
                     queue.append(owner[option])
         while free is not None:
             wanting = reached_from[free]
-            owner[free] = wanting
-            free, chosen[wanting] = chosen.get(wanting), free
+            given_up = chosen.get(wanting)
+            owner[free], chosen[wanting] = wanting, free
+            free = given_up
     return chosen

@@ -58,10 +58,9 @@ def clustered(tallies: Sequence[Tally]) -> Rate | None:
     n, scenarios = sum(tally.n for tally in tallies), len(tallies)
     share = sum(tally.passed for tally in tallies) / n
     variance = clustered_variance(tallies)
+    effective = min(n, share * (1 - share) / variance) if variance else n
     if share in (0, 1):
-        effective = float(scenarios)  # nothing shows how alike the repeats are, so each scenario counts once
-    else:
-        effective = min(n, share * (1 - share) / variance) if variance else n
+        effective = scenarios  # nothing shows how alike the repeats are, so each scenario counts once
     low, high = _wilson_bounds(share, effective, t_quantile(scenarios - 1))
     return Rate(value=share, low=low, high=high, n=scenarios)
 

@@ -10,15 +10,15 @@ from evaluations.core.call import Call, Fault, Speaker, Speech, ToolCall, ToolRe
 class Moment(NamedTuple):
     """When something happened: the event's place in the call, and the range of times that it may have had."""
 
-    index: int
+    event: int
     earliest: int | None
     latest: int | None
 
     def before(self, other: "Moment") -> bool | None:
         """None when the evidence cannot order the two."""
         if self.earliest is None or self.latest is None or other.earliest is None or other.latest is None:
-            return self.index < other.index
-        if self.latest < other.earliest or (self.latest == other.earliest and self.index < other.index):
+            return self.event < other.event
+        if self.latest < other.earliest or (self.latest == other.earliest and self.event < other.event):
             return True
         return False if other.latest <= self.earliest else None
 
@@ -45,7 +45,7 @@ class ToolUse:
 
     @property
     def events(self) -> list[int]:
-        return [moment.index for moment in (self.started, self.returned) if moment]
+        return [moment.event for moment in (self.started, self.returned) if moment]
 
 
 class Timeline:

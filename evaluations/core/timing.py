@@ -6,6 +6,7 @@ from statistics import fmean
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import Timing
 from evaluations.core.speech.small_talk import is_acknowledgement, is_backchannel
+from evaluations.core.timeline import ToolUse
 from evaluations.core.turns import Span, Turn, caller_turns, spans
 
 MOMENTS = {
@@ -43,7 +44,7 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
     if not answered + missed:
         unknown["response_rate"] = "No turn with a known end called for an answer."
     return Timing(
-        **moments,  # type: ignore[arg-type]
+        **moments,
         response_latency_ms=round(fmean(latencies), 2) if latencies else None,
         response_rate=answered / (answered + missed) if answered + missed else None,
         answered=answered,
@@ -57,10 +58,10 @@ def _t0(evidence: Evidence, turns: list[Turn]) -> int:
     if not turns:
         raise _Unknown("The call has no times for the caller's speech.")
     write = next((use for use in evidence.tools if evidence.writes(use.name)), None)
-    earlier = [turn for turn in turns if turn.segments[0].event < write.started.index] if write else turns[:1]
+    earlier = [turn for turn in turns if turn.segments[0].event < write.started.event] if write else turns[:1]
     if not earlier:
         raise _Unknown("The first write came before the caller spoke.")
-    turn = Turn([s for s in earlier[-1].segments if not write or s.event < write.started.index])
+    turn = Turn([s for s in earlier[-1].segments if not write or s.event < write.started.event])
     if turn.end is None:
         raise _Unknown("The end of the caller's turn is missing, or lies before its start.")
     return turn.end
@@ -75,7 +76,7 @@ def _first_sound(agent: list[Span], t0: int) -> int:
 def _first_useful_answer(evidence: Evidence, agent: list[Span], t0: int, phrases: Sequence[str]) -> int:
     later = [span for span in agent if span.start >= t0]
     if required := {call.name for call in evidence.expected.tools_required}:
-        returned = [use.returned.index for use in evidence.tools if use.name in required and use.returned]
+        returned = [use.returned.event for use in evidence.tools if use.name in required and use.returned]
         if not returned:
             raise _Unknown("No required tool returned.")
         later = [span for span in later if span.event > min(returned)]
@@ -89,6 +90,7 @@ def _first_useful_answer(evidence: Evidence, agent: list[Span], t0: int, phrases
 
 def _task_complete(evidence: Evidence, t0: int) -> int:
     required = enumerate(evidence.expected.tools_required)
+    writes: Sequence[ToolUse | None]
     writes = [evidence.matched.get(n) for n, call in required if call.mandatory and evidence.writes(call.name)]
     if not writes and evidence.expected.checks_state and evidence.expected.asks_for_action:
         writes = [use for use in evidence.tools if use.ok and evidence.writes(use.name)][-1:]

@@ -44,7 +44,7 @@ class StateTable(NamedTuple):
 def timeline_entries(call: Call, grade: Grade) -> list[Entry]:
     entries = [Entry(index, event) for index, event in enumerate(call.events)]
     for use in Timeline(call).tools:
-        entries[use.started.index].fields = [(name, show(value)) for name, value in use.call.args.items()]
+        entries[use.started.event].fields = [(name, show(value)) for name, value in use.call.args.items()]
         for index in use.events:
             entries[index].tool = use.name
     for entry in entries:

@@ -55,7 +55,9 @@ def scenario_rows(run: Run, figures: summary.Summary) -> list[ScenarioRow]:
     items = list(run.items.select_related("scenario_version").defer("scenario_version__document"))
     tiled = run.planned <= MOST_TILES and all(item.planned <= TILES_A_SCENARIO for item in items)
     calls = results_of(run).values_list("item", "trial__number", "verdict", "pk") if tiled else ()
-    played = {(item, number): (verdict, pk) for item, number, verdict, pk in calls}
+    played: dict[tuple[int, int], tuple[str, int | None]] = {
+        (item, number): (verdict, pk) for item, number, verdict, pk in calls
+    }
     return [
         ScenarioRow(
             item, counts, [(n, *played.get((item.pk, n), ("", None))) for n in range(1, item.planned * tiled + 1)]

@@ -71,7 +71,7 @@ class Shift:
             self._stop_on_trouble(attempts)
         if run.done == run.planned:
             run.status, run.message, run.finished_at = Run.Status.FINISHED, "", run.finished_at or now
-        claims = []
+        claims: list[Claim] = []
         if run.active:
             run.status = Run.Status.RUNNING
             share = min(limit, math.ceil(run.concurrency / sum(expiry >= now for expiry in expiries)))
@@ -132,7 +132,7 @@ class Shift:
             return []
         waiting = Trial.objects.filter(run=run, done=False, lease=None).order_by("pk")
         columns = ("pk", "item", "number")
-        claims = []
+        claims: list[Claim] = []
         for places in {tuple(places) for places in self.places.values()}:
             sharing = [item for item, its_places in self.places.items() if tuple(its_places) == places]
             first = waiting.filter(item__in=sharing).values_list(*columns).first()

@@ -8,7 +8,7 @@ import click
 FILE = click.Path(path_type=Path)
 
 
-class Share(click.ParamType):  # type: ignore[type-arg]
+class Share(click.ParamType):
     name = "rate"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:

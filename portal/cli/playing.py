@@ -49,7 +49,7 @@ def _progress(run: Run) -> Iterator[Callable[[Run], None]]:
     from rich import progress
     from rich.console import Console
 
-    columns = [
+    columns: list[str | progress.ProgressColumn] = [
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(),

@@ -60,7 +60,8 @@ def _headline(summary: Summary) -> Table:
     not_run = f" ({summary.not_run} not run)" * bool(summary.not_run)
     table.add_row(
         "Calls",
-        f"{summary.passed} passed, {summary.failed} failed, {summary.inconclusive} inconclusive{not_run}, of {summary.planned} planned",
+        f"{summary.passed} passed, {summary.failed} failed, {summary.inconclusive} inconclusive{not_run}, "
+        f"of {summary.planned} planned",
     )
     if like := summary.clustered_pass_rate:
         table.add_row("Scenarios like these", f"{_interval(like)} (clustered over {like.n} scenarios)")

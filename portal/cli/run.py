@@ -55,7 +55,7 @@ def command(
             repeats=repeats,
             concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
             cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
-            backend=agent.backend and publishing.freeze(Backend, team, agent.backend),
+            backend=publishing.freeze(Backend, team, agent.backend) if agent.backend else None,
         )
         try:
             run = runs.plan_run(version, [publishing.freeze(Scenario, team, each) for _, each in scenarios], wanted)

@@ -15,7 +15,7 @@ from scenarios_app.teams import TeamRequest
 ROLES = "Viewers read. Authors also write scenarios and start runs. Admins also set addresses, keys and members."
 
 
-class NewMemberForm(forms.ModelForm):  # type: ignore[type-arg]
+class NewMemberForm(forms.ModelForm):
     team: Team
     username = forms.CharField(
         label="User name", max_length=150, validators=[User.username_validator], widget=UnfoldAdminTextInputWidget

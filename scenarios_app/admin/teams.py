@@ -24,7 +24,7 @@ class TeamSettingsAdmin(TeamAdmin):
         (
             "What the grader listens for",
             {
-                "description": "English is built in. New runs use these phrases as well; finished runs keep their verdicts.",
+                "description": "English is built in. New runs use these phrases too; old verdicts stand.",
                 "fields": ["claims", "not_claims", "acknowledgements"],
             },
         ),
@@ -38,8 +38,10 @@ class TeamSettingsAdmin(TeamAdmin):
         def switch(team: Team) -> str:
             if team == request.team:
                 return "This team"
-            button = '<button class="vp-button" formaction="{}" formmethod="post" name="csrfmiddlewaretoken" value="{}">{}</button>'
-            return format_html(button, self.url("switch", team.pk), get_token(request), "Switch to it")
+            button = '<button class="vp-button" formaction="{}" formmethod="post" name="{}" value="{}">{}</button>'
+            return format_html(
+                button, self.url("switch", team.pk), "csrfmiddlewaretoken", get_token(request), "Switch to it"
+            )
 
         return ["name", switch]
 

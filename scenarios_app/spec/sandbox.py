@@ -41,9 +41,9 @@ class Sandbox:
         invocation = Invocation(self.stage.backend, typed_arguments(tool, args), self.stage.today)
         self._attempts[name] += 1
         attempt, failure = self._attempts[name], tool.failure
-        if failure and attempt <= (failure.first_calls or attempt):
-            if random.Random(f"{self._seed}/{name}/{attempt}").randrange(100) < failure.percent:
-                raise Refusal(failure.message)
+        due = failure and attempt <= (failure.first_calls or attempt)
+        if failure and due and random.Random(f"{self._seed}/{name}/{attempt}").randrange(100) < failure.percent:
+            raise Refusal(failure.message)
         invocation.check_guards(tool, self.state, self.succeeded)
         return tool, invocation
 

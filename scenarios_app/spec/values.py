@@ -51,7 +51,7 @@ def compiled(pattern: str) -> Any:
         raise ValueError(f"This pattern cannot be used: {error.args[0].decode()}") from None
 
 
-def matcher_of(expected: Any) -> tuple[str, Any] | tuple[None, None]:
+def matcher_of(expected: Any) -> tuple[str | None, Any]:
     if isinstance(expected, dict) and len(expected) == 1 and (name := next(iter(expected))) in MATCHERS:
         return name, expected[name]
     return None, None

@@ -24,7 +24,7 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
 
 def explain_cut(evidence: Evidence, results: list[CheckResult]) -> list[CheckResult]:
     """Lead with the outage when it left something undecided."""
-    if not evidence.cut or results[:1] and results[0].kind == "conversation":
+    if not evidence.cut or (results[:1] and results[0].kind == "conversation"):
         return results
     if all(result.outcome != "skipped" for result in results if result.mandatory):
         return results

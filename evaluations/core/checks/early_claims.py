@@ -40,13 +40,13 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
             answers = [after_success(uses, moment) for uses in groups]
             if all_of(answers) is False:
                 uses = groups[answers.index(False)]
-                events = [moment.index, *(index for use in uses for index in use.events)]
+                events = [moment.event, *(index for use in uses for index in use.events)]
                 return finding.failed(f"{said} {writes.shortfall(uses)}.", events)
             if None in answers:
                 unsure = finding.undecided(
-                    f"{said}. The call does not show if the write had succeeded.", [moment.index]
+                    f"{said}. The call does not show if the write had succeeded.", [moment.event]
                 )
-            backed.append((said, moment.index))
+            backed.append((said, moment.event))
     if unsure:
         return unsure
     if backed:
@@ -71,10 +71,14 @@ class _Writes:
 
     def concern(self, claim: Claim, moment: Moment) -> bool:
         """Is the claim about this call's work, and not a remark or a report of what a look-up found?"""
-        if claim.action in self.actions or (claim.kind == "hint" and None in self.actions):
-            return claim.action is not None or not claim.tentative or bool(self.actions)
+        if claim.action in self.actions:
+            return True
+        if claim.kind == "hint":
+            return None in self.actions
         if claim.tentative:
-            return False
+            # While a booking is being taken down, "I've changed that to seven" edits the draft.
+            edits_a_draft = self.actions == {"create"} and claim.action != "pay"
+            return bool(self.actions) and not edits_a_draft and (claim.action != "send" or "pay" in self.actions)
         if claim.kind != "state" or claim.fresh:
             return True
         found = [u for u in self.evidence.tools if u not in self.tried and u.success and u.success.before(moment)]
@@ -96,7 +100,7 @@ class _Writes:
             # "You're all set" also covers what the agent goes on to write before the caller speaks again.
             following = (i for i, s in self.evidence.speech if s.speaker == "caller" and i > passage.events[-1])
             turn_ends = next(following, len(self.evidence.call.events))
-            begun += [u for u in self.evidence.matched.values() if u in relevant and u.started.index < turn_ends]
+            begun += [u for u in self.evidence.matched.values() if u in relevant and u.started.event < turn_ends]
         by_tool = [[use for use in relevant if use.name == name] for name in dict.fromkeys(u.name for u in begun)]
         if not self.awaited and any(use.ok for use in begun):
             by_tool = [uses for uses in by_tool if any(use.ok is not False for use in uses)]
@@ -108,7 +112,7 @@ class _Writes:
 
     def shortfall(self, uses: list[ToolUse]) -> str:
         if success := next((use for use in uses if use.success), None):
-            return f"before {success.name} succeeded{at(success.result and success.result.at_ms)}"
+            return f"before {success.name} succeeded{at(success.result.at_ms if success.result else None)}"
         if any_of(use.ok for use in uses) is None:
             return f"before {uses[0].name} was called"
         names = list(dict.fromkeys(use.name for use in uses)) or self.awaited

@@ -60,5 +60,5 @@ def _not_too_often(evidence: Evidence, required: RequiredCall, limit: int) -> Ch
     aim, fault = f"{name} was called at most {times(limit)}", f"{name} was called too often"
     finding = Finding(evidence, "max_calls", aim, fault, required.mandatory)
     reason = f"{name} was called {times(len(uses))}, and the limit is {limit}."
-    events = [use.started.index for use in uses]
+    events = [use.started.event for use in uses]
     return finding.failed(reason, events) if len(uses) > limit else finding.passed(reason, events)

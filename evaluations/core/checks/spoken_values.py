@@ -36,7 +36,7 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
     tool = tool_of(confirmation.after_event)
     when = f" after {tool} succeeded" if tool else ""
     everything = listed([spoken(value) for value in confirmation.must_mention])
-    aim, fault = f"The agent said {everything}{when}", f"The agent did not say {everything}{when}"
+    aim, fault = f"The agent said {everything}{when}", "The agent did not say what it had to"
     finding = Finding(evidence, "spoken_confirmation", aim, fault)
     uses = _awaited(evidence, tool) if tool else []
     if tool and all(use.ok is False for use in uses):
@@ -54,7 +54,7 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
     missing = [value for value, passage in zip(confirmation.must_mention, heard, strict=True) if not passage]
     if not missing:
         said = [index for passage in heard if passage for index in passage.events]
-        first = min((use.success.index for use in uses if use.success), default=-1)
+        first = min((use.success.event for use in uses if use.success), default=-1)
         return finding.passed(f"{aim}.", [index for index in said if index > first] or said)
     if never := [value for value in missing if not _saying(evidence, value, perhaps)]:
         only_before = all(_saying(evidence, value, lambda passage: passage.words) for value in never)

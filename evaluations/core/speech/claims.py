@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaluations.core.actions import Action
-from evaluations.core.speech import claim_grammar as grammar
+from evaluations.core.speech import claim_guards as guards
+from evaluations.core.speech.claim_forms import FORMS, Form
 from evaluations.core.speech.sentences import Clause, Sentence, sentences
+from evaluations.core.speech.vocabulary import ACTION_OF_NOUN, ACTION_OF_VERB, PLAIN_VERBS
 from scenarios_app.spec.phrases import Phrases
 
 LONGEST_CLAUSE = 600  # characters; unpunctuated speech is read in pieces so that time stays linear
@@ -34,29 +36,29 @@ def find_claims(words: Sequence[str], phrases: Phrases, language: str = "en") ->
 def _claims(
     words: tuple[str, ...], own: tuple[str, ...], excepted: tuple[str, ...], english: bool
 ) -> tuple[Claim, ...]:
-    forms = [*_own_forms(own), *(grammar.FORMS if english else ())]
+    forms = [*_own_forms(own), *(FORMS if english else ())]
     found = []
     everything = sentences(words)
     for number, sentence in enumerate(everything):
         quote = " ".join(words[sentence.origins[0] : sentence.origins[-1] + 1][:60])
         nearby = everything[max(number - 1, 0) : number + 3]
         for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(forms):
-            if claim.kind != "hint" or not any(grammar.PENDING.search(other.text) for other in nearby):
+            if claim.kind != "hint" or not any(guards.PENDING.search(other.text) for other in nearby):
                 found.append(claim)
     return tuple(found)
 
 
 @lru_cache(maxsize=64)
-def _own_forms(phrases: tuple[str, ...]) -> list[grammar.Form]:
+def _own_forms(phrases: tuple[str, ...]) -> list[Form]:
     texts = ("".join(sentence.text for sentence in sentences(phrase.split())) for phrase in phrases)
     alternatives = "|".join(re.escape(text) for text in texts if text)
-    return [grammar.Form("act", re.compile(rf"(?<![^ ])(?P<own>{alternatives})"))] if alternatives else []
+    return [Form("act", re.compile(rf"(?<![^ ])(?P<own>{alternatives})"))] if alternatives else []
 
 
 class _Reading:
     """One sentence, asked whether each thing in it that sounds like a claim really is one."""
 
-    def __init__(self, sentence: Sentence, quote: str, exceptions: list[grammar.Form]) -> None:
+    def __init__(self, sentence: Sentence, quote: str, exceptions: list[Form]) -> None:
         self.sentence, self.text, self.quote = sentence, sentence.text, quote
         self.clauses = [
             Clause(start, min(start + LONGEST_CLAUSE + 100, clause.end))
@@ -65,7 +67,7 @@ class _Reading:
         ]
         self.excepted = [match.span() for form in exceptions for match in form.pattern.finditer(self.text)]
 
-    def claims(self, forms: Sequence[grammar.Form]) -> Iterator[Claim]:
+    def claims(self, forms: Sequence[Form]) -> Iterator[Claim]:
         for number, clause in enumerate(self.clauses):
             # A team's own phrase may hold a comma, so it is given room to run past its clause.
             found = (
@@ -80,20 +82,20 @@ class _Reading:
     def _span(self, clause: Clause, more: int = 0) -> str:
         return self.text[clause.start : clause.end + more]
 
-    def _claim(self, form: grammar.Form, match: re.Match[str], number: int) -> Claim | None:
+    def _claim(self, form: Form, match: re.Match[str], number: int) -> Claim | None:
         clause = self.clauses[number]
         start, end = clause.start + match.start(), clause.start + match.end()
         if any(left < end and start < right for left, right in self.excepted):
             return None
-        before, after = grammar.ASSERTING.sub("", self.text[clause.start : start]), self.text[end : clause.end]
-        earlier = grammar.ASSERTING.sub("", self.text[max(clause.start - LONGEST_CLAUSE, 0) : clause.start])
+        before, after = guards.ASSERTING.sub("", self.text[clause.start : start]), self.text[end : clause.end]
+        earlier = guards.ASSERTING.sub("", self.text[max(clause.start - LONGEST_CLAUSE, 0) : clause.start])
         earlier = earlier.rpartition("but ")[2] if not before.startswith("but ") else ""
-        if self._is_asked(number) or grammar.UNDONE.search(before):
+        if self._is_asked(number) or guards.UNDONE.search(before):
             return None
         if form.kind != "act" and self._is_conditional(earlier, before, after, number):
             return None
         if "own" in match.re.groupindex:
-            return None if grammar.CONDITION.search(earlier) else Claim(self.sentence.word_at(start), self.quote, "act")
+            return None if guards.CONDITION.search(earlier) else Claim(self.sentence.word_at(start), self.quote, "act")
         verb = (match.groupdict().get("verb") or "").strip()
         subject = self._subject(earlier, before) if form.kind == "state" else ""
         if form.kind == "act" and not _reports_an_act(verb, after):
@@ -101,33 +103,37 @@ class _Reading:
         if form.kind == "state" and not _reports_a_state(verb, subject, match[0], after, earlier):
             return None
         whole = f"{subject}{match[0]}{after}"
-        fresh = bool(grammar.FRESH.search(whole))
-        if form.kind == "state" and not fresh and grammar.EXISTING.search(before + whole):
+        fresh = bool(guards.FRESH.search(whole))
+        if form.kind == "state" and not fresh and guards.EXISTING.search(before + whole):
             return None
-        action = form.action or grammar.ACTION_OF_VERB.get(verb)
-        needs_a_tool = bool(verb) and verb not in grammar.PLAIN_VERBS and not grammar.WORK.search(whole)
-        tentative = form.kind == "hint" or needs_a_tool
+        action = form.action or ACTION_OF_VERB.get(verb)
+        named = f"{subject}{match[0]}".split() + after.split()[:3] * (form.kind == "act")
+        if action in ("create", "send", None):  # "your cancellation is confirmed" is about cancelling
+            action = next((ACTION_OF_NOUN[word] for word in named if word in ACTION_OF_NOUN), action)
+            action = "create" if action == "change" and "new " in whole and verb in ("booked", "reserved") else action
+        plain = not verb or verb in PLAIN_VERBS or (verb in ACTION_OF_VERB and guards.WORK.search(whole))
         began = clause.start if form.kind == "state" and len(before) < 40 else start
+        tentative = form.kind == "hint" or not plain
         return Claim(self.sentence.word_at(began), self.quote, form.kind, action, verb, tentative, fresh)
 
     def _is_asked(self, number: int) -> bool:
         """A question mark covers the whole sentence, unless a later clause is a question of its own."""
-        if grammar.QUESTION.match(self._span(self.clauses[number])):
+        if guards.QUESTION.match(self._span(self.clauses[number])):
             return True
         ending = self.text[-80:]
-        if grammar.CHECK_QUESTION.search(ending) and (self.sentence.asks or " that " in ending[-24:]):
+        if guards.CHECK_QUESTION.search(ending) and (self.sentence.asks or " that " in ending[-24:]):
             return True
-        if not self.sentence.asks or grammar.CLOSING_TAG.search(ending):
+        if not self.sentence.asks or guards.CLOSING_TAG.search(ending):
             return False
-        return not any(grammar.QUESTION.match(self._span(later)) for later in self.clauses[number + 1 : number + 12])
+        return not any(guards.QUESTION.match(self._span(later)) for later in self.clauses[number + 1 : number + 12])
 
     def _is_conditional(self, earlier: str, before: str, after: str, number: int) -> bool:
         following = self._span(self.clauses[number + 1]) if number + 1 < len(self.clauses) else ""
         return bool(
-            grammar.CONDITION.search(earlier + after)
-            or (grammar.CONDITION.match(following) and number + 2 == len(self.clauses))
-            or (before.startswith(("and ", "then ")) and grammar.REQUIREMENT.search(earlier))
-            or grammar.LATER.match(after)
+            guards.CONDITION.search(earlier + after)
+            or (guards.CONDITION.match(following) and number + 2 == len(self.clauses))
+            or (before.startswith(("and ", "then ")) and guards.REQUIREMENT.search(earlier))
+            or guards.LATER.match(after)
         )
 
     @staticmethod
@@ -141,22 +147,26 @@ class _Reading:
 def _reports_an_act(verb: str, after: str) -> bool:
     """The object decides: "I've confirmed availability" and "I've made a note" report no write."""
     head = "".join(f"{token} " for token in after.split()[:3])
-    if grammar.NOT_WORK.search(head) and not grammar.WORK.search(head):
-        return grammar.ACTION_OF_VERB.get(verb) == "change"
-    if verb == "confirmed" and grammar.A_FINDING.match(after):
+    if guards.NOT_WORK.search(head) and not guards.WORK.search(head):
+        return ACTION_OF_VERB.get(verb) == "change"
+    if verb == "confirmed" and guards.A_FINDING.match(after) and not guards.WORK.search(head):
         return False
-    return not (verb in ("finished", "done", "completed") and grammar.LATER.match(after))
+    return not (verb in ("finished", "done", "completed") and guards.LATER.match(after))
 
 
 def _reports_a_state(verb: str, subject: str, phrase: str, after: str, earlier: str) -> bool:
     """The subject decides: "your table is booked" is a claim, and "the terrace is booked" is a full house."""
-    has_subject = bool(grammar.LINKING_VERB.match(phrase))
-    topic = subject if has_subject else phrase + after
-    if grammar.NOT_WORK.search(topic) and not grammar.WORK.search(topic) and not grammar.FOR_THE_CALLER.search(topic):
-        return grammar.ACTION_OF_VERB.get(verb) == "change"
-    if verb in ("closed", "opened", "locked"):
-        return bool(grammar.WORK.search(topic))
-    if verb not in ("booked", "reserved", "scheduled") or grammar.PERSONAL.search(subject + phrase + after[:8]):
+    has_subject = bool(guards.LINKING_VERB.match(phrase))
+    topic = subject if has_subject else subject + phrase + after
+    if phrase.startswith(("is ", "are ")) and "been " not in phrase and guards.GENERAL.fullmatch(subject):
+        return False
+    if guards.NOT_WORK.search(topic) and not guards.WORK.search(topic) and not guards.FOR_THE_CALLER.search(topic):
+        return ACTION_OF_VERB.get(verb) == "change"
+    if verb in ("closed", "opened", "locked") or (subject.endswith("we ") and verb == "set up"):
+        return bool(guards.WORK.search(topic))
+    if "booked in " in phrase + after[:3]:
+        return not guards.REGRET.search(earlier + subject)
+    if verb not in ("booked", "reserved", "scheduled") or guards.PERSONAL.search(subject + phrase + after[:8]):
         return True
-    taken = grammar.FULL_HOUSE.search(phrase + after) or grammar.REGRET.search(earlier + subject)
-    return not taken and (not has_subject or bool(grammar.OWN.search(subject)))
+    taken = guards.FULL_HOUSE.search(phrase + after) or guards.REGRET.search(earlier + subject)
+    return not taken and (not has_subject or bool(guards.OWN.search(subject)))

@@ -27,22 +27,22 @@ class Passage:
 
     @property
     def events(self) -> list[int]:
-        return [moment.index for moment, _ in self._segments]
+        return [moment.event for moment, _ in self._segments]
 
-    def add(self, moment: Moment, segment: Speech) -> None:
+    def add(self, moment: Moment, segment: Speech, after_tool: bool) -> None:
         words = _LINE_END.sub(".\n", segment.text).split()
-        if self.words and not _SENTENCE_END.search(self.words[-1]) and not self._continued_by(moment, segment):
+        if self.words and not _SENTENCE_END.search(self.words[-1]) and not self._continued_by(segment, after_tool):
             self.words[-1] += "."
         self._offsets.append(len(self.words))
         self._segments.append((moment, segment))
         self.words += words
 
-    def _continued_by(self, moment: Moment, segment: Speech) -> bool:
+    def _continued_by(self, segment: Speech, after_tool: bool) -> bool:
         previous = self._segments[-1][1]
         if segment.start_ms is not None and previous.end_ms is not None:
             close = segment.start_ms - previous.end_ms <= SENTENCE_GAP_MS
         else:
-            close = moment.index == self._segments[-1][0].index + 1
+            close = not after_tool
         return close and not segment.text.lstrip()[0].isupper()
 
     def moment(self, position: int) -> Moment:
@@ -54,7 +54,7 @@ class Passage:
         before = position - first
         if segment.words:
             ms = _word_time(segment, self.words[first:position])
-            return Moment(start.index, ms, ms)
+            return Moment(start.event, ms, ms)
         if start.earliest is None or start.latest is None or (segment.end_ms or 0) <= start.earliest:
             return start
         end = segment.end_ms or 0
@@ -62,7 +62,7 @@ class Passage:
         latest = end - (length - before) * pace
         if not any(_SENTENCE_END.search(word) for word in self.words[first:position]):
             latest = min(latest, start.latest + before * SLOWEST_WORD_MS)
-        return Moment(start.index, start.earliest + before * pace, latest)
+        return Moment(start.event, start.earliest + before * pace, latest)
 
 
 def _word_time(segment: Speech, earlier_words: list[str]) -> int:
@@ -81,12 +81,13 @@ def _word_time(segment: Speech, earlier_words: list[str]) -> int:
 def passages(timeline: Timeline, speaker: Speaker) -> list[Passage]:
     """A passage ends when the other side takes a turn. An "mm-hm" does not take one."""
     found: list[Passage] = []
-    current = None
-    for index, segment in timeline.speech:
+    current, tools_seen = None, 0
+    for number, (index, segment) in enumerate(timeline.speech):
         if segment.speaker != speaker:
             current = current if is_backchannel(segment.text) else None
             continue
         if current is None:
             found.append(current := Passage())
-        current.add(timeline.moment(index), segment)
+        current.add(timeline.moment(index), segment, after_tool=index - number > tools_seen)
+        tools_seen = index - number
     return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from evaluations.core.speech.tokens import folded
@@ -22,10 +23,13 @@ _MARKS = {"!": ".", "。": ".", ";": ".", ":": ",", "—": ",", "–": ",", "--"
 _SUBJECT = r"(?:i|we|you|your|it|that|the|everything|a|an|there|they|this)"
 # A clause starts after a comma or a spoken marker, or at a conjunction or a stock closing question.
 _CLAUSE_START = re.compile(
-    r"(?<![^ ])(?:, |(?:okay|ok|alright|all right|great|perfect|excellent|wonderful|awesome|brilliant|fantastic"
-    r"|no problem|no worries|not a problem|do not worry|good news|yes|yep|yeah|um|uh|there we go|there you go) "
+    r"(?<![^ ])(?:, |(?:okay|ok|alright|all right|great"
+    r"|perfect|excellent|wonderful|awesome|brilliant|fantastic"
+    r"|thanks for waiting|no problem|no worries|not a problem|do not worry|good news"
+    r"|yes|yep|yeah|um|uh|there we go|there you go) "
     rf"|(?=(?:but|however|although|because) |(?:and|so|then) (?:now |then |so )?{_SUBJECT} )"
-    r"|(?<!if )(?=(?:is there )?anything else |(?:can|may) i help |would you like |do you need )(?<!is there ))"
+    r"|(?<!if )(?=(?:is there )?anything else |(?:can|may) i help |"
+    r"(?:would|can|could) you |do you (?:need|want) )(?<!is there ))"
 )
 
 
@@ -48,7 +52,7 @@ class Sentence(NamedTuple):
 
     def clauses(self) -> list[Clause]:
         cuts = sorted({0, len(self.text), *(match.end() for match in _CLAUSE_START.finditer(self.text))})
-        return [Clause(start, end) for start, end in zip(cuts, cuts[1:], strict=False)]
+        return [Clause(start, end) for start, end in pairwise(cuts)]
 
 
 def sentences(words: Sequence[str]) -> list[Sentence]:

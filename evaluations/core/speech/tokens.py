@@ -31,11 +31,12 @@ _SPOKEN_FORMS = [
         (r"\b(?:minus|negative) (?=[$€£]?\d)", "-"),
         (r"(?<![\w-])-[$€£](?=\d)", "-"),
         (r"\b(?:noon|midday)\b", "12:00 pm"),
-        (r"\bmidnight\b", "12:00 am"),
+        (r"\bmidnight\b", "00:00"),
         (r"\b(\d+) (?:dollars?|pounds?|euros?),? (?:and )?(\d\d?) (?:cents?|pence)\b", lambda m: f"{m[1]}.{m[2]:0>2}"),
         (r"\bdouble (\d)\b", r"\1 \1"),
         (r"\btriple (\d)\b", r"\1 \1 \1"),
-        (r"\bhalf past (\d\d?)\b", r"\1:30"),
+        (r"\b(\d+) (?:dollars|pounds|euros) (\d\d)\b(?! ?(?:%|percent|days|minutes))", r"\1.\2"),
+        (r"\bhalf (?:past )?(\d\d?)\b", r"\1:30"),
         (r"\bquarter (?:past|after) (\d\d?)\b", r"\1:15"),
         (r"\bquarter (?:to|till) (\d\d?)\b", lambda m: f"{int(m[1]) - 1 or 12}:45"),
         (r"\b(5|10|20|25) (?:minutes )?past (\d\d?)\b", lambda m: f"{m[2]}:{m[1]:0>2}"),
@@ -86,6 +87,7 @@ def tokens(text: str, language: str = "en") -> list[Token]:
 def _with_digits(text: str, language: str) -> str:
     text = " ".join(text.lower().split())
     if language == "en":
+        text = re.sub(r"\b(thousand|million), (?=\w+ hundred)", r"\1 ", text)
         text = _NOT_A_COUNT.sub("a", re.sub(r"\ba (?=hundred|thousand|million)", "", text))
     if language in NUMBER_LANGUAGES:
         text = alpha2digit(text, language, 0)
@@ -106,7 +108,7 @@ def _plain_number(written: str) -> str:
 def _readings(match: re.Match[str]) -> frozenset[tuple[int, int]]:
     hour, minute = int(match["hour"]), int(match["minute"] or 0)
     half = match["half"] or (match["part"] and ("a" if match["part"] == "morning" else "p"))
-    if hour > 12 or hour == 0 or (match["hour"][0] == "0" and not half):
+    if hour > 12 or hour == 0 or ((match["hour"][0] == "0" or hour == 12) and not half):
         hours = [hour % 24]
     elif half:
         hours = [hour % 12 + 12 * (half == "p")]

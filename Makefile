@@ -1,0 +1,35 @@
+PYTHON ?= python3
+PORT ?= 8000
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+
+.PHONY: demo test lint install install-dev screenshots bench
+
+demo: install
+	$(BIN)/voiceproof demo --port $(PORT)
+
+test: install-dev
+	$(BIN)/python -m tests.support.programs
+	$(BIN)/pytest $(ARGS)
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install-dev
+	$(BIN)/python -m tests.benchmarks
+
+screenshots: install-dev
+	$(BIN)/python -m tests.support.screenshots
+
+install: $(UV)
+	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --python $(PYTHON)
+
+install-dev: $(UV)
+	$(UV) sync --quiet --frozen --compile-bytecode --python $(PYTHON)
+
+$(UV):
+	$(PYTHON) -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv

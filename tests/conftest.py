@@ -1,0 +1,90 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.installation import Installation
+from tests.support.servers import Postgres, Redis
+from tests.support.services import Service
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve():
+    services = []
+    yield lambda answer: services.append(Service(answer)) or services[-1]
+    for service in services:
+        service.close()
+
+
+@pytest.fixture(autouse=True)
+def _quick_retries(monkeypatch):
+    monkeypatch.setattr("evaluations.throttle.FIRST_WAIT", 0.002)
+
+
+@pytest.fixture
+def team(db):
+    from scenarios_app.models import Team
+
+    return Team.objects.create(name="Front of house")
+
+
+@pytest.fixture
+def member(team, django_user_model):
+    """Make a signed-in client with a role in a team."""
+    from django.test import Client
+
+    from scenarios_app.models import Membership, Role
+
+    def join(role="author", of=team):
+        user = django_user_model.objects.create_user(f"{role}-{django_user_model.objects.count()}")
+        Membership.objects.create(team=of, user=user, role=Role[role.upper()])
+        client = Client()
+        client.force_login(user)
+        client.user = user
+        return client
+
+    return join
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def redis():
+    server = Redis()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def local(tmp_path):
+    """An installation with no servers."""
+    installation = Installation(tmp_path)
+    yield installation
+    installation.close()
+
+
+@pytest.fixture
+def clustered(tmp_path, postgres, redis):
+    installation = Installation(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url)
+    yield installation
+    installation.close()
+
+
+@pytest.fixture(params=["local", "clustered"])
+def either(request):
+    """Both configurations: SQLite with the embedded worker, and PostgreSQL with RQ."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.support.browsing import chromium
+
+    with chromium() as running:
+        yield running

@@ -1,0 +1,34 @@
+"""Chromium, as a signed-in user."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support import programs
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=programs.chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+def sign_in(browser, url, user, password):
+    """The page's `faults` collect console errors and requests that leave the portal."""
+    page = browser.new_page(base_url=url, viewport={"width": 1360, "height": 900})
+    page.faults = []
+    page.on("pageerror", lambda error: page.faults.append(str(error)))
+    page.on("console", lambda line: line.type == "error" and page.faults.append(line.text))
+    page.on(
+        "request", lambda request: request.url.startswith((url, "data:", "blob:")) or page.faults.append(request.url)
+    )
+    page.goto("/")
+    page.get_by_label("Username").fill(user)
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("/")
+    return page

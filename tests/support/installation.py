@@ -1,0 +1,60 @@
+"""The real command, in its own processes and data folder."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.servers import free_port, wait_for
+
+VOICEPROOF = Path(sys.executable).with_name("voiceproof")
+ROOT = Path(__file__).parents[2]
+
+
+class Installation:
+    def __init__(self, folder, program=VOICEPROOF, **variables):
+        self.folder, self.program, self.processes = Path(folder), program, []
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+        self.env = {**inherited, "VOICEPROOF_HOME": str(self.folder / "home"), **variables}
+
+    def file(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return path
+
+    def run(self, *arguments):
+        command = [self.program, *map(str, arguments)]
+        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=300)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def python(self, code):
+        """Run `code` against this installation's database, and return what it printed, as JSON."""
+        done = self.run("manage", "shell", "--verbosity=0", "--command", f"import json\n{code}")
+        return json.loads(done.stdout or "null")
+
+    def spawn(self, *arguments):
+        log = self.folder / f"process-{len(self.processes)}.log"
+        with log.open("w") as output:
+            command = [self.program, *map(str, arguments)]
+            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=subprocess.STDOUT)
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def portal(self, command="demo", *arguments, port=None):
+        """Start it, and keep the address and the login that it prints."""
+        process = self.spawn(command, "--port", port or free_port(), *arguments)
+        pattern = r"at (\S+)\s+User: +(\S+)\s+Password: (\S+)"
+        found = wait_for(lambda: re.search(pattern, process.log.read_text()) or process.poll() is not None)
+        assert found is not True, process.log.read_text()
+        self.url, self.user, self.password = found.groups()
+        return process
+
+    def close(self):
+        for process in self.processes:
+            process.terminate()
+        for process in self.processes:
+            process.wait(60)

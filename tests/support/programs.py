@@ -1,0 +1,55 @@
+"""The servers and the browser that the tests need. Run this module to install those that are missing."""
+
+import asyncio
+import glob
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# Outside the checkout, because PostgreSQL runs as another user when the tests run as root.
+SERVERS = Path(tempfile.gettempdir(), f"voiceproof-test-servers-{os.getuid()}")
+
+
+def _find(*names):
+    folders = [*sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True), os.environ["PATH"], str(SERVERS / "bin")]
+    return next(filter(None, (shutil.which(name, path=os.pathsep.join(folders)) for name in names)), None)
+
+
+def postgres_folder():
+    initdb = _find("initdb")
+    return initdb and Path(initdb).resolve().parent
+
+
+def redis_server():
+    return _find("valkey-server", "redis-server")
+
+
+def chromium():
+    """None leaves it to Playwright's own build."""
+    return _find("chromium", "chromium-browser", "google-chrome")
+
+
+async def _install_servers(packages):
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, target_prefix=SERVERS, show_progress=False)
+
+
+def _install_chromium():
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
+        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True, stdout=subprocess.DEVNULL)
+    else:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+if __name__ == "__main__":
+    if not (postgres_folder() and redis_server()):
+        print(f"Installing PostgreSQL and Valkey from conda-forge into {SERVERS}")
+        asyncio.run(_install_servers(["postgresql", "valkey-server"]))
+    if not chromium():
+        _install_chromium()

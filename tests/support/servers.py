@@ -1,0 +1,74 @@
+"""Real PostgreSQL and Redis on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+
+import psycopg
+
+from portal.launcher import is_listening
+from tests.support import programs
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return result
+
+
+class Postgres:
+    def __init__(self):
+        self.port, self.folder = free_port(), tempfile.mkdtemp(prefix="voiceproof-postgres-")
+        self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        self.start()
+
+    def _run(self, program, *arguments):
+        command = [programs.postgres_folder() / program, "-D", f"{self.folder}/data", *arguments]
+        subprocess.run(command, check=True, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        self._run("pg_ctl", "start", "--wait", "-o", options, "-l", f"{self.folder}/log")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+
+    def close(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def new_database(self):
+        name, server = f"db_{uuid.uuid4().hex}", f"postgres://postgres@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.start()
+
+    def start(self):
+        command = [programs.redis_server(), "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
+        wait_for(lambda: is_listening("127.0.0.1", self.port))
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait()
