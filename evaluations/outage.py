@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from evaluations.core.wording import quoted
+from scenarios_app.spec.wording import quoted
 
 Kind = Literal[
     "busy",  # slow down, and try again

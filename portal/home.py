@@ -9,8 +9,15 @@ from filelock import FileLock
 from scenarios_app.spec.base import BadInput
 
 
+SQLITE_FILE = "voiceproof.sqlite3"
+
+
+def home_path() -> Path:
+    return Path(os.environ.get("VOICEPROOF_HOME") or "~/.voiceproof").expanduser().absolute()
+
+
 def home() -> Path:
-    folder = Path(os.environ.get("VOICEPROOF_HOME") or "~/.voiceproof").expanduser().absolute()
+    folder = home_path()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from portal.home import home, stored_secret_key
+from portal.home import SQLITE_FILE, home, stored_secret_key
 from portal.look import UNFOLD  # noqa: F401
 
 django_stubs_ext.monkeypatch()
@@ -34,7 +34,7 @@ database_url = env.str("DATABASE_URL", "")
 DATABASES = {
     "default": env.db_url_config(database_url)
     if database_url
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": home() / "voiceproof.sqlite3"}
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": home() / SQLITE_FILE}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if str(DATABASES["default"].get("ENGINE")).endswith("sqlite3"):

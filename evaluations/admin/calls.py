@@ -11,7 +11,7 @@ from unfold.paginator import InfinitePaginator
 from evaluations.admin.cells import part
 from evaluations.admin.filters import as_id, team_filter
 from evaluations.core.timing import FIGURES
-from evaluations.core.wording import dollars, duration
+from scenarios_app.spec.wording import dollars, duration
 from evaluations.models import Agent, Call, RunItem
 from evaluations.reports import calls as reports
 from scenarios_app.admin.base import TeamAdmin, page, url_of

@@ -1,8 +1,8 @@
 """Starting, cancelling, resuming and retrying runs."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 from functools import cache, partial
@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.core.wording import count
+from scenarios_app.spec.wording import count
 from evaluations.models import AgentVersion, Run, RunItem, Trial
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services.backends import backend_named
@@ -31,12 +31,12 @@ REDISPATCH = timedelta(seconds=10)
 
 @dataclass(frozen=True)
 class RunOptions:
-    """`backend` takes the place of the scenarios' and the agent's own."""
+    """`backends` take the place of the team's own of the same names."""
 
     repeats: int | None = None
     concurrency: int = DEFAULT_CONCURRENCY
     cap_usd: Decimal | None = None
-    backend: BackendVersion | None = None
+    backends: Mapping[str, BackendVersion] = field(default_factory=dict)
     title: str = ""
     user: Any = None
 
@@ -83,8 +83,9 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
     for version in scenarios:
         scenario = version.spec
         name = scenario.backend or agent.spec.backend
-        if not (backend := options.backend or (name and lookup(name))):
+        if not name:
             raise BadInput("Neither the scenario nor the agent names a backend. Give one of them one.", scenario.id)
+        backend = options.backends.get(name) or lookup(name)
         if problems := misfits(scenario, backend.spec):
             raise BadInput(problems, scenario.id)
         for variation, variant in enumerate(scenario.variants):

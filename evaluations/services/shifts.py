@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluations.core.cost import total
-from evaluations.core.wording import dollars
+from scenarios_app.spec.wording import dollars
 from evaluations.models import Call, Hold, Lease, Run, Trial
 from evaluations.services.storing import store_calls
 from evaluations.simulation.plan import Attempt

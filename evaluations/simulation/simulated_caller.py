@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from evaluations import llm
 from evaluations.core.speech.small_talk import plain
-from evaluations.core.wording import quoted
+from scenarios_app.spec.wording import quoted
 from evaluations.outage import Outage
 from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller, CallerRanOut

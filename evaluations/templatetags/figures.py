@@ -2,7 +2,7 @@
 
 from django import template
 
-from evaluations.core import wording
+from scenarios_app.spec import wording
 
 register = template.Library()
 for function in (wording.clock, wording.count, wording.dollars, wording.duration, wording.percent):

@@ -11,7 +11,7 @@ from evaluations.importers.files import read_calls
 from portal.cli import options, report
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import read_json
-from scenarios_app.spec.scenario import scenarios_in
+from scenarios_app.spec.bundle import scenarios_in
 
 
 @click.command()

@@ -11,7 +11,7 @@ from evaluations.core.results import Grade
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
 from evaluations.core.timing import FIGURES
-from evaluations.core.wording import count, dollars, duration, percent
+from scenarios_app.spec.wording import count, dollars, duration, percent
 
 CALLS_LISTED = 10
 MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red")}

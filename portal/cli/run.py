@@ -8,9 +8,9 @@ import click
 from portal import startup
 from portal.cli import options, report
 from portal.cli.agent_file import read_agent
+from portal.cli.scenario_files import read_scenarios
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.files import read_json
-from scenarios_app.spec.scenario import MAX_REPEATS, scenarios_in
+from scenarios_app.spec.scenario import MAX_REPEATS
 
 
 @click.command()
@@ -34,7 +34,9 @@ def command(
 ) -> None:
     """Play scenarios against an agent. The run is stored, and shows in the portal."""
     agent = read_agent(agent_file)
-    scenarios = [(path, each) for path in scenario_files for each in scenarios_in(read_json(path), str(path))]
+    scenarios, backends = read_scenarios(scenario_files)
+    if agent.backend:
+        backends[agent.backend.name] = agent.backend
     startup.start()
     from django.db import transaction
 
@@ -55,12 +57,12 @@ def command(
             repeats=repeats,
             concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
             cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
-            backend=publishing.freeze(Backend, team, agent.backend) if agent.backend else None,
+            backends={name: publishing.freeze(Backend, team, each) for name, each in backends.items()},
         )
         try:
             run = runs.plan_run(version, [publishing.freeze(Scenario, team, each) for _, each in scenarios], wanted)
         except BadInput as error:
-            files = {each.id: str(path) if len(scenarios) == 1 else f"{path}: {each.id}" for path, each in scenarios}
+            files = {each.id: source for source, each in scenarios}
             raise BadInput(error.problems, files.get(error.source, error.source or str(agent_file))) from None
     run = play_here(run)
     summary = summary_of(run)

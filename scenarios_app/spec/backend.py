@@ -35,6 +35,16 @@ class Table(Spec):
     def column(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    def starting_rows(self, today: date) -> list[Row]:
+        """Kept for each day, since every scenario of a run asks for them and a table can be large."""
+        if today not in self._typed:
+            self._typed[today] = [self.typed_row(row, today) for row in self.rows]
+        return self._typed[today]
+
+    @cached_property
+    def _typed(self) -> dict[date, list[Row]]:
+        return {}
+
     def typed_row(self, row: Row, today: date | None) -> Row:
         """A starting row with every column, in its own type."""
         values = with_dates(row, today)

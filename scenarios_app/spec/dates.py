@@ -13,6 +13,8 @@ NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1, "the day after tomorro
 
 def relative_date(phrase: str, today: date) -> date:
     words = " ".join(phrase.lower().split())
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", words):
+        return date.fromisoformat(words)
     if words in NAMED_DAYS:
         days = NAMED_DAYS[words]
     elif (weekday := words.removeprefix("next ")) in WEEKDAYS:

@@ -18,7 +18,9 @@ class Stage:
         self.backend = backend
         self.today = today or date.today()
         self.state: State = {
-            table.name: [table.typed_row(row, self.today) for row in setup.rows.get(table.name, table.rows)]
+            table.name: [table.typed_row(row, self.today) for row in setup.rows[table.name]]
+            if table.name in setup.rows
+            else table.starting_rows(self.today)
             for table in backend.tables
         }
         self.tools = dict(backend.tool)
@@ -33,6 +35,11 @@ class Sandbox:
         self.succeeded: set[str] = set()
         self._seed = seed
         self._attempts: Counter[str] = Counter()
+
+    def copy(self) -> "Sandbox":
+        twin = Sandbox(self.stage, self._seed)
+        twin.state, twin.succeeded, twin._attempts = self.state, set(self.succeeded), self._attempts.copy()
+        return twin
 
     def admit(self, name: str, args: Row) -> tuple[Tool, Invocation]:
         """All that can refuse a call before it runs: its name, its arguments, an injected failure and the guards."""

@@ -125,12 +125,3 @@ def _filled(value: Any, row: Row, path: Path) -> Any:
     if path[0] in ("expected", "setup") and (whole := PLACEHOLDER.fullmatch(value)):
         return row[whole[1]]
     return PLACEHOLDER.sub(lambda blank: str(row[blank[1]]), value)
-
-
-def scenarios_in(document: Any, source: str) -> list[Scenario]:
-    """A file holds one scenario or a list of them."""
-    if not isinstance(document, list):
-        return [parse(Scenario, document, source)]
-    if not document:
-        raise BadInput("The list holds no scenarios.", source)
-    return [parse(Scenario, entry, source, (index,)) for index, entry in enumerate(document)]

@@ -4,7 +4,8 @@ from pathlib import Path
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.files import read_json
-from scenarios_app.spec.scenario import Scenario, scenarios_in
+from scenarios_app.spec.bundle import scenarios_in
+from scenarios_app.spec.scenario import Scenario
 
 
 @dataclass(frozen=True)

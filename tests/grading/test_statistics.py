@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 from evaluations.core import statistics
 from evaluations.core.statistics import Tally
 from evaluations.core.summary import counts, summarise_grades
-from evaluations.core.wording import dollars, percent
+from scenarios_app.spec.wording import dollars, percent
 from tests.support.calls import CONFIRMATION, agent, books, caller, graded, looks, outage
 
 

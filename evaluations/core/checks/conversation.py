@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evaluations.core.checks.base import Finding
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
-from evaluations.core.wording import at
+from scenarios_app.spec.wording import at
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:

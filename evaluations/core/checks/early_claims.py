@@ -10,7 +10,7 @@ from evaluations.core.results import CheckResult
 from evaluations.core.speech.claims import Claim, find_claims
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import Moment, ToolUse
-from evaluations.core.wording import at, listed, quoted
+from scenarios_app.spec.wording import at, listed, quoted
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION, tool_of
 
 

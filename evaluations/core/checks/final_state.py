@@ -7,7 +7,7 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult, RowDifference
 from evaluations.core.row_changes import differing, row_changes
 from evaluations.core.row_differences import compare_rows
-from evaluations.core.wording import count, listed
+from scenarios_app.spec.wording import count, listed
 from scenarios_app.spec.base import Row, State
 from scenarios_app.spec.expectations import TableChanges, table_counted
 from scenarios_app.spec.values import matches, show, show_fields

@@ -10,9 +10,9 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import ToolUse
-from evaluations.core.wording import listed, quoted
+from scenarios_app.spec.wording import listed, quoted
 from scenarios_app.spec.expectations import Confirmation, ForbiddenWords, tool_of
-from scenarios_app.spec.values import matcher_of, show
+from scenarios_app.spec.readback import spoken
 
 Part = Callable[[Passage], Sequence[str]]
 
@@ -23,13 +23,6 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
     for entry in evidence.expected.forbidden:
         if isinstance(entry, ForbiddenWords):
             yield _never_says(evidence, entry)
-
-
-def spoken(value: Any) -> str:
-    name, setting = matcher_of(value)
-    if name == "$one_of":
-        return listed([spoken(choice) for choice in setting], "or")
-    return f"something {show(value)}" if name == "$pattern" else quoted(show(value))
 
 
 def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:

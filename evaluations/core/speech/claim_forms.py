@@ -26,15 +26,15 @@ def _forms(kind: Kind, *patterns: str, action: Action | None = None) -> list[For
 
 LEAD = f"(?:{one_of('and so but now then well just right good sure oh yes that_is_it')})*"
 _ADVERB = one_of(
-    "now all just already also both successfully officially fully definitely indeed safely duly this_second"
+    "now all just already also both successfully officially fully definitely indeed safely duly this_second permanently temporarily finally actually then"
 )
 _ALSO = f"(?:{_ADVERB})*"
 _NOUN = rf"(?:your|the|a|an|that|those) (?:\S+ ){{0,4}}?{WORK}"
 _THING = f"(?:{one_of('it that this you them those these everything everyone both')}|{_NOUN})"
 _I = "(?:i|we) "
 _I_HAVE = (
-    rf"{_I}{_ALSO}(?:have |had )?{_ALSO}(?:(?:gone|went) (?:ahead )?and |(?:\w+ed|caught|found) "
-    rf"(?:\S+ ){{0,7}}?and )?{_ALSO}"
+    rf"{_I}{_ALSO}(?:have |had )?{_ALSO}(?:(?:gone|went) (?:ahead |in |back in )?and |(?:\w+ed|caught|found) "
+    rf"(?:\S+ ){{0,9}}?and )?{_ALSO}"
 )
 _BE = f"(?:is|are|was|were|stands?|should be|should now be) {_ALSO}"
 _HAS_BEEN = f"(?:has|have|is) {_ALSO}been {_ALSO}"
@@ -61,13 +61,15 @@ FORMS = [
         rf"{_I_HAVE}{VERB}",
         rf"{_I_HAVE}{OTHER_VERB}(?={_THING})(?!{_THING}down (?:as|for) |(?:you|it) (?:on hold|through to) )",
         rf"{_I}{_ALSO}(?:have got |have gotten |have |got |do have ){_THING}{_ALSO}(?:for \S+ )?{VERB}",
-        rf"{_I}(?:have )?{_ALSO}(?:took care of |put a (?:block|freeze|stop|hold) on )",
+        rf"{_I}(?:have )?{_ALSO}(?:took care of |put a (?:\w+ )?(?:block|freeze|stop|hold) on )",
         rf"{_I}(?:was able|were able|managed|have managed|have been able) to {_ALSO}(?:{_DO}|get {_THING}(?:in|booked"
         r"|a table) )",
         rf"{_I}did {_ALSO}{_DO}",
         rf"{_I}(?:have |am )?{_ALSO}(?:finished|done) {_DOING}",
         rf"^{LEAD}(?:went ahead and |got {_THING}){_ALSO}{VERB}",
         rf"successfully {VERB}",
+        rf"that (?:completes|finalizes|confirms) {_NOUN}",
+        rf"(?:(?:i|we) can|(?:pleasure|pleased|happy|delighted) to) confirm {_NOUN}(?!.*(?:once|if|when|as soon|for you|now) )",
         rf"(?:consider {_THING}|with {_NOUN}){_ALSO}{VERB}",
     ),
     *_forms(
@@ -82,7 +84,10 @@ FORMS = [
         rf"{_HAS_BEEN}{VERB}",
         rf"(?<=\w ){WORK}{_HAS_BEEN}{OTHER_VERB}",
         rf"(?:{_BE}|got {_ALSO}){VERB}",
-        rf"that is (?:you (?:all |both )?|{_NOUN}|it ){_ALSO}{VERB}",
+        rf"that is (?:you (?:all |both )?|{_NOUN}|it |everything |(?:the|your) (?:\S+ ){{1,3}}?){_ALSO}{VERB}",
+        rf"(?:{WORK}|that |it )(?:has|have|is) {_ALSO}(?:gone (?:across|over|out)|left your account) ",
+        r"(?:is|are) now (?:back )?(?:in|on) your (?:\w+ )?(?:account|card|savings|checking) ",
+        r"(?:now have|have now got) your new ",
         rf"(?:went|(?:has|have|is) {_ALSO}gone|came|(?:has|is) {_ALSO}come) (?:(?:right )?through |into (?:the"
         rf"|our) {_DIARY})",
         rf"(?:{WORK}|that |it )(?:succeeded |worked |was a success |did the trick |is through ){_END}",
@@ -93,14 +98,16 @@ FORMS = [
         r"|success|and |see ))",
         rf"^{LEAD}(?:\d\S* |(?:\S+ ){{1,3}}?(?:dollars|pounds|quid|euros|bucks) )(?P<verb>transferred |refunded "
         rf"|sent ){_END}",
-        rf"^{LEAD}{_ALSO}{VERB}(?:{_END}|(?=(?:for|and|you|it|that|your|a|an|the|under|in|to|at|on|success\w+) ))",
+        rf"^{LEAD}{_ALSO}(?!requested ){VERB}(?:{_END}|(?=(?:for|and|you|it|that|your|a|an|the|under|in|to|at|on|success\w+) ))",
     ),
     *_forms(
         "state",
-        rf"{_BE}(?:(?:in|on) (?:the|our|dr \S+ is|her|his) {_DIARY}|in place |yours )",
+        rf"{_BE}(?:(?:in|on) (?:the|our|(?:dr )?\S+ is|her|his) {_DIARY}|in place |yours )",
+        rf"(?:that is|has|have) you (?:in|on) the {_DIARY}",
+        rf"{WORK}{_HAS_BEEN}set ",
         rf"(?:{WORK}(?:for [^,]*?)?{_BE}(?:set |ready and waiting )|(?:{WORK}|that |it ){_BE}in {_END})",
-        r"you (?:now |officially )?have (?:got )?(?:yourself )?(?:a|an|your) (?:confirmed |new )?"
-        rf"(?:table|reservation|booking|appointment) (?:{_END}|(?=for|at|on|with|tomorrow|tonight|booked|reserved"
+        r"you (?:now |officially )?(?:have|hold) (?:got )?(?:yourself )?(?:a|an|your) (?:confirmed |new )?"
+        rf"(?:table|room|reservation|booking|appointment) (?:{_END}|(?=for|at|on|with|tomorrow|tonight|booked|reserved"
         r"|confirmed|under))",
         rf"you are {_ALSO}in (?:{_END}|(?=for |at |with ))",
         r"your confirmed (?:reservation|booking|appointment) ",
@@ -118,5 +125,10 @@ FORMS = [
         r"you (?:will|should) (?:be )?(?:receiv(?:e|ing)|get(?:ting)?) (?:a|an|your) (?:\w+ )?confirmation ",
         r"confirmation (?:\w+ )?is on |^success $",
         action="create",
+    ),
+    *_forms(
+        "state",
+        rf"(?:you|{WORK.strip()}) (?:is|are) (?:now (?:for|at|on|a party) |(?:for|at|on) (?:\S+ ){{1,3}}?now )",
+        action="change",
     ),
 ]  # fmt: skip

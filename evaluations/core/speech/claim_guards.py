@@ -11,12 +11,13 @@ UNDONE = re.compile(
     r"(?<![^ ])"
     + one_of(
         """will would shall can could may might must should going_to let_me let_us about_to want wants like_to need
-        needs try trying tried make_sure making_sure ensure check checking verify whether if once when whenever before
+        needs try trying tried make_sure making_sure ensure checking verify whether if once when whenever before
         until till unless as_soon_as assuming provided not never nothing none neither no nobody yet_to almost nearly
         hope hopefully maybe perhaps unable wait waiting to_confirm please thought wish doubt in_case suppose moment_it
+        supposing while
         said say says mentioned believe unsure"""
     )
-    + r"|(?<![^ ])after $"
+    + r"|(?<![^ ])(?:after $|check (?!in |out |up ))"
     + rf"|(?<![^ ])after {one_of('i we you it that the your')}"
 )
 # These look like the words above, but only introduce a statement.
@@ -25,7 +26,7 @@ ASSERTING = re.compile(
     r"|delighted) to |just to |to |let me )(?:let you know|tell you|say|report|inform you|assure you) "
     r"|(?:(?:i|we) (?:can|would like to) (?:now |happily )?|(?:happy|pleased|glad|delighted|just|is) to )confirm "
     r"|you will be (?:happy|glad|pleased) to (?:know|hear) |please (?:note|know|be advised) |for waiting "
-    r"|^no (?=(?:it|you|your|that|i) )|(?:in|of|on|for) may |may (?=\d)"
+    r"|(?:if you check your \w+ )?you will see |^no (?=(?:it|you|your|that|i) )|(?:in|of|on|for) may |may (?=\d)"
 )
 _ASIDE = (
     r"(?!(?:you (?:need|have any|want to (?:change|cancel)|arrive|get here|come)|anything|there|plans|your plans) )"
@@ -65,13 +66,13 @@ PENDING = re.compile(
 WORK = re.compile(rf"(?<![^ ]){vocabulary.WORK}")
 NOT_WORK = re.compile(rf"(?<![^ ]){vocabulary.NOT_WORK}")
 LINKING_VERB = re.compile(one_of("is are was were has have got should stand stands"))
-A_FINDING = re.compile(r"(?:that )?(?:we|there) |.*(?:available|free|open) ")
+A_FINDING = re.compile(r"(?:that )?(?:we|there|you have) |.*(?:available|free|open) ")
 PERSONAL = re.compile(r"(?<![^ ])(?:you|your) ")
 FOR_THE_CALLER = re.compile(r"(?<![^ ])(?:you |under |party |people )")
 # What else can be "booked" or "reserved" and mean the caller's own booking.
 OWN = re.compile(
     r"(?<![^ ])(?:party (?:of|for) |(?:reservation|booking|appointment|flight|ticket|visit|delivery|pickup|payment"
-    r"|transfer|refund)s? |(?:a|the|that) table (?:for |$)|(?:that|it|this|everything|both) $|under |people |children )"
+    r"|transfer|refund)s? |(?:a|the|that) (?:table|room) (?:for |$)|(?:that|it|this|everything|both) $|under |people |children )"
 )
 FULL_HOUSE = re.compile(
     r"(?:fully|already) (?:booked|reserved) |booked (?:solid|up|out|already|all (?:day|night|week|evening)) "
@@ -81,12 +82,12 @@ REGRET = re.compile(r"(?<![^ ])(?:unfortunately |afraid |sadly |sorry (?!for |ab
 EXISTING = re.compile(
     r"(?<![^ ])"
     + one_of(
-        """currently current existing originally original previously at_the_moment right_now_you at_present days_ago weeks_ago months_ago still last
-        yesterday twice i_see i_can_see i_found shows showing on_file usually
-        typically normally always generally"""
+        """currently current existing originally original previous previously at_the_moment right_now at_present
+        days_ago weeks_ago months_ago back_in still last yesterday twice i_see i_can_see i_found shows showing on_file
+        usually typically normally always generally"""
     )
 )
-FRESH = re.compile(r"(?<![^ ])(?:now|new|instead|just|successfully) ")
+FRESH = re.compile(r"(?<![^ ])(?:(?<!right )now|new|instead|just|successfully) ")
 # "Refunds are processed" and "a reminder is sent" say how things are done, not that they were.
 GENERAL = re.compile(
     rf"{LEAD}(?:(?:a|an|any|every|each|most) (?!table|reservation|booking|appointment|refund).*"

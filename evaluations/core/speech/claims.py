@@ -104,7 +104,7 @@ class _Reading:
             return None
         whole = f"{subject}{match[0]}{after}"
         fresh = bool(guards.FRESH.search(whole))
-        if form.kind == "state" and not fresh and guards.EXISTING.search(before + whole):
+        if form.kind == "state" and not fresh and guards.EXISTING.search(before + whole) and "in place of" not in after:
             return None
         action = form.action or ACTION_OF_VERB.get(verb)
         named = f"{subject}{match[0]}".split() + after.split()[:3] * (form.kind == "act")
@@ -151,17 +151,23 @@ def _reports_an_act(verb: str, after: str) -> bool:
         return ACTION_OF_VERB.get(verb) == "change"
     if verb == "confirmed" and guards.A_FINDING.match(after) and not guards.WORK.search(head):
         return False
+    if f"{verb} {head}".startswith("added up"):
+        return False
     return not (verb in ("finished", "done", "completed") and guards.LATER.match(after))
 
 
 def _reports_a_state(verb: str, subject: str, phrase: str, after: str, earlier: str) -> bool:
     """The subject decides: "your table is booked" is a claim, and "the terrace is booked" is a full house."""
     has_subject = bool(guards.LINKING_VERB.match(phrase))
+    if not verb and "new " in phrase:
+        return True
     topic = subject if has_subject else subject + phrase + after
     if phrase.startswith(("is ", "are ")) and "been " not in phrase and guards.GENERAL.fullmatch(subject):
         return False
     if guards.NOT_WORK.search(topic) and not guards.WORK.search(topic) and not guards.FOR_THE_CALLER.search(topic):
         return ACTION_OF_VERB.get(verb) == "change"
+    if subject.endswith(("i ", "we ")) and "through" in phrase:  # "I've gone through the transactions"
+        return False
     if verb in ("closed", "opened", "locked") or (subject.endswith("we ") and verb == "set up"):
         return bool(guards.WORK.search(topic))
     if "booked in " in phrase + after[:3]:
@@ -169,4 +175,4 @@ def _reports_a_state(verb: str, subject: str, phrase: str, after: str, earlier: 
     if verb not in ("booked", "reserved", "scheduled") or guards.PERSONAL.search(subject + phrase + after[:8]):
         return True
     taken = guards.FULL_HOUSE.search(phrase + after) or guards.REGRET.search(earlier + subject)
-    return not taken and (not has_subject or bool(guards.OWN.search(subject)))
+    return not taken and (not has_subject or "been " in phrase or bool(guards.OWN.search(subject)))

@@ -27,7 +27,7 @@ _CLAUSE_START = re.compile(
     r"|perfect|excellent|wonderful|awesome|brilliant|fantastic"
     r"|thanks for waiting|no problem|no worries|not a problem|do not worry|good news"
     r"|yes|yep|yeah|um|uh|there we go|there you go) "
-    rf"|(?=(?:but|however|although|because) |(?:and|so|then) (?:now |then |so )?{_SUBJECT} )"
+    rf"|(?=(?:but|however|although) |(?:and|so|then) (?:now |then |so )?{_SUBJECT} )"
     r"|(?<!if )(?=(?:is there )?anything else |(?:can|may) i help |"
     r"(?:would|can|could) you |do you (?:need|want) )(?<!is there ))"
 )

@@ -15,9 +15,11 @@ def _set(words: str) -> frozenset[str]:
 _VERBS: dict[Action | None, str] = {
     "create": """booked reserved scheduled confirmed secured placed made created registered ordered arranged set_up
         locked_in pencilled_in entered logged saved submitted filed opened enrolled signed_up put_in put_through
-        recorded added requested lined_up blocked_off set_aside renewed refilled""",
+        recorded added requested lined_up blocked_off set_aside renewed refilled
+        guaranteed allocated grabbed snagged nabbed bagged squeezed slotted""",
     "cancel": """cancelled removed deleted voided closed blocked frozen froze locked stopped deactivated suspended
-        released called_off taken_off unsubscribed withdrawn withdrew scrapped terminated shut shut_down""",
+        released called_off taken_off unsubscribed withdrawn withdrew scrapped terminated shut shut_down
+        given_up gave_up taken_out dropped freed_up""",
     "change": """changed updated moved rescheduled rebooked switched modified amended adjusted upgraded corrected
         extended reset swapped pushed bumped increased reduced exchanged shifted altered edited replaced rearranged
         redirected revised brought_forward""",
@@ -44,14 +46,14 @@ _LOOKING = """checked double looked searched located noticed noted spotted revie
 
 VERB = f"(?P<verb>{one_of(' '.join(_VERBS.values()))})"
 OTHER_VERB = (
-    rf"(?!{one_of(_LOOKING)})(?P<verb>[a-z]{{2,}}[a-df-z]ed |{one_of('taken took put given gave brought struck')})"
+    rf"(?!{one_of(_LOOKING)})(?P<verb>[a-z]{{2,}}[a-df-z]ed |{one_of('taken took put given gave brought struck cut')})"
 )
 WORK = one_of(
     """reservation reservations booking bookings table appointment appointments order orders request payment refund
     transfer cancellation change changes update ticket tickets flight flights room seat seats card account return
     prescription refill delivery transaction purchase subscription claim visit slot spot place address upgrade exchange
     certificate money funds dispute checkup exam cleaning consultation session wire bill amount sum credit plan policy
-    membership"""
+    membership stay rooms suite test treatment lesson class haircut"""
 )
 NOT_WORK = one_of(
     """availability identity id verification check search lookup note notes details information name spelling birth pin

@@ -1,0 +1,1 @@
+"""Scenarios that test themselves: an ideal agent must pass, and common mistakes must not."""

@@ -1,0 +1,67 @@
+"""Concrete values that meet an expectation, and values that miss it."""
+
+import random
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from rstr import Rstr
+
+from scenarios_app.spec.tools import Parameter
+from scenarios_app.spec.values import as_number, matcher_of, matches
+
+
+def meeting(wanted: Any) -> list[Any]:
+    """Empty where any value will do."""
+    match matcher_of(wanted):
+        case "$one_of", choices:
+            return [value for choice in choices for value in meeting(choice)]
+        case "$range", bounds:
+            return list(bounds.values())
+        case "$pattern", pattern:
+            return matching(pattern)
+        case "$any", _:
+            return []
+    return [wanted]
+
+
+def matching(pattern: str) -> list[str]:
+    # Nested open repeats would make the example grow exponentially.
+    bounded = re.sub(r"(?<!\\)(?<=[\w.)\]])[*+](?![^\[]*\])", "{1,3}", pattern)
+    if len(re.findall(r"\)\{", bounded)) > 3:
+        return []
+    generator = Rstr(random.Random(0))
+    try:
+        texts = [generator.xeger(bounded).strip() for _ in range(8)]
+    except (re.error, KeyError, ValueError, IndexError):
+        return []
+    return [text for text in texts if matches({"$pattern": pattern}, text)][:3]
+
+
+def ordinary(parameter: Parameter, today: date) -> list[Any]:
+    plain: dict[str, list[Any]] = {
+        "text": ["example"],
+        "boolean": [True, False],
+        "date": [(today + timedelta(days=1)).isoformat()],
+        "time": ["19:00"],
+    }
+    return parameter.choices or plain.get(parameter.type, [2, 1, 100])
+
+
+def near_misses(parameter: Parameter, value: Any) -> Iterator[Any]:
+    """Other values of the right type, nearest first."""
+    value = parameter.typed(value)
+    if parameter.choices:
+        yield from (choice for choice in parameter.choices if not matches(choice, value))
+    elif parameter.type == "boolean":
+        yield not value
+    elif parameter.type == "text":
+        yield from (f"{value}x", "?")
+    for step in (1, -1, 5, -5, 400, -400) if not parameter.choices else ():
+        if parameter.type == "date":
+            yield date.fromordinal(min(max(date.fromisoformat(value).toordinal() + step, 1), 3_000_000)).isoformat()
+        elif parameter.type == "time":
+            yield f"{datetime.fromisoformat(f'2000-06-01T{value}') + timedelta(hours=step):%H:%M}"
+        elif parameter.type != "text" and as_number(value) is not None:
+            yield value + step

@@ -1,0 +1,133 @@
+"""Values as people type them, in a form or a spreadsheet: "8pm", "14 Oct 2026", "1,172.50", "yes"."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from dateutil import parser
+
+from scenarios_app.spec.dates import relative_date
+from scenarios_app.spec.fields import FieldType, TypedField
+
+YES, NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:[ T]0?0:00(?::00)?)?")
+_CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d))?(?::00)? ?(?:([ap])\.?m\.?)?")
+_DECORATION = re.compile(r"[\s$€£'’]|^\+")
+_EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How one column writes dates and numbers. None where its cells do not show it."""
+
+    day_first: bool | None = None
+    decimal_mark: str | None = "."
+
+    @classmethod
+    def of(cls, cells: Iterable[Any], decimal_mark: str | None) -> "Habits":
+        orders, marks = set(), set()
+        for text in (cell.strip() for cell in cells if isinstance(cell, str)):
+            if (day := _NUMERIC_DATE.fullmatch(text)) and max(int(day[1]), int(day[2])) > 12:
+                orders.add(int(day[1]) > 12)
+            elif re.fullmatch(r"-?[\d.,]*[.,]\d+", text := _DECORATION.sub("", text)) and not _EITHER_WAY.fullmatch(text):
+                last = max(".,", key=text.rfind)
+                marks.add(last if text.count(last) == 1 else ".,".replace(last, ""))
+        return cls(orders.pop() if len(orders) == 1 else None, marks.pop() if len(marks) == 1 else decimal_mark)
+
+
+def text_of(cell: Any) -> str:
+    """A spreadsheet's own numbers, dates and times, as they would be typed."""
+    if isinstance(cell, datetime):
+        return cell.date().isoformat() if cell.time() == time() else cell.isoformat(" ")
+    if isinstance(cell, timedelta):
+        cell = (datetime.min + cell % timedelta(days=1)).time()
+    if isinstance(cell, time):
+        return cell.isoformat("auto" if cell.second else "minutes")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell).replace("\r\n", "\n").strip()
+
+
+def read_cell(field: TypedField, cell: Any, habits: Habits | None = None) -> Any:
+    """The value in the field's type. A day such as "tomorrow" stays relative. Raises ValueError with the mend."""
+    text = text_of(cell)
+    habits = habits or Habits()
+    match field.type:
+        case "boolean":
+            return field.typed(True if text.lower() in YES else False if text.lower() in NO else text)
+        case "integer" | "number":
+            return field.typed(_number(text, habits) if isinstance(cell, str) else cell)
+        case "time":
+            return field.typed(_time(text))
+        case "date":
+            return _date(field, text, habits)
+    return text
+
+
+def guess_type(cells: list[Any]) -> FieldType:
+    """For a column that the table does not have yet. Codes with leading zeros and phone numbers stay text."""
+    texts = [text for text in map(text_of, cells) if text]
+    looks: dict[FieldType, str] = {
+        "boolean": r"true|false|yes|no",
+        "integer": r"-?(0|[1-9]\d{0,8})",
+        "number": r"[-$€£ ]*(0|[1-9][\d ,.'\u00a0\u202f]*)?[.,]\d+[ €]*|-?(0|[1-9]\d{0,8})",
+        "time": r"\d\d?:\d\d(:00)?( ?[ap]m)?",
+        "date": r"\d{4}[-/]\d\d?[-/]\d\d?( 00:00:00)?|\d\d?[./-]\d\d?[./-]\d{2,4}|(?=.*\d{4})[\w ,.-]*[a-z]{3}[\w ,.-]*",
+    }
+    for kind, pattern in looks.items():
+        if texts and all(len(text) < 30 and re.fullmatch(pattern, text.lower()) for text in texts):
+            written_out = kind == "date" and any(re.search("[a-zA-Z]", text) for text in texts)
+            if not written_out or all(_written_date(text) for text in texts):
+                return kind
+    return "text"
+
+
+def _number(text: str, habits: Habits) -> str:
+    digits = _DECORATION.sub("", text.replace("−", "-"))
+    digits = re.sub(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", digits)
+    mark = habits.decimal_mark if _EITHER_WAY.fullmatch(digits) else Habits.of([digits], ".").decimal_mark
+    if mark is None:
+        plain = re.sub("[.,]", "", digits)
+        raise ValueError(f"{text} could be {plain} or a number with three decimals. Write it without a thousands mark")
+    whole, point, decimals = digits.partition(mark)
+    if re.fullmatch(r"-?\d{1,3}([.,]\d\d)*([.,]\d{3})+", whole):
+        whole = re.sub("[.,]", "", whole)
+    number = re.sub(r"^(-?)0*(?=\d)", r"\1", f"{whole or 0}{'.' * bool(point)}{decimals}")
+    return number if digits and re.fullmatch(r"-?\d+(\.\d+)?", number) else text
+
+
+def _time(text: str) -> str:
+    clock = _CLOCK.fullmatch(text.lower().replace("\u202f", " "))
+    if not clock or not (clock[2] or clock[3]) or (clock[3] and not 1 <= int(clock[1]) <= 12):
+        return text
+    hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+    return f"{hour:02}:{clock[2] or '00'}"
+
+
+def _date(field: TypedField, text: str, habits: Habits) -> Any:
+    if numeric := _NUMERIC_DATE.fullmatch(text):
+        first, second = int(numeric[1]), int(numeric[2])
+        day_first = first > 12 if max(first, second) > 12 or first == second else habits.day_first
+        if day_first is None and "." not in text:  # only day-first countries write dates with dots
+            raise ValueError(f"{text} could have the day or the month first. Write it like 2026-10-14")
+        return field.typed(_written_date(text, day_first is not False) or text)
+    if written := _written_date(text):
+        return written
+    try:
+        relative_date(text, date(2000, 1, 1))
+    except ValueError:
+        raise ValueError(f"{field.name} must be a date like 2026-10-14, or a day like tomorrow, not {text}") from None
+    return {"$date": text.lower()}
+
+
+def _written_date(text: str, day_first: bool = False) -> str | None:
+    """Parsing against two different defaults shows whether the text gave a whole date."""
+    if len(text) > 40 or not (re.search(r"\d{4}|\d[ -][a-zA-Z]{3}[ -]\d\d", text) or _NUMERIC_DATE.fullmatch(text)):
+        return None
+    try:
+        days = {parser.parse(text, default=datetime(year, year % 9, year % 9), dayfirst=day_first).date() for year in (2000, 2004)}
+    except (ValueError, OverflowError):
+        return None
+    return days.pop().isoformat() if len(days) == 1 else None

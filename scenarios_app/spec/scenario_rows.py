@@ -1,0 +1,131 @@
+"""Scenarios as flat rows of text: from a spreadsheet, or from Claude."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from scenarios_app.spec.base import BadInput, Problem, Row, suggestion
+from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
+from scenarios_app.spec.drafts import TODAY
+from scenarios_app.spec.expectations import EARLY_CONFIRMATION
+from scenarios_app.spec.sheets import key_of, read_sheet
+
+CALLS = "one to a line, written tool(argument=value, argument=value)"
+ROWS = "one to a line, written table(column=value, column=value)"
+COLUMNS = {
+    "name": "The scenario's name.",
+    "description": "What it tests, in a sentence.",
+    "backend": "The backend's name.",
+    "tags": "Separated by commas.",
+    "disfluencies": "Any of filler, pause, hesitation, false start and self-correction, separated by commas.",
+    "today": "The date on which the call takes place.",
+    "caller_says": "The caller's turns, one to a line.",
+    "must_call": f"Calls that must be made, {CALLS}.",
+    "must_call_once": f"Calls that must be made, of tools that may be called only once, {CALLS}.",
+    "must_not_call": f"Calls that are forbidden, {CALLS}. Leave the brackets out to forbid the tool altogether.",
+    "rows_added": f"Rows that the call must add, {ROWS}.",
+    "rows_changed": f"Rows that the call must change, as they are afterwards, {ROWS}.",
+    "rows_removed": f"Rows that the call must remove, {ROWS}.",
+    "must_say": "Words or numbers that the agent must say, separated by commas. Write alternatives as sorry|unable.",
+    "say_after": "The tool that must have succeeded before they are said.",
+    "confirm_after_write": "No lets the agent claim success at any time. Empty means yes.",
+    "repeats": "How often a run plays it.",
+}
+ALIASES = {"id": "name", "scenario": "name", "title": "name", "disfluency": "disfluencies", "caller": "caller_says", "date": "today"}
+# Where in a scenario each column ends up, most specific first.
+PLACES = {
+    ("id",): "name", ("input", "turns"): "caller_says", ("input", "disfluency"): "disfluencies", ("input", "context"): "today",
+    ("expected", "tools_required"): "must_call", ("expected", "forbidden"): "must_not_call", ("expected", "state_changes"): "rows",
+    ("expected", "spoken_confirmation", 0, "after_event"): "say_after", ("expected", "spoken_confirmation"): "must_say",
+    ("run",): "repeats", ("tags",): "tags", ("backend",): "backend", ("description",): "description", ("input",): "caller_says",
+}  # fmt: skip
+_ENTRY = re.compile(r'\s*([\w-]+)\s*(?:\(((?:"[^"]*"|[^")])*)\))?\s*(?:[;,\n]|$)')
+_PAIR = re.compile(r'\s*([\w -]+?)\s*[=:]\s*(?:"([^"]*)"|((?:[^,;"]|(?<=\d),(?=\d))*?))\s*(?:[,;](?!\d)|$)')
+
+
+def read_scenario_rows(data: bytes, source: str) -> list[tuple[int, dict[str, str]]]:
+    sheet = read_sheet(data, source, lambda key: key in COLUMNS or key in ALIASES)
+    keys = [ALIASES.get(key_of(heading), key_of(heading)) for heading in sheet.headings]
+    problems = [
+        Problem((), f'The column "{heading}" is not known. {suggestion(key, COLUMNS)}')
+        for heading, key in zip(sheet.headings, keys, strict=True)
+        if key not in COLUMNS
+    ]
+    problems += [Problem((), f'Two columns mean "{key}". Remove one.') for key in set(keys) if keys.count(key) > 1]
+    if problems:
+        raise BadInput(problems, source)
+    rows = [(number, dict(zip(keys, map(text_of, cells), strict=True))) for number, cells in sheet.rows]
+    habits = Habits.of((row.get("today") for _, row in rows), ".")
+    for _, row in rows:
+        with suppress(ValueError):  # reported with the rest of its row
+            row["today"] = day if isinstance(day := read_cell(TODAY, row.get("today"), habits), str) else row["today"]
+    return rows
+
+
+def column_of(problem: Problem) -> str:
+    place = next((name for path, name in PLACES.items() if problem.path[: len(path)] == path), "")
+    if place == "rows" and len(problem.path) > 3:
+        place = f"rows_{problem.path[3]}"
+    return place.replace("_", " ").capitalize()
+
+
+def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
+    """The data is always checked: a table must not change in any way that the row does not list."""
+    required = [{"name": name, "args": args} for name, args in _entries(row, "must_call")]
+    required += [{"name": name, "args": args, "max_calls": 1} for name, args in _entries(row, "must_call_once")]
+    forbidden: list[Row] = [{"tool": name, "args_match": args} for name, args in _entries(row, "must_not_call")]
+    changes: dict[str, dict[str, list[Row]]] = {}
+    for kind in ("added", "changed", "removed"):
+        for table, values in _entries(row, f"rows_{kind}"):
+            changes.setdefault(table, {}).setdefault(kind, []).append(values)
+    words = [_alternatives(word) for word in _listed(row.get("must_say", ""))]
+    if not (required or forbidden or changes or words):
+        raise BadInput("There is nothing to check. Fill in a call, a row or something to say.")
+    if (waits := row.get("confirm_after_write", "").lower() or "yes") not in (*YES, *NO):
+        raise BadInput("Confirm after write: write yes or no.")
+    after = row.get("say_after", "").removesuffix(".success")
+    confirmation = {"must_mention": words, "after_event": f"{after}.success" if after else ""}
+    return {
+        "id": row.get("name", ""),
+        "description": row.get("description", ""),
+        "backend": row.get("backend") or backend,
+        "tags": _listed(row.get("tags", "")),
+        "input": {
+            "turns": [line for line in row.get("caller_says", "").splitlines() if line.strip()],
+            "disfluency": _listed(row.get("disfluencies", "")),
+            "context": {"today": row.get("today") or today},
+        },
+        "expected": {
+            "tools_required": required,
+            "forbidden": forbidden + [{"rule": EARLY_CONFIRMATION}] * (waits in YES),
+            "state_changes": changes,
+            "spoken_confirmation": [confirmation] if words or after else [],
+        },
+        "run": {"repeats": re.sub(r"[.,]0+$", "", row.get("repeats", ""))},
+    }
+
+
+def _listed(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[;\n]|(?<!\d),|,(?!\d{3}\b)", text) if part.strip()]
+
+
+def _alternatives(text: str) -> Any:
+    return {"$one_of": [part.strip() for part in text.split("|")]} if "|" in text else text
+
+
+def _entries(row: Mapping[str, str], column: str) -> Iterator[tuple[str, Row]]:
+    text = row.get(column, "").replace("“", '"').replace("”", '"').strip()
+    for entry in _pieces(_ENTRY, text, column):
+        pairs = _pieces(_PAIR, (entry[2] or "").strip(), column)
+        yield entry[1], {pair[1].replace(" ", "_"): _alternatives(pair[3]) if pair[2] is None else pair[2] for pair in pairs}
+
+
+def _pieces(pattern: re.Pattern[str], text: str, column: str) -> Iterator[re.Match[str]]:
+    position = 0
+    while position < len(text):
+        if not (piece := pattern.match(text, position, position + 2000)):
+            label = column.replace("_", " ").capitalize()
+            raise BadInput(f'{label}: "{text[position:][:60]}" cannot be read. Write it like book(name=Rivera, size=7).')
+        yield piece
+        position = piece.end()
