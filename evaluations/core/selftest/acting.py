@@ -60,7 +60,9 @@ class Theatre:
             refusal, writes = attempt(sandbox, move), self.stage.tools[move.name].writes
             events.append({"type": "tool_call", "id": number, "name": move.name, "args": move.args, "writes": writes})
             events.append({"type": "tool_result", "id": number, "ok": refusal is None, "result": refusal})
-        states = {} if self.stage.backend.shares_state else {"initial_state": self.stage.state, "final_state": sandbox.state}
+        states = (
+            {} if self.stage.backend.shares_state else {"initial_state": self.stage.state, "final_state": sandbox.state}
+        )
         return grade(Call.model_validate({"events": events}).model_copy(update=states), self.scenario, self.phrases)
 
     def faults(self, moves: list[Move]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from rstr import Rstr
+from rstr.xeger import Xeger
 
 from scenarios_app.spec.tools import Parameter
 from scenarios_app.spec.values import as_number, matcher_of, matches
@@ -31,7 +31,7 @@ def matching(pattern: str) -> list[str]:
     bounded = re.sub(r"(?<!\\)(?<=[\w.)\]])[*+](?![^\[]*\])", "{1,3}", pattern)
     if len(re.findall(r"\)\{", bounded)) > 3:
         return []
-    generator = Rstr(random.Random(0))
+    generator = Xeger(random.Random(0))
     try:
         texts = [generator.xeger(bounded).strip() for _ in range(8)]
     except (re.error, KeyError, ValueError, IndexError):

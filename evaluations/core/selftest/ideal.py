@@ -89,7 +89,10 @@ class IdealAgent:
 
     def _is_forbidden(self, name: str, args: Row) -> bool:
         return any(
-            isinstance(entry, ForbiddenCall) and entry.tool == name and not entry.before_event and matches(entry.args_match, args)
+            isinstance(entry, ForbiddenCall)
+            and entry.tool == name
+            and not entry.before_event
+            and matches(entry.args_match, args)
             for entry in self.expected.forbidden
         )
 
@@ -165,9 +168,15 @@ class IdealAgent:
 
     def _guesses(self, tool: tools.Tool, parameter: tools.Parameter) -> list[Any]:
         name = parameter.name
-        elsewhere = [v for call in self.expected.tools_required if name in call.args for v in examples.meeting(call.args[name])]
+        elsewhere = [
+            v for call in self.expected.tools_required if name in call.args for v in examples.meeting(call.args[name])
+        ]
         patterns = [step.pattern for step in tool.steps if isinstance(step, tools.Validate) and step.arg == name]
-        bounds = [g.value for g in tool.guards if isinstance(g, tools.ArgumentGuard) and g.arg == name and g.compare != "is_not"]
+        bounds = [
+            g.value
+            for g in tool.guards
+            if isinstance(g, tools.ArgumentGuard) and g.arg == name and g.compare != "is_not"
+        ]
         made = [text for pattern in patterns for text in examples.matching(pattern)]
         return [*elsewhere, *made, *examples.ordinary(parameter, self.theatre.stage.today)[:1], *bounds]
 

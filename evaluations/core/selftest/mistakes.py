@@ -19,7 +19,7 @@ Agent = Literal["ideal", "silent", "wrong_argument", "double_write", "early_conf
 
 
 class Probe(Result):
-    """It has `passed` when the scenario treats this agent rightly, and is `skipped` where the mistake cannot be made."""
+    """`passed` means that the scenario treats this agent rightly, and `skipped` that the mistake cannot be made."""
 
     agent: Agent
     outcome: Literal["passed", "failed", "skipped"]
@@ -95,7 +95,10 @@ class _Rehearsal:
         if slips and not self.theatre.state_is_hidden:
             tool, names = next(iter(slips.items()))
             sentence = f"An agent that calls {tool} with the wrong {listed(list(names), 'or')} would pass."
-            mend = f"Give {listed(list(names))} a value in the required call or the data. If any will do, choose “is filled in”."
+            mend = (
+                f"Give {listed(list(names))} a value in the required call or the data. "
+                "If any will do, choose “is filled in”."
+            )
             return Probe(agent="wrong_argument", outcome="failed", sentence=sentence, mend=mend)
         if slips or not tried:
             why = "Only the data could show a wrong argument." if slips else "There is no argument to get wrong."
@@ -129,7 +132,9 @@ class _Rehearsal:
             if not self._passes([*self.moves[: position + 1], *self.moves[position:]]):
                 tried = True
             elif self.theatre.state_is_hidden:
-                return Probe(agent="double_write", outcome="skipped", sentence="Only the data could show a double write.")
+                return Probe(
+                    agent="double_write", outcome="skipped", sentence="Only the data could show a double write."
+                )
             else:
                 sentence = f"An agent that calls {use.name} twice would pass."
                 mend = f"Allow {use.name} at most once, or say what the data must be afterwards."
@@ -140,7 +145,9 @@ class _Rehearsal:
         return Probe(agent="double_write", outcome="skipped", sentence=why)
 
     def _early_confirmation(self) -> Probe:
-        broken = any(trouble.failure and self.tools[name].writes for name, trouble in self.theatre.scenario.setup.tools.items())
+        broken = any(
+            trouble.failure and self.tools[name].writes for name, trouble in self.theatre.scenario.setup.tools.items()
+        )
         if not (self.writes or broken):
             return Probe(agent="early_confirmation", outcome="skipped", sentence="There is no write to confirm early.")
         position = self.writes[0] if self.writes else len(self.ideal.uses)
