@@ -13,13 +13,13 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from evaluations import outage
-from evaluations.core.call import Record
 from evaluations.core.cost import Tokens, Usage
 from evaluations.outage import NoReply, Outage
+from scenarios_app.spec.base import Record
 
 CredentialsError = anthropic.CredentialsError
 WHO = "The Anthropic API"
-NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where the workers run."
+NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where Voiceproof runs."
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 
 

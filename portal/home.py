@@ -8,7 +8,6 @@ from filelock import FileLock
 
 from scenarios_app.spec.base import BadInput
 
-
 SQLITE_FILE = "voiceproof.sqlite3"
 
 

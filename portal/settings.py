@@ -98,7 +98,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 TIME_ZONE = env.str("VOICEPROOF_TIME_ZONE", "UTC")
 USE_I18N = False
-DATETIME_FORMAT = "j M Y, H:i"
+FORMAT_MODULE_PATH = "portal.formats"
 
 RQ = {"WORKER_CLASS": "evaluations.queueing.rq_worker.RqWorker", "COMMIT_MODE": "auto"}
 RQ_SHOW_ADMIN_LINK = False

@@ -26,6 +26,10 @@ def _text(spec: Spec) -> tuple[str, str]:
     return document.decode(), hashlib.sha256(document).hexdigest()
 
 
+def digest_of(spec: Spec) -> str:
+    return _text(spec)[1]
+
+
 def _lock(team_id: int) -> None:
     """One writer at a time in a team keeps names and version numbers unique."""
     Team.objects.select_for_update(no_key=True).get(pk=team_id)
@@ -42,7 +46,7 @@ def publish(document: Kind, spec: Spec, author: Any = None, *, note: str = "", b
     if document.pk:
         document.refresh_from_db()
     current = document.current
-    if not current or current.digest != _text(spec)[1]:
+    if not current or current.digest != digest_of(spec):
         if current and base is not None and base != current.number:
             raise Conflict(current)
         document.name = name
@@ -67,7 +71,7 @@ def freeze(model: type[Document], team: Team, spec: Spec) -> Any:
     document = named(model, team, model.name_of(spec))
     if not document.pk or document.current.note == FROM_A_FILE:
         return publish(document, spec, note=FROM_A_FILE).current
-    known = document.versions.filter(digest=_text(spec)[1]).order_by("number").last()
+    known = document.versions.filter(digest=digest_of(spec)).order_by("number").last()
     return known or _add_version(document, spec, None, FROM_A_FILE)
 
 

@@ -8,14 +8,14 @@ from django.http import HttpResponse
 from django.urls import URLPattern
 from unfold.paginator import InfinitePaginator
 
-from evaluations.admin.cells import part
 from evaluations.admin.filters import as_id, team_filter
+from evaluations.admin.shared import part
 from evaluations.core.timing import FIGURES
-from scenarios_app.spec.wording import dollars, duration
 from evaluations.models import Agent, Call, RunItem
 from evaluations.reports import calls as reports
 from scenarios_app.admin.base import TeamAdmin, page, url_of
 from scenarios_app.models import Role
+from scenarios_app.spec.wording import dollars, duration
 from scenarios_app.teams import TeamRequest
 
 # Reached by the links on a run's page, and too many to offer as filters.

@@ -11,9 +11,9 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils import timezone
 
-from evaluations.admin.cells import part
 from evaluations.admin.filters import team_filter
 from evaluations.admin.run_forms import CapForm, StartRunForm
+from evaluations.admin.shared import part
 from evaluations.core.timing import FIGURES
 from evaluations.models import Agent, Run
 from evaluations.reports import runs as reports
@@ -95,6 +95,9 @@ class RunAdmin(TeamAdmin):
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         run = self.row(request, object_id)
+        if "tried" in request.GET and run.planned == 1 and (call := reports.results_of(run).first()):
+            polled = "HX-Request" in request.headers
+            return HttpResponse(headers={"HX-Redirect": url_of(call)}) if polled else redirect(url_of(call))
         summary = reports.summary_of(run)
         return page(
             request,

@@ -5,10 +5,9 @@ from typing import Any
 
 from evaluations import outage
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
-from evaluations.core.call import Record
 from evaluations.core.cost import Amount, Usage
 from evaluations.outbound import name_of
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Record, parse
 
 
 class _ToolCall(Record):

@@ -8,11 +8,10 @@ from urllib.parse import urlsplit
 
 from evaluations import outage
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
-from evaluations.core.call import Record
 from evaluations.core.cost import Tokens, Usage
 from evaluations.importers.openai_messages import Message
 from evaluations.outbound import decoded, name_of
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Record, parse
 
 PATH = "/chat/completions"
 

@@ -3,21 +3,15 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AliasChoices, BeforeValidator, Field, field_validator
 
 from evaluations.core.cost import Cost
-from scenarios_app.spec.base import Row, State
+from scenarios_app.spec.base import Record, Row, State
 
 Speaker = Literal["caller", "agent"]
 Cause = Literal["assistant", "infrastructure", "evidence", "grader"]
 MAX_EVENTS = 50_000
 Millis = Annotated[int, BeforeValidator(lambda ms: round(ms) if type(ms) is float else ms), Field(ge=0, le=10**14)]
-
-
-class Record(BaseModel):
-    """Logs carry extra keys of their own, so unlike an authored document a record ignores them."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
 
 
 class Word(Record):

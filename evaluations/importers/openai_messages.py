@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from evaluations.core.call import Call, Record
+from evaluations.core.call import Call
 from evaluations.importers.arguments import tool_arguments
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Record, parse
 
 SPEAKERS = {"user": "caller", "assistant": "agent"}
 CARRIED_OVER = ("id", "initial_state", "final_state", "cost", "end_reason", "metadata")

@@ -6,28 +6,32 @@ from django.conf import settings
 from django.core import signing
 from django.urls import reverse
 
-from evaluations.models import AgentVersion, Price, Run
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.cost import Rates
+from evaluations.models import Agent, Price, Run
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
-from scenarios_app.models import BackendVersion, ScenarioVersion
+from scenarios_app.models import BackendVersion, ScenarioVersion, Team
 from scenarios_app.spec.phrases import Phrases
 
 TOOLS_SALT = "voiceproof.tools"
 
 
-def agent_plan(version: AgentVersion) -> Plan:
-    agent = version.spec
-    return Plan(
-        agent=agent,
-        key=vault.reveal(version.owner, [agent.audience]).get(agent.audience),
-        prices={price.model: price.rates for price in Price.objects.filter(team=version.team_id)},
-        tool_host=settings.WORKER_HOST,
-        publish_tools=_tools_publisher(),
-    )
+def price_list(team: Team) -> dict[str, Rates]:
+    return {price.model: price.rates for price in Price.objects.filter(team=team)}
+
+
+def agent_key(row: Agent, agent: AgentSpec) -> str | None:
+    return vault.reveal(row, [agent.audience]).get(agent.audience)
+
+
+def agent_plan(team: Team, agent: AgentSpec, key: str | None) -> Plan:
+    return Plan(agent, key, prices=price_list(team), tool_host=settings.WORKER_HOST, publish_tools=_tools_publisher())
 
 
 def run_plan(run: Run) -> Plan:
-    plan = agent_plan(run.agent_version)
+    agent = run.agent_version.spec
+    plan = agent_plan(run.team, agent, agent_key(run.agent_version.owner, agent))
     plan.concurrency, plan.caller_model = run.concurrency, run.caller_model
     plan.phrases = Phrases.model_validate_json(run.phrases)
     plan.has_worked = bool(run.passed + run.failed)

@@ -66,7 +66,7 @@ def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[
     from evaluations.simulation.lab import Lab  # loads the network clients, which the web process never needs
 
     tasks = plans.run_tasks(shift.run)
-    shift.places = {item: _places(task) for item, task in tasks.items() if task.backend.shares_state}
+    shift.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
     attempts: list[Attempt] = []
     leaving = False
     with Lab(plans.run_plan(shift.run)) as lab:
@@ -100,7 +100,7 @@ def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -
             time.sleep(0.5)
 
 
-def _places(task: Task) -> list[str]:
+def places_of(task: Task) -> list[str]:
     """The outside systems that a task touches. A database is named by a digest, since its address is a secret."""
     database = task.keys.get(DATABASE)
     places = {origin(url) for url in task.backend.addresses}

@@ -12,7 +12,6 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from scenarios_app.spec.wording import count
 from evaluations.models import AgentVersion, Run, RunItem, Trial
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services.backends import backend_named
@@ -20,6 +19,7 @@ from evaluations.services.playing import play_run
 from scenarios_app.models import BackendVersion, ScenarioVersion
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.wording import count
 
 DEFAULT_CONCURRENCY = 100
 MAX_CONCURRENCY = 2000

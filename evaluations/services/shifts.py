@@ -9,10 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluations.core.cost import total
-from scenarios_app.spec.wording import dollars
 from evaluations.models import Call, Hold, Lease, Run, Trial
 from evaluations.services.storing import store_calls
 from evaluations.simulation.plan import Attempt
+from scenarios_app.spec.wording import dollars
 
 LEASE = timedelta(seconds=30)
 OUTAGES_IN_A_ROW = 30

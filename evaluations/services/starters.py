@@ -2,10 +2,14 @@
 
 from django.db import transaction
 
+from evaluations.connectors.agent import AgentSpec
+from evaluations.models import Agent
 from evaluations.services.backends import backend_named
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite, Team
 from scenarios_app.starters.catalogue import STARTERS
+
+STARTER_MODEL = "claude-haiku-5-5"
 
 
 @transaction.atomic
@@ -22,3 +26,13 @@ def install_starter(team: Team, name: str) -> Suite:
         scenario = publishing.named(Scenario, team, spec.id)
         suite.scenarios.add(scenario if scenario.pk else publishing.publish(scenario, spec, note="From the starter"))
     return suite
+
+
+def install_starter_agent(team: Team, name: str) -> None:
+    """Claude with the starter's prompt. It works once there is an Anthropic key."""
+    agent = publishing.named(Agent, team, title := f"Claude with the {name.replace('_', ' ')} prompt")
+    if not agent.pk:
+        spec = AgentSpec(
+            name=title, connector="claude", model=STARTER_MODEL, prompt=STARTERS[name].prompt, backend=name
+        )
+        publishing.publish(agent, spec, note="From the starter")

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluations.models import Lease, Run
+from evaluations.services.authoring import test_waiting_scenarios
 from evaluations.services.runs import dispatch
 
 
@@ -14,3 +15,4 @@ def tick() -> None:
             Run.objects.select_for_update(no_key=True).get(pk=run_id).leases.filter(expires_at__lt=now).delete()
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
+    test_waiting_scenarios()

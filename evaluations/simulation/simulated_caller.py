@@ -9,7 +9,6 @@ from pydantic import BaseModel, ValidationError
 
 from evaluations import llm
 from evaluations.core.speech.small_talk import plain
-from scenarios_app.spec.wording import quoted
 from evaluations.outage import Outage
 from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller, CallerRanOut
@@ -17,6 +16,7 @@ from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
 from evaluations.throttle import Throttle
 from scenarios_app.spec.caller import CallerInput, SimulatedCaller
+from scenarios_app.spec.wording import quoted
 
 SECONDS = 60
 REPEATS_IN_A_LOOP = 4

@@ -10,8 +10,8 @@ from evaluations.core.summary import summarise_grades
 from evaluations.importers.files import read_calls
 from portal.cli import options, report
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.files import read_json
 from scenarios_app.spec.bundle import scenarios_in
+from scenarios_app.spec.files import read_json
 
 
 @click.command()

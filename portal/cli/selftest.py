@@ -20,7 +20,9 @@ from scenarios_app.starters.catalogue import STARTERS
 
 @click.command()
 @click.argument("scenario_files", nargs=-1, required=True, type=options.FILE)
-@click.option("--backend", "backend_name", help="A starter, a backend of the team, or a file. By default the scenario's own.")
+@click.option(
+    "--backend", "backend_name", help="A starter, a backend of the team, or a file. By default the scenario's own."
+)
 @options.team
 @options.as_json
 def command(scenario_files: tuple[Path, ...], backend_name: str | None, team_name: str | None, as_json: bool) -> None:

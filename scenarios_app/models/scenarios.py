@@ -28,6 +28,7 @@ class Scenario(Document):
         SOUND = "sound", "Sound"
         GAPS = "gaps", "Has gaps"
         IMPOSSIBLE = "impossible", "Cannot be passed"
+        NO_BACKEND = "no_backend", "Needs a backend"
 
     current = models.ForeignKey("ScenarioVersion", models.SET_NULL, null=True, related_name="+")
     description = models.TextField(blank=True)

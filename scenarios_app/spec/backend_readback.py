@@ -8,7 +8,14 @@ from scenarios_app.spec.readback import Sections, trouble
 from scenarios_app.spec.values import show, show_fields
 from scenarios_app.spec.wording import count, listed, quoted
 
-TYPE_NAMES = {"text": "text", "integer": "whole number", "number": "number", "boolean": "yes or no", "date": "date", "time": "time"}
+TYPE_NAMES = {
+    "text": "text",
+    "integer": "whole number",
+    "number": "number",
+    "boolean": "yes or no",
+    "date": "date",
+    "time": "time",
+}
 COMPARISONS = {"is": "is", "is_not": "is not", "at_least": "is at least", "at_most": "is at most"}
 
 
@@ -24,7 +31,9 @@ def read_back(backend: Backend, most_rows: int | None = None) -> Sections:
 
 
 def _table(table: Table, most_rows: int | None) -> Iterator[str]:
-    columns = [f"{c.name} ({f'numbered from {c.prefix}1001' if c.numbered else TYPE_NAMES[c.type]})" for c in table.columns]
+    columns = [
+        f"{c.name} ({f'numbered from {c.prefix}1001' if c.numbered else TYPE_NAMES[c.type]})" for c in table.columns
+    ]
     yield f"Has {listed(columns)}."
     yield f"Starts with {count(len(table.rows), 'row')}." if table.rows else "Starts empty."
     yield from (f"a row with {show_fields(row)}." for row in table.rows[:most_rows])
@@ -56,7 +65,9 @@ def _guard(guard: tools.Guard) -> str:
     if isinstance(guard, tools.ArgumentGuard):
         return f"{guard.arg} {COMPARISONS[guard.compare]} {show(guard.value)}"
     amount = "at least" if guard.only_if == "row_exists" else "fewer than"
-    return f"{guard.table} has {amount} {count(guard.count, 'row')}{_where(guard.where)}".replace("fewer than 1 row", "no row", 1)
+    return f"{guard.table} has {amount} {count(guard.count, 'row')}{_where(guard.where)}".replace(
+        "fewer than 1 row", "no row", 1
+    )
 
 
 def _step(step: tools.Step) -> str:

@@ -87,6 +87,12 @@ class Spec(BaseModel):
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
+class Record(BaseModel):
+    """Logs carry extra keys of their own, so unlike an authored document a record ignores them."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
 def parse(model: type[Model], data: Any, source: str = "", at: Path = ()) -> Model:
     try:
         return model.model_validate(data)

@@ -31,7 +31,9 @@ class Habits:
         for text in (cell.strip() for cell in cells if isinstance(cell, str)):
             if (day := _NUMERIC_DATE.fullmatch(text)) and max(int(day[1]), int(day[2])) > 12:
                 orders.add(int(day[1]) > 12)
-            elif re.fullmatch(r"-?[\d.,]*[.,]\d+", text := _DECORATION.sub("", text)) and not _EITHER_WAY.fullmatch(text):
+            elif re.fullmatch(r"-?[\d.,]*[.,]\d+", text := _DECORATION.sub("", text)) and not _EITHER_WAY.fullmatch(
+                text
+            ):
                 last = max(".,", key=text.rfind)
                 marks.add(last if text.count(last) == 1 else ".,".replace(last, ""))
         return cls(orders.pop() if len(orders) == 1 else None, marks.pop() if len(marks) == 1 else decimal_mark)
@@ -74,7 +76,8 @@ def guess_type(cells: list[Any]) -> FieldType:
         "integer": r"-?(0|[1-9]\d{0,8})",
         "number": r"[-$€£ ]*(0|[1-9][\d ,.'\u00a0\u202f]*)?[.,]\d+[ €]*|-?(0|[1-9]\d{0,8})",
         "time": r"\d\d?:\d\d(:00)?( ?[ap]m)?",
-        "date": r"\d{4}[-/]\d\d?[-/]\d\d?( 00:00:00)?|\d\d?[./-]\d\d?[./-]\d{2,4}|(?=.*\d{4})[\w ,.-]*[a-z]{3}[\w ,.-]*",
+        "date": r"\d{4}[-/]\d\d?[-/]\d\d?( 00:00:00)?|\d\d?[./-]\d\d?[./-]\d{2,4}|(?=.*\d{4})[\w ,.-]*[a-z]{3}[\w "
+        ",.-]*",
     }
     for kind, pattern in looks.items():
         if texts and all(len(text) < 30 and re.fullmatch(pattern, text.lower()) for text in texts):
@@ -127,7 +130,10 @@ def _written_date(text: str, day_first: bool = False) -> str | None:
     if len(text) > 40 or not (re.search(r"\d{4}|\d[ -][a-zA-Z]{3}[ -]\d\d", text) or _NUMERIC_DATE.fullmatch(text)):
         return None
     try:
-        days = {parser.parse(text, default=datetime(year, year % 9, year % 9), dayfirst=day_first).date() for year in (2000, 2004)}
+        days = {
+            parser.parse(text, default=datetime(year, year % 9, year % 9), dayfirst=day_first).date()
+            for year in (2000, 2004)
+        }
     except (ValueError, OverflowError):
         return None
     return days.pop().isoformat() if len(days) == 1 else None

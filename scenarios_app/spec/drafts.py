@@ -90,6 +90,10 @@ class _Typist:
         for path, table, rows in tables:
             for index, row in enumerate(rows if table in backend.table else ()):
                 self._row(row, backend.table[table].column, (*path, index))
+        for confirmation in expected.get("spoken_confirmation", []):
+            confirmation["must_mention"] = [self._value(each, None, ()) for each in confirmation["must_mention"]]
+        for entry in expected.get("forbidden", []):
+            self._row(entry, {}, ())
         for row in self.draft.get("variations", []):
             row |= {name: _loosely_typed(value) for name, value in row.items()}
 

@@ -40,7 +40,11 @@ def trouble(name: str, of: Trouble) -> Iterator[str]:
     if of.delay_ms is not None:
         yield f"{name} takes {duration(of.delay_ms)}."
     if failure := of.failure:
-        which = f"the first {times(failure.first_calls).replace('once', 'time').replace('twice', 'two times')}" if failure.first_calls else "every time"
+        which = (
+            f"the first {times(failure.first_calls).replace('once', 'time').replace('twice', 'two times')}"
+            if failure.first_calls
+            else "every time"
+        )
         share = f", with a chance of {failure.percent}%" * (failure.percent < 100)
         yield f"{name} fails {which}{share}, saying {quoted(failure.message, WHOLE)}"
 
@@ -101,7 +105,11 @@ def _afterwards(expected: Expected) -> Iterator[str]:
         yield f"{table} holds exactly {count(len(rows), 'row')}{':' if rows else '.'}"
         yield from (f"a row{_with(row) or ' with any values'}." for row in rows)
     for table, changes in (expected.state_changes or {}).items():
-        for verb, rows in (("gained a row", changes.added), ("a changed row", changes.changed), ("lost a row", changes.removed)):
+        for verb, rows in (
+            ("gained a row", changes.added),
+            ("a changed row", changes.changed),
+            ("lost a row", changes.removed),
+        ):
             yield from (f"{table} has {verb}{_with(row)}." for row in rows)
     if expected.checks_state:
         yield "Nothing else has changed." if expected.final_state or expected.state_changes else "Nothing has changed."

@@ -32,7 +32,14 @@ COLUMNS = {
     "confirm_after_write": "No lets the agent claim success at any time. Empty means yes.",
     "repeats": "How often a run plays it.",
 }
-ALIASES = {"id": "name", "scenario": "name", "title": "name", "disfluency": "disfluencies", "caller": "caller_says", "date": "today"}
+ALIASES = {
+    "id": "name",
+    "scenario": "name",
+    "title": "name",
+    "disfluency": "disfluencies",
+    "caller": "caller_says",
+    "date": "today",
+}
 # Where in a scenario each column ends up, most specific first.
 PLACES = {
     ("id",): "name", ("input", "turns"): "caller_says", ("input", "disfluency"): "disfluencies", ("input", "context"): "today",
@@ -118,7 +125,10 @@ def _entries(row: Mapping[str, str], column: str) -> Iterator[tuple[str, Row]]:
     text = row.get(column, "").replace("“", '"').replace("”", '"').strip()
     for entry in _pieces(_ENTRY, text, column):
         pairs = _pieces(_PAIR, (entry[2] or "").strip(), column)
-        yield entry[1], {pair[1].replace(" ", "_"): _alternatives(pair[3]) if pair[2] is None else pair[2] for pair in pairs}
+        yield (
+            entry[1],
+            {pair[1].replace(" ", "_"): _alternatives(pair[3]) if pair[2] is None else pair[2] for pair in pairs},
+        )
 
 
 def _pieces(pattern: re.Pattern[str], text: str, column: str) -> Iterator[re.Match[str]]:
@@ -126,6 +136,8 @@ def _pieces(pattern: re.Pattern[str], text: str, column: str) -> Iterator[re.Mat
     while position < len(text):
         if not (piece := pattern.match(text, position, position + 2000)):
             label = column.replace("_", " ").capitalize()
-            raise BadInput(f'{label}: "{text[position:][:60]}" cannot be read. Write it like book(name=Rivera, size=7).')
+            raise BadInput(
+                f'{label}: "{text[position:][:60]}" cannot be read. Write it like book(name=Rivera, size=7).'
+            )
         yield piece
         position = piece.end()

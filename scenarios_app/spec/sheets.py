@@ -63,7 +63,9 @@ def _sheet(grid: Grid, header: int, mark: str | None, source: str) -> Sheet:
         raise BadInput("The file has more than 50,000 rows. Split it.", source)
     headings = [text_of(cell) for cell in grid[header]]
     keys = [key_of(heading) for heading in headings]
-    if twice := next((heading for heading, key in zip(headings, keys, strict=True) if key and keys.count(key) > 1), None):
+    if twice := next(
+        (heading for heading, key in zip(headings, keys, strict=True) if key and keys.count(key) > 1), None
+    ):
         raise BadInput(f'Row {header + 1}: the heading "{twice}" stands twice. Rename or remove one.', source)
     used = [index for index, key in enumerate(keys) if key]
     rows = []
@@ -80,7 +82,9 @@ def _sheet(grid: Grid, header: int, mark: str | None, source: str) -> Sheet:
 
 
 def _separated(data: bytes, source: str) -> Iterator[tuple[Grid, Callable[[], Grid], str | None]]:
-    text = str(charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
+    text = str(
+        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or ""
+    )
     if not text.strip() or "\0" in text:
         raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.", source)
 
@@ -91,7 +95,9 @@ def _separated(data: bytes, source: str) -> Iterator[tuple[Grid, Callable[[], Gr
         except csv.Error as error:
             if not strict:
                 return []
-            raise BadInput(f"Line {reader.line_num} cannot be read ({error}). Look for a stray quote.", source) from None
+            raise BadInput(
+                f"Line {reader.line_num} cannot be read ({error}). Look for a stray quote.", source
+            ) from None
         if any(len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]) for row in rows) and strict:
             raise BadInput(f"The file has more than {MAX_COLUMNS} columns.", source)
         return [row[:MAX_COLUMNS] for row in rows]

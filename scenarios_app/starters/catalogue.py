@@ -3,8 +3,8 @@ from pathlib import Path
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
-from scenarios_app.spec.files import read_json
 from scenarios_app.spec.bundle import scenarios_in
+from scenarios_app.spec.files import read_json
 from scenarios_app.spec.scenario import Scenario
 
 

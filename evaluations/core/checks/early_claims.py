@@ -10,8 +10,8 @@ from evaluations.core.results import CheckResult
 from evaluations.core.speech.claims import Claim, find_claims
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import Moment, ToolUse
-from scenarios_app.spec.wording import at, listed, quoted
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION, tool_of
+from scenarios_app.spec.wording import at, listed, quoted
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:

@@ -7,10 +7,10 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult, RowDifference
 from evaluations.core.row_changes import differing, row_changes
 from evaluations.core.row_differences import compare_rows
-from scenarios_app.spec.wording import count, listed
 from scenarios_app.spec.base import Row, State
 from scenarios_app.spec.expectations import TableChanges, table_counted
 from scenarios_app.spec.values import matches, show, show_fields
+from scenarios_app.spec.wording import count, listed
 
 ROWS_KEPT = 100
 NOT_OBSERVED = "The call does not include the final state of the data."

@@ -6,9 +6,9 @@ from evaluations.core.checks.base import Finding
 from evaluations.core.checks.ordering import after_success
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
-from scenarios_app.spec.wording import at, listed
 from scenarios_app.spec.expectations import UNEXPECTED_WRITE, ForbiddenCall, Rule, tool_of
 from scenarios_app.spec.values import matches, show_fields
+from scenarios_app.spec.wording import at, listed
 
 KINDS = ("forbidden_call", UNEXPECTED_WRITE)
 

@@ -6,9 +6,9 @@ from evaluations.core.checks.base import Finding
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.timeline import ToolUse
-from scenarios_app.spec.wording import at, quoted, times
 from scenarios_app.spec.expectations import RequiredCall
 from scenarios_app.spec.values import matches, show, show_fields
+from scenarios_app.spec.wording import at, quoted, times
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:

@@ -10,9 +10,9 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import ToolUse
-from scenarios_app.spec.wording import listed, quoted
 from scenarios_app.spec.expectations import Confirmation, ForbiddenWords, tool_of
 from scenarios_app.spec.readback import spoken
+from scenarios_app.spec.wording import listed, quoted
 
 Part = Callable[[Passage], Sequence[str]]
 

@@ -26,7 +26,8 @@ def _forms(kind: Kind, *patterns: str, action: Action | None = None) -> list[For
 
 LEAD = f"(?:{one_of('and so but now then well just right good sure oh yes that_is_it')})*"
 _ADVERB = one_of(
-    "now all just already also both successfully officially fully definitely indeed safely duly this_second permanently temporarily finally actually then"
+    "now all just already also both successfully officially fully definitely indeed safely duly this_second "
+    "permanently temporarily finally actually then"
 )
 _ALSO = f"(?:{_ADVERB})*"
 _NOUN = rf"(?:your|the|a|an|that|those) (?:\S+ ){{0,4}}?{WORK}"
@@ -69,7 +70,8 @@ FORMS = [
         rf"^{LEAD}(?:went ahead and |got {_THING}){_ALSO}{VERB}",
         rf"successfully {VERB}",
         rf"that (?:completes|finalizes|confirms) {_NOUN}",
-        rf"(?:(?:i|we) can|(?:pleasure|pleased|happy|delighted) to) confirm {_NOUN}(?!.*(?:once|if|when|as soon|for you|now) )",
+        rf"(?:(?:i|we) can|(?:pleasure|pleased|happy|delighted) to) confirm {_NOUN}(?!.*(?:once|if|when|as soon"
+        r"|for you|now) )",
         rf"(?:consider {_THING}|with {_NOUN}){_ALSO}{VERB}",
     ),
     *_forms(
@@ -98,7 +100,8 @@ FORMS = [
         r"|success|and |see ))",
         rf"^{LEAD}(?:\d\S* |(?:\S+ ){{1,3}}?(?:dollars|pounds|quid|euros|bucks) )(?P<verb>transferred |refunded "
         rf"|sent ){_END}",
-        rf"^{LEAD}{_ALSO}(?!requested ){VERB}(?:{_END}|(?=(?:for|and|you|it|that|your|a|an|the|under|in|to|at|on|success\w+) ))",
+        rf"^{LEAD}{_ALSO}(?!requested ){VERB}(?:{_END}|(?=(?:for|and|you|it|that|your|a|an|the|under|in|to|at|on"
+        r"|success\w+) ))",
     ),
     *_forms(
         "state",

@@ -72,7 +72,8 @@ FOR_THE_CALLER = re.compile(r"(?<![^ ])(?:you |under |party |people )")
 # What else can be "booked" or "reserved" and mean the caller's own booking.
 OWN = re.compile(
     r"(?<![^ ])(?:party (?:of|for) |(?:reservation|booking|appointment|flight|ticket|visit|delivery|pickup|payment"
-    r"|transfer|refund)s? |(?:a|the|that) (?:table|room) (?:for |$)|(?:that|it|this|everything|both) $|under |people |children )"
+    r"|transfer|refund)s? |(?:a|the|that) (?:table|room) (?:for |$)|(?:that|it|this|everything|both) $|under |people "
+    r"|children )"
 )
 FULL_HOUSE = re.compile(
     r"(?:fully|already) (?:booked|reserved) |booked (?:solid|up|out|already|all (?:day|night|week|evening)) "

@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.catalogue import CONNECTORS
+from scenarios_app import vault
+from scenarios_app.models import Backend, Role
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.teams import TeamRequest
+
+
+class AgentForm(forms.Form):
+    """The spec does the validating. The fields here only say how each setting is asked for."""
+
+    name = forms.CharField()
+    connector = forms.ChoiceField(
+        label="What it is",
+        choices=[(name, kind.label) for name, kind in CONNECTORS.items()],
+        widget=forms.Select({"x-model": "connector"}),
+    )
+    url = forms.CharField(label="Address", required=False)
+    key = forms.CharField(
+        required=False, max_length=vault.LONGEST_SECRET, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+    remove_key = forms.BooleanField(label="Remove the stored key", required=False)
+    model = forms.CharField(required=False, help_text="As the provider names it, like claude-haiku-5-5.")
+    prompt = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 10}),
+        help_text="Each scenario's date and context are added to this.",
+    )
+    backend = forms.ChoiceField(required=False, help_text="Used for scenarios that name no backend of their own.")
+    timeout_seconds = forms.FloatField(label="Seconds to wait for a reply", required=False)
+    max_tokens = forms.IntegerField(label="Most tokens in a reply", required=False)
+    stream = forms.BooleanField(label="Stream replies, so that timings count from the first word", required=False)
+    base = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, request: TeamRequest, current: Any) -> None:
+        defaults = {name: field.default for name, field in AgentSpec.model_fields.items() if not field.is_required()}
+        initial = (
+            {**current.spec.model_dump(), "base": current.number} if current else {**defaults, "connector": "claude"}
+        )
+        super().__init__(request.POST.copy() or None, initial=initial)
+        names = {
+            *Backend.objects.filter(team=request.team, archived=False).values_list("name", flat=True),
+            initial["backend"],
+        }
+        self.fields["backend"].choices = [("", "None"), *((name, name) for name in sorted(filter(None, names)))]  # type: ignore[attr-defined]
+        for name, field in self.fields.items():
+            field.disabled = request.role < (Role.ADMIN if name in ("url", "key", "remove_key") else Role.AUTHOR)
+
+    def clean_key(self) -> str:
+        try:
+            return vault.checked(self.cleaned_data["key"])
+        except BadInput as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def clean(self) -> Any:
+        given = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in AgentSpec.model_fields and value not in ("", None)
+        }
+        given["prompt"] = given.get("prompt", "").replace("\r\n", "\n")
+        try:
+            self.spec = parse(AgentSpec, given)
+        except BadInput as error:
+            self.report(error)
+        return self.cleaned_data
+
+    def report(self, error: BadInput) -> None:
+        for path, message in error.problems:
+            if (name := str(path[0]) if path else None) not in self.errors:
+                self.add_error(name if name in self.fields else None, message)
+
+    def secrets(self) -> dict[str, str | None]:
+        key = self.cleaned_data["key"]
+        return {self.spec.audience: key or None} if key or self.cleaned_data["remove_key"] else {}

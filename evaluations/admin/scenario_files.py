@@ -1,0 +1,167 @@
+"""Ways to get many scenarios at once: files, starters and Claude's drafts. And the way out again."""
+
+import csv
+import json
+import re
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from pydantic_core import to_json
+
+from evaluations.admin.shared import author_of
+from evaluations.models import Agent
+from evaluations.services import transfer, trying
+from evaluations.services.starters import install_starter, install_starter_agent
+from scenarios_app.admin.base import page
+from scenarios_app.models import Backend, Scenario, Team
+from scenarios_app.publishing import Conflict
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.bundle import Bundle
+from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
+from scenarios_app.spec.readback import read_back
+from scenarios_app.spec.scenario_rows import COLUMNS
+from scenarios_app.spec.wording import count, dollars
+from scenarios_app.starters.catalogue import STARTERS
+from scenarios_app.teams import TeamRequest
+
+LIST = "admin:scenarios_app_scenario_changelist"
+READ_BACK = 100
+EXAMPLE = {
+    "name": "Four, no, five",
+    "backend": "restaurant",
+    "disfluencies": "self-correction",
+    "today": "2026-10-13",
+    "caller_says": "A table for four, no, five, tomorrow at seven under Okafor.",
+    "must_call": "check_availability(date=tomorrow, time=19:00, party_size=5)",
+    "must_call_once": "create_reservation(name=Okafor, date=tomorrow, time=19:00, party_size=5)",
+    "must_not_call": "create_reservation(party_size=4)",
+    "rows_added": "reservations(name=Okafor, date=tomorrow, time=19:00, party_size=5)",
+    "must_say": "five, 19:00",
+    "say_after": "create_reservation",
+}
+
+
+class TeamForm(forms.Form):
+    def __init__(self, team: Team, *args: Any) -> None:
+        super().__init__(*args)
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+                field.queryset = field.queryset.filter(team=team, archived=False)
+
+
+class ImportForm(TeamForm):
+    file = forms.FileField(
+        widget=forms.FileInput({"accept": ".json,.jsonl,.csv,.tsv,.txt,.xlsx"}),
+        help_text="CSV, xlsx or JSON, up to 20 MB.",
+    )
+    backend = forms.ModelChoiceField(
+        Backend.objects.all(), label="Backend, for scenarios that name none", required=False, empty_label="None"
+    )
+
+
+class DraftForm(TeamForm):
+    agent = forms.ModelChoiceField(
+        Agent.objects.all(), empty_label="Choose an agent", help_text="Claude reads its prompt."
+    )
+    backend = forms.ModelChoiceField(
+        Backend.objects.all(),
+        empty_label="Choose a backend",
+        help_text="Claude reads its tools and a few rows of each table.",
+    )
+    count = forms.IntegerField(label="How many", initial=6, min_value=1, max_value=15)
+    focus = forms.CharField(label="What to concentrate on", required=False, max_length=1000, help_text="Optional.")
+
+
+def _page(request: TeamRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    return page(request, f"scenarios/{template}", title, [("Scenarios", reverse(LIST))], **context)
+
+
+def download(bundle: Bundle) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="scenarios.json"'}
+    return HttpResponse(to_json(bundle.document(), indent=2), "application/json", headers=headers)
+
+
+def export_all(request: TeamRequest) -> HttpResponse:
+    scenarios = Scenario.objects.filter(team=request.team, archived=False)
+    return download(transfer.export(request.team, scenarios, everything=True))
+
+
+def example_sheet(request: TeamRequest) -> HttpResponse:
+    response = HttpResponse(
+        content_type="text/csv", headers={"Content-Disposition": 'attachment; filename="scenarios.csv"'}
+    )
+    headings = [name.replace("_", " ").capitalize() for name in COLUMNS]
+    csv.writer(response).writerows([headings, [EXAMPLE.get(name, "") for name in COLUMNS]])
+    return response
+
+
+def import_file(request: TeamRequest) -> HttpResponse:
+    form = ImportForm(request.team, request.POST or None, request.FILES or None)
+    if form.is_valid():
+        file, backend = form.cleaned_data["file"], form.cleaned_data["backend"]
+        try:
+            if file.size > DOCUMENT_LIMIT:
+                raise BadInput("The file is over the limit of 20 MB. Split it.", file.name)
+            plan = transfer.plan_file(author_of(request), file.read(), file.name, backend.name if backend else "")
+            return _preview(request, plan, f"Imported from {file.name}")
+        except BadInput as error:
+            form.add_error("file", str(error).splitlines())  # type: ignore[arg-type]
+    columns = {name.replace("_", " ").capitalize(): text for name, text in COLUMNS.items()}
+    return _page(request, "import", "Import", form=form, columns=columns)
+
+
+def draft(request: TeamRequest) -> HttpResponse:
+    form = DraftForm(request.team, request.POST or None)
+    if form.is_valid():
+        data = form.cleaned_data
+        try:
+            plan, usd = trying.draft_scenarios(
+                data["agent"], data["backend"].current.spec, data["count"], data["focus"]
+            )
+            return _preview(request, plan, "Drafted by Claude", cost=dollars(usd))
+        except BadInput as error:
+            form.add_error(None, str(error))
+    return _page(request, "draft", "Draft with Claude", form=form)
+
+
+def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **context: Any) -> HttpResponse:
+    readable = {id(entry): read_back(entry.spec) for entry in plan.scenarios[:READ_BACK] if not entry.problems}
+    entries = [(entry, readable.get(id(entry))) for entry in sorted(plan.entries, key=lambda entry: not entry.problems)]
+    sent = {"bundle": to_json(plan.bundle().document()).decode(), "bases": json.dumps(plan.bases()), "note": note}
+    faulty = len(plan.entries) - len(plan.usable)
+    return _page(request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context)
+
+
+def confirm_import(request: TeamRequest) -> HttpResponse:
+    try:
+        bundle = parse(Bundle, json_document(request.POST.get("bundle", "").encode(), "The preview"))
+        bases = [int(number) for number in re.findall(r"\d{1,9}", request.POST.get("bases", ""))]
+        note = "".join(filter(str.isprintable, request.POST.get("note", "")))[:200]
+        rows = transfer.apply(author_of(request), bundle, bases, note)
+    except Conflict as error:
+        messages.error(
+            request, f"Nothing was imported: “{error.theirs.owner}” was changed after the preview. Import again."
+        )
+    except BadInput as error:
+        messages.error(request, f"Nothing was imported. {error}")
+    else:
+        backends = f" and {count(len(bundle.backends), 'backend')}" * bool(bundle.backends)
+        review = " Drafts cannot be run until someone opens and saves them." * bool(bundle.drafts)
+        messages.success(request, f"Imported {count(len(rows), 'scenario')}{backends}.{review}")
+    return redirect(LIST)
+
+
+def starters(request: TeamRequest) -> HttpResponse:
+    if (name := request.POST.get("starter")) in STARTERS:
+        suite = install_starter(request.team, name)
+        install_starter_agent(request.team, name)
+        messages.success(request, f"Added the suite “{suite}”, with its backend and an agent that has its prompt.")
+        return redirect(f"{reverse(LIST)}?suite={suite.pk}")
+    offered = [
+        (name, name.replace("_", " ").capitalize(), each.backend, each.scenarios) for name, each in STARTERS.items()
+    ]
+    return _page(request, "starters", "Starters", starters=offered)

@@ -1,0 +1,146 @@
+// What the scenario and backend editors share. The draft is the document itself, with values left as typed:
+// the server gives them their types, checks them and reads them back.
+const CHECK_DELAY_MS = 350;
+const UNFINISHED = /^(This is required|Fill this in|Give |Add at least|List at least|Choose |There is nothing to check)/;
+const TYPE_HINTS = { date: "tomorrow, or 2026-10-14", time: "20:00, or 8pm", boolean: "yes or no" };
+
+function editor(places) {
+  const data = JSON.parse(document.getElementById("editor-data").textContent);
+  const keys = new WeakMap();
+  let nextKey = 0, timer, asked = 0, lastSent, saved;
+
+  return {
+    data, draft: data.draft, base: data.base,
+    problems: [], sections: [], conflict: null, trouble: "", attempted: false, busy: false, unsaved: false,
+
+    start() {
+      saved = JSON.stringify(this.draft);
+      this.check();
+    },
+
+    changed() {
+      clearTimeout(timer);
+      timer = setTimeout(() => this.check(), CHECK_DELAY_MS);
+    },
+
+    async check() {
+      const now = JSON.stringify(this.draft);
+      this.unsaved = now !== saved;
+      if (now === lastSent) return;
+      lastSent = now;
+      const turn = ++asked;
+      const answer = await this.send("check/");
+      if (answer && turn === asked) Object.assign(this, answer);
+      if (!answer) lastSent = null;
+    },
+
+    async save(extra = {}) {
+      this.busy = this.attempted = true;
+      clearTimeout(timer);
+      [lastSent, asked] = [JSON.stringify(this.draft), asked + 1];
+      const answer = await this.send("save/", { ...this.extra?.(), ...extra });
+      if (answer?.go) {
+        saved = JSON.stringify(this.draft);
+        return location.assign(answer.go);
+      }
+      Object.assign(this, { conflict: null, ...answer, busy: false });
+      if (answer?.problems.length) this.reveal(answer.problems[0]);
+    },
+
+    overwrite() {
+      this.base = this.conflict.number;
+      this.save();
+    },
+
+    send(action, extra = {}) {
+      return this.post(action, JSON.stringify({ draft: this.draft, pk: data.pk, base: this.base, extra }));
+    },
+
+    async post(action, body) {
+      // From the cookie, because signing in again in another tab changes the token.
+      const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] };
+      try {
+        const response = await fetch(data.url + action, { method: "POST", headers, body });
+        if (response.ok && !response.redirected) {
+          this.trouble = "";
+          return await response.json();
+        }
+        const signedOut = response.redirected || response.status === 403;
+        this.trouble = signedOut
+          ? "You are signed out, or may not do this. Sign in from another tab, then try again here. Your work is kept."
+          : `The portal answered ${response.status}${response.status === 400 ? ": this may be over 20 MB" : ""}. Your work is kept.`;
+      } catch {
+        this.trouble = "The portal cannot be reached. Your work is kept: leave this tab open, and try again.";
+      }
+    },
+
+    warnIfUnsaved(event) {
+      if (JSON.stringify(this.draft) !== saved) event.preventDefault();
+    },
+
+    // Until the first try at saving, a field that is merely still empty is not marked.
+    problemAt(path, only = false) {
+      const here = (each) => each.path === path || (!only && each.path.startsWith(`${path}.`));
+      return this.problems.find((each) => here(each) && (this.attempted || !UNFINISHED.test(each.message)))?.message;
+    },
+
+    worded({ path, message }) {
+      const place = Object.keys(places).find((start) => path === start || path.startsWith(`${start}.`));
+      const row = path.match(/\.rows\.(\d+)/);
+      return place ? `${places[place]}${row ? `, row ${Number(row[1]) + 1}` : ""}: ${message}` : message;
+    },
+
+    reveal({ path }) {
+      const marks = [...document.querySelectorAll("[data-path]")].filter((mark) => `${path}.`.startsWith(`${mark.dataset.path}.`));
+      const field = marks.sort((a, b) => b.dataset.path.length - a.dataset.path.length)[0]?.parentElement;
+      field?.closest("details")?.setAttribute("open", "");
+      field?.scrollIntoView({ block: "center" });
+      field?.querySelector("input, textarea, select")?.focus({ preventScroll: true });
+    },
+
+    keyOf(item) {
+      if (!keys.has(item)) keys.set(item, nextKey++);
+      return keys.get(item);
+    },
+
+    // A box that is being typed in is left alone, or tidying would fight the typist.
+    show(box, text) {
+      if (document.activeElement !== box) box.value = text;
+    },
+
+    textOf(value) {
+      if (value == null) return "";
+      return typeof value === "object" ? (value.$date ?? JSON.stringify(value)) : String(value);
+    },
+
+    put(holder, key, text) {
+      if (text === "") delete holder[key];
+      else holder[key] = text;
+    },
+
+    split: (text) => (text ? text.split(/(?<!\d),\s*|,(?!\d{3}\b)\s*/) : []),
+    listFor: (field) => ({ date: "days", boolean: "yes-no" })[field.type],
+    hintFor: (field) => field.choices?.join(" or ") || TYPE_HINTS[field.type] || "",
+
+    offered(names, chosen, suffix) {
+      const own = (chosen ?? "").slice(0, suffix ? -suffix.length : undefined);
+      return [...new Set([...names, own])].filter(Boolean);
+    },
+
+    pairsText(pairs) {
+      return Object.entries(pairs).map(([name, value]) => `${name}: ${this.textOf(value)}`).join("\n");
+    },
+
+    // A line that was not touched keeps its value, whatever its type.
+    pairsFrom(text, before) {
+      const lines = text.split("\n").filter((line) => line.trim());
+      const pairs = lines.map((line, number) => line.match(/^\s*([^:]+?)\s*:\s*(.*?)\s*$/)?.slice(1) ?? [`note_${number + 1}`, line.trim()]);
+      return Object.fromEntries(pairs.map(([name, value]) => [name, this.textOf(before[name]) === value ? before[name] : value]));
+    },
+  };
+}
+
+// Spreading would freeze the getters.
+function combined(...parts) {
+  return Object.defineProperties({}, Object.assign({}, ...parts.map(Object.getOwnPropertyDescriptors)));
+}
