@@ -74,6 +74,10 @@ class Claude:
             http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
 
+    @cached_property
+    def _messages_url(self) -> str:
+        return f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
+
     async def close(self) -> None:
         if "sdk" in vars(self):
             await self.sdk.close()
@@ -81,7 +85,7 @@ class Claude:
     async def create(self, request: dict[str, Any], seconds: float) -> Message:
         # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
         async with self.translating(seconds):
-            response = await self.sdk.post("/v1/messages", content=to_json(request), cast_to=httpx2.Response)
+            response = await self.sdk.post(self._messages_url, content=to_json(request), cast_to=httpx2.Response)
             return Message.model_validate_json(response.content)
 
     async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[], None]) -> Message:

@@ -5,6 +5,9 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
+import genai_prices
+import genai_prices.data  # now, and not in the middle of the first timed trial
+
 from evaluations.core.cost import Rates, Usage
 
 
@@ -29,8 +32,6 @@ class Prices:
 
 
 def _published_price(model: str, url: str | None) -> dict[str, Any] | None:
-    import genai_prices
-
     for provider_url in dict.fromkeys([url, None]):
         with suppress(LookupError):
             price = genai_prices.calc_price(genai_prices.Usage(), model, provider_api_url=provider_url).model_price

@@ -71,10 +71,10 @@ class BackendAdmin(EditorAdmin):
                 if sent
                 else []
             )
-            columns, rows = read_table(file.read(DOCUMENT_LIMIT + 1), file.name or "", columns)
+            columns, rows, notes = read_table(file.read(DOCUMENT_LIMIT + 1), file.name or "", columns)
         except BadInput as error:
             return JsonResponse({"errors": str(error).splitlines()})
-        return JsonResponse({"columns": [column.model_dump() for column in columns], "rows": rows})
+        return JsonResponse({"columns": [column.model_dump() for column in columns], "rows": rows, "notes": notes})
 
     def try_tool(self, request: TeamRequest) -> HttpResponse:
         try:

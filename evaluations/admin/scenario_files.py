@@ -109,7 +109,7 @@ def import_file(request: TeamRequest) -> HttpResponse:
             plan = transfer.plan_file(author_of(request), file.read(), file.name, backend.name if backend else "")
             return _preview(request, plan, f"Imported from {file.name}")
         except BadInput as error:
-            form.add_error("file", str(error).splitlines())  # type: ignore[arg-type]
+            form.add_error("file", str(error).splitlines())
     columns = {name.replace("_", " ").capitalize(): text for name, text in COLUMNS.items()}
     return _page(request, "import", "Import", form=form, columns=columns)
 

@@ -27,9 +27,15 @@ class Evidence(Timeline):
         """For each required call, by its position, the tool call that answers it."""
         required = self.expected.tools_required
         order = sorted(range(len(required)), key=lambda index: not required[index].mandatory)
-        usable = sorted((use for use in self.tools if use.ok is not False), key=lambda use: use.ok is None)
+        usable = sorted(self.tools, key=lambda use: (use.ok is False, use.ok is None))
         candidates = [
-            [n for n, use in enumerate(usable) if use.name == wanted.name and matches(wanted.args, use.call.args)]
+            [
+                number
+                for number, use in enumerate(usable)
+                if use.name == wanted.name
+                and (wanted.may_fail or use.ok is not False)
+                and matches(wanted.args, use.call.args)
+            ]
             for wanted in (required[index] for index in order)
         ]
         return {order[position]: usable[n] for position, n in pair(candidates).items()}

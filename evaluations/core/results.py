@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from evaluations.core.call import Cause
 from scenarios_app.spec.base import Row
@@ -37,8 +37,8 @@ class CheckResult(Result):
     reason: str
     mandatory: bool = True
     cause: Cause | None = None
-    events: list[int] = []
-    rows: list[RowDifference] = []
+    events: list[int] = Field(default_factory=list)
+    rows: list[RowDifference] = Field(default_factory=list)
 
 
 class Timing(Result):

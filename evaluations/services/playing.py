@@ -21,7 +21,7 @@ from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
 QUIET_SECONDS = 0.5
-GATHER_SECONDS = 0.04
+GATHER_SECONDS = 0.06
 FAIR_TURN_SECONDS = 15
 LONGEST_TURN_SECONDS = 300
 

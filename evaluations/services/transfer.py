@@ -1,7 +1,7 @@
 """Importing and exporting scenarios. An import is planned first, shown, and only then applied."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -40,6 +40,7 @@ class ImportPlan:
     backends: list[Entry] = field(default_factory=list)
     suites: list[SuiteEntry] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def entries(self) -> list[Entry]:
@@ -60,10 +61,10 @@ class ImportPlan:
 def plan_file(author: Author, data: bytes, source: str, backend: str) -> ImportPlan:
     if source.lower().endswith((".json", ".jsonl")):
         return plan_document(author, json_document(data, source), source, backend)
-    rows = scenario_rows.read_scenario_rows(data, source)
+    rows, notes = scenario_rows.read_scenario_rows(data, source)
     if not 0 < len(rows) <= MAX_SCENARIOS:
         raise BadInput(f"The file must hold from 1 to {MAX_SCENARIOS:,} scenarios under its headings.", source)
-    return plan_rows(author.team, [(f"Row {number}", row) for number, row in rows], backend)
+    return replace(plan_rows(author.team, [(f"Row {number}", row) for number, row in rows], backend), notes=notes)
 
 
 def plan_rows(team: Team, rows: Iterable[tuple[str, Mapping[str, str]]], backend: str) -> ImportPlan:
@@ -110,7 +111,7 @@ def plan_document(author: Author, document: Any, source: str, backend: str = "")
                 brought[name] = STARTERS[name].backend
                 backends.append(Entry("Backend", name, brought[name]))
             # An export must come back whole, so a scenario that no longer fits the backend beside it is let in.
-            if name not in brought and lookup(name) and (problems := misfits(entry.spec, lookup(name))):
+            if name not in brought and (known := lookup(name)) and (problems := misfits(entry.spec, known)):
                 raise BadInput(problems)
         except BadInput as error:
             entry.problems = [str(problem) for problem in error.problems]

@@ -15,7 +15,6 @@ from evaluations.core.call import Speech
 from evaluations.core.row_changes import row_changes
 from evaluations.models import Agent, Hold
 from evaluations.outage import Outage
-from evaluations.pricing import Prices
 from evaluations.services import plans, transfer
 from evaluations.services.playing import places_of
 from evaluations.simulation.plan import Attempt, Plan, Task
@@ -71,7 +70,7 @@ def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> d
     if tool.forward and Hold.objects.filter(place__in=places_of(task)).exists():
         raise BadInput("A trial is using that system now, and a call from here would spoil it. Try again afterwards.")
     sandbox = Sandbox(task.stage)
-    sandbox.succeeded = set(backend.tool)
+    sandbox.successes = [(earlier, args) for earlier in backend.tool]
     try:
         ok, result = asyncio.run(_use(task, sandbox, Request("", name, args)))
     except Outage as outage:
@@ -102,6 +101,7 @@ def draft_scenarios(
     agent: Agent, backend: Backend, count: int, focus: str
 ) -> tuple[transfer.ImportPlan, Decimal | None]:
     from evaluations.drafting import draft_rows
+    from evaluations.pricing import Prices
 
     assert agent.current
     existing = list(ScenarioRow.objects.filter(team=agent.team).values_list("name", flat=True))

@@ -1,9 +1,14 @@
 """Callers, and the scripted one."""
 
+import re
 from abc import ABC, abstractmethod
+from collections import Counter
 
 from evaluations.core.speech.mentions import Listener
 from scenarios_app.spec.caller import CallerInput
+
+_SENTENCE = re.compile(r"[^.!?]+[.!?]*")
+_ASKS = re.compile(r"\?|\b(?:please|tell me|give me|need (?:your|the|a|to know))\b", re.IGNORECASE)
 
 
 class CallerRanOut(Exception):
@@ -21,13 +26,20 @@ class Caller(ABC):
 
 
 class ScriptedCaller(Caller):
-    """Says its turns in order. A question that it has an answer for is answered first, once."""
+    """Says its turns in order. A question that it has an answer for is answered first, and once more at the end."""
 
     def __init__(self, caller: CallerInput, listener: Listener) -> None:
-        self._turns, self._answers, self._listener = iter(caller.script), list(caller.answers), listener
+        self._turns, self._answers, self._listener = iter(caller.script), caller.answers, listener
+        self._given: Counter[int] = Counter()
 
     async def speak(self, heard: str) -> str | None:
-        questions = " ".join(part.rpartition(". ")[2] for part in heard.split("?")[:-1])
-        asked = [each for each in self._answers if self._listener.hears({"$one_of": each.if_asked}, questions)]
-        self._answers = [each for each in self._answers if each not in asked]
-        return " ".join(answer.say for answer in asked) or next(self._turns, None)
+        questions = " ".join(sentence for sentence in _SENTENCE.findall(heard) if _ASKS.search(sentence))
+        asked = [
+            n for n, each in enumerate(self._answers) if self._listener.hears({"$one_of": each.if_asked}, questions)
+        ]
+        return self._answer(asked, 0) or next(self._turns, None) or self._answer(asked, 1) or None
+
+    def _answer(self, asked: list[int], times_given: int) -> str:
+        due = [number for number in asked if self._given[number] == times_given]
+        self._given.update(due)
+        return " ".join(self._answers[number].say for number in due)

@@ -66,5 +66,5 @@ class Toolbox:
             return self.sandbox.call(name, args)
         tool, invocation = self.sandbox.admit(name, args)
         result = await self.outside.forward(tool, invocation.args, self.conversation_id)
-        self.sandbox.succeeded.add(name)
+        self.sandbox.successes.append((name, invocation.args))
         return result

@@ -1,6 +1,7 @@
 """Playing a run in this command's own processes, with a progress bar."""
 
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -21,7 +22,11 @@ from evaluations.services.playing import play
 def play_here(run: Run) -> Run:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    connector_class(run.agent_version.spec.connector)  # imported before the fork, so only once
+    # These are slow to import, and before the fork that happens only once.
+    gc.disable()
+    connector_class(run.agent_version.spec.connector)
+    importlib.import_module("evaluations.simulation.lab")
+    gc.enable()
     gc.freeze()
     connections.close_all()
     extra = min(runs.workers_wanted(run), os.cpu_count() or 1) - 1 if sys.platform == "linux" else 0

@@ -12,7 +12,8 @@ from scenarios_app.spec.scenario import Scenario
 
 def read_scenarios(paths: Sequence[Path]) -> tuple[list[tuple[str, Scenario]], dict[str, Backend]]:
     """Each scenario with its source for messages, and any backends that the files bring along. Drafts are left out."""
-    scenarios, backends = [], {}
+    scenarios: list[tuple[str, Scenario]] = []
+    backends: dict[str, Backend] = {}
     for path in paths:
         bundle = bundle_in(read_json(path), str(path))
         backends |= {backend.name: backend for backend in bundle.backends}

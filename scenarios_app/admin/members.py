@@ -5,12 +5,15 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import password_validation
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget
 
 from scenarios_app.admin.base import TeamAdmin
 from scenarios_app.models import Membership, Role, Team
 from scenarios_app.teams import TeamRequest
+
+# Roles in a team take the place of Django's groups and permissions.
+admin.site.unregister([Group, User])
 
 ROLES = "Viewers read. Authors also write scenarios and start runs. Admins also set addresses, keys and members."
 

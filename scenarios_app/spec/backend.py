@@ -135,6 +135,10 @@ class Backend(Spec):
     def _part_problems(self, part: Any, parameters: dict[str, Any], path: Path) -> Iterator[Problem]:
         if isinstance(part, AfterTool) and part.tool not in self.tool:
             yield unknown((*path, "tool"), "tool", part.tool, self.tool)
+        elif isinstance(part, AfterTool) and part.same:
+            shared = [each.name for each in self.tool[part.tool].parameters if each.name in parameters]
+            if part.same not in shared:
+                yield unknown((*path, "same"), "shared argument", part.same, shared)
         if hasattr(part, "arg") and part.arg not in parameters:
             yield unknown((*path, "arg"), "argument", part.arg, parameters)
         elif isinstance(part, ArgumentGuard):

@@ -61,7 +61,7 @@ def _tool(tool: tools.Tool) -> Iterator[str]:
 
 def _guard(guard: tools.Guard) -> str:
     if isinstance(guard, tools.AfterTool):
-        return f"{guard.tool} has succeeded in this call"
+        return f"{guard.tool} has succeeded in this call" + (f", for the same {guard.same}" if guard.same else "")
     if isinstance(guard, tools.ArgumentGuard):
         return f"{guard.arg} {COMPARISONS[guard.compare]} {show(guard.value)}"
     amount = "at least" if guard.only_if == "row_exists" else "fewer than"
@@ -77,7 +77,8 @@ def _step(step: tools.Step) -> str:
         case tools.Find():
             return f"Answers “available” while there are fewer than {step.capacity} {step.table}{_where(step.where)}"
         case tools.Insert():
-            return f"Adds a row to {step.table} with {listed([_source(v) if v.arg == v.column else f'{v.column} set to {_source(v)}' for v in step.values])}"
+            values = [_source(v) if v.arg == v.column else f"{v.column} set to {_source(v)}" for v in step.values]
+            return f"Adds a row to {step.table} with {listed(values)}"
         case tools.Update():
             verbs = {"set": "set to", "add": "raised by", "subtract": "lowered by"}
             changes = [f"{value.column} {verbs[value.how]} {_source(value)}" for value in step.values]

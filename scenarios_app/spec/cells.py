@@ -1,18 +1,22 @@
 """Values as people type them, in a form or a spreadsheet: "8pm", "14 Oct 2026", "1,172.50", "yes"."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 from dateutil import parser
 
 from scenarios_app.spec.dates import relative_date
 from scenarios_app.spec.fields import FieldType, TypedField
+from scenarios_app.spec.values import as_number
 
 YES, NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:[ T]0?0:00(?::00)?)?")
+_SERIAL = re.compile(r"[2-6]\d{4}")  # how a spreadsheet counts days, when a cell has lost its format
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d))?(?::00)? ?(?:([ap])\.?m\.?)?")
 _DECORATION = re.compile(r"[\s$€£'’]|^\+")
 _EITHER_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -49,7 +53,7 @@ def text_of(cell: Any) -> str:
         return cell.isoformat("auto" if cell.second else "minutes")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else str(cell).replace("\r\n", "\n").strip()
+    return "" if cell is None else unicodedata.normalize("NFC", str(cell)).replace("\r\n", "\n").strip()
 
 
 def read_cell(field: TypedField, cell: Any, habits: Habits | None = None) -> Any:
@@ -68,27 +72,29 @@ def read_cell(field: TypedField, cell: Any, habits: Habits | None = None) -> Any
     return text
 
 
-def guess_type(cells: list[Any]) -> FieldType:
+def guess_type(heading: str, cells: list[Any]) -> FieldType:
     """For a column that the table does not have yet. Codes with leading zeros and phone numbers stay text."""
-    texts = [text for text in map(text_of, cells) if text]
-    looks: dict[FieldType, str] = {
-        "boolean": r"true|false|yes|no",
-        "integer": r"-?(0|[1-9]\d{0,8})",
-        "number": r"[-$€£ ]*(0|[1-9][\d ,.'\u00a0\u202f]*)?[.,]\d+[ €]*|-?(0|[1-9]\d{0,8})",
-        "time": r"\d\d?:\d\d(:00)?( ?[ap]m)?",
-        "date": r"\d{4}[-/]\d\d?[-/]\d\d?( 00:00:00)?|\d\d?[./-]\d\d?[./-]\d{2,4}|(?=.*\d{4})[\w ,.-]*[a-z]{3}[\w "
-        ",.-]*",
+    texts = [unicodedata.normalize("NFKC", text).lower() for text in map(text_of, cells) if text]
+    looks: dict[FieldType, Callable[[str], Any]] = {
+        "boolean": lambda text: text in ("true", "false", "yes", "no"),
+        "date": lambda text: (
+            _NUMERIC_DATE.fullmatch(text)
+            or (_SERIAL.fullmatch(text) and "date" in heading.lower())
+            or (not text.isdecimal() and _written_date(text))
+        ),
+        "time": lambda text: ":" in text and _CLOCK.fullmatch(text),
+        "integer": lambda text: re.fullmatch(r"[-−]?(0|[1-9]\d{0,8})", text),
+        "number": lambda text: (
+            not re.match(r"\+|0\d|\d{10}|[\d ]* \d+$", text) and as_number(_number(text, Habits())) is not None
+        ),
     }
-    for kind, pattern in looks.items():
-        if texts and all(len(text) < 30 and re.fullmatch(pattern, text.lower()) for text in texts):
-            written_out = kind == "date" and any(re.search("[a-zA-Z]", text) for text in texts)
-            if not written_out or all(_written_date(text) for text in texts):
-                return kind
-    return "text"
+    return next((kind for kind, fits in looks.items() if texts and all(len(t) < 40 and fits(t) for t in texts)), "text")
 
 
 def _number(text: str, habits: Habits) -> str:
-    digits = _DECORATION.sub("", text.replace("−", "-"))
+    digits = _DECORATION.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if re.fullmatch(r"-?\d([.,]\d+)?[eE][+-]\d\d?", digits):
+        return f"{Decimal(digits.replace(',', '.')):f}"
     digits = re.sub(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", digits)
     mark = habits.decimal_mark if _EITHER_WAY.fullmatch(digits) else Habits.of([digits], ".").decimal_mark
     if mark is None:
@@ -116,6 +122,8 @@ def _date(field: TypedField, text: str, habits: Habits) -> Any:
         if day_first is None and "." not in text:  # only day-first countries write dates with dots
             raise ValueError(f"{text} could have the day or the month first. Write it like 2026-10-14")
         return field.typed(_written_date(text, day_first is not False) or text)
+    if _SERIAL.fullmatch(text):
+        return (date(1899, 12, 30) + timedelta(days=int(text))).isoformat()
     if written := _written_date(text):
         return written
     try:

@@ -83,6 +83,7 @@ class _Typist:
                 if tool := backend.tool.get(call.get(name)):
                     parameters = {parameter.name: parameter for parameter in tool.parameters}
                     self._row(call.get(args, {}), parameters, ("expected", group, index, args))
+        tables: list[tuple[Path, str, Any]]
         tables = [(("expected", "final_state", t), t, rows) for t, rows in (expected.get("final_state") or {}).items()]
         tables += [(("setup", "rows", t), t, rows) for t, rows in self.draft.get("setup", {}).get("rows", {}).items()]
         for table, changes in (expected.get("state_changes") or {}).items():

@@ -40,10 +40,13 @@ Sayable = Annotated[Wanted, AfterValidator(_sayable)]
 
 
 class RequiredCall(Spec):
+    """With `may_fail`, an attempt is enough: for scenarios in which the tool is made to fail."""
+
     name: Label
     args: WantedFields = {}
     max_calls: int | None = Field(None, ge=1)
     mandatory: bool = True
+    may_fail: bool = False
 
 
 class ForbiddenCall(Spec):

@@ -40,11 +40,7 @@ def trouble(name: str, of: Trouble) -> Iterator[str]:
     if of.delay_ms is not None:
         yield f"{name} takes {duration(of.delay_ms)}."
     if failure := of.failure:
-        which = (
-            f"the first {times(failure.first_calls).replace('once', 'time').replace('twice', 'two times')}"
-            if failure.first_calls
-            else "every time"
-        )
+        which = f"on its first {count(failure.first_calls, 'call')}" if failure.first_calls else "every time"
         share = f", with a chance of {failure.percent}%" * (failure.percent < 100)
         yield f"{name} fails {which}{share}, saying {quoted(failure.message, WHOLE)}"
 
@@ -61,9 +57,11 @@ def _caller(caller: CallerInput) -> Iterator[str]:
     for number, turn in enumerate(caller.script):
         yield f"{'Then they say' if number else 'The caller says'} {quoted(turn, WHOLE)}"
     for answer in caller.answers:
-        yield f"Asked about {listed([quoted(word) for word in answer.if_asked], 'or')}, they say {quoted(answer.say, WHOLE)}"
+        topics = listed([quoted(word) for word in answer.if_asked], "or")
+        yield f"Asked about {topics}, they say {quoted(answer.say, WHOLE)}"
     if part := caller.simulated_caller:
-        yield f"Claude plays the caller for up to {count(part.max_turns, 'turn')}, with the goal {quoted(part.goal, WHOLE)}"
+        yield f"Claude plays the caller for up to {count(part.max_turns, 'turn')}."
+        yield f"Its goal is {quoted(part.goal, WHOLE)}"
         yield from [f"Its persona is {quoted(part.persona, WHOLE)}"] * bool(part.persona)
         yield from (f"It knows {quoted(fact, WHOLE)}" for fact in part.facts)
     if caller.disfluency:
@@ -81,7 +79,8 @@ def _setup(scenario: Scenario) -> Iterator[str]:
 def _must(expected: Expected) -> Iterator[str]:
     for call in expected.tools_required:
         limit = f", and call it at most {times(call.max_calls)}" if call.max_calls else ""
-        yield f"Call {call.name}{_with(call.args)}{limit}{'' if call.mandatory else ' (optional: counts only toward accuracy)'}."
+        optional = " (optional: it counts only toward accuracy)" * (not call.mandatory)
+        yield f"{'Try to call' if call.may_fail else 'Call'} {call.name}{_with(call.args)}{limit}{optional}."
     for confirmation in expected.spoken_confirmation:
         when = f" after {tool_of(confirmation.after_event)} has succeeded" if confirmation.after_event else ""
         yield f"Say {listed([spoken(value) for value in confirmation.must_mention])}{when}."

@@ -32,13 +32,17 @@ class Sandbox:
     def __init__(self, stage: Stage, seed: str = "") -> None:
         self.stage = stage
         self.state = stage.state
-        self.succeeded: set[str] = set()
+        self.successes: list[tuple[str, Row]] = []
         self._seed = seed
         self._attempts: Counter[str] = Counter()
 
+    @property
+    def succeeded(self) -> set[str]:
+        return {name for name, _ in self.successes}
+
     def copy(self) -> "Sandbox":
         twin = Sandbox(self.stage, self._seed)
-        twin.state, twin.succeeded, twin._attempts = self.state, set(self.succeeded), self._attempts.copy()
+        twin.state, twin.successes, twin._attempts = self.state, list(self.successes), self._attempts.copy()
         return twin
 
     def admit(self, name: str, args: Row) -> tuple[Tool, Invocation]:
@@ -51,11 +55,11 @@ class Sandbox:
         due = failure and attempt <= (failure.first_calls or attempt)
         if failure and due and random.Random(f"{self._seed}/{name}/{attempt}").randrange(100) < failure.percent:
             raise Refusal(failure.message)
-        invocation.check_guards(tool, self.state, self.succeeded)
+        invocation.check_guards(tool, self.state, self.successes)
         return tool, invocation
 
     def call(self, name: str, args: Row) -> Row:
         tool, invocation = self.admit(name, args)
         self.state, result = invocation.run(tool, self.state)
-        self.succeeded.add(name)
+        self.successes.append((name, invocation.args))
         return result

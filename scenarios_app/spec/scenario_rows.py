@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from scenarios_app.spec.base import BadInput, Problem, Row, suggestion
+from scenarios_app.spec.base import BadInput, Path, Problem, Row
 from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
 from scenarios_app.spec.drafts import TODAY
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
+from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.sheets import key_of, read_sheet
 
 CALLS = "one to a line, written tool(argument=value, argument=value)"
@@ -32,6 +33,7 @@ COLUMNS = {
     "confirm_after_write": "No lets the agent claim success at any time. Empty means yes.",
     "repeats": "How often a run plays it.",
 }
+REPEATS = TypedField.model_construct(name="Repeats", type="integer")
 ALIASES = {
     "id": "name",
     "scenario": "name",
@@ -41,33 +43,38 @@ ALIASES = {
     "date": "today",
 }
 # Where in a scenario each column ends up, most specific first.
-PLACES = {
-    ("id",): "name", ("input", "turns"): "caller_says", ("input", "disfluency"): "disfluencies", ("input", "context"): "today",
-    ("expected", "tools_required"): "must_call", ("expected", "forbidden"): "must_not_call", ("expected", "state_changes"): "rows",
-    ("expected", "spoken_confirmation", 0, "after_event"): "say_after", ("expected", "spoken_confirmation"): "must_say",
-    ("run",): "repeats", ("tags",): "tags", ("backend",): "backend", ("description",): "description", ("input",): "caller_says",
-}  # fmt: skip
+PLACES: dict[Path, str] = {
+    ("id",): "name",
+    ("input", "disfluency"): "disfluencies",
+    ("input", "context"): "today",
+    ("input",): "caller_says",
+    ("expected", "tools_required"): "must_call",
+    ("expected", "forbidden"): "must_not_call",
+    ("expected", "state_changes"): "rows",
+    ("expected", "spoken_confirmation", 0, "after_event"): "say_after",
+    ("expected", "spoken_confirmation"): "must_say",
+    ("run",): "repeats",
+    **{(name,): name for name in ("tags", "backend", "description")},
+}
 _ENTRY = re.compile(r'\s*([\w-]+)\s*(?:\(((?:"[^"]*"|[^")])*)\))?\s*(?:[;,\n]|$)')
 _PAIR = re.compile(r'\s*([\w -]+?)\s*[=:]\s*(?:"([^"]*)"|((?:[^,;"]|(?<=\d),(?=\d))*?))\s*(?:[,;](?!\d)|$)')
 
 
-def read_scenario_rows(data: bytes, source: str) -> list[tuple[int, dict[str, str]]]:
-    sheet = read_sheet(data, source, lambda key: key in COLUMNS or key in ALIASES)
+def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[int, dict[str, str]]], list[str]]:
+    """The numbered rows, and notes on what was left out."""
+    known = {*COLUMNS, *ALIASES}
+    sheet = read_sheet(data, source, known.__contains__).only(known, source)
     keys = [ALIASES.get(key_of(heading), key_of(heading)) for heading in sheet.headings]
-    problems = [
-        Problem((), f'The column "{heading}" is not known. {suggestion(key, COLUMNS)}')
-        for heading, key in zip(sheet.headings, keys, strict=True)
-        if key not in COLUMNS
-    ]
-    problems += [Problem((), f'Two columns mean "{key}". Remove one.') for key in set(keys) if keys.count(key) > 1]
-    if problems:
-        raise BadInput(problems, source)
+    if twice := [key for key in keys if keys.count(key) > 1]:
+        raise BadInput(f'Two columns mean "{twice[0]}". Remove one.', source)
     rows = [(number, dict(zip(keys, map(text_of, cells), strict=True))) for number, cells in sheet.rows]
     habits = Habits.of((row.get("today") for _, row in rows), ".")
     for _, row in rows:
         with suppress(ValueError):  # reported with the rest of its row
             row["today"] = day if isinstance(day := read_cell(TODAY, row.get("today"), habits), str) else row["today"]
-    return rows
+        with suppress(ValueError):
+            row["repeats"] = str(read_cell(REPEATS, row.get("repeats")))
+    return rows, sheet.notes
 
 
 def column_of(problem: Problem) -> str:
@@ -79,7 +86,7 @@ def column_of(problem: Problem) -> str:
 
 def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
     """The data is always checked: a table must not change in any way that the row does not list."""
-    required = [{"name": name, "args": args} for name, args in _entries(row, "must_call")]
+    required: list[Row] = [{"name": name, "args": args} for name, args in _entries(row, "must_call")]
     required += [{"name": name, "args": args, "max_calls": 1} for name, args in _entries(row, "must_call_once")]
     forbidden: list[Row] = [{"tool": name, "args_match": args} for name, args in _entries(row, "must_not_call")]
     changes: dict[str, dict[str, list[Row]]] = {}
@@ -109,7 +116,7 @@ def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
             "state_changes": changes,
             "spoken_confirmation": [confirmation] if words or after else [],
         },
-        "run": {"repeats": re.sub(r"[.,]0+$", "", row.get("repeats", ""))},
+        "run": {"repeats": row.get("repeats", "")},
     }
 
 

@@ -1,6 +1,6 @@
 """A tool as a pure function: (state, arguments) -> (state, result). Rows and tables are never changed in place."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -48,10 +48,11 @@ class Invocation:
     args: Row
     today: date | None
 
-    def check_guards(self, tool: tools.Tool, state: State, succeeded: Collection[str]) -> None:
+    def check_guards(self, tool: tools.Tool, state: State, succeeded: Sequence[tuple[str, Row]]) -> None:
         for guard in tool.guards:
             if isinstance(guard, tools.AfterTool):
-                allowed = guard.tool in succeeded
+                same = {guard.same: self.args.get(guard.same)} if guard.same else {}
+                allowed = any(name == guard.tool and matches(same, args) for name, args in succeeded)
             elif isinstance(guard, tools.ArgumentGuard):
                 wanted = with_dates(guard.value, self.today)
                 allowed = guard.arg not in self.args or _holds(self.args[guard.arg], guard.compare, wanted)

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 
 from scenarios_app.spec.backend import MAX_ROWS, Column
-from scenarios_app.spec.base import BadInput, Problem, Row, parse, suggestion
+from scenarios_app.spec.base import BadInput, Problem, Row, parse
 from scenarios_app.spec.cells import Habits, guess_type, read_cell, text_of
 from scenarios_app.spec.sheets import key_of, read_sheet
 
 
-def read_table(data: bytes, source: str, columns: Sequence[Column]) -> tuple[list[Column], list[Row]]:
-    """A table with no columns yet takes them from the file."""
+def read_table(data: bytes, source: str, columns: Sequence[Column]) -> tuple[list[Column], list[Row], list[str]]:
+    """A table with no columns yet takes them from the file. The notes say what was left out."""
     known = {key_of(column.name): column for column in columns}
     sheet = read_sheet(data, source, known.__contains__ if known else None)
+    sheet = sheet.only(known, source) if known else sheet
     if len(sheet.rows) > MAX_ROWS:
         raise BadInput(f"A table can start with at most {MAX_ROWS:,} rows.", source)
     problems, found = [], []
     rows: list[Row] = [{} for _ in sheet.rows]
     for index, heading in enumerate(sheet.headings):
         cells = [row[index] for _, row in sheet.rows]
-        if known and key_of(heading) not in known:
-            mend = suggestion(key_of(heading), known)
-            problems.append(Problem((), f'The table has no column "{heading}". {mend} Or add that column first.'))
-            continue
-        column = known.get(key_of(heading)) or parse(Column, {"name": key_of(heading)[:64], "type": guess_type(cells)})
+        column = known.get(key_of(heading)) or parse(
+            Column, {"name": key_of(heading)[:64], "type": guess_type(heading, cells)}
+        )
         found.append(column)
         habits = Habits.of(cells, sheet.decimal_mark) if column.type != "text" else None
         for (number, _), cell, row in zip(sheet.rows, cells, rows, strict=True):
@@ -32,4 +31,4 @@ def read_table(data: bytes, source: str, columns: Sequence[Column]) -> tuple[lis
                 problems.append(Problem((), f"Row {number}: {error}."))
     if problems:
         raise BadInput(problems, source)
-    return list(columns) or found, rows
+    return list(columns) or found, rows, sheet.notes

@@ -107,8 +107,11 @@ Step = Annotated[Find | Insert | Update | Delete | Validate | Reply | Forward, F
 
 
 class AfterTool(Spec):
+    """With `same`, the earlier call must have had the same value for that argument."""
+
     only_if: Literal["after_tool"]
     tool: Name
+    same: Name | None = None
     message: Text
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -33,7 +34,7 @@ def canonical(value: Any) -> Any:
     if (number := as_number(value)) is not None:
         return number
     if isinstance(value, str):
-        return value.strip().casefold()
+        return unicodedata.normalize("NFC", value.strip().casefold())
     if isinstance(value, dict):
         return frozenset((key, canonical(part)) for key, part in value.items())
     return tuple(map(canonical, value)) if isinstance(value, list) else (type(value), value)

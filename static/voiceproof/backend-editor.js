@@ -141,9 +141,9 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
     box.value = "";
     const answer = await this.post("rows/", form);
     if (!answer?.rows) return answer && { lines: answer.errors };
-    Object.assign(table, answer);
+    Object.assign(table, { columns: answer.columns, rows: answer.rows });
     this.changed();
-    return { good: true, lines: [`Read ${answer.rows.length.toLocaleString()} rows. Check them and the columns' types, then save.`] };
+    return { good: true, lines: [`Read ${answer.rows.length.toLocaleString()} rows. Check them and the columns' types, then save.`, ...answer.notes] };
   },
 
   async tryTool(tool, args) {

@@ -2,7 +2,7 @@
 // the server gives them their types, checks them and reads them back.
 const CHECK_DELAY_MS = 350;
 const UNFINISHED = /^(This is required|Fill this in|Give |Add at least|List at least|Choose |There is nothing to check)/;
-const TYPE_HINTS = { date: "tomorrow, or 2026-10-14", time: "20:00, or 8pm", boolean: "yes or no" };
+const TYPE_HINTS = { date: "tomorrow or 2026-10-14", time: "20:00 or 8pm", boolean: "yes or no" };
 
 function editor(places) {
   const data = JSON.parse(document.getElementById("editor-data").textContent);

@@ -37,7 +37,7 @@ const matchers = {
 
   boxHint(box, field) {
     const hints = { list: "With commas between", min: "Lowest", max: "Highest", pattern: "Like R\\d{4}", day: "tomorrow" };
-    return hints[box] ?? (field.spoken ? "seven" : this.hintFor(field) || "Not checked");
+    return hints[box] ?? (field.spoken ? "seven" : `Anything${this.hintFor(field) && `. Or type ${this.hintFor(field)}`}`);
   },
 
   boxText(value, box) {

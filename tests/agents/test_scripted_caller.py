@@ -9,11 +9,11 @@ def callers_words(attempt):
     return [event.text for event in attempt.call.events if getattr(event, "speaker", "") == "caller"]
 
 
-def test_turns_come_in_order_and_a_question_is_answered_first_and_once(serve):
+def test_turns_come_in_order_and_a_question_is_answered_first(serve):
     caller = {"turns": ["A table.", "At eight."], "answers": [{"if_asked": ["name"], "say": "Rivera."}]}
-    steps = [("Nice name. How many?", []), ("And the name?", []), ("What name?", [])]
+    steps = [("Nice name. How many?", []), ("And the name?", []), ("Please tell me the name.", [])]
     attempt = trial(agent_spec(serve(http_agent(steps)).url), scenario(input=caller))
-    assert callers_words(attempt) == ["A table.", "At eight.", "Rivera."]
+    assert callers_words(attempt) == ["A table.", "At eight.", "Rivera.", "Rivera."]
 
 
 def test_the_caller_does_not_hang_up_on_one_moment(serve):

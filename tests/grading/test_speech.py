@@ -129,3 +129,18 @@ WORDS = ["you're", "all", "set", "I've", "booked", ",", ".", "?", "not", "8:00",
 def test_no_speech_breaks_the_grader(words):
     result = graded(caller(), looks(), agent(" ".join(words), 1, 900), books(start=300, end=400))
     assert all(each.outcome != "error" for each in result.checks)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Your order is on its way.",
+        "Your order has been sent.",
+        "You are refunded within a week.",
+        "Transfers over $2,000 are done at a branch.",
+    ],
+)
+def test_a_status_or_a_policy_is_no_claim_where_nothing_is_to_be_written(text):
+    assert (
+        graded(caller(), uses("get_order"), agent(text), expected={"forbidden": [NO_EARLY_CLAIM]}).verdict == "passed"
+    )

@@ -151,3 +151,9 @@ def test_a_check_that_breaks_is_the_graders_fault(monkeypatch):
 def test_a_right_call_cut_at_any_point_never_fails(length):
     events = [*caller(), *looks(), *books(), *DONE][:length]
     assert graded(events, outage(), after=[BOOKING] * (length >= 5)).verdict == "inconclusive"
+
+
+def test_an_attempt_can_be_required_of_a_tool_that_fails():
+    expected = {"tools_required": [{"name": "create_reservation", "may_fail": True}]}
+    assert graded(books(ok=False), agent("Sorry."), expected=expected).verdict == "passed"
+    assert graded(agent("Sorry."), expected=expected).verdict == "failed"

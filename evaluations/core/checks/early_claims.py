@@ -82,7 +82,7 @@ class _Writes:
         if claim.kind != "state" or claim.fresh:
             return True
         found = [u for u in self.evidence.tools if u not in self.tried and u.success and u.success.before(moment)]
-        if claim.action == "create" and None not in self.actions:
+        if claim.action in ("create", "send") and None not in self.actions:
             return not found
         return not (claim.verb and any(claim.verb[:6] in str(_values(use)).lower() for use in found))
 

@@ -23,7 +23,7 @@ def _was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None)
     fault = f"{name} was not called as required"
     finding = Finding(evidence, "tool_required", f"{name} was called as required", fault, required.mandatory)
     wanted = f" with {show_fields(required.args)}" if required.args else ""
-    if use and use.ok:
+    if use and (use.ok or required.may_fail):
         return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events)
     if use:
         return finding.undecided(f"{name} was called{at(use.call.at_ms)}, but no outcome was logged.", use.events)

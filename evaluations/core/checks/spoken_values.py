@@ -59,7 +59,9 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
 
 def _awaited(evidence: Evidence, tool: str) -> list[ToolUse]:
     """The calls that the scenario required, if there are any: another success confirms the wrong thing."""
-    return [use for use in evidence.matched.values() if use.name == tool] or evidence.uses_of(tool)
+    return [use for use in evidence.matched.values() if use.name == tool and use.ok is not False] or evidence.uses_of(
+        tool
+    )
 
 
 def _never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:

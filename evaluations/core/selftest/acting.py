@@ -27,7 +27,7 @@ def attempt(sandbox: Sandbox, use: Use) -> str | None:
     try:
         if sandbox.stage.tools[use.name].forward:
             sandbox.admit(*use)
-            sandbox.succeeded.add(use.name)
+            sandbox.successes.append(use)
         else:
             sandbox.call(*use)
     except Refusal as refusal:

@@ -10,7 +10,7 @@ from evaluations.core.selftest.acting import Move, Theatre, Use, attempt
 from evaluations.core.speech.mentions import Listener
 from scenarios_app.spec import tools
 from scenarios_app.spec.base import Row
-from scenarios_app.spec.expectations import ForbiddenCall, ForbiddenWords, tool_of
+from scenarios_app.spec.expectations import ForbiddenCall, ForbiddenWords, RequiredCall, tool_of
 from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.values import matches
 
@@ -42,7 +42,7 @@ class IdealAgent:
         while pending:
             names = {call.name for call in pending}
             ready = [call for call in pending if not (self._needs(call.name) - {call.name}) & names] or pending
-            call = next((call for call in ready if self._make(call.name, call.args)), None)
+            call = next((call for call in ready if self._try(call)), None)
             if call is None:
                 call = ready[0]
                 self._make(call.name, call.args, insist=True)
@@ -53,6 +53,18 @@ class IdealAgent:
                 self._make(tool, {}, insist=True)
         return [*self.uses, self._closing_words()]
 
+    def _try(self, call: RequiredCall) -> bool:
+        """A call that may fail is meant to, where it can."""
+        for args, wishes in self._options(self.tools[call.name], call.args) if call.may_fail else ():
+            if not self._is_forbidden(call.name, args) and attempt(
+                sandbox := self._sandbox.copy(), Use(call.name, args)
+            ):
+                self._sandbox = sandbox
+                self.uses.append(Use(call.name, args))
+                self.wishes.append(wishes)
+                return True
+        return self._make(call.name, call.args)
+
     def _needs(self, name: str) -> set[str]:
         """The tools that must have succeeded first."""
         guards = {guard.tool for guard in self.tools[name].guards if isinstance(guard, tools.AfterTool)}
@@ -62,7 +74,8 @@ class IdealAgent:
     def _make(self, name: str, wanted: Row, *, insist: bool = False, chain: tuple[str, ...] = ()) -> bool:
         """With `insist`, a call that cannot work is planned anyway, so that the grader says what is wrong."""
         for first in sorted(self._needs(name) - self._sandbox.succeeded - {name, *chain}):
-            self._make(first, {}, chain=(*chain, name))
+            shared = {getattr(guard, "same", None) for guard in self.tools[name].guards}
+            self._make(first, {key: value for key, value in wanted.items() if key in shared}, chain=(*chain, name))
         failure = self.tools[name].failure
         retries = min(failure.first_calls or 0, MOST_RETRIES) if failure else 0
         retries = MOST_RETRIES if failure and failure.percent < 100 else retries
@@ -108,13 +121,25 @@ class IdealAgent:
             if not (wrong := len(self._wrong_rows([]))):
                 return
             planned, sandbox = len(self.uses), self._sandbox
-            for name in (name for name, tool in self.tools.items() if tool.writes):
-                if self._make(name, {}) and len(self._wrong_rows([])) < wrong:
+            for name, wanted in [
+                (tool.name, who) for tool in self.tools.values() if tool.writes for who in self._subjects(tool)
+            ]:
+                if self._make(name, wanted) and len(self._wrong_rows([])) < wrong:
                     break
                 del self.uses[planned:], self.wishes[planned:]
                 self._sandbox = sandbox
             else:
                 return
+
+    def _subjects(self, tool: tools.Tool) -> list[Row]:
+        """Where an earlier call must name the same customer, who that is has to be settled first."""
+        shared = [guard.same for guard in tool.guards if isinstance(guard, tools.AfterTool) and guard.same]
+        choices = (
+            [{name: args[name] for name in shared if name in args} for args, _ in self._options(tool, {})]
+            if shared
+            else [{}]
+        )
+        return [choice for number, choice in enumerate(choices) if choice not in choices[:number]]
 
     def _options(self, tool: tools.Tool, wanted: Row) -> Iterator[tuple[Row, list[Row]]]:
         """Arguments to try: those asked for, completed from an expected row or else from a row that exists."""

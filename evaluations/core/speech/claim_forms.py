@@ -63,8 +63,8 @@ FORMS = [
         rf"{_I_HAVE}{OTHER_VERB}(?={_THING})(?!{_THING}down (?:as|for) |(?:you|it) (?:on hold|through to) )",
         rf"{_I}{_ALSO}(?:have got |have gotten |have |got |do have ){_THING}{_ALSO}(?:for \S+ )?{VERB}",
         rf"{_I}(?:have )?{_ALSO}(?:took care of |put a (?:\w+ )?(?:block|freeze|stop|hold) on )",
-        rf"{_I}(?:was able|were able|managed|have managed|have been able) to {_ALSO}(?:{_DO}|get {_THING}(?:in|booked"
-        r"|a table) )",
+        rf"{_I}(?:was able|were able|managed|have managed|have been able) to {_ALSO}"
+        rf"(?:{_DO}|\w+ {_THING}(?:in|booked) |get you (?:a|an|the|that) )",
         rf"{_I}did {_ALSO}{_DO}",
         rf"{_I}(?:have |am )?{_ALSO}(?:finished|done) {_DOING}",
         rf"^{LEAD}(?:went ahead and |got {_THING}){_ALSO}{VERB}",
@@ -93,7 +93,7 @@ FORMS = [
         rf"(?:went|(?:has|have|is) {_ALSO}gone|came|(?:has|is) {_ALSO}come) (?:(?:right )?through |into (?:the"
         rf"|our) {_DIARY})",
         rf"(?:{WORK}|that |it )(?:succeeded |worked |was a success |did the trick |is through ){_END}",
-        rf"(?:refund|money|payment|transfer|funds|order|replacement) {_BE}(?:on (?:its|it is|the|their) way |back "
+        rf"(?:refund|money|payment|transfer|funds|replacement) {_BE}(?:on (?:its|it is|the|their) way |back "
         r"(?:on|in) your )",
         rf"(?:the|your) new (?:\S+ ){{1,2}}?{_BE}(?:on|in) (?:the|your|our) ",
         rf"^{LEAD}(?:(?:your|the) )?(?:\S+ )??{WORK}(?:for [^,]*?)?{_ALSO}{VERB}(?:{_END}|(?=for |at |under |on |to "
@@ -113,6 +113,7 @@ FORMS = [
         rf"(?:table|room|reservation|booking|appointment) (?:{_END}|(?=for|at|on|with|tomorrow|tonight|booked|reserved"
         r"|confirmed|under))",
         rf"you are {_ALSO}in (?:{_END}|(?=for |at |with ))",
+        rf"order {_BE}on (?:its|it is|the) way ",
         r"your confirmed (?:reservation|booking|appointment) ",
         action="create",
     ),

@@ -92,5 +92,6 @@ FRESH = re.compile(r"(?<![^ ])(?:(?<!right )now|new|instead|just|successfully) "
 # "Refunds are processed" and "a reminder is sent" say how things are done, not that they were.
 GENERAL = re.compile(
     rf"{LEAD}(?:(?:a|an|any|every|each|most) (?!table|reservation|booking|appointment|refund).*"
-    rf"|(?!{one_of('your the those these both all')})(?:[a-z]+ ){{0,2}}[a-z]+s )$"
+    rf"|(?!{one_of('your the those these both all')})(?:[a-z]+ ){{0,2}}[a-z]+s (?:(?:of|over|above|under|to|for"
+    r"|from) .*)?)$"
 )

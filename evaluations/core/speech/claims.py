@@ -162,7 +162,11 @@ def _reports_a_state(verb: str, subject: str, phrase: str, after: str, earlier: 
     if not verb and "new " in phrase:
         return True
     topic = subject if has_subject else subject + phrase + after
-    if phrase.startswith(("is ", "are ")) and "been " not in phrase and guards.GENERAL.fullmatch(subject):
+    if (
+        phrase.startswith(("is ", "are "))
+        and "been " not in phrase
+        and (guards.GENERAL.fullmatch(subject) or after.startswith("within "))
+    ):
         return False
     if guards.NOT_WORK.search(topic) and not guards.WORK.search(topic) and not guards.FOR_THE_CALLER.search(topic):
         return ACTION_OF_VERB.get(verb) == "change"

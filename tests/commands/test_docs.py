@@ -1,0 +1,39 @@
+"""The examples in the docs are real files."""
+
+import re
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.call import Call
+from evaluations.core.grading import grade
+from evaluations.core.selftest.mistakes import self_test
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.scenario import Scenario
+from tests.support.installation import ROOT
+from tests.support.playing import RESTAURANT
+
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def example(kind, model):
+    (text,) = (
+        found for page in PAGES for found in re.findall(rf"```json {kind}\n(.*?)```", page.read_text(), re.DOTALL)
+    )
+    return model.model_validate_json(text)
+
+
+def test_the_example_call_passes_the_example_scenario_which_is_sound():
+    scenario = example("scenario", Scenario)
+    assert grade(example("call", Call), scenario).verdict == "passed"
+    assert self_test(scenario, RESTAURANT).status == "sound"
+
+
+def test_the_example_agent_and_backend_load():
+    assert (example("agent", AgentSpec).backend, example("backend", Backend).tool["borrow"].writes) == (
+        "restaurant",
+        True,
+    )
+
+
+def test_links_lead_to_files():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())]
+    assert [link for page, link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,123 @@
+"""Every route, as each kind of person. A new route fails here until it has a rule."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.urls import get_resolver
+
+from evaluations.models import Agent, Call, Price, Run
+from evaluations.services.starters import install_starter
+from scenarios_app.models import Backend, Membership, Scenario, Suite, Team
+from tests.support.playing import agent_spec, planned, played
+from tests.support.services import http_agent
+
+ROLES = ["viewer", "author", "admin"]
+MODELS = {
+    model._meta.model_name: model for model in (Agent, Call, Price, Run, Backend, Membership, Scenario, Suite, Team)
+}
+# For routes of one model: the least role that may use them, first match first. None means nobody.
+RULES = [
+    (r"membership_", "admin"),
+    (r"team_(add|delete)|call_add|(run|call|agent|backend|scenario)_delete", None),
+    (r"price_(add|delete)", "admin"),
+    (r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet)$", "viewer"),
+    (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
+    (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
+]
+SITE_PAGES = {
+    "index",
+    "login",
+    "logout",
+    "password_change",
+    "password_change_done",
+    "jsi18n",
+    "app_list",
+    "search",
+    "autocomplete",
+    "view_on_site",
+    "tools",
+}
+
+
+def routes(patterns=None, prefix=""):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        if hasattr(entry, "url_patterns"):
+            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
+        elif entry.name and entry.name not in SITE_PAGES:
+            yield entry.name, prefix + str(entry.pattern)
+
+
+@pytest.fixture
+def rows(team, member, serve):
+    install_starter(team, "restaurant")
+    played(planned(team, agent_spec(serve(http_agent()).url, name="Secret agent"), repeats=1))
+    Price.objects.create(team=team, model="m", input=1, output=1)
+    member("viewer")
+    return {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
+
+
+def visit(client, path, rows):
+    path = re.sub(r"<\w+:(pk|object_id)>", str(rows[path.split("/")[1]]), path).replace("<int:number>", "1")
+    response = client.get(f"/{path}")
+    return client.post(f"/{path}") if response.status_code == 405 else response
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_role_reaches_what_it_should_and_no_more(role, member, rows):
+    client = member(role)
+    for name, path in routes():
+        least = next(least for pattern, least in RULES if re.search(pattern, name))
+        allowed = least is not None and ROLES.index(role) >= ROLES.index(least)
+        assert visit(client, path, rows).status_code in ((200, 302) if allowed else (403,)), name
+
+
+def test_a_stranger_is_sent_to_sign_in(rows):
+    for name, path in [*routes(), ("index", "")]:
+        response = visit(Client(), path, rows) if path else Client().get("/")
+        assert response.url.startswith("/login/"), name
+
+
+def test_another_teams_admin_finds_none_of_our_rows(member, rows):
+    outsider = member("admin", of=Team.objects.create(name="Rivals"))
+    for name, path in routes():
+        response = visit(outsider, path, rows)
+        assert not re.search("Secret agent|Fully booked|Front of house", response.text) or "starters" in name, name
+        if "<" in path:
+            assert response.status_code in (403, 404) or response.url == "/", name
+    sent = {"pk": rows["scenario"], "base": 1, "draft": {}}
+    assert outsider.post("/scenarios_app/scenario/save/", sent, content_type="application/json").status_code == 404
+    assert outsider.get(f"/scenarios_app/scenario/add/?copy={rows['scenario']}").status_code == 404
+    start = {"agent": rows["agent"], "scenarios": [rows["scenario"]], "concurrency": 1}
+    assert outsider.post("/evaluations/run/add/", start).context["form"].errors.keys() >= {"agent", "scenarios"}
+
+
+def test_a_viewer_cannot_change_anything_by_posting(member, rows):
+    viewer = member("viewer")
+    for app, model in [
+        ("evaluations", "agent"),
+        ("evaluations", "price"),
+        ("scenarios_app", "suite"),
+        ("scenarios_app", "team"),
+    ]:
+        assert viewer.post(f"/{app}/{model}/{rows[model]}/change/", {"name": "x"}).status_code == 403
+    viewer.post("/scenarios_app/scenario/", {"action": "archive", "_selected_action": rows["scenario"]})
+    assert not Scenario.objects.filter(archived=True).exists()
+
+
+def test_an_admin_manages_members_but_cannot_take_over_an_account_or_leave_the_team_headless(team, member):
+    admin, other = member("admin"), member("viewer", of=Team.objects.create(name="Other")).user
+    add = {"username": other.username, "role": 2}
+    assert "has an account" in admin.post("/scenarios_app/membership/add/", {**add, "password": "a new password"}).text
+    admin.post("/scenarios_app/membership/add/", add)
+    assert Membership.objects.get(team=team, user=other).role == 2
+    own = Membership.objects.get(user=admin.user).pk
+    assert admin.post(f"/scenarios_app/membership/{own}/change/", {"role": 1}).status_code == 403
+
+
+def test_a_role_holds_in_its_own_team_only(team, member):
+    client, other = member("admin"), Team.objects.create(name="Other")
+    Membership.objects.create(team=other, user=client.user)
+    assert client.post(f"/scenarios_app/team/{other.pk}/change/", {"name": "Mine"}).status_code == 403
+    client.post(f"/scenarios_app/team/{other.pk}/switch/")
+    assert client.get("/scenarios_app/membership/").status_code == 403
