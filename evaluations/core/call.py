@@ -71,6 +71,12 @@ Event = Annotated[Speech | ToolCall | ToolResult | Fault, Field(discriminator="t
 
 
 class Call(Record):
+    """What a source cannot tell is stated too, so that a check is left undecided instead of guessing.
+
+    `clock_step_ms` is how far its times are rounded down, `result_lag_ms` how late it may log a tool's result, and
+    `tools_recorded` is false for a source that never shows tool calls.
+    """
+
     id: str | None = Field(None, max_length=200)
     started_at: datetime | None = None
     duration_ms: Millis | None = None
@@ -80,6 +86,11 @@ class Call(Record):
     final_state: State | None = None
     cost: Cost | None = None
     metadata: Row = {}
+    source: str | None = Field(None, max_length=40)
+    recording_url: str | None = None
+    clock_step_ms: Millis = 0
+    result_lag_ms: Millis = 0
+    tools_recorded: bool = True
 
     @field_validator("events")
     @classmethod

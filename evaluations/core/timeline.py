@@ -53,8 +53,11 @@ class Timeline:
         self.call = call
 
     def moment(self, index: int) -> Moment:
-        at = self.call.events[index].at_ms
-        return Moment(index, at, at)
+        event = self.call.events[index]
+        if event.at_ms is None:
+            return Moment(index, None, None)
+        lag = self.call.result_lag_ms if type(event) is ToolResult else 0
+        return Moment(index, event.at_ms - lag, event.at_ms + self.call.clock_step_ms)
 
     @cached_property
     def speech(self) -> list[tuple[int, Speech]]:

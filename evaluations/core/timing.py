@@ -100,9 +100,9 @@ def _task_complete(evidence: Evidence, t0: int) -> int:
     for use in writes:
         if not (use and use.success):
             raise _Unknown("A required write did not succeed.")
-        if use.success.earliest is None:
+        if not use.result or use.result.at_ms is None:
             raise _Unknown("The write's result has no time.")
-        ends.append(use.success.earliest)
+        ends.append(use.result.at_ms)
     if max(ends) < t0:
         raise _Unknown("The write finished while the caller was still speaking.")
     return max(ends)

@@ -55,7 +55,13 @@ class Passage:
         if segment.words:
             ms = _word_time(segment, self.words[first:position])
             return Moment(start.event, ms, ms)
-        if start.earliest is None or start.latest is None or (segment.end_ms or 0) <= start.earliest:
+        if start.earliest is None or start.latest is None:
+            return start
+        if segment.end_ms is None and start.latest > start.earliest:  # speech on a coarse clock, with no end logged
+            return Moment(
+                start.event, start.earliest + before * FASTEST_WORD_MS, start.latest + before * SLOWEST_WORD_MS
+            )
+        if (segment.end_ms or 0) <= start.earliest:
             return start
         end = segment.end_ms or 0
         pace = min(FASTEST_WORD_MS, (end - start.earliest) // length)
