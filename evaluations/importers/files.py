@@ -1,39 +1,75 @@
 """Reading a call file of any supported format."""
 
+import io
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path as FilePath
-from typing import Any
+from typing import Any, BinaryIO
 
 from evaluations.core.call import Call
 from evaluations.importers import native, openai_messages
+from evaluations.importers.base import NotACall
+from evaluations.importers.json_records import records
 from scenarios_app.spec.base import BadInput, Path, Problem
-from scenarios_app.spec.files import MEGABYTE, json_document, read_bytes
+from scenarios_app.spec.files import MEGABYTE
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
 IMPORTERS = [native, openai_messages]
+UNKNOWN = (
+    'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from Vapi, Retell, '
+    "ElevenLabs, LiveKit or Contact Lens."
+)
 
 
-def read_calls(path: FilePath) -> list[Call]:
+def read_calls(path: FilePath, agent_speaker: str | None = None) -> list[Call]:
     """Calls without an id are named after their file."""
-    document = json_document(read_bytes(path, CALL_FILE_LIMIT), str(path))
-    try:
-        calls = list(_calls(document, ()))
-    except BadInput as error:
-        raise BadInput(error.problems, str(path)) from None
-    if not calls:
-        raise BadInput("The file holds no calls.", str(path))
+    calls = list(iter_file(path, agent_speaker))
     names = [path.stem[:180]] if len(calls) == 1 else [f"{path.stem[:180]}-{n}" for n in range(1, len(calls) + 1)]
     return [call if call.id else call.model_copy(update={"id": name}) for call, name in zip(calls, names, strict=True)]
 
 
-def _calls(document: Any, at: Path) -> Iterator[Call]:
-    if importer := next((importer for importer in IMPORTERS if importer.recognises(document)), None):
+def iter_file(path: FilePath, agent_speaker: str | None = None) -> Iterator[Call]:
+    try:
+        with path.open("rb") as file:
+            stream = file if file.seekable() else io.BytesIO(file.read(CALL_FILE_LIMIT + 1))
+            yield from iter_calls(stream, str(path), agent_speaker)
+    except OSError as error:
+        raise BadInput(f"The file cannot be read: {error.strerror}. Check the path.", str(path)) from None
+
+
+def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None) -> Iterator[Call]:
+    """At least one call, or BadInput. A fault late in a large file is raised after the calls before it were given."""
+    stream.seek(0, io.SEEK_END)
+    size = stream.tell()
+    stream.seek(0)
+    try:
+        if size > CALL_FILE_LIMIT:
+            raise BadInput(f"The file is over the limit of {CALL_FILE_LIMIT // MEGABYTE} MB. Split it.")
+        yield from _json_calls(records(stream, size))
+    except BadInput as error:
+        raise type(error)(error.problems, name) from None
+
+
+def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
+    if not (first := next(found, None)):
+        raise BadInput("The file holds no calls.")
+    found = chain([first], found)
+    if first[0] and _importer([first[1]]):  # the records are the turns of one call
+        found = iter([((), [record for _, record in found])])
+    skipped, any_call = None, False
+    for at, document in found:
         try:
+            if not (importer := _importer(document)):
+                raise BadInput(UNKNOWN)
             yield importer.read(document)
+            any_call = True
+        except NotACall as error:
+            skipped = skipped or error
         except BadInput as error:
             raise BadInput([Problem(at + path, message) for path, message in error.problems]) from None
-    elif isinstance(document, list) and not at:
-        for index, entry in enumerate(document):
-            yield from _calls(entry, (index,))
-    else:
-        raise BadInput([Problem(at, 'This is not a call. Give an object with "events", or OpenAI-style "messages".')])
+    if skipped and not any_call:
+        raise skipped
+
+
+def _importer(document: Any) -> Any:
+    return next((importer for importer in IMPORTERS if importer.recognises(document)), None)

@@ -12,6 +12,8 @@ from portal.cli import options
 
 @click.command()
 @click.argument("file", type=options.FILE)
-def command(file: Path) -> None:
+@click.option("--agent-speaker", metavar="NAME", help="Which speaker of a subtitle or sheet file is the agent.")
+def command(file: Path, agent_speaker: str | None) -> None:
     """Print any supported call file as a JSON list of calls."""
-    sys.stdout.buffer.write(to_json([call.document() for call in read_calls(file)], indent=2) + b"\n")
+    calls = read_calls(file, agent_speaker)
+    sys.stdout.buffer.write(to_json([call.document() for call in calls], indent=2) + b"\n")
