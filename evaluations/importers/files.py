@@ -1,24 +1,28 @@
 """Reading a call file of any supported format."""
 
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.core.call import Call
-from evaluations.importers import native, openai_messages
-from evaluations.importers.base import NotACall
+from evaluations.importers import contact_lens, elevenlabs, livekit, native, openai_messages, retell, vapi
+from evaluations.importers.base import NotACall, dig
 from evaluations.importers.json_records import records
 from scenarios_app.spec.base import BadInput, Path, Problem
-from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
-IMPORTERS = [native, openai_messages]
+# The first to recognise a document reads it. LiveKit has "events" too, and several vendors have roles or "messages".
+IMPORTERS = [livekit, native, vapi, retell, elevenlabs, contact_lens, openai_messages]
+PAGE_KEYS = ("calls", "conversations", "items", "results")
 UNKNOWN = (
     'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from Vapi, Retell, '
     "ElevenLabs, LiveKit or Contact Lens."
 )
+_CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
 
 def read_calls(path: FilePath, agent_speaker: str | None = None) -> list[Call]:
@@ -45,9 +49,29 @@ def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None) ->
     try:
         if size > CALL_FILE_LIMIT:
             raise BadInput(f"The file is over the limit of {CALL_FILE_LIMIT // MEGABYTE} MB. Split it.")
-        yield from _json_calls(records(stream, size))
+        yield from _calls(stream, size, name, agent_speaker)
     except BadInput as error:
         raise type(error)(error.problems, name) from None
+
+
+def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) -> Iterator[Call]:
+    """The content decides the format. The name only chooses whose complaint a damaged file gets."""
+    head = stream.read(4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    stream.seek(0)
+    suffix = name.lower().rpartition(".")[2]
+    is_json = not head or head.startswith(b"{") or (head.startswith(b"[") and suffix not in ("csv", "tsv"))
+    # These two readers are imported here because their libraries are slow to load.
+    if _CUES.match(head) or (suffix in ("vtt", "srt") and not is_json):
+        from evaluations.importers import subtitles
+
+        yield subtitles.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker)
+    elif is_json or suffix in ("json", "jsonl", "ndjson"):
+        yield from _json_calls(records(stream, size))
+    else:
+        from evaluations.importers import sheet
+
+        # A sheet is small enough to be checked whole, so none of its calls is given if one is at fault.
+        yield from list(sheet.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
 
 
 def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
@@ -56,6 +80,11 @@ def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
     found = chain([first], found)
     if first[0] and _importer([first[1]]):  # the records are the turns of one call
         found = iter([((), [record for _, record in found])])
+    elif not first[0] and not _importer(first[1]):  # perhaps a page of calls, as an API lists them
+        for key in PAGE_KEYS:
+            if isinstance(page := dig(first[1], key), list) and page:
+                found = iter([((key, n), record) for n, record in enumerate(page)])
+                break
     skipped, any_call = None, False
     for at, document in found:
         try:

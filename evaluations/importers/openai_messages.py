@@ -8,7 +8,8 @@ from pydantic import BeforeValidator
 
 from evaluations.core.call import Call
 from evaluations.importers.arguments import tool_arguments
-from scenarios_app.spec.base import BadInput, Record, parse
+from evaluations.importers.results import PLACEHOLDERS
+from scenarios_app.spec.base import BadInput, Problem, Record, parse
 
 SPEAKERS = {"user": "caller", "assistant": "agent"}
 CARRIED_OVER = ("id", "initial_state", "final_state", "cost", "end_reason", "metadata")
@@ -65,6 +66,9 @@ def recognises(document: Any) -> bool:
 def read(document: Any) -> Call:
     wrapper = document if isinstance(document, dict) else {"messages": document}
     messages = parse(Transcript, wrapper).messages
+    for n, (message, raw) in enumerate(zip(messages, wrapper["messages"], strict=True)):
+        if message.content is None and (key := next((key for key in ("text", "message") if raw.get(key)), None)):
+            raise BadInput([Problem(("messages", n, key), 'These words would be lost. Move them to "content".')])
     times = [m.timestamp and m.timestamp.replace(tzinfo=m.timestamp.tzinfo or UTC) for m in messages]
     start = min(filter(None, times), default=None)
     events = [
@@ -73,15 +77,22 @@ def read(document: Any) -> Call:
         for event in _events(message, round((time - start).total_seconds() * 1000) if time and start else None)
     ]
     extras = {key: wrapper[key] for key in CARRIED_OVER if wrapper.get(key) is not None}
-    return parse(Call, {**extras, "started_at": start, "events": events})
+    return parse(Call, {**extras, "source": "openai_messages", "started_at": start, "events": events})
 
 
 def _events(message: Message, at_ms: int | None) -> Iterator[dict[str, Any]]:
     if message.role in ("tool", "function"):
         result = message.text if isinstance(message.content, list | str | None) else message.content
         failed = isinstance(result, str) and result.startswith("Error")
+        pending = isinstance(result, str) and result.startswith(PLACEHOLDERS)
         key = message.tool_call_id or (message.name if message.role == "function" else None)
-        yield {"type": "tool_result", "id": key, "at_ms": at_ms, "ok": not failed, "result": result}
+        yield {
+            "type": "tool_result",
+            "id": key,
+            "at_ms": at_ms,
+            "ok": None if pending else not failed,
+            "result": result,
+        }
     elif message.role in SPEAKERS:
         if message.text:
             yield {"type": "speech", "speaker": SPEAKERS[message.role], "start_ms": at_ms, "text": message.text}

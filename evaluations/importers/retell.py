@@ -1,0 +1,187 @@
+"""Retell's call_ended and call_analyzed webhooks, or a call from its API."""
+
+from typing import Any
+
+from evaluations.core.call import Call
+from evaluations.importers.arguments import tool_arguments
+from evaluations.importers.base import (
+    Instant,
+    NotACall,
+    Number,
+    Payload,
+    Role,
+    assemble,
+    dig,
+    holds,
+    left_out,
+    link,
+    ms,
+    speech,
+    unknown_role,
+)
+from evaluations.importers.labelled_text import labelled_turns
+from evaluations.importers.metadata import flat
+from evaluations.importers.results import tool_result
+from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
+
+FINAL_EVENTS = ("call_ended", "call_analyzed")
+FAILED_STATUSES = ("error", "not_connected")
+SPEAKERS = {"agent": "agent", "user": "caller"}
+NOT_THE_PARTIES = ("transfer_target", "dtmf", "sms", "injected")
+OWN_KEYS = ("transcript_object", "transcript_with_tool_calls", "call_status", "disconnection_reason", "start_timestamp")
+PLATFORM_FAILED = (
+    "error_",
+    "dial_",
+    "telephony_provider_",
+    "sip_routing_error",
+    "concurrency_limit_reached",
+    "no_concurrency_fallback",
+    "no_valid_payment",
+    "credit_exhausted",
+    "budget_reached",
+    "invalid_destination",
+    "marked_as_spam",
+    "network_blocked",
+    "user_declined",
+    "registered_call_timeout",
+    "voicemail_reached",
+    "machine_detected",
+    "ivr_reached",
+)
+
+
+class Word(Payload):
+    word: str = ""
+    start: Number | None = None
+    end: Number | None = None
+
+
+class Entry(Payload):
+    role: Role
+    content: Any = None
+    words: list[Word] = []
+    time_sec: Number | None = None
+    tool_call_id: str | None = None
+    name: str | None = None
+    arguments: Any = None
+    successful: bool | None = None
+
+
+class RetellCall(Payload):
+    call_id: str | None = None
+    call_status: str | None = None
+    start_timestamp: Instant | None = None
+    end_timestamp: Instant | None = None
+    duration_ms: Number | None = None
+    disconnection_reason: str | None = None
+    transcript: str = ""
+    transcript_object: list[Entry] = []
+    transcript_with_tool_calls: list[Entry] = []
+    scrubbed_transcript_with_tool_calls: list[Entry] = []
+    pre_session_transcript_with_tool_calls: list[Entry] = []
+    post_session_transcript_with_tool_calls: list[Entry] = []
+
+
+class Charge(Payload):
+    combined_cost: Number | None = None
+
+
+def recognises(document: Any) -> bool:
+    if isinstance(document, list):
+        return holds(dig(document, 0), "role") and holds(dig(document, 0), "words")
+    if isinstance(dig(document, "event"), str) and holds(document, "call", "chat", "call_inbound", "chat_inbound"):
+        return True
+    if holds(dig(document, "call"), "call_id"):
+        return True
+    return holds(document, "call_id") and holds(document, *OWN_KEYS) and not holds(document, "messages")
+
+
+def read(document: Any) -> Call:
+    if isinstance(document, list):  # either transcript may have been copied out, and only one of them shows tools
+        with_tools = any(holds(entry, "tool_call_id") for entry in document)
+        document = {"transcript_with_tool_calls" if with_tools else "transcript_object": document}
+    at: Path = ("call",) if "call" in document else ()
+    root = dig(document, *at)
+    _require_finished(document, root)
+    call = parse(RetellCall, root, at=at)
+    cents = parse(Charge, root.get("call_cost") or {}, at=(*at, "call_cost")).combined_cost
+    forms = ("transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls", "transcript_object")
+    form = next((form for form in forms if getattr(call, form)), forms[-1])
+    events = _events(call, form, at) or labelled_turns(call.transcript, (*at, "transcript"))
+    # Tools that ran before or after the conversation are not on its clock.
+    before, after = (
+        [event | {"at_ms": None} for event in _events(call, f"{when}_session_transcript_with_tool_calls", at)]
+        for when in ("pre", "post")
+    )
+    reason = call.disconnection_reason
+    fields = {
+        "source": "retell",
+        "id": call.call_id,
+        "started_at": call.start_timestamp,
+        "duration_ms": _duration(call),
+        "end_reason": reason,
+        "cost": None if cents is None else {"total_usd": round(cents / 100, 12)},
+        "recording_url": link(root.get("recording_multi_channel_url"), root.get("recording_url")),
+        "tools_recorded": form != "transcript_object",
+        "metadata": _metadata(root, getattr(call, form)),
+    }
+    failed = call.call_status in FAILED_STATUSES or (reason or "").startswith(PLATFORM_FAILED)
+    failure = f'Retell ended the call with "{reason or call.call_status}".' if failed else None
+    return assemble([*before, *events, *after], fields, failure)
+
+
+def _require_finished(document: Row, root: Any) -> None:
+    event, status = document.get("event"), dig(root, "call_status")
+    if event in FINAL_EVENTS:
+        return
+    if event:
+        raise NotACall.but(f'Retell\'s "{event}" event. Only "call_ended" and "call_analyzed" hold one')
+    if root is not document and (holds(document, "args", "name") or not status):
+        raise NotACall.but("a request that Retell makes during one, such as for a custom function")
+    if status not in (None, "ended", *FAILED_STATUSES):
+        raise NotACall.but(f'a Retell call that is "{status}". Fetch it again when it has ended')
+
+
+def _events(call: RetellCall, form: str, at: Path) -> list[Row]:
+    return [event for n, entry in enumerate(getattr(call, form)) for event in _entry(entry, (*at, form, n))]
+
+
+def _entry(entry: Entry, at: Path) -> list[Row]:
+    if entry.role in SPEAKERS:
+        words = [{"text": w.word.strip(), "start_ms": ms(w.start), "end_ms": ms(w.end)} for w in entry.words]
+        start, end = (ms(entry.words[0].start), ms(entry.words[-1].end)) if words else (None, None)
+        timed = words if words and all(word.start is not None for word in entry.words) else None
+        text = " ".join(word.word.strip() for word in entry.words) if entry.content is None else str(entry.content)
+        return speech(SPEAKERS[entry.role], text, start, end, words=timed)
+    if entry.role == "tool_call_invocation":
+        if not entry.name:
+            raise BadInput([Problem((*at, "name"), "This is required.")])
+        event = {"type": "tool_call", "id": entry.tool_call_id, "at_ms": ms(entry.time_sec), "name": entry.name}
+        return [event | tool_arguments(entry.arguments)]
+    if entry.role == "tool_call_result":
+        return [tool_result(entry.tool_call_id, ms(entry.time_sec), entry.content, entry.successful)]
+    if entry.content and entry.role not in NOT_THE_PARTIES:
+        raise unknown_role(entry.role, at)
+    return []
+
+
+def _duration(call: RetellCall) -> int | None:
+    if call.duration_ms is not None:
+        return ms(call.duration_ms / 1000)
+    start, end = call.start_timestamp, call.end_timestamp
+    return ms((end - start).total_seconds()) if start and end else None
+
+
+def _metadata(root: Row, entries: list[Entry]) -> Row:
+    direction = root.get("direction") or ("web" if root.get("call_type") == "web_call" else None)
+    return flat(
+        root.get("metadata"),
+        vendor_agent_id=root.get("agent_id"),
+        vendor_agent_version=root.get("agent_version"),
+        direction=direction,
+        caller_number=root.get("to_number" if direction == "outbound" else "from_number"),
+        vendor_success=dig(root, "call_analysis", "call_successful"),
+        sentiment=dig(root, "call_analysis", "user_sentiment"),
+        voicemail=dig(root, "call_analysis", "in_voicemail"),
+        left_out=left_out(entry.role for entry in entries if entry.role in NOT_THE_PARTIES),
+    )

@@ -1,0 +1,118 @@
+"""WebVTT and SRT, with speakers as voice tags or as "Name:" before their words."""
+
+import html
+import io
+import re
+from typing import Any
+
+import charset_normalizer
+import webvtt
+
+from evaluations.core.call import Call
+from evaluations.importers.base import assemble, left_out
+from evaluations.importers.speakers import NOT_SPEAKERS, Turn, folded, named_agents, obvious_role, spoken_events
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+_MARKUP = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
+_LABEL = re.compile(r"(?:>>|[-–—])? ?(?:\[([^\]]{1,60})\]:?|([^\W\d][\w .,'’()#@-]{0,59}):(?!//|(?<=\d:)\d))\s*(.*)")
+_NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
+
+
+def read(data: bytes, agent_speaker: str | None) -> Call:
+    cues = _cues(data)
+    tagged = any(_VOICE.search(cue.raw_text) for cue in cues)
+    turns: list[Turn] = []
+    for cue in cues:
+        parts = (
+            _voices(cue.raw_text) if tagged else _labelled(cue.raw_text, turns[-1].name if turns else "", agent_speaker)
+        )
+        start, end = cue.start_time.in_milliseconds(), cue.end_time.in_milliseconds()
+        # A cue that two people share does not say when the second begins.
+        turns += [Turn(*part, None if n else start, end if len(parts) == 1 else None) for n, part in enumerate(parts)]
+    agents = named_agents((turn.name for turn in turns), agent_speaker)
+    others = left_out(name for turn in turns if (name := folded(turn.name)) in NOT_SPEAKERS and name not in agents)
+    fields = {
+        "source": "subtitles",
+        "duration_ms": max(cue.end_time.in_milliseconds() for cue in cues) or None,
+        "tools_recorded": False,
+        "metadata": {"left_out": others} if others else {},
+    }
+    return assemble(spoken_events(turns, agents), fields)
+
+
+def _cues(data: bytes) -> list[Any]:
+    if len(data) > DOCUMENT_LIMIT:
+        raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
+    best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    lines = [line.strip() for line in re.split(r"\r*\n|\r", str(best or "").lstrip("\ufeff"))]
+    timings = _timing_lines(lines)
+    text = "\n".join(lines).strip()
+    if not timings:
+        raise BadInput("The file holds no cues with text. Give a WebVTT or SRT file.")
+    try:
+        cues = webvtt.from_buffer(io.StringIO(text + "\n\n"), "vtt" if text.startswith("WEBVTT") else "srt").captions
+    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError):
+        raise BadInput('The file cannot be read. WebVTT starts with "WEBVTT", and SRT with a cue\'s number.') from None
+    cues = [cue for cue in cues if cue.raw_text]
+    if len(cues) != timings:
+        raise BadInput(f"Only {len(cues)} of {timings} cues can be read. Give each a number, its times and its text.")
+    return cues
+
+
+def _timing_lines(lines: list[str]) -> int:
+    """How many cues have text. The library passes over what it cannot read, and that would lose speech."""
+    time = r"(\d{1,4}:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
+    count, inside = 0, False
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
+        if "-->" in line:
+            if not re.match(rf"{time}\s*-->\s*{time}(\s|$)", line):
+                raise BadInput(f"Line {number}: the times cannot be read. Write 00:00:01.000 --> 00:00:04.000.")
+            count, inside = count + bool(following), True
+        elif not line:
+            inside = False
+        elif _NOT_A_CUE.match(line):
+            inside = True
+        elif not inside and "-->" not in following:
+            raise BadInput(f'Line {number}: "{line[:60]}" belongs to no cue. Put it under its times, or remove it.')
+    return count
+
+
+def _plain(text: str) -> str:
+    return " ".join(html.unescape(_MARKUP.sub("", text)).split())
+
+
+def _voices(cue: str) -> list[tuple[str, str]]:
+    """Words outside a tag are nobody's: a meeting tool leaves the tag off when it does not know the speaker."""
+    before, *parts = _VOICE.split(cue)
+    voices = zip(["", *parts[::2]], [before, *parts[1::2]], strict=True)
+    return [(_plain(name), _plain(text)) for name, text in voices if _plain(text)]
+
+
+def _labelled(cue: str, previous: str, agent_speaker: str | None) -> list[tuple[str, str]]:
+    """By this habit a name is written only where the speaker changes."""
+    parts: list[tuple[str, str]] = []
+    for line in filter(None, map(_plain, cue.splitlines())):
+        label = _LABEL.fullmatch(line)
+        if label and _is_name(label, not parts, agent_speaker):
+            parts.append(((label[1] or label[2]).strip(), label[3]))
+        elif line.startswith((">>", "- ", "– ", "— ")):  # someone else speaks, unnamed
+            parts.append(("", line.lstrip(">-–— ")))
+        elif parts:
+            parts[-1] = (parts[-1][0], f"{parts[-1][1]} {line}".strip())
+        else:
+            parts.append((previous, line))
+    return parts
+
+
+def _is_name(label: re.Match[str], opens_cue: bool, agent_speaker: str | None) -> bool:
+    """Speech has colons and brackets too: "Your reference is: R1", "[laughs] Yes"."""
+    name = (label[1] or label[2]).strip()
+    if obvious_role(name) or named_agents([name], agent_speaker) or re.fullmatch(r"(?i)speaker[ _]?\w{1,3}", name):
+        return True
+    if label[1]:
+        return f"[{label[1]}]:" in label[0] or (bool(label[3]) and name.istitle() and opens_cue)
+    words = name.split()
+    capitalised = len(words) <= 5 and not words[0].islower() and not words[-1].islower()
+    return capitalised or (opens_cue and len(words) == 1)

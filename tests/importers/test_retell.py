@@ -1,0 +1,65 @@
+import pytest
+
+from evaluations.importers.base import NotACall
+from tests.importers.reading import causes, kinds, one, said
+
+SPEECH = [
+    {
+        "role": "user",
+        "content": "Cancel it.",
+        "words": [{"word": "Cancel ", "start": 1.25, "end": 1.5}, {"word": "it.", "start": 1.5, "end": 2}],
+    },
+    {"role": "agent", "content": "Done.", "words": [{"word": "Done.", "start": 4, "end": 4.5}]},
+]
+TOOLS = [
+    {"role": "tool_call_invocation", "tool_call_id": "t", "name": "cancel", "arguments": "{}"},
+    {"role": "tool_call_result", "tool_call_id": "t", "content": "no", "successful": False},
+]
+
+
+def body(**changes):
+    return {
+        "call_id": "r1",
+        "call_status": "ended",
+        "start_timestamp": 1_800_000_000_000,
+        "end_timestamp": 1_800_000_005_000,
+        "direction": "outbound",
+        "to_number": "+15550100",
+        "access_token": "hidden",
+        "call_cost": {"combined_cost": 7.5},
+        "transcript_object": SPEECH,
+        "transcript_with_tool_calls": [SPEECH[0], {"role": "dtmf", "digit": "1"}, *TOOLS, SPEECH[1]],
+    } | changes
+
+
+@pytest.mark.parametrize("payload", [body(), {"event": "call_ended", "call": body()}])
+def test_a_call_is_read_with_untimed_tools_in_their_place(payload):
+    call = one(payload)
+    assert (call.source, call.id, call.duration_ms, float(call.cost.total_usd)) == ("retell", "r1", 5000, 0.075)
+    assert kinds(call) == ["speech", "tool_call", "tool_result", "speech"]
+    assert said(call) == [("caller", "Cancel it.", 1250, 2000), ("agent", "Done.", 4000, 4500)]
+    assert (call.events[2].ok, call.started_at.year) == (False, 2027)
+    assert call.metadata == {"direction": "outbound", "caller_number": "+15550100", "left_out": "1 dtmf"}
+
+
+def test_the_plain_transcript_cannot_show_tools():
+    assert not one(body(transcript_with_tool_calls=None)).tools_recorded
+
+
+def test_tools_run_after_the_conversation_are_kept():
+    call = one(body(transcript_with_tool_calls=SPEECH, post_session_transcript_with_tool_calls=TOOLS))
+    assert kinds(call) == ["speech", "speech", "tool_call", "tool_result"]
+
+
+def test_a_call_that_never_connected_holds_only_a_fault():
+    call = one({"call_id": "r", "call_status": "not_connected", "disconnection_reason": "dial_busy"})
+    assert (kinds(call), causes(call)) == (["error"], ["infrastructure"])
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [{"event": "call_started", "call": body()}, {"name": "f", "args": {}, "call": body()}, body(call_status="ongoing")],
+)
+def test_other_messages_are_not_calls(payload):
+    with pytest.raises(NotACall):
+        one(payload)
