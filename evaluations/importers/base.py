@@ -10,9 +10,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from evaluations.core.call import Call, Fault
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1 < time.year < 9999:
+        raise ValueError("This must be the time of a call.")
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+
+
 Number = Annotated[float, Field(ge=-(10**14), le=10**14)]
 Role = Annotated[str, BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)]
-Instant = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+Instant = Annotated[datetime, AfterValidator(_in_utc)]
 TIMES = ("start_ms", "end_ms", "at_ms")
 
 

@@ -3,12 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
 from itertools import chain
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.core.call import Call
-from evaluations.importers import contact_lens, elevenlabs, livekit, native, openai_messages, retell, vapi
 from evaluations.importers.base import NotACall, dig
 from evaluations.importers.json_records import records
 from scenarios_app.spec.base import BadInput, Path, Problem
@@ -16,7 +17,7 @@ from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
 # The first to recognise a document reads it. LiveKit has "events" too, and several vendors have roles or "messages".
-IMPORTERS = [livekit, native, vapi, retell, elevenlabs, contact_lens, openai_messages]
+IMPORTERS = ["livekit", "native", "vapi", "retell", "elevenlabs", "contact_lens", "openai_messages"]
 PAGE_KEYS = ("calls", "conversations", "items", "results")
 UNKNOWN = (
     'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from Vapi, Retell, '
@@ -78,9 +79,10 @@ def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
     if not (first := next(found, None)):
         raise BadInput("The file holds no calls.")
     found = chain([first], found)
-    if first[0] and _importer([first[1]]):  # the records are the turns of one call
+    is_call = _importer(first[1])
+    if first[0] and not is_call and _importer([first[1]]):  # the records are the turns of one call
         found = iter([((), [record for _, record in found])])
-    elif not first[0] and not _importer(first[1]):  # perhaps a page of calls, as an API lists them
+    elif not first[0] and not is_call:  # perhaps a page of calls, as an API lists them
         for key in PAGE_KEYS:
             if isinstance(page := dig(first[1], key), list) and page:
                 found = iter([((key, n), record) for n, record in enumerate(page)])
@@ -101,4 +103,10 @@ def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
 
 
 def _importer(document: Any) -> Any:
-    return next((importer for importer in IMPORTERS if importer.recognises(document)), None)
+    return next((importer for importer in map(_module, IMPORTERS) if importer.recognises(document)), None)
+
+
+@cache
+def _module(name: str) -> Any:
+    """Loaded when first asked, so that each new format does not slow the start of every command."""
+    return import_module(f"evaluations.importers.{name}")

@@ -32,7 +32,7 @@ class Metrics(EitherCase):
 
 
 class Item(EitherCase):
-    type: str
+    type: Role
     id: str | None = None
     created_at: Epoch | None = None
     role: Role = ""
@@ -141,7 +141,7 @@ def _events(item: Item, origin: float) -> list[Row]:
     if item.type == "function_call_output":
         stated = None if item.is_error is None else not item.is_error
         return [tool_result(item.call_id, offset(item.created_at), _as_json(item.output), stated)]
-    if item.type != "message" or item.role in ("system", "developer"):
+    if (item.type != "message" and not item.text) or item.role in ("system", "developer"):
         return []
     if item.role not in SPEAKERS:
         raise unknown_role(item.role, ())

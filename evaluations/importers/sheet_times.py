@@ -100,7 +100,7 @@ def _require_one_meaning(times: list[Time], starts: list[Time]) -> None:
     if last.kind == "bare" and gaps and not 0.01 < median(gaps) < LONG_PAUSE:
         raise BadInput(
             f"Row {last.row}: {last.seconds:g} does not look like seconds. "
-            'Put the unit in the heading, like "start_ms" or "start_seconds".'
+            'Put the unit in the heading, like "start_ms" or "start_seconds", or format the cells as times.'
         )
     # A spreadsheet reads 0:05 as five minutes past midnight.
     whole_minutes = last.kind == "clock" and gaps and all(time.seconds % MINUTE == 0 for time in times)
@@ -136,6 +136,8 @@ def _number(cell: Any, text: str, column: Column, row: int) -> Time:
     unit, habits = number[2] or column.unit, column.habits
     if unit != "ms" and (marks := re.findall("[.,]", text)):  # 1.234 is seconds to the millisecond, not 20 minutes
         habits = Habits(decimal_mark=marks[-1])
+    elif habits.decimal_mark is None and re.fullmatch(r"\d+[.,]\d{3}", number[1]):  # and 1.234 ms is never a start
+        habits = Habits(decimal_mark="," if "." in text else ".")
     value = float(read_cell(_NUMBER, number[1] if isinstance(cell, str) else cell, habits))
     seconds = value / 1000 if unit == "ms" or value > EPOCH * 100 else value
     if not 0 <= seconds < EPOCH * 100:

@@ -1,9 +1,9 @@
 """Vapi's end-of-call report, or a call from its API."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from evaluations.core.call import Call
@@ -34,6 +34,8 @@ DIRECTIONS = {"inboundPhoneCall": "inbound", "outboundPhoneCall": "outbound", "w
 RESULT_LAG_MS = 500  # a result has been seen logged 0.4 s after the agent spoke from it
 EPOCH_MS = 10**11
 DAY_SECONDS = 86_400
+# Milliseconds, also where a tool on the way has turned them into seconds since the epoch.
+Epoch = Annotated[Number, AfterValidator(lambda time: time * 1000 if 10**9 < time < EPOCH_MS else time)]
 RECORDINGS = [
     ("presignedStereoUrl",),
     ("presignedMonoUrl",),
@@ -57,15 +59,15 @@ class Camel(Payload):
 
 class Word(Payload):
     text: str = Field("", validation_alias=AliasChoices("punctuated_word", "word"))
-    start: Number | None = None
-    end: Number | None = None
+    start: Epoch | None = None
+    end: Epoch | None = None
 
 
 class Message(Camel):
     role: Role
     message: str = Field("", validation_alias=AliasChoices("message", "content"))
-    time: Number | None = None
-    end_time: Number | None = None
+    time: Epoch | None = None
+    end_time: Epoch | None = None
     seconds_from_start: Number | None = None
     words: list[Word] | None = Field(None, validation_alias=AliasPath("metadata", "wordLevelConfidence"))
     tool_calls: list[openai_messages.FunctionCall] = []
