@@ -9,7 +9,6 @@ from typing import Any
 
 import anthropic
 import httpx2
-from pydantic import ValidationError
 from pydantic_core import to_json
 
 from evaluations import outage
@@ -17,7 +16,6 @@ from evaluations.core.cost import Tokens, Usage
 from evaluations.outage import NoReply, Outage
 from scenarios_app.spec.base import Record
 
-CredentialsError = anthropic.CredentialsError
 WHO = "The Anthropic API"
 NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where Voiceproof runs."
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
@@ -74,6 +72,13 @@ class Claude:
             http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
 
+    @property
+    def has_key(self) -> bool:
+        try:
+            return bool(self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials)
+        except anthropic.CredentialsError:
+            return True  # some were given, and the first request will say what is wrong with them
+
     @cached_property
     def _messages_url(self) -> str:
         return f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
@@ -94,11 +99,23 @@ class Claude:
                 on_text()
             return Message.model_validate((await stream.get_final_message()).to_dict(mode="json", exclude_none=True))
 
+    async def start_batch(self, requests: list[Any], seconds: float) -> str:
+        async with self.translating(seconds):
+            return (await self.sdk.messages.batches.create(requests=requests)).id
+
+    async def batch_results(self, batch_id: str, seconds: float) -> dict[str, dict[str, Any]] | None:
+        """By custom id, or None while the batch has not ended."""
+        async with self.translating(seconds):
+            if (await self.sdk.messages.batches.retrieve(batch_id)).processing_status != "ended":
+                return None
+            lines = await self.sdk.messages.batches.results(batch_id)
+            return {line.custom_id: line.result.to_dict(mode="json", warnings=False) async for line in lines}
+
     @asynccontextmanager
     async def translating(self, seconds: float) -> AsyncIterator[None]:
         """Turn whatever the SDK raises into an `Outage`."""
         try:
-            if not (self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials):
+            if not self.has_key:
                 raise Outage(NO_KEY, "setup")
             async with asyncio.timeout(seconds):
                 yield
@@ -111,5 +128,5 @@ class Claude:
             raise outage.unreachable(f"{WHO} at {self.sdk.base_url}", type(error.__cause__ or error).__name__) from None
         except anthropic.CredentialsError as error:
             raise Outage(f"The Anthropic credentials cannot be used: {error}", "setup") from None
-        except (ValidationError, AssertionError, anthropic.AnthropicError):
+        except (ValueError, AssertionError, AttributeError, anthropic.AnthropicError):
             raise outage.unreadable(WHO, "it is not a whole message") from None

@@ -35,7 +35,7 @@ UNFOLD = {
                 "items": [
                     _entry("Overview", "dashboard", "index"),
                     _list("Runs", "play_circle", "evaluations_run"),
-                    _list("Calls", "call", "evaluations_call"),
+                    _list("Call History", "call", "evaluations_call"),
                 ]
             },
             {
@@ -45,6 +45,7 @@ UNFOLD = {
                     _list("Suites", "stacks", "scenarios_app_suite"),
                     _list("Backends", "database", "scenarios_app_backend"),
                     _list("Agents", "smart_toy", "evaluations_agent"),
+                    _list("Metrics", "rule", "evaluations_metric"),
                 ],
             },
             {

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
+from portal.defaults import DEFAULT_JUDGE
 from portal.home import SQLITE_FILE, home, stored_secret_key
 from portal.look import UNFOLD  # noqa: F401
 
@@ -21,6 +22,8 @@ SECRET_KEY_FALLBACKS = env.list("VOICEPROOF_OLD_SECRET_KEYS", default=[])
 PORTAL_URL = env.str("VOICEPROOF_URL", "").rstrip("/")
 WORKER_HOST = env.str("VOICEPROOF_WORKER_HOST", "127.0.0.1")
 CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "claude-sonnet-5-6")
+JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_JUDGE
+JUDGE_CONCURRENCY = env.int("VOICEPROOF_JUDGE_CONCURRENCY", 50)
 REDIS_URL = env.str("REDIS_URL", "")
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PORTAL_URL).hostname])]
@@ -110,7 +113,7 @@ RQ_QUEUES = {
         "SERIALIZER": "rq.serializers.JSONSerializer",
         "REDIS_CLIENT_KWARGS": {"socket_connect_timeout": 3},
     }
-    for name in ("quick", "default")
+    for name in ("calls", "scoring", "quick", "default")
 }
 
 LOGGING = {

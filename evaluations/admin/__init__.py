@@ -1,1 +1,1 @@
-from evaluations.admin import agents, backends, calls, prices, runs, scenarios  # noqa: F401
+from evaluations.admin import agents, backends, calls, deliveries, metrics, prices, regrades, runs, scenarios  # noqa: F401

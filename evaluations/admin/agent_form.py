@@ -9,6 +9,8 @@ from scenarios_app.models import Backend, Role
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.teams import TeamRequest
 
+NOT_PLAYED = "Hosted elsewhere: only its production calls are graded"
+
 
 class AgentForm(forms.Form):
     """The spec does the validating. The fields here only say how each setting is asked for."""
@@ -16,7 +18,8 @@ class AgentForm(forms.Form):
     name = forms.CharField()
     connector = forms.ChoiceField(
         label="What it is",
-        choices=[(name, kind.label) for name, kind in CONNECTORS.items()],
+        required=False,
+        choices=[*((name, kind.label) for name, kind in CONNECTORS.items()), ("", NOT_PLAYED)],
         widget=forms.Select({"x-model": "connector"}),
     )
     url = forms.CharField(label="Address", required=False)

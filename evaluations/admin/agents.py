@@ -2,23 +2,22 @@
 
 from typing import Any
 
-from django.contrib import admin, messages
-from django.db import transaction
+from django.contrib import admin
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
 
-from evaluations.admin.agent_form import AgentForm
-from evaluations.admin.shared import author_of, part
+from evaluations.admin import agent_evaluation, agent_inboxes
+from evaluations.admin.agent_form import NOT_PLAYED, AgentForm
+from evaluations.admin.shared import agent_page, author_of, part
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.catalogue import CONNECTORS
 from evaluations.models import Agent
 from evaluations.services import authoring, plans, trying
 from scenarios_app import vault
-from scenarios_app.admin.base import page, url_of
+from scenarios_app.admin.base import url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
 from scenarios_app.models import Role
-from scenarios_app.publishing import Conflict
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
@@ -26,7 +25,7 @@ from scenarios_app.teams import TeamRequest
 
 @admin.register(Agent)
 class AgentAdmin(DocumentAdmin):
-    list_display = ["agent", "kind", "model_name", "updated_at"]
+    list_display = ["agent", "kind", "model_name", "evaluated", "updated_at"]
     list_filter = [Archived]
     empty_text = "An agent is the system under test: Claude with a prompt, a chat endpoint, or your own service."
 
@@ -36,11 +35,15 @@ class AgentAdmin(DocumentAdmin):
 
     @admin.display(description="What it is")
     def kind(self, row: Agent) -> str:
-        return CONNECTORS[row.connector].label
+        return CONNECTORS[row.connector].label if row.connector else NOT_PLAYED
 
     @admin.display(description="Model")
     def model_name(self, row: Agent) -> str | None:
         return row.model or None
+
+    @admin.display(description="Evaluation", ordering="evaluation_enabled")
+    def evaluated(self, row: Agent) -> str:
+        return "On" if row.evaluation_enabled else "Off"
 
     def describe(self, spec: AgentSpec) -> Sections:
         labels = {name: field.label or name.capitalize() for name, field in AgentForm.base_fields.items()}
@@ -51,7 +54,14 @@ class AgentAdmin(DocumentAdmin):
         authoring.save_agent(author_of(request), document, spec, base, note)
 
     def routes(self) -> list[URLPattern]:
-        return [self.route("test/", self.test_connection, Role.AUTHOR, "POST"), *super().routes()]
+        return [
+            self.route("test/", self.test_connection, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/evaluation/", agent_evaluation.evaluation, Role.VIEWER, "GET POST"),
+            self.route("<int:pk>/incoming/", agent_inboxes.incoming, Role.VIEWER),
+            self.route("<int:pk>/incoming/set-up/", agent_inboxes.set_up_inbox, Role.ADMIN, "POST"),
+            self.route("<int:pk>/incoming/upload/", agent_inboxes.upload_calls, Role.AUTHOR, "POST"),
+            *super().routes(),
+        ]
 
     def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.AUTHOR)
@@ -62,31 +72,13 @@ class AgentAdmin(DocumentAdmin):
         return self._editor(request, self.row(request, object_id))
 
     def _editor(self, request: TeamRequest, agent: Agent) -> HttpResponse:
-        form, conflict = AgentForm(request, agent.current), None
-        if form.is_valid():
-            base = form.cleaned_data["base"] or 0
-            try:
-                with transaction.atomic():
-                    self.store(request, agent, form.spec, base)
-                    authoring.set_secrets(author_of(request), agent, form.secrets())
-            except BadInput as error:
-                form.report(error)
-            except Conflict as error:
-                conflict = self.conflict(agent, base, error)
-                form.data["base"] = conflict["number"]  # type: ignore[index]
-            else:
-                messages.success(request, f"Saved as version {agent.current and agent.current.number}.")
-                return redirect(url_of(agent))
+        form = AgentForm(request, agent.current)
+        if self.saved_from(
+            request, agent, form, lambda: authoring.set_secrets(author_of(request), agent, form.secrets())
+        ):
+            return redirect(url_of(agent))
         has_key = bool(agent.pk and agent.current and agent.current.spec.audience in vault.audiences(agent))
-        context = {"form": form, "document": agent if agent.pk else None, "has_key": has_key, "conflict": conflict}
-        return page(
-            request,
-            "agents/editor",
-            agent.name or "New agent",
-            [self.crumb],
-            is_admin=request.role >= Role.ADMIN,
-            **context,
-        )
+        return agent_page(request, "editor", agent, form=form, has_key=has_key)
 
     def test_connection(self, request: TeamRequest) -> HttpResponse:
         agent = self.row(request, request.GET["agent"]) if request.GET.get("agent") else Agent(team=request.team)
@@ -94,6 +86,8 @@ class AgentAdmin(DocumentAdmin):
         try:
             if not form.is_valid():
                 raise BadInput(" ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
+            if not form.spec.connector:
+                raise BadInput("This agent is not played, so there is nothing to connect to.")
             authoring.check_agent_address(author_of(request), agent, form.spec)
             key = form.cleaned_data["key"] or (plans.agent_key(agent, form.spec) if agent.pk else None)
             worked, sentence = trying.test_connection(request.team, form.spec, key)

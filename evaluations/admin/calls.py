@@ -1,115 +1,96 @@
-"""Calls: the list behind every number, and one call's page."""
+"""Call History, and one call's page."""
 
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.db.models import prefetch_related_objects
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
-from unfold.paginator import InfinitePaginator
 
-from evaluations.admin.filters import as_id, team_filter
-from evaluations.admin.shared import part
+from evaluations.admin import call_export
+from evaluations.admin.call_search import SearchForm
+from evaluations.admin.filters import as_id
 from evaluations.core.timing import FIGURES
-from evaluations.models import Agent, Call, RunItem
+from evaluations.models import Call, Grading, RunItem
 from evaluations.reports import calls as reports
-from scenarios_app.admin.base import TeamAdmin, page, url_of
+from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role
-from scenarios_app.spec.wording import dollars, duration
 from scenarios_app.teams import TeamRequest
 
-# Reached by the links on a run's page, and too many to offer as filters.
-LINKED_BY = ("run", "item", "reasons__title")
-
-
-class Attempts(admin.SimpleListFilter):
-    title, parameter_name = "attempt", "attempt"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [("replaced", "Replaced by a retry")]
-
-    def queryset(self, request: Any, queryset: QuerySet[Call]) -> QuerySet[Call]:
-        return queryset.filter(superseded=self.value() == "replaced")
+CALLS_A_PAGE = 50
+LAST_PAGE = 2000
 
 
 @admin.register(Call)
-class CallAdmin(TeamAdmin):
-    list_display = ["call", "result", "agent_name", "what_happened", "answer", "cost", "started_at"]
-    list_filter = ["verdict", team_filter("Agent", Agent, "agent"), Attempts]
-    list_before_template = "voiceproof/calls/narrowed.html"
-    # Counting a million rows would take longer than showing the page.
-    paginator, show_full_result_count = InfinitePaginator, False
-    sortable_by = ["answer", "cost"]
-    actions = None
-    empty_text = "Each trial of a run makes one call. Start a run to see some."
-
-    def get_queryset(self, request: TeamRequest) -> QuerySet[Call]:
-        return super().get_queryset(request).prefetch_related("agent", "item", "trial")
-
-    def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
-        return lookup in (*LINKED_BY, "verdict__exact", "agent", "attempt")
-
-    def has_add_permission(self, request: TeamRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: TeamRequest, obj: Any = None) -> bool:
-        return False
-
-    def call(self, call: Call) -> str:
-        return f"{call.item.name}, trial {call.trial.number}" if call.item and call.trial else call.external_id
-
-    @admin.display(description="Verdict")
-    def result(self, call: Call) -> str:
-        return part("verdict", verdict=call.verdict)
-
-    @admin.display(description="Agent")
-    def agent_name(self, call: Call) -> str:
-        return part("agent", agent=call.agent)
-
-    def what_happened(self, call: Call) -> str:
-        return part("sentence", text=call.headline)
-
-    @admin.display(description="Useful answer", ordering="first_useful_answer_ms")
-    def answer(self, call: Call) -> str | None:
-        return None if call.first_useful_answer_ms is None else duration(call.first_useful_answer_ms)
-
-    @admin.display(ordering="cost_usd")
-    def cost(self, call: Call) -> str | None:
-        return None if call.cost_usd is None else dollars(call.cost_usd)
+class CallAdmin(RecordAdmin):
+    def routes(self) -> list[URLPattern]:
+        return [
+            self.route("<int:pk>/download/", self.download, Role.VIEWER),
+            self.route("export/", self.export_all, Role.VIEWER),
+        ]
 
     def changelist_view(self, request: TeamRequest, extra_context: Any = None) -> HttpResponse:
-        item = RunItem.objects.filter(team=request.team, pk=as_id(request.GET.get("item", "0"))).first()
-        narrowed = {
-            "run": as_id(request.GET.get("run", "0")),
-            "item": item,
-            "reason": request.GET.get("reasons__title"),
-        }
-        return super().changelist_view(request, {"narrowed": narrowed})
+        """It never counts the calls: at a million, that would take longer than the page."""
+        form, number = SearchForm(request), min(max(as_id(request.GET.get("page", "1")), 1), LAST_PAGE)
+        found = list(form.calls()[(number - 1) * CALLS_A_PAGE : number * CALLS_A_PAGE + 1])
+        prefetch_related_objects(calls := found[:CALLS_A_PAGE], "agent", "item", "trial")
+        return page(
+            request,
+            "calls/history",
+            "Call History",
+            form=form,
+            search=form.cleaned_data,
+            item=RunItem.objects.filter(team=request.team, pk=form.cleaned_data.get("item") or 0).first(),
+            filtered=any(value for name, value in request.GET.items() if name not in ("kind", "page", "order")),
+            calls=calls,
+            scored=any(call.agent_outcome or call.kind == Call.Kind.PRODUCTION for call in calls),
+            live=any(call.agent_outcome == Call.RUNNING for call in calls),
+            earlier=number - 1,
+            later=number + 1 if len(found) > CALLS_A_PAGE and number < LAST_PAGE else None,
+        )
+
+    def export_all(self, request: TeamRequest) -> HttpResponseBase:
+        return call_export.export(SearchForm(request).calls(), whole="whole" in request.GET)
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         call = self.row(request, object_id)
-        record, grade = call.evidence.record, call.gradings.latest("pk").grade
-        alike = Call.objects.filter(run=call.run, verdict=call.verdict, superseded=False).values_list("pk", flat=True)
+        gradings = list(call.gradings.order_by("-pk").select_related("regrade").defer("document"))
+        asked = get_object_or_404(call.gradings, pk=as_id(request.GET["grading"])) if "grading" in request.GET else None
+        shown: Grading | None = asked or next((each for each in gradings if each.current), None)
+        record, grade = call.evidence.record, shown.grade if shown else None
+        alike = (
+            Call.objects.filter(run=call.run, verdict=call.verdict, superseded=False)
+            if call.run
+            else Call.objects.none()
+        )
         return page(
             request,
             "calls/call",
-            self.call(call),
-            [(str(call.run), url_of(call.run))] if call.run else [self.crumb],
+            str(call),
+            [(str(call.run), url_of(call.run))] if call.run else [("Call History", self.url("changelist"))],
             call=call,
             record=record,
+            metadata=list(record.metadata.items())[:60],
             grade=grade,
-            checks=sorted(grade.checks, key=lambda check: check.outcome == "passed"),
+            shown=shown,
+            gradings=gradings,
             entries=reports.timeline_entries(record, grade),
-            tables=reports.state_tables(grade),
-            timings=[
-                (label, getattr(grade.timing, name), grade.timing.unknown.get(name)) for name, label in FIGURES.items()
-            ],
-            previous=alike.filter(pk__lt=call.pk).order_by("-pk").first(),
-            following=alike.filter(pk__gt=call.pk).order_by("pk").first(),
+            previous=alike.filter(pk__lt=call.pk).order_by("-pk").values_list("pk", flat=True).first(),
+            following=alike.filter(pk__gt=call.pk).order_by("pk").values_list("pk", flat=True).first(),
+            **(self._graded(grade) if grade else {}),
         )
 
-    def routes(self) -> list[URLPattern]:
-        return [self.route("<int:pk>/download/", self.download, Role.VIEWER)]
+    @staticmethod
+    def _graded(grade: Any) -> dict[str, Any]:
+        return {
+            "checks": sorted(grade.checks, key=lambda check: check.outcome == "passed"),
+            "groups": [(name, group) for name, group in (grade.scorecard or {}).items() if group.metrics],
+            "tables": reports.state_tables(grade),
+            "timings": [
+                (label, getattr(grade.timing, name), grade.timing.unknown.get(name)) for name, label in FIGURES.items()
+            ],
+        }
 
     def download(self, request: TeamRequest, pk: int) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="call-{pk}.json"'}

@@ -6,8 +6,10 @@ from typing import Any
 from django import forms
 
 from evaluations.models import Agent
+from evaluations.services import scorecards
 from evaluations.services.runs import DEFAULT_CONCURRENCY, MAX_CONCURRENCY, RunOptions
 from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import MAX_REPEATS
 
 
@@ -43,6 +45,12 @@ class StartRunForm(CapForm):
         help_text="The run slows down by itself when the agent's provider asks it to.",
     )
 
+    scored = forms.BooleanField(
+        label="Also score each trial with the agent's scorecard",
+        required=False,
+        help_text="The metrics on its Evaluation tab. They never change a trial's verdict, and rubrics cost money.",
+    )
+
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         for name, rows in {
@@ -66,4 +74,9 @@ class StartRunForm(CapForm):
     def options(self, user: Any) -> RunOptions:
         data = self.cleaned_data
         title = data["suite"].name if data["suite"] and not data["scenarios"] else ""
-        return RunOptions(data["repeats"], data["concurrency"], data["cap_usd"], title=title, user=user)
+        if data["scored"] and not (card := scorecards.scorecard_of(data["agent"])):
+            raise BadInput("This agent has no metrics to score with. Add some on its Evaluation tab.")
+        version = scorecards.freeze(data["agent"].team, card) if data["scored"] and card else None
+        return RunOptions(
+            data["repeats"], data["concurrency"], data["cap_usd"], scorecard=version, title=title, user=user
+        )

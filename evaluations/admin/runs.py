@@ -15,7 +15,7 @@ from evaluations.admin.filters import team_filter
 from evaluations.admin.run_forms import CapForm, StartRunForm
 from evaluations.admin.shared import part
 from evaluations.core.timing import FIGURES
-from evaluations.models import Agent, Run
+from evaluations.models import Agent, GradingTask, Run
 from evaluations.reports import runs as reports
 from evaluations.services import runs
 from scenarios_app.admin.base import TeamAdmin, page, url_of
@@ -90,6 +90,7 @@ class RunAdmin(TeamAdmin):
             "scenarios": [scenario for scenario, _ in items],
             "repeats": repeats.pop() if len(repeats) == 1 else None,
             "concurrency": run.concurrency,
+            "scored": bool(run.scorecard_id),
             "cap_usd": run.cap_usd and f"{run.cap_usd.normalize():f}",
         }
 
@@ -106,6 +107,7 @@ class RunAdmin(TeamAdmin):
             [self.crumb],
             run=run,
             summary=summary,
+            scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run).exists(),
             scenarios=reports.scenario_rows(run, summary),
             timings=[(label, name, summary.timing[name]) for name, label in FIGURES.items()],
             unattended=run.status == Run.Status.QUEUED and timezone.now() - run.created_at > LONG_WAIT,

@@ -2,10 +2,15 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.safestring import SafeString
 
+from evaluations.models import Agent
 from evaluations.services.authoring import Author
+from scenarios_app.admin.base import page
+from scenarios_app.models import Role
 from scenarios_app.teams import TeamRequest
 
 
@@ -15,3 +20,9 @@ def part(name: str, **context: Any) -> SafeString:
 
 def author_of(request: TeamRequest) -> Author:
     return Author(request.team, request.user, request.role)
+
+
+def agent_page(request: TeamRequest, tab: str, agent: Agent, **context: Any) -> HttpResponse:
+    crumbs = [("Agents", reverse("admin:evaluations_agent_changelist"))]
+    shared = {"tab": tab, "agent": agent if agent.pk else None, "is_admin": request.role >= Role.ADMIN}
+    return page(request, f"agents/{tab}", agent.name or "New agent", crumbs, **shared, **context)

@@ -13,7 +13,7 @@ ANTHROPIC = "anthropic"
 
 class AgentSpec(Spec):
     name: Label
-    connector: str
+    connector: str = ""  # none for an agent whose production calls are graded, but which is not played
     url: Address | None = None
     model: Label | None = None
     prompt: str = Field("", max_length=500_000)
@@ -30,12 +30,13 @@ class AgentSpec(Spec):
     @field_validator("connector")
     @classmethod
     def _known(cls, connector: str) -> str:
-        if connector not in CONNECTORS:
+        if connector and connector not in CONNECTORS:
             raise ValueError(f'"{connector}" is not a connector. {suggestion(connector, CONNECTORS)}')
         return connector
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if missing := [name for name in CONNECTORS[self.connector].needs if not getattr(self, name)]:
+        needs = CONNECTORS[self.connector].needs if self.connector else ()
+        if missing := [name for name in needs if not getattr(self, name)]:
             raise faults(*(Problem((name,), "This kind of agent needs this.") for name in missing))
         return self

@@ -1,7 +1,6 @@
 """Claude as the agent, through the Messages API."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
@@ -16,8 +15,7 @@ class ClaudeConnector(Connector):
     def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
         super().__init__(agent, key, http)
         self.claude = llm.Claude(agent.url, key)
-        with suppress(llm.CredentialsError):  # the first request reports it
-            _ = self.claude.sdk  # made now, so that the first trial's timing does not include it
+        _ = self.claude.has_key  # makes the SDK's client now, and not within the first trial's timing
 
     def open(self, brief: Brief, line: Line) -> Session:
         return ClaudeSession(self.claude, self.agent, brief)

@@ -8,6 +8,7 @@ from evaluations.core.pairing import pair
 from evaluations.core.speech.mentions import Listener
 from evaluations.core.speech.passages import Passage, passages
 from evaluations.core.timeline import Timeline, ToolUse
+from evaluations.core.turns import Turn, caller_turns
 from scenarios_app.spec.expectations import Expected
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
@@ -21,6 +22,10 @@ class Evidence(Timeline):
     @cached_property
     def agent_passages(self) -> list[Passage]:
         return passages(self, "agent")
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return caller_turns(self)
 
     @cached_property
     def matched(self) -> dict[int, ToolUse]:

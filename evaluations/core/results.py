@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
-from evaluations.core.call import Cause
+from evaluations.core.call import Cause, Speaker
 from scenarios_app.spec.base import Row
 
 Outcome = Literal["passed", "failed", "skipped", "error"]
@@ -54,6 +54,34 @@ class Timing(Result):
     unknown: dict[str, str] = {}
 
 
+class MetricResult(Result):
+    """A rubric's `reason` is the judge's evidence. `unfound` are quotes in it that the call does not hold."""
+
+    name: str
+    kind: str
+    outcome: Outcome | Literal["not_applicable"]
+    reason: str
+    score: int | None = None
+    weight: float = 1
+    must_pass: bool = False
+    events: tuple[int, ...] = ()
+    unfound: tuple[str, ...] = ()
+    model: str | None = None
+
+
+class GroupResult(Result):
+    outcome: Outcome
+    reason: str
+    score: float | None = None
+    minimum_score: float = 4
+    pass_rate: float | None = None
+    metrics: list[MetricResult] = Field(default_factory=list)
+
+    @property
+    def failures(self) -> list[MetricResult]:
+        return [metric for metric in self.metrics if metric.outcome == "failed"]
+
+
 class Grade(Result):
     id: str | None = None
     scenario: str | None = None
@@ -65,6 +93,8 @@ class Grade(Result):
     cost_usd: Usd | None = None
     cost_complete: bool = False
     caller_usd: Usd | None = None
+    scorecard: dict[Speaker, GroupResult] | None = None
+    judge_usd: Usd | None = None
 
     @property
     def deciding(self) -> list[CheckResult]:
@@ -75,5 +105,16 @@ class Grade(Result):
     @property
     def reasons(self) -> dict[str, str]:
         """Sentences by the title to group them under. An outage leaves many checks undecided, but is one reason."""
+        if not self.checks and self.scorecard:
+            return self._scorecard_reasons(self.scorecard)
         checks = self.deciding if self.verdict == "failed" else self.deciding[:1]
         return {check.title: check.reason for check in checks}
+
+    def _scorecard_reasons(self, scorecard: dict[Speaker, GroupResult]) -> dict[str, str]:
+        reasons: dict[str, str] = {}
+        for speaker, group in scorecard.items():
+            if self.verdict == "failed" and group.outcome == "failed":
+                reasons |= {metric.name: metric.reason for metric in group.failures}
+            elif self.verdict == "inconclusive" and group.metrics and group.outcome != "passed":
+                reasons[f"The {speaker} group could not be decided"] = group.reason
+        return reasons

@@ -1,8 +1,10 @@
 """The figures of a set of graded calls. The command line and the pages both show these."""
 
+from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, MutableSequence, Sequence
 from decimal import Decimal
+from statistics import fmean
 from typing import NamedTuple
 
 from evaluations.core import statistics
@@ -21,6 +23,7 @@ class Spend(NamedTuple):
     agent_usd: Decimal | None = None
     caller_usd: Decimal | None = None
     unpriced_calls: int = 0
+    judge_usd: Decimal | None = None
 
 
 class Counts(Result):
@@ -53,6 +56,7 @@ class CostSummary(Result):
     complete: bool
     unpriced_calls: int
     caller_usd: Usd | None
+    judge_usd: Usd | None
 
 
 class Reason(Result):
@@ -62,7 +66,13 @@ class Reason(Result):
     example: str = ""
 
 
+class MeanScore(Result):
+    mean: float
+    n: int
+
+
 class Summary(Counts):
+    scores: dict[str, MeanScore]
     clustered_pass_rate: Rate | None
     pass_k: dict[int, float]
     cost: CostSummary
@@ -92,6 +102,7 @@ def cost_summary(spend: Spend, passed: int) -> CostSummary:
         complete=spend.agent_usd is not None and not spend.unpriced_calls,
         unpriced_calls=spend.unpriced_calls,
         caller_usd=spend.caller_usd,
+        judge_usd=spend.judge_usd,
     )
 
 
@@ -109,6 +120,11 @@ def summarise(
     accuracy = figures.get("tool_accuracy")
     return Summary(
         **dict(overall),
+        scores={
+            who: MeanScore(mean=fmean(all_), n=len(all_))
+            for who in ("agent", "caller")
+            if (all_ := figures.get(f"{who}_score"))
+        },
         clustered_pass_rate=statistics.clustered(tallies),
         pass_k={k: value for k in KS if (value := statistics.pass_to_the_k(tallies, k)) is not None},
         cost=cost_summary(spend, overall.passed),
@@ -123,22 +139,46 @@ def figures_of(grade: Grade) -> dict[str, float | None]:
     return {"tool_accuracy": grade.tool_accuracy, **{name: getattr(grade.timing, name) for name in FIGURES}}
 
 
-def summarise_grades(grades: Sequence[Grade]) -> Summary:
-    """For calls that are not stored. A stored run gets the same inputs from the database."""
-    verdicts: dict[str, Counter[str]] = {}
-    figures: dict[str, list[float]] = {}
-    tally: Counter[tuple[Verdict, str]] = Counter()
-    examples: dict[str, str] = {}
+class Tabulator:
+    """Sums up grades as they pass by. A stored run gets the same inputs from the database."""
+
+    def __init__(self) -> None:
+        self.spend = Spend()
+        self._verdicts: dict[str, Counter[str]] = {}
+        self._figures: dict[str, MutableSequence[float]] = {}
+        self._reasons: Counter[tuple[Verdict, str]] = Counter()
+        self._examples: dict[str, str] = {}
+
+    def add(self, grade: Grade) -> None:
+        self._verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
+        for title, sentence in grade.reasons.items():
+            self._reasons[grade.verdict, title] += 1
+            self._examples.setdefault(title, sentence)
+        for name, value in {**figures_of(grade), **scores_of(grade)}.items() if grade.verdict != "inconclusive" else ():
+            if value is not None:
+                self._figures.setdefault(name, array("d")).append(value)
+        self.spend = Spend(
+            total([self.spend.agent_usd, grade.cost_usd]),
+            total([self.spend.caller_usd, grade.caller_usd]),
+            self.spend.unpriced_calls + (not grade.cost_complete),
+            total([self.spend.judge_usd, grade.judge_usd]),
+        )
+
+    def summary(self) -> Summary:
+        planned = {key: each.total() for key, each in self._verdicts.items()}
+        reasons = [
+            Reason(verdict=v, title=title, calls=n, example=self._examples[title])
+            for (v, title), n in self._reasons.items()
+        ]
+        return summarise(planned, self._verdicts, self.spend, self._figures, reasons)
+
+
+def scores_of(grade: Grade) -> dict[str, float | None]:
+    return {f"{speaker}_score": group.score for speaker, group in (grade.scorecard or {}).items()}
+
+
+def summarise_grades(grades: Iterable[Grade]) -> Summary:
+    tabulator = Tabulator()
     for grade in grades:
-        verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
-        tally.update((grade.verdict, title) for title in grade.reasons)
-        examples = grade.reasons | examples
-        for name, value in figures_of(grade).items() if grade.verdict != "inconclusive" else ():
-            figures.setdefault(name, []).extend([] if value is None else [value])
-    spend = Spend(
-        total([grade.cost_usd for grade in grades]),
-        total([grade.caller_usd for grade in grades]),
-        sum(not grade.cost_complete for grade in grades),
-    )
-    reasons = [Reason(verdict=v, title=title, calls=n, example=examples[title]) for (v, title), n in tally.items()]
-    return summarise({key: each.total() for key, each in verdicts.items()}, verdicts, spend, figures, reasons)
+        tabulator.add(grade)
+    return tabulator.summary()

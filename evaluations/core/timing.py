@@ -7,7 +7,7 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import Timing
 from evaluations.core.speech.small_talk import is_acknowledgement, is_backchannel
 from evaluations.core.timeline import ToolUse
-from evaluations.core.turns import Span, Turn, caller_turns, spans
+from evaluations.core.turns import Span, Turn, spans
 
 MOMENTS = {
     "first_sound_ms": "First sound",
@@ -22,7 +22,7 @@ class _Unknown(Exception):
 
 
 def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
-    turns, agent = caller_turns(evidence), spans(evidence, "agent")
+    turns, agent = evidence.turns, spans(evidence, "agent")
     unknown: dict[str, str] = {}
     moments: dict[str, int] = {}
     steps: dict[str, Callable[[int], int]] = {
@@ -36,7 +36,7 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
             moments[name] = step(t0) - t0
         except _Unknown as reason:
             unknown[name] = str(reason)
-    latencies = [turn.latency_ms for turn in turns if turn.latency_ms is not None]
+    latencies = [turn.wait_ms or 0 for turn in turns if turn.taken == "answered"]
     interruptions, missed = (sum(turn.taken == taken for turn in turns) for taken in ("interrupted", "missed"))
     answered = len(latencies) + interruptions
     if not latencies:

@@ -23,7 +23,7 @@ class Span(NamedTuple):
 class Turn:
     segments: list[Span]
     taken: Literal["answered", "interrupted", "missed", "no_answer_due"] = "no_answer_due"
-    latency_ms: int | None = None
+    wait_ms: int | None = None
 
     @property
     def end(self) -> int | None:
@@ -76,9 +76,11 @@ def _take(turn: Turn, replies: list[Span], ending: Timeline | None) -> None:
         return
     wait = next((reply.start - end for reply in replies if reply.start >= end), None)
     text = " ".join(segment.text for segment in turn.segments)
+    due = not (is_goodbye(text) or is_backchannel(text))
+    turn.wait_ms = wait if due or (wait or 0) <= DEADLINE_MS else None
     if wait is not None and wait <= DEADLINE_MS:
-        turn.taken, turn.latency_ms = "answered", wait
-    elif not (is_goodbye(text) or is_backchannel(text) or (wait is None and ending and _ended_early(ending, end))):
+        turn.taken = "answered"
+    elif due and not (wait is None and ending and _ended_early(ending, end)):
         turn.taken = "missed"
 
 

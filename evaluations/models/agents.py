@@ -9,6 +9,10 @@ class Agent(Document):
     connector = models.CharField(max_length=40, blank=True)
     model = models.CharField(max_length=200, blank=True)
     is_demo = models.BooleanField("demo data", default=False)
+    evaluation_enabled = models.BooleanField(default=False)
+    agent_minimum = models.FloatField(default=4)
+    caller_minimum = models.FloatField(default=4)
+    language = models.CharField(max_length=10, default="en")
 
     def adopt(self, spec: AgentSpec) -> None:
         self.connector, self.model = spec.connector, spec.model or ""

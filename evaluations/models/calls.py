@@ -1,14 +1,18 @@
-"""A call is a narrow row for lists. Its evidence and its gradings are documents beside it."""
+"""A call is a narrow row for lists. Its evidence, its words and its gradings are in tables beside it."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from django.db import models
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.results import Grade
+from evaluations.core.scorecard import GROUPS
 from evaluations.models.agents import Agent
 from evaluations.models.fields import money
+from evaluations.models.metrics import ScorecardVersion
 from evaluations.models.runs import Run, RunItem, Trial
+from evaluations.models.scoring import Regrade
 from scenarios_app.models import TeamOwned
 
 
@@ -18,37 +22,78 @@ class Verdict(models.TextChoices):
     INCONCLUSIVE = "inconclusive"
 
 
+class Chip(NamedTuple):
+    """One group's result. `marked` means that it passed although one of its metrics failed."""
+
+    group: str
+    outcome: str
+    score: float | None
+    note: str
+    marked: bool
+
+
 class Call(TeamOwned):
     """A `superseded` call is an attempt at a trial that was, or will be, played again. Only its spend counts."""
 
-    agent = models.ForeignKey(Agent, models.PROTECT, related_name="calls")
+    class Kind(models.TextChoices):
+        PRODUCTION = "production"
+        TEST = "test"
+
+    RUNNING = "running"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="calls", db_index=False)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="calls")
     item = models.ForeignKey(RunItem, models.CASCADE, null=True, related_name="calls")
     trial = models.ForeignKey(Trial, models.CASCADE, null=True, related_name="calls")
     superseded = models.BooleanField(default=False)
-    external_id = models.CharField(max_length=200)
+    # What tells a repeated delivery from a new call: the source's id, or a digest where that is missing or reused.
+    key = models.CharField(max_length=240)
+    external_id = models.CharField(max_length=200, blank=True)
     started_at = models.DateTimeField("started")
     duration_ms = models.BigIntegerField(null=True)
     end_reason = models.CharField(max_length=200, blank=True)
+    cost_usd = money("cost")
 
+    # Copies from the current grading.
     verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
     headline = models.CharField("what happened", max_length=500, blank=True)
-    cost_usd = money("cost")
     tool_accuracy = models.FloatField(null=True)
     first_sound_ms = models.BigIntegerField(null=True)
     first_useful_answer_ms = models.BigIntegerField(null=True)
     task_complete_ms = models.BigIntegerField(null=True)
     response_latency_ms = models.FloatField(null=True)
+    agent_outcome = models.CharField(max_length=8, blank=True)
+    agent_score = models.FloatField(null=True)
+    agent_note = models.CharField(max_length=300, blank=True)
+    agent_marked = models.BooleanField(default=False)
+    caller_outcome = models.CharField(max_length=8, blank=True)
+    caller_score = models.FloatField(null=True)
+    caller_note = models.CharField(max_length=300, blank=True)
+    caller_marked = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["team", "-id"]), models.Index(fields=["team", "verdict", "-id"])]
+        indexes = [
+            models.Index(fields=["team", "kind", "-started_at", "-id"]),
+            models.Index(fields=["team", "kind", "verdict", "-started_at", "-id"]),
+            models.Index(fields=["agent", "kind", "-started_at", "-id"]),
+        ]
         constraints = [
-            models.UniqueConstraint(fields=["trial"], condition=models.Q(superseded=False), name="one_result_a_trial")
+            models.UniqueConstraint(fields=["trial"], condition=models.Q(superseded=False), name="one_result_a_trial"),
+            models.UniqueConstraint(fields=["agent", "key"], name="one_call_a_key"),
         ]
 
     def __str__(self) -> str:
-        return f"Call {self.pk}"
+        if self.item and self.trial:
+            return f"{self.item.name}, trial {self.trial.number}"
+        return self.external_id or f"Call {self.pk}"
+
+    @property
+    def chips(self) -> list[Chip]:
+        return [
+            Chip(group, *(getattr(self, f"{group}_{part}") for part in Chip._fields[1:])) for group in reversed(GROUPS)
+        ]
 
 
 class Evidence(TeamOwned):
@@ -63,11 +108,38 @@ class Evidence(TeamOwned):
         return CallRecord.model_validate_json(self.document)
 
 
+class Transcript(TeamOwned):
+    """The spoken words, under each database's own full-text index.
+
+    SQLite keeps its index up with triggers, which a migration that rebuilds this table must make again.
+    """
+
+    call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="transcript")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Transcript of call {self.pk}"
+
+
+class CallLabel(TeamOwned):
+    """One item of a call's metadata, as "name=value" in lower case."""
+
+    call = models.ForeignKey(Call, models.CASCADE, related_name="labels")
+    text = models.CharField(max_length=300, db_index=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Grading(TeamOwned):
-    """Grading again adds a row. The latest is the one that the call shows."""
+    """Grading again adds a row, and the old ones stay."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="gradings")
+    current = models.BooleanField(default=True)
+    scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+", db_index=False)
+    regrade = models.ForeignKey(Regrade, models.PROTECT, null=True, related_name="gradings")
     document = models.TextField()
+    judge_usd = money()
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -79,11 +151,16 @@ class Grading(TeamOwned):
 
 
 class Reason(TeamOwned):
-    """One reason why a call did not pass, for grouping."""
+    """A check or a metric that did not pass, for grouping and filtering. With a `regrade`, it is from one set aside."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="reasons")
+    regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="+")
+    is_metric = models.BooleanField(default=False)
     title = models.CharField(max_length=300)
     sentence = models.CharField(max_length=500)
+
+    class Meta:
+        indexes = [models.Index(fields=["team", "title"])]
 
     def __str__(self) -> str:
         return self.title

@@ -8,6 +8,7 @@ from django.db import models
 from evaluations.core import summary
 from evaluations.models.agents import AgentVersion
 from evaluations.models.fields import money
+from evaluations.models.metrics import ScorecardVersion
 from scenarios_app.models import BackendVersion, ScenarioVersion, TeamOwned
 
 
@@ -26,6 +27,7 @@ class Run(TeamOwned):
     title = models.CharField(max_length=200)
     agent_version = models.ForeignKey(AgentVersion, models.PROTECT, related_name="runs")
     phrases = models.TextField(default="{}")
+    scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
     caller_model = models.CharField(max_length=200)
     concurrency = models.PositiveIntegerField()
     cap_usd = money("spending cap")

@@ -15,18 +15,18 @@ Job = Callable[..., None]
 stopping = threading.Event()
 
 
-class Inbox(Protocol):
-    def submit(self, job: Job, *args: Any) -> bool: ...
+class LocalWorker(Protocol):
+    def submit(self, queue: str, job: Job, *args: Any) -> bool: ...
 
 
-embedded: Inbox | None = None
+embedded: LocalWorker | None = None
 
 
 def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bool:
     """False if the job was not delivered. `copies` asks for several workers where there are several."""
     assert not transaction.get_connection().in_atomic_block, "a worker could start before the commit"
     if not settings.REDIS_URL:
-        return embedded is not None and embedded.submit(job, *args)
+        return embedded is not None and embedded.submit(queue, job, *args)
     import django_rq
     import redis
 

@@ -11,20 +11,23 @@ from evaluations.queueing import dispatch
 from evaluations.queueing.ticker import tick_until_stopped
 
 logger = logging.getLogger(__name__)
-THREADS = 4
+THREADS_A_QUEUE = 4
 TICK_SECONDS = 0.25
 
 
 class EmbeddedWorker:
     def __init__(self) -> None:
         self._threads: dict[tuple[Any, ...], threading.Thread] = {}
+        self._lock = threading.Lock()
 
-    def submit(self, job: dispatch.Job, *args: Any) -> bool:
-        self._threads = {key: thread for key, thread in self._threads.items() if thread.is_alive()}
-        if (job, *args) in self._threads or len(self._threads) >= THREADS:
-            return False
-        thread = self._threads[job, *args] = threading.Thread(target=self._perform, args=(job, *args))
-        thread.start()
+    def submit(self, queue: str, job: dispatch.Job, *args: Any) -> bool:
+        key = (queue, job, *args)
+        with self._lock:
+            self._threads = {other: thread for other, thread in self._threads.items() if thread.is_alive()}
+            if key in self._threads or sum(other[0] == queue for other in self._threads) >= THREADS_A_QUEUE:
+                return False
+            self._threads[key] = threading.Thread(target=self._perform, args=(job, *args))
+            self._threads[key].start()
         return True
 
     def work(self) -> None:
@@ -32,7 +35,7 @@ class EmbeddedWorker:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: dispatch.stopping.set())
         tick_until_stopped(TICK_SECONDS)
-        for thread in self._threads.values():
+        for thread in list(self._threads.values()):
             thread.join()
 
     @staticmethod

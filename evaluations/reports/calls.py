@@ -41,7 +41,7 @@ class StateTable(NamedTuple):
     lines: list[StateLine]
 
 
-def timeline_entries(call: Call, grade: Grade) -> list[Entry]:
+def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
     entries = [Entry(index, event) for index, event in enumerate(call.events)]
     for use in Timeline(call).tools:
         entries[use.started.event].fields = [(name, show(value)) for name, value in use.call.args.items()]
@@ -50,10 +50,16 @@ def timeline_entries(call: Call, grade: Grade) -> list[Entry]:
     for entry in entries:
         if isinstance(entry.event, ToolResult):
             entry.result = _readable(entry.event.result)
+    if not grade:
+        return entries
+    for metric in (metric for group in (grade.scorecard or {}).values() for metric in group.failures):
+        for index in metric.events[:1]:
+            entries[min(index, len(entries) - 1)].faults.append(metric.name)
     for check in grade.checks:
         if check.outcome == "failed" and check.events:
             entries[check.events[0]].faults.append(check.title)
-    _mark_moments(entries, grade)
+    if grade.checks:
+        _mark_moments(entries, grade)
     return entries
 
 

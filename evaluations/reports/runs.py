@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, QuerySet, Sum
 
 from evaluations.core import summary
 from evaluations.core.timing import FIGURES
@@ -31,15 +31,18 @@ def summary_of(run: Run) -> summary.Summary:
     verdicts: dict[str, dict[str, int]] = {}
     for item, verdict, n in results_of(run).values_list("item", "verdict").annotate(n=Count("pk")):
         verdicts.setdefault(items[item][0], {})[verdict] = n
-    names = ["tool_accuracy", *FIGURES]
+    names = ["tool_accuracy", *FIGURES, "agent_score", "caller_score"]
     rows = list(results_of(run).exclude(verdict="inconclusive").values_list(*names))
     figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
-    return summary.summarise(dict(items.values()), verdicts, run.spend, figures, _reasons(run))
+    judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
+    return summary.summarise(
+        dict(items.values()), verdicts, run.spend._replace(judge_usd=judged), figures, _reasons(run)
+    )
 
 
 def _reasons(run: Run) -> list[summary.Reason]:
     groups = (
-        Reason.objects.filter(call__run=run, call__superseded=False)
+        Reason.objects.filter(call__run=run, call__superseded=False, is_metric=False)
         .values("call__verdict", "title")
         .annotate(calls=Count("pk"), first=Min("pk"))
         .order_by("-calls", "first")[:REASONS_SHOWN]
@@ -68,5 +71,7 @@ def scenario_rows(run: Run, figures: summary.Summary) -> list[ScenarioRow]:
 
 def grades_as_json(run: Run) -> Iterator[bytes]:
     """In the order of the scenarios, then of their repeats."""
-    gradings = Grading.objects.filter(call__run=run, call__superseded=False).order_by("call__item_id", "call__trial_id")
+    gradings = Grading.objects.filter(call__run=run, call__superseded=False, current=True).order_by(
+        "call__item_id", "call__trial_id"
+    )
     return (document.encode() for document in gradings.values_list("document", flat=True).iterator())

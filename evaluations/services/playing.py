@@ -10,7 +10,7 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 
-from evaluations.models import Run
+from evaluations.models import Delivery, GradingTask, Run
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import plans
 from evaluations.services.shifts import LEASE, Claim, LeaseLost, Shift
@@ -27,15 +27,14 @@ LONGEST_TURN_SECONDS = 300
 
 
 def play_run(run_id: int) -> None:
-    """On a shared worker, a long run stands back for waiting ones and is offered again by the tick."""
+    """On a shared worker, a long run stands back for waiting work and is offered again by the tick."""
     began = time.monotonic()
 
     def should_stand_back() -> bool:
-        worked = time.monotonic() - began
-        waiting = Run.objects.filter(
-            status__in=Run.ACTIVE, leases=None, created_at__lt=timezone.now() - timedelta(seconds=2)
-        )
-        return worked > LONGEST_TURN_SECONDS or (worked > FAIR_TURN_SECONDS and waiting.exists())
+        worked, since = time.monotonic() - began, timezone.now() - timedelta(seconds=2)
+        waiting = Run.objects.filter(status__in=Run.ACTIVE, leases=None, created_at__lt=since)
+        others = [waiting, Delivery.objects.filter(due_at__lt=since), GradingTask.objects.filter(due_at__lt=since)]
+        return worked > LONGEST_TURN_SECONDS or (worked > FAIR_TURN_SECONDS and any(rows.exists() for rows in others))
 
     play(run_id, should_stand_back)
 

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import AgentVersion, Run, RunItem, Trial
+from evaluations.models import AgentVersion, Run, RunItem, ScorecardVersion, Trial
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services.backends import backend_named
 from evaluations.services.playing import play_run
@@ -37,6 +37,7 @@ class RunOptions:
     concurrency: int = DEFAULT_CONCURRENCY
     cap_usd: Decimal | None = None
     backends: Mapping[str, BackendVersion] = field(default_factory=dict)
+    scorecard: ScorecardVersion | None = None
     title: str = ""
     user: Any = None
 
@@ -50,6 +51,8 @@ def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options
 @transaction.atomic
 def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
     """Store a run and its trials. For a few seconds it is left to the caller to play or dispatch it."""
+    if not agent.spec.connector:
+        raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
     items = _items(agent, scenarios, options)
     if (planned := sum(item.planned for item in items)) > MAX_TRIALS:
         raise BadInput(f"That is {planned:,} trials, and the limit for one run is {MAX_TRIALS:,}. Repeat fewer times.")
@@ -58,6 +61,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         title=options.title or (scenarios[0].spec.id if len(scenarios) == 1 else count(len(scenarios), "scenario")),
         agent_version=agent,
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
+        scorecard=options.scorecard,
         caller_model=settings.CALLER_MODEL,
         concurrency=options.concurrency,
         cap_usd=options.cap_usd,

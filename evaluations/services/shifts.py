@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from evaluations.core.cost import total
 from evaluations.models import Call, Hold, Lease, Run, Trial
-from evaluations.services.storing import store_calls
+from evaluations.services.storing import Entry, await_scoring, store_calls
 from evaluations.simulation.plan import Attempt
 from scenarios_app.spec.wording import dollars
 
@@ -102,9 +102,18 @@ class Shift:
             run.caller_usd = total([run.caller_usd, grade.caller_usd])
             run.unpriced_calls += not grade.cost_complete
             place = {"run_id": run.pk, "item_id": items[attempt.trial_id], "trial_id": attempt.trial_id}
-            row = Call(team_id=run.team_id, agent_id=self.agent_id, superseded=again, **place)
-            entries.append((row, attempt.call, grade))
+            row = Call(
+                team_id=run.team_id,
+                agent_id=self.agent_id,
+                kind=Call.Kind.TEST.value,
+                key=str(attempt.call.id),
+                superseded=again,
+                **place,
+            )
+            entries.append(Entry(row, attempt.call, grade))
         store_calls(entries)
+        if run.scorecard_id:
+            await_scoring([entry.row for entry in entries if not entry.row.superseded], run.scorecard_id)
         Trial.objects.filter(pk__in=finished).update(done=True, lease=None)
         Trial.objects.filter(pk__in=returned).update(lease=None)
         if self.places:

@@ -1,10 +1,14 @@
-"""The one periodic job."""
+"""The one periodic job: it offers all waiting work, so that nothing depends on a message having arrived."""
 
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import Lease, Run
+from evaluations.models import Delivery, GradingTask, JudgeBatch, Lease, Run
+from evaluations.queueing.dispatch import enqueue
+from evaluations.services import scoring
 from evaluations.services.authoring import test_waiting_scenarios
+from evaluations.services.claiming import due
+from evaluations.services.deliveries import digest_deliveries
 from evaluations.services.runs import dispatch
 
 
@@ -15,4 +19,12 @@ def tick() -> None:
             Run.objects.select_for_update(no_key=True).get(pk=run_id).leases.filter(expires_at__lt=now).delete()
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
+    for job, queue, rows in [
+        (digest_deliveries, "calls", Delivery.objects.all()),
+        (scoring.score_new_calls, "scoring", GradingTask.objects.filter(regrade=None)),
+        (scoring.score_regrades, "default", GradingTask.objects.filter(regrade__isnull=False)),
+        (scoring.collect_batches, "default", JudgeBatch.objects.all()),
+    ]:
+        if due(rows).exists():
+            enqueue(job, queue=queue)
     test_waiting_scenarios()

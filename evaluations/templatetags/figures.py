@@ -2,8 +2,9 @@
 
 from django import template
 
+from evaluations.core.scorecard import shown_score
 from scenarios_app.spec import wording
 
 register = template.Library()
-for function in (wording.clock, wording.count, wording.dollars, wording.duration, wording.percent):
+for function in (wording.clock, wording.count, wording.dollars, wording.duration, wording.percent, shown_score):
     register.filter(function)

@@ -1,31 +1,49 @@
 """`voiceproof grade`"""
 
+import os
 from pathlib import Path
 
 import click
 from pydantic_core import to_json
 
+from evaluations.core.call import Call
 from evaluations.core.grading import grade
+from evaluations.core.results import Grade
 from evaluations.core.summary import summarise_grades
 from evaluations.importers.files import read_calls
 from portal.cli import options, report
+from portal.defaults import DEFAULT_JUDGE
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.bundle import scenarios_in
 from scenarios_app.spec.files import read_json
+from scenarios_app.spec.scenario import Scenario
 
 
 @click.command()
 @click.argument("call_files", nargs=-1, required=True, type=options.FILE)
-@click.option("--scenario", "scenario_file", required=True, type=options.FILE, help="What should have happened.")
+@click.option("--scenario", "scenario_file", type=options.FILE, help="What should have happened.")
+@options.scorecard
+@options.judge_concurrency
+@options.agent_speaker
 @options.min_pass_rate
 @options.as_json
-def command(call_files: tuple[Path, ...], scenario_file: Path, min_pass_rate: float | None, as_json: bool) -> None:
-    """Grade recorded calls. Nothing is stored."""
-    found = scenarios_in(read_json(scenario_file), str(scenario_file))
-    scenario, *others = (variant for each in found for variant in each.variants)
-    if others:
-        raise BadInput("This holds several scenarios or variations. Give a file with one.", str(scenario_file))
-    grades = [grade(call, scenario) for path in call_files for call in read_calls(path)]
+def command(
+    call_files: tuple[Path, ...],
+    scenario_file: Path | None,
+    scorecard_file: Path | None,
+    concurrency: int,
+    agent_speaker: str | None,
+    min_pass_rate: float | None,
+    as_json: bool,
+) -> None:
+    """Grade recorded calls against a scenario, a scorecard or both. Nothing is stored."""
+    if not (scenario_file or scorecard_file):
+        raise BadInput("There is nothing to grade against. Give --scenario, --scorecard or both.")
+    scenario = _only_scenario(scenario_file) if scenario_file else None
+    calls = [call for path in call_files for call in read_calls(path, agent_speaker)]
+    grades = [grade(call, scenario) for call in calls] if scenario else []
+    if scorecard_file:
+        grades = _scored(calls, grades, scorecard_file, concurrency)
     summary = summarise_grades(grades)
     if as_json:
         report.print_json(summary, map(to_json, grades))
@@ -35,3 +53,24 @@ def command(call_files: tuple[Path, ...], scenario_file: Path, min_pass_rate: fl
         readable.print_checks(grades)
         readable.print_summary(summary)
     report.finish(summary, min_pass_rate)
+
+
+def _only_scenario(path: Path) -> Scenario:
+    scenario, *others = (variant for each in scenarios_in(read_json(path), str(path)) for variant in each.variants)
+    if others:
+        raise BadInput("This holds several scenarios or variations. Give a file with one.", str(path))
+    return scenario
+
+
+def _scored(calls: list[Call], grades: list[Grade], path: Path, concurrency: int) -> list[Grade]:
+    from evaluations.core.scoring import Judgement, scored
+    from portal.cli.scorecard_file import read_scorecard
+
+    card = read_scorecard(path)
+    judgements = [Judgement({})] * len(calls)
+    if card.rubrics:
+        from evaluations.judge.judge import Judge
+
+        with Judge(os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_JUDGE, {}, concurrency) as judge:
+            judgements = judge.judge(calls, card)
+    return [scored(call, card, judgements[n], grades[n] if grades else None) for n, call in enumerate(calls)]

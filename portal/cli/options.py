@@ -21,5 +21,14 @@ class Share(click.ParamType):
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, and nothing else.")
 min_pass_rate = click.option("--min-pass-rate", type=Share(), help="Exit with 0 at this rate, like 0.9 or 90%.")
+scorecard = click.option("--scorecard", "scorecard_file", type=FILE, help="Caller and Agent metrics to score with.")
+agent_speaker = click.option("--agent-speaker", help="Who the agent is, in subtitles and sheets that only give names.")
+judge_concurrency = click.option(
+    "--concurrency",
+    type=click.IntRange(1, 2000),
+    default=50,
+    show_default=True,
+    help="The most judge requests at once.",
+)
 port = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 team = click.option("--team", "team_name", envvar="VOICEPROOF_TEAM", help="Needed only when there are several teams.")

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from django.db import connections
 
 from evaluations.connectors.catalogue import connector_class
-from evaluations.models import Run
+from evaluations.models import GradingTask, Run
 from evaluations.queueing.dispatch import stopping
-from evaluations.services import runs
+from evaluations.services import runs, scoring
 from evaluations.services.playing import play
 
 
@@ -42,6 +42,8 @@ def play_here(run: Run) -> Run:
             time.sleep(0.05 * run.active)
     for helper in helpers:
         helper.join()
+    if run.scorecard_id:
+        scoring.see_through(GradingTask.objects.filter(call__run=run, regrade=None))
     run.refresh_from_db()
     return run
 

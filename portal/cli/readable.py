@@ -32,6 +32,18 @@ def print_checks(grades: Sequence[Grade]) -> None:
             table.add_row(
                 Text(*MARKS.get(check.outcome, UNDECIDED)), safe(check.reason + " (optional)" * (not check.mandatory))
             )
+        for name, group in (grade.scorecard or {}).items():
+            if group.metrics:
+                table.add_row(
+                    Text(*MARKS.get(group.outcome, UNDECIDED)), safe(f"{name.capitalize()}: {group.reason}", "bold")
+                )
+            for metric in group.metrics:
+                score = f" ({metric.score} of 5)" * bool(metric.score)
+                table.add_row(
+                    "",
+                    Text(*MARKS.get(metric.outcome, UNDECIDED))
+                    + safe(f" {metric.name}{score}: {metric.reason}", "default"),
+                )
         console.print(Padding(table, (0, 0, 1, 2), expand=False))
 
 
@@ -73,6 +85,10 @@ def _headline(summary: Summary) -> Table:
         gap = "" if cost.complete else f"; incomplete, {count(cost.unpriced_calls, 'call')} without a full price"
         each = dollars(cost.per_success_usd) if summary.passed else "no success"
         table.add_row("Cost per success", f"{each} ({dollars(cost.total_usd)} in all{gap})")
+    for group, score in summary.scores.items():
+        table.add_row(f"{group.capitalize()} score", f"{score.mean:.2f} of 5 on average (n={score.n})")
+    if cost.judge_usd is not None:
+        table.add_row("Judge", dollars(cost.judge_usd))
     if cost.caller_usd is not None:
         table.add_row("Simulated caller", dollars(cost.caller_usd))
     return table

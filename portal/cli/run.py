@@ -9,6 +9,7 @@ from portal import startup
 from portal.cli import options, report
 from portal.cli.agent_file import read_agent
 from portal.cli.scenario_files import read_scenarios
+from portal.cli.scorecard_file import read_scorecard
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import MAX_REPEATS
 
@@ -19,6 +20,7 @@ from scenarios_app.spec.scenario import MAX_REPEATS
 @click.option("--repeats", type=click.IntRange(1, MAX_REPEATS), help="Trials of each scenario; by default its own.")
 @click.option("--concurrency", type=click.IntRange(1, 2000), help="The most trials at once. [default: 100]")
 @click.option("--max-spend", type=click.FloatRange(0.000001, 10**7), help="Stop before spending more US dollars.")
+@options.scorecard
 @options.min_pass_rate
 @options.team
 @options.as_json
@@ -28,6 +30,7 @@ def command(
     repeats: int | None,
     concurrency: int | None,
     max_spend: float | None,
+    scorecard_file: Path | None,
     min_pass_rate: float | None,
     team_name: str | None,
     as_json: bool,
@@ -37,12 +40,13 @@ def command(
     scenarios, backends = read_scenarios(scenario_files)
     if agent.backend:
         backends[agent.backend.name] = agent.backend
+    card = read_scorecard(scorecard_file) if scorecard_file else None
     startup.start()
     from django.db import transaction
 
     from evaluations.models import Agent
     from evaluations.reports.runs import grades_as_json, summary_of
-    from evaluations.services import runs
+    from evaluations.services import runs, scorecards
     from portal.cli.playing import play_here
     from scenarios_app import publishing, vault
     from scenarios_app.models import Backend, Scenario
@@ -57,6 +61,7 @@ def command(
             repeats=repeats,
             concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
             cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
+            scorecard=scorecards.freeze(team, card) if card else None,
             backends={name: publishing.freeze(Backend, team, each) for name, each in backends.items()},
         )
         try:

@@ -4,7 +4,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Price, Run
 from evaluations.services import runs
 from evaluations.services.starters import install_starter
-from portal.demo import bistro, server
+from portal.demo import bistro, production, server
 from scenarios_app import publishing
 from scenarios_app.models import Team
 
@@ -14,6 +14,7 @@ REPEATS = 10
 def install(team: Team, agent_url: str) -> None:
     suite = install_starter(team, "restaurant")
     Price.objects.get_or_create(team=team, model=server.MODEL, defaults={"input": 3, "output": 15})
+    production.install(team, agent_url)
     for agent in install_agents(team, agent_url):
         if agent.current and not Run.objects.filter(agent_version__owner=agent).exists():
             scenarios = [scenario.current for scenario in suite.scenarios.all() if scenario.current]

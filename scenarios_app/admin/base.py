@@ -6,11 +6,12 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_http_methods
 from unfold.admin import ModelAdmin
+from unfold.paginator import InfinitePaginator
 
 from scenarios_app.models import Role
 from scenarios_app.teams import TeamRequest
@@ -94,11 +95,11 @@ class TeamAdmin(ModelAdmin):
     def url(self, action: str, *args: Any) -> str:
         return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{action}", args=args)
 
-    def route(self, pattern: str, view: Callable[..., HttpResponse], role: int, methods: str = "GET") -> URLPattern:
+    def route(self, pattern: str, view: Callable[..., HttpResponseBase], role: int, methods: str = "GET") -> URLPattern:
         """A page of this admin, named after its view. No route can be added without saying who may use it."""
 
         @require_http_methods(methods.split())
-        def guarded(request: Any, **arguments: Any) -> HttpResponse:
+        def guarded(request: Any, **arguments: Any) -> HttpResponseBase:
             self.require(request, role)
             return view(request, **arguments)
 
@@ -110,3 +111,15 @@ class TeamAdmin(ModelAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         return [*self.routes(), *super().get_urls()]
+
+
+class RecordAdmin(TeamAdmin):
+    """For what happened. Nobody adds or deletes it through a form, and there can be a great deal of it."""
+
+    paginator, show_full_result_count = InfinitePaginator, False
+
+    def has_add_permission(self, request: TeamRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: TeamRequest, obj: Any = None) -> bool:
+        return False

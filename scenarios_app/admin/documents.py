@@ -1,10 +1,12 @@
 """What scenarios, backends and agents share: history, restoring, archiving, and saves that can conflict."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -77,6 +79,26 @@ class DocumentAdmin(TeamAdmin):
             "who": who,
             **self.differences(document.versions.filter(number=base).first(), theirs),
         }
+
+    def saved_from(
+        self, request: TeamRequest, document: Document, form: Any, also: Callable[[], None] = lambda: None
+    ) -> bool:
+        """For an editor that is a plain form. What stops the save is put on the form, which keeps what was typed."""
+        if not form.is_valid():
+            return False
+        base = form.cleaned_data["base"] or 0
+        try:
+            with transaction.atomic():
+                self.store(request, document, form.spec, base)
+                also()
+        except BadInput as error:
+            form.report(error)
+        except Conflict as error:
+            form.conflict = self.conflict(document, base, error)
+            form.data["base"] = error.theirs.number
+        else:
+            messages.success(request, f"Saved as version {document.current.number}.")
+        return not (form.errors or hasattr(form, "conflict"))
 
     def history_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         document = self.row(request, object_id)

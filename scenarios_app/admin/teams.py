@@ -21,6 +21,7 @@ class TeamSettingsAdmin(TeamAdmin):
     actions = None
     fieldsets = [
         (None, {"fields": ["name"]}),
+        ("The judge", {"fields": ["judge_model", "judge_daily_cap_usd"]}),
         (
             "What the grader listens for",
             {

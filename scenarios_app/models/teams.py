@@ -1,7 +1,10 @@
 """Teams, and who belongs to them."""
 
+from decimal import Decimal
+
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
 from django.db import models
 
 from scenarios_app.spec.base import BadInput, parse
@@ -20,6 +23,20 @@ class Team(models.Model):
     )
     acknowledgements = models.TextField(
         "more acknowledgements", blank=True, help_text="One to a line: fillers that answer nothing, like “un momento”."
+    )
+
+    judge_model = models.CharField(
+        "judge's model", max_length=200, blank=True, help_text="Like claude-haiku-5-5. Empty means the portal's own."
+    )
+    judge_daily_cap_usd = models.DecimalField(
+        "judge's daily cap in US dollars",
+        max_digits=10,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        default=Decimal(25),
+        validators=[MinValueValidator(0)],
+        help_text="Beyond it, rubrics are skipped and checks still run. Empty means no cap.",
     )
 
     class Meta:

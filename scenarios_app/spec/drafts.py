@@ -96,7 +96,7 @@ class _Typist:
         for entry in expected.get("forbidden", []):
             self._row(entry, {}, ())
         for row in self.draft.get("variations", []):
-            row |= {name: _loosely_typed(value) for name, value in row.items()}
+            row |= {name: loosely_typed(value) for name, value in row.items()}
 
     def backend(self) -> None:
         columns = {table.get("name"): _fields(table.get("columns", [])) for table in self.draft.get("tables", [])}
@@ -117,7 +117,7 @@ class _Typist:
         if "value" in part:
             part["value"] = self._value(part["value"], parameters.get(part.get("arg")), (*path, "value"))
         if "result" in part:
-            part["result"] = {name: _loosely_typed(value) for name, value in part["result"].items()}
+            part["result"] = {name: loosely_typed(value) for name, value in part["result"].items()}
         for group in ("where", "values"):
             for index, source in enumerate(part.get(group, [])):
                 if "value" in source:
@@ -145,7 +145,7 @@ class _Typist:
             return value
 
 
-def _loosely_typed(value: Any) -> Any:
+def loosely_typed(value: Any) -> Any:
     """For a value with no declared type: true, false and plain numbers are taken as such."""
     if not isinstance(value, str):
         return value

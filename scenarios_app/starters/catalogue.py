@@ -26,3 +26,4 @@ class Starter:
 
 
 STARTERS = {path.parent.name: Starter(path.parent) for path in sorted(Path(__file__).parent.glob("*/backend.json"))}
+STARTER_METRICS = Path(__file__).with_name("metrics.json")

@@ -8,6 +8,7 @@ from evaluations.core.results import CheckResult, Outcome
 from evaluations.core.timeline import Timeline
 
 NO_TRANSCRIPT = "The call has no transcript."
+NO_TOOL_LOG = "The source of this call does not record tool calls."
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Finding:
     aim: str
     fault: str
     mandatory: bool = True
+    needs_tools: bool = False
 
     def passed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
         return self._result("passed", self.aim, reason, None, events)
@@ -41,6 +43,8 @@ class Finding:
     def _result(
         self, outcome: Outcome, title: str, reason: str, cause: Cause | None, events: Iterable[int]
     ) -> CheckResult:
+        if self.needs_tools and not self.timeline.call.tools_recorded:
+            outcome, title, reason, cause = "skipped", f"Not known: {self.aim}", NO_TOOL_LOG, "evidence"
         return CheckResult(
             kind=self.kind,
             outcome=outcome,

@@ -16,16 +16,22 @@ KINDS = ("forbidden_call", UNEXPECTED_WRITE)
 def check(evidence: Evidence) -> Iterator[CheckResult]:
     for entry in evidence.expected.forbidden:
         if isinstance(entry, ForbiddenCall):
-            yield _never_called(evidence, entry)
+            yield never_called(evidence, entry)
         elif isinstance(entry, Rule) and entry.rule == UNEXPECTED_WRITE:
             yield _no_other_write(evidence, entry.tools)
 
 
-def _never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
+def never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
     first = tool_of(entry.before_event)
     how = f" with {show_fields(entry.args_match)}" if entry.args_match else ""
     how += f" before {first} succeeded" if first else ""
-    finding = Finding(evidence, "forbidden_call", f"{entry.tool} was not called{how}", f"{entry.tool} was called{how}")
+    finding = Finding(
+        evidence,
+        "forbidden_call",
+        f"{entry.tool} was not called{how}",
+        f"{entry.tool} was called{how}",
+        needs_tools=True,
+    )
     attempts = [use for use in evidence.uses_of(entry.tool) if matches(entry.args_match, use.call.args)]
     allowed = [after_success(evidence.uses_of(first), use.started) if first else False for use in attempts]
     if False in allowed:
@@ -40,7 +46,9 @@ def _never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
 
 
 def _no_other_write(evidence: Evidence, tools: list[str]) -> CheckResult:
-    finding = Finding(evidence, UNEXPECTED_WRITE, "Nothing else was written", "Something was written unasked")
+    finding = Finding(
+        evidence, UNEXPECTED_WRITE, "Nothing else was written", "Something was written unasked", needs_tools=True
+    )
     extra = [u for u in evidence.tools if u.name in tools and u.ok is not False and u not in evidence.matched.values()]
     if not extra:
         return finding.passed(f"There was no successful call of {listed(tools, 'or')} beyond those required.")

@@ -13,15 +13,17 @@ from scenarios_app.spec.wording import at, quoted, times
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:
     for index, required in enumerate(evidence.expected.tools_required):
-        yield _was_called(evidence, required, evidence.matched.get(index))
+        yield was_called(evidence, required, evidence.matched.get(index))
         if required.max_calls:
             yield _not_too_often(evidence, required, required.max_calls)
 
 
-def _was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) -> CheckResult:
+def was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) -> CheckResult:
     name = required.name
     fault = f"{name} was not called as required"
-    finding = Finding(evidence, "tool_required", f"{name} was called as required", fault, required.mandatory)
+    finding = Finding(
+        evidence, "tool_required", f"{name} was called as required", fault, required.mandatory, needs_tools=True
+    )
     wanted = f" with {show_fields(required.args)}" if required.args else ""
     if use and (use.ok or required.may_fail):
         return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events)
@@ -58,7 +60,7 @@ def _flaw(required: RequiredCall, use: ToolUse) -> str:
 def _not_too_often(evidence: Evidence, required: RequiredCall, limit: int) -> CheckResult:
     name, uses = required.name, evidence.uses_of(required.name)
     aim, fault = f"{name} was called at most {times(limit)}", f"{name} was called too often"
-    finding = Finding(evidence, "max_calls", aim, fault, required.mandatory)
+    finding = Finding(evidence, "max_calls", aim, fault, required.mandatory, needs_tools=True)
     reason = f"{name} was called {times(len(uses))}, and the limit is {limit}."
     events = [use.started.event for use in uses]
     return finding.failed(reason, events) if len(uses) > limit else finding.passed(reason, events)

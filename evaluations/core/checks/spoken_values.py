@@ -22,7 +22,7 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
         yield _says(evidence, confirmation)
     for entry in evidence.expected.forbidden:
         if isinstance(entry, ForbiddenWords):
-            yield _never_says(evidence, entry)
+            yield never_says(evidence, entry)
 
 
 def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
@@ -30,7 +30,7 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
     when = f" after {tool} succeeded" if tool else ""
     everything = listed([spoken(value) for value in confirmation.must_mention])
     aim, fault = f"The agent said {everything}{when}", "The agent did not say what it had to"
-    finding = Finding(evidence, "spoken_confirmation", aim, fault)
+    finding = Finding(evidence, "spoken_confirmation", aim, fault, needs_tools=bool(tool))
     uses = _awaited(evidence, tool) if tool else []
     if tool and all(use.ok is False for use in uses):
         return finding.not_done(f"{tool} never succeeded, so there was nothing to confirm.")
@@ -64,10 +64,12 @@ def _awaited(evidence: Evidence, tool: str) -> list[ToolUse]:
     )
 
 
-def _never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
+def never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
     tool = tool_of(entry.before_event)
     what = spoken(entry.say) + (f" before {tool} succeeded" if tool else "")
-    finding = Finding(evidence, "forbidden_words", f"The agent did not say {what}", f"The agent said {what}")
+    finding = Finding(
+        evidence, "forbidden_words", f"The agent did not say {what}", f"The agent said {what}", needs_tools=bool(tool)
+    )
     uses = evidence.uses_of(tool) if tool else []
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)

@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from evaluations.core.speech.tokens import Token, tokens
+from evaluations.core.speech.tokens import Token, folded, tokens
 from scenarios_app.spec.dates import MONTHS, WEEKDAYS
 from scenarios_app.spec.values import compiled, matcher_of
 
@@ -30,8 +30,22 @@ class Listener:
                 return any(self.hears(choice, text) for choice in choices)
             case "$pattern", pattern:
                 return bool(compiled(pattern).search(text))
+        if plain := plain_words(str(value), self.language):
+            return bool(plain.search(folded(text)))
         heard = _heard(text, self.language)
         return any(_occurs(wanted, heard) for wanted in _forms(str(value).strip(), self))
+
+
+@lru_cache(maxsize=2048)
+def plain_words(value: str, language: str) -> re.Pattern[str] | None:
+    """Most phrases hold no number, date or code, and a pattern finds those without reading all the others."""
+    words = re.findall(r"[^\W_]+", folded(value))
+    if not all(word.isascii() and word.isalpha() and word not in (*_MONTH_OF, "tomorrow") for word in words):
+        return None
+    if not words or words != [token.text for token in tokens(value, language)]:
+        return None
+    first, rest = words[0], "".join(rf"[\W_]+{word}" for word in words[1:])
+    return re.compile(rf"{first}(?<![^\W_]{first}){rest}(?![^\W_])")
 
 
 @lru_cache(maxsize=512)

@@ -1,0 +1,64 @@
+"""The calls of a search, as a spreadsheet or as call files. Both are streamed."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+
+from evaluations.models import Call
+
+COLUMNS = {
+    "pk": "Number",
+    "external_id": "Id",
+    "agent__name": "Agent",
+    "item__name": "Scenario",
+    "started_at": "Started (UTC)",
+    "duration_ms": "Duration (ms)",
+    "end_reason": "End reason",
+    "verdict": "Verdict",
+    "headline": "What happened",
+    **{
+        f"{group}_{part}": f"{group.capitalize()} {part}"
+        for group in ("caller", "agent")
+        for part in ("outcome", "score", "note")
+    },
+    "response_latency_ms": "Response latency (ms)",
+    "cost_usd": "Cost (USD)",
+}
+ROWS_AT_ONCE = 1000
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run text that begins like a formula."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r") else value
+    return (
+        value.strftime("%Y-%m-%d %H:%M:%S")
+        if hasattr(value, "strftime")
+        else f"{value:f}"
+        if hasattr(value, "normalize")
+        else value
+    )
+
+
+def _csv(calls: QuerySet[Call]) -> Iterator[str]:
+    yield "\ufeff"  # without it, Excel reads UTF-8 wrongly
+    rows: Iterator[Any] = chain([COLUMNS.values()], calls.values_list(*COLUMNS).iterator(ROWS_AT_ONCE))
+    while chunk := list(islice(rows, ROWS_AT_ONCE)):
+        csv.writer(buffer := io.StringIO()).writerows(map(_cell, row) for row in chunk)
+        yield buffer.getvalue()
+
+
+def export(calls: QuerySet[Call], *, whole: bool) -> StreamingHttpResponse:
+    if whole:
+        lines = (f"{document}\n" for document in calls.values_list("evidence__document", flat=True).iterator(200))
+        return StreamingHttpResponse(
+            lines, "application/jsonl", headers={"Content-Disposition": 'attachment; filename="calls.jsonl"'}
+        )
+    return StreamingHttpResponse(
+        _csv(calls), "text/csv; charset=utf-8", headers={"Content-Disposition": 'attachment; filename="calls.csv"'}
+    )

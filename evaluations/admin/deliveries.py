@@ -1,0 +1,67 @@
+"""Webhook bodies and uploads, as they arrived."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+
+from evaluations.admin.filters import team_filter
+from evaluations.admin.shared import part
+from evaluations.models import Agent, Delivery
+from evaluations.services import deliveries
+from scenarios_app.admin.base import RecordAdmin, page, url_of
+from scenarios_app.models import Role
+from scenarios_app.teams import TeamRequest
+
+BYTES_SHOWN = 20_000
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(RecordAdmin):
+    list_display = ["received_at", "agent", "source", "outcome", "detail"]
+    list_filter = ["status", team_filter("Agent", Agent, "agent")]
+    list_select_related = ["agent"]
+    sortable_by: list[str] = []
+    actions = ["replay_these"]
+    empty_text = "Each webhook message and uploaded file shows here. Set them up on an agent's Incoming calls tab."
+
+    def get_queryset(self, request: TeamRequest) -> QuerySet[Delivery]:
+        return super().get_queryset(request).defer("body")
+
+    @admin.display(description="Status")
+    def outcome(self, delivery: Delivery) -> str:
+        return part("delivery_status", delivery=delivery)
+
+    def detail(self, delivery: Delivery) -> str:
+        return part("sentence", text=delivery.message)
+
+    @admin.action(description="Replay", permissions=["change"])
+    def replay_these(self, request: TeamRequest, rows: QuerySet[Delivery]) -> None:
+        messages.success(request, f"Replaying {deliveries.replay(rows)}.")
+
+    def routes(self) -> list[URLPattern]:
+        return [
+            self.route("<int:pk>/replay/", self.replay, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/download/", self.download, Role.VIEWER),
+        ]
+
+    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
+        delivery = self.row(request, object_id)
+        body = bytes(delivery.body)
+        shown = "" if body.startswith(b"PK") else body[:BYTES_SHOWN].decode(errors="replace")
+        return page(
+            request, "calls/delivery", str(delivery), [self.crumb], delivery=delivery, size=len(body), shown=shown
+        )
+
+    def replay(self, request: TeamRequest, pk: int) -> HttpResponse:
+        delivery = self.row(request, pk)
+        speaker = "".join(filter(str.isprintable, request.POST.get("agent_speaker", "")))[:200].strip()
+        deliveries.replay(Delivery.objects.filter(pk=delivery.pk), agent_speaker=speaker)
+        return redirect(url_of(delivery))
+
+    def download(self, request: TeamRequest, pk: int) -> HttpResponse:
+        headers = {"Content-Disposition": f'attachment; filename="delivery-{pk}"'}
+        return HttpResponse(bytes(self.row(request, pk).body), "application/octet-stream", headers=headers)

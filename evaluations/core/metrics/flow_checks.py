@@ -1,0 +1,162 @@
+"""Checks of a call's length, pace and ending."""
+
+from itertools import groupby
+from statistics import fmean
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from evaluations.core.call import Speaker
+from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
+from evaluations.core.evidence import Evidence
+from evaluations.core.metrics.base import Check, check_bounds
+from evaluations.core.results import CheckResult
+from evaluations.core.turns import spans
+from scenarios_app.spec.base import Label, Problem, faults
+from scenarios_app.spec.wording import at, count, duration, quoted
+
+NO_ENDS = "The call does not show when each turn ended."
+
+
+def _within(finding: Finding, sentence: str, value: float, least: float | None, most: float | None) -> CheckResult:
+    if most is not None and value > most:
+        return finding.failed(f"{sentence}, over the limit of {most:g}.")
+    if least is not None and value < least:
+        return finding.not_done(f"{sentence}, under the least of {least:g}.")
+    return finding.passed(f"{sentence}.")
+
+
+class Duration(Check):
+    """The call lasted neither too short nor too long a time."""
+
+    label = "Duration"
+    kind: Literal["duration"]
+    min_seconds: float | None = Field(None, ge=0, title="At least, in seconds")
+    max_seconds: float | None = Field(None, gt=0, title="At most, in seconds")
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        check_bounds(self, "min_seconds", "max_seconds")
+        return self
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        if evidence.call.duration_ms is None:
+            return self.finding(evidence).undecided("The call's length is not known.")
+        seconds = evidence.call.duration_ms / 1000
+        return _within(
+            self.finding(evidence), f"The call lasted {seconds:g} seconds", seconds, self.min_seconds, self.max_seconds
+        )
+
+
+class TurnCount(Check):
+    """The call took neither too few nor too many turns. One speaker's neighbouring segments are one turn."""
+
+    label = "Turn count"
+    kind: Literal["turn_count"]
+    min_turns: int | None = Field(None, ge=0, title="At least")
+    max_turns: int | None = Field(None, ge=1, title="At most")
+    speaker: Literal["agent", "caller"] | None = Field(
+        None, title="Whose turns", description="Empty means both sides'."
+    )
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        check_bounds(self, "min_turns", "max_turns")
+        return self
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        if not evidence.speech:
+            return self.finding(evidence).undecided(NO_TRANSCRIPT)
+        turns = sum(
+            self.speaker in (None, who) for who, _ in groupby(segment.speaker for _, segment in evidence.speech)
+        )
+        sentence = f"The {self.speaker or 'call'} had {count(turns, 'turn')}"
+        return _within(self.finding(evidence), sentence, turns, self.min_turns, self.max_turns)
+
+
+class EndReason(Check):
+    """The call ended in an accepted way. Reasons are the source's own, as a call's page shows them."""
+
+    label = "End reason"
+    kind: Literal["end_reason"]
+    one_of: list[Label] = Field([], title="Must be one of", description="One to a line.")
+    none_of: list[Label] = Field([], title="Must not be any of", description="One to a line.")
+
+    @model_validator(mode="after")
+    def _lists_some(self) -> Self:
+        if not (self.one_of or self.none_of):
+            raise faults(Problem(("one_of",), "List at least one reason, here or as one that it must not be."))
+        return self
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        finding, reason = self.finding(evidence), (evidence.call.end_reason or "").strip()
+        if not reason:
+            return finding.undecided("The call does not say why it ended.")
+        allowed, refused = ({each.casefold() for each in reasons} for reasons in (self.one_of, self.none_of))
+        if reason.casefold() in refused or (allowed and reason.casefold() not in allowed):
+            return finding.not_done(f"The call ended with {quoted(reason)}, which is not accepted.")
+        return finding.passed(f"The call ended with {quoted(reason)}.")
+
+
+class ResponseLatency(Check):
+    """The agent began to answer quickly enough."""
+
+    label = "Response latency"
+    kind: Literal["response_latency"]
+    max_ms: int = Field(gt=0, title="At most, in milliseconds")
+    measure: Literal["mean", "slowest"] = Field("mean", title="Of the agent's answers, take the")
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        finding = self.finding(evidence)
+        # Answers that came after the response rate's deadline count here: they are the slowest of all.
+        waits = [(turn.wait_ms, turn.segments[-1].event) for turn in evidence.turns if turn.wait_ms is not None]
+        if not waits:
+            return finding.undecided("No turn with a known end was answered without interrupting.")
+        slowest, event = max(waits)
+        value = slowest if self.measure == "slowest" else fmean(wait for wait, _ in waits)
+        sentence = f"The {self.measure} wait for an answer was {duration(value)}, of {count(len(waits), 'turn')}"
+        if value > self.max_ms:
+            return finding.failed(f"{sentence}; the limit is {duration(self.max_ms)}.", [event])
+        return finding.passed(f"{sentence}.")
+
+
+class LongestSilence(Check):
+    """There was no long gap in which nobody spoke."""
+
+    label = "Longest silence"
+    kind: Literal["longest_silence"]
+    max_seconds: float = Field(gt=0, title="At most, in seconds")
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        finding = self.finding(evidence)
+        speech = sorted([*spans(evidence, "agent"), *spans(evidence, "caller")], key=lambda span: span.event)
+        if len(speech) < max(len(evidence.speech), 2) or any(span.end is None for span in speech[:-1]):
+            return finding.undecided(NO_ENDS if len(evidence.speech) > 1 else "The call has fewer than two turns.")
+        longest, since, event, quiet_from = 0, 0, 0, speech[0].start
+        for span in speech:
+            if span.start - quiet_from > longest:
+                longest, since, event = span.start - quiet_from, quiet_from, span.event
+            quiet_from = max(quiet_from, span.end or 0)
+        if longest > self.max_seconds * 1000:
+            return finding.failed(
+                f"Nobody spoke for {duration(longest)}{at(since)}; the limit is {self.max_seconds:g} s.", [event]
+            )
+        return finding.passed(f"The longest silence was {duration(longest)}.")
+
+
+class Interruptions(Check):
+    """The agent seldom began to talk while the caller was speaking."""
+
+    label = "Interruptions"
+    kind: Literal["interruptions"]
+    max_count: int = Field(0, ge=0, title="At most")
+
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        finding = self.finding(evidence)
+        events = [turn.segments[-1].event for turn in evidence.turns if turn.taken == "interrupted"]
+        sentence = f"The agent interrupted {count(len(events), 'turn')} of the caller's"
+        if len(events) > self.max_count:
+            return finding.failed(f"{sentence}; the limit is {self.max_count}.", events)
+        if not evidence.turns or any(turn.end is None for turn in evidence.turns):
+            return finding.undecided(NO_ENDS)
+        return finding.passed(f"{sentence}.", events)

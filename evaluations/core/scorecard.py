@@ -1,0 +1,140 @@
+"""Weighted Caller and Agent groups, and their arithmetic."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from evaluations.core.call import Speaker
+from evaluations.core.evidence import Evidence
+from evaluations.core.metrics.base import Check, Metric
+from evaluations.core.metrics.catalogue import AnyMetric
+from evaluations.core.metrics.rubric import Rubric
+from evaluations.core.results import GroupResult, MetricResult, Outcome, Verdict
+from scenarios_app.spec.base import Name, Spec
+from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.wording import count, listed
+
+logger = logging.getLogger(__name__)
+GROUPS: tuple[Speaker, ...] = ("agent", "caller")
+# A metric's group, and its position there.
+Slot = tuple[Speaker, int]
+
+
+class Group(Spec):
+    minimum_score: float = Field(4, ge=1, le=5)
+    metrics: list[AnyMetric] = Field([], max_length=50)
+
+
+class Scorecard(Spec):
+    agent: Group = Group.model_construct()
+    caller: Group = Group.model_construct()
+    language: Name = "en"
+    phrases: Phrases = Phrases.model_construct()
+
+    @model_validator(mode="after")
+    def _grades_something(self) -> Self:
+        if not (self.agent.metrics or self.caller.metrics):
+            raise ValueError("There are no metrics, so there is nothing to grade. Add one under agent or caller")
+        return self
+
+    def slots(self) -> Iterator[tuple[Slot, Metric]]:
+        return (((name, n), metric) for name in GROUPS for n, metric in enumerate(getattr(self, name).metrics))
+
+    @cached_property
+    def rubrics(self) -> dict[Slot, Rubric]:
+        return {slot: metric for slot, metric in self.slots() if isinstance(metric, Rubric)}
+
+
+def result_of(metric: Metric, outcome: str, reason: str, **more: object) -> MetricResult:
+    stated = {"name": metric.name, "kind": metric.kind, "weight": metric.weight, "must_pass": metric.must_pass}
+    return MetricResult.model_validate({**stated, "outcome": outcome, "reason": reason, **more})
+
+
+def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResult]) -> dict[Speaker, GroupResult]:
+    """`judged` holds the result of each rubric. A score becomes a pass or a fail here, against its group's minimum."""
+    groups = {}
+    for name in GROUPS:
+        group: Group = getattr(card, name)
+        results = []
+        for number, metric in enumerate(group.metrics):
+            result = _checked(metric, evidence, name) if isinstance(metric, Check) else judged[name, number]
+            if result.score is not None:
+                result = result.model_copy(
+                    update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
+                )
+            results.append(result)
+        groups[name] = _group_result(group, results)
+    return groups
+
+
+def _checked(check: Check, evidence: Evidence, group: Speaker) -> MetricResult:
+    try:
+        found = check.evaluate(evidence, group)
+    except Exception as error:  # a fault of ours must not become the agent's
+        logger.exception("The %s check broke", check.kind)
+        return result_of(check, "error", f"The check broke: {error!r}.")
+    return result_of(check, found.outcome, found.reason, events=found.events)
+
+
+def _group_result(group: Group, results: list[MetricResult]) -> GroupResult:
+    scaled = [
+        r
+        for r, m in zip(results, group.metrics, strict=True)
+        if getattr(m, "scoring", "") == "scale" and r.outcome != "not_applicable"
+    ]
+    decided = [result for result in results if result.outcome in ("passed", "failed")]
+    broken = any(result.outcome == "error" for result in results)
+    mean = None
+    if scaled and not broken and all(result.score is not None for result in scaled):
+        # Exact, so that weights such as 0.1 cannot round a score that is just the minimum to below it.
+        weights = [Fraction(str(result.weight)) for result in scaled]
+        mean = sum(w * (result.score or 0) for w, result in zip(weights, scaled, strict=True)) / sum(
+            weights, Fraction()
+        )
+    outcome, reason = _decide(group, results, scaled, mean)
+    return GroupResult(
+        outcome=outcome,
+        reason=reason,
+        score=None if mean is None else float(mean),
+        minimum_score=group.minimum_score,
+        pass_rate=sum(result.outcome == "passed" for result in decided) / len(decided) if decided else None,
+        metrics=results,
+    )
+
+
+def _decide(
+    group: Group, results: list[MetricResult], scaled: list[MetricResult], mean: Fraction | None
+) -> tuple[Outcome, str]:
+    failed = [result for result in results if result.outcome == "failed"]
+    if vital := [result.name for result in failed if result.must_pass]:
+        return "failed", f"{listed(vital)} must pass, and did not."
+    if broken := next((result for result in results if result.outcome == "error"), None):
+        return "error", f"{broken.name}: {broken.reason}"
+    minimum = Fraction(str(group.minimum_score))
+    if mean is not None and mean < minimum:
+        return "failed", f"It scored {shown_score(float(mean))}, under the minimum of {group.minimum_score:g}."
+    if failed and not scaled:
+        return "failed", f"{listed([result.name for result in failed])} failed."
+    needed = [result for result in results if result.must_pass or not scaled or result in scaled]
+    if unknown := next((result for result in needed if result.outcome == "skipped"), None):
+        return "skipped", f"{unknown.name}: {unknown.reason}"
+    if mean is not None:
+        also = f" But {listed([result.name for result in failed])} failed." * bool(failed)
+        return "passed", f"It scored {shown_score(float(mean))}, with a minimum of {group.minimum_score:g}.{also}"
+    if passed := sum(result.outcome == "passed" for result in results):
+        return "passed", f"{count(passed, 'metric')} passed, and none failed."
+    return "skipped", "No metric applied to this call." if results else "This group has no metrics."
+
+
+def shown_score(value: float) -> str:
+    """Rounded down, so that a score under the minimum never reads as equal to it."""
+    return f"{int(value * 100 + 1e-9) / 100:g}"
+
+
+def verdict_of(groups: Mapping[Speaker, GroupResult]) -> Verdict:
+    outcomes = {group.outcome for group in groups.values() if group.metrics}
+    return "failed" if "failed" in outcomes else "passed" if outcomes == {"passed"} else "inconclusive"

@@ -1,0 +1,50 @@
+"""A call and a scorecard in, a grade out."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from evaluations.core import scorecard, timing
+from evaluations.core.call import Call, Cause
+from evaluations.core.cost import Cost
+from evaluations.core.evidence import Evidence
+from evaluations.core.results import Grade, MetricResult
+from evaluations.core.scorecard import Scorecard, Slot
+from evaluations.core.speech.mentions import Listener
+from scenarios_app.spec.expectations import Expected
+
+NOTHING_EXPECTED = Expected.model_construct()
+NO_COST = Cost.model_construct()
+
+
+class Judgement(NamedTuple):
+    """The rubrics' results, and what they cost whether or not the replies could be used."""
+
+    results: dict[Slot, MetricResult]
+    usd: Decimal | None = None
+
+
+def unjudged(card: Scorecard, outcome: str, reason: str) -> Judgement:
+    return Judgement({slot: scorecard.result_of(rubric, outcome, reason) for slot, rubric in card.rubrics.items()})
+
+
+def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
+    """A scenario's verdict is kept as it is: the judge never changes it."""
+    evidence = Evidence(call, NOTHING_EXPECTED, card.phrases, Listener(card.language))
+    groups = scorecard.score(card, evidence, judgement.results)
+    if by_scenario:
+        return by_scenario.model_copy(update={"scorecard": groups, "judge_usd": judgement.usd})
+    verdict, cost = scorecard.verdict_of(groups), call.cost or NO_COST
+    cause: Cause | None = "assistant" if verdict == "failed" else None
+    if verdict == "inconclusive":
+        broke = any(group.outcome == "error" for group in groups.values())
+        cause = "grader" if broke else evidence.cut.cause if evidence.cut else "evidence"
+    return Grade(
+        id=call.id,
+        verdict=verdict,
+        cause=cause,
+        timing=timing.measure(evidence),
+        cost_usd=cost.agent_usd,
+        cost_complete=cost.complete,
+        scorecard=groups,
+        judge_usd=judgement.usd,
+    )

@@ -1,0 +1,129 @@
+"""Putting calls to the judge: at once, or through Message Batches."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any, Self
+
+import uvloop
+from pydantic import ValidationError
+
+from evaluations import llm, outage
+from evaluations.core.call import Call
+from evaluations.core.cost import Rates, total
+from evaluations.core.results import MetricResult
+from evaluations.core.scorecard import Scorecard, Slot
+from evaluations.core.scoring import Judgement, unjudged
+from evaluations.judge.questions import Question, obstacle, questions_for, transcript
+from evaluations.outage import Outage
+from evaluations.pricing import Prices
+from evaluations.throttle import Throttle
+
+SECONDS = 90
+BATCH_SECONDS = 300
+BATCH_SHARE = Decimal("0.5")
+NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
+Reply = llm.Message | Outage
+
+
+class Judge:
+    """A blocking front to an event loop that lives as long as this does, so that connections and limits carry over."""
+
+    def __init__(self, model: str, prices: Mapping[str, Rates], concurrency: int) -> None:
+        self.model, self._prices = model, Prices(prices)
+        self._claude, self._throttle = llm.Claude(), Throttle(concurrency, has_worked=True)
+        self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
+        self._questions: dict[int, tuple[Scorecard, list[Question]]] = {}
+        self._broken: dict[str, Outage] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._runner.run(self._claude.close())
+        self._runner.close()
+
+    @property
+    def has_key(self) -> bool:
+        return self._claude.has_key
+
+    def questions(self, card: Scorecard) -> list[Question]:
+        if id(card) not in self._questions:
+            self._questions[id(card)] = (card, questions_for(card, self.model))
+        return self._questions[id(card)][1]
+
+    def likely_usd(self, call: Call, card: Scorecard) -> Decimal | None:
+        """None if a model has no price."""
+        if obstacle(call, text := transcript(call)):
+            return Decimal(0)
+        parts = [self._prices.priced(question.likely_usage(text)).usd for question in self.questions(card)]
+        return None if None in parts else total(parts)
+
+    def judge(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
+        if not self.has_key:
+            return [unjudged(card, "skipped", NO_KEY)] * len(calls)
+
+        async def every() -> list[Judgement]:
+            return await asyncio.gather(*(self._judge(call, card) for call in calls))
+
+        return self._runner.run(every())
+
+    async def _judge(self, call: Call, card: Scorecard) -> Judgement:
+        if reason := obstacle(call, text := transcript(call)):
+            return unjudged(card, *reason)
+        return self._read(call, card, [await self._ask(question, text) for question in self.questions(card)])
+
+    async def _ask(self, question: Question, text: str) -> Reply:
+        async def attempt() -> llm.Message:
+            if question.model in self._broken:  # a wrong key or model need not be tried for every call
+                raise self._broken[question.model]
+            return await self._claude.create(question.request(text), SECONDS)
+
+        try:
+            return await self._throttle.send(attempt)
+        except Outage as error:
+            if error.kind == "setup":
+                self._broken[question.model] = Outage(error.message, "setup")
+            return error
+
+    def _read(self, call: Call, card: Scorecard, replies: Sequence[Reply], share: Decimal = Decimal(1)) -> Judgement:
+        results: dict[Slot, MetricResult] = {}
+        spent = []
+        for question, reply in zip(self.questions(card), replies, strict=True):
+            if isinstance(reply, Outage):
+                results |= question.all("error", reply.message)
+                continue
+            results |= question.read(call, reply.stop_reason, reply.text)
+            usd = self._prices.priced(reply.usage_of(question.model)).usd
+            spent.append(usd and usd * share)
+        return Judgement(results, total(spent))
+
+    def submit(self, calls: Mapping[int, Call], card: Scorecard) -> str | None:
+        """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""
+        requests: list[Any] = [
+            {"custom_id": f"{key}-{number}", "params": question.request(text)}
+            for key, call in calls.items()
+            if not obstacle(call, text := transcript(call))
+            for number, question in enumerate(self.questions(card))
+        ]
+        return self._runner.run(self._claude.start_batch(requests, BATCH_SECONDS)) if requests else None
+
+    def batch_replies(self, batch_id: str) -> dict[str, dict[str, Any]] | None:
+        """None while the batch is still being worked on."""
+        return self._runner.run(self._claude.batch_results(batch_id, BATCH_SECONDS))
+
+    def read_batch(self, key: int, call: Call, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Judgement:
+        if reason := obstacle(call, transcript(call)):
+            return unjudged(card, *reason)
+        its_own = [_batch_reply(replies.get(f"{key}-{number}", {})) for number in range(len(self.questions(card)))]
+        return self._read(call, card, its_own, BATCH_SHARE)
+
+
+def _batch_reply(result: Mapping[str, Any]) -> Reply:
+    try:
+        return llm.Message.model_validate(result.get("message"))
+    except ValidationError:
+        detail = outage.message_in(result.get("error"))
+        return Outage(
+            f"The batch gave no reply for this call ({result.get('type', 'missing')}). {detail}".strip(), "lost"
+        )

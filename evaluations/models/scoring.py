@@ -1,0 +1,71 @@
+"""Scoring that is still to do, and what the judge has cost."""
+
+from django.conf import settings
+from django.db import models
+
+from evaluations.models.claimable import Claimable
+from evaluations.models.fields import money
+from evaluations.models.metrics import ScorecardVersion
+from scenarios_app.models import TeamOwned
+
+
+class Regrade(TeamOwned):
+    """Stored calls, graded again. One that is `aside` tries some metrics and leaves the calls' own results alone."""
+
+    title = models.CharField(max_length=300)
+    aside = models.BooleanField(default=False)
+    batched = models.BooleanField(default=False)
+    planned = models.PositiveIntegerField("calls")
+    done = models.PositiveIntegerField(default=0)
+    tally = models.TextField(default="{}", help_text="For each metric's name, how many calls had each outcome.")
+    estimate_usd = money("estimate")
+    judge_usd = money("spent")
+    message = models.TextField(blank=True)
+    cancelled = models.BooleanField(default=False)
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField("started", auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Regrade {self.pk}"
+
+
+class JudgeBatch(Claimable):
+    """A Message Batch at Anthropic. It is due whenever it should be asked after."""
+
+    provider_id = models.CharField(max_length=200)
+    model = models.CharField(max_length=200)
+    scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, related_name="+")
+    reserved_usd = money()
+    reserved_on = models.DateField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.provider_id
+
+
+class GradingTask(Claimable):
+    """It is deleted in the transaction that stores its grading."""
+
+    call = models.ForeignKey("Call", models.CASCADE, related_name="tasks")
+    scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, related_name="+")
+    regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="tasks")
+    batch = models.ForeignKey(JudgeBatch, models.CASCADE, null=True, related_name="tasks")
+
+    def __str__(self) -> str:
+        return f"Grade call {self.call_id}"
+
+
+class JudgeSpend(TeamOwned):
+    """One day's spend, with estimates standing in for requests that are still out."""
+
+    day = models.DateField()
+    usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "day"], name="one_spend_a_day")]
+
+    def __str__(self) -> str:
+        return str(self.day)

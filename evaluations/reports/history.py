@@ -1,0 +1,88 @@
+"""Finding stored calls."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db import connection
+from django.db.models import F, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
+
+from evaluations.models import Call, CallLabel, Reason
+from scenarios_app.models import Team
+
+RESULTS = {
+    "passed": ("Passed", Q(verdict="passed")),
+    "failed": ("Failed", Q(verdict="failed")),
+    "inconclusive": ("Inconclusive", Q(verdict="inconclusive")),
+    "agent_failed": ("Agent group failed", Q(agent_outcome="failed")),
+    "caller_failed": ("Caller group failed", Q(caller_outcome="failed")),
+    "marked": ("A metric failed, but not its group", Q(agent_marked=True) | Q(caller_marked=True)),
+    "ungraded": ("Not graded", Q(verdict="")),
+    "replaced": ("Replaced by a retry", Q(superseded=True)),
+}
+ORDERS: dict[str, tuple[Any, ...]] = {
+    "": ("-started_at", "-pk"),
+    "cost": (F("cost_usd").desc(nulls_last=True), "-pk"),
+    "wait": (F("first_useful_answer_ms").desc(nulls_last=True), "-pk"),
+}
+MATCHING = {
+    "sqlite": "SELECT rowid FROM transcript_search WHERE transcript_search MATCH %s",
+    "postgresql": "SELECT call_id FROM evaluations_transcript WHERE transcript_words(text) @@ "
+    "websearch_to_tsquery('simple', %s)",
+}
+
+
+@dataclass
+class Search:
+    kind: str = ""
+    q: str = ""
+    agent: int | None = None
+    since: date | None = None
+    until: date | None = None
+    result: str = ""
+    metric: str = ""
+    end_reason: str = ""
+    metadata: str = ""
+    run: int | None = None
+    item: int | None = None
+    reason: str = ""
+    regrade: int | None = None
+    order: str = ""
+
+    def calls(self, team: Team) -> QuerySet[Call]:
+        plain = {
+            "kind": self.kind,
+            "agent": self.agent,
+            "end_reason": self.end_reason,
+            "run": self.run,
+            "item": self.item,
+        }
+        calls = Call.objects.filter(team=team, **{name: value for name, value in plain.items() if value})
+        calls = calls if self.result == "replaced" else calls.filter(superseded=False)
+        if self.result:
+            calls = calls.filter(RESULTS[self.result][1])
+        if self.since:
+            calls = calls.filter(started_at__gte=_midnight(self.since))
+        if self.until:
+            calls = calls.filter(started_at__lt=_midnight(self.until) + timedelta(days=1))
+        if title := self.metric or self.reason:
+            reasons = Reason.objects.filter(team=team, title=title, is_metric=bool(self.metric), regrade=self.regrade)
+            calls = calls.filter(pk__in=reasons.values("call"))
+        if self.metadata:
+            calls = calls.filter(pk__in=CallLabel.objects.filter(text=self.metadata).values("call"))
+        if self.q:
+            calls = calls.filter(pk__in=RawSQL(MATCHING[connection.vendor], [_phrases(self.q)]))
+        return calls.order_by(*ORDERS[self.order])
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), timezone.get_current_timezone())
+
+
+def _phrases(query: str) -> str:
+    """Every word, or every phrase in quotes, must occur. Quoting them all leaves no operator for either database."""
+    terms = (re.findall(r"[^\W_]+", quoted or word) for quoted, word in re.findall(r'"([^"]*)"|(\S+)', query))
+    return " ".join(f'"{" ".join(words)}"' for words in terms if words) or '""'

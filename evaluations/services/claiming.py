@@ -1,0 +1,47 @@
+"""Claiming waiting rows under a lease that is renewed for as long as the work goes on."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import Error, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+logger = logging.getLogger(__name__)
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 5
+
+
+def due(rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.filter(due_at__lte=timezone.now())
+
+
+@contextmanager
+def claimed(rows: QuerySet[Any], most: int) -> Iterator[QuerySet[Any]]:
+    """Yields a query for the rows that are still ours. Lock it when storing results: a row may have been taken over."""
+    token, everything = uuid.uuid4(), rows.model.objects
+    with transaction.atomic():
+        free = due(rows).order_by("due_at").select_for_update(skip_locked=True, of=["self"], no_key=True)
+        ids = list(free.values_list("pk", flat=True)[:most])
+        everything.filter(pk__in=ids).update(token=token, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1)
+    ours, finished = everything.filter(token=token), threading.Event()
+    threading.Thread(target=_renew, args=(ours.all(), finished), daemon=True).start()
+    try:
+        yield ours
+    finally:
+        finished.set()
+
+
+def _renew(ours: QuerySet[Any], finished: threading.Event) -> None:
+    while not finished.wait(LEASE.total_seconds() / 3):
+        try:
+            ours.update(due_at=timezone.now() + LEASE)
+        except Error as error:
+            logger.warning("A lease could not be renewed: %s", error)
+        finally:
+            connection.close()

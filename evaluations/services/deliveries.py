@@ -1,0 +1,149 @@
+"""Webhook bodies and uploads: stored first, and digested by a worker."""
+
+import io
+import logging
+import re
+import secrets
+import time
+from collections.abc import Iterator
+from itertools import groupby, islice
+
+from django.db import Error, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evaluations.importers.base import NotACall
+from evaluations.importers.files import iter_calls
+from evaluations.models import Agent, Delivery, Inbox
+from evaluations.queueing.dispatch import enqueue, stopping
+from evaluations.services import intake, scorecards, scoring
+from evaluations.services.authoring import Author, set_secrets
+from evaluations.services.claiming import MOST_ATTEMPTS, claimed
+from evaluations.services.importing import CHUNK
+from evaluations.services.intake import Arrival
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.spec.wording import count
+
+logger = logging.getLogger(__name__)
+BODY_LIMIT = 64 * MEGABYTE
+DELIVERIES_AT_ONCE = 100
+TURN_SECONDS = 15
+_ACCESS_TOKEN = re.compile(rb'("access_token"\s*:\s*")[^"\\]*')
+
+
+def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker: str = "") -> Delivery:
+    if body.lstrip()[:1] == b"{":
+        body = _ACCESS_TOKEN.sub(rb"\1", body)  # Retell sends the key to the live call along
+    delivery = Delivery.objects.create(
+        team_id=team_id,
+        agent_id=agent_id,
+        source=source[-200:],
+        body=body,
+        agent_speaker=agent_speaker,
+        due_at=timezone.now(),
+    )
+    transaction.on_commit(lambda: enqueue(digest_deliveries, queue="calls"))
+    return delivery
+
+
+def replay(deliveries: QuerySet[Delivery], **changes: str) -> int:
+    again = deliveries.filter(status__in=[Delivery.Status.UNREADABLE, Delivery.Status.STORED])
+    return again.update(
+        status=Delivery.Status.WAITING, message="", attempts=0, token=None, due_at=timezone.now(), **changes
+    )
+
+
+@transaction.atomic
+def set_up_inbox(author: Author, agent: Agent, vendor: str, secret: str) -> None:
+    """Setting it up again keeps its address and changes its secret."""
+    inbox, _ = Inbox.objects.update_or_create(team=author.team, agent=agent, vendor=vendor, defaults={"refusal": ""})
+    if vendor in Inbox.TAKE_OUR_SECRET:
+        secret = secrets.token_urlsafe(32)
+    if secret.strip():  # ElevenLabs shows its secret only once it has been given the address
+        set_secrets(author, agent, {inbox.audience: secret})
+
+
+@transaction.atomic
+def close_inbox(author: Author, inbox: Inbox) -> None:
+    set_secrets(author, inbox.agent, {inbox.audience: None})
+    inbox.delete()
+
+
+def digest_deliveries() -> None:
+    deadline = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < deadline and not stopping.is_set():
+        with claimed(Delivery.objects.all(), DELIVERIES_AT_ONCE) as ours:
+            if not (chunk := list(ours.order_by("agent", "pk").defer("body").prefetch_related("agent__team"))):
+                break
+            for agent, its_own in groupby(chunk, key=lambda delivery: delivery.agent):
+                _Digestion(agent, ours).digest(its_own)
+        enqueue(scoring.score_new_calls, queue="scoring")
+
+
+class _Digestion:
+    """Calls from many small deliveries are stored together. Storing one twice is harmless, so a crash loses nothing."""
+
+    def __init__(self, agent: Agent, ours: QuerySet[Delivery]) -> None:
+        self.agent, self.ours, self.scorecard = agent, ours, scorecards.live_scorecard(agent)
+        self.waiting: list[tuple[Delivery, list[Arrival]]] = []
+
+    def digest(self, deliveries: Iterator[Delivery]) -> None:
+        for delivery in deliveries:
+            try:
+                self._read(delivery)
+            except NotACall as error:
+                self._finish(delivery, Delivery.Status.IGNORED, str(error), body=b"")
+            except BadInput as error:
+                self._finish(delivery, Delivery.Status.UNREADABLE, str(error))
+            except Error:
+                raise
+            except Exception as error:
+                logger.exception("Reading delivery %s broke", delivery.pk)
+                self._finish(delivery, Delivery.Status.UNREADABLE, f"Voiceproof itself broke ({type(error).__name__}).")
+            # One that was tried before goes alone, so that it cannot take others down with it again.
+            if delivery.attempts > 1 or sum(len(arrivals) for _, arrivals in self.waiting) >= CHUNK:
+                self._flush()
+        self._flush()
+
+    def _read(self, delivery: Delivery) -> None:
+        if delivery.attempts > MOST_ATTEMPTS:
+            raise BadInput(f"Reading this was interrupted {MOST_ATTEMPTS} times, and was given up.")
+        body = self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
+        calls = iter_calls(io.BytesIO(body or b""), delivery.source, delivery.agent_speaker or None)
+        arrivals = (Arrival(record, position) for position, record in enumerate(calls))
+        chunk = list(islice(arrivals, CHUNK))
+        if len(chunk) < CHUNK:
+            self.waiting.append((delivery, chunk))
+            return
+        total = new = 0
+        while chunk:
+            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, self.scorecard))
+            total, chunk = total + len(chunk), list(islice(arrivals, CHUNK))
+        self._finish(delivery, Delivery.Status.STORED, _outcome(total, new))
+
+    def _flush(self) -> None:
+        waiting, self.waiting = self.waiting, []
+        if not waiting:
+            return
+        with transaction.atomic():
+            taken = iter(
+                intake.take_in(self.agent, [each for _, arrivals in waiting for each in arrivals], self.scorecard)
+            )
+            for delivery, arrivals in waiting:
+                its_own = list(islice(taken, len(arrivals)))
+                outcome = _outcome(len(its_own), sum(each.is_new for each in its_own))
+                self._finish(
+                    delivery, Delivery.Status.STORED, outcome, call=its_own[0].row.pk if len(its_own) == 1 else None
+                )
+
+    def _finish(self, delivery: Delivery, status: str, message: str, **more: object) -> None:
+        self.ours.filter(pk=delivery.pk).update(
+            status=status, message=message.replace("\0", ""), due_at=None, token=None, **more
+        )
+
+
+def _outcome(total: int, new: int) -> str:
+    if total == 1:
+        return "A new call." if new else "More about a call that was stored before."
+    return f"{count(new, 'new call')}" + (f", and {total - new:,} stored before." if new < total else ".")

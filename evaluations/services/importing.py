@@ -1,0 +1,48 @@
+"""Importing a stream of calls and grading them on the way in, a chunk at a time so that memory stays flat."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+
+from evaluations.core.results import Grade
+from evaluations.core.scoring import scored
+from evaluations.models import Agent, Grading, GradingTask, ScorecardVersion
+from evaluations.services import intake, scoring, storing
+from evaluations.services.intake import Arrival, Taken
+from evaluations.services.judging import TeamJudge
+
+CHUNK = 500
+
+
+def import_calls(
+    agent: Agent, arrivals: Iterable[Arrival], scorecard: ScorecardVersion | None, concurrency: int
+) -> Iterator[tuple[Taken, Grade | None]]:
+    """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
+    stream = iter(arrivals)
+    with closing(TeamJudge(agent.team, concurrency)) as judge:
+        while chunk := list(islice(stream, max(CHUNK, concurrency))):
+            grades = _grade_new(agent, chunk, scorecard, judge) if scorecard else {}
+            taken = intake.take_in(agent, chunk, scorecard, grades)
+            repeats = [each for each in taken if not each.is_new]
+            unsettled = repeats + [each for number, each in enumerate(taken) if each.is_new and number not in grades]
+            stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
+            yield from ((each, stored.get(each.row.pk) or grades.get(number)) for number, each in enumerate(taken))
+
+
+def _grade_new(agent: Agent, chunk: list[Arrival], scorecard: ScorecardVersion, judge: TeamJudge) -> dict[int, Grade]:
+    keys = [arrival.key for arrival in chunk]
+    seen = intake.stored_keys(agent, keys)
+    first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
+    numbers = sorted(first.values())
+    records = [chunk[number].record for number in numbers]
+    judged = judge.judgements(records, scorecard.spec)
+    return {n: scored(record, scorecard.spec, each) for n, record, each in zip(numbers, records, judged, strict=True)}
+
+
+def _stored_grades(taken: list[Taken], scorecard: ScorecardVersion, concurrency: int) -> dict[int, Grade]:
+    rows = {each.row.pk: each.row for each in taken}
+    current = Grading.objects.filter(call__in=rows, current=True)
+    good = set(current.filter(scorecard=scorecard).exclude(call__verdict="inconclusive").values_list("call", flat=True))
+    storing.await_scoring([row for pk, row in rows.items() if pk not in good], scorecard.pk)
+    scoring.see_through(GradingTask.objects.filter(call__in=rows, regrade=None), concurrency)
+    return {grading.call_id: grading.grade for grading in current.all()}

@@ -1,0 +1,90 @@
+"""Storing production calls. A repeat or a late event joins the call that it belongs to."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+
+from evaluations.core.call import Call as CallRecord
+from evaluations.core.results import Grade
+from evaluations.importers.merging import merged, same_call
+from evaluations.models import Agent, Call, Evidence, ScorecardVersion
+from evaluations.models.fields import storable
+from evaluations.services import storing
+
+# What a metric can see. A late event that changes none of these is not worth a second judgement.
+GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
+
+
+class Arrival(NamedTuple):
+    """`position` is its place in its file, which tells apart like calls that have no id."""
+
+    record: CallRecord
+    position: int = 0
+
+    @property
+    def key(self) -> str:
+        return storable(self.record.id, 200) if self.record.id else f"{self.digest}#{self.position}"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.record.model_dump_json().encode()).hexdigest()[:24]
+
+
+class Taken(NamedTuple):
+    row: Call
+    is_new: bool
+
+
+@transaction.atomic
+def take_in(
+    agent: Agent,
+    arrivals: Sequence[Arrival],
+    scorecard: ScorecardVersion | None,
+    grades: Mapping[int, Grade] | None = None,
+) -> list[Taken]:
+    """`grades`, by place in `arrivals`, are used for calls that turn out to be new. Others wait for a worker."""
+    Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+    keys, grades = [arrival.key for arrival in arrivals], grades or {}
+    known = _stored(agent, keys)
+    new: dict[str, storing.Entry] = {}
+    changed: dict[str, tuple[Call, CallRecord]] = {}
+    to_score: dict[str, Call] = {}
+    taken = []
+    for number, (key, arrival) in enumerate(zip(keys, arrivals, strict=True)):
+        if key in known and not same_call(known[key][1], arrival.record):
+            key = f"{key}~{arrival.digest}"  # another call under an id that was used before
+            known = _stored(agent, [key]) | known
+        taken.append(Taken(known[key][0] if key in known else _new_row(agent, key), key not in known))
+        row, before = taken[-1].row, known[key][1] if key in known else None
+        record = merged(before, arrival.record) if before else arrival.record
+        known[key] = (row, record)
+        regrade = before is None or any(getattr(before, name) != getattr(record, name) for name in GRADED_FIELDS)
+        if not row.pk:
+            grade = grades.get(number) if before is None else None if regrade else new[key].grade
+            new[key] = storing.Entry(row, record, grade, scorecard.pk if scorecard and grade else None)
+        elif record != before:
+            changed[key] = (row, record)
+        if (regrade or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
+            to_score[key] = row
+    storing.store_calls(list(new.values()))
+    if changed:
+        storing.replace_evidence(list(changed.values()))
+    if scorecard and to_score:
+        storing.await_scoring(list(to_score.values()), scorecard.pk)
+    return taken
+
+
+def stored_keys(agent: Agent, keys: Sequence[str]) -> set[str]:
+    return set(Call.objects.filter(agent=agent, key__in=keys).order_by().values_list("key", flat=True))
+
+
+def _stored(agent: Agent, keys: Sequence[str]) -> dict[str, tuple[Call, CallRecord]]:
+    rows = list(Call.objects.filter(agent=agent, key__in=keys).order_by().select_for_update(no_key=True))
+    evidence = Evidence.objects.in_bulk([row.pk for row in rows])
+    return {row.key: (row, evidence[row.pk].record) for row in rows}
+
+
+def _new_row(agent: Agent, key: str) -> Call:
+    return Call(team_id=agent.team_id, agent_id=agent.pk, kind=Call.Kind.PRODUCTION.value, key=key)

@@ -1,0 +1,100 @@
+"""The judge as a team uses it: with its own model and prices, and within its daily cap."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from evaluations.core.call import Call
+from evaluations.core.cost import total
+from evaluations.core.scorecard import Scorecard
+from evaluations.core.scoring import Judgement, unjudged
+from evaluations.models import JudgeSpend
+from evaluations.services.plans import price_list
+from scenarios_app.models import Team
+from scenarios_app.spec.wording import dollars
+
+if TYPE_CHECKING:
+    from evaluations.judge.judge import Judge
+
+UNPRICED = "The judge's model has no price, so the daily cap could not be kept. Add it under Prices."
+
+
+class TeamJudge:
+    """The Anthropic SDK is loaded only when a rubric needs it."""
+
+    def __init__(self, team: Team, concurrency: int | None = None, model: str = "") -> None:
+        self.team, self._concurrency = team, concurrency or settings.JUDGE_CONCURRENCY
+        self.model = model or team.judge_model or settings.JUDGE_MODEL
+        self._judge: Judge | None = None
+
+    @property
+    def judge(self) -> "Judge":
+        from evaluations.judge.judge import Judge
+
+        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency)
+        return self._judge
+
+    def close(self) -> None:
+        if self._judge:
+            self._judge.__exit__()
+
+    @property
+    def over_cap(self) -> str:
+        return f"The judge's daily cap of {dollars(self.team.judge_daily_cap_usd)} was reached. Regrade this later."
+
+    def judgements(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
+        """Calls that the cap has no room for are skipped, and say so."""
+        judged = self.within_cap(calls, card)
+        return judged + [unjudged(card, "skipped", self.over_cap)] * (len(calls) - len(judged))
+
+    def within_cap(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
+        """For as many of the first calls as the cap has room for."""
+        if not card.rubrics:
+            return [Judgement({})] * len(calls)
+        if not self.judge.has_key:
+            return self.judge.judge(calls, card)
+        if (estimates := self.estimates(calls, card)) is None:
+            return [unjudged(card, "skipped", UNPRICED)] * len(calls)
+        judged: list[Judgement] = []
+        while len(judged) < len(calls):  # estimates run high, so settling one round can make room for another
+            day = timezone.localdate()
+            allowed, reserved = self.reserve(estimates[len(judged) :], day)
+            if not allowed:
+                break
+            results = self.judge.judge(calls[len(judged) : len(judged) + allowed], card)
+            self.settle(day, reserved, results)
+            judged += results
+        return judged
+
+    def estimates(self, calls: Sequence[Call], card: Scorecard) -> list[Decimal] | None:
+        """None if a cap is set and a model has no price."""
+        amounts = [self.judge.likely_usd(call, card) for call in calls]
+        if None in amounts and self.team.judge_daily_cap_usd is not None:
+            return None
+        return [amount or Decimal(0) for amount in amounts]
+
+    @transaction.atomic
+    def reserve(self, estimates: Sequence[Decimal], day: date) -> tuple[int, Decimal]:
+        """Count the estimates as spent before the requests go out, so that several workers share one cap."""
+        spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=self.team, day=day)
+        cap = self.team.judge_daily_cap_usd
+        sums = [running for running in accumulate(estimates) if cap is None or spend.usd + running <= cap]
+        reserved = sums[-1] if sums else Decimal(0)
+        JudgeSpend.objects.filter(pk=spend.pk).update(usd=F("usd") + reserved)
+        return len(sums), reserved
+
+    def settle(self, day: date, reserved: Decimal, judged: Sequence[Judgement]) -> None:
+        spent = total([each.usd for each in judged]) or 0
+        JudgeSpend.objects.filter(team=self.team, day=day).update(usd=F("usd") + (spent - reserved))
+
+
+def spent_today(team: Team) -> Decimal:
+    spend = JudgeSpend.objects.filter(team=team, day=timezone.localdate()).first()
+    return max(spend.usd, Decimal(0)) if spend else Decimal(0)

@@ -1,0 +1,90 @@
+"""An agent's scorecard: edited as rows, and frozen when it is used."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from pydantic_core import to_json
+
+from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.core.scorecard import GROUPS, Group, Scorecard
+from evaluations.models import Agent, Metric, ScorecardEntry, ScorecardVersion
+from scenarios_app import publishing
+from scenarios_app.models import Team
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.files import read_json
+from scenarios_app.starters.catalogue import STARTER_METRICS
+
+
+def scorecard_of(agent: Agent) -> Scorecard | None:
+    """None if it has no metrics, whether or not evaluation is enabled."""
+    if not (entries := list(agent.entries.select_related("metric__current"))):
+        return None
+    groups: dict[str, Any] = {
+        name: Group(
+            minimum_score=getattr(agent, f"{name}_minimum"),
+            metrics=[
+                entry.metric.current.spec.model_copy(update={"weight": entry.weight, "must_pass": entry.must_pass})
+                for entry in entries
+                if entry.group == name and entry.metric.current
+            ],
+        )
+        for name in GROUPS
+    }
+    return Scorecard(**groups, language=agent.language)
+
+
+def of_metrics(specs: Iterable[Any]) -> Scorecard:
+    """For metrics that are tried outside any agent's scorecard. Each goes in the group of its own speaker."""
+    groups: dict[str, Any] = {name: {"metrics": []} for name in GROUPS}
+    for spec in specs:
+        groups[getattr(spec, "speaker", None) or "agent"]["metrics"].append(spec)
+    return parse(Scorecard, groups)
+
+
+def freeze(team: Team, card: Scorecard) -> ScorecardVersion:
+    card = card.model_copy(update={"phrases": card.phrases + team.phrases})
+    document = {"document": to_json(card.document()).decode()}
+    return ScorecardVersion.objects.get_or_create(team=team, digest=publishing.digest_of(card), defaults=document)[0]
+
+
+def live_scorecard(agent: Agent) -> ScorecardVersion | None:
+    card = scorecard_of(agent) if agent.evaluation_enabled else None
+    return freeze(agent.team, card) if card else None
+
+
+def state_of(agent: Agent) -> str:
+    """What an editor saw, to tell whether someone else has saved since."""
+    entries = agent.entries.values_list("group", "metric", "weight", "must_pass")
+    return str(
+        [agent.evaluation_enabled, float(agent.agent_minimum), float(agent.caller_minimum), agent.language, *entries]
+    )
+
+
+@transaction.atomic
+def save_evaluation(agent: Agent, settings: Mapping[str, Any], entries: Sequence[ScorecardEntry], seen: str) -> None:
+    locked = Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+    if state_of(locked) != seen:
+        raise BadInput(
+            "Someone else changed this scorecard while you were editing. Save again to replace it with yours."
+        )
+    if settings["evaluation_enabled"] and not entries:
+        raise BadInput(
+            "Evaluation cannot be enabled with no metrics, since there would be nothing to grade. Add one first."
+        )
+    if any(sum(entry.group == name for entry in entries) > 50 for name in GROUPS):
+        raise BadInput("A group can hold at most 50 metrics.")
+    Agent.objects.filter(pk=agent.pk).update(**settings)
+    agent.entries.all().delete()
+    ScorecardEntry.objects.bulk_create(entries)
+
+
+@transaction.atomic
+def install_starter_metrics(team: Team) -> list[Metric]:
+    """Metrics that the team already has under the same names are left as they are."""
+    rows = []
+    for document in read_json(STARTER_METRICS):
+        spec = parse(MetricFile, document).root
+        row = publishing.named(Metric, team, spec.name)
+        rows.append(row if row.pk else publishing.publish(row, spec, note="From the starters"))
+    return rows

@@ -1,0 +1,109 @@
+"""`voiceproof import`"""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from pydantic_core import to_json
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.summary import Tabulator
+from evaluations.importers.files import iter_file
+from portal import startup
+from portal.cli import options, report
+from portal.cli.scorecard_file import read_scorecard
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.wording import count
+
+if TYPE_CHECKING:
+    from evaluations.services.intake import Arrival
+
+
+@click.command()
+@click.argument("call_files", nargs=-1, required=True, type=options.FILE)
+@click.option("--agent", "agent_name", required=True, help="Whose calls these are. A new name makes a new agent.")
+@options.scorecard
+@options.judge_concurrency
+@options.agent_speaker
+@options.min_pass_rate
+@options.team
+@options.as_json
+def command(
+    call_files: tuple[Path, ...],
+    agent_name: str,
+    scorecard_file: Path | None,
+    concurrency: int,
+    agent_speaker: str | None,
+    min_pass_rate: float | None,
+    team_name: str | None,
+    as_json: bool,
+) -> None:
+    """Store production calls, and grade them with --scorecard or the agent's own."""
+    card = read_scorecard(scorecard_file) if scorecard_file else None
+    spec = parse(AgentSpec, {"name": agent_name}, "--agent")
+    if missing := [path for path in call_files if not path.exists()]:
+        raise BadInput("There is no such file. Check the path.", str(missing[0]))
+    startup.start()
+    from evaluations.models import Agent
+    from evaluations.services import importing, scorecards
+    from scenarios_app import publishing
+    from scenarios_app.teams import team_named
+
+    agent = publishing.named(Agent, team := team_named(team_name), spec.name)
+    agent = agent if agent.pk else publishing.freeze(Agent, team, spec).owner
+    version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
+    tabulator, stored, new = Tabulator(), 0, 0
+    with tempfile.TemporaryFile() as spool:
+        try:
+            for taken, grade in _with_progress(
+                importing.import_calls(agent, _arrivals(call_files, agent_speaker), version, concurrency)
+            ):
+                stored, new = stored + 1, new + taken.is_new
+                if grade:
+                    tabulator.add(grade)
+                    spool.write(to_json(grade) + b"\n" if as_json else b"")
+        except BadInput as error:
+            kept = f"\n{count(stored, 'call')} before this are stored. Importing again does not double them." * bool(
+                stored
+            )
+            raise BadInput(f"{error}{kept}") from None
+        spool.seek(0)
+        summary = tabulator.summary()
+        if as_json:
+            report.print_json(summary, (line.rstrip() for line in spool), stored=stored, new=new)
+    if not as_json:
+        from portal.cli import readable
+
+        click.echo(
+            f"Stored {count(new, 'new call')}"
+            + f", and {stored - new:,} that were stored before" * (stored > new)
+            + "."
+        )
+        readable.print_summary(summary) if version else click.echo(
+            "They are not graded: give --scorecard, or enable evaluation for the agent."
+        )
+    if version or min_pass_rate is not None:
+        report.finish(summary, min_pass_rate)
+
+
+def _arrivals(paths: tuple[Path, ...], agent_speaker: str | None) -> Iterator["Arrival"]:
+    from evaluations.services.intake import Arrival
+
+    return (
+        Arrival(record, position) for path in paths for position, record in enumerate(iter_file(path, agent_speaker))
+    )
+
+
+def _with_progress(items: Iterator[Any]) -> Iterator[Any]:
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns: list[Any] = [progress.SpinnerColumn(), "{task.completed:,} calls", progress.TimeElapsedColumn()]
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        yield from bar.track(items)

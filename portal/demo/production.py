@@ -1,0 +1,74 @@
+"""The demo's production calls. They are really played, by the example agent, and graded by checks alone."""
+
+import asyncio
+import random
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.call import Call
+from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.models import Agent, Metric, ScorecardEntry
+from evaluations.services import intake, plans, scorecards
+from evaluations.simulation.bench import Bench
+from evaluations.simulation.plan import Plan, Task
+from scenarios_app import publishing
+from scenarios_app.models import Team
+from scenarios_app.starters.catalogue import STARTERS
+
+NAME = "Demo bistro: phone line"
+CALLS = 60
+METRICS: dict[str, list[Any]] = {
+    "agent": [
+        {"name": "Checks before it books", "kind": "tool_order", "tools": ["check_availability", "create_reservation"]},
+        "No claim before the write",
+        "No tool errors",
+        "Answers within two seconds",
+    ],
+    "caller": [{"name": "Caller gives a name", "kind": "said", "text": "under", "speaker": "caller"}],
+}
+
+
+def install(team: Team, agent_url: str) -> None:
+    agent = publishing.named(Agent, team, NAME)
+    if agent.pk:
+        return
+    calls = asyncio.run(
+        _play(plans.agent_plan(team, AgentSpec(name=NAME, connector="http", url=f"{agent_url}/flaky"), None))
+    )
+    agent.is_demo = agent.evaluation_enabled = True
+    publishing.publish(agent, AgentSpec(name=NAME), note="From the demo")
+    scorecards.install_starter_metrics(team)
+    for group, metrics in METRICS.items():
+        for metric in metrics:
+            row = publishing.named(Metric, team, metric if isinstance(metric, str) else metric["name"])
+            row = (
+                row if row.pk else publishing.publish(row, MetricFile.model_validate(metric).root, note="From the demo")
+            )
+            ScorecardEntry.objects.create(team=team, agent=agent, group=group, metric=row)
+    intake.take_in(agent, [intake.Arrival(call) for call in calls], scorecards.live_scorecard(agent))
+
+
+async def _play(plan: Plan) -> list[Call]:
+    starter, plan.concurrency = STARTERS["restaurant"], 4 * CALLS
+    tasks = [Task(scenario, starter.backend) for scenario in starter.scenarios]
+    async with Bench(plan) as bench:
+        attempts = await asyncio.gather(*(bench.play(n, tasks[n % len(tasks)], str(n)) for n in range(CALLS)))
+    return [_as_production(attempt.call, number) for number, attempt in enumerate(attempts, 1)]
+
+
+def _as_production(call: Call, number: int) -> Call:
+    """A real line shows no database, and its calls are spread over days."""
+    started = timezone.now() - timedelta(minutes=random.uniform(5, 3 * 24 * 60))
+    metadata = {"branch": random.choice(["harbour", "old town"]), "demo": True}
+    return call.model_copy(
+        update={
+            "id": f"demo-{number:03}",
+            "started_at": started,
+            "metadata": metadata,
+            "initial_state": None,
+            "final_state": None,
+        }
+    )
