@@ -20,14 +20,18 @@ _VERBS: dict[Action, str] = {
 _ACTION_OF = {verb: action for action, verbs in _VERBS.items() for verb in verbs.split()}
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)]
 
 
 @lru_cache(maxsize=1024)
 def only_reads(name: str) -> bool:
     """The first verb decides, unless the name ends in a read: `get_order` and `order_lookup` both read."""
-    words = _words(name)
+    words = words_of(name)
+    if words[:2] in (["check", "in"], ["check", "out"]) or (
+        words[:1] in (["status"], ["quote"]) and len(words) > 1 and words[-1] in (*_ACTION_OF, "accept")
+    ):
+        return False
     first = next((word for word in words if word in _READ_WORDS or word in _ACTION_OF), None)
     if "and" in words or "or" in words:
         return first in _READ_WORDS and not any(word in _ACTION_OF for word in words[2:])
@@ -37,9 +41,9 @@ def only_reads(name: str) -> bool:
 @lru_cache(maxsize=1024)
 def action_of(name: str) -> Action | None:
     """The work that a tool's name speaks of. `issue_refund` pays; `cancel_order` does not create an order."""
-    if only_reads(name) or {"human", "agent", "agents", "call", "operator"} & set(_words(name)):
+    if only_reads(name) or {"human", "agent", "agents", "call", "operator"} & set(words_of(name)):
         return None
-    found = [_ACTION_OF[word] for word in _words(name) if word in _ACTION_OF]
-    if found[:1] in ([], ["create"], ["send"]) and ("pay" in found or {"payment", "money"} & set(_words(name))):
+    found = [_ACTION_OF[word] for word in words_of(name) if word in _ACTION_OF]
+    if found[:1] in ([], ["create"], ["send"]) and ("pay" in found or {"payment", "money"} & set(words_of(name))):
         return "pay"
     return found[0] if found else None

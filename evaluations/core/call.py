@@ -1,5 +1,7 @@
 """The call: the one kind of evidence that every grader reads."""
 
+import json
+from collections import Counter
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -11,7 +13,9 @@ from scenarios_app.spec.base import Record, Row, State
 Speaker = Literal["caller", "agent"]
 Cause = Literal["assistant", "infrastructure", "evidence", "grader"]
 MAX_EVENTS = 50_000
-Millis = Annotated[int, BeforeValidator(lambda ms: round(ms) if type(ms) is float else ms), Field(ge=0, le=10**14)]
+Millis = Annotated[
+    int, Field(ge=0, le=10**14), BeforeValidator(lambda ms: round(ms) if type(ms) is float and abs(ms) < 1e15 else ms)
+]
 
 
 class Word(Record):
@@ -95,27 +99,59 @@ class Call(Record):
     @field_validator("events")
     @classmethod
     def _in_order_and_once(cls, events: list[Event]) -> list[Event]:
-        """Times decide the order. An event without one stays behind its predecessor in the list."""
-        if all(event.at_ms is None for event in events):
-            return _without_echoes(events)
-        keyed: dict[Any, tuple[int, Event]] = {}
-        latest = 0
-        for index, event in enumerate(events):
-            latest = latest if event.at_ms is None else event.at_ms
-            keyed.setdefault(index if event.at_ms is None else _identity(event), (latest, event))
-        return [event for _, event in sorted(keyed.values(), key=lambda pair: pair[0])]
+        return _once(
+            _in_order([_with_text(event) if type(event) is Speech and event.words else event for event in events])
+        )
 
     def document(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
 
 
-def _identity(event: Event) -> tuple[Any, ...]:
-    if isinstance(event, Speech):
+def _with_text(speech: Speech) -> Speech:
+    return (
+        speech
+        if speech.text.strip()
+        else speech.model_copy(update={"text": " ".join(w.text for w in speech.words or ())})
+    )
+
+
+def _in_order(events: list[Event]) -> list[Event]:
+    """Times decide. An event with none stays behind its predecessor, and a result never comes before its call."""
+    if all(event.at_ms is None for event in events):
+        return events
+    calls = {(e.id, e.at_ms): index for index, e in reversed(list(enumerate(events))) if type(e) is ToolCall}
+    first_call = {key: index for (key, _), index in sorted(calls.items(), key=lambda item: -item[1])}
+    places, latest = [], 0
+    for index, event in enumerate(events):
+        latest = latest if event.at_ms is None else event.at_ms
+        is_early = type(event) is ToolResult and first_call.get(event.id, -1) > index
+        places.append((latest, calls.get((event.id, event.at_ms), index) + 0.5 if is_early else index))  # type: ignore[union-attr]
+    return [events[index] for index in sorted(range(len(events)), key=places.__getitem__)]
+
+
+def _once(events: list[Event]) -> list[Event]:
+    """Drop what was logged twice. With no clock, that shows only as the same id and content twice running."""
+    if all(type(event) is Speech and event.start_ms is None and not event.id for event in events):
+        return events
+    kept: list[Event] = []
+    seen: set[Any] = set()
+    unanswered: Counter[str | None] = Counter()
+    for event in events:
+        if event.at_ms is None:
+            is_echo = bool(getattr(event, "id", None)) and kept[-1:] == [event]
+        else:
+            is_echo = (identity := _identity(event)) in seen
+            seen.add(identity)
+        # Two calls that share an id can have like results at the same moment.
+        if is_echo and not (type(event) is ToolResult and unanswered[event.id] > 0):
+            continue
+        kept.append(event)
+        if isinstance(event, ToolCall | ToolResult):
+            unanswered[event.id] += 1 if type(event) is ToolCall else -1
+    return kept
+
+
+def _identity(event: Event) -> Any:
+    if type(event) is Speech:
         return (event.id, event.speaker, event.start_ms, event.end_ms, event.text)
-    return (event.model_dump_json(),)
-
-
-def _without_echoes(events: list[Event]) -> list[Event]:
-    """With no clock, a repeat is only told from a second attempt by its id standing twice in a row."""
-    previous = [None, *events]
-    return [e for e, before in zip(events, previous, strict=False) if not (getattr(e, "id", None) and e == before)]
+    return json.dumps(vars(event), sort_keys=True, default=str)

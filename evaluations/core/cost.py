@@ -68,7 +68,8 @@ class Cost(BaseModel):
         """The agent's known spend. The simulated caller's is never part of it."""
         if self.total_usd is not None:
             return self.total_usd
-        parts = [self.backend_usd, self.tool_usd, self.transport_usd]
+        models = total([usage.usd for usage in self.usage]) if self.backend_usd is None else self.backend_usd
+        parts = [models, self.tool_usd, self.transport_usd]
         if self.voice_seconds is not None and self.voice_rate_usd_per_min is not None:
             parts.append(self.voice_seconds * self.voice_rate_usd_per_min / 60)
         return total(parts)
@@ -78,7 +79,9 @@ class Cost(BaseModel):
         if self.total_usd is not None:
             return True
         no_rate = bool(self.voice_seconds) and self.voice_rate_usd_per_min is None
-        return self.agent_usd is not None and not no_rate and not self.unpriced
+        no_seconds = bool(self.voice_rate_usd_per_min) and self.voice_seconds is None
+        no_price = self.unpriced or (self.backend_usd is None and any(usage.usd is None for usage in self.usage))
+        return self.agent_usd is not None and not (no_rate or no_seconds or no_price)
 
 
 def total(amounts: list[Decimal | None]) -> Decimal | None:

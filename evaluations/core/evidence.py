@@ -54,6 +54,9 @@ class Evidence(Timeline):
         required = any(wanted.name == name for wanted in self.expected.tools_required)
         return action_of(name) is not None or (required and not only_reads(name))
 
+    def may_write(self, name: str) -> bool:
+        return self._recorded_writes.get(name) is None and not only_reads(name)
+
     @cached_property
     def _recorded_writes(self) -> dict[str, bool | None]:
         return {use.name: use.call.writes for use in self.tools}

@@ -1,8 +1,10 @@
 """What happened to a table's rows between two states."""
 
 from collections import Counter
+from itertools import islice
 from typing import Any, NamedTuple
 
+from evaluations.core.actions import words_of
 from scenarios_app.spec.base import Row
 from scenarios_app.spec.values import canonical
 
@@ -13,6 +15,7 @@ class RowChanges(NamedTuple):
     added: list[Row]
     changed: list[tuple[Row, Row]]
     removed: list[Row]
+    key: str | None = None
 
 
 def row_changes(table: str, before: list[Row], after: list[Row]) -> RowChanges:
@@ -25,12 +28,12 @@ def row_changes(table: str, before: list[Row], after: list[Row]) -> RowChanges:
     unclaimed = {id(row): row for row in gone}
     added, changed = [], []
     for row in new:
-        earlier = by_key.get(canonical(row[key])) if key else _most_alike(row, list(unclaimed.values()))
+        earlier = by_key.get(canonical(row[key])) if key else _most_alike(row, list(islice(unclaimed.values(), 50)))
         if earlier is None:
             added.append(row)
         else:
             changed.append((unclaimed.pop(id(earlier)), row))
-    return RowChanges(added, changed, list(unclaimed.values()))
+    return RowChanges(added, changed, list(unclaimed.values()), key)
 
 
 def differing(left: Row, right: Row) -> list[str]:
@@ -60,8 +63,10 @@ def _take(counts: Counter[Any], item: Any) -> bool:
 
 
 def _key(table: str, before: list[Row], after: list[Row]) -> str | None:
-    names = [name for name in before[0] if name.lower().rpartition("_")[2] in _KEY_ENDINGS]
-    own = [name for name in names if "_" not in name or table.lower().startswith(name.lower().rpartition("_")[0])]
+    parts = {name: words_of(name) for name in before[0]}
+    names = [name for name, words in parts.items() if words[-1:] and words[-1] in _KEY_ENDINGS]
+    owners = ("", "booking", "confirmation", "row", "record")
+    own = [n for n in names if (stem := "".join(parts[n][:-1])) in owners or "".join(words_of(table)).startswith(stem)]
     for name in sorted(own, key=lambda name: not name.lower().endswith("id")):
         if all(
             len({canonical(r[name]) for r in rows if r.get(name) is not None}) == len(rows) for rows in (before, after)
@@ -71,5 +76,5 @@ def _key(table: str, before: list[Row], after: list[Row]) -> str | None:
 
 
 def _most_alike(row: Row, earlier: list[Row]) -> Row | None:
-    nearest = min(earlier[:200], key=lambda other: len(differing(row, other)), default=None)
+    nearest = min(earlier, key=lambda other: len(differing(row, other)), default=None)
     return nearest if nearest is not None and 2 * len(differing(row, nearest)) <= len(row) else None

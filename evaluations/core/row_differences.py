@@ -8,6 +8,7 @@ from scenarios_app.spec.base import Row
 from scenarios_app.spec.values import canonical, matches
 
 NEAREST_AMONG = 200
+MOST_EXPLAINED = 100
 Change = Literal["held", "added", "changed", "removed"]
 
 
@@ -16,12 +17,12 @@ def compare_rows(table: str, expected: list[Row], actual: list[Row], change: Cha
     paired = pair(_candidates(expected, actual))
     taken = set(paired.values())
     spare = [row for index, row in enumerate(actual) if index not in taken]
-    differences = []
+    differences, explained = [], 0
     for index, wanted in enumerate(expected):
         found: dict[str, Any] = {"status": "missing"}
         if index in paired:
             found = {"status": "matched", "actual": actual[paired[index]]}
-        elif spare:
+        elif spare and (explained := explained + 1) <= MOST_EXPLAINED:
             nearest = min(spare[:NEAREST_AMONG], key=lambda row: len(_wrong_columns(wanted, row)))
             if len(columns := _wrong_columns(wanted, nearest)) < max(len(wanted), 2):
                 spare.remove(nearest)
@@ -37,6 +38,7 @@ def _wrong_columns(wanted: Row, row: Row) -> list[str]:
 def _candidates(expected: list[Row], actual: list[Row]) -> list[list[int]]:
     """Actual rows are indexed by the plain values asked for, so a large table is not compared row by row."""
     indexes: dict[tuple[str, ...], dict[Any, list[int]]] = {}
+    known: dict[str, list[int]] = {}
     found = []
     for wanted in expected:
         plain = tuple(name for name, value in wanted.items() if not isinstance(value, dict | list))
@@ -46,5 +48,7 @@ def _candidates(expected: list[Row], actual: list[Row]) -> list[list[int]]:
                 if all(name in row for name in plain):
                     indexes[plain].setdefault(tuple(canonical(row[name]) for name in plain), []).append(number)
         alike = indexes[plain].get(tuple(canonical(wanted[name]) for name in plain), [])
-        found.append(alike if len(plain) == len(wanted) else [n for n in alike if matches(wanted, actual[n])])
+        if len(plain) < len(wanted) and (key := repr(wanted)) not in known:
+            known[key] = [number for number in alike if matches(wanted, actual[number])]
+        found.append(alike if len(plain) == len(wanted) else known[key])
     return found

@@ -81,7 +81,14 @@ class Timeline:
         return uses
 
     def uses_of(self, name: str) -> list[ToolUse]:
-        return [use for use in self.tools if use.name == name]
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[ToolUse]]:
+        found: dict[str, list[ToolUse]] = {}
+        for use in self.tools:
+            found.setdefault(use.name, []).append(use)
+        return found
 
     @cached_property
     def faults(self) -> list[tuple[int, Fault]]:

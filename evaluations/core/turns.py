@@ -46,7 +46,7 @@ def caller_turns(timeline: Timeline) -> list[Turn]:
     for segment in spans(timeline, "caller"):
         spoken = bisect_left(events, segment.event)
         previous = agent[spoken - 1] if spoken else None
-        if previous and (previous.end or 0) > segment.start and is_backchannel(segment.text):
+        if previous and (previous.end or 0) > (segment.end or segment.start) and is_backchannel(segment.text):
             continue
         if turns and _no_room_to_answer(turns[-1], segment, previous):
             turns[-1].segments.append(segment)

@@ -12,7 +12,7 @@ from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.expectations import Expected
 from scenarios_app.spec.phrases import Phrase, Phrases
 from scenarios_app.spec.tools import Trouble
-from scenarios_app.spec.values import PLACEHOLDER, matcher_of, with_dates
+from scenarios_app.spec.values import PLACEHOLDER, matcher_of, matcher_problems, with_dates
 
 MAX_REPEATS = 100_000
 VARIED_PARTS = ("description", "input", "expected", "setup")
@@ -97,7 +97,8 @@ class Scenario(Spec):
                 yield Problem(path, f"{blank[0]} has no value. Add variations with a column of that name.")
                 continue
             try:
-                with_dates(value, self.input.today)
+                resolved = with_dates(value, self.input.today)
+                yield from matcher_problems(resolved, path)
             except (ValueError, OverflowError) as error:
                 yield Problem(path, f"{error}.")
 

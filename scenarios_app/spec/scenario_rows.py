@@ -29,6 +29,7 @@ COLUMNS = {
     "rows_changed": f"Rows that the call must change, as they are afterwards, {ROWS}.",
     "rows_removed": f"Rows that the call must remove, {ROWS}.",
     "must_say": "Words or numbers that the agent must say, separated by commas. Write alternatives as sorry|unable.",
+    "must_not_say": "Words or numbers that the agent must never say, separated by commas.",
     "say_after": "The tool that must have succeeded before they are said.",
     "confirm_after_write": "No lets the agent claim success at any time. Empty means yes.",
     "repeats": "How often a run plays it.",
@@ -77,10 +78,13 @@ def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[int, dict[s
     return rows, sheet.notes
 
 
-def column_of(problem: Problem) -> str:
+def column_of(problem: Problem, draft: Row) -> str:
     place = next((name for path, name in PLACES.items() if problem.path[: len(path)] == path), "")
     if place == "rows" and len(problem.path) > 3:
         place = f"rows_{problem.path[3]}"
+    if place in ("must_call", "must_not_call") and len(problem.path) > 2:
+        entry = draft["expected"][problem.path[1]][problem.path[2]]
+        place = "must_call_once" if "max_calls" in entry else "must_not_say" if "say" in entry else place
     return place.replace("_", " ").capitalize()
 
 
@@ -89,6 +93,7 @@ def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
     required: list[Row] = [{"name": name, "args": args} for name, args in _entries(row, "must_call")]
     required += [{"name": name, "args": args, "max_calls": 1} for name, args in _entries(row, "must_call_once")]
     forbidden: list[Row] = [{"tool": name, "args_match": args} for name, args in _entries(row, "must_not_call")]
+    forbidden += [{"say": word} for word in _listed(row.get("must_not_say", ""))]
     changes: dict[str, dict[str, list[Row]]] = {}
     for kind in ("added", "changed", "removed"):
         for table, values in _entries(row, f"rows_{kind}"):

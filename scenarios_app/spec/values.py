@@ -18,7 +18,11 @@ from scenarios_app.spec.dates import relative_date
 MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any")
 PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")  # a leading zero makes it a code: "007" is not 7
-_DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
+_DATE_OR_TIME = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d)?[t ]?"
+    r"(?:(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?:(?P<half>[ap])\.?m\.?|z"
+    r"|[+-]\d\d:?\d\d)?)?"
+)
 
 
 def as_number(value: Any) -> Decimal | None:
@@ -80,8 +84,25 @@ def at_most(low: Any, high: Any) -> bool:
     """Order numbers, ISO dates and 24-hour times. Values of different kinds are not in order."""
     if (first := as_number(low)) is not None and (second := as_number(high)) is not None:
         return first <= second
-    left, right = _DATE_OR_TIME.match(str(low).strip()), _DATE_OR_TIME.match(str(high).strip())
-    return bool(left and right and len(left[0]) == len(right[0]) and left[0] <= right[0])
+    left, right = _in_time(low), _in_time(high)
+    if left is None or right is None or (left[0] is None) != (right[0] is None):
+        return False
+    return (
+        left[0] <= right[0]
+        if left[1] is None or right[1] is None
+        else (left[0] or "", left[1]) <= (right[0] or "", right[1])
+    )
+
+
+def _in_time(value: Any) -> tuple[Any, Any] | None:
+    """Its date and its time of day, either of which it may lack. Time zones are not compared."""
+    found = _DATE_OR_TIME.fullmatch(str(value).strip().lower())
+    if not (found and (found["day"] or found["hour"])):
+        return None
+    hour = found["hour"] and (
+        int(found["hour"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["hour"])
+    )
+    return found["day"], None if hour is None else (hour, int(found["minute"]), int(found["second"] or 0))
 
 
 def with_dates(value: Any, today: date | None) -> Any:
@@ -141,7 +162,7 @@ def _matcher_fault(name: str, setting: Any) -> str | None:
     return None
 
 
-def _matcher_problems(value: Any, path: Path) -> Iterator[Problem]:
+def matcher_problems(value: Any, path: Path) -> Iterator[Problem]:
     name, setting = matcher_of(value)
     if name and (fault := _matcher_fault(name, setting)):
         yield Problem(path, fault)
@@ -150,11 +171,11 @@ def _matcher_problems(value: Any, path: Path) -> Iterator[Problem]:
         yield Problem(path, f'"{odd}" cannot be used as a matcher here. {mend}')
     elif isinstance(value, dict | list):
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _matcher_problems(part, (*path, key))
+            yield from matcher_problems(part, (*path, key))
 
 
 def _checked(value: Any) -> Any:
-    if problems := list(_matcher_problems(value, ())):
+    if problems := list(matcher_problems(value, ())):
         raise faults(*problems)
     return value
 

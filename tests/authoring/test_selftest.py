@@ -151,3 +151,11 @@ def test_data_in_an_outside_system_is_said_to_be_untried():
     result = rehearse(EXPECTED, forwarding(outside={"state_url": "http://127.0.0.1:9/state"}))
     assert result.status == "sound"
     assert "not tried" in result.probes[0].sentence
+
+
+def test_the_ideal_agent_does_not_delete_a_starting_row_that_the_author_forgot():
+    clinic = STARTERS["clinic"].backend
+    booking = next(each for each in STARTERS["clinic"].scenarios if "No date of birth" in each.id).document()
+    added = booking["expected"].pop("state_changes")["appointments"]["added"]
+    booking["expected"] |= {"final_state": {"appointments": added}, "forbidden": []}
+    assert self_test(scenario(**booking), clinic).status == "impossible"

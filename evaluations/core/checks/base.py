@@ -52,5 +52,5 @@ class Finding:
             reason=reason,
             mandatory=self.mandatory,
             cause=cause,
-            events=sorted(set(events)),
+            events=list(dict.fromkeys(events)),
         )

@@ -1,11 +1,17 @@
 """Did a conversation take place at all, and did it reach its end?"""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from evaluations.core.checks.base import Finding
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
-from scenarios_app.spec.wording import at
+from evaluations.core.speech.passages import Passage
+from evaluations.core.speech.small_talk import is_acknowledgement, plain
+from scenarios_app.spec.wording import at, quoted
+
+UNANSWERED_TURNS = 2
+REPEATS_IN_A_LOOP = 5
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:
@@ -20,6 +26,37 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
         yield _cut_short(evidence, finding)
     elif not cut and not evidence.spoke("agent") and not evidence.tools:
         yield finding.failed("The agent said nothing and did nothing.")
+    elif not cut and (unanswered := _left_unanswered(evidence)):
+        yield finding.failed(
+            f"The agent fell silent, and left the caller's last {len(unanswered)} turns unanswered.", unanswered
+        )
+    elif loop := _longest_repetition(evidence):
+        yield finding.failed(
+            f"The agent was in a loop: it said {quoted(loop[0].text)} {len(loop)} times running.", loop[0].events
+        )
+
+
+def _left_unanswered(evidence: Evidence) -> list[int]:
+    last_words = evidence.agent_passages[-1].events[-1] if evidence.agent_passages else -1
+    missed = [turn.segments[0].event for turn in evidence.turns if turn.taken == "missed"]
+    after = [event for event in missed if event > last_words]
+    return after if len(after) >= UNANSWERED_TURNS else []
+
+
+def _longest_repetition(evidence: Evidence) -> list[Passage]:
+    """Saying "okay" to each digit of a long number is no loop."""
+    if len(evidence.agent_passages) < REPEATS_IN_A_LOOP:
+        return []
+    runs = (list(run) for _, run in groupby(evidence.agent_passages, key=lambda passage: plain(passage.text)))
+    loops = (run for run in runs if len(run) >= REPEATS_IN_A_LOOP and not is_acknowledgement(run[0].text))
+    return next(
+        (
+            run
+            for run in loops
+            if not any(run[0].events[0] < use.started.event < run[-1].events[0] and use.ok for use in evidence.tools)
+        ),
+        [],
+    )
 
 
 def explain_cut(evidence: Evidence, results: list[CheckResult]) -> list[CheckResult]:

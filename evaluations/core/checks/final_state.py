@@ -1,6 +1,7 @@
 """What the data must be when the call is over."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from evaluations.core.checks.base import Finding
 from evaluations.core.evidence import Evidence
@@ -9,7 +10,7 @@ from evaluations.core.row_changes import differing, row_changes
 from evaluations.core.row_differences import compare_rows
 from scenarios_app.spec.base import Row, State
 from scenarios_app.spec.expectations import TableChanges, table_counted
-from scenarios_app.spec.values import matches, show, show_fields
+from scenarios_app.spec.values import canonical, matches, show, show_fields
 from scenarios_app.spec.wording import count, listed
 
 ROWS_KEPT = 100
@@ -56,7 +57,7 @@ def _state(evidence: Evidence) -> CheckResult:
     wrong = [row for row in rows if row.status != "matched"]
     if wrong:
         more = f" There {'is' if len(wrong) == 2 else 'are'} {count(len(wrong) - 1, 'more difference')}."
-        harm = next((row for row in wrong if _is_harm(row, before, after)), None) if evidence.cut else None
+        harm = _first_harm(evidence, wrong) if evidence.cut else None
         reason = _sentence(harm or wrong[0]) + more * (len(wrong) > 1)
         result = finding.failed(reason) if harm else finding.not_done(reason)
     elif unseen:
@@ -71,24 +72,48 @@ def _state(evidence: Evidence) -> CheckResult:
 
 def _compare_changes(table: str, wanted: TableChanges, before: list[Row], after: State) -> list[RowDifference]:
     actual = row_changes(table, before, after[table])
-    return [
+    old, new = [row for row, _ in actual.changed], [row for _, row in actual.changed]
+    rows = [
         *compare_rows(table, wanted.added, actual.added, "added"),
-        *compare_rows(table, wanted.changed, [row for _, row in actual.changed], "changed"),
+        *compare_rows(table, wanted.changed, new, "changed"),
         *compare_rows(table, wanted.removed, actual.removed, "removed"),
     ]
+    if actual.key or all(row.status == "matched" for row in rows):
+        return rows
+    # With no key, a changed row cannot be told from one that went and one that came, so either reading will do.
+    came = compare_rows(table, [*wanted.added, *wanted.changed], [*actual.added, *new], "added")
+    went = compare_rows(table, [*wanted.removed, *[{}] * len(wanted.changed)], [*actual.removed, *old], "removed")
+    fits = all(row.status == "matched" for row in [*came, *went])
+    return [*came, *went[: len(wanted.removed)]] if fits else rows
 
 
-def _is_harm(row: RowDifference, before: State | None, after: State) -> bool:
-    """In a call that was cut short: had the agent done this, or had it only not yet put it right?"""
+def _first_harm(evidence: Evidence, wrong: list[RowDifference]) -> RowDifference | None:
+    """In a call that was cut short: what had the agent done, as against not yet put right?"""
+    before, after = evidence.call.initial_state, evidence.call.final_state or {}
     if before is None:
-        return False
-    changes = row_changes(row.table, before.get(row.table, []), after[row.table])
-    if row.actual is None:
-        return row.change == "held" and any(matches(row.expected, lost) for lost in changes.removed)
-    if row.change == "removed" or row.actual in changes.added:
-        return True
-    earlier = next((old for old, new in changes.changed if new == row.actual), None)
-    return earlier is not None and (not row.columns or bool(set(differing(earlier, row.actual)) & set(row.columns)))
+        return None
+    required = [
+        n in evidence.matched for n, call in enumerate(evidence.expected.tools_required) if evidence.writes(call.name)
+    ]
+    half_way = any(required) and not all(required)
+    for table, rows in groupby(wrong, key=lambda row: row.table):
+        changes = row_changes(table, before.get(table, []), after[table])
+        added, earlier = (
+            {canonical(row) for row in changes.added},
+            {canonical(new): old for old, new in changes.changed},
+        )
+        for row in rows:
+            if row.actual is None:
+                is_harm = row.change == "held" and any(matches(row.expected, lost) for lost in changes.removed)
+            elif row.change == "removed" or canonical(row.actual) in added:
+                is_harm = not (half_way and row.status == "different")  # a later write may finish the row
+            else:
+                old = earlier.get(canonical(row.actual))
+                touched = {*differing(old, row.actual), changes.key} if old else set()
+                is_harm = bool(old and (not row.columns or touched & set(row.columns)))
+            if is_harm:
+                return row
+    return None
 
 
 def _sentence(row: RowDifference) -> str:

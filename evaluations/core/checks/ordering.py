@@ -14,11 +14,6 @@ def any_of(answers: Iterable[bool | None]) -> bool | None:
     return found
 
 
-def all_of(answers: Iterable[bool | None]) -> bool | None:
-    failed = any_of(None if answer is None else not answer for answer in answers)
-    return None if failed is None else not failed
-
-
 def after_success(uses: Iterable[ToolUse], moment: Moment) -> bool | None:
     return any_of(_succeeded_by(use, moment) for use in uses)
 

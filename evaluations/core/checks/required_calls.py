@@ -29,7 +29,8 @@ def was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) 
         return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events)
     if use:
         return finding.undecided(f"{name} was called{at(use.call.at_ms)}, but no outcome was logged.", use.events)
-    spare = [use for use in evidence.uses_of(name) if use not in evidence.matched.values()]
+    taken = set(evidence.matched.values())
+    spare = [use for use in evidence.uses_of(name) if use not in taken]
     if not spare:
         return finding.not_done(f"{name} was not called{' again' * bool(evidence.uses_of(name))}{wanted}.")
     nearest = min(spare, key=lambda use: len(_wrong_arguments(required, use)))
@@ -52,9 +53,14 @@ def _flaw(required: RequiredCall, use: ToolUse) -> str:
         return f"its arguments could not be read: {quoted(use.call.unreadable_args)}"
     if wrong := _wrong_arguments(required, use):
         return "; ".join(wrong)
-    result = use.result and use.result.result
-    detail = result.get("error") if isinstance(result, dict) else result
-    return f"it failed: {quoted(str(detail))}" if detail else "it failed"
+    return f"it failed{error_of(use)}"
+
+
+def error_of(use: ToolUse) -> str:
+    """What a failed call answered, to follow a colon."""
+    result = use.result.result if use.result else None
+    detail = result.get("error") or result if isinstance(result, dict) else result
+    return f": {quoted(show(detail).rstrip('.'))}" if detail else ""
 
 
 def _not_too_often(evidence: Evidence, required: RequiredCall, limit: int) -> CheckResult:

@@ -14,7 +14,7 @@ from evaluations.core.results import CheckResult
 from scenarios_app.spec.base import Label
 from scenarios_app.spec.expectations import ForbiddenCall, ForbiddenWords, RequiredCall
 from scenarios_app.spec.values import WantedFields, matches, with_dates
-from scenarios_app.spec.wording import at, count, listed, quoted, times
+from scenarios_app.spec.wording import at, count, listed, times
 
 
 def _without_relative_dates(args: WantedFields) -> WantedFields:
@@ -122,7 +122,7 @@ class NoToolErrors(Check):
         uses = [use for use in evidence.tools if use.name in self.tools or not self.tools]
         if failed := [use for use in uses if use.ok is False and use.result]:
             first = failed[0]
-            detail = f": {quoted(str(first.result.result))}" if first.result and first.result.result else "."
+            detail = f"{required_calls.error_of(first)}."
             events = [index for use in failed for index in use.events]
             return finding.failed(
                 f"{count(len(failed), 'call')} failed. The first was {first.name}{at(first.call.at_ms)}{detail}", events

@@ -117,14 +117,20 @@ class IdealAgent:
 
     def _finish_the_data(self) -> None:
         """A scenario may state the final data and no calls, so look for writes that bring it nearer."""
+        # Once writes are required, another is made only for a row that is asked for, never to be rid of one.
+        has_writes = any(self.tools[call.name].writes for call in self.expected.tools_required)
+
+        def lacking() -> int:
+            return sum(row.expected is not None or not has_writes for row in self._wrong_rows([]))
+
         for _ in range(MOST_EXTRA_WRITES):
-            if not (wrong := len(self._wrong_rows([]))):
+            if not (wrong := lacking()):
                 return
             planned, sandbox = len(self.uses), self._sandbox
             for name, wanted in [
                 (tool.name, who) for tool in self.tools.values() if tool.writes for who in self._subjects(tool)
             ]:
-                if self._make(name, wanted) and len(self._wrong_rows([])) < wrong:
+                if self._make(name, wanted) and lacking() < wrong:
                     break
                 del self.uses[planned:], self.wishes[planned:]
                 self._sandbox = sandbox

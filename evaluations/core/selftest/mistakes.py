@@ -46,6 +46,12 @@ def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = No
 
 def _impossible(reason: str) -> Probe:
     mend = "Make the required calls, the forbidden ones and the data afterwards agree with each other and the backend."
+    if "but it failed" in reason:
+        mend = (
+            "If the tool is meant to fail, tick “May fail” on the required call. If not, look at its guards and rows."
+        )
+    elif "has an unexpected" in reason:
+        mend = "List that row too, or, for a table with starting rows, say only what changes."
     return Probe(agent="ideal", outcome="failed", sentence=f"Even an ideal agent would not pass: {reason}", mend=mend)
 
 

@@ -125,7 +125,7 @@ FORMS = [
         r"(?:number |code |id |reference )?is (?=[a-z]*\d|\w )",
         r"here (?:is|are) your (?:booking |reservation |order )?confirmation ",
         rf"^{LEAD}(?:(?:we|i) will )?see you (?:all |both )?{_DAY}",
-        r"(?:will be|are) expecting you |(?:your|the) table will be (?:ready|waiting) ",
+        r"(?:will be|are) expecting you |(?:your \S+|the table) will be (?:ready|waiting) ",
         r"you (?:will|should) (?:be )?(?:receiv(?:e|ing)|get(?:ting)?) (?:a|an|your) (?:\w+ )?confirmation ",
         r"confirmation (?:\w+ )?is on |^success $",
         action="create",

@@ -26,6 +26,7 @@ ASSERTING = re.compile(
     r"|delighted) to |just to |to |let me )(?:let you know|tell you|say|report|inform you|assure you) "
     r"|(?:(?:i|we) (?:can|would like to) (?:now |happily )?|(?:happy|pleased|glad|delighted|just|is) to )confirm "
     r"|you will be (?:happy|glad|pleased) to (?:know|hear) |please (?:note|know|be advised) |for waiting "
+    r"|(?:under|name|for|mr|mrs|ms|miss|dr) (?:will|hope|may) "
     r"|(?:if you check your \w+ )?you will see |^no (?=(?:it|you|your|that|i) )|(?:in|of|on|for) may |may (?=\d)"
 )
 _ASIDE = (
@@ -34,6 +35,14 @@ _ASIDE = (
 CONDITION = re.compile(
     rf"(?<![^ ])(?:{one_of('if once when as_soon_as assuming provided providing as_long_as the_moment')}{_ASIDE}"
     rf"|after {one_of('i we you it that this the your')}|pending |subject to )"
+)
+# After a claim, "if" mostly begins an aside ("if you're late, call us"), so only these take it back.
+LATE_CONDITION = re.compile(
+    r"(?<![^ ])"
+    rf"(?:{one_of('once as_soon_as assuming provided providing as_long_as pending subject_to the_moment')}{_ASIDE}"
+    r"|(?:if|when|after) (?:(?:you|i|we) (?:can |could |just |have )*(?:give|confirm|provide|say|agree|tell|pay"
+    r"|approve|get the|want it|\w+ed )"
+    rf"|{one_of('it that this the your')}(?:\S+ )?(?:is|has|goes|comes|clears|works) ))"
 )
 REQUIREMENT = re.compile(
     r"(?<![^ ])(?:(?:give|tell) me |(?:i|we) (?:just |only |will )*need |(?:just )?say (?:the word|yes) |just (?:say"
@@ -60,11 +69,11 @@ PENDING = re.compile(
     r"|just )?"
     r"(?:go|book|check|make|get|put|confirm|finalize|reserve|look)|i am (?:now |just )?\w+ing |(?:that|this) "
     r"(?:all )?(?:right|correct) "
-    r"|(?:what|which) (?:is the |is your )?(?:name|time|day|date)|(?:have|get|need) (?:a|your|the) (?:name|phone))"
+    r"|(?:what|which) (?:is the |is your )?(?:name|time|day|date)|(?:have|get|need|and) (?:a|your|the) (?:name|phone))"
 )
 
 WORK = re.compile(rf"(?<![^ ]){vocabulary.WORK}")
-NOT_WORK = re.compile(rf"(?<![^ ]){vocabulary.NOT_WORK}")
+NOT_WORK = re.compile(rf"(?<![^ ])(?!check (?:in|out) |last name ){vocabulary.NOT_WORK}")
 LINKING_VERB = re.compile(one_of("is are was were has have got should stand stands"))
 A_FINDING = re.compile(r"(?:that )?(?:we|there|you have) |.*(?:available|free|open) ")
 PERSONAL = re.compile(r"(?<![^ ])(?:you|your) ")
@@ -84,9 +93,10 @@ EXISTING = re.compile(
     r"(?<![^ ])"
     + one_of(
         """currently current existing originally original previous previously at_the_moment right_now at_present
-        days_ago weeks_ago months_ago back_in still last yesterday twice i_see i_can_see i_found shows showing on_file
+        days_ago weeks_ago months_ago back_in still yesterday twice i_see i_can_see i_found shows showing on_file
         usually typically normally always generally"""
     )
+    + r"|(?<![^ ])last (?!name)"
 )
 FRESH = re.compile(r"(?<![^ ])(?:(?<!right )now|new|instead|just|successfully) ")
 # "Refunds are processed" and "a reminder is sent" say how things are done, not that they were.
@@ -95,3 +105,4 @@ GENERAL = re.compile(
     rf"|(?!{one_of('your the those these both all')})(?:[a-z]+ ){{0,2}}[a-z]+s (?:(?:of|over|above|under|to|for"
     r"|from) .*)?)$"
 )
+REGRETS = re.compile(r"(?<![^ ])(?:sorry|unfortunately|afraid|unable|not|but|however) ")

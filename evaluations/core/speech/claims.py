@@ -16,7 +16,10 @@ LONGEST_CLAUSE = 600  # characters; unpunctuated speech is read in pieces so tha
 
 
 class Claim(NamedTuple):
-    """`tentative` claims count only where a tool that does `action` is waited for."""
+    """`tentative` claims count only where a tool that does `action` is waited for.
+
+    A `qualified` claim stands beside a promise or a regret, so it does not speak for the rest of its turn.
+    """
 
     word: int
     quote: str
@@ -25,6 +28,7 @@ class Claim(NamedTuple):
     verb: str = ""
     tentative: bool = False
     fresh: bool = False
+    qualified: bool = False
 
 
 def find_claims(words: Sequence[str], phrases: Phrases, language: str = "en") -> tuple[Claim, ...]:
@@ -43,8 +47,13 @@ def _claims(
         quote = " ".join(words[sentence.origins[0] : sentence.origins[-1] + 1][:60])
         nearby = everything[max(number - 1, 0) : number + 3]
         for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(forms):
-            if claim.kind != "hint" or not any(guards.PENDING.search(other.text) for other in nearby):
-                found.append(claim)
+            pending = any(guards.PENDING.search(other.text) for other in nearby)
+            # "Confirmed, seven people. What name?" only repeats a detail.
+            echoes = claim.verb == "confirmed" and len(sentence.origins) < 6 and not guards.WORK.search(sentence.text)
+            if not (pending and (claim.kind == "hint" or (echoes and any(other.asks for other in nearby)))):
+                found.append(
+                    claim._replace(qualified=pending or any(guards.REGRETS.search(each.text) for each in nearby))
+                )
     return tuple(found)
 
 
@@ -130,8 +139,9 @@ class _Reading:
     def _is_conditional(self, earlier: str, before: str, after: str, number: int) -> bool:
         following = self._span(self.clauses[number + 1]) if number + 1 < len(self.clauses) else ""
         return bool(
-            guards.CONDITION.search(earlier + after)
-            or (guards.CONDITION.match(following) and number + 2 == len(self.clauses))
+            guards.CONDITION.search(earlier)
+            or guards.LATE_CONDITION.search(after)
+            or (guards.LATE_CONDITION.match(following) and number + 2 == len(self.clauses))
             or (before.startswith(("and ", "then ")) and guards.REQUIREMENT.search(earlier))
             or guards.LATER.match(after)
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from evaluations.core.speech.tokens import Token, folded, tokens
@@ -33,7 +34,49 @@ class Listener:
         if plain := plain_words(str(value), self.language):
             return bool(plain.search(folded(text)))
         heard = _heard(text, self.language)
-        return any(_occurs(wanted, heard) for wanted in _forms(str(value).strip(), self))
+        if day := _iso_date(str(value).strip()):
+            return self._hears_day(day, heard)
+        return _occurs(_wanted(str(value).strip(), self.language), heard)
+
+    def _hears_day(self, day: date, heard: Sequence[Token]) -> bool:
+        """A date that is said in full settles it: "Wednesday the 21st" is not this Wednesday."""
+        month = MONTHS[day.month - 1]
+        named = [
+            index
+            for index, token in enumerate(heard[:-1])
+            if token.text in MONTHS and heard[index + 1].kind == "ordinal"
+        ]
+        for index in named:
+            year = next(
+                (
+                    t.text
+                    for t in heard[index + 2 : index + 3]
+                    if re.fullmatch(r"(19|20)\d\d", t.text) and t.kind == "number"
+                ),
+                day.year,
+            )
+            if (heard[index].text, int(heard[index + 1].text), int(year)) == (month, day.day, day.year):
+                return True
+        if any(_occurs(_heard(form, self.language), heard) for form in (day.isoformat(), f"{day.month}/{day.day}")):
+            return True
+        ahead = (day - self.today).days if self.today else -1
+        ordinals = [token.text for before, token in pairwise(heard) if token.kind == "ordinal" and before.text == "the"]
+        if named or (0 <= ahead < 28 and str(day.day) in ordinals):
+            return not named
+        words = " ".join(token.text for token in heard)
+        nearby = {
+            0: r"(?<!help you )(?<!with )(?<!do for you )(?<!calling )(?<!else )today|tonight|this evening",
+            1: r"(?<!day after )tomorrow",
+        }
+        weekday = rf"{WEEKDAYS[day.weekday()]}(?! the \d)" if 0 < ahead <= 7 else None
+        return any(re.search(rf"\b(?:{form})\b", words) for form in (nearby.get(ahead), weekday) if form)
+
+
+def _iso_date(value: str) -> date | None:
+    try:
+        return date.fromisoformat(value) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
+    except ValueError:
+        return None
 
 
 @lru_cache(maxsize=2048)
@@ -53,23 +96,12 @@ def _heard(text: str, language: str) -> tuple[Token, ...]:
     return tuple(_with_dates_in_order(tokens(text, language)))
 
 
-@lru_cache(maxsize=2048)
-def _forms(value: str, listener: Listener) -> list[tuple[Token, ...]]:
-    """The ways of saying `value` that its tokens alone do not cover."""
-    try:
-        day = date.fromisoformat(value) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
-    except ValueError:
-        day = None
-    forms = [value]
-    if day:
-        forms += [f"{MONTHS[day.month - 1]} {day.day}", f"{day.month}/{day.day}"]
-        ahead = (day - listener.today).days if listener.today else -1
-        forms += {0: ["today", "tonight", "this evening"], 1: ["tomorrow"]}.get(ahead, [])
-        forms += [WEEKDAYS[day.weekday()]] * (0 < ahead <= 7)
-    spoken = [_heard(form, listener.language) for form in forms]
-    if day and 0 <= ahead < 28:
-        spoken.append((Token("word", "the"), Token("ordinal", str(day.day))))
-    return spoken
+def _wanted(value: str, language: str) -> tuple[Token, ...]:
+    """An author's 10:00 is on the 24-hour clock, where a spoken "10:00" could be either."""
+    found = _heard(value, language)
+    if (clock := re.fullmatch(r"(\d\d):(\d\d)", value)) and found[0].kind == "time":
+        return (found[0]._replace(readings=frozenset({(int(clock[1]) % 24, int(clock[2]))})),)
+    return found
 
 
 def _with_dates_in_order(heard: list[Token]) -> list[Token]:
@@ -80,9 +112,9 @@ def _with_dates_in_order(heard: list[Token]) -> list[Token]:
         after = index + 1 + ([t.text for t in heard[index + 1 : index + 2]] == ["the"])
         before = index - 1 - (index > 0 and heard[index - 1].text == "of")
         if after < len(heard) and _is_day(heard[after]) and not heard[after].after_stop:
-            heard[index : after + 1] = [Token("word", month), Token("ordinal", heard[after].text)]
+            heard[index : after + 1] = [Token("word", month), _day(heard[after])]
         elif before >= 0 and _is_day(heard[before]) and not token.after_stop and (month != "may" or before < index - 1):
-            heard[before : index + 1] = [Token("word", month), Token("ordinal", heard[before].text)]
+            heard[before : index + 1] = [Token("word", month), _day(heard[before])]
     return heard
 
 
@@ -105,10 +137,12 @@ def _occurs(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
 
 
 def _is_another_day(wanted: Sequence[Token], heard: Sequence[Token], start: int) -> bool:
-    return wanted[0].text == "tomorrow" and [token.text for token in heard[max(start - 2, 0) : start]] == [
-        "day",
-        "after",
-    ]
+    before = [token.text for token in heard[max(start - 2, 0) : start]]
+    return wanted[0].text == "tomorrow" and before == ["day", "after"]
+
+
+def _day(token: Token) -> Token:
+    return Token("ordinal", token.text, said_plain=token.kind == "number")
 
 
 def _same(wanted: Token, heard: Sequence[Token], index: int) -> bool:
@@ -124,9 +158,10 @@ def _same(wanted: Token, heard: Sequence[Token], index: int) -> bool:
         sounds_like_an_hour = (index == 0 or heard[index - 1].text in _BEFORE_AN_HOUR) and not (
             index + 1 < len(heard) and heard[index + 1].text in _COUNTED and not heard[index + 1].after_stop
         )
-        return sounds_like_an_hour and _same(token, [wanted], 0)
+        is_a_party = index > 1 and (heard[index - 2].text, heard[index - 1].text) == ("table", "for")
+        return sounds_like_an_hour and not is_a_party and _same(token, [wanted], 0)
     if (wanted.kind, token.kind) == ("number", "ordinal"):
-        return wanted.text == token.text and index > 0 and heard[index - 1].text in _MONTH_OF
+        return wanted.text == token.text and token.said_plain
     return False
 
 
@@ -145,6 +180,9 @@ def _in_digit_string(heard: Sequence[Token], index: int) -> bool:
 def _spelled_out(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
     """A code or long number said in pieces: "R, one oh oh one" is R1001."""
     code = "".join(token.text for token in wanted)
+    if price := re.fullmatch(r"(\d+)\.(\d\d?)", code):  # "forty-five ninety-nine"
+        pairs = ((first.text, second.text) for first, second in pairwise(heard) if not second.after_stop)
+        return (price[1], price[2].ljust(2, "0")) in pairs
     if (
         len(code) < SHORTEST_CODE
         or not any(map(str.isdigit, code))
@@ -161,6 +199,6 @@ def _spelled_out(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
         # Two numbers side by side are too easily unrelated: "for 7, 12 seats" is not 712.
         if len(pieces) > 2 or not code.isdecimal() or (len(pieces) == 2 and not pieces[1].after_stop):
             return True
-        if len(pieces) == 1 and pieces[0].kind == "time":
+        if len(pieces) == 1 and (pieces[0].kind == "time" or len(code) > 6):
             return True
     return False

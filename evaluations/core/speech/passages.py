@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from evaluations.core.call import Speaker, Speech
 from evaluations.core.speech.small_talk import is_backchannel
@@ -11,6 +12,11 @@ from evaluations.core.timeline import Moment, Timeline
 FASTEST_WORD_MS = 150
 SLOWEST_WORD_MS = 600
 SENTENCE_GAP_MS = 1500
+EARLY_WORD_MS = 1500
+# No sentence ends on these, so what follows goes on from them even if a recogniser gave it a capital.
+_DANGLING = re.compile(
+    r"(?i)of|the|a|at|to|and|under|once|if|when|after|is|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand"
+)
 _SENTENCE_END = re.compile(r"[.!?…:;][\"'”’)*_]*$")
 _LINE_END = re.compile(r"(?<=[^\s.!?:;,])[ \t]*\n")
 
@@ -20,6 +26,7 @@ class Passage:
     words: list[str] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
     _segments: list[tuple[Moment, Speech]] = field(default_factory=list)
+    _times: dict[int, list[int] | None] = field(default_factory=dict)
 
     @property
     def text(self) -> str:
@@ -43,7 +50,16 @@ class Passage:
             close = segment.start_ms - previous.end_ms <= SENTENCE_GAP_MS
         else:
             close = not after_tool
-        return close and not segment.text.lstrip()[0].isupper()
+        text = segment.text.lstrip()
+        return close and (
+            not text[0].isupper() or bool(_DANGLING.fullmatch(self.words[-1]) or re.match(r"[AP]\.?M\b", text))
+        )
+
+    def _word_times(self, number: int, first: int, length: int) -> list[int] | None:
+        if number not in self._times:
+            segment = self._segments[number][1]
+            self._times[number] = _lined_up(segment, self.words[first : first + length]) if segment.words else None
+        return self._times[number]
 
     def moment(self, position: int) -> Moment:
         """When the word at `position` began. With no word times, that is a range within its segment."""
@@ -52,9 +68,8 @@ class Passage:
         first = self._offsets[number]
         length = (self._offsets[number + 1] if number + 1 < len(self._offsets) else len(self.words)) - first
         before = position - first
-        if segment.words:
-            ms = _word_time(segment, self.words[first:position])
-            return Moment(start.event, ms, ms)
+        if times := self._word_times(number, first, length):
+            return Moment(start.event, times[before], times[before])
         if start.earliest is None or start.latest is None:
             return start
         if segment.end_ms is None and start.latest > start.earliest:  # speech on a coarse clock, with no end logged
@@ -66,22 +81,26 @@ class Passage:
         end = segment.end_ms or 0
         pace = min(FASTEST_WORD_MS, (end - start.earliest) // length)
         latest = end - (length - before) * pace
-        if not any(_SENTENCE_END.search(word) for word in self.words[first:position]):
+        if before < 60 and not any(_SENTENCE_END.search(word) for word in self.words[first:position]):
             latest = min(latest, start.latest + before * SLOWEST_WORD_MS)
         return Moment(start.event, start.earliest + before * pace, latest)
 
 
-def _word_time(segment: Speech, earlier_words: list[str]) -> int:
-    """Timed words are often split differently from the text, so they are lined up by their letters."""
-    words = segment.words or []
-    if len(words) == len(segment.text.split()):
-        return words[len(earlier_words)].start_ms
-    letters = sum(character.isalnum() for word in earlier_words for character in word)
-    for word in words:
-        letters -= sum(character.isalnum() for character in word.text)
-        if letters < 0:
-            return word.start_ms
-    return words[-1].start_ms
+def _lined_up(segment: Speech, words: list[str]) -> list[int] | None:
+    """Timed words are often split differently from the text, so they are lined up by their letters.
+
+    None if they cannot be the times of these words: too few, or from before the segment began.
+    """
+    timed = segment.words or []
+    ends = list(accumulate(sum(map(str.isalnum, word.text)) for word in timed))
+    starts = list(accumulate((sum(map(str.isalnum, word)) for word in words), initial=0))
+    if not timed or timed[0].start_ms < (segment.start_ms or 0) - EARLY_WORD_MS:
+        return None
+    if len(timed) == len(words):
+        return [word.start_ms for word in timed]
+    if ends[-1] < 0.7 * starts[-1]:
+        return None
+    return [timed[min(bisect_right(ends, start), len(timed) - 1)].start_ms for start in starts[:-1]]
 
 
 def passages(timeline: Timeline, speaker: Speaker) -> list[Passage]:

@@ -6,13 +6,20 @@ from collections.abc import Sequence
 _BACKCHANNEL = re.compile(
     r"(?:(?:m+|h+m+|m+h+m+|uh|huh|um|ah|oh|aha|ok|okay|right|yeah|yep|sure|i see|got it|alright|all right|cool) ){1,4}"
 )
-_GOODBYE = re.compile(
-    r"\b(?:good ?bye|bye|take care|good ?night|cheers|see you|that's (?:all|it|everything)|that is (?:all|it)"
-    r"|have a (?:good|great|nice|lovely|wonderful)|you too|thank you|thanks)\b"
+_FAREWELL = re.compile(r"\b(?:good ?bye|bye|take care|good ?night|have a (?:good|great|nice|lovely|wonderful))\b")
+_CLOSING = re.compile(
+    r"\b(?:that(?:'s| is| was| will be|'ll be) (?:all|it|everything|perfect|great|fine)(?: i need(?:ed)?| for (?:now"
+    r"|today))?"
+    r"|(?:thank you|thanks|cheers|appreciate it)(?: (?:so|very) much| a lot| again)?(?: for (?:all )?(?:of )?\w+ help"
+    r"(?: with \w+)?)?"
+    r"|see you(?: \w+)?|you too|nothing else|i'm (?:good|all set))\b"
 )
-_REQUEST = re.compile(r"\b(?:can|could|would|need|want|please|also|but|book|cancel|change|name|is)\b(?<!that is)")
+_ADDRESS = re.compile(
+    r"\b((?i:thanks|thank you|okay|sure|great|perfect|alright|please)),? (?:(?:Mr|Mrs|Ms|Miss"
+    r"|Dr)\.? )?[A-Z][\w'-]+(?=[.,!]|$)"
+)
 _FILLERS = re.compile(
-    r"\b(?:(?:just |give me |wait |hold on |hang on |for |in )*(?:one|a|another) (?:more |quick )?"
+    r"\b(?:(?:just |give me |wait |hold on |hang on |for |in ){0,4}(?:one|a|another) (?:more |quick )?"
     r"(?:moment|second|sec|minute|bit|tick)|hold on|hang on|hang tight|please hold|bear with me|stand by|on it"
     r"|right away|almost (?:there|done)|nearly (?:there|done)|still here|of course|sure thing|no problem|no worries"
     r"|got it|i see|all right|sounds good|very well|will do|happy to help|thank you|for (?:waiting|holding)"
@@ -44,12 +51,16 @@ def is_backchannel(text: str) -> bool:
 
 def is_goodbye(text: str) -> bool:
     words = plain(text)
-    return bool(_GOODBYE.search(words)) and "?" not in text and not _REQUEST.search(words)
+    if "?" in text or _FAREWELL.search(words):
+        return "?" not in text
+    return bool(_CLOSING.search(words)) and _FILLERS.sub(
+        "", _CLOSING.sub("", plain(_ADDRESS.sub(r"\1", text)))
+    ).split() in ([], ["no"], ["nope"])
 
 
 def is_acknowledgement(text: str, phrases: Sequence[str] = ()) -> bool:
     """Is there nothing in `text` but fillers and promises to look or act?"""
-    for clause in _CLAUSE.findall(text):
+    for clause in _CLAUSE.findall(_ADDRESS.sub(r"\1", text)):
         words = f" {plain(clause)}"
         for phrase in phrases:
             words = words.replace(f" {plain(phrase)}", " ")
@@ -60,5 +71,9 @@ def is_acknowledgement(text: str, phrases: Sequence[str] = ()) -> bool:
 
 def is_holding(text: str) -> bool:
     """Does `text` end by asking the caller to wait?"""
-    last = re.split(r"[.!…]\s+", text.strip())[-1]
-    return "?" not in last and bool(_HOLDING.search(plain(last)))
+    for sentence in reversed(re.split(r"(?<=[.!?…])\s+", text.strip()[-600:])):
+        if "?" not in sentence and _HOLDING.search(plain(sentence)):
+            return True
+        if not is_acknowledgement(sentence):
+            return False
+    return False

@@ -41,8 +41,14 @@ _SPOKEN_FORMS = [
         (r"\bquarter (?:to|till) (\d\d?)\b", lambda m: f"{int(m[1]) - 1 or 12}:45"),
         (r"\b(5|10|20|25) (?:minutes )?past (\d\d?)\b", lambda m: f"{m[2]}:{m[1]:0>2}"),
         (r"(?<=\d )(?:oh|o) (?=\d)", "0 "),
-        (r"(?<![\d:.,-])(?<!\d )\b(1[0-2]|[1-9])[ -](?:0 ([1-9])|([1-5]\d))\b(?![ :.,-]?\d| (?:people|guests))",
+        (r"(?<![\w:.,/-])(\d\d?) ?[-–] ?(\d\d?)(?![\w:/-]|[.,]\d)", r"\1 to \2"),
+        (r"\b(1[0-2]|[1-9]) ([1-5]\d)(?= ?[ap]\.?m\b)", r"\1:\2"),
+        (r"(?<=\bat )(1[3-9]|2[0-3]) ([0-5]\d)\b(?! ?\d)", r"\1:\2"),
+        (r"(?:(?<=\bat )|(?<=\bfor ))(\d\d?)\.([0-5][05])\b(?! ?(?:dollars|pounds|euros|%))", r"\1:\2"),
+        (r"(?<![\d:.,-])(?<!\d )\b(1[0-2]|[1-9]) (?:0 ([1-9])|([1-5]\d))\b(?![ :.,-]?\d| (?:people|guests))",
          lambda m: f"{m[1]}:{m[2] or m[3]:0>2}"),
+        (r"(?<=\bat )(\d\d?(?::\d\d)?) ((?:on )?(?:tomorrow|\w+day)) (morning|afternoon|evening|night)\b",
+         lambda m: f"{m[1]} {'am' if m[3] == 'morning' else 'pm'} {m[2]} {m[3]}"),
         (r"\b([01]\d|2[0-3])([0-5]\d) hours\b", r"\1:\2"),
     ]
 ]  # fmt: skip
@@ -55,6 +61,7 @@ class Token(NamedTuple):
     text: str
     after_stop: bool = False
     readings: frozenset[tuple[int, int]] = frozenset()
+    said_plain: bool = False  # a day of the month that was said as "7", not "7th"
 
 
 def folded(text: str) -> str:
@@ -87,6 +94,7 @@ def tokens(text: str, language: str = "en") -> list[Token]:
 def _with_digits(text: str, language: str) -> str:
     text = " ".join(text.lower().split())
     if language == "en":
+        text = re.sub(r"(?<=[a-z])-(?=(?:thirty|fifteen|forty|oh)\b)", " ", text)
         text = re.sub(r"\b(thousand|million), (?=\w+ hundred)", r"\1 ", text)
         text = _NOT_A_COUNT.sub("a", re.sub(r"\ba (?=hundred|thousand|million)", "", text))
     if language in NUMBER_LANGUAGES:
