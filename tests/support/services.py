@@ -44,7 +44,9 @@ class Service:
         self.most_at_once = max(self.most_at_once, self.running)
         try:
             reply = (
-                self.answer(body, request) if len(inspect.signature(self.answer).parameters) > 1 else self.answer(body)
+                self.answer(body, request)
+                if "request" in inspect.signature(self.answer).parameters
+                else self.answer(body)
             )
             reply = await reply if inspect.isawaitable(reply) else reply
         finally:

@@ -1,0 +1,66 @@
+import json
+
+from tests.support.calls import call_file, caller, good_call, scenario_file
+from tests.support.scoring import BOOKED, binary, judge_answers
+from tests.support.services import http_agent
+
+SEARCH = """
+from evaluations.reports.history import Search
+typed = ("BOOKED", '"actually seven"', "d'like", "rivera OR x", "-booked")
+print(json.dumps([Search(q=q).calls(Team.objects.get()).count() for q in typed]))
+"""
+
+
+def test_calls_are_stored_graded_searchable_and_not_doubled_or_judged_again(either, serve):
+    service = serve(judge_answers())
+    either.env |= {"ANTHROPIC_BASE_URL": service.url, "ANTHROPIC_API_KEY": "test"}
+    calls = either.file("calls.json", [*[good_call()] * 600, call_file(caller("I'd like \0 nothing."), id="x")])
+    command = [
+        "import",
+        calls,
+        "--agent",
+        "Line",
+        "--scorecard",
+        either.file("card.json", {"agent": {"metrics": [BOOKED, binary("kind")]}}),
+        "--json",
+    ]
+    for new in (601, 0):
+        done = either.run(*command)
+        report = json.loads(done.stdout)
+        assert (done.returncode, report["passed"], report["failed"], report["new"], report["calls"][-1]["id"]) == (
+            1,
+            600,
+            1,
+            new,
+            "x",
+        )
+    assert (len(service.bodies), either.python("print(Call.objects.count())")) == (601, 601)
+    assert either.python(SEARCH) == [600, 600, 1, 0, 600]
+
+
+def test_with_no_scorecard_calls_are_only_stored_and_a_bad_file_says_what_was_kept(local):
+    done = local.run("import", local.file("one.json", good_call()), "--agent", "Line")
+    assert (done.returncode, "not graded" in done.stdout) == (0, True)
+    done = local.run(
+        "import",
+        local.file("many.json", [good_call()] * 500),
+        local.file("cut.json", b'{"events": ['),
+        "--agent",
+        "Line",
+    )
+    assert (done.returncode, "cut.json" in done.stderr, "500 calls before this are stored" in done.stderr) == (
+        2,
+        True,
+        True,
+    )
+
+
+def test_a_run_takes_a_scorecard(local, serve):
+    agent = local.file(
+        "agent.json", {"name": "a", "connector": "http", "url": serve(http_agent()).url, "backend": "restaurant"}
+    )
+    card = local.file("card.json", {"agent": {"metrics": [BOOKED]}})
+    report = json.loads(
+        local.run("run", local.file("s.json", scenario_file()), "--agent", agent, "--scorecard", card, "--json").stdout
+    )
+    assert [call["scorecard"]["agent"]["outcome"] for call in report["calls"]] == ["passed"] * 10
