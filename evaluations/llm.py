@@ -121,7 +121,9 @@ class Claude:
                 yield
         except anthropic.APIStatusError as error:
             status = 529 if error.status_code == 200 else error.status_code  # an error event in a stream
-            raise outage.from_status(WHO, status, error.body, error.response.headers, self.sdk.api_key) from None
+            raise outage.from_status(
+                WHO, status, error.body, error.response.headers, [self.sdk.api_key, self.sdk.auth_token]
+            ) from None
         except TimeoutError:
             raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:

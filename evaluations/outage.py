@@ -1,6 +1,6 @@
 """A service outside the agent's judgement let us down. This is never the agent's failure."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from scenarios_app.spec.wording import quoted
@@ -36,9 +36,10 @@ class NoReply(Outage):
     """The request was taken, and nothing came back in time."""
 
 
-def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secret: str | None) -> Outage:
+def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secrets: Iterable[str | None]) -> Outage:
     said = message_in(body)
-    said = said.replace(secret, "[key]") if secret else said
+    for secret in filter(None, secrets):
+        said = said.replace(secret, "[key]")
     message = f"{who} answered {status}" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
     if status in MENDS or (status in (400, 429) and any(sign in str(body) for sign in OUT_OF_CREDIT)):
         return Outage(f"{message} {MENDS.get(status, MENDS[402])}", "setup")

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 import jiter
@@ -76,7 +76,10 @@ class Http:
     @staticmethod
     async def raise_for_status(response: aiohttp.ClientResponse, url: str, key: str | None) -> None:
         if not 200 <= response.status < 300:
-            raise outage.from_status(name_of(url), response.status, await body_of(response, url), response.headers, key)
+            secrets = [key, *(value for _, value in parse_qsl(urlsplit(url).query) if len(value) > 7)]
+            raise outage.from_status(
+                name_of(url), response.status, await body_of(response, url), response.headers, secrets
+            )
 
 
 async def read(response: aiohttp.ClientResponse, url: str) -> bytes:

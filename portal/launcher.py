@@ -4,10 +4,10 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
 
+from evaluations.queueing.dispatch import Flag
 from scenarios_app.spec.base import BadInput
 
 PYTHON = [sys.executable, "-P", "-m"]
@@ -29,7 +29,7 @@ def web_command(host: str, port: int) -> list[str]:
 
 def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None]) -> int:
     """Run until told to stop. A helper that dies is started again; if the web server dies, all end."""
-    stop = threading.Event()
+    stop = Flag()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     web, *running = (_spawn(command) for command in [web_command(host, port), *helpers])

@@ -19,6 +19,7 @@ class TeamRequest(HttpRequest):
     team: Team
     role: int
     user: Any
+    crumbs: list[dict[str, str]]
 
 
 def team_named(name: str | None) -> Team:

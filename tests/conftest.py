@@ -88,3 +88,14 @@ def browser():
 
     with chromium() as running:
         yield running
+
+
+@pytest.fixture
+def anthropic(serve, monkeypatch):
+    """Point the SDK's own variables at a stand-in, which judges everything well until told otherwise."""
+    from tests.support.scoring import judge_answers
+
+    service = serve(judge_answers())
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", service.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
+    return service

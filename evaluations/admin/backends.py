@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpResponse, JsonResponse
 from django.urls import URLPattern
 
@@ -19,6 +19,7 @@ from scenarios_app.spec.drafts import backend_from
 from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
 from scenarios_app.spec.readback import Sections
 from scenarios_app.spec.table_files import read_table
+from scenarios_app.spec.wording import listed
 from scenarios_app.teams import TeamRequest
 
 
@@ -56,6 +57,13 @@ class BackendAdmin(EditorAdmin):
     def after_save(self, request: TeamRequest, document: Backend, extra: dict[str, Any]) -> str:
         assert document.current
         authoring.set_secrets(author_of(request), document, _secrets(extra, document.current.spec))
+        if broken := authoring.scenarios_that_misfit(request.team, document.current.spec):
+            names = listed([f"“{name}”" for name in broken[:5]]) + " and others" * (len(broken) > 5)
+            messages.warning(
+                request,
+                f"These scenarios use something that this backend no longer has: {names}. Open them to mend them, or "
+                "restore the earlier version.",
+            )
         return super().after_save(request, document, extra)
 
     def editor_data(self, request: TeamRequest, document: Backend | None) -> dict[str, Any]:

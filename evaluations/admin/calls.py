@@ -44,6 +44,7 @@ class CallAdmin(RecordAdmin):
             item=RunItem.objects.filter(team=request.team, pk=form.cleaned_data.get("item") or 0).first(),
             filtered=any(value for name, value in request.GET.items() if name not in ("kind", "page", "order")),
             calls=calls,
+            is_demo=any(call.agent.is_demo for call in calls),
             scored=any(call.agent_outcome or call.kind == Call.Kind.PRODUCTION for call in calls),
             live=any(call.agent_outcome == Call.RUNNING for call in calls),
             earlier=number - 1,

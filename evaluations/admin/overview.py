@@ -12,7 +12,7 @@ AGENTS_SHOWN = 24
 
 
 def overview(request: TeamRequest) -> HttpResponse:
-    runs = Run.objects.filter(team=request.team).order_by()
+    runs = Run.objects.filter(team=request.team, is_try=False).order_by()
     latest = runs.filter(agent_version__owner__archived=False).values("agent_version__owner").annotate(last=Max("pk"))
     shown = (
         runs.filter(pk__in=latest.values("last"))

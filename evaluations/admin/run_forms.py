@@ -28,7 +28,10 @@ class StartRunForm(CapForm):
     agent = forms.ModelChoiceField(Agent.objects.none(), empty_label="Choose an agent")
     suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
     scenarios = forms.ModelMultipleChoiceField(
-        Scenario.objects.none(), label="Or these scenarios", required=False, widget=forms.CheckboxSelectMultiple
+        Scenario.objects.none(),
+        label="Scenarios, alone or beside the suite",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
     )
     repeats = forms.IntegerField(
         label="Repeats of each scenario",

@@ -78,7 +78,8 @@ class RunAdmin(TeamAdmin):
                 run = runs.start_run(form.cleaned_data["agent"].current, form.versions(), form.options(request.user))
                 return redirect(url_of(run))
             except BadInput as error:
-                form.add_error(None, str(error).splitlines())
+                where = f"The scenario “{error.source}” cannot be run. " * bool(error.source)
+                form.add_error(None, where + error.problems[0].message)
         return page(request, "runs/start", "Start a run", [self.crumb], form=form)
 
     @staticmethod

@@ -13,6 +13,7 @@ from django.urls import reverse
 from pydantic_core import to_json
 
 from evaluations.admin.shared import author_of
+from evaluations.core.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.services import transfer, trying
 from evaluations.services.starters import install_starter, install_starter_agent
@@ -129,11 +130,22 @@ def draft(request: TeamRequest) -> HttpResponse:
 
 
 def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **context: Any) -> HttpResponse:
-    readable = {id(entry): read_back(entry.spec) for entry in plan.scenarios[:READ_BACK] if not entry.problems}
+    backends = {
+        row.name: row.current.spec for row in Backend.objects.filter(team=request.team).select_related("current")
+    }
+    backends |= {entry.name: entry.spec for entry in plan.backends}
+    readable = {
+        id(entry): _reviewed(entry.spec, backends) for entry in plan.scenarios[:READ_BACK] if not entry.problems
+    }
     entries = [(entry, readable.get(id(entry))) for entry in sorted(plan.entries, key=lambda entry: not entry.problems)]
     sent = {"bundle": to_json(plan.bundle().document()).decode(), "bases": json.dumps(plan.bases()), "note": note}
     faulty = len(plan.entries) - len(plan.usable)
     return _page(request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context)
+
+
+def _reviewed(spec: Any, backends: dict[str, Any]) -> dict[str, Any]:
+    probes = self_test(spec, backends[spec.backend]).probes if spec.backend in backends else []
+    return {"sections": read_back(spec), "gaps": [probe for probe in probes if probe.outcome == "failed"]}
 
 
 def confirm_import(request: TeamRequest) -> HttpResponse:

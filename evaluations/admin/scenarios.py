@@ -119,7 +119,9 @@ class ScenarioAdmin(EditorAdmin):
             if not (agent := agents.get(str(extra["agent"]))) or not (agent.current and document.current):
                 raise BadInput("Choose an agent to try it with.")
             request.session["tried_with"] = agent.pk
-            run = runs.start_run(agent.current, [document.current], runs.RunOptions(repeats=1, user=request.user))
+            run = runs.start_run(
+                agent.current, [document.current], runs.RunOptions(repeats=1, is_try=True, user=request.user)
+            )
             return f"{url_of(run)}?tried"
         if document.self_test != Scenario.SelfTest.SOUND:
             messages.warning(request, "Its self-test found a problem. The panel says what it is, and how to mend it.")

@@ -62,6 +62,8 @@ class HttpSession(Session):
             reply = parse(_Reply, body)
         except BadInput as error:
             raise outage.unreadable(name_of(self.url), error.problems[0]) from None
+        if body.get("error") and not (reply.say or reply.tool_calls):
+            raise outage.from_status(name_of(self.url), 500, body, {}, [connector.key])
         if body and not reply.model_fields_set:
             raise outage.unreadable(name_of(self.url), 'it has neither "say" nor "tool_calls"')
         requests = [

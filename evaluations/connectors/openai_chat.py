@@ -13,6 +13,7 @@ from evaluations.importers.openai_messages import Message
 from evaluations.outbound import decoded, name_of
 from scenarios_app.spec.base import BadInput, Record, parse
 
+ENDINGS = ("stop", "length", "tool_calls", "function_call", None)
 PATH = "/chat/completions"
 
 
@@ -81,8 +82,10 @@ class ChatSession(Session):
             text = message.text
         except (BadInput, LookupError, TypeError, AttributeError):
             raise outage.unreadable(name_of(self.url), "it is not a chat completion") from None
-        if choice.finish_reason == "error":
-            raise outage.Outage(f"{name_of(self.url)} reported an error in the middle of its reply.", "lost")
+        if (
+            choice.finish_reason not in ENDINGS and not (text or message.tool_calls)
+        ) or choice.finish_reason == "error":
+            raise outage.Outage(f"{name_of(self.url)} broke off its reply ({choice.finish_reason}).", "lost")
         requests = [
             Request(call.id or f"call_{len(self.messages)}_{number}", call.function.name, call.function.arguments)
             for number, call in enumerate(message.tool_calls or ())

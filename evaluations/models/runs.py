@@ -25,6 +25,7 @@ class Run(TeamOwned):
     ACTIVE = (Status.QUEUED, Status.RUNNING)
 
     title = models.CharField(max_length=200)
+    is_try = models.BooleanField(default=False, help_text="From an editor's Try it, which says little about the agent.")
     agent_version = models.ForeignKey(AgentVersion, models.PROTECT, related_name="runs")
     phrases = models.TextField(default="{}")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
@@ -86,6 +87,7 @@ class RunItem(TeamOwned):
     name = models.CharField(max_length=200)
     scenario_version = models.ForeignKey(ScenarioVersion, models.PROTECT, related_name="+")
     variation = models.PositiveIntegerField(default=0)
+    values = models.CharField(max_length=200, blank=True, help_text="What the variation fills its blanks with.")
     backend_version = models.ForeignKey(BackendVersion, models.PROTECT, related_name="+")
     planned = models.PositiveIntegerField()
 

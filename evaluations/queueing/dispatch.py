@@ -1,7 +1,7 @@
 """Handing a job to whoever works. The database is the record, so a job that is lost here is offered again."""
 
 import logging
-import threading
+import time
 import uuid
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -11,8 +11,28 @@ from django.db import transaction
 
 logger = logging.getLogger(__name__)
 Job = Callable[..., None]
+
+
+class Flag:
+    """Like `threading.Event`, but with no lock, so that a signal handler can set it while its own thread waits."""
+
+    _is_set = False
+
+    def set(self) -> None:
+        self._is_set = True
+
+    def is_set(self) -> bool:
+        return self._is_set
+
+    def wait(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self._is_set and (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(left, 0.1))
+        return self._is_set
+
+
 # Set when this process has been asked to stop, so that a long job puts its work back and returns.
-stopping = threading.Event()
+stopping = Flag()
 
 
 class LocalWorker(Protocol):

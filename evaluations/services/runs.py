@@ -13,12 +13,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluations.models import AgentVersion, Run, RunItem, ScorecardVersion, Trial
+from evaluations.models.fields import storable
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services.backends import backend_named
 from evaluations.services.playing import play_run
 from scenarios_app.models import BackendVersion, ScenarioVersion
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.values import show_fields
 from scenarios_app.spec.wording import count
 
 DEFAULT_CONCURRENCY = 100
@@ -39,6 +41,7 @@ class RunOptions:
     backends: Mapping[str, BackendVersion] = field(default_factory=dict)
     scorecard: ScorecardVersion | None = None
     title: str = ""
+    is_try: bool = False
     user: Any = None
 
 
@@ -59,6 +62,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     run = Run.objects.create(
         team=agent.team,
         title=options.title or (scenarios[0].spec.id if len(scenarios) == 1 else count(len(scenarios), "scenario")),
+        is_try=options.is_try,
         agent_version=agent,
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
         scorecard=options.scorecard,
@@ -100,6 +104,7 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
                 name=variant.id,
                 scenario_version=version,
                 variation=variation,
+                values=storable(show_fields(scenario.variations[variation]), 200) if scenario.variations else "",
                 backend_version=backend,
                 planned=options.repeats or scenario.run.repeats,
             )

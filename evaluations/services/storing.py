@@ -131,7 +131,9 @@ def _copy_grade(row: Call, grade: Grade) -> None:
 
 def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
     Evidence.objects.bulk_create(
-        Evidence(team_id=row.team_id, call_id=row.pk, document=record.model_dump_json(exclude_none=True))
+        Evidence(
+            team_id=row.team_id, call_id=row.pk, document=record.model_dump_json(exclude_unset=True, exclude_none=True)
+        )
         for row, record in calls
     )
     Transcript.objects.bulk_create(

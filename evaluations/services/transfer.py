@@ -73,6 +73,7 @@ def plan_rows(team: Team, rows: Iterable[tuple[str, Mapping[str, str]]], backend
     entries = []
     for place, row in rows:
         entries.append(entry := Entry(place, row.get("name", "")))
+        draft: dict[str, Any] = {}
         try:
             draft = scenario_rows.draft_of(row, backend, timezone.localdate().isoformat())
             if (name := draft["backend"]) and name.casefold() not in names:
@@ -80,7 +81,9 @@ def plan_rows(team: Team, rows: Iterable[tuple[str, Mapping[str, str]]], backend
             draft["backend"] = names.get(name.casefold(), "")
             entry.spec = scenario_from(draft, lookup(draft["backend"]))
         except BadInput as error:
-            entry.problems = [": ".join(filter(None, [scenario_rows.column_of(p), p.message])) for p in error.problems]
+            entry.problems = [
+                ": ".join(filter(None, [scenario_rows.column_of(p, draft), p.message])) for p in error.problems
+            ]
     _compare(Scenario, team, entries)
     return ImportPlan(entries)
 

@@ -47,12 +47,14 @@ def test_connection(team: Team, agent: AgentSpec, key: str | None) -> tuple[bool
         return False, "No answer came in time." if attempt.call.end_reason == "stopped" else attempt.grade.checks[
             0
         ].reason
-    priced = f"That cost {dollars(attempt.grade.cost_usd)}."
-    cost = (
-        priced
-        if attempt.grade.cost_complete
-        else "Its cost is unknown: it reports no usage, or its model has no price."
+    usage = attempt.call.cost.usage if attempt.call.cost else []
+    unknown = (
+        f"Its model, {usage[0].model}, has no price: add one under Prices."
+        if usage
+        else "It reports no usage, so its cost is unknown."
     )
+    priced = f"That cost {dollars(attempt.grade.cost_usd)}."
+    cost = priced if attempt.grade.cost_complete else unknown
     return True, f"The agent answered in {duration(said[0].start_ms)}: {quoted(said[0].text, 200)} {cost}"
 
 
@@ -77,7 +79,7 @@ def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> d
         raise BadInput(outage.message) from None
     changes = []
     for table, before in task.stage.state.items():
-        added, changed, removed = row_changes(table, before, sandbox.state[table])
+        added, changed, removed, _ = row_changes(table, before, sandbox.state[table])
         for verb, rows in (("Added to", added), ("Changed in", [row for _, row in changed]), ("Removed from", removed)):
             changes += [f"{verb} {table}: {show_fields(row)}" for row in rows[:10]]
     return {"ok": ok, "result": result, "changes": changes}

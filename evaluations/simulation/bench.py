@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from evaluations.connectors.base import Line
 from evaluations.connectors.catalogue import connector_class
+from evaluations.core.call import Call
 from evaluations.core.grading import grade
+from evaluations.core.results import Grade
 from evaluations.core.speech.mentions import Listener
 from evaluations.outage import Outage
 from evaluations.outbound import Http
@@ -27,6 +29,7 @@ from scenarios_app.spec.sandbox import Sandbox
 if TYPE_CHECKING:
     from evaluations.simulation.simulated_caller import CallerModel
 
+LARGE_STATE = 500
 logger = logging.getLogger(__name__)
 
 
@@ -61,7 +64,7 @@ class Bench:
                 caller = self._caller(task, recorder)
                 await self._converse(task, caller, recorder, key, seed)
                 call = recorder.call(key)
-                result = grade(call, task.scenario, self.plan.phrases)
+                result = await self._grade(call, task)
                 if result.verdict != "failed" or not (fault := await self._callers_fault(caller)):
                     return Attempt(trial_id, call, result)
                 recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
@@ -101,6 +104,12 @@ class Bench:
             raise toolbox.outage
         if shared:
             recorder.final_state = await outside.state()
+
+    async def _grade(self, call: Call, task: Task) -> Grade:
+        """Comparing large tables here would hold up the other trials, and show in their timings."""
+        if sum(map(len, (call.final_state or {}).values())) > LARGE_STATE:
+            return await asyncio.to_thread(grade, call, task.scenario, self.plan.phrases)
+        return grade(call, task.scenario, self.plan.phrases)
 
     @staticmethod
     async def _callers_fault(caller: Caller) -> str | None:

@@ -9,6 +9,7 @@ from evaluations.core.call import Call, Cause, Speaker
 from evaluations.core.cost import Cost, Usage, total
 from scenarios_app.spec.base import State
 
+MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend
 NO_USAGE = "no usage reported"
 
 
@@ -50,6 +51,8 @@ class Recorder:
     def agent_spent(self, usage: Usage | None, stated_usd: Decimal | None) -> None:
         self._usage += [usage] if usage else []
         self._agent_usd.append(usd := usage.usd if usage and stated_usd is None else stated_usd)
+        if usd is not None and usd > MOST_USD_A_REPLY:
+            self._agent_usd[-1] = usd = None
         if usd is None:
             self._unpriced[usage.model if usage else NO_USAGE] = None
 
@@ -61,6 +64,7 @@ class Recorder:
 
     def call(self, key: str) -> Call:
         cost = Cost(
+            voice_seconds=Decimal(0),
             backend_usd=total(self._agent_usd) if self._agent_usd else Decimal(0),
             caller_usd=total(self._caller_usd),
             usage=self._usage,

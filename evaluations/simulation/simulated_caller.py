@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from evaluations import llm
+from evaluations.core.checks.conversation import REPEATS_IN_A_LOOP
 from evaluations.core.speech.small_talk import plain
 from evaluations.outage import Outage
 from evaluations.pricing import Prices
@@ -19,7 +20,6 @@ from scenarios_app.spec.caller import CallerInput, SimulatedCaller
 from scenarios_app.spec.wording import quoted
 
 SECONDS = 60
-REPEATS_IN_A_LOOP = 4
 Shape = TypeVar("Shape", bound=BaseModel)
 
 PLAY = """You play a member of the public on the phone to a company's voice agent, in a test of that agent.

@@ -22,6 +22,7 @@ from scenarios_app.spec.scenario import Scenario
 @click.command()
 @click.argument("call_files", nargs=-1, required=True, type=options.FILE)
 @click.option("--scenario", "scenario_file", type=options.FILE, help="What should have happened.")
+@click.option("--scenario-id", help="Which one, when that file holds several.")
 @options.scorecard
 @options.judge_concurrency
 @options.agent_speaker
@@ -30,6 +31,7 @@ from scenarios_app.spec.scenario import Scenario
 def command(
     call_files: tuple[Path, ...],
     scenario_file: Path | None,
+    scenario_id: str | None,
     scorecard_file: Path | None,
     concurrency: int,
     agent_speaker: str | None,
@@ -39,7 +41,7 @@ def command(
     """Grade recorded calls against a scenario, a scorecard or both. Nothing is stored."""
     if not (scenario_file or scorecard_file):
         raise BadInput("There is nothing to grade against. Give --scenario, --scorecard or both.")
-    scenario = _only_scenario(scenario_file) if scenario_file else None
+    scenario = _only_scenario(scenario_file, scenario_id) if scenario_file else None
     calls = [call for path in call_files for call in read_calls(path, agent_speaker)]
     grades = [grade(call, scenario) for call in calls] if scenario else []
     if scorecard_file:
@@ -55,11 +57,12 @@ def command(
     report.finish(summary, min_pass_rate)
 
 
-def _only_scenario(path: Path) -> Scenario:
-    scenario, *others = (variant for each in scenarios_in(read_json(path), str(path)) for variant in each.variants)
-    if others:
-        raise BadInput("This holds several scenarios or variations. Give a file with one.", str(path))
-    return scenario
+def _only_scenario(path: Path, name: str | None) -> Scenario:
+    found = {variant.id: variant for each in scenarios_in(read_json(path), str(path)) for variant in each.variants}
+    if name in found or (name is None and len(found) == 1):
+        return found[name or next(iter(found))]
+    choices = "; ".join(list(found)[:20])
+    raise BadInput(f"Say which scenario with --scenario-id. This file has: {choices}.", str(path))
 
 
 def _scored(calls: list[Call], grades: list[Grade], path: Path, concurrency: int) -> list[Grade]:

@@ -1,5 +1,6 @@
 """`voiceproof run`"""
 
+import math
 from decimal import Decimal
 from pathlib import Path
 
@@ -36,6 +37,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Play scenarios against an agent. The run is stored, and shows in the portal."""
+    if math.isnan(max_spend or 0):
+        raise BadInput("Give an amount, like 2.50.", "--max-spend")
     agent = read_agent(agent_file)
     scenarios, backends = read_scenarios(scenario_files)
     if agent.backend:

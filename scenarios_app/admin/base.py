@@ -22,8 +22,8 @@ Crumb = tuple[str, str]
 def page(
     request: TeamRequest, template: str, title: str, crumbs: Sequence[Crumb] = (), **context: Any
 ) -> TemplateResponse:
-    parts = [*({"title": name, "link": link} for name, link in crumbs), {"title": title}]
-    shared = {"title": title, "crumbs": parts, "can_edit": request.role >= Role.AUTHOR}
+    request.crumbs = [*({"title": name, "link": link} for name, link in crumbs), {"title": title}]
+    shared = {"title": title, "can_edit": request.role >= Role.AUTHOR}
     return TemplateResponse(request, f"voiceproof/{template}.html", admin.site.each_context(request) | shared | context)
 
 

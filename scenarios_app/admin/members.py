@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as _registers_groups_and_users  # noqa: F401
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import Group, User
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget

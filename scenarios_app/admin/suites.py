@@ -1,20 +1,40 @@
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
 from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from scenarios_app.admin.base import TeamAdmin
+from scenarios_app.admin.base import TeamAdmin, page
 from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.teams import TeamRequest
 
 
+class SuiteForm(forms.ModelForm):
+    class Meta:
+        model = Suite
+        fields = ["name", "description", "scenarios"]
+        widgets = {"description": forms.Textarea({"rows": 2}), "scenarios": forms.CheckboxSelectMultiple}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        own = self.instance.scenarios.values("pk") if self.instance.pk else []
+        offered = Scenario.objects.filter(Q(archived=False) | Q(pk__in=own), team=self.instance.team)
+        self.fields["scenarios"].queryset = offered  # type: ignore[attr-defined]
+
+    def clean_name(self) -> str:
+        others = Suite.objects.filter(team=self.instance.team).exclude(pk=self.instance.pk)
+        if others.filter(name__iexact=self.cleaned_data["name"]).exists():
+            raise forms.ValidationError("Your team already has a suite of this name.")
+        return self.cleaned_data["name"]
+
+
 @admin.register(Suite)
 class SuiteAdmin(TeamAdmin):
-    unique_in_team = "name"
     search_fields = ["name", "description"]
-    filter_horizontal = ["scenarios"]
     empty_text = "A suite is a set of scenarios that you run together. Add one, or tick scenarios in their list."
 
     def get_queryset(self, request: TeamRequest) -> QuerySet[Suite]:
@@ -33,8 +53,18 @@ class SuiteAdmin(TeamAdmin):
         start = reverse("admin:evaluations_run_add")
         return format_html('<a class="vp-button" href="{}?suite={}">Run it</a>', start, suite.pk)
 
-    def formfield_for_manytomany(self, db_field: Any, request: TeamRequest, **options: Any) -> Any:
-        scenarios = Scenario.objects.filter(team=request.team)
-        field = super().formfield_for_manytomany(db_field, request, queryset=scenarios, **options)
-        field.help_text = ""
-        return field
+    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
+        self.require(request, Role.AUTHOR)
+        return self._editor(request, Suite(team=request.team))
+
+    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
+        self.require(request, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
+        return self._editor(request, self.row(request, object_id))
+
+    def _editor(self, request: TeamRequest, suite: Suite) -> HttpResponse:
+        ticked = {} if suite.pk else {"scenarios": request.GET.get("scenarios", "").split(",")}
+        form = SuiteForm(request.POST or None, instance=suite, initial=ticked)
+        if form.is_valid():
+            messages.success(request, f"Saved the suite “{form.save()}”.")
+            return redirect(self.url("changelist"))
+        return page(request, "suite", suite.name if suite.pk else "New suite", [self.crumb], form=form, suite=suite)

@@ -5,7 +5,13 @@ const TOOL_KINDS = {
 const sourcesOf = (part) => [...(part.where ?? []), ...(part.values ?? [])];
 const partsOf = (tool) => [...tool.guards, ...tool.steps];
 
-document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () => combined(editor({ name: "Name", tables: "Tables", tools: "Tools", outside: "Your own system" }), {
+function placeInBackend(path, draft) {
+  const [part, number] = path.split(".");
+  if (part === "tables" || part === "tools") return draft[part][number]?.name || `The new ${part.slice(0, -1)}`;
+  return { name: "Name", outside: "Your own system" }[part];
+}
+
+document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () => combined(editor(placeInBackend), {
   STEPS: {
     find: "Look up rows in", insert: "Add a row to", update: "Change rows in", delete: "Delete rows from",
     validate: "Check the form of", reply: "Give a fixed reply", forward: "Forward to",

@@ -4,7 +4,7 @@ const CHECK_DELAY_MS = 350;
 const UNFINISHED = /^(This is required|Fill this in|Give |Add at least|List at least|Choose |There is nothing to check)/;
 const TYPE_HINTS = { date: "tomorrow or 2026-10-14", time: "20:00 or 8pm", boolean: "yes or no" };
 
-function editor(places) {
+function editor(placeOf) {
   const data = JSON.parse(document.getElementById("editor-data").textContent);
   const keys = new WeakMap();
   let nextKey = 0, timer, asked = 0, lastSent, saved;
@@ -85,14 +85,20 @@ function editor(places) {
     },
 
     worded({ path, message }) {
-      const place = Object.keys(places).find((start) => path === start || path.startsWith(`${start}.`));
+      const field = this.fieldAt(path), box = field?.querySelector("input, textarea, select");
+      const label = UNFINISHED.test(message) && (field?.dataset.label ?? box?.ariaLabel ?? box?.closest("label")?.firstChild.textContent.trim());
       const row = path.match(/\.rows\.(\d+)/);
-      return place ? `${places[place]}${row ? `, row ${Number(row[1]) + 1}` : ""}: ${message}` : message;
+      const place = [...new Set([placeOf(path, this.draft), row && `row ${Number(row[1]) + 1}`, label])].filter(Boolean);
+      return place.length ? `${place.join(", ")}: ${message}` : message;
+    },
+
+    fieldAt(path) {
+      const marks = [...document.querySelectorAll("[data-path]")].filter((mark) => `${path}.`.startsWith(`${mark.dataset.path}.`));
+      return marks.sort((a, b) => b.dataset.path.length - a.dataset.path.length)[0]?.parentElement;
     },
 
     reveal({ path }) {
-      const marks = [...document.querySelectorAll("[data-path]")].filter((mark) => `${path}.`.startsWith(`${mark.dataset.path}.`));
-      const field = marks.sort((a, b) => b.dataset.path.length - a.dataset.path.length)[0]?.parentElement;
+      const field = this.fieldAt(path);
       field?.closest("details")?.setAttribute("open", "");
       field?.scrollIntoView({ block: "center" });
       field?.querySelector("input, textarea, select")?.focus({ preventScroll: true });
@@ -127,15 +133,20 @@ function editor(places) {
       return [...new Set([...names, own])].filter(Boolean);
     },
 
-    pairsText(pairs) {
-      return Object.entries(pairs).map(([name, value]) => `${name}: ${this.textOf(value)}`).join("\n");
+    pairsText(pairs, prose) {
+      return Object.entries(pairs).map(([name, value]) => (name === prose ? "" : `${name}: `) + this.textOf(value)).join("\n");
     },
 
-    // A line that was not touched keeps its value, whatever its type.
-    pairsFrom(text, before) {
-      const lines = text.split("\n").filter((line) => line.trim());
-      const pairs = lines.map((line, number) => line.match(/^\s*([^:]+?)\s*:\s*(.*?)\s*$/)?.slice(1) ?? [`note_${number + 1}`, line.trim()]);
-      return Object.fromEntries(pairs.map(([name, value]) => [name, this.textOf(before[name]) === value ? before[name] : value]));
+    // Lines that are not "name: value", or whose name is taken, stay as typed under `prose`.
+    // A value that was not touched keeps its type.
+    pairsFrom(text, before, prose) {
+      const pairs = new Map(), others = [];
+      for (const line of text.split("\n").filter((each) => each.trim())) {
+        const [, name, value] = line.match(/^([\p{L}\d_-]+): (.*)$/u) ?? [];
+        if (name && ![prose, "today"].includes(name) && !pairs.has(name)) pairs.set(name, this.textOf(before[name]) === value ? before[name] : value);
+        else others.push(line);
+      }
+      return Object.fromEntries(others.length ? [...pairs, [prose, others.join("\n")]] : pairs);
     },
   };
 }

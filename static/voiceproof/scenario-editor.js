@@ -12,7 +12,7 @@ const PLACES = {
 };
 const copyOf = (value) => JSON.parse(JSON.stringify(value));
 
-document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () => combined(editor(PLACES), matchers, {
+document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () => combined(editor((path) => PLACES[Object.keys(PLACES).find((start) => `${path}.`.startsWith(`${start}.`))]), matchers, {
   DISFLUENCIES: ["filler", "pause", "hesitation", "false_start", "self_correction"],
   STATE_MODES: [
     ["unchecked", "is not checked"], ["unchanged", "must be unchanged"],
@@ -122,14 +122,23 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
     return final_state || state_changes ? "unchanged" : "unchecked";
   },
 
+  stateModes({ name }) {
+    const { final_state, state_changes } = this.draft.expected;
+    const othersAreChecked = Object.keys({ ...final_state, ...state_changes }).some((other) => other !== name);
+    return this.STATE_MODES.filter(([mode]) => mode !== "unchecked" || !othersAreChecked);
+  },
+
   // Checking one table checks them all: the others must then be unchanged.
   setStateMode(table, mode) {
     const { expected } = this.draft;
-    const kept = this.rowGroups(table)[0]?.rows ?? [this.typedSoFar(table.columns)].filter((row) => Object.keys(row).length);
+    const starting = copyOf(this.draft.setup.rows[table.name] ?? (table.size === table.rows.length ? table.rows : []));
+    const isStarting = (row) => starting.some((each) => JSON.stringify(each) === JSON.stringify(row));
+    const typed = this.rowGroups(table)[0]?.rows ?? [this.typedSoFar(table.columns)].filter((row) => Object.keys(row).length);
+    const kept = typed.filter((row) => !isStarting(row));
     delete expected.final_state?.[table.name];
     delete expected.state_changes?.[table.name];
     if (mode === "changes") (expected.state_changes ??= {})[table.name] = { added: kept, changed: [], removed: [] };
-    else if (mode === "exactly") (expected.final_state ??= {})[table.name] = kept;
+    else if (mode === "exactly") (expected.final_state ??= {})[table.name] = [...starting, ...kept];
     else if (mode === "unchanged" || Object.keys({ ...expected.final_state, ...expected.state_changes }).length) expected.final_state ??= {};
     else expected.final_state = expected.state_changes = null;
   },
@@ -156,11 +165,11 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
 
   get contextText() {
     const { today, ...others } = this.draft.input.context;
-    return this.pairsText(others);
+    return this.pairsText(others, "note");
   },
 
   setContext(text) {
     const { today, ...others } = this.draft.input.context;
-    this.draft.input.context = { ...this.pairsFrom(text, others), ...(today && { today }) };
+    this.draft.input.context = { ...this.pairsFrom(text, others, "note"), ...(today && { today }) };
   },
 })));

@@ -185,3 +185,14 @@ def test_an_agent_can_call_its_tools_itself_until_its_trial_ends(serve):
 
     attempt = trial(agent_spec(serve(answer).url))
     assert (attempt.grade.verdict, attempt.grade.cost_usd) == ("passed", Decimal("0.25"))
+
+
+def test_a_fault_reported_inside_a_200_is_not_silence(serve):
+    broken_off = {"choices": [{"message": {"content": ""}, "finish_reason": "insufficient_system_resource"}]}
+    for connector, body in [("openai_chat", broken_off), ("http", {"error": "The model timed out.", "say": None})]:
+        assert trial(agent_spec(serve(lambda _, body=body: body).url, connector)).grade.verdict == "inconclusive"
+
+
+def test_a_key_in_the_address_is_not_repeated(serve):
+    service = serve(lambda _, request: error(401, f"Bad request to {request.path_qs}"))
+    assert "private123" not in trial(agent_spec(f"{service.url}/?key=private123")).setup_fault

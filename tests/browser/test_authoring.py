@@ -59,7 +59,7 @@ def test_a_new_backend_and_scenario_pass_the_sound_agent_and_catch_each_faulty_o
         author.get_by_role("link", name="Scenario", exact=True).click()
 
     author.goto("/evaluations/run/add/")
-    author.get_by_label("Agent").select_option(label="Demo bistro: fails now and then")
+    author.get_by_label("Agent", exact=True).select_option(label="Demo bistro: fails now and then")
     author.get_by_label("My booking").check()
     author.get_by_label("Repeats of each scenario").fill("200")
     author.get_by_role("button", name="Start the run").click()
@@ -105,7 +105,7 @@ def test_two_people_do_not_overwrite_each_other_and_history_restores(author, por
     author.get_by_role("button", name="Save mine over theirs").click()
     expect(author.get_by_text("Saved as version 3")).to_be_visible()
 
-    author.get_by_role("link", name="History").click()
+    author.get_by_role("link", name="History", exact=True).click()
     expect(author.locator("#v3 .removed")).to_contain_text("Theirs")
     author.get_by_role("button", name="Restore version 2").click()
     expect(author.locator("#v4 .added")).to_contain_text("Theirs")

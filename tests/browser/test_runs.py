@@ -8,7 +8,7 @@ def test_start_a_run_watch_it_and_open_a_failed_trial(either, browser):
     page = sign_in(browser, either.url, either.user, either.password)
     expect(page.get_by_text("Demo data").first).to_be_visible()
     page.get_by_role("link", name="Start a run").click()
-    page.get_by_label("Agent").select_option(label="Demo bistro: books before the correction")
+    page.get_by_label("Agent", exact=True).select_option(label="Demo bistro: books before the correction")
     page.get_by_label("Six, actually seven").check()
     page.get_by_label("Ums and likes").check()
     page.get_by_label("Repeats of each scenario").fill("5")
@@ -20,7 +20,7 @@ def test_start_a_run_watch_it_and_open_a_failed_trial(either, browser):
     expect(page.get_by_text("95% interval 23.7% to 76.3%, n=10")).to_be_visible()
 
     page.get_by_role("link", name="More than one reservation was created").click()
-    expect(page.locator("#result_list tbody tr")).to_have_count(5)
+    expect(page.locator(".vp-history tbody tr")).to_have_count(5)
     page.get_by_role("link", name="Six, actually seven, trial 1").click()
     expect(page.locator(".vp-verdict")).to_contain_text(
         "create_reservation was called with party_size 6, which is forbidden"

@@ -6,7 +6,9 @@ import pytest
 from django.test import Client
 from django.urls import get_resolver
 
-from evaluations.models import Agent, Call, Price, Run
+from evaluations.models import Agent, Call, Delivery, Metric, Price, Regrade, Run
+from evaluations.services.deliveries import receive
+from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
 from scenarios_app.models import Backend, Membership, Scenario, Suite, Team
 from tests.support.playing import agent_spec, planned, played
@@ -14,15 +16,20 @@ from tests.support.services import http_agent
 
 ROLES = ["viewer", "author", "admin"]
 MODELS = {
-    model._meta.model_name: model for model in (Agent, Call, Price, Run, Backend, Membership, Scenario, Suite, Team)
+    model._meta.model_name: model
+    for model in (Agent, Delivery, Metric, Regrade, Call, Price, Run, Backend, Membership, Scenario, Suite, Team)
 }
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
-    (r"membership_", "admin"),
-    (r"team_(add|delete)|call_add|(run|call|agent|backend|scenario)_delete", None),
+    (r"membership_|set_up_inbox", "admin"),
+    (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric)_delete", None),
     (r"price_(add|delete)", "admin"),
-    (r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet)$", "viewer"),
+    (
+        r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet|evaluation|incoming)$",
+        "viewer",
+    ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
+    (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
 SITE_PAGES = {
@@ -37,6 +44,7 @@ SITE_PAGES = {
     "autocomplete",
     "view_on_site",
     "tools",
+    "inbound",
 }
 
 
@@ -54,11 +62,18 @@ def rows(team, member, serve):
     played(planned(team, agent_spec(serve(http_agent()).url, name="Secret agent"), repeats=1))
     Price.objects.create(team=team, model="m", input=1, output=1)
     member("viewer")
+    install_starter_metrics(team)
+    receive(Agent.objects.get().pk, team.pk, "upload", b"Secret agent")
+    Regrade.objects.create(team=team, title="Secret agent", planned=1)
     return {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
 
 
 def visit(client, path, rows):
-    path = re.sub(r"<\w+:(pk|object_id)>", str(rows[path.split("/")[1]]), path).replace("<int:number>", "1")
+    path = (
+        re.sub(r"<\w+:(pk|object_id)>", str(rows[path.split("/")[1]]), path)
+        .replace("<int:number>", "1")
+        .replace("<slug:kind>", "said")
+    )
     response = client.get(f"/{path}")
     return client.post(f"/{path}") if response.status_code == 405 else response
 
@@ -82,8 +97,9 @@ def test_another_teams_admin_finds_none_of_our_rows(member, rows):
     outsider = member("admin", of=Team.objects.create(name="Rivals"))
     for name, path in routes():
         response = visit(outsider, path, rows)
-        assert not re.search("Secret agent|Fully booked|Front of house", response.text) or "starters" in name, name
-        if "<" in path:
+        page = response.getvalue().decode(errors="replace")
+        assert not re.search("Secret agent|Fully booked|Front of house", page) or "starters" in name, name
+        if "<int:pk>" in path or "object_id" in path:
             assert response.status_code in (403, 404) or response.url == "/", name
     sent = {"pk": rows["scenario"], "base": 1, "draft": {}}
     assert outsider.post("/scenarios_app/scenario/save/", sent, content_type="application/json").status_code == 404

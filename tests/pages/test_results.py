@@ -54,7 +54,7 @@ def test_pages_make_no_more_queries_for_more_rows(mixed_run, member):
             "",
             "evaluations/run/",
             f"evaluations/run/{run.pk}/change/",
-            "evaluations/call/",
+            "evaluations/call/?kind=test",
             "scenarios_app/scenario/",
         ):
             with CaptureQueriesContext(connection) as captured:
