@@ -19,7 +19,7 @@ lint: install-dev
 	$(BIN)/lint-imports
 
 bench: install-dev
-	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 screenshots: install-dev
 	$(BIN)/python -m tests.support.screenshots

@@ -16,7 +16,7 @@ from evaluations.core.metrics.rubric import Rubric
 from evaluations.core.results import GroupResult, MetricResult, Outcome, Verdict
 from scenarios_app.spec.base import Name, Spec
 from scenarios_app.spec.phrases import Phrases
-from scenarios_app.spec.wording import count, listed
+from scenarios_app.spec.wording import count, listed, quoted
 
 logger = logging.getLogger(__name__)
 GROUPS: tuple[Speaker, ...] = ("agent", "caller")
@@ -110,24 +110,28 @@ def _decide(
     group: Group, results: list[MetricResult], scaled: list[MetricResult], mean: Fraction | None
 ) -> tuple[Outcome, str]:
     failed = [result for result in results if result.outcome == "failed"]
-    if vital := [result.name for result in failed if result.must_pass]:
-        return "failed", f"{listed(vital)} must pass, and did not."
+    if vital := [result for result in failed if result.must_pass]:
+        return "failed", f"{_names(vital)} must pass, and did not."
     if broken := next((result for result in results if result.outcome == "error"), None):
         return "error", f"{broken.name}: {broken.reason}"
     minimum = Fraction(str(group.minimum_score))
     if mean is not None and mean < minimum:
         return "failed", f"It scored {shown_score(float(mean))}, under the minimum of {group.minimum_score:g}."
     if failed and not scaled:
-        return "failed", f"{listed([result.name for result in failed])} failed."
+        return "failed", f"{_names(failed)} failed."
     needed = [result for result in results if result.must_pass or not scaled or result in scaled]
     if unknown := next((result for result in needed if result.outcome == "skipped"), None):
         return "skipped", f"{unknown.name}: {unknown.reason}"
     if mean is not None:
-        also = f" But {listed([result.name for result in failed])} failed." * bool(failed)
+        also = f" But {_names(failed)} failed." * bool(failed)
         return "passed", f"It scored {shown_score(float(mean))}, with a minimum of {group.minimum_score:g}.{also}"
     if passed := sum(result.outcome == "passed" for result in results):
         return "passed", f"{count(passed, 'metric')} passed, and none failed."
     return "skipped", "No metric applied to this call." if results else "This group has no metrics."
+
+
+def _names(results: list[MetricResult]) -> str:
+    return listed([quoted(result.name) for result in results])
 
 
 def shown_score(value: float) -> str:

@@ -75,12 +75,14 @@ def _take(turn: Turn, replies: list[Span], ending: Timeline | None) -> None:
         turn.taken = "interrupted"
         return
     wait = next((reply.start - end for reply in replies if reply.start >= end), None)
-    text = " ".join(segment.text for segment in turn.segments)
-    due = not (is_goodbye(text) or is_backchannel(text))
-    turn.wait_ms = wait if due or (wait or 0) <= DEADLINE_MS else None
     if wait is not None and wait <= DEADLINE_MS:
-        turn.taken = "answered"
-    elif due and not (wait is None and ending and _ended_early(ending, end)):
+        turn.taken, turn.wait_ms = "answered", wait
+        return
+    text = " ".join(segment.text for segment in turn.segments)
+    if is_goodbye(text) or is_backchannel(text):
+        return
+    turn.wait_ms = wait
+    if not (wait is None and ending and _ended_early(ending, end)):
         turn.taken = "missed"
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
@@ -26,11 +26,12 @@ UNKNOWN = (
 _CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
 
-def read_calls(path: FilePath, agent_speaker: str | None = None) -> list[Call]:
+def read_calls(path: FilePath, agent_speaker: str | None = None) -> Iterator[Call]:
     """Calls without an id are named after their file."""
-    calls = list(iter_file(path, agent_speaker))
-    names = [path.stem[:180]] if len(calls) == 1 else [f"{path.stem[:180]}-{n}" for n in range(1, len(calls) + 1)]
-    return [call if call.id else call.model_copy(update={"id": name}) for call, name in zip(calls, names, strict=True)]
+    calls = iter_file(path, agent_speaker)
+    first = list(islice(calls, 2))
+    for number, call in enumerate(chain(first, calls), 1):
+        yield call if call.id else call.model_copy(update={"id": path.stem[:180] + f"-{number}" * (len(first) > 1)})
 
 
 def iter_file(path: FilePath, agent_speaker: str | None = None) -> Iterator[Call]:

@@ -1,15 +1,18 @@
 """`voiceproof grade`"""
 
 import os
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
-from pydantic_core import to_json
 
 from evaluations.core.call import Call
 from evaluations.core.grading import grade
 from evaluations.core.results import Grade
-from evaluations.core.summary import summarise_grades
 from evaluations.importers.files import read_calls
 from portal.cli import options, report
 from portal.defaults import DEFAULT_JUDGE
@@ -17,6 +20,11 @@ from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.bundle import scenarios_in
 from scenarios_app.spec.files import read_json
 from scenarios_app.spec.scenario import Scenario
+
+if TYPE_CHECKING:
+    from evaluations.core.scorecard import Scorecard
+
+CALLS_LISTED = 10
 
 
 @click.command()
@@ -42,17 +50,23 @@ def command(
     if not (scenario_file or scorecard_file):
         raise BadInput("There is nothing to grade against. Give --scenario, --scorecard or both.")
     scenario = _only_scenario(scenario_file, scenario_id) if scenario_file else None
-    calls = [call for path in call_files for call in read_calls(path, agent_speaker)]
-    grades = [grade(call, scenario) for call in calls] if scenario else []
+    calls = (call for path in call_files for call in read_calls(path, agent_speaker))
+    grades: Iterator[Grade] = (grade(call, scenario) for call in calls if scenario)
     if scorecard_file:
-        grades = _scored(calls, grades, scorecard_file, concurrency)
-    summary = summarise_grades(grades)
-    if as_json:
-        report.print_json(summary, map(to_json, grades))
-    else:
+        from portal.cli.scorecard_file import read_scorecard
+
+        card = read_scorecard(scorecard_file)
+        for path in filter(Path.is_file, call_files if card.rubrics else ()):
+            deque(read_calls(path, agent_speaker), 0)  # refuse a bad file before the judge is paid
+        grades = _scored(calls, scenario, card, concurrency)
+    tally, first = report.Tally(as_json), list(islice(grades, CALLS_LISTED + 1))
+    for each in chain(first, grades):
+        tally.add(each)
+    summary = tally.close()
+    if not as_json:
         from portal.cli import readable
 
-        readable.print_checks(grades)
+        readable.print_checks(first if len(first) <= CALLS_LISTED else [])
         readable.print_summary(summary)
     report.finish(summary, min_pass_rate)
 
@@ -65,15 +79,17 @@ def _only_scenario(path: Path, name: str | None) -> Scenario:
     raise BadInput(f"Say which scenario with --scenario-id. This file has: {choices}.", str(path))
 
 
-def _scored(calls: list[Call], grades: list[Grade], path: Path, concurrency: int) -> list[Grade]:
+def _scored(calls: Iterator[Call], scenario: Scenario | None, card: "Scorecard", concurrency: int) -> Iterator[Grade]:
     from evaluations.core.scoring import Judgement, scored
-    from portal.cli.scorecard_file import read_scorecard
 
-    card = read_scorecard(path)
-    judgements = [Judgement({})] * len(calls)
-    if card.rubrics:
-        from evaluations.judge.judge import Judge
+    with ExitStack() as stack:
+        judge = None
+        if card.rubrics:
+            from evaluations.judge.judge import Judge
 
-        with Judge(os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_JUDGE, {}, concurrency) as judge:
-            judgements = judge.judge(calls, card)
-    return [scored(call, card, judgements[n], grades[n] if grades else None) for n, call in enumerate(calls)]
+            model = os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_JUDGE
+            judge = stack.enter_context(Judge(model, {}, concurrency))
+        while chunk := list(islice(calls, 10 * concurrency if judge else 1)):
+            judgements = judge.judge(chunk, card) if judge else [Judgement({})]
+            for call, judgement in zip(chunk, judgements, strict=True):
+                yield scored(call, card, judgement, grade(call, scenario) if scenario else None)

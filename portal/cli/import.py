@@ -1,16 +1,13 @@
 """`voiceproof import`"""
 
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from pydantic_core import to_json
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.summary import Tabulator
 from evaluations.importers.files import iter_file
 from portal import startup
 from portal.cli import options, report
@@ -55,25 +52,17 @@ def command(
     agent = publishing.named(Agent, team := team_named(team_name), spec.name)
     agent = agent if agent.pk else publishing.freeze(Agent, team, spec).owner
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
-    tabulator, stored, new = Tabulator(), 0, 0
-    with tempfile.TemporaryFile() as spool:
-        try:
-            for taken, grade in _with_progress(
-                importing.import_calls(agent, _arrivals(call_files, agent_speaker), version, concurrency)
-            ):
-                stored, new = stored + 1, new + taken.is_new
-                if grade:
-                    tabulator.add(grade)
-                    spool.write(to_json(grade) + b"\n" if as_json else b"")
-        except BadInput as error:
-            kept = f"\n{count(stored, 'call')} before this are stored. Importing again does not double them." * bool(
-                stored
-            )
-            raise BadInput(f"{error}{kept}") from None
-        spool.seek(0)
-        summary = tabulator.summary()
-        if as_json:
-            report.print_json(summary, (line.rstrip() for line in spool), stored=stored, new=new)
+    tally, stored, new = report.Tally(as_json), 0, 0
+    imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker), version, concurrency)
+    try:
+        for taken, grade in _with_progress(imported):
+            stored, new = stored + 1, new + taken.is_new
+            if grade:
+                tally.add(grade)
+    except BadInput as error:
+        kept = f"\n{count(stored, 'call')} before this are stored. Importing again does not double them."
+        raise BadInput(f"{error}{kept if stored else ''}") from None
+    summary = tally.close(stored=stored, new=new)
     if not as_json:
         from portal.cli import readable
 

@@ -13,7 +13,6 @@ from evaluations.core.summary import Summary
 from evaluations.core.timing import FIGURES
 from scenarios_app.spec.wording import count, dollars, duration, percent
 
-CALLS_LISTED = 10
 MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red")}
 UNDECIDED = ("?", "yellow")
 
@@ -25,7 +24,7 @@ def safe(text: str, style: str = "") -> Text:
 
 def print_checks(grades: Sequence[Grade]) -> None:
     console = Console(highlight=False)
-    for grade in grades if len(grades) <= CALLS_LISTED else ():
+    for grade in grades:
         console.print(safe(f"{grade.id}: {grade.verdict}", f"bold {MARKS.get(grade.verdict, UNDECIDED)[1]}"))
         table = Table.grid(padding=(0, 1))
         for check in grade.checks:

@@ -24,7 +24,6 @@ METRICS: dict[str, list[Any]] = {
     "agent": [
         {"name": "Checks before it books", "kind": "tool_order", "tools": ["check_availability", "create_reservation"]},
         "No claim before the write",
-        "No tool errors",
         "Answers within two seconds",
     ],
     "caller": [{"name": "Caller gives a name", "kind": "said", "text": "under", "speaker": "caller"}],

@@ -107,7 +107,7 @@ def test_chips_show_the_score_and_mark_a_failed_check_in_a_passing_group(history
     page = history.get("/evaluations/call/?result=passed").text
     assert all(
         text in page
-        for text in ("agent-chip passed", "But Verified failed", "A metric failed", "This group has no metrics")
+        for text in ("agent-chip passed", "But “Verified” failed", "A metric failed", "This group has no metrics")
     )
     detail = history.get(f"/evaluations/call/{Call.objects.get(verdict='passed').pk}/change/").text
     assert all(text in detail for text in ("of 5", "needs 4", "verify was not called", "Old Town"))

@@ -19,6 +19,8 @@ def draw(page):
     picture("run")
     page.get_by_role("row", name="Six, actually seven").get_by_label("Trial 1, failed").click()
     picture("trial")
+    page.goto("/evaluations/call/?kind=production")
+    picture("history")
     build_backend(page, picture)
     write_booking_scenario(page)
     expect(page.locator(".vp-readback")).to_contain_text("“eight”")

@@ -4,6 +4,7 @@ Patterns read the text of `sentences`: lower case, contractions opened, one spac
 """
 
 import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 from evaluations.core.actions import Action
@@ -12,6 +13,7 @@ from evaluations.core.speech.vocabulary import OTHER_VERB, VERB, WORK, one_of
 # An "act" says that the agent did it, a "state" that it is so, and a "whole" that nothing is left to do.
 # A "hint" only implies it, so a promise or a check question nearby outweighs it.
 Kind = Literal["act", "state", "whole", "hint"]
+_WORD_START = "(?<![^ ])"
 
 
 class Form(NamedTuple):
@@ -21,7 +23,7 @@ class Form(NamedTuple):
 
 
 def _forms(kind: Kind, *patterns: str, action: Action | None = None) -> list[Form]:
-    return [Form(kind, re.compile(rf"(?<![^ ]){pattern}"), action) for pattern in patterns]
+    return [Form(kind, re.compile(f"{_WORD_START}{pattern}"), action) for pattern in patterns]
 
 
 LEAD = f"(?:{one_of('and so but now then well just right good sure oh yes that_is_it')})*"
@@ -136,3 +138,10 @@ FORMS = [
         action="change",
     ),
 ]  # fmt: skip
+
+
+@cache
+def any_form() -> re.Pattern[str]:
+    """Most clauses fit no form, and one search says so in a quarter of the time."""
+    bodies = (form.pattern.pattern.removeprefix(_WORD_START).replace("(?P<verb>", "(?:") for form in FORMS)
+    return re.compile(f"{_WORD_START}(?:{'|'.join(bodies)})")

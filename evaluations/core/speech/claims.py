@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evaluations.core.actions import Action
 from evaluations.core.speech import claim_guards as guards
-from evaluations.core.speech.claim_forms import FORMS, Form
+from evaluations.core.speech.claim_forms import FORMS, Form, any_form
 from evaluations.core.speech.sentences import Clause, Sentence, sentences
 from evaluations.core.speech.vocabulary import ACTION_OF_NOUN, ACTION_OF_VERB, PLAIN_VERBS
 from scenarios_app.spec.phrases import Phrases
@@ -40,13 +40,12 @@ def find_claims(words: Sequence[str], phrases: Phrases, language: str = "en") ->
 def _claims(
     words: tuple[str, ...], own: tuple[str, ...], excepted: tuple[str, ...], english: bool
 ) -> tuple[Claim, ...]:
-    forms = [*_own_forms(own), *(FORMS if english else ())]
     found = []
     everything = sentences(words)
     for number, sentence in enumerate(everything):
         quote = " ".join(words[sentence.origins[0] : sentence.origins[-1] + 1][:60])
         nearby = everything[max(number - 1, 0) : number + 3]
-        for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(forms):
+        for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(_own_forms(own), english):
             pending = any(guards.PENDING.search(other.text) for other in nearby)
             # "Confirmed, seven people. What name?" only repeats a detail.
             echoes = claim.verb == "confirmed" and len(sentence.origins) < 6 and not guards.WORK.search(sentence.text)
@@ -76,8 +75,9 @@ class _Reading:
         ]
         self.excepted = [match.span() for form in exceptions for match in form.pattern.finditer(self.text)]
 
-    def claims(self, forms: Sequence[Form]) -> Iterator[Claim]:
+    def claims(self, own: list[Form], english: bool) -> Iterator[Claim]:
         for number, clause in enumerate(self.clauses):
+            forms = own + FORMS if english and any_form().search(self._span(clause)) else own
             # A team's own phrase may hold a comma, so it is given room to run past its clause.
             found = (
                 self._claim(form, match, number)

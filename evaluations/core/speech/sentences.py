@@ -1,7 +1,8 @@
 """An agent's words as sentences and clauses of plain tokens, with contractions opened."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -69,17 +70,22 @@ def sentences(words: Sequence[str]) -> list[Sentence]:
     return found
 
 
-def _tokens(words: Sequence[str]) -> Iterator[tuple[int, str]]:
-    for position, word in enumerate(words):
-        word = folded(word)
-        if abbreviation := _ABBREVIATION.search(word):
-            starts_word = not word[: abbreviation.start()][-1:].isalpha()
-            following = words[position + 1] if position + 1 < len(words) else ""
-            ends_sentence = ".m" in word and following[:1].isupper()
-            word = word.replace(".", "") + "." * ends_sentence if starts_word else word
-        for piece in _PIECE.findall(word):
-            for token in _opened(piece).split():
-                yield position, token
+def _tokens(words: Sequence[str]) -> list[tuple[int, str]]:
+    return [
+        (position, token)
+        for position, (word, following) in enumerate(pairwise([*words, ""]))
+        for token in _tokens_of(word, following[:1].isupper())
+    ]
+
+
+@lru_cache(maxsize=20_000)
+def _tokens_of(word: str, before_a_capital: bool) -> list[str]:
+    word = folded(word)
+    if abbreviation := _ABBREVIATION.search(word):
+        starts_word = not word[: abbreviation.start()][-1:].isalpha()
+        ends_sentence = ".m" in word and before_a_capital
+        word = word.replace(".", "") + "." * ends_sentence if starts_word else word
+    return [token for piece in _PIECE.findall(word) for token in _opened(piece).split()]
 
 
 def _opened(piece: str) -> str:

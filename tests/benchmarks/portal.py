@@ -1,0 +1,87 @@
+"""Pages and webhooks, timed over HTTP against `voiceproof serve`."""
+
+import asyncio
+import json
+import statistics
+import time
+import urllib.request
+
+import aiohttp
+
+from tests.benchmarks import made_up
+
+SENDERS = 20
+PAGES = {
+    "Overview": "/",
+    "Call History": "/evaluations/call/",
+    "  failed": "/evaluations/call/?result=failed",
+    "  by metric": "/evaluations/call/?metric=Verified",
+    "  by metadata": "/evaluations/call/?metadata=branch%3Da",
+    "  by end reason": "/evaluations/call/?end_reason=transfer",
+    "  a rare word": f"/evaluations/call/?q={made_up.RARE_WORD}",
+    "  a common word": "/evaluations/call/?q=parcel",
+    "  a phrase": "/evaluations/call/?q=%22late+parcel%22",
+    "  slowest first": "/evaluations/call/?order=wait",
+    "A call": "/evaluations/call/1/change/",
+    "Agents": "/evaluations/agent/",
+    "Evaluation tab": "/evaluations/agent/1/evaluation/",
+    "Export of failed calls": "/evaluations/call/export/?result=failed",
+}
+SET_UP = """
+from django.test import Client
+from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.services.authoring import Author
+from evaluations.services.deliveries import set_up_inbox
+from scenarios_app import publishing, vault
+from scenarios_app.models import Role
+agent, user, client = Agent.objects.get(), User.objects.get(), Client()
+client.force_login(user)
+for group, its in CARD.items():
+    for metric in its["metrics"]:
+        row = publishing.publish(Metric(team=agent.team), MetricFile.model_validate(metric).root)
+        ScorecardEntry.objects.create(team=agent.team, agent=agent, group=group, metric=row)
+Agent.objects.update(evaluation_enabled=True)
+set_up_inbox(Author(agent.team, user, Role.ADMIN), agent, "voiceproof", "")
+inbox = Inbox.objects.get()
+secret = vault.reveal(inbox.agent, [inbox.audience])[inbox.audience]
+print(json.dumps([client.cookies.output(attrs=[], header="").strip(), inbox.token, secret]))
+"""
+UNTIL_IDLE = """
+import time
+while Delivery.objects.filter(status="waiting").exists() or GradingTask.objects.exists():
+    time.sleep(0.2)
+"""
+
+
+def time_portal(installation, stored, deliveries):
+    installation.portal("serve")
+    cookie, token, secret = installation.python(f"CARD = {made_up.SCORECARD!r}\n{SET_UP}")
+    for name, path in PAGES.items():
+        request = urllib.request.Request(installation.url.rstrip("/") + path, headers={"Cookie": cookie})
+        yield name, f"{statistics.median(_seconds_for(request) for _ in range(5)) * 1000:,.0f} ms"
+    bodies = [json.dumps(made_up.call(stored + number)) for number in range(deliveries)]
+    began = time.perf_counter()
+    asyncio.run(_deliver(f"{installation.url.rstrip('/')}/api/v1/inbound/{token}/", secret, iter(bodies)))
+    yield "Webhooks answered", f"{deliveries / (time.perf_counter() - began):,.0f} a second"
+    installation.python(UNTIL_IDLE)
+    yield "Webhooks scored", f"{deliveries / (time.perf_counter() - began):,.0f} a second"
+    assert installation.python("print(Call.objects.exclude(verdict='').count())") == stored + deliveries
+
+
+def _seconds_for(request):
+    began = time.perf_counter()
+    with urllib.request.urlopen(request) as response:
+        response.read()
+    assert response.url == request.full_url
+    return time.perf_counter() - began
+
+
+async def _deliver(url, secret, bodies):
+    async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {secret}"}, raise_for_status=True) as session:
+
+        async def send():
+            for body in bodies:
+                async with session.post(url, data=body) as response:
+                    await response.read()
+
+        await asyncio.gather(*(send() for _ in range(SENDERS)))
