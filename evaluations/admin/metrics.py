@@ -15,12 +15,13 @@ from evaluations.admin.shared import part
 from evaluations.core.cost import total
 from evaluations.core.metrics.catalogue import KINDS
 from evaluations.core.scorecard import GROUPS
-from evaluations.models import Agent, Call, Metric, ScorecardEntry
+from evaluations.models import Agent, Call, Metric
 from evaluations.services import regrades, scorecards
 from scenarios_app import publishing
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
 from scenarios_app.models import Role
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
 
@@ -111,7 +112,10 @@ class MetricAdmin(DocumentAdmin):
         if self.saved_from(request, metric, form):
             if not agent:
                 return redirect(url_of(metric))
-            ScorecardEntry.objects.get_or_create(team=request.team, agent=agent, group=group, metric=metric)
+            try:
+                scorecards.add_metric(agent, str(group), metric)
+            except BadInput as error:
+                messages.error(request, str(error))
             return redirect(reverse("admin:evaluations_agent_evaluation", args=[agent.pk]))
         context = {
             "form": form,

@@ -96,6 +96,15 @@ class Call(Record):
     result_lag_ms: Millis = 0
     tools_recorded: bool = True
 
+    @field_validator("started_at")
+    @classmethod
+    def _is_a_real_start(cls, moment: datetime | None) -> datetime | None:
+        if moment and moment.year == 1:  # how Go and .NET write "not set"
+            return None
+        if moment and not 1970 <= moment.year <= 2999:
+            raise ValueError("This is not a time at which a call can have started")
+        return moment
+
     @field_validator("events")
     @classmethod
     def _in_order_and_once(cls, events: list[Event]) -> list[Event]:

@@ -20,13 +20,14 @@ from scenarios_app.spec.wording import count, listed, quoted
 
 logger = logging.getLogger(__name__)
 GROUPS: tuple[Speaker, ...] = ("agent", "caller")
+MOST_METRICS = 50
 # A metric's group, and its position there.
 Slot = tuple[Speaker, int]
 
 
 class Group(Spec):
     minimum_score: float = Field(4, ge=1, le=5)
-    metrics: list[AnyMetric] = Field([], max_length=50)
+    metrics: list[AnyMetric] = Field([], max_length=MOST_METRICS)
 
 
 class Scorecard(Spec):
@@ -66,8 +67,15 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
                 result = result.model_copy(
                     update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
                 )
+            if evidence.cut and result.outcome == "failed" and isinstance(metric, Rubric):
+                # Unlike a check, a verdict does not say if it rests on something that there was no time to do.
+                why = f"The call was cut short, so this is not held against the {name}. The judge said: {result.reason}"
+                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
             results.append(result)
         groups[name] = _group_result(group, results)
+        if groups[name].outcome == "passed" and evidence.cut and evidence.cut.unfinished:
+            why = "The call was cut short with more to come, so it cannot pass."
+            groups[name] = groups[name].model_copy(update={"outcome": "skipped", "reason": why})
     return groups
 
 

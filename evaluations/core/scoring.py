@@ -34,7 +34,7 @@ def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade
     if by_scenario:
         return by_scenario.model_copy(update={"scorecard": groups, "judge_usd": judgement.usd})
     verdict, cost = scorecard.verdict_of(groups), call.cost or NO_COST
-    cause: Cause | None = "assistant" if verdict == "failed" else None
+    cause: Cause | None = "assistant" if groups["agent"].outcome == "failed" else None
     if verdict == "inconclusive":
         broke = any(group.outcome == "error" for group in groups.values())
         cause = "grader" if broke else evidence.cut.cause if evidence.cut else "evidence"

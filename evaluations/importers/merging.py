@@ -24,7 +24,17 @@ def same_call(stored: Call, new: Call) -> bool:
         before, after = getattr(stored, name), getattr(new, name)
         if before is not None and after is not None and before != after:
             return False
-    return all(before == after for before, after in zip(stored.events, new.events, strict=False))
+    if stored.started_at and new.started_at:  # the tool log can then come later than the words, or earlier
+        return all(map(_continues, _words_and_rest(stored), _words_and_rest(new)))
+    return _continues(stored.events, new.events)
+
+
+def _continues(one: list[Event], other: list[Event]) -> bool:
+    return all(before == after for before, after in zip(one, other, strict=False))
+
+
+def _words_and_rest(call: Call) -> list[list[Event]]:
+    return [[event for event in call.events if isinstance(event, Speech) == spoken] for spoken in (True, False)]
 
 
 def merged(stored: Call, new: Call) -> Call:

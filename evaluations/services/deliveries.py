@@ -6,15 +6,17 @@ import re
 import secrets
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from itertools import groupby, islice
 
-from django.db import Error, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.importers.base import NotACall
 from evaluations.importers.files import iter_calls
-from evaluations.models import Agent, Delivery, Inbox
+from evaluations.models import Agent, Delivery, Inbox, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
 from evaluations.services import intake, scorecards, scoring
 from evaluations.services.authoring import Author, set_secrets
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 BODY_LIMIT = 64 * MEGABYTE
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
+DATABASE_AWAY = (InterfaceError, OperationalError)
+Waiting = list[tuple[Delivery, list[Arrival]]]
 _ACCESS_TOKEN = re.compile(rb'("access_token"\s*:\s*")[^"\\]*')
 
 
@@ -85,57 +89,82 @@ class _Digestion:
     """Calls from many small deliveries are stored together. Storing one twice is harmless, so a crash loses nothing."""
 
     def __init__(self, agent: Agent, ours: QuerySet[Delivery]) -> None:
-        self.agent, self.ours, self.scorecard = agent, ours, scorecards.live_scorecard(agent)
-        self.waiting: list[tuple[Delivery, list[Arrival]]] = []
+        self.agent, self.ours = agent, ours
+        self.waiting: Waiting = []
+
+    @cached_property
+    def scorecard(self) -> ScorecardVersion | None:
+        return scorecards.live_scorecard(self.agent)
 
     def digest(self, deliveries: Iterator[Delivery]) -> None:
         for delivery in deliveries:
-            try:
+            with self._answering_for(delivery):
                 self._read(delivery)
-            except NotACall as error:
-                self._finish(delivery, Delivery.Status.IGNORED, str(error), body=b"")
-            except BadInput as error:
-                self._finish(delivery, Delivery.Status.UNREADABLE, str(error))
-            except Error:
-                raise
-            except Exception as error:
-                logger.exception("Reading delivery %s broke", delivery.pk)
-                self._finish(delivery, Delivery.Status.UNREADABLE, f"Voiceproof itself broke ({type(error).__name__}).")
             # One that was tried before goes alone, so that it cannot take others down with it again.
             if delivery.attempts > 1 or sum(len(arrivals) for _, arrivals in self.waiting) >= CHUNK:
                 self._flush()
         self._flush()
+
+    @contextmanager
+    def _answering_for(self, delivery: Delivery) -> Iterator[None]:
+        """Whatever goes wrong is this delivery's own trouble, unless the database is away."""
+        try:
+            yield
+        except NotACall as error:
+            self._finish(delivery, Delivery.Status.IGNORED, str(error), body=b"")
+        except BadInput as error:
+            self._finish(delivery, Delivery.Status.UNREADABLE, str(error))
+        except DATABASE_AWAY:
+            raise
+        except Exception as error:
+            logger.exception("Reading delivery %s broke", delivery.pk)
+            self._finish(delivery, Delivery.Status.UNREADABLE, f"Voiceproof itself broke ({type(error).__name__}).")
 
     def _read(self, delivery: Delivery) -> None:
         if delivery.attempts > MOST_ATTEMPTS:
             raise BadInput(f"Reading this was interrupted {MOST_ATTEMPTS} times, and was given up.")
         body = self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
         calls = iter_calls(io.BytesIO(body or b""), delivery.source, delivery.agent_speaker or None)
-        arrivals = (Arrival(record, position) for position, record in enumerate(calls))
-        chunk = list(islice(arrivals, CHUNK))
-        if len(chunk) < CHUNK:
+        chunk, total, new, scorecard = list[Arrival](), 0, 0, self.scorecard
+        try:
+            for total, record in enumerate(calls, 1):
+                chunk.append(Arrival(record, total - 1))
+                if len(chunk) == CHUNK:
+                    new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
+                    chunk = []
+        except BadInput as error:
+            if not total:
+                raise
+            intake.take_in(self.agent, chunk, scorecard)
+            raise BadInput(f"{error} Stored before this: {count(total, 'call')}.") from None
+        if total < CHUNK:
             self.waiting.append((delivery, chunk))
-            return
-        total = new = 0
-        while chunk:
-            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, self.scorecard))
-            total, chunk = total + len(chunk), list(islice(arrivals, CHUNK))
-        self._finish(delivery, Delivery.Status.STORED, _outcome(total, new))
+        else:
+            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
+            self._finish(delivery, Delivery.Status.STORED, _outcome(total, new))
 
     def _flush(self) -> None:
         waiting, self.waiting = self.waiting, []
+        try:
+            self._store(waiting)
+        except DATABASE_AWAY:
+            raise
+        except Exception:  # find the one that cannot be stored
+            for each in waiting:
+                with self._answering_for(each[0]):
+                    self._store([each])
+
+    def _store(self, waiting: Waiting) -> None:
         if not waiting:
             return
         with transaction.atomic():
-            taken = iter(
-                intake.take_in(self.agent, [each for _, arrivals in waiting for each in arrivals], self.scorecard)
-            )
+            every = [each for _, arrivals in waiting for each in arrivals]
+            taken = iter(intake.take_in(self.agent, every, self.scorecard))
             for delivery, arrivals in waiting:
                 its_own = list(islice(taken, len(arrivals)))
                 outcome = _outcome(len(its_own), sum(each.is_new for each in its_own))
-                self._finish(
-                    delivery, Delivery.Status.STORED, outcome, call=its_own[0].row.pk if len(its_own) == 1 else None
-                )
+                only = its_own[0].row.pk if len(its_own) == 1 else None
+                self._finish(delivery, Delivery.Status.STORED, outcome, call=only)
 
     def _finish(self, delivery: Delivery, status: str, message: str, **more: object) -> None:
         self.ours.filter(pk=delivery.pk).update(

@@ -1,7 +1,7 @@
 """Storing production calls. A repeat or a late event joins the call that it belongs to."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
@@ -18,14 +18,22 @@ GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
 
 
 class Arrival(NamedTuple):
-    """`position` is its place in its file, which tells apart like calls that have no id."""
+    """`position` is its place in its file, which tells apart like calls that have no id and no start."""
 
     record: CallRecord
     position: int = 0
 
     @property
     def key(self) -> str:
-        return storable(self.record.id, 200) if self.record.id else f"{self.digest}#{self.position}"
+        if self.record.id:
+            return storable(self.record.id, 200)
+        return f"{self.digest}#{0 if self.record.started_at else self.position}"
+
+    def other_keys(self) -> Iterator[str]:
+        """For another call under an id that was used before. Its start lets its own late events find it."""
+        if self.record.started_at:
+            yield f"{self.key}~{self.record.started_at.timestamp():.3f}"
+        yield f"{self.key}~{self.digest}"
 
     @property
     def digest(self) -> str:
@@ -51,11 +59,12 @@ def take_in(
     new: dict[str, storing.Entry] = {}
     changed: dict[str, tuple[Call, CallRecord]] = {}
     to_score: dict[str, Call] = {}
-    taken = []
+    taken, grown = [], list[Call]()
     for number, (key, arrival) in enumerate(zip(keys, arrivals, strict=True)):
-        if key in known and not same_call(known[key][1], arrival.record):
-            key = f"{key}~{arrival.digest}"  # another call under an id that was used before
-            known = _stored(agent, [key]) | known
+        others = arrival.other_keys()
+        while key in known and not same_call(known[key][1], arrival.record) and (other := next(others, None)):
+            key = other
+            known |= {} if key in known else _stored(agent, [key])
         taken.append(Taken(known[key][0] if key in known else _new_row(agent, key), key not in known))
         row, before = taken[-1].row, known[key][1] if key in known else None
         record = merged(before, arrival.record) if before else arrival.record
@@ -66,11 +75,13 @@ def take_in(
             new[key] = storing.Entry(row, record, grade, scorecard.pk if scorecard and grade else None)
         elif record != before:
             changed[key] = (row, record)
+            grown += [row] * regrade
         if (regrade or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
             to_score[key] = row
     storing.store_calls(list(new.values()))
     if changed:
         storing.replace_evidence(list(changed.values()))
+        storing.withdraw_gradings(grown)
     if scorecard and to_score:
         storing.await_scoring(list(to_score.values()), scorecard.pk)
     return taken

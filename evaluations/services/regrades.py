@@ -14,7 +14,7 @@ from evaluations.core.scorecard import Scorecard
 from evaluations.core.scoring import scored
 from evaluations.models import Agent, Call, Evidence, GradingTask, Regrade
 from evaluations.services import scorecards
-from evaluations.services.judging import TeamJudge
+from evaluations.services.judging import UNPRICED, TeamJudge
 from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import listed
@@ -83,6 +83,8 @@ def start(team: Team, found: RegradePlan, user: Any, *, batched: bool) -> Regrad
         raise BadInput(
             "None of these calls has an agent with metrics. Add some on its Evaluation tab, or pick some here."
         )
+    if found.usd is None and found.has_key and team.judge_daily_cap_usd is not None:
+        raise BadInput(UNPRICED)
     names = [metric.name for _, metric in next(iter(found.cards.values())).slots()]
     versions = {agent: scorecards.freeze(team, card).pk for agent, card in found.cards.items()}
     chosen = list(found.calls.filter(agent__in=versions).values_list("pk", "agent"))
@@ -114,4 +116,7 @@ def try_metric(team: Team, metric: Any, calls: list[Call]) -> list[tuple[Call, G
     records = [call.evidence.record for call in calls]
     with closing(TeamJudge(team)) as judge:
         judged = judge.judgements(records, card)
-    return [(call, scored(record, card, each)) for call, record, each in zip(calls, records, judged, strict=True)]
+    return [
+        (call, scored(record, card.model_copy(update={"language": call.agent.language}), each))
+        for call, record, each in zip(calls, records, judged, strict=True)
+    ]

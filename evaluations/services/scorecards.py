@@ -7,13 +7,15 @@ from django.db import transaction
 from pydantic_core import to_json
 
 from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.core.scorecard import GROUPS, Group, Scorecard
+from evaluations.core.scorecard import GROUPS, MOST_METRICS, Group, Scorecard
 from evaluations.models import Agent, Metric, ScorecardEntry, ScorecardVersion
 from scenarios_app import publishing
 from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.files import read_json
 from scenarios_app.starters.catalogue import STARTER_METRICS
+
+GROUP_IS_FULL = f"A group can hold at most {MOST_METRICS} metrics."
 
 
 def scorecard_of(agent: Agent) -> Scorecard | None:
@@ -72,11 +74,19 @@ def save_evaluation(agent: Agent, settings: Mapping[str, Any], entries: Sequence
         raise BadInput(
             "Evaluation cannot be enabled with no metrics, since there would be nothing to grade. Add one first."
         )
-    if any(sum(entry.group == name for entry in entries) > 50 for name in GROUPS):
-        raise BadInput("A group can hold at most 50 metrics.")
+    if any(sum(entry.group == name for entry in entries) > MOST_METRICS for name in GROUPS):
+        raise BadInput(GROUP_IS_FULL)
     Agent.objects.filter(pk=agent.pk).update(**settings)
     agent.entries.all().delete()
     ScorecardEntry.objects.bulk_create(entries)
+
+
+@transaction.atomic
+def add_metric(agent: Agent, group: str, metric: Metric) -> None:
+    Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
+    if agent.entries.filter(group=group).count() >= MOST_METRICS:
+        raise BadInput(f"{GROUP_IS_FULL} This one is in the library only.")
+    ScorecardEntry.objects.get_or_create(team_id=agent.team_id, agent=agent, group=group, metric=metric)
 
 
 @transaction.atomic

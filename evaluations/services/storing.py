@@ -81,6 +81,15 @@ def add_gradings(graded: Sequence[Graded]) -> None:
     _store_gradings([*replacing.values(), *(each for each in graded if each.aside)])
 
 
+def withdraw_gradings(rows: Sequence[Call]) -> None:
+    """For calls whose evidence has grown. What was said of the old evidence, or is about to be, no longer holds."""
+    ids, blank = [row.pk for row in rows], Call()
+    Call.objects.filter(pk__in=ids).update(**{name: getattr(blank, name) for name in GRADE_COLUMNS})
+    Grading.objects.filter(call__in=ids).update(current=False)
+    Reason.objects.filter(call__in=ids, regrade=None).delete()
+    GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
+
+
 def await_scoring(rows: Sequence[Call], scorecard_id: int) -> None:
     """An earlier task for the same call is dropped, so that a grading of older evidence cannot land after this one."""
     ids, now = [row.pk for row in rows], timezone.now()

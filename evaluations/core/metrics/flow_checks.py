@@ -1,5 +1,6 @@
 """Checks of a call's length, pace and ending."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from statistics import fmean
 from typing import Literal, Self
@@ -11,7 +12,7 @@ from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
 from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import Check, check_bounds
 from evaluations.core.results import CheckResult
-from evaluations.core.turns import spans
+from evaluations.core.turns import Turn, spans
 from scenarios_app.spec.base import Label, Problem, faults
 from scenarios_app.spec.wording import at, count, duration, quoted
 
@@ -24,6 +25,20 @@ def _within(finding: Finding, sentence: str, value: float, least: float | None, 
     if least is not None and value < least:
         return finding.not_done(f"{sentence}, under the least of {least:g}.")
     return finding.passed(f"{sentence}.")
+
+
+def _is_timed(evidence: Evidence) -> bool:
+    return all(segment.start_ms is not None for _, segment in evidence.speech)
+
+
+def _waits(evidence: Evidence) -> Iterator[tuple[int, Turn]]:
+    """Late answers count, and a turn that got none waited until the caller spoke again or the call ended."""
+    starts = [turn.segments[0].start for turn in evidence.turns]
+    for turn, until in zip(evidence.turns, [*starts[1:], evidence.call.duration_ms], strict=False):
+        if turn.wait_ms is not None:
+            yield turn.wait_ms, turn
+        elif turn.taken == "missed" and turn.end is not None and until is not None:
+            yield until - turn.end, turn
 
 
 class Duration(Check):
@@ -108,13 +123,14 @@ class ResponseLatency(Check):
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         finding = self.finding(evidence)
-        # Answers that came after the response rate's deadline count here: they are the slowest of all.
-        waits = [(turn.wait_ms, turn.segments[-1].event) for turn in evidence.turns if turn.wait_ms is not None]
-        if not waits:
+        waits = [(wait, turn.segments[-1].event) for wait, turn in _waits(evidence)]
+        if not (waits and _is_timed(evidence)):
             return finding.undecided("No turn with a known end was answered without interrupting.")
         slowest, event = max(waits)
         value = slowest if self.measure == "slowest" else fmean(wait for wait, _ in waits)
         sentence = f"The {self.measure} wait for an answer was {duration(value)}, of {count(len(waits), 'turn')}"
+        if abs(value - self.max_ms) < evidence.call.clock_step_ms:
+            return finding.undecided(f"{sentence}, too near the limit for this call's clock to tell.")
         if value > self.max_ms:
             return finding.failed(f"{sentence}; the limit is {duration(self.max_ms)}.", [event])
         return finding.passed(f"{sentence}.")
@@ -137,10 +153,17 @@ class LongestSilence(Check):
             if span.start - quiet_from > longest:
                 longest, since, event = span.start - quiet_from, quiet_from, span.event
             quiet_from = max(quiet_from, span.end or 0)
+        for wait, turn in _waits(evidence):
+            if turn.segments[-1].event == speech[-1].event and wait > longest:
+                longest, since, event = wait, turn.end or 0, speech[-1].event
+        if abs(longest - self.max_seconds * 1000) < evidence.call.clock_step_ms:
+            return finding.undecided("The longest silence is too near the limit for this call's clock to tell.")
         if longest > self.max_seconds * 1000:
             return finding.failed(
                 f"Nobody spoke for {duration(longest)}{at(since)}; the limit is {self.max_seconds:g} s.", [event]
             )
+        if speech[0].start > self.max_seconds * 1000:
+            return finding.undecided(f"Nobody spoke in the first {duration(speech[0].start)}, which may be ringing.")
         return finding.passed(f"The longest silence was {duration(longest)}.")
 
 
@@ -155,8 +178,17 @@ class Interruptions(Check):
         finding = self.finding(evidence)
         events = [turn.segments[-1].event for turn in evidence.turns if turn.taken == "interrupted"]
         sentence = f"The agent interrupted {count(len(events), 'turn')} of the caller's"
+        if events and (step := evidence.call.clock_step_ms):
+            starts = [span.start for span in spans(evidence, "agent")]
+            sure = sum(
+                any(turn.segments[0].start <= start < (turn.end or 0) - step for start in starts)
+                for turn in evidence.turns
+                if turn.taken == "interrupted"
+            )
+            if sure <= self.max_count < len(events):
+                return finding.undecided("The call's clock is too coarse to tell if the agent interrupted.", events)
         if len(events) > self.max_count:
             return finding.failed(f"{sentence}; the limit is {self.max_count}.", events)
-        if not evidence.turns or any(turn.end is None for turn in evidence.turns):
+        if not (evidence.turns and _is_timed(evidence)) or any(turn.end is None for turn in evidence.turns):
             return finding.undecided(NO_ENDS)
         return finding.passed(f"{sentence}.", events)

@@ -1,5 +1,6 @@
 """Checks of the tool calls."""
 
+import re
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,11 @@ from scenarios_app.spec.base import Label
 from scenarios_app.spec.expectations import ForbiddenCall, ForbiddenWords, RequiredCall
 from scenarios_app.spec.values import WantedFields, matches, with_dates
 from scenarios_app.spec.wording import at, count, listed, times
+
+# A hang-up or a transfer has nobody left to return its result to.
+_ENDS_CALL = re.compile(
+    r"(?i)hang.?up|hand.?(?:off|over)|voicemail|^transfer$|(?:end|transfer|forward).?(?:call|to.?(?:agent|number|human))"
+)
 
 
 def _without_relative_dates(args: WantedFields) -> WantedFields:
@@ -127,9 +133,7 @@ class NoToolErrors(Check):
             return finding.failed(
                 f"{count(len(failed), 'call')} failed. The first was {first.name}{at(first.call.at_ms)}{detail}", events
             )
-        # A tool that ends the call, such as a hang-up or a transfer, has nobody left to return to.
-        last = len(evidence.call.events) - 1
-        if unknown := [use for use in uses if use.ok is None and (use.result or use.started.event < last)]:
+        if unknown := [use for use in uses if use.ok is None and (use.result or not _ENDS_CALL.search(use.name))]:
             return finding.undecided(
                 f"No outcome was logged for {listed(sorted({use.name for use in unknown}))}.", unknown[0].events
             )

@@ -59,7 +59,7 @@ class NotSaid(_Listening):
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         finding, speaker = self.finding(evidence), self.speaker or group
-        if not evidence.speech:
-            return finding.undecided(NO_TRANSCRIPT)
+        if not evidence.spoke(speaker):
+            return finding.undecided(f"The transcript has nothing from the {speaker}.")
         sentence = self.sentence(evidence, speaker, events := self.where(evidence, speaker))
         return finding.failed(sentence, events) if events else finding.passed(sentence)
