@@ -5,6 +5,8 @@ import re
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call
 from evaluations.core.grading import grade
+from evaluations.core.scorecard import Scorecard
+from evaluations.core.scoring import scored, unjudged
 from evaluations.core.selftest.mistakes import self_test
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.scenario import Scenario
@@ -25,6 +27,12 @@ def test_the_example_call_passes_the_example_scenario_which_is_sound():
     scenario = example("scenario", Scenario)
     assert grade(example("call", Call), scenario).verdict == "passed"
     assert self_test(scenario, RESTAURANT).status == "sound"
+
+
+def test_the_example_call_passes_the_example_scorecards_checks():
+    card = example("scorecard", Scorecard)
+    groups = scored(example("call", Call), card, unjudged(card, "skipped", "No key.")).scorecard
+    assert [metric.outcome for group in groups.values() for metric in group.metrics] == ["passed", "skipped", "passed"]
 
 
 def test_the_example_agent_and_backend_load():
