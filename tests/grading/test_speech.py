@@ -13,7 +13,14 @@ from evaluations.core.speech.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
 from tests.support.calls import NO_EARLY_CLAIM, agent, books, call_file, caller, graded, looks, scenario, uses
 
-TOOLS = {"book": "create_reservation", "cancel": "cancel_booking", "change": "update_booking", "pay": "transfer_funds"}
+TOOLS = {
+    "book": "create_reservation",
+    "cancel": "cancel_booking",
+    "change": "update_booking",
+    "pay": "transfer_funds",
+    "refund": "issue_refund",
+    "order": "place_order",
+}
 SAYS_SEVEN = {"spoken_confirmation": {"must_mention": ["seven"], "after_event": "create_reservation.success"}}
 
 

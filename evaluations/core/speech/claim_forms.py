@@ -42,6 +42,7 @@ _I_HAVE = (
 _BE = f"(?:is|are|was|were|stands?|should be|should now be) {_ALSO}"
 _HAS_BEEN = f"(?:has|have|is) {_ALSO}been {_ALSO}"
 _SETTLED = one_of("all_set good_to_go ready_to_go all_good all_squared_away squared_away all_sorted set_to_go all_done")
+_AMOUNT = r"(?:\S+ ){1,4}?(?:dollars|pounds|quid|euros|bucks) "
 _END = "(?=, |$)"
 _DAY = one_of("then soon tomorrow tonight on at next this monday tuesday wednesday thursday friday saturday sunday")
 _DIARY = one_of("system book books calendar diary schedule list waitlist")
@@ -68,6 +69,7 @@ FORMS = [
         rf"{_I}(?:was able|were able|managed|have managed|have been able) to {_ALSO}"
         rf"(?:{_DO}|\w+ {_THING}(?:in|booked) |get you (?:a|an|the|that) )",
         rf"{_I}did {_ALSO}{_DO}",
+        rf"{_I_HAVE}put (?:\S+ ){{1,5}}?back (?:on|in|onto|into) your ",
         rf"{_I}(?:have |am )?{_ALSO}(?:finished|done) {_DOING}",
         rf"^{LEAD}(?:went ahead and |got {_THING}){_ALSO}{VERB}",
         rf"successfully {VERB}",
@@ -88,10 +90,13 @@ FORMS = [
         rf"{_HAS_BEEN}{VERB}",
         rf"(?<=\w ){WORK}{_HAS_BEEN}{OTHER_VERB}",
         rf"(?:{_BE}|got {_ALSO}){VERB}",
-        rf"that is (?:you (?:all |both )?|{_NOUN}|it |everything |(?:the|your) (?:\S+ ){{1,3}}?){_ALSO}{VERB}",
+        rf"that is (?:you (?:all |both )?|{_NOUN}|it |everything |{_AMOUNT}|(?:the|your) "
+        rf"(?:\S+ ){{1,3}}?){_ALSO}{VERB}",
         rf"(?:{WORK}|that |it )(?:has|have|is) {_ALSO}(?:gone (?:across|over|out)|left your account) ",
         r"(?:is|are) now (?:back )?(?:in|on) your (?:\w+ )?(?:account|card|savings|checking) ",
         r"(?:now have|have now got) your new ",
+        r"(?:wire|transfer|payment) went (?:out|across) (?!on |last )",
+        rf"limit {_HAS_BEEN}(?:raised|lowered) ",
         rf"(?:went|(?:has|have|is) {_ALSO}gone|came|(?:has|is) {_ALSO}come) (?:(?:right )?through |into (?:the"
         rf"|our) {_DIARY})",
         rf"(?:{WORK}|that |it )(?:succeeded |worked |was a success |did the trick |is through ){_END}",
@@ -100,7 +105,7 @@ FORMS = [
         rf"(?:the|your) new (?:\S+ ){{1,2}}?{_BE}(?:on|in) (?:the|your|our) ",
         rf"^{LEAD}(?:(?:your|the) )?(?:\S+ )??{WORK}(?:for [^,]*?)?{_ALSO}{VERB}(?:{_END}|(?=for |at |under |on |to "
         r"|success|and |see ))",
-        rf"^{LEAD}(?:\d\S* |(?:\S+ ){{1,3}}?(?:dollars|pounds|quid|euros|bucks) )(?P<verb>transferred |refunded "
+        rf"^{LEAD}(?:\d\S* |{_AMOUNT})(?P<verb>transferred |refunded "
         rf"|sent ){_END}",
         rf"^{LEAD}{_ALSO}(?!requested ){VERB}(?:{_END}|(?=(?:for|and|you|it|that|your|a|an|the|under|in|to|at|on"
         r"|success\w+) ))",

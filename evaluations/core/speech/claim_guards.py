@@ -26,7 +26,7 @@ ASSERTING = re.compile(
     r"|delighted) to |just to |to |let me )(?:let you know|tell you|say|report|inform you|assure you) "
     r"|(?:(?:i|we) (?:can|would like to) (?:now |happily )?|(?:happy|pleased|glad|delighted|just|is) to )confirm "
     r"|you will be (?:happy|glad|pleased) to (?:know|hear) |please (?:note|know|be advised) |for waiting "
-    r"|(?:under|name|for|mr|mrs|ms|miss|dr) (?:will|hope|may) "
+    r"|(?:under|name|for|mr|mrs|ms|miss|dr) (?:will|hope|may) |no show "
     r"|(?:if you check your \w+ )?you will see |^no (?=(?:it|you|your|that|i) )|(?:in|of|on|for) may |may (?=\d)"
 )
 _ASIDE = (
@@ -73,7 +73,7 @@ PENDING = re.compile(
 )
 
 WORK = re.compile(rf"(?<![^ ]){vocabulary.WORK}")
-NOT_WORK = re.compile(rf"(?<![^ ])(?!check (?:in|out) |last name ){vocabulary.NOT_WORK}")
+NOT_WORK = re.compile(rf"(?<![^ ])(?!check (?:in|out|up) |last name ){vocabulary.NOT_WORK}")
 LINKING_VERB = re.compile(one_of("is are was were has have got should stand stands"))
 A_FINDING = re.compile(r"(?:that )?(?:we|there|you have) |.*(?:available|free|open) ")
 PERSONAL = re.compile(r"(?<![^ ])(?:you|your) ")
@@ -92,11 +92,11 @@ REGRET = re.compile(r"(?<![^ ])(?:unfortunately |afraid |sadly |sorry (?!for |ab
 EXISTING = re.compile(
     r"(?<![^ ])"
     + one_of(
-        """currently current existing originally original previous previously at_the_moment right_now at_present
+        """currently current existing originally previous previously at_the_moment right_now at_present
         days_ago weeks_ago months_ago back_in still yesterday twice i_see i_can_see i_found shows showing on_file
         usually typically normally always generally"""
     )
-    + r"|(?<![^ ])last (?!name)"
+    + r"|(?<![^ ])(?:last (?!name)|original (?!payment|card|method|form|account))"
 )
 FRESH = re.compile(r"(?<![^ ])(?:(?<!right )now|new|instead|just|successfully) ")
 # "Refunds are processed" and "a reminder is sent" say how things are done, not that they were.

@@ -12,6 +12,7 @@ from evaluations.core.speech.sentences import Clause, Sentence, sentences
 from evaluations.core.speech.vocabulary import ACTION_OF_NOUN, ACTION_OF_VERB, PLAIN_VERBS
 from scenarios_app.spec.phrases import Phrases
 
+_MAKES_ANEW = ("booked", "reserved", "ordered", "placed", "opened", "created")
 LONGEST_CLAUSE = 600  # characters; unpunctuated speech is read in pieces so that time stays linear
 
 
@@ -119,7 +120,7 @@ class _Reading:
         named = f"{subject}{match[0]}".split() + after.split()[:3] * (form.kind == "act")
         if action in ("create", "send", None):  # "your cancellation is confirmed" is about cancelling
             action = next((ACTION_OF_NOUN[word] for word in named if word in ACTION_OF_NOUN), action)
-            action = "create" if action == "change" and "new " in whole and verb in ("booked", "reserved") else action
+            action = "create" if action == "change" and "new " in whole and verb in _MAKES_ANEW else action
         plain = not verb or verb in PLAIN_VERBS or (verb in ACTION_OF_VERB and guards.WORK.search(whole))
         began = clause.start if form.kind == "state" and len(before) < 40 else start
         tentative = form.kind == "hint" or not plain
@@ -161,7 +162,7 @@ def _reports_an_act(verb: str, after: str) -> bool:
         return ACTION_OF_VERB.get(verb) == "change"
     if verb == "confirmed" and guards.A_FINDING.match(after) and not guards.WORK.search(head):
         return False
-    if f"{verb} {head}".startswith("added up"):
+    if verb == "added" and re.match(r"up |.*(?:basket|cart) ", after):
         return False
     return not (verb in ("finished", "done", "completed") and guards.LATER.match(after))
 

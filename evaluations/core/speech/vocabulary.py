@@ -15,7 +15,7 @@ def _set(words: str) -> frozenset[str]:
 _VERBS: dict[Action | None, str] = {
     "create": """booked reserved scheduled confirmed secured placed made created registered ordered arranged set_up
         locked_in pencilled_in entered logged saved submitted filed opened enrolled signed_up put_in put_through
-        recorded added requested lined_up blocked_off set_aside renewed refilled
+        recorded added requested lined_up blocked_off set_aside renewed refilled reordered
         guaranteed allocated grabbed snagged nabbed bagged squeezed slotted""",
     "cancel": """cancelled removed deleted voided closed blocked frozen froze locked stopped deactivated suspended
         released called_off taken_off unsubscribed withdrawn withdrew scrapped terminated shut shut_down
@@ -53,7 +53,7 @@ WORK = one_of(
     transfer cancellation change changes update ticket tickets flight flights room seat seats card account return
     prescription refill delivery transaction purchase subscription claim visit slot spot place address upgrade exchange
     certificate money funds dispute checkup exam cleaning consultation session wire bill amount sum credit plan policy
-    membership stay rooms suite test treatment lesson class haircut"""
+    membership stay rooms suite test treatment lesson class haircut check_up"""
 )
 NOT_WORK = one_of(
     """availability identity id verification check search lookup note notes details information name spelling birth pin
