@@ -1,5 +1,6 @@
 """Call History, and one call's page."""
 
+import json
 from typing import Any
 
 from django.contrib import admin
@@ -20,6 +21,10 @@ from scenarios_app.teams import TeamRequest
 
 CALLS_A_PAGE = 50
 LAST_PAGE = 2000
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 @admin.register(Call)
@@ -72,7 +77,7 @@ class CallAdmin(RecordAdmin):
             [(str(call.run), url_of(call.run))] if call.run else [("Call History", self.url("changelist"))],
             call=call,
             record=record,
-            metadata=list(record.metadata.items())[:60],
+            metadata=[(name, _as_text(value)) for name, value in list(record.metadata.items())[:60]],
             grade=grade,
             shown=shown,
             gradings=gradings,

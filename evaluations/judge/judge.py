@@ -118,6 +118,18 @@ class Judge:
         its_own = [_batch_reply(replies.get(f"{key}-{number}", {})) for number in range(len(self.questions(card)))]
         return self._read(call, card, its_own, BATCH_SHARE)
 
+    def batch_usd(self, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Decimal | None:
+        """For every reply, including those about calls that have grown since and left the batch."""
+        models = [question.model for question in self.questions(card)]
+        usd = total(
+            [
+                self._prices.priced(reply.usage_of(models[int(custom_id.rpartition("-")[2])])).usd
+                for custom_id, result in replies.items()
+                if not isinstance(reply := _batch_reply(result), Outage)
+            ]
+        )
+        return usd and usd * BATCH_SHARE
+
 
 def _batch_reply(result: Mapping[str, Any]) -> Reply:
     try:

@@ -69,7 +69,7 @@ class TeamJudge:
             if not allowed:
                 break
             results = self.judge.judge(calls[len(judged) : len(judged) + allowed], card)
-            self.settle(day, reserved, results)
+            self.settle(day, reserved, total([each.usd for each in results]))
             judged += results
         return judged
 
@@ -90,9 +90,8 @@ class TeamJudge:
         JudgeSpend.objects.filter(pk=spend.pk).update(usd=F("usd") + reserved)
         return len(sums), reserved
 
-    def settle(self, day: date, reserved: Decimal, judged: Sequence[Judgement]) -> None:
-        spent = total([each.usd for each in judged]) or 0
-        JudgeSpend.objects.filter(team=self.team, day=day).update(usd=F("usd") + (spent - reserved))
+    def settle(self, day: date, reserved: Decimal, spent: Decimal | None) -> None:
+        JudgeSpend.objects.filter(team=self.team, day=day).update(usd=F("usd") + ((spent or 0) - reserved))
 
 
 def spent_today(team: Team) -> Decimal:

@@ -116,7 +116,7 @@ def _submit(tasks: list[GradingTask], records: list[CallRecord], ours: QuerySet[
             {task.pk: record for task, record in zip(tasks[:allowed], records, strict=False)}, version.spec
         )
     except Outage as outage:
-        judge.settle(day, reserved, [])
+        judge.settle(day, reserved, None)
         _put_off(
             tasks[:allowed], ours, RECHECK_CAP, f"A batch could not be sent, and will be tried again. {outage.message}"
         )
@@ -154,7 +154,9 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
     with transaction.atomic():
         if if_ours.select_for_update().first():
             _store(results, batch.scorecard, batch.tasks.all())
-            judge.settle(batch.reserved_on, batch.reserved_usd, [judgement for _, _, judgement in results])
+            judge.settle(
+                batch.reserved_on, batch.reserved_usd, judge.judge.batch_usd(batch.scorecard.spec, replies or {})
+            )
             batch.delete()
 
 

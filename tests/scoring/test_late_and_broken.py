@@ -1,11 +1,14 @@
 """Calls that grow, are cut short, or arrive beside something broken."""
 
+from decimal import Decimal
+
 import pytest
 from django.utils import timezone
 
 from evaluations.core.scoring import Judgement, scored
 from evaluations.models import Agent, Call, Delivery, Grading, JudgeBatch
 from evaluations.services import intake, regrades, scoring
+from evaluations.services.judging import spent_today
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, books, call_file, caller, good_call, outage
 from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale
@@ -97,6 +100,7 @@ def test_a_batch_that_saw_less_of_a_call_does_not_replace_its_newer_verdict(line
     JudgeBatch.objects.update(due_at=timezone.now())
     scoring.collect_batches()
     assert (verdicts(), JudgeBatch.objects.count()) == (["failed"], 0)
+    assert spent_today(team) == Grading.objects.first().judge_usd * Decimal("2.5")
 
 
 def test_late_tools_and_reused_ids_find_their_own_call(line):
