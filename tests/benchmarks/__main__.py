@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 import click
 
 from tests.benchmarks import made_up
-from tests.benchmarks.portal import time_portal
+from tests.benchmarks.portal import multiply, time_portal
 from tests.support.installation import Installation
 from tests.support.servers import Postgres, Redis
 
@@ -42,20 +42,26 @@ def time_commands(installation, calls):
     yield f"import {calls:,} more", timed(installation, calls, "import", *many, "--agent", "Line", *card)
 
 
+def show(rows):
+    for name, figure in rows:
+        click.echo(f"{name:<28}{figure}")
+
+
 @click.command()
 @click.option("--calls", default=100_000)
+@click.option("--copies", default=0, help="Repeat the store this many times before the pages are timed.")
 @click.option("--deliveries", default=3000)
 @click.option("--postgres", is_flag=True, help="With PostgreSQL and RQ, in the place of SQLite.")
-def main(calls, deliveries, postgres):
+def main(calls, copies, deliveries, postgres):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         servers = {}
         if postgres:
             servers["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
             servers["REDIS_URL"] = stack.enter_context(closing(Redis())).url
         installation = stack.enter_context(closing(Installation(folder, **servers)))
-        for rows in (time_commands(installation, calls), time_portal(installation, calls + calls // 10, deliveries)):
-            for name, figure in rows:
-                click.echo(f"{name:<28}{figure}")
+        show(time_commands(installation, calls))
+        multiply(installation, copies)
+        show(time_portal(installation, (calls + calls // 10) * (copies + 1), deliveries))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ PAGES = {
     "  by metric": "/evaluations/call/?metric=Verified",
     "  by metadata": "/evaluations/call/?metadata=branch%3Da",
     "  by end reason": "/evaluations/call/?end_reason=transfer",
+    "  an end reason never seen": "/evaluations/call/?end_reason=never",
+    "  a result never seen": "/evaluations/call/?result=marked",
     "  a rare word": f"/evaluations/call/?q={made_up.RARE_WORD}",
     "  a common word": "/evaluations/call/?q=parcel",
     "  a phrase": "/evaluations/call/?q=%22late+parcel%22",
@@ -51,6 +53,28 @@ import time
 while Delivery.objects.filter(status="waiting").exists() or GradingTask.objects.exists():
     time.sleep(0.2)
 """
+
+
+COPY = """
+from django.db import connection
+last = Call.objects.latest("pk").pk
+with connection.cursor() as cursor:
+    for copy in range(1, COPIES + 1):
+        for model in (Call, Transcript, CallLabel, Reason):
+            own = "id" if model is Call else "call_id"
+            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy}'"}
+            names = [field.column for field in model._meta.fields if field.column != "id" or model is Call]
+            into, values = ", ".join(names), ", ".join(new.get(name, name) for name in names)
+            table = model._meta.db_table
+            cursor.execute(f"INSERT INTO {table} ({into}) SELECT {values} FROM {table} WHERE {own} <= {last}")
+    if connection.vendor == "postgresql":
+        cursor.execute("SELECT setval('evaluations_call_id_seq', max(id)) FROM evaluations_call; ANALYZE")
+"""
+
+
+def multiply(installation, copies):
+    """Repeat the rows that lists read, which is far quicker than importing as many calls."""
+    installation.python(f"COPIES = {copies}\n{COPY}")
 
 
 def time_portal(installation, stored, deliveries):
