@@ -21,7 +21,8 @@ from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
 QUIET_SECONDS = 0.5
-GATHER_SECONDS = 0.06
+GATHER_SECONDS_A_TRIAL = 0.0006
+LONGEST_GATHER_SECONDS = 0.15
 FAIR_TURN_SECONDS = 15
 LONGEST_TURN_SECONDS = 300
 
@@ -45,7 +46,7 @@ def play(
     if stopping.is_set() or not (shift := Shift.begin(run_id)):
         return
     # Each database call gives up the interpreter lock, and by default would wait 5 ms to get it back from the trials.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.002)
     try:
         _work(shift, should_stand_back, watch)
     except LeaseLost:
@@ -82,7 +83,8 @@ def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[
                 return
             attempts = lab.collect(QUIET_SECONDS)
             if lab.running:  # a few large writes cost far less than many small ones
-                time.sleep(max(0, exchanged + GATHER_SECONDS - time.monotonic()))
+                gather = min(lab.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
+                time.sleep(max(0, exchanged + gather - time.monotonic()))
                 attempts += lab.collect(0)
 
 
