@@ -34,7 +34,6 @@ class SearchForm(forms.Form):
     metric = forms.CharField(
         label="Failed metric", required=False, max_length=300, widget=forms.TextInput({"list": "metrics"})
     )
-    since, until = _day("From"), _day("To")
     end_reason = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "end-reasons"}))
     metadata = forms.RegexField(
         "=",
@@ -42,6 +41,7 @@ class SearchForm(forms.Form):
         error_messages={"invalid": "Write it as name=value."},
         widget=forms.TextInput({"placeholder": "name=value"}),
     )
+    since, until = _day("From"), _day("To")
     kind = forms.ChoiceField(required=False, choices=Call.Kind, widget=forms.HiddenInput)
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS], widget=forms.HiddenInput)
     reason = forms.CharField(required=False, max_length=300, widget=forms.HiddenInput)

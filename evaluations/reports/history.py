@@ -16,7 +16,7 @@ from scenarios_app.models import Team
 RESULTS = {
     "passed": ("Passed", Q(verdict="passed")),
     "failed": ("Failed", Q(verdict="failed")),
-    "inconclusive": ("Inconclusive", Q(verdict="inconclusive")),
+    "inconclusive": ("Inconclusive: skipped or error", Q(verdict="inconclusive")),
     "agent_failed": ("Agent group failed", Q(agent_outcome="failed")),
     "caller_failed": ("Caller group failed", Q(caller_outcome="failed")),
     "marked": ("A metric failed, but not its group", Q(agent_marked=True) | Q(caller_marked=True)),

@@ -13,7 +13,7 @@ from portal import startup
 from portal.cli import options, report
 from portal.cli.scorecard_file import read_scorecard
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.wording import count
+from scenarios_app.spec.wording import count, quoted
 
 if TYPE_CHECKING:
     from evaluations.services.intake import Arrival
@@ -50,7 +50,9 @@ def command(
     from scenarios_app.teams import team_named
 
     agent = publishing.named(Agent, team := team_named(team_name), spec.name)
-    agent = agent if agent.pk else publishing.freeze(Agent, team, spec).owner
+    if not agent.pk:
+        agent = publishing.freeze(Agent, team, spec).owner
+        click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
     tally, stored, new = report.Tally(as_json), 0, 0
     imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker), version, concurrency)
@@ -72,7 +74,7 @@ def command(
             + "."
         )
         readable.print_summary(summary) if version else click.echo(
-            "They are not graded: give --scorecard, or enable evaluation for the agent."
+            "Not graded: give --scorecard, or enable evaluation for the agent."
         )
     if version or min_pass_rate is not None:
         report.finish(summary, min_pass_rate)

@@ -72,7 +72,7 @@ def _headline(summary: Summary) -> Table:
     table.add_row(
         "Calls",
         f"{summary.passed} passed, {summary.failed} failed, {summary.inconclusive} inconclusive{not_run}, "
-        f"of {summary.planned} planned",
+        f"of {summary.planned}",
     )
     if like := summary.clustered_pass_rate:
         table.add_row("Scenarios like these", f"{_interval(like)} (clustered over {like.n} scenarios)")

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import Call
+from evaluations.core.call import Call, Event, Speech
 from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.models import Agent, Metric, ScorecardEntry
 from evaluations.services import intake, plans, scorecards
@@ -20,6 +20,7 @@ from scenarios_app.starters.catalogue import STARTERS
 
 NAME = "Demo bistro: phone line"
 CALLS = 60
+MS_A_WORD = 350
 METRICS: dict[str, list[Any]] = {
     "agent": [
         {"name": "Checks before it books", "kind": "tool_order", "tools": ["check_availability", "create_reservation"]},
@@ -67,7 +68,22 @@ def _as_production(call: Call, number: int) -> Call:
             "id": f"demo-{number:03}",
             "started_at": started,
             "metadata": metadata,
+            **_at_speaking_pace(call),
             "initial_state": None,
             "final_state": None,
         }
     )
+
+
+def _at_speaking_pace(call: Call) -> dict[str, Any]:
+    """Text takes no time to say. The agent's own delays stay as they were measured."""
+    events: list[Event] = []
+    spoken_ms = 0
+    for event in call.events:
+        start = (event.at_ms or 0) + spoken_ms
+        if isinstance(event, Speech):
+            spoken_ms += MS_A_WORD * len(event.text.split())
+            events.append(event.model_copy(update={"start_ms": start, "end_ms": (event.end_ms or 0) + spoken_ms}))
+        else:
+            events.append(event.model_copy(update={"at_ms": start}))
+    return {"events": events, "duration_ms": (call.duration_ms or 0) + spoken_ms}

@@ -82,10 +82,39 @@ def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(eithe
         page.wait_for_timeout(300)
         page.reload()
     expect(page.locator(".agent-chip.passed")).to_contain_text("4", timeout=60_000)
-    expect(page.locator(".caller-chip.failed")).to_have_attribute("title", "Caller: Says thanks failed.")
+    expect(page.locator(".caller-chip.failed")).to_have_attribute("title", "Caller: “Says thanks” failed.")
 
     page.get_by_role("link", name="conv_1").click()
     expect(page.locator("#agent-group")).to_contain_text("4 of 5 · needs 4")
     page.locator("#agent-group").get_by_role("link", name="[2]").click()
     expect(page.locator(".vp-timeline li:target")).to_contain_text("It comes tomorrow")
     assert (len(judge.bodies), page.faults) == (1, [])
+
+
+def test_upload_a_transcript_mend_it_then_find_export_and_regrade_it(local, browser):
+    sheet = local.file("monday.csv", b"Speaker;Text\nKim;Where is my chargeback?\nAda;It was sent on Friday.\n")
+    local.portal()
+    page = sign_in(browser, local.url, local.user, local.password)
+    page.get_by_role("link", name="Agents").first.click()
+    page.get_by_role("link", name="phone line").click()
+    page.get_by_role("link", name="Incoming calls").click()
+    page.get_by_label("Files").set_input_files(sheet)
+    page.get_by_role("button", name="Upload").click()
+    page.locator("a[href*='/delivery/'][href$='/change/']").first.click()
+    expect(page.locator("#delivery")).to_contain_text("Unreadable", timeout=60_000)
+    page.get_by_label("The agent's name in it").fill("Ada")
+    page.get_by_role("button", name="Replay").click()
+    expect(page.get_by_role("link", name="Open the call")).to_be_visible(timeout=60_000)
+
+    page.get_by_role("link", name="Call History").first.click()
+    page.get_by_label("Words said").fill("chargeback")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator(".caller-chip.failed")).to_have_count(1, timeout=60_000)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export as CSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 2
+    page.locator("input[name=calls]").check()
+    page.get_by_role("button", name="Regrade the 1 ticked").click()
+    page.get_by_role("button", name="Start grading").click()
+    expect(page.get_by_role("row", name="Caller gives a name")).to_contain_text("1", timeout=60_000)
+    assert page.faults == []

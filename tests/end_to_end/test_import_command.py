@@ -40,7 +40,7 @@ def test_calls_are_stored_graded_searchable_and_not_doubled_or_judged_again(eith
 
 def test_with_no_scorecard_calls_are_only_stored_and_a_bad_file_says_what_was_kept(local):
     done = local.run("import", local.file("one.json", good_call()), "--agent", "Line")
-    assert (done.returncode, "not graded" in done.stdout) == (0, True)
+    assert (done.returncode, "Not graded" in done.stdout, "new agent “Line”" in done.stderr) == (0, True, True)
     done = local.run(
         "import",
         local.file("many.json", [good_call()] * 500),
