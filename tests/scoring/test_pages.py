@@ -119,3 +119,12 @@ def test_exports_follow_the_filter_and_hold_no_formula(history):
     assert (row["Id"], row["Agent score"]) == ("'=booked()", "5.0")
     whole = b"".join(history.get("/evaluations/call/export/?whole=1").streaming_content).splitlines()
     assert [json.loads(line)["id"] for line in whole] == ["refused", "=booked()"]
+
+
+def test_an_archived_metric_goes_on_grading_for_the_agents_that_use_it(line, member):
+    line.use(BOOKED)
+    client = member("author")
+    client.post("/evaluations/metric/", {"action": "archive", "_selected_action": Metric.objects.get().pk})
+    line.deliver(good_call())
+    assert (Metric.objects.get().archived, Call.objects.get().verdict) == (True, "passed")
+    assert "Booked" in client.get(f"/evaluations/agent/{line.pk}/evaluation/").text
