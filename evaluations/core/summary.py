@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, MutableSequence, Sequence
+from collections.abc import Mapping, MutableSequence, Sequence
 from decimal import Decimal
 from statistics import fmean
 from typing import NamedTuple
@@ -175,10 +175,3 @@ class Tabulator:
 
 def scores_of(grade: Grade) -> dict[str, float | None]:
     return {f"{speaker}_score": group.score for speaker, group in (grade.scorecard or {}).items()}
-
-
-def summarise_grades(grades: Iterable[Grade]) -> Summary:
-    tabulator = Tabulator()
-    for grade in grades:
-        tabulator.add(grade)
-    return tabulator.summary()

@@ -14,14 +14,13 @@ from evaluations.core.cost import Rates, total
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
 from evaluations.core.scoring import Judgement, unjudged
-from evaluations.judge.questions import Question, obstacle, questions_for, transcript
+from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
 from evaluations.outage import Outage
 from evaluations.pricing import Prices
 from evaluations.throttle import Throttle
 
 SECONDS = 90
 BATCH_SECONDS = 300
-BATCH_SHARE = Decimal("0.5")
 NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
 Reply = llm.Message | Outage
 

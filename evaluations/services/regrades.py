@@ -12,6 +12,7 @@ from django.utils import timezone
 from evaluations.core.results import Grade
 from evaluations.core.scorecard import Scorecard
 from evaluations.core.scoring import scored
+from evaluations.judge.questions import BATCH_SHARE
 from evaluations.models import Agent, Call, Evidence, GradingTask, Regrade
 from evaluations.services import scorecards
 from evaluations.services.judging import UNPRICED, TeamJudge
@@ -43,7 +44,7 @@ class RegradePlan:
 
     @property
     def batched_usd(self) -> Decimal | None:
-        return self.usd and self.usd / 2
+        return self.usd and self.usd * BATCH_SHARE
 
 
 def plan(team: Team, calls: QuerySet[Call], metrics: list[Any]) -> RegradePlan:

@@ -15,6 +15,7 @@ from django.utils import timezone
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.cost import total
 from evaluations.core.scoring import Judgement, scored, unjudged
+from evaluations.judge.questions import BATCH_SHARE
 from evaluations.models import Call, Evidence, Grading, GradingTask, JudgeBatch, Regrade, ScorecardVersion
 from evaluations.outage import Outage
 from evaluations.queueing.dispatch import stopping
@@ -104,8 +105,6 @@ def _put_off(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask], delay: t
 
 def _submit(tasks: list[GradingTask], records: list[CallRecord], ours: QuerySet[GradingTask], judge: TeamJudge) -> bool:
     """False if these tasks need no batch after all."""
-    from evaluations.judge.judge import BATCH_SHARE
-
     version, day = tasks[0].scorecard, timezone.localdate()
     if not any(estimates := judge.estimates(records, version.spec) or []):
         return False

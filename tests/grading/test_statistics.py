@@ -11,9 +11,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from evaluations.core import statistics
 from evaluations.core.statistics import Tally
-from evaluations.core.summary import counts, summarise_grades
+from evaluations.core.summary import counts
 from scenarios_app.spec.wording import dollars, percent
-from tests.support.calls import CONFIRMATION, agent, books, caller, graded, looks, outage
+from tests.support.calls import CONFIRMATION, agent, books, caller, graded, looks, outage, summarise_grades
 
 
 def tallies(most):

@@ -2,10 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evaluations.core.summary import summarise_grades
 from evaluations.models import Run
 from evaluations.reports.runs import summary_of
-from tests.support.calls import scenario
+from tests.support.calls import scenario, summarise_grades
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import BOOKS_PROPERLY, error, http_agent
 

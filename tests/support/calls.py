@@ -2,6 +2,7 @@
 
 from evaluations.core.call import Call
 from evaluations.core.grading import grade
+from evaluations.core.summary import Tabulator
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.scenario import Scenario
 
@@ -86,3 +87,10 @@ def graded(*parts, expected=EXPECTED, spec=None, **more):
 
 def check(result, kind):
     return next(each for each in result.checks if each.kind == kind)
+
+
+def summarise_grades(grades):
+    tabulator = Tabulator()
+    for each in grades:
+        tabulator.add(each)
+    return tabulator.summary()
