@@ -3,10 +3,13 @@ PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint install install-dev screenshots bench
+.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
+
+demo-voice: install-speech
+	$(BIN)/voiceproof demo --voice --port $(PORT)
 
 test: install-dev
 	$(BIN)/python -m tests.support.programs
@@ -26,6 +29,9 @@ screenshots: install-dev
 
 install: $(UV)
 	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --python $(PYTHON)
+
+install-speech: $(UV)
+	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra speech --python $(PYTHON)
 
 install-dev: $(UV)
 	$(UV) sync --quiet --frozen --compile-bytecode --python $(PYTHON)

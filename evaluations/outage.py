@@ -54,6 +54,17 @@ def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], se
     return Outage(message, "rejected")
 
 
+def from_event(who: str, details: Any, key: str | None) -> Outage:
+    """An error on a socket has no status, so its own words must say what kind it is."""
+    said, signs = message_in(details).replace(key or "\0", "[key]"), str(details).lower()
+    message = f"{who} reported an error" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
+    if any(sign in signs for sign in (*OUT_OF_CREDIT, "api key", "api_key", "model_not_found")):
+        return Outage(f"{message} Check the key, the model's name and the account's billing.", "setup")
+    if any(sign in signs for sign in ("rate_limit", "resource_exhausted", "quota", "overloaded")):
+        return Outage(message, "busy")
+    return Outage(message, "rejected" if "invalid" in signs else "lost")
+
+
 def unreachable(who: str, cause: object) -> Outage:
     return Outage(f"{who} could not be reached ({cause}). Check the address.", "unreachable")
 

@@ -22,6 +22,12 @@ class Prices:
         """`usage` with the rates that apply to it now, if any are known."""
         return usage.model_copy(update={"rates": self._own.get(usage.model.casefold()) or self._listed(usage, url)})
 
+    def per_minute(self, model: str) -> Decimal | None:
+        with suppress(LookupError):
+            hourly = getattr(genai_prices.calc_price(genai_prices.Usage(), model).model_price, "audio_hours", None)
+            return hourly / 60 if isinstance(hourly, Decimal) else None
+        return None
+
     def _listed(self, usage: Usage, url: str | None) -> Rates | None:
         if (usage.model, url) not in self._published:
             self._published[usage.model, url] = _published_price(usage.model, url)
@@ -35,7 +41,7 @@ def _published_price(model: str, url: str | None) -> dict[str, Any] | None:
     for provider_url in dict.fromkeys([url, None]):
         with suppress(LookupError):
             price = genai_prices.calc_price(genai_prices.Usage(), model, provider_api_url=provider_url).model_price
-            rates = {bucket: getattr(price, f"{bucket}_mtok") for bucket in Rates.model_fields}
+            rates = {bucket: getattr(price, f"{bucket}_mtok", None) for bucket in Rates.model_fields}
             return rates if rates["input"] is not None and rates["output"] is not None else None
     return None
 

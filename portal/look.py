@@ -27,7 +27,9 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda _: static("voiceproof/icon.svg")}],
     "SHOW_HISTORY": False,
-    "STYLES": [lambda _, name=name: static(f"voiceproof/{name}.css") for name in ("portal", "results", "editors")],
+    "STYLES": [
+        lambda _, name=name: static(f"voiceproof/{name}.css") for name in ("portal", "results", "editors", "audio")
+    ],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
     "SIDEBAR": {
         "navigation": [

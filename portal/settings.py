@@ -7,7 +7,7 @@ import django_stubs_ext
 import environ
 
 from portal.defaults import DEFAULT_JUDGE
-from portal.home import SQLITE_FILE, home, stored_secret_key
+from portal.home import SQLITE_FILE, home, home_path, stored_secret_key
 from portal.look import UNFOLD  # noqa: F401
 
 django_stubs_ext.monkeypatch()
@@ -24,6 +24,7 @@ WORKER_HOST = env.str("VOICEPROOF_WORKER_HOST", "127.0.0.1")
 CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "claude-sonnet-5-6")
 JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_JUDGE
 JUDGE_CONCURRENCY = env.int("VOICEPROOF_JUDGE_CONCURRENCY", 50)
+RECORDING_HOSTS = [host.strip().lower() for host in env.list("VOICEPROOF_RECORDING_HOSTS", default=["public"])]
 REDIS_URL = env.str("REDIS_URL", "")
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PORTAL_URL).hostname])]
@@ -89,6 +90,9 @@ TEMPLATES = [
         },
     }
 ]
+# No address leads here: audio is served only by views that check who is asking.
+MEDIA_ROOT = env.str("VOICEPROOF_AUDIO_FOLDER", "") or home_path() / "audio"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -13,6 +13,7 @@ os.environ["VOICEPROOF_HOME"] = HOME = tempfile.mkdtemp(prefix="voiceproof-test-
 os.environ["XDG_CONFIG_HOME"] = HOME
 # A test that forgets its own stand-in reaches nothing, and never the live service.
 os.environ["ANTHROPIC_BASE_URL"] = "http://127.0.0.1:1"
+os.environ["VOICEPROOF_RECORDING_HOSTS"] = "127.0.0.1"
 # Playwright's synchronous API keeps an event loop in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 atexit.register(shutil.rmtree, HOME, ignore_errors=True)

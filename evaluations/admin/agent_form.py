@@ -27,7 +27,9 @@ class AgentForm(forms.Form):
         required=False, max_length=vault.LONGEST_SECRET, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )
     remove_key = forms.BooleanField(label="Remove the stored key", required=False)
-    model = forms.CharField(required=False, help_text="As the provider names it, like claude-haiku-5-5.")
+    model = forms.CharField(
+        required=False, help_text="As the provider names it, like claude-haiku-5-5 or gpt-realtime-2.1."
+    )
     prompt = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 10}),
@@ -37,6 +39,25 @@ class AgentForm(forms.Form):
     timeout_seconds = forms.FloatField(label="Seconds to wait for a reply", required=False)
     max_tokens = forms.IntegerField(label="Most tokens in a reply", required=False)
     stream = forms.BooleanField(label="Stream replies, so that timings count from the first word", required=False)
+    voice = forms.CharField(required=False, help_text="As the provider names it. Empty means its default.")
+    tool_model = forms.CharField(
+        label="Model for tool calls", required=False, help_text="The Responses model that GPT-Live hands tasks to."
+    )
+    turn_detection = forms.ChoiceField(
+        required=False, choices=[("server_vad", "By silence"), ("semantic_vad", "By meaning (semantic)")]
+    )
+    usd_per_minute = forms.DecimalField(
+        label="US dollars a minute", required=False, help_text="For a connected minute, in place of any listed price."
+    )
+    greeting_seconds = forms.FloatField(
+        label="Seconds to wait for a greeting", required=False, help_text="0 if the caller must speak first."
+    )
+    parameters = forms.CharField(
+        label="Custom parameters",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "placeholder": "name=value"}),
+        help_text="One to a line, as in its <Stream>. It is also sent tools_url, conversation_id and context.",
+    )
     base = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: TeamRequest, current: Any) -> None:
@@ -44,6 +65,7 @@ class AgentForm(forms.Form):
         initial = (
             {**current.spec.model_dump(), "base": current.number} if current else {**defaults, "connector": "claude"}
         )
+        initial["parameters"] = "\n".join(map("=".join, initial["parameters"].items()))
         super().__init__(request.POST.copy() or None, initial=initial)
         names = {
             *Backend.objects.filter(team=request.team, archived=False).values_list("name", flat=True),
@@ -58,6 +80,16 @@ class AgentForm(forms.Form):
             return vault.checked(self.cleaned_data["key"])
         except BadInput as error:
             raise forms.ValidationError(str(error)) from None
+
+    def clean_parameters(self) -> dict[str, str]:
+        pairs = [line.split("=", 1) for line in self.cleaned_data["parameters"].splitlines() if line.strip()]
+        if any(len(pair) < 2 for pair in pairs):
+            raise forms.ValidationError("Write each as name=value.")
+        return {name.strip(): value.strip() for name, value in pairs}
+
+    def kinds(self) -> dict[str, Any]:
+        """For showing only the fields that the chosen connector uses."""
+        return {name: {"uses": [*kind.needs, *kind.takes], "hint": kind.hint} for name, kind in CONNECTORS.items()}
 
     def clean(self) -> Any:
         given = {

@@ -27,7 +27,9 @@ from scenarios_app.teams import TeamRequest
 class AgentAdmin(DocumentAdmin):
     list_display = ["agent", "kind", "model_name", "evaluated", "updated_at"]
     list_filter = [Archived]
-    empty_text = "An agent is the system under test: Claude with a prompt, a chat endpoint, or your own service."
+    empty_text = (
+        "An agent is the system under test: Claude with a prompt, a chat endpoint, a voice model or a phone bot."
+    )
 
     @admin.display(ordering="name")
     def agent(self, row: Agent) -> str:
@@ -47,7 +49,7 @@ class AgentAdmin(DocumentAdmin):
 
     def describe(self, spec: AgentSpec) -> Sections:
         labels = {name: field.label or name.capitalize() for name, field in AgentForm.base_fields.items()}
-        settings = [f"{labels[name]}: {value}" for name, value in spec if name != "prompt" and value is not None]
+        settings = [f"{labels[name]}: {value}" for name, value in spec.document().items() if name != "prompt"]
         return [("Settings", settings), ("Prompt", [line for line in spec.prompt.splitlines() if line.strip()])]
 
     def store(self, request: TeamRequest, document: Agent, spec: Any, base: int | None, note: str = "") -> None:

@@ -45,6 +45,7 @@ class SearchForm(forms.Form):
     kind = forms.ChoiceField(required=False, choices=Call.Kind, widget=forms.HiddenInput)
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS], widget=forms.HiddenInput)
     reason = forms.CharField(required=False, max_length=300, widget=forms.HiddenInput)
+    stage, condition, disfluency = (forms.SlugField(required=False, widget=forms.HiddenInput) for _ in range(3))
     run, item, regrade = _id(), _id(), _id()
 
     def __init__(self, request: TeamRequest) -> None:

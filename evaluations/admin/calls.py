@@ -9,12 +9,13 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
-from evaluations.admin import call_export
+from evaluations.admin import audio, call_export
 from evaluations.admin.call_search import SearchForm
 from evaluations.admin.filters import as_id
-from evaluations.core.timing import FIGURES
-from evaluations.models import Call, Grading, RunItem
+from evaluations.core.timing import FIGURES, SOUND_FIGURES, fell_behind
+from evaluations.models import Call, Grading, Recording, RunItem
 from evaluations.reports import calls as reports
+from evaluations.reports.player import player
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.teams import TeamRequest
@@ -32,6 +33,7 @@ class CallAdmin(RecordAdmin):
     def routes(self) -> list[URLPattern]:
         return [
             self.route("<int:pk>/download/", self.download, Role.VIEWER),
+            self.route("<int:pk>/recording/", self.recording, Role.VIEWER),
             self.route("export/", self.export_all, Role.VIEWER),
         ]
 
@@ -70,6 +72,7 @@ class CallAdmin(RecordAdmin):
             if call.run
             else Call.objects.none()
         )
+        recording = Recording.objects.filter(call=call).first()
         return page(
             request,
             "calls/call",
@@ -78,6 +81,9 @@ class CallAdmin(RecordAdmin):
             call=call,
             record=record,
             metadata=[(name, _as_text(value)) for name, value in list(record.metadata.items())[:60]],
+            recording=recording,
+            player=recording and recording.file and player(recording, record, grade),
+            fell_behind=record.worker_lag_ms and fell_behind(record.worker_lag_ms),
             grade=grade,
             shown=shown,
             gradings=gradings,
@@ -94,9 +100,19 @@ class CallAdmin(RecordAdmin):
             "groups": [(name, group) for name, group in (grade.scorecard or {}).items() if group.metrics],
             "tables": reports.state_tables(grade),
             "timings": [
-                (label, getattr(grade.timing, name), grade.timing.unknown.get(name)) for name, label in FIGURES.items()
+                (label, getattr(grade.timing, name), grade.timing.unknown.get(name))
+                for name, label in FIGURES.items()
+                if not grade.timing.withheld
+            ],
+            "sound_timings": [
+                (label, value)
+                for name, label in SOUND_FIGURES.items()
+                if (value := getattr(grade.timing, name)) is not None
             ],
         }
+
+    def recording(self, request: TeamRequest, pk: int) -> HttpResponseBase:
+        return audio.serve(request, get_object_or_404(Recording, team=request.team, call=pk).file, f"call-{pk}")
 
     def download(self, request: TeamRequest, pk: int) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="call-{pk}.json"'}

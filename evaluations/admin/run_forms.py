@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 
+from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
 from evaluations.models import Agent
 from evaluations.services import scorecards
 from evaluations.services.runs import DEFAULT_CONCURRENCY, MAX_CONCURRENCY, RunOptions
@@ -25,13 +27,29 @@ class CapForm(forms.Form):
 
 
 class StartRunForm(CapForm):
-    agent = forms.ModelChoiceField(Agent.objects.none(), empty_label="Choose an agent")
+    agent = forms.ModelChoiceField(
+        Agent.objects.none(),
+        empty_label="Choose an agent",
+        widget=forms.Select({"@change": "agent = $el.value", "x-init": "agent = $el.value"}),
+    )
     suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
     scenarios = forms.ModelMultipleChoiceField(
         Scenario.objects.none(),
         label="Scenarios, alone or beside the suite",
         required=False,
         widget=forms.CheckboxSelectMultiple,
+    )
+    stages = forms.MultipleChoiceField(
+        choices=[(name, f"{label}: {STAGES_EXPLAINED[name]}") for name, label in STAGES.items()],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    conditions = forms.MultipleChoiceField(
+        label="Line conditions",
+        choices=CONDITIONS.items(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Each scenario is repeated at every stage, on every line, that you tick.",
     )
     repeats = forms.IntegerField(
         label="Repeats of each scenario",
@@ -66,7 +84,17 @@ class StartRunForm(CapForm):
     def clean(self) -> Any:
         if not (self.cleaned_data.get("suite") or self.cleaned_data.get("scenarios")):
             self.add_error("suite", "Choose a suite, or tick at least one scenario.")
+        agent = self.cleaned_data.get("agent")
+        for name in ("stages", "conditions"):
+            if not (agent and CONNECTORS[agent.connector].has_voice):
+                self.cleaned_data[name] = []
+            elif not self.cleaned_data.get(name):
+                self.add_error(name, "Tick at least one.")
         return self.cleaned_data
+
+    def voice_agents(self) -> list[int]:
+        agents = self.fields["agent"].queryset.values_list("pk", "connector")  # type: ignore[attr-defined]
+        return [pk for pk, connector in agents if CONNECTORS[connector].has_voice]
 
     def versions(self) -> list[ScenarioVersion]:
         suite, ticked = self.cleaned_data["suite"], self.cleaned_data["scenarios"]
@@ -81,5 +109,12 @@ class StartRunForm(CapForm):
             raise BadInput("This agent has no metrics to score with. Add some on its Evaluation tab.")
         version = scorecards.freeze(data["agent"].team, card) if data["scored"] and card else None
         return RunOptions(
-            data["repeats"], data["concurrency"], data["cap_usd"], scorecard=version, title=title, user=user
+            data["repeats"],
+            data["concurrency"],
+            data["cap_usd"],
+            scorecard=version,
+            title=title,
+            user=user,
+            stages=data["stages"],
+            conditions=data["conditions"],
         )

@@ -14,15 +14,17 @@ from django.utils import timezone
 from evaluations.admin.filters import team_filter
 from evaluations.admin.run_forms import CapForm, StartRunForm
 from evaluations.admin.shared import part
-from evaluations.core.timing import FIGURES
+from evaluations.core.timing import ALL_FIGURES, FIGURES
 from evaluations.models import Agent, GradingTask, Run
 from evaluations.reports import runs as reports
 from evaluations.services import runs
+from evaluations.speech import extra
 from scenarios_app.admin.base import TeamAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
+BREAKDOWNS = {"stage": "stage", "condition": "line condition", "disfluency": "disfluency"}
 LONG_WAIT = timedelta(seconds=15)
 
 
@@ -70,6 +72,7 @@ class RunAdmin(TeamAdmin):
     def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.AUTHOR)
         chosen = {**request.GET.dict(), "scenarios": request.GET.getlist("scenarios")}
+        chosen |= {"stages": request.GET.getlist("stages") or ["crawl"], "conditions": ["clean"]}
         if "again" in request.GET:
             chosen = self._settings_of(self.row(request, request.GET["again"]))
         form = StartRunForm(request.team, request.POST or None, initial=chosen)
@@ -80,17 +83,26 @@ class RunAdmin(TeamAdmin):
             except BadInput as error:
                 where = f"The scenario “{error.source}” cannot be run. " * bool(error.source)
                 form.add_error(None, where + error.problems[0].message)
-        return page(request, "runs/start", "Start a run", [self.crumb], form=form)
+        return page(
+            request,
+            "runs/start",
+            "Start a run",
+            [self.crumb],
+            form=form,
+            missing_extra=None if extra.is_installed() else extra.MISSING,
+        )
 
     @staticmethod
     def _settings_of(run: Run) -> dict[str, Any]:
         items = list(run.items.values_list("scenario_version__owner", "planned"))
-        repeats = {planned for _, planned in items}
+        repeats = {planned // run.settings_a_repeat for _, planned in items}
         return {
             "agent": run.agent_version.owner_id,
             "scenarios": [scenario for scenario, _ in items],
             "repeats": repeats.pop() if len(repeats) == 1 else None,
             "concurrency": run.concurrency,
+            "stages": run.stages or ["crawl"],
+            "conditions": run.conditions or ["clean"],
             "scored": bool(run.scorecard_id),
             "cap_usd": run.cap_usd and f"{run.cap_usd.normalize():f}",
         }
@@ -110,7 +122,18 @@ class RunAdmin(TeamAdmin):
             summary=summary,
             scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run).exists(),
             scenarios=reports.scenario_rows(run, summary),
-            timings=[(label, name, summary.timing[name]) for name, label in FIGURES.items()],
+            timings=[
+                (label, name, summary.timing[name]) for name, label in (ALL_FIGURES if run.stages else FIGURES).items()
+            ],
+            breakdown=[
+                (
+                    f"By {title}",
+                    by,
+                    [(each.name.replace("self_", "self-").replace("_", " ").capitalize(), each) for each in slices],
+                )
+                for by, title in BREAKDOWNS.items()
+                if (slices := [each for each in summary.breakdown if each.by == by])
+            ],
             unattended=run.status == Run.Status.QUEUED and timezone.now() - run.created_at > LONG_WAIT,
         )
 

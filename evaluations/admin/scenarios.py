@@ -10,7 +10,7 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 
-from evaluations.admin import scenario_files
+from evaluations.admin import scenario_files, scenario_takes
 from evaluations.admin.filters import team_filter
 from evaluations.admin.shared import author_of, part
 from evaluations.core.selftest.mistakes import self_test
@@ -92,6 +92,10 @@ class ScenarioAdmin(EditorAdmin):
             self.route("import/confirm/", scenario_files.confirm_import, Role.AUTHOR, "POST"),
             self.route("starters/", scenario_files.starters, Role.AUTHOR, "GET POST"),
             self.route("draft/", scenario_files.draft, Role.AUTHOR, "GET POST"),
+            self.route("<int:pk>/recordings/", scenario_takes.recordings, Role.VIEWER),
+            self.route("<int:pk>/recordings/add/", scenario_takes.add_takes, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/recordings/<int:take>/", scenario_takes.play_take, Role.VIEWER),
+            self.route("<int:pk>/recordings/<int:take>/remove/", scenario_takes.remove_take, Role.AUTHOR, "POST"),
             *super().routes(),
         ]
 

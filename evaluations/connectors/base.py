@@ -76,19 +76,24 @@ class Session(ABC):
         """One request. After an `Outage` the session is unchanged. A stream calls `on_text` as words arrive."""
 
 
-class Connector(ABC):
-    # A model API that goes quiet is an outage. A team's own service that does is a silent agent.
-    silence_is_the_agents = False
+class Endpoint:
+    """An agent, and the means to reach it, in text or by voice."""
+
     calls_tools_itself = False
 
     def __init__(self, agent: AgentSpec, key: str | None, http: "Http") -> None:
         self.agent, self.key, self.http = agent, key, http
+
+    async def close(self) -> None:
+        """Most connectors hold nothing of their own."""
+
+
+class Connector(Endpoint, ABC):
+    # A model API that goes quiet is an outage. A team's own service that does is a silent agent.
+    silence_is_the_agents = False
 
     @abstractmethod
     def open(self, brief: Brief, line: Line) -> Session: ...
 
     def may_repeat(self, error: Outage) -> bool:
         return True
-
-    async def close(self) -> None:  # noqa: B027
-        """Most connectors hold nothing of their own."""

@@ -19,9 +19,12 @@ Millis = Annotated[
 
 
 class Word(Record):
+    """A word with a `confidence`, from 0 to 1, is a recogniser's guess."""
+
     text: str
     start_ms: Millis
     end_ms: Millis | None = None
+    confidence: float | None = None
 
 
 class Speech(Record):
@@ -32,6 +35,7 @@ class Speech(Record):
     end_ms: Millis | None = None
     words: list[Word] | None = None
     id: str | None = None
+    backchannel: bool = False  # known to be an "I see", wherever it fell
 
     @property
     def at_ms(self) -> int | None:
@@ -78,7 +82,8 @@ class Call(Record):
     """What a source cannot tell is stated too, so that a check is left undecided instead of guessing.
 
     `clock_step_ms` is how far its times are rounded down, `result_lag_ms` how late it may log a tool's result, and
-    `tools_recorded` is false for a source that never shows tool calls.
+    `word_error_ms` how far off a word's time may be. `tools_recorded` is false for a source that never shows tool
+    calls. `worker_lag_ms` is how far our own worker fell behind real time, where that was enough to matter.
     """
 
     id: str | None = Field(None, max_length=200)
@@ -94,6 +99,9 @@ class Call(Record):
     recording_url: str | None = None
     clock_step_ms: Millis = 0
     result_lag_ms: Millis = 0
+    word_error_ms: Millis = 0
+    worker_lag_ms: Millis = 0
+    caller_is_ours: bool = False
     tools_recorded: bool = True
 
     @field_validator("started_at")

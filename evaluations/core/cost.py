@@ -20,6 +20,9 @@ class Rates(BaseModel):
     output: Amount
     cache_read: Amount | None = None
     cache_write: Amount | None = None
+    input_audio: Amount | None = None
+    output_audio: Amount | None = None
+    cache_audio_read: Amount | None = None
 
 
 class Usage(BaseModel):
@@ -32,14 +35,26 @@ class Usage(BaseModel):
     output_tokens: Tokens = 0
     cache_read_tokens: Tokens = 0
     cache_write_tokens: Tokens = 0
+    input_audio_tokens: Tokens = 0
+    output_audio_tokens: Tokens = 0
+    cache_audio_read_tokens: Tokens = 0
     rates: Rates | None = None
 
     @property
     def usd(self) -> Decimal | None:
         if not (rates := self.rates):
             return None
+        cached_audio = rates.input_audio if rates.cache_audio_read is None else rates.cache_audio_read
+        audio = [
+            (self.input_audio_tokens, rates.input_audio),
+            (self.output_audio_tokens, rates.output_audio),
+            (self.cache_audio_read_tokens, cached_audio),
+        ]
+        if any(tokens and rate is None for tokens, rate in audio):  # audio costs many times what text does
+            return None
         return (
-            self.input_tokens * rates.input
+            sum(tokens * rate for tokens, rate in audio if rate)
+            + self.input_tokens * rates.input
             + self.output_tokens * rates.output
             + self.cache_read_tokens * (rates.input if rates.cache_read is None else rates.cache_read)
             + self.cache_write_tokens * (rates.input if rates.cache_write is None else rates.cache_write)

@@ -48,9 +48,12 @@ class Timing(Result):
     task_complete_ms: int | None = None
     response_latency_ms: float | None = None
     response_rate: float | None = None
+    time_to_yield_ms: float | None = None
+    longest_silence_ms: int | None = None
     answered: int = 0
     missed: int = 0
     interruptions: int = 0
+    withheld: bool = False
     unknown: dict[str, str] = {}
 
 

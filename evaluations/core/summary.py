@@ -11,7 +11,7 @@ from evaluations.core import statistics
 from evaluations.core.cost import total
 from evaluations.core.results import Grade, Result, Usd, Verdict
 from evaluations.core.statistics import Percentiles, Rate, Tally
-from evaluations.core.timing import FIGURES
+from evaluations.core.timing import ALL_FIGURES
 
 MOST_INCONCLUSIVE = 0.1
 KS = (1, 2, 3, 5, 10, 20)
@@ -50,6 +50,13 @@ class ScenarioCounts(Counts):
     id: str
 
 
+class Slice(Counts):
+    """The trials of one stage, line condition or disfluency."""
+
+    by: str
+    name: str
+
+
 class CostSummary(Result):
     total_usd: Usd | None
     per_success_usd: Usd | None
@@ -71,6 +78,16 @@ class MeanScore(Result):
     n: int
 
 
+class TurnTaking(Result):
+    """Over a voice run's decided trials, but for those whose timings were `withheld`."""
+
+    answered: int
+    missed: int
+    response_rate: float | None
+    interruptions: int
+    withheld: int
+
+
 class Summary(Counts):
     scores: dict[str, MeanScore]
     clustered_pass_rate: Rate | None
@@ -80,6 +97,8 @@ class Summary(Counts):
     tool_accuracy: float | None
     reasons: list[Reason]
     scenarios: list[ScenarioCounts]
+    breakdown: list[Slice] = []
+    turn_taking: TurnTaking | None = None
 
 
 def counts(planned: int, verdicts: Mapping[str, int]) -> Counts:
@@ -128,7 +147,7 @@ def summarise(
         clustered_pass_rate=statistics.clustered(tallies),
         pass_k={k: value for k in KS if (value := statistics.pass_to_the_k(tallies, k)) is not None},
         cost=cost_summary(spend, overall.passed),
-        timing={name: statistics.percentiles(figures.get(name, ())) for name in FIGURES},
+        timing={name: statistics.percentiles(figures.get(name, ())) for name in ALL_FIGURES},
         tool_accuracy=sum(accuracy) / len(accuracy) if accuracy else None,
         reasons=sorted(reasons, key=lambda reason: (reason.verdict != "failed", -reason.calls)),
         scenarios=scenarios,
@@ -136,7 +155,7 @@ def summarise(
 
 
 def figures_of(grade: Grade) -> dict[str, float | None]:
-    return {"tool_accuracy": grade.tool_accuracy, **{name: getattr(grade.timing, name) for name in FIGURES}}
+    return {"tool_accuracy": grade.tool_accuracy, **{name: getattr(grade.timing, name) for name in ALL_FIGURES}}
 
 
 class Tabulator:

@@ -56,7 +56,10 @@ class Timeline:
         event = self.call.events[index]
         if event.at_ms is None:
             return Moment(index, None, None)
-        lag = self.call.result_lag_ms if type(event) is ToolResult else 0
+        # A worker that had fallen behind took the agent's audio late.
+        lag = (
+            self.call.result_lag_ms if type(event) is ToolResult else self.call.worker_lag_ms * (type(event) is Speech)
+        )
         return Moment(index, event.at_ms - lag, event.at_ms + self.call.clock_step_ms)
 
     @cached_property

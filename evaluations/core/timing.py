@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
+from typing import Any
 
 from evaluations.core.evidence import Evidence
+from evaluations.core.overlaps import longest_silence, times_to_yield
 from evaluations.core.results import Timing
 from evaluations.core.speech.small_talk import is_acknowledgement, is_backchannel
 from evaluations.core.timeline import ToolUse
 from evaluations.core.turns import Span, Turn, spans
+from scenarios_app.spec.wording import duration
 
+TYPED_MS = 50  # a turn that took no longer was not spoken
 MOMENTS = {
     "first_sound_ms": "First sound",
     "first_useful_answer_ms": "First useful answer",
     "task_complete_ms": "Task complete",
 }
 FIGURES = {**MOMENTS, "response_latency_ms": "Response latency"}
+# These mean something only where speech takes time.
+SOUND_FIGURES = {"time_to_yield_ms": "Time to yield", "longest_silence_ms": "Longest silence"}
+ALL_FIGURES = FIGURES | SOUND_FIGURES
 
 
 class _Unknown(Exception):
@@ -22,6 +29,9 @@ class _Unknown(Exception):
 
 
 def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
+    if evidence.call.worker_lag_ms:
+        reason = fell_behind(evidence.call.worker_lag_ms)
+        return Timing(withheld=True, unknown=dict.fromkeys([*ALL_FIGURES, "response_rate"], reason))
     turns, agent = evidence.turns, spans(evidence, "agent")
     unknown: dict[str, str] = {}
     moments: dict[str, int] = {}
@@ -34,8 +44,8 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
         try:
             t0 = moments["t0_ms"] = moments.get("t0_ms") or _t0(evidence, turns)
             moments[name] = step(t0) - t0
-        except _Unknown as reason:
-            unknown[name] = str(reason)
+        except _Unknown as why:
+            unknown[name] = str(why)
     latencies = [turn.wait_ms or 0 for turn in turns if turn.taken == "answered"]
     interruptions, missed = (sum(turn.taken == taken for turn in turns) for taken in ("interrupted", "missed"))
     answered = len(latencies) + interruptions
@@ -51,7 +61,20 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
         missed=missed,
         interruptions=interruptions,
         unknown=unknown,
+        **(_of_sound(evidence) if turns and (turns[0].end or 0) - turns[0].segments[0].start > TYPED_MS else {}),
     )
+
+
+def fell_behind(lag_ms: int) -> str:
+    return f"Our own worker fell {duration(lag_ms)} behind real time, so this call's timings are withheld."
+
+
+def _of_sound(evidence: Evidence) -> dict[str, Any]:
+    yields, silence = list(times_to_yield(evidence)), longest_silence(evidence)
+    return {
+        "time_to_yield_ms": round(fmean(yields), 2) if yields else None,
+        "longest_silence_ms": silence.length_ms if silence else None,
+    }
 
 
 def _t0(evidence: Evidence, turns: list[Turn]) -> int:

@@ -8,6 +8,7 @@ from evaluations.core.speech.small_talk import is_backchannel, is_goodbye
 from evaluations.core.timeline import Timeline
 
 DEADLINE_MS = 5000
+SENTENCE_PAUSE_MS = 700
 
 
 class Span(NamedTuple):
@@ -46,7 +47,9 @@ def caller_turns(timeline: Timeline) -> list[Turn]:
     for segment in spans(timeline, "caller"):
         spoken = bisect_left(events, segment.event)
         previous = agent[spoken - 1] if spoken else None
-        if previous and (previous.end or 0) > (segment.end or segment.start) and is_backchannel(segment.text):
+        if getattr(timeline.call.events[segment.event], "backchannel", False):
+            continue
+        if previous and _goes_on(previous, agent[spoken : spoken + 1], segment) and is_backchannel(segment.text):
             continue
         if turns and _no_room_to_answer(turns[-1], segment, previous):
             turns[-1].segments.append(segment)
@@ -57,6 +60,14 @@ def caller_turns(timeline: Timeline) -> list[Turn]:
         last = bisect_left(events, following.segments[0].event) if following else len(agent)
         _take(turn, agent[first:last], timeline if following is None else None)
     return turns
+
+
+def _goes_on(previous: Span, following: list[Span], caller: Span) -> bool:
+    """Was the agent still talking when `caller` ended, if only after a breath between two sentences?"""
+    end = caller.end or caller.start
+    return (previous.end or 0) > end or any(
+        span.start < end and span.start - (previous.end or 0) < SENTENCE_PAUSE_MS for span in following
+    )
 
 
 def _no_room_to_answer(turn: Turn, segment: Span, agent: Span | None) -> bool:

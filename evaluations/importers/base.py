@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -27,8 +27,15 @@ class NotACall(BadInput):
     """A vendor's message that is in order, but is not a finished call. A webhook acknowledges it and stores nothing."""
 
     @classmethod
-    def but(cls, what: str) -> "NotACall":
+    def but(cls, what: str) -> Self:
         return cls(f"This is not a finished call, but {what[:200]}.")
+
+
+class OnlyAudio(NotACall):
+    """A vendor's message with a call's recording, in base64. `call` says whose it is, and has no events."""
+
+    call: Call
+    encoded: str
 
 
 class Payload(Record):

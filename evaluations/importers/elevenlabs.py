@@ -11,6 +11,7 @@ from evaluations.importers.base import (
     Instant,
     NotACall,
     Number,
+    OnlyAudio,
     Payload,
     Role,
     assemble,
@@ -84,6 +85,11 @@ def recognises(document: Any) -> bool:
 def read(document: Any) -> Call:
     at: Path = ("data",) if holds(document, "data") else ()
     kind = document.get("type") if at else TRANSCRIPTION
+    sound, whose = dig(document, "data", "full_audio"), dig(document, "data", "conversation_id")
+    if kind == "post_call_audio" and isinstance(sound, str) and isinstance(whose, str):
+        audio = OnlyAudio.but(f'ElevenLabs\' "{kind}" event. The transcript comes in "{TRANSCRIPTION}"')
+        audio.call, audio.encoded = assemble([], {"source": "elevenlabs", "id": whose, "tools_recorded": False}), sound
+        raise audio
     if kind not in (TRANSCRIPTION, NEVER_CONNECTED):
         raise NotACall.but(f'ElevenLabs\' "{kind}" event. The transcript comes in "{TRANSCRIPTION}"')
     root = {"transcript": document} if isinstance(document, list) else dig(document, *at)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from evaluations.core.call import Call
 from evaluations.importers.base import NotACall, dig
 from evaluations.importers.json_records import records
+from evaluations.speech.audio import is_audio
 from scenarios_app.spec.base import BadInput, Path, Problem
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 
@@ -26,24 +27,24 @@ UNKNOWN = (
 _CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
 
-def read_calls(path: FilePath, agent_speaker: str | None = None) -> Iterator[Call]:
+def read_calls(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
     """Calls without an id are named after their file."""
-    calls = iter_file(path, agent_speaker)
+    calls = iter_file(path, agent_speaker, language)
     first = list(islice(calls, 2))
     for number, call in enumerate(chain(first, calls), 1):
         yield call if call.id else call.model_copy(update={"id": path.stem[:180] + f"-{number}" * (len(first) > 1)})
 
 
-def iter_file(path: FilePath, agent_speaker: str | None = None) -> Iterator[Call]:
+def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
     try:
         with path.open("rb") as file:
             stream = file if file.seekable() else io.BytesIO(file.read(CALL_FILE_LIMIT + 1))
-            yield from iter_calls(stream, str(path), agent_speaker)
+            yield from iter_calls(stream, str(path), agent_speaker, language)
     except OSError as error:
         raise BadInput(f"The file cannot be read: {error.strerror}. Check the path.", str(path)) from None
 
 
-def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None) -> Iterator[Call]:
+def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
     """At least one call, or BadInput. A fault late in a large file is raised after the calls before it were given."""
     stream.seek(0, io.SEEK_END)
     size = stream.tell()
@@ -51,9 +52,17 @@ def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None) ->
     try:
         if size > CALL_FILE_LIMIT:
             raise BadInput(f"The file is over the limit of {CALL_FILE_LIMIT // MEGABYTE} MB. Split it.")
-        yield from _calls(stream, size, name, agent_speaker)
+        head = stream.read(16)
+        stream.seek(0)
+        if is_audio(head, name):
+            from evaluations.importers import recording
+
+            yield recording.read(stream, name, agent_speaker, language)
+        else:
+            yield from _calls(stream, size, name, agent_speaker)
     except BadInput as error:
-        raise type(error)(error.problems, name) from None
+        error.source = name
+        raise error from None
 
 
 def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) -> Iterator[Call]:

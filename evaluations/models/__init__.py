@@ -1,4 +1,5 @@
 from evaluations.models.agents import Agent, AgentVersion
+from evaluations.models.audio import Recording, Take
 from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason, Transcript
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
@@ -24,11 +25,13 @@ __all__ = [
     "MetricVersion",
     "Price",
     "Reason",
+    "Recording",
     "Regrade",
     "Run",
     "RunItem",
     "ScorecardEntry",
     "ScorecardVersion",
+    "Take",
     "Transcript",
     "Trial",
 ]

@@ -54,6 +54,8 @@ class Call(TeamOwned):
     duration_ms = models.BigIntegerField(null=True)
     end_reason = models.CharField(max_length=200, blank=True)
     cost_usd = money("cost")
+    stage = models.CharField(max_length=8, blank=True)
+    condition = models.CharField(max_length=20, blank=True)
 
     # Copies from the current grading.
     verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
@@ -63,6 +65,11 @@ class Call(TeamOwned):
     first_useful_answer_ms = models.BigIntegerField(null=True)
     task_complete_ms = models.BigIntegerField(null=True)
     response_latency_ms = models.FloatField(null=True)
+    time_to_yield_ms = models.FloatField(null=True)
+    longest_silence_ms = models.BigIntegerField(null=True)
+    turns_answered = models.IntegerField(null=True, help_text="Empty where the timings were withheld.")
+    turns_missed = models.IntegerField(null=True)
+    interruptions = models.IntegerField(null=True)
     agent_outcome = models.CharField(max_length=8, blank=True)
     agent_score = models.FloatField(null=True)
     agent_note = models.CharField(max_length=300, blank=True)

@@ -55,6 +55,7 @@ class Delivery(Claimable):
     source = models.CharField("from", max_length=200)
     agent_speaker = models.CharField(max_length=200, blank=True)
     body = models.BinaryField()
+    is_recording = models.BooleanField(default=False, help_text="These are slow to read, so they wait apart.")
     received_at = models.DateTimeField("received", auto_now_add=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     message = models.TextField(blank=True)

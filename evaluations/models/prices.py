@@ -20,6 +20,11 @@ class Price(TeamOwned):
     output = _rate("output, $ per million tokens")
     cache_read = _rate("cache reads, $ per million", null=True, blank=True, help_text="Empty means the input price.")
     cache_write = _rate("cache writes, $ per million", null=True, blank=True, help_text="Empty means the input price.")
+    input_audio = _rate("audio input, $ per million", null=True, blank=True, help_text="For voice models.")
+    output_audio = _rate("audio output, $ per million", null=True, blank=True, help_text="For voice models.")
+    cache_audio_read = _rate(
+        "cached audio, $ per million", null=True, blank=True, help_text="Empty means the audio input price."
+    )
 
     class Meta:
         ordering = ["model"]

@@ -31,6 +31,8 @@ class Run(TeamOwned):
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
     caller_model = models.CharField(max_length=200)
     concurrency = models.PositiveIntegerField()
+    stages = models.JSONField(default=list, help_text="Empty for a text run, as are the conditions.")
+    conditions = models.JSONField(default=list)
     cap_usd = money("spending cap")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("started", auto_now_add=True)
@@ -57,6 +59,10 @@ class Run(TeamOwned):
     @property
     def active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def settings_a_repeat(self) -> int:
+        return len(self.stages) * len(self.conditions) or 1
 
     @property
     def done(self) -> int:
@@ -90,6 +96,8 @@ class RunItem(TeamOwned):
     values = models.CharField(max_length=200, blank=True, help_text="What the variation fills its blanks with.")
     backend_version = models.ForeignKey(BackendVersion, models.PROTECT, related_name="+")
     planned = models.PositiveIntegerField()
+    disfluency = models.CharField(max_length=100, blank=True, help_text="The scenario's, with spaces between.")
+    takes = models.JSONField(default=list, help_text="The ids of the recordings that it had when the run began.")
 
     class Meta:
         ordering = ["pk"]

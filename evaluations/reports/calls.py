@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call, Event, ToolResult
+from evaluations.core.call import Call, Event, Speech, ToolResult, Word
 from evaluations.core.results import Grade, RowDifference
+from evaluations.core.speech.mishearing import UNSURE
 from evaluations.core.timeline import Timeline
 from evaluations.core.timing import MOMENTS
 from scenarios_app.spec.values import show
@@ -24,6 +25,15 @@ class Entry:
     result: str = ""
     moments: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    until_ms: int | None = None
+
+    @property
+    def words(self) -> list[tuple[Word, bool]]:
+        """Each with whether recognition was unsure of it. None unless they are the very words of the text."""
+        words = (self.event.words or []) if isinstance(self.event, Speech) else []
+        if not words or [word.text for word in words] != self.event.text.split():  # type: ignore[union-attr]
+            return []
+        return [(word, word.confidence is not None and word.confidence < UNSURE) for word in words]
 
 
 class StateLine(NamedTuple):
@@ -50,6 +60,10 @@ def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
     for entry in entries:
         if isinstance(entry.event, ToolResult):
             entry.result = _readable(entry.event.result)
+    following = call.duration_ms
+    for entry in reversed(entries):
+        if isinstance(entry.event, Speech) and entry.event.start_ms is not None:
+            entry.until_ms, following = entry.event.end_ms or following, entry.event.start_ms
     if not grade:
         return entries
     for metric in (metric for group in (grade.scorecard or {}).values() for metric in group.failures):

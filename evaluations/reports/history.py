@@ -11,6 +11,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from evaluations.models import Call, CallLabel, Reason
+from evaluations.reports.runs import FLUENT
 from scenarios_app.models import Team
 
 RESULTS = {
@@ -48,6 +49,9 @@ class Search:
     metadata: str = ""
     run: int | None = None
     item: int | None = None
+    stage: str = ""
+    condition: str = ""
+    disfluency: str = ""
     reason: str = ""
     regrade: int | None = None
     order: str = ""
@@ -59,11 +63,17 @@ class Search:
             "end_reason": self.end_reason,
             "run": self.run,
             "item": self.item,
+            "stage": self.stage,
+            "condition": self.condition,
         }
         calls = Call.objects.filter(team=team, **{name: value for name, value in plain.items() if value})
         calls = calls if self.result == "replaced" else calls.filter(superseded=False)
         if self.result:
             calls = calls.filter(RESULTS[self.result][1])
+        if self.disfluency:
+            calls = calls.filter(
+                Q(item__disfluency="") if self.disfluency == FLUENT else Q(item__disfluency__contains=self.disfluency)
+            )
         if self.since:
             calls = calls.filter(started_at__gte=_midnight(self.since))
         if self.until:

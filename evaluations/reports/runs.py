@@ -1,14 +1,17 @@
 """A stored run's figures."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Count, Min, QuerySet, Sum
+from django.db.models import Count, Min, Q, QuerySet, Sum
 
 from evaluations.core import summary
-from evaluations.core.timing import FIGURES
+from evaluations.core.stages import CONDITIONS, STAGES
+from evaluations.core.timing import ALL_FIGURES
 from evaluations.models import Call, Grading, Reason, Run, RunItem
 
+FLUENT = "none"
 REASONS_SHOWN = 50
 MOST_TILES = 1000
 TILES_A_SCENARIO = 60
@@ -29,14 +32,52 @@ def results_of(run: Run) -> QuerySet[Call]:
 def summary_of(run: Run) -> summary.Summary:
     items = {pk: (name, planned) for pk, name, planned in run.items.values_list("pk", "name", "planned")}
     verdicts: dict[str, dict[str, int]] = {}
-    for item, verdict, n in results_of(run).values_list("item", "verdict").annotate(n=Count("pk")):
-        verdicts.setdefault(items[item][0], {})[verdict] = n
-    names = ["tool_accuracy", *FIGURES, "agent_score", "caller_score"]
+    cells = list(results_of(run).values_list("item", "stage", "condition", "verdict").annotate(n=Count("pk")))
+    for item, _, _, verdict, n in cells:
+        verdicts.setdefault(items[item][0], Counter())[verdict] += n
+    names = ["tool_accuracy", *ALL_FIGURES, "agent_score", "caller_score"]
     rows = list(results_of(run).exclude(verdict="inconclusive").values_list(*names))
     figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
     judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
-    return summary.summarise(
-        dict(items.values()), verdicts, run.spend._replace(judge_usd=judged), figures, _reasons(run)
+    spend = run.spend._replace(judge_usd=judged)
+    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run)).model_copy(
+        update={"breakdown": _breakdown(run, cells), "turn_taking": _turn_taking(run) if run.stages else None}
+    )
+
+
+def _breakdown(run: Run, cells: list[tuple[int, str, str, str, int]]) -> list[summary.Slice]:
+    """A scenario with two disfluencies counts under both."""
+    planned = Counter({("stage", name): run.planned // len(run.stages) for name in STAGES if name in run.stages})
+    planned.update({("condition", c): run.planned // len(run.conditions) for c in CONDITIONS if c in run.conditions})
+    disfluencies = {}
+    for item, names, trials in run.items.order_by("disfluency").values_list("pk", "disfluency", "planned"):
+        disfluencies[item] = [("disfluency", name) for name in names.split() or [FLUENT]]
+        planned.update(dict.fromkeys(disfluencies[item], trials))
+    if sum(by == "disfluency" for by, _ in planned) < 2:
+        planned = Counter({key: trials for key, trials in planned.items() if key[0] != "disfluency"})
+    verdicts: dict[tuple[str, str], Counter[str]] = {}
+    for item, stage, condition, verdict, n in cells:
+        for key in [("stage", stage), ("condition", condition), *disfluencies[item]]:
+            verdicts.setdefault(key, Counter())[verdict] += n
+    return [
+        summary.Slice(by=by, name=name, **dict(summary.counts(trials, verdicts.get((by, name), {}))))
+        for (by, name), trials in planned.items()
+    ]
+
+
+def _turn_taking(run: Run) -> summary.TurnTaking:
+    columns = {"answered": "turns_answered", "missed": "turns_missed", "interrupted": "interruptions"}
+    sums = (
+        results_of(run)
+        .exclude(verdict="inconclusive")
+        .aggregate(
+            withheld=Count("pk", filter=Q(turns_answered=None)),
+            **{name: Sum(column, default=0) for name, column in columns.items()},
+        )
+    )
+    due = sums["answered"] + sums["missed"]
+    return summary.TurnTaking(
+        response_rate=sums["answered"] / due if due else None, interruptions=sums.pop("interrupted"), **sums
     )
 
 

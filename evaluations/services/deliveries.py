@@ -1,5 +1,7 @@
 """Webhook bodies and uploads: stored first, and digested by a worker."""
 
+import base64
+import binascii
 import io
 import logging
 import re
@@ -14,7 +16,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.importers.base import NotACall
+from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Delivery, Inbox, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
@@ -23,6 +25,8 @@ from evaluations.services.authoring import Author, set_secrets
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
 from evaluations.services.intake import Arrival
+from evaluations.speech import extra
+from evaluations.speech.audio import is_audio
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 from scenarios_app.spec.wording import count
@@ -44,10 +48,12 @@ def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker
         agent_id=agent_id,
         source=source[-200:],
         body=body,
+        is_recording=is_audio(body[:16], source) or b'"post_call_audio"' in body[:200] + body[-200:],
         agent_speaker=agent_speaker,
         due_at=timezone.now(),
     )
-    transaction.on_commit(lambda: enqueue(digest_deliveries, queue="calls"))
+    job, queue = (digest_recordings, "default") if delivery.is_recording else (digest_deliveries, "calls")
+    transaction.on_commit(lambda: enqueue(job, queue=queue))
     return delivery
 
 
@@ -75,9 +81,17 @@ def close_inbox(author: Author, inbox: Inbox) -> None:
 
 
 def digest_deliveries() -> None:
+    _digest(Delivery.objects.filter(is_recording=False), DELIVERIES_AT_ONCE)
+
+
+def digest_recordings() -> None:
+    _digest(Delivery.objects.filter(is_recording=True), 1)
+
+
+def _digest(deliveries: QuerySet[Delivery], at_once: int) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     while time.monotonic() < deadline and not stopping.is_set():
-        with claimed(Delivery.objects.all(), DELIVERIES_AT_ONCE) as ours:
+        with claimed(deliveries, at_once) as ours:
             if not (chunk := list(ours.order_by("agent", "pk").defer("body").prefetch_related("agent__team"))):
                 break
             for agent, its_own in groupby(chunk, key=lambda delivery: delivery.agent):
@@ -124,11 +138,11 @@ class _Digestion:
         if delivery.attempts > MOST_ATTEMPTS:
             raise BadInput(f"Reading this was interrupted {MOST_ATTEMPTS} times, and was given up.")
         body = self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
-        calls = iter_calls(io.BytesIO(body or b""), delivery.source, delivery.agent_speaker or None)
+        calls = _calls_in(delivery, bytes(body or b""), self.agent.language)
         chunk, total, new, scorecard = list[Arrival](), 0, 0, self.scorecard
         try:
-            for total, record in enumerate(calls, 1):
-                chunk.append(Arrival(record, total - 1))
+            for total, arrival in enumerate(calls, 1):  # noqa: B007
+                chunk.append(arrival)
                 if len(chunk) == CHUNK:
                     new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
                     chunk = []
@@ -170,6 +184,21 @@ class _Digestion:
         self.ours.filter(pk=delivery.pk).update(
             status=status, message=message.replace("\0", ""), due_at=None, token=None, **more
         )
+
+
+def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arrival]:
+    try:
+        records = iter_calls(io.BytesIO(body), delivery.source, delivery.agent_speaker or None, language)
+        yield from (Arrival.of(record, position) for position, record in enumerate(records))
+    except OnlyAudio as only:
+        extra.require()
+        from evaluations.speech import files, studio
+
+        try:
+            sound = base64.b64decode(only.encoded)
+        except (binascii.Error, ValueError):
+            raise BadInput("The recording in this is not base64.") from None
+        yield Arrival(only.call, audio=studio.submit(files.repack, sound).result())
 
 
 def _outcome(total: int, new: int) -> str:

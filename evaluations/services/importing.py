@@ -20,13 +20,23 @@ def import_calls(
     """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
     stream = iter(arrivals)
     with closing(TeamJudge(agent.team, concurrency)) as judge:
-        while chunk := list(islice(stream, max(CHUNK, concurrency))):
+        while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
             grades = _grade_new(agent, chunk, scorecard, judge) if scorecard else {}
             taken = intake.take_in(agent, chunk, scorecard, grades)
             repeats = [each for each in taken if not each.is_new]
             unsettled = repeats + [each for number, each in enumerate(taken) if each.is_new and number not in grades]
             stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
             yield from ((each, stored.get(each.row.pk) or grades.get(number)) for number, each in enumerate(taken))
+
+
+def _next_chunk(stream: Iterator[Arrival], most: int) -> list[Arrival]:
+    """A recording ends its chunk, since it is large and was slow to read."""
+    chunk = []
+    for arrival in islice(stream, most):
+        chunk.append(arrival)
+        if arrival.audio:
+            break
+    return chunk
 
 
 def _grade_new(agent: Agent, chunk: list[Arrival], scorecard: ScorecardVersion, judge: TeamJudge) -> dict[int, Grade]:

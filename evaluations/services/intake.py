@@ -9,9 +9,11 @@ from django.db import transaction
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.results import Grade
 from evaluations.importers.merging import merged, same_call
+from evaluations.importers.recording import RecordedCall
 from evaluations.models import Agent, Call, Evidence, ScorecardVersion
 from evaluations.models.fields import storable
-from evaluations.services import storing
+from evaluations.services import audio, storing
+from evaluations.speech.audio import Audio
 
 # What a metric can see. A late event that changes none of these is not worth a second judgement.
 GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
@@ -22,6 +24,13 @@ class Arrival(NamedTuple):
 
     record: CallRecord
     position: int = 0
+    audio: Audio | None = None
+
+    @classmethod
+    def of(cls, record: CallRecord, position: int) -> "Arrival":
+        if isinstance(record, RecordedCall):
+            return cls(record.without_audio(), position, record.audio)
+        return cls(record, position)
 
     @property
     def key(self) -> str:
@@ -59,6 +68,7 @@ def take_in(
     new: dict[str, storing.Entry] = {}
     changed: dict[str, tuple[Call, CallRecord]] = {}
     to_score: dict[str, Call] = {}
+    to_fetch: dict[str, Call] = {}
     taken, grown = [], list[Call]()
     for number, (key, arrival) in enumerate(zip(keys, arrivals, strict=True)):
         others = arrival.other_keys()
@@ -78,12 +88,19 @@ def take_in(
             grown += [row] * regrade
         if (regrade or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
             to_score[key] = row
+        if record.recording_url and record.recording_url != (before and before.recording_url):
+            to_fetch[key] = row
     storing.store_calls(list(new.values()))
     if changed:
         storing.replace_evidence(list(changed.values()))
         storing.withdraw_gradings(grown)
     if scorecard and to_score:
         storing.await_scoring(list(to_score.values()), scorecard.pk)
+    if to_fetch:
+        audio.await_fetching(list(to_fetch.values()))
+    for arrival, each in zip(arrivals, taken, strict=True):
+        if arrival.audio:
+            audio.attach_if_missing(each.row, arrival.audio)
     return taken
 
 

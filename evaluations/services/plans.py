@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.cost import Rates
-from evaluations.models import Agent, Price, Run
+from evaluations.models import Agent, Price, Run, Take
+from evaluations.services import takes
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
 from scenarios_app.models import BackendVersion, ScenarioVersion, Team
@@ -48,14 +49,14 @@ def run_tasks(run: Run) -> dict[int, Task]:
     scenarios = ScenarioVersion.objects.in_bulk({item.scenario_version_id for item in items})
     backends = BackendVersion.objects.in_bulk({item.backend_version_id for item in items})
     keys = {pk: backend_keys(version) for pk, version in backends.items()}
-    return {
-        item.pk: Task(
-            scenarios[item.scenario_version_id].spec.variants[item.variation],
-            backends[item.backend_version_id].spec,
-            keys[item.backend_version_id],
-        )
-        for item in items
-    }
+    recorded = Take.objects.in_bulk({take for item in items for take in item.takes})
+    tasks = {}
+    for item in items:
+        scenario, backend = scenarios[item.scenario_version_id].spec.variants[item.variation], item.backend_version_id
+        remaining = [recorded[take] for take in item.takes if take in recorded]
+        chosen = takes.chosen_for(scenario, remaining) if item.takes else []
+        tasks[item.pk] = Task(scenario, backends[backend].spec, keys[backend], [*map(takes.playable, chosen)])
+    return tasks
 
 
 def _tools_publisher() -> Callable[[str], str]:

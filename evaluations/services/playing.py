@@ -10,11 +10,13 @@ from datetime import timedelta
 from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 
+from evaluations.core.stages import Setting, setting_of
 from evaluations.models import Delivery, GradingTask, Run
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import plans
 from evaluations.services.shifts import LEASE, Claim, LeaseLost, Shift
 from evaluations.simulation.plan import Attempt, Task
+from evaluations.speech import extra
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE
 from scenarios_app.spec.base import BadInput
@@ -65,6 +67,8 @@ def play(
 def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
     from evaluations.simulation.lab import Lab  # loads the network clients, which the web process never needs
 
+    if shift.run.stages:
+        extra.require()
     tasks = plans.run_tasks(shift.run)
     shift.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
     attempts: list[Attempt] = []
@@ -73,7 +77,7 @@ def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[
         while True:
             claims = _exchange(shift, attempts, lab.running, 0 if leaving else lab.limit)
             exchanged = time.monotonic()
-            lab.start([(trial, tasks[item], f"{tasks[item].scenario.id}/{number}") for trial, item, number in claims])
+            lab.start([_trial(shift.run, claim, tasks[claim.item_id]) for claim in claims])
             watch(shift.run)
             ended = stopping.is_set() or not shift.run.active
             leaving = leaving or ended or should_stand_back()
@@ -88,8 +92,14 @@ def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[
                 attempts += lab.collect(0)
 
 
+def _trial(run: Run, claim: Claim, task: Task) -> tuple[int, Task, str, Setting | None]:
+    seed = f"{task.scenario.id}/{claim.number}"
+    return claim.trial_id, task, seed, setting_of(claim.number, run.stages, run.conditions)
+
+
 def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -> list[Claim]:
     """Ride out a database restart, but give up well before the lease ends and another worker takes over."""
+    shift.keep_audio(attempts)
     deadline = time.monotonic() + LEASE.total_seconds() * 0.6
     while True:
         try:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
 from functools import cache, partial
@@ -12,14 +12,19 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import AgentVersion, Run, RunItem, ScorecardVersion, Trial
+from evaluations.core.stages import CONDITIONS, STAGES
+from evaluations.models import AgentVersion, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.queueing.dispatch import enqueue
+from evaluations.services import takes
 from evaluations.services.backends import backend_named
 from evaluations.services.playing import play_run
+from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
+from evaluations.speech import extra
 from scenarios_app.models import BackendVersion, ScenarioVersion
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import show_fields
 from scenarios_app.spec.wording import count
 
@@ -33,7 +38,7 @@ REDISPATCH = timedelta(seconds=10)
 
 @dataclass(frozen=True)
 class RunOptions:
-    """`backends` take the place of the team's own of the same names."""
+    """`backends` take the place of the team's own of the same names, and `takes`, by scenario, of its recordings."""
 
     repeats: int | None = None
     concurrency: int = DEFAULT_CONCURRENCY
@@ -43,6 +48,9 @@ class RunOptions:
     title: str = ""
     is_try: bool = False
     user: Any = None
+    stages: Sequence[str] = ()
+    conditions: Sequence[str] = ()
+    takes: Mapping[int, list[Take]] = field(default_factory=dict)
 
 
 def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
@@ -56,6 +64,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     """Store a run and its trials. For a few seconds it is left to the caller to play or dispatch it."""
     if not agent.spec.connector:
         raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
+    options = _with_sound(options) if agent.spec.has_voice else _without_sound(options)
     items = _items(agent, scenarios, options)
     if (planned := sum(item.planned for item in items)) > MAX_TRIALS:
         raise BadInput(f"That is {planned:,} trials, and the limit for one run is {MAX_TRIALS:,}. Repeat fewer times.")
@@ -68,6 +77,8 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         scorecard=options.scorecard,
         caller_model=settings.CALLER_MODEL,
         concurrency=options.concurrency,
+        stages=options.stages,
+        conditions=options.conditions,
         cap_usd=options.cap_usd,
         started_by=options.user,
         planned=planned,
@@ -85,6 +96,29 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     return run
 
 
+def _with_sound(options: RunOptions) -> RunOptions:
+    extra.require()
+    stages = [name for name in STAGES if name in options.stages] or ["crawl"]
+    conditions = [name for name in CONDITIONS if name in options.conditions] or ["clean"]
+    return replace(options, stages=stages, conditions=conditions)
+
+
+def _without_sound(options: RunOptions) -> RunOptions:
+    if options.stages or options.conditions:
+        raise BadInput("This agent is reached in text, so it has no stages or line conditions. Choose a voice agent.")
+    return replace(options, stages=[], conditions=[])
+
+
+def _check_caller(scenario: Scenario, stages: Sequence[str]) -> None:
+    if list(stages) != ["walk"] and not (scenario.input.script or scenario.input.simulated_caller):
+        raise BadInput("This scenario has only audio, which only Walk plays. Give the caller's words too.", scenario.id)
+    try:
+        if set(stages) - {"walk"}:
+            extra.voices_for(scenario.language)
+    except BadInput as error:
+        raise BadInput(error.problems, scenario.id) from None
+
+
 def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> list[RunItem]:
     lookup = cache(partial(backend_named, agent.team))
     items: dict[str, RunItem] = {}
@@ -96,7 +130,12 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
         backend = options.backends.get(name) or lookup(name)
         if problems := misfits(scenario, backend.spec):
             raise BadInput(problems, scenario.id)
+        walks = "walk" in options.stages
+        recorded = (
+            options.takes.get(version.owner_id) or list(Take.objects.filter(scenario=version.owner_id)) if walks else []
+        )
         for variation, variant in enumerate(scenario.variants):
+            _check_caller(variant, options.stages)
             if variant.id in items and items[variant.id].scenario_version != version:
                 raise BadInput("Two different scenarios have this id. Rename one.", variant.id)
             items[variant.id] = RunItem(
@@ -106,7 +145,10 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
                 variation=variation,
                 values=storable(show_fields(scenario.variations[variation]), 200) if scenario.variations else "",
                 backend_version=backend,
-                planned=options.repeats or scenario.run.repeats,
+                planned=(options.repeats or scenario.run.repeats)
+                * (len(options.stages) * len(options.conditions) or 1),
+                disfluency=" ".join(sorted(set(variant.input.disfluency))),
+                takes=[take.pk for take in takes.chosen_for(variant, recorded)] if walks else [],
             )
     if not items:
         raise BadInput("There are no scenarios to run.")
@@ -114,7 +156,8 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
 
 
 def workers_wanted(run: Run) -> int:
-    return math.ceil(min(run.concurrency, run.planned - run.done) / TRIALS_PER_WORKER) or 1
+    each = LIVE_CALLS_A_WORKER if run.stages else TRIALS_PER_WORKER
+    return math.ceil(min(run.concurrency, run.planned - run.done) / each) or 1
 
 
 def dispatch(run: Run) -> None:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evaluations.core.cost import total
 from evaluations.models import Call, Hold, Lease, Run, Trial
+from evaluations.services import audio
 from evaluations.services.storing import Entry, await_scoring, store_calls
 from evaluations.simulation.plan import Attempt
 from scenarios_app.spec.wording import dollars
@@ -36,6 +37,7 @@ class Shift:
         self.places: dict[int, list[str]] = {}
         self.more_to_claim = True
         self._outages = 0
+        self._recordings: dict[int, audio.Kept] = {}
 
     @classmethod
     @transaction.atomic
@@ -56,6 +58,10 @@ class Shift:
         self._lock()
         self._close(Run.Status.STOPPED, message)
         self.run.save()
+
+    def keep_audio(self, attempts: Sequence[Attempt]) -> None:
+        """Before `exchange`, which holds the run's lock."""
+        self._recordings = {each.trial_id: audio.keep(self.run.team_id, each.audio) for each in attempts if each.audio}
 
     @transaction.atomic
     def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[Claim]:
@@ -108,10 +114,13 @@ class Shift:
                 kind=Call.Kind.TEST.value,
                 key=str(attempt.call.id),
                 superseded=again,
+                stage=attempt.call.metadata.get("stage", ""),
+                condition=attempt.call.metadata.get("condition", ""),
                 **place,
             )
             entries.append(Entry(row, attempt.call, grade))
         store_calls(entries)
+        audio.attach((row, kept) for row, *_ in entries if (kept := self._recordings.get(row.trial_id or 0)))
         if run.scorecard_id:
             await_scoring([entry.row for entry in entries if not entry.row.superseded], run.scorecard_id)
         Trial.objects.filter(pk__in=finished).update(done=True, lease=None)

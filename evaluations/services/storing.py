@@ -25,6 +25,11 @@ GRADE_COLUMNS = [
         "first_useful_answer_ms",
         "task_complete_ms",
         "response_latency_ms",
+        "time_to_yield_ms",
+        "longest_silence_ms",
+        "turns_answered",
+        "turns_missed",
+        "interruptions",
     ),
     *(f"{group}_{part}" for group in GROUPS for part in ("outcome", "score", "note", "marked")),
 ]
@@ -127,6 +132,9 @@ def _copy_grade(row: Call, grade: Grade) -> None:
         row.headline = storable(next((f"{title}: {text}" for title, text in grade.reasons.items()), ""), 500)
     for name, value in figures_of(grade).items():
         setattr(row, name, value)
+    timing = grade.timing
+    counts = [None] * 3 if timing.withheld else [timing.answered, timing.missed, timing.interruptions]
+    row.turns_answered, row.turns_missed, row.interruptions = counts
     for name, group in (grade.scorecard or {}).items():
         marked = group.outcome != "failed" and bool(group.failures)
         for part, cell in {

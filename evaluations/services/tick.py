@@ -3,12 +3,13 @@
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import Delivery, GradingTask, JudgeBatch, Lease, Run
+from evaluations.models import Delivery, GradingTask, JudgeBatch, Lease, Recording, Run
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services import scoring
 from evaluations.services.authoring import test_waiting_scenarios
 from evaluations.services.claiming import due
-from evaluations.services.deliveries import digest_deliveries
+from evaluations.services.deliveries import digest_deliveries, digest_recordings
+from evaluations.services.fetching import fetch_recordings
 from evaluations.services.runs import dispatch
 
 
@@ -20,7 +21,9 @@ def tick() -> None:
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
     for job, queue, rows in [
-        (digest_deliveries, "calls", Delivery.objects.all()),
+        (digest_deliveries, "calls", Delivery.objects.filter(is_recording=False)),
+        (digest_recordings, "default", Delivery.objects.filter(is_recording=True)),
+        (fetch_recordings, "default", Recording.objects.all()),
         (scoring.score_new_calls, "scoring", GradingTask.objects.filter(regrade=None)),
         (scoring.score_regrades, "default", GradingTask.objects.filter(regrade__isnull=False)),
         (scoring.collect_batches, "default", JudgeBatch.objects.all()),

@@ -18,6 +18,7 @@ from evaluations.outage import Outage
 from evaluations.services import plans, transfer
 from evaluations.services.playing import places_of
 from evaluations.simulation.plan import Attempt, Plan, Task
+from evaluations.speech import extra
 from scenarios_app.models import Scenario as ScenarioRow
 from scenarios_app.models import Team
 from scenarios_app.spec.backend import Backend
@@ -29,6 +30,7 @@ from scenarios_app.spec.values import show_fields, with_dates
 from scenarios_app.spec.wording import dollars, duration, quoted
 
 TEST_SECONDS = 25
+VOICE_TEST_SECONDS = 120  # the first call also fetches the speech models
 GREETING = {"id": "test", "input": {"turns": ["Hello?"]}, "expected": {"final_state": {}}}
 
 
@@ -36,8 +38,11 @@ def test_connection(team: Team, agent: AgentSpec, key: str | None) -> tuple[bool
     """Say hello, with no tools, so that nothing can be written anywhere."""
     from evaluations.simulation.bench import Bench
 
+    if agent.has_voice:
+        extra.require()
+
     async def greet(plan: Plan) -> Attempt:
-        async with Bench(plan) as bench, asyncio.timeout(TEST_SECONDS + 5):
+        async with Bench(plan) as bench, asyncio.timeout(VOICE_TEST_SECONDS if agent.has_voice else TEST_SECONDS + 5):
             return await bench.play(0, Task(Scenario.model_validate(GREETING), Backend(name="none")), "")
 
     brief = agent.model_copy(update={"timeout_seconds": min(agent.timeout_seconds, TEST_SECONDS)})
@@ -50,12 +55,18 @@ def test_connection(team: Team, agent: AgentSpec, key: str | None) -> tuple[bool
     usage = attempt.call.cost.usage if attempt.call.cost else []
     unknown = (
         f"Its model, {usage[0].model}, has no price: add one under Prices."
-        if usage
+        if usage and usage[0].usd is None
+        else "Enter its price a minute, so that its cost is known."
+        if agent.has_voice
         else "It reports no usage, so its cost is unknown."
     )
     priced = f"That cost {dollars(attempt.grade.cost_usd)}."
     cost = priced if attempt.grade.cost_complete else unknown
-    return True, f"The agent answered in {duration(said[0].start_ms)}: {quoted(said[0].text, 200)} {cost}"
+    waited = attempt.grade.timing.first_sound_ms if agent.has_voice else said[0].start_ms
+    return (
+        True,
+        f"The agent answered{f' in {duration(waited)}' * (waited is not None)}: {quoted(said[0].text, 200)} {cost}",
+    )
 
 
 def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> dict[str, Any]:

@@ -5,14 +5,15 @@ import logging
 import uuid
 from contextlib import AsyncExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
-from evaluations.connectors.base import Line
+from evaluations.connectors.base import Connector, Line
 from evaluations.connectors.catalogue import connector_class
 from evaluations.core.call import Call
 from evaluations.core.grading import grade
 from evaluations.core.results import Grade
 from evaluations.core.speech.mentions import Listener
+from evaluations.core.stages import Setting
 from evaluations.outage import Outage
 from evaluations.outbound import Http
 from evaluations.pricing import Prices
@@ -27,7 +28,9 @@ from evaluations.throttle import Throttle
 from scenarios_app.spec.sandbox import Sandbox
 
 if TYPE_CHECKING:
+    from evaluations.connectors.voice import VoiceConnector
     from evaluations.simulation.simulated_caller import CallerModel
+    from evaluations.simulation.voice.call import VoiceCall
 
 LARGE_STATE = 500
 logger = logging.getLogger(__name__)
@@ -46,6 +49,10 @@ class Bench:
         self._closers.push_async_callback(self.http.close)
         self.connector = connector_class(self.plan.agent.connector)(self.plan.agent, self.plan.key, self.http)
         self._closers.push_async_callback(self.connector.close)
+        if self.plan.agent.has_voice:
+            from evaluations.simulation.voice.call import Switchboard
+
+            self.switchboard = Switchboard(cast("VoiceConnector", self.connector), self.throttle, self.prices)
         self.tool_server = ToolServer(self.plan.tool_host, self.plan.publish_tools)
         if self.connector.calls_tools_itself:
             await self.tool_server.start()
@@ -55,18 +62,18 @@ class Bench:
     async def __aexit__(self, *_: object) -> None:
         await self._closers.aclose()
 
-    async def play(self, trial_id: int, task: Task, seed: str) -> Attempt:
+    async def play(self, trial_id: int, task: Task, seed: str, setting: Setting | None = None) -> Attempt:
         """Always returns an attempt, even when cancelled, so that what was spent is kept."""
         recorder, key = Recorder(), uuid.uuid4().hex
         interrupted, setup_fault = False, None
         try:
             async with asyncio.timeout(LONGEST_TRIAL_SECONDS):
                 caller = self._caller(task, recorder)
-                await self._converse(task, caller, recorder, key, seed)
+                voice = await self._converse(task, caller, recorder, key, seed, setting or Setting())
                 call = recorder.call(key)
                 result = await self._grade(call, task)
-                if result.verdict != "failed" or not (fault := await self._callers_fault(caller)):
-                    return Attempt(trial_id, call, result)
+                if result.verdict != "failed" or not (fault := await self._our_fault(caller, voice)):
+                    return Attempt(trial_id, call, result, audio=recorder.audio)
                 recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
         except Outage as outage:
             recorder.fault("infrastructure", outage.message, "outage", unfinished=True)
@@ -80,9 +87,12 @@ class Bench:
             logger.exception("A trial broke")
             recorder.fault("grader", f"Voiceproof itself broke ({type(error).__name__}).", "outage", unfinished=True)
         call = recorder.call(key)
-        return Attempt(trial_id, call, grade(call, task.scenario, self.plan.phrases), interrupted, setup_fault)
+        result = grade(call, task.scenario, self.plan.phrases)
+        return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio)
 
-    async def _converse(self, task: Task, caller: Caller, recorder: Recorder, key: str, seed: str) -> None:
+    async def _converse(
+        self, task: Task, caller: Caller, recorder: Recorder, key: str, seed: str, setting: Setting
+    ) -> "VoiceCall | None":
         if task not in self._systems:
             self._systems[task] = OutsideSystem(task.backend, task.keys, self.http)
         outside, sandbox = self._systems[task], Sandbox(task.stage, seed)
@@ -90,9 +100,14 @@ class Bench:
         shared = task.backend.shares_state
         await outside.reset(sandbox.state, key)
         recorder.initial_state = await outside.state() if shared else sandbox.state
-        session = self.connector.open(task.brief, Line(key, lambda: self.tool_server.admit(toolbox)))
+        line, voice = Line(key, lambda: self.tool_server.admit(toolbox)), None
         try:
-            await Conversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(caller)
+            if isinstance(self.connector, Connector):
+                session = self.connector.open(task.brief, line)
+                await Conversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(caller)
+            else:
+                voice = self.switchboard.call(task, setting, toolbox, seed)
+                await voice.hold(caller, line)
         except AgentFault as fault:
             recorder.fault("assistant", str(fault), "agent_fault")
         except CallerRanOut as fault:
@@ -104,6 +119,7 @@ class Bench:
             raise toolbox.outage
         if shared:
             recorder.final_state = await outside.state()
+        return voice
 
     async def _grade(self, call: Call, task: Task) -> Grade:
         """Comparing large tables here would hold up the other trials, and show in their timings."""
@@ -112,9 +128,9 @@ class Bench:
         return grade(call, task.scenario, self.plan.phrases)
 
     @staticmethod
-    async def _callers_fault(caller: Caller) -> str | None:
+    async def _our_fault(caller: Caller, voice: "VoiceCall | None") -> str | None:
         try:
-            return await caller.own_fault()
+            return (voice and voice.own_fault()) or await caller.own_fault()
         except Outage as outage:
             return f"It is not known whether the caller kept to its brief. {outage.message}"
 

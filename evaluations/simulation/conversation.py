@@ -8,7 +8,7 @@ from evaluations.outage import NoReply, Outage
 from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.recorder import Recorder
-from evaluations.simulation.toolbox import MOST_TOOL_CALLS, Toolbox
+from evaluations.simulation.toolbox import LOOPING, Toolbox
 from evaluations.throttle import Throttle
 
 MOST_STEPS = 25
@@ -31,7 +31,7 @@ class Conversation:
     async def hold(self, caller: Caller) -> None:
         heard, nudged = "", False
         while self.recorder.end_reason != "agent_hangup":
-            words = await caller.speak(heard)
+            words = " ".join(await caller.speak(heard)) or None
             if words is None and not nudged and is_holding(heard):
                 # Nobody hangs up on "one moment": the agent may finish.
                 words, nudged = GO_ON, True
@@ -49,7 +49,7 @@ class Conversation:
             said += [reply.text.strip()] if reply.text.strip() else []
             answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
             if self.toolbox.exhausted:
-                raise AgentFault(f"The agent was in a loop: it made {MOST_TOOL_CALLS} tool calls in one call.")
+                raise AgentFault(LOOPING)
             if reply.hangs_up:
                 self.recorder.end_reason = "agent_hangup"
                 return "\n".join(said)

@@ -9,8 +9,9 @@ from typing import Any, Self
 
 import uvloop
 
+from evaluations.core.stages import Setting
 from evaluations.simulation.bench import Bench
-from evaluations.simulation.plan import Attempt, Plan, Task
+from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Attempt, Plan, Task
 
 
 class Lab:
@@ -43,9 +44,10 @@ class Lab:
     @property
     def limit(self) -> int:
         """How many requests the agent's service will take at once, as far as is known."""
-        return int(self._bench.throttle.limit)
+        limit = int(self._bench.throttle.limit)
+        return min(limit, LIVE_CALLS_A_WORKER) if self._bench.plan.agent.has_voice else limit
 
-    def start(self, trials: list[tuple[int, Task, str]]) -> None:
+    def start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         self.running += len(trials)
         self._loop.call_soon_threadsafe(self._start, trials)
 
@@ -65,7 +67,7 @@ class Lab:
     def _on_loop(self, work: Coroutine[Any, Any, Any]) -> None:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def _start(self, trials: list[tuple[int, Task, str]]) -> None:
+    def _start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         for trial in trials:
             self._tasks.add(task := self._loop.create_task(self._bench.play(*trial)))
             task.add_done_callback(self._tasks.discard)

@@ -1,6 +1,6 @@
 """What a worker needs to play a run's trials, and what it hands back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,12 +10,22 @@ from evaluations.connectors.base import Brief
 from evaluations.core.call import Call
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
+from evaluations.speech.audio import Audio
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Stage
 from scenarios_app.spec.scenario import Scenario
 
 LONGEST_TRIAL_SECONDS = 1800
+LIVE_CALLS_A_WORKER = 50
+
+
+class Take(NamedTuple):
+    """A recording of a person saying one of the caller's lines."""
+
+    line: str
+    speaker: str
+    read: Callable[[], bytes]
 
 
 @dataclass(eq=False)
@@ -25,6 +35,7 @@ class Task:
     scenario: Scenario
     backend: Backend
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    takes: Sequence[Take] = ()
 
     @cached_property
     def stage(self) -> Stage:
@@ -59,3 +70,4 @@ class Attempt(NamedTuple):
     grade: Grade
     interrupted: bool = False
     setup_fault: str | None = None
+    audio: Audio | None = None

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from evaluations.core.call import Call, Cause, Speaker
+from evaluations.core.call import Call, Cause, Speaker, Speech
 from evaluations.core.cost import Cost, Usage, total
-from scenarios_app.spec.base import State
+from evaluations.speech.audio import Audio
+from scenarios_app.spec.base import Row, State
 
 MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend
 NO_USAGE = "no usage reported"
@@ -21,17 +22,30 @@ class Recorder:
         self.initial_state: State | None = None
         self.final_state: State | None = None
         self.end_reason = "caller_hangup"
+        self.facts: Row = {}
+        self.metadata: Row = {}
+        self.audio: Audio | None = None
+        self.voice_seconds = Decimal(0)
+        self.voice_rate: Decimal | None = None
+        self._stopped = False
         self._started_at = datetime.now(UTC)
         self._origin = time.monotonic()
         self._latest = 0
         self._usage: list[Usage] = []
         self._agent_usd: list[Decimal | None] = []
         self._caller_usd: list[Decimal | None] = []
-        self._unpriced: dict[str, None] = {}
+        self.unpriced: dict[str, None] = {}
+
+    def elapsed_ms(self) -> float:
+        return (time.monotonic() - self._origin) * 1000
 
     def now(self) -> int:
-        self._latest = max(self._latest, round((time.monotonic() - self._origin) * 1000))
+        self._latest = self._latest if self._stopped else max(self._latest, round(self.elapsed_ms()))
         return self._latest
+
+    def stop_clock(self) -> None:
+        self.now()
+        self._stopped = True
 
     def skip_waiting(self) -> None:
         self._origin = time.monotonic() - self._latest / 1000
@@ -40,6 +54,16 @@ class Recorder:
         now = self.now()
         start = now if start_ms is None else start_ms
         self.events.append({"type": "speech", "speaker": speaker, "text": text, "start_ms": start, "end_ms": now})
+
+    def spoke(self, text: str, start_ms: int, end_ms: int, *, backchannel: bool) -> None:
+        """The caller, aloud."""
+        known = {"start_ms": start_ms, "end_ms": end_ms, **({"backchannel": True} if backchannel else {})}
+        self.events.append({"type": "speech", "speaker": "caller", "text": text, **known})
+
+    def replace_agent_speech(self, transcript: list[Speech]) -> None:
+        others = [event for event in self.events if event.get("speaker") != "agent"]
+        spoken = [speech.model_dump(exclude_unset=True) for speech in transcript]
+        self.events = sorted(others + spoken, key=lambda event: event["start_ms" if "speaker" in event else "at_ms"])
 
     def event(self, kind: str, **fields: Any) -> None:
         self.events.append({"type": kind, "at_ms": self.now(), **fields})
@@ -54,7 +78,7 @@ class Recorder:
         if usd is not None and usd > MOST_USD_A_REPLY:
             self._agent_usd[-1] = usd = None
         if usd is None:
-            self._unpriced[usage.model if usage else NO_USAGE] = None
+            self.unpriced[usage.model if usage else NO_USAGE] = None
 
     def caller_spent(self, usage: Usage) -> None:
         self._caller_usd.append(usage.usd)
@@ -64,13 +88,15 @@ class Recorder:
 
     def call(self, key: str) -> Call:
         cost = Cost(
-            voice_seconds=Decimal(0),
+            voice_seconds=self.voice_seconds,
+            voice_rate_usd_per_min=self.voice_rate,
             backend_usd=total(self._agent_usd) if self._agent_usd else Decimal(0),
             caller_usd=total(self._caller_usd),
             usage=self._usage,
-            unpriced=list(self._unpriced),
+            unpriced=list(self.unpriced),
         )
         facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}
+        facts |= self.facts | ({"metadata": self.metadata} if self.metadata else {})
         call = Call.model_validate({**facts, "events": self.events, "cost": cost})
         # Validation would copy every row of a large backend.
         return call.model_copy(update={"initial_state": self.initial_state, "final_state": self.final_state})

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
@@ -12,7 +13,7 @@ from evaluations.core.checks.conversation import REPEATS_IN_A_LOOP
 from evaluations.core.speech.small_talk import plain
 from evaluations.outage import Outage
 from evaluations.pricing import Prices
-from evaluations.simulation.callers import Caller, CallerRanOut
+from evaluations.simulation.callers import Caller, CallerRanOut, Script
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
 from evaluations.throttle import Throttle
@@ -20,6 +21,7 @@ from scenarios_app.spec.caller import CallerInput, SimulatedCaller
 from scenarios_app.spec.wording import quoted
 
 SECONDS = 60
+CONSIDERS_CUTTING_IN_MS = 2500
 Shape = TypeVar("Shape", bound=BaseModel)
 
 PLAY = """You play a member of the public on the phone to a company's voice agent, in a test of that agent.
@@ -34,6 +36,11 @@ Write your next turn as it would be spoken: short, natural, no stage directions,
 - You are never the agent: do not offer help, and do not announce that anything has been done.
 - Set "finished" only once the agent has told you how your request ended, or plainly cannot help.
   While you are agreeing to something or the agent is working, you are not finished. Your last turn is a goodbye."""
+
+CUT_IN = f"""{PLAY}
+
+The agent is still speaking: its last words in the transcript are only as far as it has got. Cut in if a person would,
+as when it has a detail wrong or is telling you what you know. Otherwise leave "say" empty, and it will go on."""
 
 AUDIT = """You check the actor who played the caller in a test of a voice agent. Judge the caller only, never the agent.
 The message is JSON. "brief" is what the actor was given, and "transcript" is the call.
@@ -68,11 +75,14 @@ class CallerModel:
 
 
 class ClaudeCaller(Caller):
+    improvises = True
+    turns_without_answer = 3
+
     def __init__(
         self, model: CallerModel, part: SimulatedCaller, caller: CallerInput, language: str, recorder: Recorder
     ) -> None:
         self._model, self._recorder, self._most_turns = model, recorder, part.max_turns
-        self._opening = iter(caller.script)
+        self._opening, self.known_lines = Script(caller), caller.spoken_turns
         self._brief = {
             **part.model_dump(exclude={"max_turns"}),
             "today": caller.context.get("today"),
@@ -81,17 +91,30 @@ class ClaudeCaller(Caller):
         }
         self._turns, self._finished = 0, False
 
-    async def speak(self, heard: str) -> str | None:
+    async def speak(self, heard: str) -> list[str]:
         if self._finished and not self._still_needed(heard):
-            return None
+            return []
         if self._turns >= self._most_turns:
             self._give_up()
         self._turns += 1
-        if opening := next(self._opening, None):
+        if opening := self._opening.next_turn():
             return opening
         turn = await self._ask(PLAY, _Turn)
         self._finished = turn.finished
-        return turn.say.strip() or None
+        return [turn.say.strip()] * bool(turn.say.strip())
+
+    @property
+    def cuts_in_after_ms(self) -> int | None:
+        if not self._opening.is_over:
+            return self._opening.cuts_in_after_ms
+        return None if self._finished or self._turns + 1 >= self._most_turns else CONSIDERS_CUTTING_IN_MS
+
+    async def cut_in(self, heard_so_far: Callable[[], Awaitable[str]]) -> list[str]:
+        if not (lines := self._opening.next_turn()):
+            say = (await self._ask(CUT_IN, _Turn, [("agent", await heard_so_far())])).say.strip()
+            lines = [say] * bool(say)
+        self._turns += bool(lines)
+        return lines
 
     async def own_fault(self) -> str | None:
         audit = await self._ask(AUDIT, _Audit)
@@ -110,9 +133,9 @@ class ClaudeCaller(Caller):
             raise AgentFault(f"The agent was in a loop: it said the same thing {max(lines.values())} times.")
         raise CallerRanOut(f"The simulated caller used all its {self._most_turns} turns. Allow it more.")
 
-    async def _ask(self, instructions: str, shape: type[Shape]) -> Shape:
+    async def _ask(self, instructions: str, shape: type[Shape], unfinished: Sequence[tuple[str, str]] = ()) -> Shape:
         model = self._model
-        transcript = [{"speaker": speaker, "text": text} for speaker, text in self._recorder.dialogue()]
+        transcript = [{"speaker": speaker, "text": text} for speaker, text in [*self._recorder.dialogue(), *unfinished]]
         request: dict[str, Any] = {
             "model": model.name,
             "max_tokens": 2048,

@@ -14,12 +14,14 @@ from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.steps import Refusal
 
 MOST_TOOL_CALLS = 200
+LOOPING = f"The agent was in a loop: it made {MOST_TOOL_CALLS} tool calls in one call."
 
 
 class Toolbox:
     def __init__(self, sandbox: Sandbox, outside: OutsideSystem, recorder: Recorder, conversation_id: str) -> None:
         self.sandbox, self.outside, self.recorder, self.conversation_id = sandbox, outside, recorder, conversation_id
         self.calls = 0
+        self.last_returned_ms: int | None = None
         self.outage: Outage | None = None
         self._closers: list[Callable[[], object]] = []
         self._running: set[asyncio.Task[Answer]] = set()
@@ -36,6 +38,10 @@ class Toolbox:
     async def use_from_outside(self, request: Request) -> Answer:
         self._running.add(task := asyncio.create_task(self.use(request)))
         return await asyncio.shield(task)
+
+    @property
+    def is_busy(self) -> bool:
+        return not all(task.done() for task in self._running)
 
     @property
     def exhausted(self) -> bool:
@@ -59,6 +65,7 @@ class Toolbox:
             self.outage = outage
             raise
         self.recorder.event("tool_result", id=key, ok=ok, result=result)
+        self.last_returned_ms = self.recorder.now()
         return Answer(request, ok, result)
 
     async def _run(self, name: str, args: Row, *, forwards: bool) -> Any:

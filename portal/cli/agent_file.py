@@ -3,12 +3,17 @@
 import os
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from evaluations.connectors.agent import AgentSpec
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Problem, parse
 from scenarios_app.spec.files import read_json
+
+USUAL_VARIABLES = {
+    "https://api.openai.com:443": "OPENAI_API_KEY",
+    "wss://api.openai.com:443": "OPENAI_API_KEY",
+    "wss://generativelanguage.googleapis.com:443": "GEMINI_API_KEY",
+}
 
 
 class AgentFile(NamedTuple):
@@ -36,6 +41,5 @@ def read_agent(path: Path) -> AgentFile:
     spec = parse(AgentSpec, document, str(path))
     if variable and not os.environ.get(str(variable)):
         raise BadInput([Problem(("api_key_env",), "The variable that this names is not set. Export it.")], str(path))
-    if not variable and urlsplit(spec.url or "")[:2] == ("https", "api.openai.com"):
-        variable = "OPENAI_API_KEY"
+    variable = variable or USUAL_VARIABLES.get(spec.audience)
     return AgentFile(spec, os.environ.get(str(variable)) if variable else None, backend)

@@ -12,8 +12,9 @@ from portal.cli import options
 
 @click.command()
 @click.argument("file", type=options.FILE)
-@click.option("--agent-speaker", metavar="NAME", help="Which speaker of a subtitle or sheet file is the agent.")
-def command(file: Path, agent_speaker: str | None) -> None:
-    """Print any supported call file as a JSON list of calls."""
-    calls = list(read_calls(file, agent_speaker))
+@options.agent_speaker
+@click.option("--language", default="en", show_default=True, help="What is spoken in a recording.")
+def command(file: Path, agent_speaker: str | None, language: str) -> None:
+    """Print any supported call file, or a two-channel recording, as a JSON list of calls."""
+    calls = list(read_calls(file, agent_speaker, language))
     sys.stdout.buffer.write(to_json([call.document() for call in calls], indent=2) + b"\n")

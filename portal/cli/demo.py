@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from evaluations.speech import extra
 from portal import launcher, startup
 from portal.cli import options
 from portal.cli.serve import WORKER
@@ -13,20 +14,38 @@ HOST = "127.0.0.1"
 
 @click.command()
 @options.port
+@click.option("--voice", is_flag=True, help="Play the booking aloud, against the example agent on the telephone.")
 @options.team
-def command(port: int, team_name: str | None) -> None:
+def command(port: int, voice: bool, team_name: str | None) -> None:
     """Run the portal with an example agent, and a suite really run against it. No key is needed."""
     launcher.require_free_port(HOST, port)
+    if voice:
+        _warm_up()
     startup.start()
     from portal.accounts import demo_login
-    from portal.demo import seed, server
+    from portal.demo import seed, server, voice_seed
     from scenarios_app.teams import team_named
 
     team = team_named(team_name)
-    seed.install(team, server.start_in_thread(HOST, preferred_port=port + 1))
+    (voice_seed if voice else seed).install(team, server.start_in_thread(HOST, preferred_port=port + 1))
 
     def announce() -> None:
         click.echo(f"Voiceproof is at http://{HOST}:{port}\n  User:     demo\n  Password: {demo_login(team)}")
         click.echo("The runs there are demo data, played against the example agent. Press Ctrl+C to stop.")
 
     sys.exit(launcher.serve(HOST, port, [WORKER], announce))
+
+
+def _warm_up() -> None:
+    """So that the example agent's first callers do not wait for a download."""
+    extra.require()
+    click.echo("Getting the speech models ready. The first time, that fetches about 550 MB.", err=True)
+    from evaluations.speech import detection, studio, tracks, utterances
+    from portal.demo import phone_bot
+
+    jobs = [studio.submit(tracks.can_recognise, "en") for _ in range(studio.HELPERS)]
+    greeting = studio.submit(utterances.synthetic, phone_bot.GREETING, extra.voices_for("en")[0], 8000, False, True)
+    detection.model()
+    for job in jobs:
+        job.result()
+    greeting.result()

@@ -14,6 +14,7 @@ from evaluations.core.call import Call
 from evaluations.core.grading import grade
 from evaluations.core.results import Grade
 from evaluations.importers.files import read_calls
+from evaluations.speech.audio import is_audio
 from portal.cli import options, report
 from portal.defaults import DEFAULT_JUDGE
 from scenarios_app.spec.base import BadInput
@@ -50,14 +51,18 @@ def command(
     if not (scenario_file or scorecard_file):
         raise BadInput("There is nothing to grade against. Give --scenario, --scorecard or both.")
     scenario = _only_scenario(scenario_file, scenario_id) if scenario_file else None
-    calls = (call for path in call_files for call in read_calls(path, agent_speaker))
-    grades: Iterator[Grade] = (grade(call, scenario) for call in calls if scenario)
+    card = None
     if scorecard_file:
         from portal.cli.scorecard_file import read_scorecard
 
         card = read_scorecard(scorecard_file)
+    language = scenario.language if scenario else card.language if card else "en"
+    calls = (call for path in call_files for call in read_calls(path, agent_speaker, language))
+    grades: Iterator[Grade] = (grade(call, scenario) for call in calls if scenario)
+    if card:
+        # Refuse a bad file before the judge is paid. A recording is too slow to read twice.
         for path in filter(Path.is_file, call_files if card.rubrics else ()):
-            deque(read_calls(path, agent_speaker), 0)  # refuse a bad file before the judge is paid
+            deque(() if is_audio(b"", path.name) else read_calls(path, agent_speaker), 0)
         grades = _scored(calls, scenario, card, concurrency)
     tally, first = report.Tally(as_json), list(islice(grades, CALLS_LISTED + 1))
     for each in chain(first, grades):

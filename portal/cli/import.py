@@ -55,7 +55,7 @@ def command(
         click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
     tally, stored, new = report.Tally(as_json), 0, 0
-    imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker), version, concurrency)
+    imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker, agent.language), version, concurrency)
     try:
         for taken, grade in _with_progress(imported):
             stored, new = stored + 1, new + taken.is_new
@@ -80,11 +80,13 @@ def command(
         report.finish(summary, min_pass_rate)
 
 
-def _arrivals(paths: tuple[Path, ...], agent_speaker: str | None) -> Iterator["Arrival"]:
+def _arrivals(paths: tuple[Path, ...], agent_speaker: str | None, language: str) -> Iterator["Arrival"]:
     from evaluations.services.intake import Arrival
 
     return (
-        Arrival(record, position) for path in paths for position, record in enumerate(iter_file(path, agent_speaker))
+        Arrival.of(record, position)
+        for path in paths
+        for position, record in enumerate(iter_file(path, agent_speaker, language))
     )
 
 

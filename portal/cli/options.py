@@ -22,7 +22,10 @@ class Share(click.ParamType):
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, and nothing else.")
 min_pass_rate = click.option("--min-pass-rate", type=Share(), help="Exit with 0 at this rate, like 0.9 or 90%.")
 scorecard = click.option("--scorecard", "scorecard_file", type=FILE, help="Caller and Agent metrics to score with.")
-agent_speaker = click.option("--agent-speaker", help="Who the agent is, in subtitles and sheets that only give names.")
+agent_speaker = click.option(
+    "--agent-speaker",
+    help="Who the agent is, where a file gives only names; in a recording, left or right.",
+)
 judge_concurrency = click.option(
     "--concurrency",
     type=click.IntRange(1, 2000),

@@ -10,7 +10,7 @@ from rich.text import Text
 from evaluations.core.results import Grade
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
-from evaluations.core.timing import FIGURES
+from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count, dollars, duration, percent
 
 MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red")}
@@ -51,7 +51,7 @@ def print_summary(summary: Summary) -> None:
     console.print(_headline(summary))
     if summary.too_inconclusive:
         console.print("More than 10% was inconclusive, so this passes no gate.", style="yellow")
-    for table in (_scenarios(summary), _reasons(summary), _timings(summary)):
+    for table in (_scenarios(summary), _breakdown(summary), _reasons(summary), _timings(summary)):
         if table.row_count > 0:
             console.print(Padding(table, (1, 0, 0, 0), expand=False))
 
@@ -86,6 +86,11 @@ def _headline(summary: Summary) -> Table:
         table.add_row("Cost per success", f"{each} ({dollars(cost.total_usd)} in all{gap})")
     for group, score in summary.scores.items():
         table.add_row(f"{group.capitalize()} score", f"{score.mean:.2f} of 5 on average (n={score.n})")
+    if turns := summary.turn_taking:
+        answered = f"{turns.answered} of {turns.answered + turns.missed} turns answered in time"
+        table.add_row("Turn taking", f"{answered}, {count(turns.interruptions, 'interruption')}")
+        if turns.withheld:
+            table.add_row("Timings withheld", f"{count(turns.withheld, 'trial')}, in which our worker fell behind")
     if cost.judge_usd is not None:
         table.add_row("Judge", dollars(cost.judge_usd))
     if cost.caller_usd is not None:
@@ -107,6 +112,16 @@ def _scenarios(summary: Summary) -> Table:
     return table
 
 
+def _breakdown(summary: Summary) -> Table:
+    table = _table("By", "", "Passed", "Rate", "95% interval", "Inconclusive")
+    for one in summary.breakdown:
+        rate, name = one.pass_rate, one.name.replace("_", " ")
+        table.add_row(
+            one.by, name, f"{one.passed} of {rate.n}", percent(rate.value), _interval(rate), str(one.inconclusive)
+        )
+    return table
+
+
 def _reasons(summary: Summary) -> Table:
     table = _table("Calls", "Why they did not pass")
     for reason in summary.reasons[:20]:
@@ -120,7 +135,7 @@ def _timings(summary: Summary) -> Table:
     for name, spread in summary.timing.items():
         if spread.n:
             cells = [duration(getattr(spread, p)) + "*" * (p in spread.too_few) for p in ("p50", "p90", "p95")]
-            table.add_row(FIGURES[name], *cells, str(spread.n))
+            table.add_row(ALL_FIGURES[name], *cells, str(spread.n))
             table.caption = "* too few calls to trust this figure" if spread.too_few else table.caption
     table.caption_justify = "left"
     return table

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from evaluations.core.stages import CONDITIONS, STAGES
 from portal import startup
 from portal.cli import options, report
 from portal.cli.agent_file import read_agent
@@ -21,6 +22,20 @@ from scenarios_app.spec.scenario import MAX_REPEATS
 @click.option("--repeats", type=click.IntRange(1, MAX_REPEATS), help="Trials of each scenario; by default its own.")
 @click.option("--concurrency", type=click.IntRange(1, 2000), help="The most trials at once. [default: 100]")
 @click.option("--max-spend", type=click.FloatRange(0.000001, 10**7), help="Stop before spending more US dollars.")
+@click.option(
+    "--stage",
+    "stages",
+    multiple=True,
+    type=click.Choice(list(STAGES), False),
+    help="For a voice agent; repeat it for several. [default: crawl]",
+)
+@click.option(
+    "--condition",
+    "conditions",
+    multiple=True,
+    type=click.Choice(list(CONDITIONS), False),
+    help="The line, likewise. [default: clean]",
+)
 @options.scorecard
 @options.min_pass_rate
 @options.team
@@ -31,6 +46,8 @@ def command(
     repeats: int | None,
     concurrency: int | None,
     max_spend: float | None,
+    stages: tuple[str, ...],
+    conditions: tuple[str, ...],
     scorecard_file: Path | None,
     min_pass_rate: float | None,
     team_name: str | None,
@@ -51,6 +68,7 @@ def command(
     from evaluations.reports.runs import grades_as_json, summary_of
     from evaluations.services import runs, scorecards
     from portal.cli.playing import play_here
+    from portal.cli.takes import store_takes
     from scenarios_app import publishing, vault
     from scenarios_app.models import Backend, Scenario
     from scenarios_app.teams import team_named
@@ -60,7 +78,11 @@ def command(
         version = publishing.freeze(Agent, team, agent.spec)
         if agent.key:
             vault.store(version.owner, agent.spec.audience, agent.key)
+        versions = [(source, publishing.freeze(Scenario, team, each)) for source, each in scenarios]
         wanted = runs.RunOptions(
+            stages=stages,
+            conditions=conditions,
+            takes={each.owner_id: store_takes(each, source.path) for source, each in versions if "walk" in stages},
             repeats=repeats,
             concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
             cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
@@ -68,9 +90,9 @@ def command(
             backends={name: publishing.freeze(Backend, team, each) for name, each in backends.items()},
         )
         try:
-            run = runs.plan_run(version, [publishing.freeze(Scenario, team, each) for _, each in scenarios], wanted)
+            run = runs.plan_run(version, [each for _, each in versions], wanted)
         except BadInput as error:
-            files = {each.id: source for source, each in scenarios}
+            files = {each.id: source.name for source, each in scenarios}
             raise BadInput(error.problems, files.get(error.source, error.source or str(agent_file))) from None
     run = play_here(run)
     summary = summary_of(run)

@@ -31,7 +31,7 @@ def command(scenario_files: tuple[Path, ...], backend_name: str | None, team_nam
     results = []
     for source, scenario in scenarios:
         if not (name := backend_name or scenario.backend):
-            raise BadInput("The scenario names no backend. Give one with --backend.", source)
+            raise BadInput("The scenario names no backend. Give one with --backend.", source.name)
         results.append(self_test(scenario, brought.get(name) or _backend(name, team_name)))
     if as_json:
         click.echo(to_json({"scenarios": results}))

@@ -1,7 +1,7 @@
 """The example agent's rules, in a sound version and with faults that real agents have."""
 
 import random
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 from portal.demo.listening import Wish, understand
@@ -61,5 +61,6 @@ def _outcome(booking: Message, result: Message) -> str:
     if not result["ok"]:
         return "I'm sorry, I couldn't make the reservation, so nothing is booked. Please try again later."
     day = date.fromisoformat(booking["date"])
-    when = f"on {day:%A}, {day:%B} {day.day} at {booking['time']}"
+    hour = f"{time.fromisoformat(booking['time']):%I:%M %p}".lstrip("0").replace(":00", "")
+    when = f"on {day:%A}, {day:%B} {day.day} at {hour}"
     return f"Your table for {booking['party_size']} is booked {when}, under {booking['name']}."

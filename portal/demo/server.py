@@ -26,7 +26,14 @@ def application(think_seconds: float) -> web.Application:
 
     app = web.Application()
     app.router.add_post(f"/{{version:{'|'.join(bistro.VERSIONS)}}}", answer)
+    app.router.add_get(f"/phone/{{version:{'|'.join(bistro.VERSIONS)}}}", _take_call)
     return app
+
+
+async def _take_call(request: web.Request) -> web.StreamResponse:
+    from portal.demo.phone_bot import take_call  # needs the speech extra
+
+    return await take_call(request)
 
 
 def start_in_thread(host: str, preferred_port: int = 0, think_seconds: float = 0.25) -> str:

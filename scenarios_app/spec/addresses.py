@@ -1,21 +1,24 @@
 """Addresses of a team's own services."""
 
+from functools import partial
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, StringConstraints
 
+SOCKETS = ("ws:", "wss:")
+
 
 def origin(url: str) -> str:
     """Who receives a request to `url`. A secret is only ever sent to the origin that it was given for."""
     parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
+    return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme in ('https', 'wss') else 80)}"
 
 
-def _web_address(url: str) -> str:
+def _checked(schemes: tuple[str, ...], url: str) -> str:
     try:
         parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
+        usable = parts.scheme in schemes and parts.hostname and parts.port != 0 and url.isprintable()
     except ValueError:
         usable = False
     if not usable or " " in url:
@@ -25,4 +28,6 @@ def _web_address(url: str) -> str:
     return url
 
 
-Address = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(_web_address)]
+_TRIMMED = StringConstraints(strip_whitespace=True, max_length=2000)
+Address = Annotated[str, _TRIMMED, AfterValidator(partial(_checked, ("http", "https")))]
+AnyAddress = Annotated[str, _TRIMMED, AfterValidator(partial(_checked, ("http", "https", "ws", "wss")))]

@@ -30,6 +30,14 @@ class SimulatedCaller(Spec):
     max_turns: int = Field(12, ge=1, le=100)
 
 
+class Take(Spec):
+    """A recording of a person saying one of the turns. `audio` is a path from the scenario's file."""
+
+    audio: str
+    turn: int = Field(1, ge=1, le=100)
+    speaker: str = Field("", max_length=100)
+
+
 class CallerInput(Spec):
     reference_transcript: Text | None = None
     turns: list[Text] = Field([], max_length=100)
@@ -37,6 +45,9 @@ class CallerInput(Spec):
     simulated_caller: SimulatedCaller | None = None
     audio: str | None = None
     audio_source: str | None = None
+    recordings: list[Take] = Field([], max_length=100)
+    interrupting_turns: list[Annotated[int, Field(ge=1, le=100)]] = Field([], max_length=100)
+    interrupt_after_ms: int = Field(600, ge=0, le=60_000)
     disfluency: list[Disfluency] = []
     context: dict[str, Any] = {}
 
@@ -45,13 +56,31 @@ class CallerInput(Spec):
         return self.turns or ([self.reference_transcript] if self.reference_transcript else [])
 
     @property
+    def takes(self) -> list[Take]:
+        return [*([Take(audio=self.audio)] if self.audio else []), *self.recordings]
+
+    @property
+    def spoken_turns(self) -> list[str]:
+        """A scenario that has only audio has one turn, whose words are not known."""
+        return self.script or [""] * bool(self.takes)
+
+    @property
+    def lines(self) -> list[str]:
+        """All that the caller is known to say."""
+        return list(dict.fromkeys([*self.spoken_turns, *(answer.say for answer in self.answers)]))
+
+    @property
     def today(self) -> date | None:
         return date.fromisoformat(self.context["today"]) if "today" in self.context else None
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        if not (self.script or self.simulated_caller or self.audio):
+        if not (self.script or self.simulated_caller or self.takes):
             raise faults(Problem(("turns",), "Give the caller something to say."))
+        numbers = {"interrupting_turns": self.interrupting_turns, "recordings": [take.turn for take in self.recordings]}
+        for name, turns in numbers.items():
+            if max(turns, default=0) > len(self.spoken_turns):
+                raise faults(Problem((name,), f"The caller has no turn {max(turns)}."))
         try:
             _ = self.today
         except (TypeError, ValueError):

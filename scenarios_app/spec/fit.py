@@ -25,8 +25,6 @@ class _Fit:
 
     def problems(self, scenario: Scenario) -> Iterator[Problem]:
         expected = scenario.expected
-        if not (scenario.input.script or scenario.input.simulated_caller):
-            yield Problem(("input", "turns"), "A text run needs the caller's words, and this scenario has only audio.")
         for index, required in enumerate(expected.tools_required):
             yield from self._call(required, "name", "args", ("expected", "tools_required", index))
         for index, entry in enumerate(expected.forbidden):

@@ -56,6 +56,10 @@ def _caller(caller: CallerInput) -> Iterator[str]:
         yield f"The agent is also told: {show_fields(context)}."
     for number, turn in enumerate(caller.script):
         yield f"{'Then they say' if number else 'The caller says'} {quoted(turn, WHOLE)}"
+        if number + 1 in caller.interrupting_turns:
+            after = duration(caller.interrupt_after_ms)
+            yield f"At the Run stage, turn {number + 1} cuts in {after} into the agent's speech."
+    yield from (f"Turn {take.turn} is recorded in {quoted(take.audio, WHOLE)}" for take in caller.recordings)
     for answer in caller.answers:
         topics = listed([quoted(word) for word in answer.if_asked], "or")
         yield f"Asked about {topics}, they say {quoted(answer.say, WHOLE)}"

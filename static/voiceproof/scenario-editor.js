@@ -32,7 +32,7 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
       input.turns = [input.reference_transcript];
       delete input.reference_transcript;
     }
-    for (const key of ["turns", "answers", "disfluency"]) input[key] ??= [];
+    for (const key of ["turns", "answers", "disfluency", "interrupting_turns"]) input[key] ??= [];
     for (const key of ["tools_required", "forbidden", "spoken_confirmation"]) expected[key] ??= [];
     for (const key of ["setup", "run", "phrases", "timing_anchors"]) draft[key] ??= {};
     for (const call of expected.tools_required) call.args ??= {};
@@ -45,6 +45,14 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
     this.agent = data.agents.some((each) => each.pk === data.agent) ? data.agent : "";
     this.$watch("draft.input.context.today", (day) => day === "" && delete input.context.today);
     this.start();
+  },
+
+  removeTurn(index) {
+    const { input } = this.draft;
+    const moved = (turn) => turn - (turn > index + 1);
+    input.turns.splice(index, 1);
+    input.interrupting_turns = input.interrupting_turns.filter((turn) => turn !== index + 1).map(moved);
+    input.recordings &&= input.recordings.filter(({ turn = 1 }) => turn !== index + 1).map((take) => ({ ...take, turn: moved(take.turn ?? 1) }));
   },
 
   get backend() { return this.data.backends[this.draft.backend] ?? { tools: [], tables: [] }; },

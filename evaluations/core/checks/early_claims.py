@@ -8,9 +8,12 @@ from evaluations.core.checks.writes import Writes
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.claims import find_claims
+from evaluations.core.speech.mishearing import is_unclear
 from evaluations.core.timeline import Moment, ToolUse
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.wording import at, listed, quoted
+
+SHORTEST_CLAIM_MS = 500
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:
@@ -47,11 +50,21 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
                     f"{said}. The call does not show if the write had succeeded.", [moment.event]
                 )
             backed.append((said, moment.event))
-    if unsure:
+    if unsure := unsure or _unclear_before_write(evidence, finding):
         return unsure
     if backed:
         return finding.passed(f"{backed[0][0]} after the write succeeded.", [index for _, index in backed])
     return finding.passed("The agent made no claim of success.")
+
+
+def _unclear_before_write(evidence: Evidence, finding: Finding) -> CheckResult | None:
+    """Words that could not be made out may have been a claim."""
+    written = next((use.success.event for use in evidence.tools if use.success and evidence.writes(use.name)), None)
+    for index, segment in evidence.speech:
+        is_long = segment.words and (segment.end_ms or 0) - (segment.start_ms or 0) > SHORTEST_CLAIM_MS
+        if segment.speaker == "agent" and is_long and (written is None or index < written) and is_unclear(segment):
+            return finding.undecided(f"What the agent said{at(segment.start_ms)} could not be made out.", [index])
+    return None
 
 
 def _shortfall(uses: list[ToolUse], claimed: Moment, awaited: list[str]) -> str:

@@ -8,6 +8,7 @@ from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
 from evaluations.core.checks.ordering import after_success
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
+from evaluations.core.speech.mishearing import doubtful_words, maybe_misheard
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import ToolUse
 from scenarios_app.spec.expectations import Confirmation, ForbiddenWords, tool_of
@@ -50,6 +51,11 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
         first = min((use.success.event for use in uses if use.success), default=-1)
         return finding.passed(f"{aim}.", [index for index in said if index > first] or said)
     if never := [value for value in missing if not _saying(evidence, value, perhaps)]:
+        begun = min((use.started.event for use in uses), default=-1)
+        later = [segment for index, segment in evidence.speech if segment.speaker == "agent" and index > begun]
+        doubts = [doubtful_words(evidence.listener, value, later) for value in never]
+        if all(doubts):
+            return finding.undecided(maybe_misheard(never[0], doubts[0] or ""))
         only_before = all(_saying(evidence, value, lambda passage: passage.words) for value in never)
         reason = f"The agent did not say {listed([spoken(value) for value in never], 'or')}{when}"
         last = evidence.agent_passages[-1].events[-1:] if evidence.agent_passages else []

@@ -1,5 +1,6 @@
 """Checks of a call's length, pace and ending."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from itertools import groupby
 from statistics import fmean
@@ -11,7 +12,9 @@ from evaluations.core.call import Speaker
 from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
 from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import Check, check_bounds
+from evaluations.core.overlaps import longest_silence
 from evaluations.core.results import CheckResult
+from evaluations.core.timing import fell_behind
 from evaluations.core.turns import Turn, spans
 from scenarios_app.spec.base import Label, Problem, faults
 from scenarios_app.spec.wording import at, count, duration, quoted
@@ -113,7 +116,16 @@ class EndReason(Check):
         return finding.passed(f"The call ended with {quoted(reason)}.")
 
 
-class ResponseLatency(Check):
+class _OnTheClock(Check):
+    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+        finding, lag_ms = self.finding(evidence), evidence.call.worker_lag_ms
+        return finding.undecided(fell_behind(lag_ms)) if lag_ms else self.timed(evidence, finding)
+
+    @abstractmethod
+    def timed(self, evidence: Evidence, finding: Finding) -> CheckResult: ...
+
+
+class ResponseLatency(_OnTheClock):
     """The agent began to answer quickly enough."""
 
     label = "Response latency"
@@ -121,8 +133,7 @@ class ResponseLatency(Check):
     max_ms: int = Field(gt=0, title="At most, in milliseconds")
     measure: Literal["mean", "slowest"] = Field("mean", title="Of the agent's answers, take the")
 
-    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
-        finding = self.finding(evidence)
+    def timed(self, evidence: Evidence, finding: Finding) -> CheckResult:
         waits = [(wait, turn.segments[-1].event) for wait, turn in _waits(evidence)]
         if not (waits and _is_timed(evidence)):
             return finding.undecided("No turn with a known end was answered without interrupting.")
@@ -136,46 +147,39 @@ class ResponseLatency(Check):
         return finding.passed(f"{sentence}.")
 
 
-class LongestSilence(Check):
+class LongestSilence(_OnTheClock):
     """There was no long gap in which nobody spoke."""
 
     label = "Longest silence"
     kind: Literal["longest_silence"]
     max_seconds: float = Field(gt=0, title="At most, in seconds")
 
-    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
-        finding = self.finding(evidence)
-        speech = sorted([*spans(evidence, "agent"), *spans(evidence, "caller")], key=lambda span: span.event)
-        if len(speech) < max(len(evidence.speech), 2) or any(span.end is None for span in speech[:-1]):
+    def timed(self, evidence: Evidence, finding: Finding) -> CheckResult:
+        if not (silence := longest_silence(evidence)):
             return finding.undecided(NO_ENDS if len(evidence.speech) > 1 else "The call has fewer than two turns.")
-        longest, since, event, quiet_from = 0, 0, 0, speech[0].start
-        for span in speech:
-            if span.start - quiet_from > longest:
-                longest, since, event = span.start - quiet_from, quiet_from, span.event
-            quiet_from = max(quiet_from, span.end or 0)
+        (longest, since, event), last, first_ms = silence, evidence.speech[-1][0], evidence.speech[0][1].start_ms or 0
         for wait, turn in _waits(evidence):
-            if turn.segments[-1].event == speech[-1].event and wait > longest:
-                longest, since, event = wait, turn.end or 0, speech[-1].event
+            if turn.segments[-1].event == last and wait > longest:
+                longest, since, event = wait, turn.end or 0, last
         if abs(longest - self.max_seconds * 1000) < evidence.call.clock_step_ms:
             return finding.undecided("The longest silence is too near the limit for this call's clock to tell.")
         if longest > self.max_seconds * 1000:
             return finding.failed(
                 f"Nobody spoke for {duration(longest)}{at(since)}; the limit is {self.max_seconds:g} s.", [event]
             )
-        if speech[0].start > self.max_seconds * 1000:
-            return finding.undecided(f"Nobody spoke in the first {duration(speech[0].start)}, which may be ringing.")
+        if first_ms > self.max_seconds * 1000:
+            return finding.undecided(f"Nobody spoke in the first {duration(first_ms)}, which may be ringing.")
         return finding.passed(f"The longest silence was {duration(longest)}.")
 
 
-class Interruptions(Check):
+class Interruptions(_OnTheClock):
     """The agent seldom began to talk while the caller was speaking."""
 
     label = "Interruptions"
     kind: Literal["interruptions"]
     max_count: int = Field(0, ge=0, title="At most")
 
-    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
-        finding = self.finding(evidence)
+    def timed(self, evidence: Evidence, finding: Finding) -> CheckResult:
         events = [turn.segments[-1].event for turn in evidence.turns if turn.taken == "interrupted"]
         sentence = f"The agent interrupted {count(len(events), 'turn')} of the caller's"
         if events and (step := evidence.call.clock_step_ms):

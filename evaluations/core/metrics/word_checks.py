@@ -8,6 +8,7 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import AboutWords, Who
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.mentions import plain_words
+from evaluations.core.speech.mishearing import doubtful_words, maybe_misheard
 from evaluations.core.speech.passages import passages
 from scenarios_app.spec.readback import spoken
 from scenarios_app.spec.wording import at
@@ -48,7 +49,11 @@ class Said(_Listening):
         if not evidence.speech:
             return finding.undecided(NO_TRANSCRIPT)
         sentence = self.sentence(evidence, speaker, events := self.where(evidence, speaker))
-        return finding.passed(sentence, events) if events else finding.not_done(sentence)
+        if events:
+            return finding.passed(sentence, events)
+        said = [segment for _, segment in evidence.speech if segment.speaker == speaker]
+        doubt = doubtful_words(evidence.listener, self.wanted, said)
+        return finding.undecided(maybe_misheard(self.wanted, doubt)) if doubt else finding.not_done(sentence)
 
 
 class NotSaid(_Listening):

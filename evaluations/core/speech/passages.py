@@ -23,6 +23,7 @@ _LINE_END = re.compile(r"(?<=[^\s.!?:;,])[ \t]*\n")
 
 @dataclass
 class Passage:
+    word_error_ms: int = 0
     words: list[str] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
     _segments: list[tuple[Moment, Speech]] = field(default_factory=list)
@@ -61,6 +62,13 @@ class Passage:
             self._times[number] = _lined_up(segment, self.words[first : first + length]) if segment.words else None
         return self._times[number]
 
+    def _around(self, time: int, start: Moment, segment: Speech) -> Moment:
+        """A recogniser's word times are rough, but the edges of its segments are not."""
+        if not self.word_error_ms or start.earliest is None or segment.start_ms is None:
+            return Moment(start.event, time, time)
+        earliest = max(time - self.word_error_ms, segment.start_ms) - (segment.start_ms - start.earliest)
+        return Moment(start.event, earliest, min(time + self.word_error_ms, segment.end_ms or time))
+
     def moment(self, position: int) -> Moment:
         """When the word at `position` began. With no word times, that is a range within its segment."""
         number = bisect_right(self._offsets, position) - 1
@@ -69,7 +77,7 @@ class Passage:
         length = (self._offsets[number + 1] if number + 1 < len(self._offsets) else len(self.words)) - first
         before = position - first
         if times := self._word_times(number, first, length):
-            return Moment(start.event, times[before], times[before])
+            return self._around(times[before], start, segment) if before or not self.word_error_ms else start
         if start.earliest is None or start.latest is None:
             return start
         if segment.end_ms is None and start.latest > start.earliest:  # speech on a coarse clock, with no end logged
@@ -112,7 +120,7 @@ def passages(timeline: Timeline, speaker: Speaker) -> list[Passage]:
             current = current if is_backchannel(segment.text) else None
             continue
         if current is None:
-            found.append(current := Passage())
+            found.append(current := Passage(timeline.call.word_error_ms))
         current.add(timeline.moment(index), segment, after_tool=index - number > tools_seen)
         tools_seen = index - number
     return found

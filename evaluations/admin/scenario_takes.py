@@ -1,0 +1,83 @@
+"""A scenario's Recordings page: people saying its lines, uploaded or recorded in the browser."""
+
+import hashlib
+from pathlib import PurePath
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from evaluations.admin import audio
+from evaluations.models import Take
+from evaluations.services import takes
+from evaluations.speech import extra
+from scenarios_app.admin.base import page, url_of
+from scenarios_app.models import Scenario
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.wording import count
+from scenarios_app.teams import TeamRequest
+
+MOST_LINES = 200
+
+
+def _lines(scenario: Scenario) -> dict[str, tuple[str, bool]]:
+    """By a digest, so that a page left open cannot attach a recording to a line that has since been edited."""
+    assert scenario.current
+    return {
+        hashlib.sha256(line.encode()).hexdigest()[:16]: (line, line in variant.input.spoken_turns)
+        for variant in scenario.current.spec.variants
+        for line in variant.input.lines
+    }
+
+
+def _back(pk: int) -> HttpResponse:
+    return redirect(reverse("admin:scenarios_app_scenario_recordings", args=[pk]))
+
+
+def recordings(request: TeamRequest, pk: int) -> HttpResponse:
+    scenario = get_object_or_404(Scenario, team=request.team, pk=pk)
+    by_line: dict[str, list[Take]] = {}
+    for take in Take.objects.filter(scenario=scenario):
+        by_line.setdefault(take.line, []).append(take)
+    lines = [(key, line, is_turn, by_line.pop(line, [])) for key, (line, is_turn) in _lines(scenario).items()]
+    return page(
+        request,
+        "scenarios/recordings",
+        "Recordings",
+        [("Scenarios", reverse("admin:scenarios_app_scenario_changelist")), (scenario.name, url_of(scenario))],
+        scenario=scenario,
+        lines=lines[:MOST_LINES],
+        hidden=max(len(lines) - MOST_LINES, 0),
+        unrecorded=sum(is_turn and not its_takes for _, _, is_turn, its_takes in lines),
+        stale=list(by_line.items()),
+        missing_extra=None if extra.is_installed() else extra.MISSING,
+        speaker=request.session.get("speaker", ""),
+    )
+
+
+def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
+    scenario, files = get_object_or_404(Scenario, team=request.team, pk=pk), request.FILES.getlist("files")
+    line, added = _lines(scenario).get(request.POST.get("line", "")), 0
+    speaker = request.session["speaker"] = request.POST.get("speaker", "").strip()[:100]
+    if not (line and files):
+        messages.error(request, "Choose a file." if line else "That line has been edited. Record it as it is now.")
+    for file in files if line else ():
+        try:
+            assert line
+            takes.add(scenario, line[0], speaker or PurePath(file.name or "").stem, file.read(takes.TAKE_LIMIT + 1))
+            added += 1
+        except BadInput as error:
+            messages.error(request, f"{file.name}: {error}")
+    if added:
+        messages.success(request, f"Added {count(added, 'recording')}.")
+    return _back(pk)
+
+
+def remove_take(request: TeamRequest, pk: int, take: int) -> HttpResponse:
+    takes.remove(get_object_or_404(Take, team=request.team, scenario=pk, pk=take))
+    return _back(pk)
+
+
+def play_take(request: TeamRequest, pk: int, take: int) -> HttpResponseBase:
+    return audio.serve(request, get_object_or_404(Take, team=request.team, scenario=pk, pk=take).file, f"take-{take}")

@@ -1,0 +1,110 @@
+"""OpenAI's GPT-Live. It listens and speaks all the time, and hands tool calls to a second model."""
+
+from typing import Any
+
+from pydantic_core import to_json
+
+from evaluations.connectors.base import Request
+from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from evaluations.core.cost import Usage
+from evaluations.outage import Outage
+from scenarios_app.spec.base import Row
+
+
+class LiveSession(VoiceSession):
+    hears_at = speaks_at = 24_000
+    bills_by_the_minute = True
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._usage: list[Usage] = []
+        self._requests: dict[str | None, list[Request]] = {}
+        self.usage_gap = "the session's last seconds"
+
+    def address(self) -> tuple[str, dict[str, str]]:
+        return self.agent.address, self.bearer()
+
+    async def set_up(self) -> None:
+        instructions = self.brief.instructions(self.agent.prompt)
+        # Left to itself, the Responses API makes a schema strict, and so every optional parameter required.
+        tools = [{"type": "function", "strict": False, **tool} for tool in self.brief.tools]
+        backend = {"model": self.agent.tool_model, "instructions": instructions, "tools": tools}
+        voice = {"output": {"voice": self.agent.voice}} if self.agent.voice else {}
+        session = {
+            "model": self.agent.model,
+            "instructions": instructions,
+            "audio": {"format": {"type": "audio/pcm", "rate": self.hears_at}, **voice},
+            "delegation": {"type": "responses", "responses": backend},
+        }
+        await self.socket.send({"type": "session.start", "session": session})
+        await self.wait_for(lambda message: message["type"] == "session.started")
+
+    async def send(self, pcm: bytes) -> None:
+        await self.socket.send({"type": "session.input_audio.append", "audio": encoded(pcm)})
+
+    def receive(self, message: Row) -> None:
+        match message["type"]:
+            case "session.output_audio.delta":
+                self.phone.play(decoded(message["delta"]))
+            case "session.output_transcript.delta":
+                self.phone.caption(message["delta"])
+            case "session.delegation.created":
+                self.is_working = True
+            case "response.event":
+                self._from_backend(message["event"], message.get("delegation_id"))
+            case "session.usage.updated":
+                self.billed_seconds = float(message["usage"]["seconds"])
+            case "session.closed":
+                self.billed_seconds, self.usage_gap = float(message["usage"]["seconds"]), None
+                if message["reason"] != "close_requested":
+                    raise Outage(f"{self.socket.name} ended the session ({message['reason']}).", "lost")
+            case "error":
+                raise self.error(message["error"])
+
+    async def hang_up(self) -> None:
+        await self.socket.send({"type": "session.close"})
+        await self.wait_for(lambda message: message["type"] == "session.closed")
+
+    def usage(self) -> list[Usage]:
+        return self._usage
+
+    def _from_backend(self, event: Row, delegation: str | None) -> None:
+        item, response = event.get("item") or {}, event.get("response") or {}
+        if response.get("usage") and event["type"] in ("response.completed", "response.incomplete", "response.failed"):
+            self._usage.append(_usage(self.agent.tool_model or "", response["usage"]))
+        match event["type"]:
+            case "response.created":
+                self.is_working = True
+            case "response.output_item.done" if (item["type"], item.get("status")) == ("function_call", "completed"):
+                request = Request(item["call_id"], item["name"], item["arguments"])
+                self._requests.setdefault(delegation, []).append(request)
+            case "response.completed" | "response.incomplete":
+                self.is_working = False
+                if requests := self._requests.pop(delegation, None):
+                    self.phone.start(self._answer(requests))
+            case "response.failed" | "error":
+                raise self.error(response.get("error") or event)
+
+    async def _answer(self, requests: list[Request]) -> None:
+        for request in requests:
+            result = to_json((await self.phone.use(request)).result).decode()
+            item = {"type": "function_call_output", "call_id": request.id, "output": result}
+            await self.socket.send({"type": "response.item.create", "item": item})
+        await self.socket.send({"type": "response.create"})
+
+
+def _usage(model: str, usage: Row) -> Usage:
+    cached = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
+    return Usage(
+        model=model,
+        input_tokens=max(usage["input_tokens"] - cached, 0),
+        output_tokens=usage["output_tokens"],
+        cache_read_tokens=cached,
+    )
+
+
+class LiveConnector(VoiceConnector):
+    session_class = LiveSession
+
+
+CONNECTOR = LiveConnector

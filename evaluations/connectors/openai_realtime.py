@@ -1,0 +1,134 @@
+"""OpenAI's Realtime API. Its audio comes faster than it plays, so the model is told how much was heard."""
+
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pydantic_core import to_json
+
+from evaluations.connectors.base import Request
+from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from evaluations.core.cost import Usage
+from evaluations.outage import Outage
+from scenarios_app.spec.base import Row
+
+FORMAT = {"type": "audio/pcm", "rate": 24_000}
+TRUNCATION = "truncate"
+# Our request crossed with the server's own. Its response serves as well.
+ALREADY_ANSWERING = "conversation_already_has_active_response"
+
+
+class RealtimeSession(VoiceSession):
+    hears_at = speaks_at = 24_000
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._usage: list[Usage] = []
+        self._truncated: set[str] = set()
+        self._streaming: str | None = None
+        self._caller_speaks = self._owes_response = False
+
+    def address(self) -> tuple[str, dict[str, str]]:
+        url = urlsplit(self.agent.address)
+        query = urlencode({**dict(parse_qsl(url.query)), "model": self.agent.model})
+        return url._replace(query=query).geturl(), self.bearer()
+
+    async def set_up(self) -> None:
+        await self.wait_for(lambda message: message["type"] == "session.created")
+        voice = {"voice": self.agent.voice} if self.agent.voice else {}
+        session = {
+            "type": "realtime",
+            "instructions": self.brief.instructions(self.agent.prompt),
+            "tools": [{"type": "function", **tool} for tool in self.brief.tools],
+            "output_modalities": ["audio"],
+            "audio": {
+                "input": {"format": FORMAT, "turn_detection": {"type": self.agent.turn_detection}},
+                "output": {"format": FORMAT, **voice},
+            },
+        }
+        await self.socket.send({"type": "session.update", "session": session})
+        await self.wait_for(lambda message: message["type"] == "session.updated")
+
+    async def send(self, pcm: bytes) -> None:
+        await self.socket.send({"type": "input_audio_buffer.append", "audio": encoded(pcm)})
+
+    def receive(self, message: Row) -> None:
+        match message["type"]:
+            case "response.output_audio.delta" if message["item_id"] not in self._truncated:
+                self._streaming = message["item_id"]
+                self.phone.play(decoded(message["delta"]), message["item_id"])
+            case "response.output_audio_transcript.delta":
+                self.phone.caption(message["delta"], message["item_id"])
+            case "response.output_audio.done":
+                self._streaming = None
+            case "input_audio_buffer.speech_started":
+                self._caller_speaks = True
+                self._truncate()
+            case "input_audio_buffer.speech_stopped":
+                self._caller_speaks = False
+            case "response.created":
+                self.is_working, self._owes_response = True, False
+                self.usage_gap = "a response that never ended"
+            case "response.done":
+                self._finish(message["response"])
+            case "error" if message["error"].get("code") == ALREADY_ANSWERING:
+                self._owes_response = True
+            case "error" if message["error"].get("event_id") != TRUNCATION:
+                raise self.error(message["error"])
+
+    def usage(self) -> list[Usage]:
+        return self._usage
+
+    def _truncate(self) -> None:
+        for item, heard_ms in self.phone.clear(self._streaming).items():
+            self._truncated.add(item)
+            place = {"item_id": item, "content_index": 0, "audio_end_ms": heard_ms}
+            self.phone.start(self.socket.send({"type": "conversation.item.truncate", "event_id": TRUNCATION, **place}))
+        self._streaming = None
+
+    def _finish(self, response: Row) -> None:
+        self.is_working, self._streaming, self.usage_gap = False, None, None
+        self._usage += [_usage(self.agent.model or "", response["usage"])] if response.get("usage") else []
+        details = response.get("status_details") or {}
+        if response["status"] == "failed":
+            raise self.error(details.get("error") or {"type": "server_error", "message": "The response failed"})
+        if details.get("reason") == "max_output_tokens":
+            raise Outage("The agent's reply was cut off by its token limit.", "lost")
+        # A cancelled response's calls were made before the caller had finished, and are withdrawn with it.
+        items = response.get("output") or () if response["status"] == "completed" else ()
+        calls = [Request(i["call_id"], i["name"], i["arguments"]) for i in items if i["type"] == "function_call"]
+        if calls or self._owes_response:
+            self.phone.start(self._answer(calls))
+
+    async def _answer(self, requests: list[Request]) -> None:
+        for request in requests:
+            result = to_json((await self.phone.use(request)).result).decode()
+            item = {"type": "function_call_output", "call_id": request.id, "output": result}
+            await self.socket.send({"type": "conversation.item.create", "item": item})
+        # While the caller speaks, the server will itself respond when they stop.
+        self._owes_response = self.is_working
+        if not (self.is_working or self._caller_speaks):
+            await self.socket.send({"type": "response.create"})
+
+
+def _usage(model: str, usage: Row) -> Usage:
+    """OpenAI counts cached tokens inside the input."""
+    given, made = usage.get("input_token_details") or {}, usage.get("output_token_details") or {}
+    audio_in, audio_out = given.get("audio_tokens") or 0, made.get("audio_tokens") or 0
+    cached_audio = (given.get("cached_tokens_details") or {}).get("audio_tokens") or 0
+    cached_text = max((given.get("cached_tokens") or 0) - cached_audio, 0)
+    return Usage(
+        model=model,
+        input_tokens=max(usage["input_tokens"] - audio_in - cached_text, 0),
+        output_tokens=max(usage["output_tokens"] - audio_out, 0),
+        cache_read_tokens=cached_text,
+        input_audio_tokens=max(audio_in - cached_audio, 0),
+        output_audio_tokens=audio_out,
+        cache_audio_read_tokens=cached_audio,
+    )
+
+
+class RealtimeConnector(VoiceConnector):
+    session_class = RealtimeSession
+
+
+CONNECTOR = RealtimeConnector

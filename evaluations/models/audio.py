@@ -1,0 +1,38 @@
+"""Sound, in Django's file storage."""
+
+from django.db import models
+
+from evaluations.models.calls import Call
+from evaluations.models.claimable import Claimable
+from scenarios_app.models import Scenario, TeamOwned
+
+
+class Recording(Claimable):
+    """With no file, it is a vendor's: waiting to be fetched, or given up on for the reason in `message`."""
+
+    call = models.OneToOneField(Call, models.CASCADE, related_name="recording")
+    file = models.FileField(max_length=200, blank=True)
+    duration_ms = models.BigIntegerField(null=True)
+    peaks = models.JSONField(default=list, help_text="For drawing each channel, the caller's first.")
+    message = models.CharField(max_length=500, blank=True)
+
+    def __str__(self) -> str:
+        return f"Recording of call {self.call_id}"
+
+
+class Take(TeamOwned):
+    """A person saying one of a scenario's lines. It is tied to the words, so an edited line needs a new one."""
+
+    scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="takes")
+    line = models.TextField(blank=True)
+    speaker = models.CharField(max_length=100)
+    file = models.FileField(max_length=200)
+    digest = models.CharField(max_length=64)
+    duration_ms = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["speaker", "pk"]
+
+    def __str__(self) -> str:
+        return self.speaker

@@ -1,0 +1,59 @@
+"""The job that fetches vendors' recordings, whose addresses soon expire."""
+
+import asyncio
+import logging
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from evaluations.core.call import Call
+from evaluations.models import Recording
+from evaluations.outage import Outage
+from evaluations.queueing.dispatch import stopping
+from evaluations.services import audio
+from evaluations.services.claiming import MOST_ATTEMPTS, claimed
+from evaluations.speech import extra
+from evaluations.speech.audio import Audio, caller_first
+from scenarios_app.spec.base import BadInput
+
+logger = logging.getLogger(__name__)
+AT_ONCE = 4
+TURN_SECONDS = 15
+FIRST_WAIT = timedelta(seconds=20)  # a vendor can send its report before the file is in place
+
+
+def fetch_recordings() -> None:
+    deadline = time.monotonic() + TURN_SECONDS
+    while time.monotonic() < deadline and not stopping.is_set():
+        with claimed(Recording.objects.all(), AT_ONCE) as ours:
+            if not (rows := list(ours.select_related("call__evidence"))):
+                return
+            for row, found in zip(rows, asyncio.run(_all([row.call.evidence.record for row in rows])), strict=True):
+                ours.filter(pk=row.pk).update(**_outcome(row, found))
+
+
+async def _all(calls: list[Call]) -> list[Audio | BaseException]:
+    return await asyncio.gather(*map(_one, calls), return_exceptions=True)
+
+
+async def _one(call: Call) -> Audio:
+    extra.require()
+    from evaluations.downloads import download
+    from evaluations.speech import files, studio
+
+    data = await download(call.recording_url or "", settings.RECORDING_HOSTS)
+    return caller_first(await studio.do(files.repack, data), call)
+
+
+def _outcome(row: Recording, found: Audio | BaseException) -> dict[str, Any]:
+    if isinstance(found, Audio):
+        return audio.keep(row.team_id, found).columns
+    if not isinstance(found, BadInput | Outage):
+        logger.error("Fetching the recording of call %s broke", row.call_id, exc_info=found)
+        found = Outage(f"Voiceproof itself broke ({type(found).__name__}).", "lost")
+    again = isinstance(found, Outage) and row.attempts < MOST_ATTEMPTS
+    due_at = timezone.now() + FIRST_WAIT * 3 ** (row.attempts - 1) if again else None
+    return {"message": str(found).replace("\0", "")[:500], "due_at": due_at, "token": None}

@@ -1,0 +1,76 @@
+"""People's recordings of a scenario's lines, for the Walk stage."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import partial
+
+from django.core.files.storage import default_storage
+
+from evaluations.models import Take
+from evaluations.models.fields import storable
+from evaluations.services.audio import save_file
+from evaluations.simulation import plan
+from evaluations.speech import extra
+from scenarios_app.models import Scenario
+from scenarios_app.spec import scenario as spec
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.spec.wording import quoted
+
+TAKE_LIMIT = 50 * MEGABYTE
+
+
+def add(scenario: Scenario, line: str, speaker: str, data: bytes) -> Take:
+    """The same file for the same line is kept once."""
+    extra.require()
+    from evaluations.speech import studio, utterances
+
+    if len(data) > TAKE_LIMIT:
+        raise BadInput(f"The file is over the limit of {TAKE_LIMIT // MEGABYTE} MB. Shorten it, or save it as MP3.")
+    digest = hashlib.sha256(data).hexdigest()
+    if known := Take.objects.filter(scenario=scenario, line=line, digest=digest).first():
+        return known
+    stored, duration_ms = studio.submit(utterances.checked_take, data).result()
+    file = save_file(scenario.team_id, stored, "flac")
+    return Take.objects.create(
+        scenario=scenario,
+        team_id=scenario.team_id,
+        line=line,
+        speaker=storable(speaker, 100),
+        file=file,
+        digest=digest,
+        duration_ms=duration_ms,
+    )
+
+
+def remove(take: Take) -> None:
+    name = take.file.name
+    take.delete()
+    default_storage.delete(name or "")
+
+
+def chosen_for(variant: spec.Scenario, takes: Iterable[Take]) -> list[Take]:
+    """Every turn needs one. An answer to a question that has none is spoken by a synthetic voice."""
+    chosen = [take for take in takes if take.line in variant.input.lines]
+    recorded = {take.line for take in chosen}
+    if not variant.input.spoken_turns:
+        raise BadInput("Walk plays recordings of the caller's turns, and this scenario has no turns.", variant.id)
+    for line in (line for line in variant.input.spoken_turns if line not in recorded):
+        which = f"the turn {quoted(line)}" if line else "it"
+        mend = 'Add one under the scenario\'s Recordings, or name a file in "input.audio".'
+        raise BadInput(f"Nobody has recorded {which}, so it cannot be walked. {mend}", variant.id)
+    return chosen
+
+
+def playable(take: Take) -> plan.Take:
+    return plan.Take(take.line, take.speaker, partial(_read, take.file.name or ""))
+
+
+def _read(name: str) -> bytes:
+    try:
+        with default_storage.open(name) as file:
+            return file.read()
+    except FileNotFoundError:
+        raise BadInput(
+            "A recording's file is missing. It was removed, or the workers do not share the audio folder."
+        ) from None

@@ -1,0 +1,1 @@
+"""A trial with sound. Everything here needs the speech extra."""

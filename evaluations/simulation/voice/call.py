@@ -1,0 +1,154 @@
+"""One voice trial, from rehearsing the caller's lines to the transcript, the recording and the bill."""
+
+import asyncio
+import random
+from contextlib import AsyncExitStack
+from decimal import Decimal
+
+from evaluations.connectors.base import Line
+from evaluations.connectors.voice import VoiceConnector
+from evaluations.core.speech.small_talk import is_holding
+from evaluations.core.stages import Setting
+from evaluations.outage import Outage
+from evaluations.outbound import Closed
+from evaluations.pricing import Prices
+from evaluations.simulation.callers import Caller
+from evaluations.simulation.plan import Task
+from evaluations.simulation.toolbox import Toolbox
+from evaluations.simulation.voice.conversation import BACKCHANNELS, VoiceConversation
+from evaluations.simulation.voice.ears import Ears
+from evaluations.simulation.voice.mouth import Mouth
+from evaluations.simulation.voice.phone import Phone
+from evaluations.speech import detection, extra, studio, tracks
+from evaluations.speech.stretches import WORD_ERROR_MS
+from evaluations.throttle import Throttle
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.wording import duration
+
+LONGEST_CALL_MINUTES = 15
+NOTICEABLE_LAG_MS = 50
+HARMFUL_LAG_MS = 1000
+HARMFUL_DELAY_MS = 12_000
+NO_RATE = "the call's minutes"
+
+
+class Switchboard:
+    """What a run's voice calls share."""
+
+    def __init__(self, connector: VoiceConnector, throttle: Throttle, prices: Prices) -> None:
+        self.connector, self.throttle, self.prices = connector, throttle, prices
+        agent = connector.agent
+        by_the_minute = connector.session_class.bills_by_the_minute
+        listed = prices.per_minute(agent.model) if by_the_minute and agent.model else None
+        self.usd_per_minute = listed if agent.usd_per_minute is None else agent.usd_per_minute
+        # More calls than this that need the helpers in mid-call would keep each other's callers waiting.
+        self.helped_live = asyncio.Semaphore(studio.HELPERS * 3)
+        detection.model()  # loading it would hold up the first calls
+
+    def call(self, task: Task, setting: Setting, toolbox: Toolbox, seed: str) -> "VoiceCall":
+        return VoiceCall(self, task, setting, toolbox, seed)
+
+
+class VoiceCall:
+    def __init__(self, board: Switchboard, task: Task, setting: Setting, toolbox: Toolbox, seed: str) -> None:
+        self._board, self._task, self._setting, self._toolbox, self._seed = board, task, setting, toolbox, seed
+        self._recorder, self._language = toolbox.recorder, task.scenario.language
+        self._recorder.metadata |= {"stage": setting.stage, "condition": setting.condition}
+
+    async def hold(self, caller: Caller, line: Line) -> None:
+        kind = self._board.connector.session_class
+        try:
+            async with AsyncExitStack() as stack:
+                await self._prepare(caller, line)
+                if caller.improvises or (caller.listens and not kind.has_captions):
+                    await stack.enter_async_context(self._board.helped_live)
+                await self._board.throttle.send(self.phone.dial)
+                await self._talk(caller, stack)
+        except BadInput as error:  # from a model or a recording
+            raise Outage(str(error), "setup") from None
+
+    async def _prepare(self, caller: Caller, line: Line) -> None:
+        kind, lively = self._board.connector.session_class, self._setting.stage == "run"
+        backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
+        self._mouth = Mouth(
+            self._setting, self._language, self._task.takes, kind.hears_at, improvises=caller.improvises
+        )
+        await studio.do(tracks.can_recognise, self._language)
+        await self._mouth.rehearse([*caller.known_lines, *backchannels])
+        impairment = await self._mouth.impairment(self._seed)
+        self.phone = Phone(self._board.connector, self._task.brief, line, self._toolbox, impairment)
+        self._ears = Ears(self.phone.playback, self._language, has_captions=kind.has_captions)
+        dice = random.Random(self._seed)
+        self._conversation = VoiceConversation(self.phone, self._mouth, self._ears, dice, lively=lively)
+        self._conversation.backchannels = backchannels
+
+    async def _talk(self, caller: Caller, stack: AsyncExitStack) -> None:
+        """Whatever ends the call, all that was recorded and spent is kept."""
+        phone, task = self.phone, asyncio.current_task()
+        try:
+            async with asyncio.timeout(LONGEST_CALL_MINUTES * 60):
+                await phone.carry(self._conversation.hold(caller))
+        except TimeoutError:
+            raise Outage(f"The call reached its limit of {LONGEST_CALL_MINUTES} minutes.", "lost") from None
+        except Closed as closed:
+            if not (phone.session.is_teams_own and phone.playback.detector.last_ms):
+                raise Outage(f"{closed.message[:-1]} before the call was over.", "rejected") from None
+            self._recorder.end_reason = "agent_hangup"
+        finally:
+            end_ms, is_stopped = self._recorder.now(), bool(task and task.cancelling())
+            try:
+                await asyncio.gather(self._close_tools(), phone.hang_up(politely=not is_stopped))
+                await stack.aclose()
+                if not is_stopped:
+                    await self._transcribe(end_ms)
+            finally:
+                self._ears.stop()
+                self._note(end_ms)
+                if not self._recorder.audio:
+                    self._recorder.audio = tracks.recording(*self._tracks(end_ms))
+
+    async def _close_tools(self) -> None:
+        await self._toolbox.close()
+        self._recorder.stop_clock()
+
+    async def _transcribe(self, end_ms: int) -> None:
+        recorder = self._recorder
+        recorder.audio = await studio.do(tracks.recording, *self._tracks(end_ms))
+        transcript = await self._ears.transcript(end_ms)
+        recorder.replace_agent_speech(transcript)
+        if self._conversation.hung_up_unsure and is_holding(" ".join(each.text for each in transcript[-3:])):
+            message = "Our caller hung up while the agent was asking it to wait, since recognition was behind."
+            recorder.fault("infrastructure", f"{message} Run fewer trials at once.", "caller_fault", unfinished=True)
+
+    def _tracks(self, end_ms: int) -> tuple[list[tuple[bytes, int]], int]:
+        return [(bytes(side.track), side.rate) for side in (self.phone.microphone, self.phone.playback)], end_ms
+
+    def _note(self, end_ms: int) -> None:
+        recorder, session, board = self._recorder, self.phone.session, self._board
+        recorder.metadata["voice"] = ", ".join(self._mouth.speakers)
+        recorder.facts |= {"word_error_ms": WORD_ERROR_MS, "caller_is_ours": True, "duration_ms": end_ms}
+        if self.lag_ms > NOTICEABLE_LAG_MS:
+            recorder.facts["worker_lag_ms"] = self.lag_ms
+        # A rate that the team has entered takes the place of a voice model's own tokens.
+        if session.bills_by_the_minute or board.usd_per_minute is None:
+            for usage in session.usage():
+                recorder.agent_spent(board.prices.priced(usage), None)
+        if session.bills_by_the_minute or board.usd_per_minute is not None:
+            seconds = end_ms / 1000 if session.billed_seconds is None else session.billed_seconds
+            recorder.voice_seconds, recorder.voice_rate = Decimal(str(seconds)), board.usd_per_minute
+            if board.usd_per_minute is None and self._task.scenario.cost.voice_rate_usd_per_min is None:
+                recorder.unpriced[NO_RATE] = None
+        if session.usage_gap and (session.bills_by_the_minute or board.usd_per_minute is None):
+            recorder.unpriced[session.usage_gap] = None
+
+    @property
+    def lag_ms(self) -> int:
+        return round(max(self.phone.lateness_ms, default=0))
+
+    def own_fault(self) -> str | None:
+        """After a failed call: how we may have brought that about."""
+        if self.lag_ms > HARMFUL_LAG_MS:
+            return f"Our worker fell {duration(self.lag_ms)} behind, which broke up the caller's speech."
+        if (delay := self._conversation.slowest_turn_ms) > HARMFUL_DELAY_MS:
+            return f"Our caller took {duration(delay)} to think of its answer, which no person would."
+        return None

@@ -1,0 +1,128 @@
+"""Our end of a live call: it keeps real time, moves the audio, and runs the agent's tool calls."""
+
+import asyncio
+from array import array
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from evaluations import outage
+from evaluations.connectors.base import Answer, Brief, Line, Request
+from evaluations.connectors.voice import VoiceConnector
+from evaluations.outage import NoReply, Outage
+from evaluations.simulation.conversation import AgentFault
+from evaluations.simulation.recorder import Recorder
+from evaluations.simulation.toolbox import LOOPING, Toolbox
+from evaluations.simulation.voice.microphone import Microphone
+from evaluations.simulation.voice.playback import Playback
+from evaluations.speech.conditions import FRAME_MS, Impairment
+
+DIAL_SECONDS = 20
+LAST_WORDS_SECONDS = 10
+MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError)
+
+
+class Phone:
+    def __init__(
+        self, connector: VoiceConnector, brief: Brief, line: Line, toolbox: Toolbox, impairment: Impairment
+    ) -> None:
+        self.toolbox = toolbox
+        self.recorder: Recorder = toolbox.recorder
+        self.session = connector.open(brief, line, self)
+        self.playback = Playback(self.session.speaks_at, self.recorder.elapsed_ms)
+        self.microphone = Microphone(self.session.hears_at, impairment)
+        self.lateness_ms = array("f")  # of each frame that was sent
+        self.last_message_ms = -1
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def play(self, pcm: bytes, reply: str = "") -> None:
+        self.playback.play(pcm, reply)
+
+    def caption(self, text: str, reply: str = "") -> None:
+        self.playback.captions[reply].text += text
+
+    def clear(self, unfinished: str | None = None) -> dict[str, int]:
+        return self.playback.clear(unfinished)
+
+    def when_played(self, callback: Callable[[], object]) -> None:
+        self.playback.when_played(callback)
+
+    async def use(self, request: Request) -> Answer:
+        if self.toolbox.exhausted:
+            raise AgentFault(LOOPING)
+        return await self.toolbox.use_from_outside(request)
+
+    def start(self, work: Coroutine[Any, Any, object]) -> None:
+        if self._ended.done():
+            work.close()
+            return
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._settle)
+
+    async def dial(self) -> None:
+        """The call's clock starts when the agent is ready."""
+        try:
+            async with asyncio.timeout(DIAL_SECONDS):
+                await self.session.dial()
+        except TimeoutError:
+            raise NoReply(f"The agent did not take the call within {DIAL_SECONDS} s.", "lost") from None
+        except MISSHAPEN as error:
+            raise self._unreadable(error) from None
+        self.recorder.skip_waiting()
+
+    async def carry(self, conversation: Coroutine[Any, Any, None]) -> None:
+        """Until the conversation ends, or anything goes wrong."""
+
+        async def converse() -> None:
+            await conversation
+            self._end(None)
+
+        for work in (self._pace(), self._listen(), converse()):
+            self.start(work)
+        try:
+            await self._ended
+        finally:
+            self._end(None)
+            self.playback.clear()
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def hang_up(self, *, politely: bool) -> None:
+        try:
+            with suppress(Outage, TimeoutError, *MISSHAPEN):
+                async with asyncio.timeout(LAST_WORDS_SECONDS * politely):
+                    await self.session.hang_up()
+        finally:
+            await self.session.socket.close()
+
+    async def _pace(self) -> None:
+        """A frame leaves when its last sample has been spoken, as it would from a real microphone."""
+        while True:
+            due = self.microphone.sent_ms + FRAME_MS
+            await asyncio.sleep((due - self.recorder.elapsed_ms()) / 1000)
+            await self.session.send(self.microphone.next_frame())
+            self.lateness_ms.append(self.recorder.elapsed_ms() - due)
+            self.playback.advance()
+
+    async def _listen(self) -> None:
+        while True:
+            message = await self.session.socket.receive()
+            self.last_message_ms = self.recorder.now()
+            try:
+                self.session.receive(message)
+            except MISSHAPEN as error:
+                raise self._unreadable(error) from None
+
+    def _unreadable(self, error: Exception) -> Outage:
+        return outage.unreadable(self.session.socket.name, f"a message is not of its protocol: {type(error).__name__}")
+
+    def _settle(self, task: asyncio.Task[object]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self._end(error)
+
+    def _end(self, error: BaseException | None) -> None:
+        if not self._ended.done():
+            self._ended.set_exception(error) if error else self._ended.set_result(None)

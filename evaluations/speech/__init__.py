@@ -1,0 +1,1 @@
+"""Sound: files, detection, recognition and synthesis. What imports numpy needs the speech extra."""

@@ -1,0 +1,69 @@
+"""The caller's lines, made ready to send: at one loudness, with their true edges known."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluations.speech import conditions, files
+from evaluations.speech.detection import speech_spans
+from evaluations.speech.sound import A_MS, RATE, Samples, from_pcm, resampled
+from evaluations.speech.stretches import text_of
+from scenarios_app.spec.base import BadInput
+
+LONGEST_TAKE_MINUTES = 2
+MARGIN_MS = 120
+NO_SPEECH = "No speech was found in the recording. Check that it is the right file, and loud enough."
+
+
+class Utterance(NamedTuple):
+    """The edges are measured before the line does its harm."""
+
+    text: str
+    samples: Samples
+    start_ms: int
+    end_ms: int
+
+
+def synthetic(text: str, voice: str, rate: int, telephone: bool, keep: bool) -> Utterance | None:
+    """None for text with no sound to it, such as "..."."""
+    from evaluations.speech.synthesis import synthesise, synthesise_once
+
+    return _prepared(text, (synthesise_once if keep else synthesise)(text, voice), rate, telephone)
+
+
+def recorded(text: str, data: bytes, rate: int, telephone: bool, language: str) -> Utterance:
+    samples = from_pcm(files.decode(io.BytesIO(data), LONGEST_TAKE_MINUTES, mono=True))
+    if not text:
+        from evaluations.speech.recognition import transcribe
+
+        text = text_of(transcribe(samples, language))
+    if not (utterance := _prepared(text, samples, rate, telephone)):
+        raise BadInput(NO_SPEECH)
+    return utterance
+
+
+def checked_take(data: bytes) -> tuple[bytes, int]:
+    """An upload as it is stored, and its length."""
+    channels = files.decode(io.BytesIO(data), LONGEST_TAKE_MINUTES, mono=True)
+    if not speech_spans(from_pcm(channels)):
+        raise BadInput(NO_SPEECH)
+    return files.lossless(channels), len(channels) // A_MS
+
+
+def chatter(voice: str, rate: int) -> Samples:
+    from evaluations.speech.synthesis import synthesise_once
+
+    speech = np.concatenate([synthesise_once(line, voice) for line in conditions.CHATTER])
+    return resampled(conditions.at_level(speech, conditions.BACKGROUND_LEVEL), RATE, rate)
+
+
+def _prepared(text: str, samples: Samples, rate: int, telephone: bool) -> Utterance | None:
+    if not (spans := speech_spans(samples)):
+        return None
+    speech = np.concatenate([samples[start * A_MS : end * A_MS] for start, end in spans])
+    first = max(spans[0].start_ms - MARGIN_MS, 0)
+    samples = samples[first * A_MS : (spans[-1].end_ms + MARGIN_MS) * A_MS]
+    samples = conditions.through_telephone(samples) if telephone else samples
+    samples = resampled(conditions.at_level(samples, conditions.SPEECH_LEVEL, speech), RATE, rate)
+    return Utterance(text, samples, spans[0].start_ms - first, spans[-1].end_ms - first)

@@ -1,0 +1,25 @@
+"""The recordings that scenario files name."""
+
+from pathlib import Path
+
+from evaluations.models import Take
+from evaluations.services import takes
+from scenarios_app.models import ScenarioVersion
+from scenarios_app.spec.base import BadInput
+
+
+def store_takes(version: ScenarioVersion, scenario_file: Path) -> list[Take]:
+    caller, stored = version.spec.input, []
+    for named in caller.takes:
+        path = scenario_file.parent / named.audio
+        try:
+            with path.open("rb") as file:
+                data = file.read(takes.TAKE_LIMIT + 1)
+            stored.append(
+                takes.add(version.owner, caller.spoken_turns[named.turn - 1], named.speaker or path.stem, data)
+            )
+        except OSError as error:
+            raise BadInput(f"The recording cannot be read: {error.strerror}. Check the path.", str(path)) from None
+        except BadInput as error:
+            raise BadInput(error.problems, str(path)) from None
+    return stored
