@@ -3,7 +3,7 @@ PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench
+.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench bench-voice
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -13,7 +13,13 @@ demo-voice: install-speech
 
 test: install-dev
 	$(BIN)/python -m tests.support.programs
+ifdef ARGS
 	$(BIN)/pytest $(ARGS)
+else
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/voice
+	@# Live calls keep real time, so they have the machine to themselves.
+	$(BIN)/pytest tests/voice
+endif
 
 lint: install-dev
 	$(BIN)/ruff check .
@@ -23,6 +29,9 @@ lint: install-dev
 
 bench: install-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-voice: install-dev
+	$(BIN)/python -m tests.benchmarks.voice $(ARGS)
 
 screenshots: install-dev
 	$(BIN)/python -m tests.support.screenshots

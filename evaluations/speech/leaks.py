@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from evaluations.speech.sound import A_MS, Samples, from_pcm, levels
+from evaluations.speech.sound import A_MS, FULL_SCALE, Samples, from_pcm, levels
 
 FRAME = 10 * A_MS
 LONGEST_DELAY = 50  # frames
@@ -13,6 +13,7 @@ MARGIN_DB = 7
 LOUD_DB = 15  # below the loudest
 FEWEST_FRAMES = 20
 MOST_FRAMES = 20_000
+HISS_DB, HISS_FRAMES = 3, 200
 GUARD = 4  # frames kept on each side of a speaker's own sound
 
 
@@ -49,8 +50,11 @@ def _highest(values: NDArray[np.generic], before: int, after: int) -> Samples:
     return sliding_window_view(np.pad(values, (before, after), "edge"), before + after + 1).max(axis=1)
 
 
-def without_echo(side: NDArray[np.int16], echo: NDArray[np.bool_]) -> Samples:
-    samples = side.astype(np.float32)
-    samples /= 32_768
-    samples[: len(echo) * FRAME].reshape(-1, FRAME)[echo] = 0
+def without_echo(side: NDArray[np.int16], loudness: Samples, echo: NDArray[np.bool_]) -> Samples:
+    """The line's own hiss takes the echo's place. Beside true silence, that hiss would pass for the edge of speech."""
+    samples = np.divide(side, FULL_SCALE, dtype=np.float32)
+    frames, quiet = samples[: len(echo) * FRAME].reshape(-1, FRAME), np.percentile(loudness, 10)
+    hiss = frames[np.flatnonzero(loudness <= quiet + HISS_DB)[:HISS_FRAMES]]
+    for number, place in enumerate(np.flatnonzero(echo).tolist()):
+        frames[place] = hiss[number % len(hiss)]
     return samples

@@ -8,6 +8,7 @@ from evaluations.core.call import Speaker, Speech, Word
 
 UNCLEAR = "[unclear]"
 SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)]*$")
+TITLES = ("Mr.", "Mrs.", "Ms.", "Dr.", "St.")
 LONG_PAUSE_MS = 700
 A_BREATH_MS = 350
 WORD_ERROR_MS = 300
@@ -30,24 +31,33 @@ def text_of(stretches: Iterable[Stretch]) -> str:
 
 
 def as_speech(speaker: Speaker, stretches: Iterable[Stretch]) -> list[Speech]:
-    """One event for each sentence that a pause follows, so that sentences begin at measured times."""
-    return [
-        Speech(type="speech", speaker=speaker, text=text_of([each]), **each._asdict()) for each in _sentences(stretches)
-    ]
+    """One event for each sentence. One that no pause sets off begins, less exactly, where the last one ends."""
+    sentences = (sentence for passage in _passages(stretches) for sentence in _sentences(passage))
+    return [Speech(type="speech", speaker=speaker, text=text_of([each]), **each._asdict()) for each in sentences]
 
 
-def _sentences(stretches: Iterable[Stretch]) -> Iterator[Stretch]:
-    current = None
+def _passages(stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Stretches joined across the short pauses within a sentence."""
+    found: list[Stretch] = []
     for stretch in stretches:
-        is_breath = not stretch.words or (text_of([stretch]) == UNCLEAR and stretch[1] - stretch[0] < A_BREATH_MS)
-        if current and stretch.start_ms - current.end_ms < LONG_PAUSE_MS:
-            if is_breath:
-                current = current._replace(end_ms=stretch.end_ms)
-                continue
-            if not SENTENCE_END.search(current.words[-1].text):
-                current = Stretch(current.start_ms, stretch.end_ms, current.words + stretch.words)
-                continue
-        if stretch.words:
-            yield from [current] if current else ()
-            current = stretch
-    yield from [current] if current else ()
+        start, end, words = stretch
+        is_breath = not words or (text_of([stretch]) == UNCLEAR and end - start < A_BREATH_MS)
+        is_close = bool(found) and start - found[-1].end_ms < LONG_PAUSE_MS
+        if is_close and (is_breath or not _divide(found[-1].words[-1], words[0])):
+            found[-1] = Stretch(found[-1].start_ms, end, found[-1].words + words * (not is_breath))
+        elif words:
+            found.append(stretch)
+    return found
+
+
+def _sentences(passage: Stretch) -> Iterator[Stretch]:
+    start, first, words = passage.start_ms, 0, passage.words
+    for place in range(1, len(words)):
+        if _divide(words[place - 1], words[place]) and words[place].start_ms > start:
+            yield Stretch(start, words[place].start_ms, words[first:place])
+            start, first = words[place].start_ms, place
+    yield Stretch(start, passage.end_ms, words[first:])
+
+
+def _divide(word: Word, following: Word) -> bool:
+    return bool(SENTENCE_END.search(word.text)) and not (following.text[0].islower() or word.text in TITLES)

@@ -2,8 +2,6 @@
 
 from typing import BinaryIO
 
-import numpy as np
-
 from evaluations.core.call import Speaker, Speech
 from evaluations.speech import files, leaks, studio
 from evaluations.speech.audio import Audio
@@ -47,7 +45,7 @@ def separated(channels: files.Channels) -> list[Samples]:
     if leaks.are_one_sound(*loudness):
         raise BadInput(f"Both channels of the recording hold the same sound, {ONE_CHANNEL}")
     echoes = [leaks.only_echo(*pair) for pair in (loudness, loudness[::-1])]
-    return [leaks.without_echo(np.asarray(side), echo) for side, echo in zip(channels.T, echoes, strict=True)]
+    return [leaks.without_echo(*each) for each in zip(channels.T, loudness, echoes, strict=True)]
 
 
 def _pieces(spans: list[Span]) -> list[tuple[int, int, list[Span]]]:

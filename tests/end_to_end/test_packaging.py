@@ -61,5 +61,7 @@ def test_the_demo_works_when_installed(tmp_path, source):
             assert word in urllib.request.urlopen(installation.url + path).read()
         passed = wait_for(lambda: len(found := installation.python(RESULTS)) == 4 and found)
         assert passed[:3] == [100, 80, 20]
+        without_the_extra = installation.run("convert", installation.file("call.wav", b"RIFF"))
+        assert (without_the_extra.returncode, "speech extra" in without_the_extra.stderr) == (2, True)
     finally:
         installation.close()

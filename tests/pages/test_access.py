@@ -6,10 +6,12 @@ import pytest
 from django.test import Client
 from django.urls import get_resolver
 
-from evaluations.models import Agent, Call, Delivery, Metric, Price, Regrade, Run
+from evaluations.models import Agent, Call, Delivery, Metric, Price, Regrade, Run, Take
+from evaluations.services import audio
 from evaluations.services.deliveries import receive
 from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
+from evaluations.speech.audio import Audio
 from scenarios_app.models import Backend, Membership, Scenario, Suite, Team
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
@@ -29,6 +31,8 @@ RULES = [
         "viewer",
     ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
+    (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
+    (r"scenario_(add_takes|remove_take)$", "author"),
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
@@ -65,6 +69,9 @@ def rows(team, member, serve):
     install_starter_metrics(team)
     receive(Agent.objects.get().pk, team.pk, "upload", b"Secret agent")
     Regrade.objects.create(team=team, title="Secret agent", planned=1)
+    audio.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
+    file = audio.save_file(team.pk, b"Secret agent", "flac")
+    Take.objects.create(pk=1, team=team, scenario=Scenario.objects.order_by("pk").first(), file=file, duration_ms=1)
     return {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
 
 
@@ -72,6 +79,7 @@ def visit(client, path, rows):
     path = (
         re.sub(r"<\w+:(pk|object_id)>", str(rows[path.split("/")[1]]), path)
         .replace("<int:number>", "1")
+        .replace("<int:take>", "1")
         .replace("<slug:kind>", "said")
     )
     response = client.get(f"/{path}")

@@ -10,9 +10,9 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @contextmanager
-def chromium():
+def chromium(*options):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=programs.chromium(), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=programs.chromium(), args=[*QUIET, *options])
         yield browser
         browser.close()
 

@@ -1,4 +1,4 @@
-"""The servers and the browser that the tests need. Run this module to install those that are missing."""
+"""The servers, the browser and the models that the tests need. Run this module to install those that are missing."""
 
 import asyncio
 import glob
@@ -11,6 +11,11 @@ from pathlib import Path
 
 # Outside the checkout, because PostgreSQL runs as another user when the tests run as root.
 SERVERS = Path(tempfile.gettempdir(), f"voiceproof-test-servers-{os.getuid()}")
+
+
+# Its own environment, since it pins versions of its own.
+PIPECAT = SERVERS.with_name(f"voiceproof-test-pipecat-{os.getuid()}")
+PIPECAT_PACKAGES = ["pipecat-ai[websocket]==1.15.0", "uvicorn"]
 
 
 def _find(*names):
@@ -47,9 +52,32 @@ def _install_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 
+def pipecat_python():
+    if not (PIPECAT / "ready").exists():
+        uv = shutil.which(
+            "uv", path=os.pathsep.join([str(Path(__file__).parents[2] / ".tools/uv/bin"), os.environ["PATH"]])
+        )
+        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, PIPECAT], check=True)
+        subprocess.run(
+            [uv, "pip", "install", "--quiet", "--python", PIPECAT, *PIPECAT_PACKAGES], check=True, cwd=PIPECAT
+        )
+        (PIPECAT / "ready").touch()
+    return PIPECAT / "bin" / "python"
+
+
+def _fetch_speech_models():
+    from evaluations.speech import extra, models
+
+    models.whisper_folder(extra.whisper_model())
+    for voice in extra.voices_for("en"):
+        models.voice_file(voice)
+
+
 if __name__ == "__main__":
     if not (postgres_folder() and redis_server()):
         print(f"Installing PostgreSQL and Valkey from conda-forge into {SERVERS}")
         asyncio.run(_install_servers(["postgresql", "valkey-server"]))
     if not chromium():
         _install_chromium()
+    pipecat_python()
+    _fetch_speech_models()

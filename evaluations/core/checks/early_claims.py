@@ -9,8 +9,10 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.claims import find_claims
 from evaluations.core.speech.mishearing import is_unclear
+from evaluations.core.speech.rehearing import rehearings
 from evaluations.core.timeline import Moment, ToolUse
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
+from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.wording import at, listed, quoted
 
 SHORTEST_CLAIM_MS = 500
@@ -50,7 +52,7 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
                     f"{said}. The call does not show if the write had succeeded.", [moment.event]
                 )
             backed.append((said, moment.event))
-    if unsure := unsure or _unclear_before_write(evidence, finding):
+    if unsure := unsure or _unclear_before_write(evidence, finding) or _misheard_claim(writes, phrases, finding):
         return unsure
     if backed:
         return finding.passed(f"{backed[0][0]} after the write succeeded.", [index for _, index in backed])
@@ -64,6 +66,29 @@ def _unclear_before_write(evidence: Evidence, finding: Finding) -> CheckResult |
         is_long = segment.words and (segment.end_ms or 0) - (segment.start_ms or 0) > SHORTEST_CLAIM_MS
         if segment.speaker == "agent" and is_long and (written is None or index < written) and is_unclear(segment):
             return finding.undecided(f"What the agent said{at(segment.start_ms)} could not be made out.", [index])
+    return None
+
+
+def _misheard_claim(writes: Writes, phrases: Phrases, finding: Finding) -> CheckResult | None:
+    evidence = writes.evidence
+    if not evidence.call.tools_recorded or evidence.listener.language[:2].lower() != "en":
+        return None
+    for passage in evidence.agent_passages:
+        for offset, words in passage.recognised:
+            heard = [word.text for word in words]
+            plain = (
+                writes.concern(claim, passage.moment(offset + claim.word)) for claim in find_claims(heard, phrases)
+            )
+            for reading in () if any(plain) else rehearings(words):
+                for claim in find_claims(reading, phrases):
+                    moment = passage.moment(offset + claim.word)
+                    needed = writes.needed_for(claim, moment) if writes.concern(claim, moment) else []
+                    if not all(after_success(uses, moment) for uses in needed):
+                        said = f"{quoted(' '.join(heard))}{at(moment.earliest)}"
+                        doubt = (
+                            f"Speech recognition heard {said}, which may have been {quoted(claim.quote)} Listen to it."
+                        )
+                        return finding.undecided(doubt, [moment.event])
     return None
 
 

@@ -55,7 +55,7 @@ _DOING = one_of("booking setting_up making cancelling canceling processing updat
 FORMS = [
     *_forms(
         "whole",
-        rf"(?:(?:you|we|everything|that|it) |{WORK})(?:guys |folks |both |all )?{_BE}{_SETTLED}(?!up for )",
+        rf"(?:(?:you|we|they|everything|that|it) |{WORK})(?:guys |folks |both |all )?{_BE}{_SETTLED}(?!up for )",
         rf"(?:you|everything) {_BE}(?:set |good |in order |ready )(?:{_END}|(?=for |now |then ))",
         rf"(?:have|got) {_THING}all set ",
         rf"^{LEAD}(?:all set |good to go |all done |all sorted )",

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from evaluations.core.call import Speaker, Speech
+from evaluations.core.call import Speaker, Speech, Word
 from evaluations.core.speech.small_talk import is_backchannel
 from evaluations.core.timeline import Moment, Timeline
 
@@ -37,6 +37,17 @@ class Passage:
     def events(self) -> list[int]:
         return [moment.event for moment, _ in self._segments]
 
+    @property
+    def recognised(self) -> list[tuple[int, list[Word]]]:
+        """The segments that are a recogniser's guesses, each with the position of its first word."""
+        return [
+            (offset, segment.words)
+            for offset, (_, segment) in zip(self._offsets, self._segments, strict=True)
+            if segment.words
+            and len(segment.words) == len(segment.text.split())
+            and any(word.confidence is not None for word in segment.words)
+        ]
+
     def add(self, moment: Moment, segment: Speech, after_tool: bool) -> None:
         words = _LINE_END.sub(".\n", segment.text).split()
         if self.words and not _SENTENCE_END.search(self.words[-1]) and not self._continued_by(segment, after_tool):
@@ -62,12 +73,17 @@ class Passage:
             self._times[number] = _lined_up(segment, self.words[first : first + length]) if segment.words else None
         return self._times[number]
 
-    def _around(self, time: int, start: Moment, segment: Speech) -> Moment:
-        """A recogniser's word times are rough, but the edges of its segments are not."""
+    def _around(self, time: int, number: int, *, is_first: bool) -> Moment:
+        """A recogniser's word times are rough, but where speech begins after a pause is not."""
+        start, segment = self._segments[number]
         if not self.word_error_ms or start.earliest is None or segment.start_ms is None:
             return Moment(start.event, time, time)
-        earliest = max(time - self.word_error_ms, segment.start_ms) - (segment.start_ms - start.earliest)
-        return Moment(start.event, earliest, min(time + self.word_error_ms, segment.end_ms or time))
+        runs_on = number > 0 and self._segments[number - 1][1].end_ms == segment.start_ms
+        if is_first and not runs_on:
+            return start
+        earliest = max(time - self.word_error_ms, 0 if runs_on else segment.start_ms)
+        latest = min(time + self.word_error_ms, segment.end_ms or time)
+        return Moment(start.event, earliest - (segment.start_ms - start.earliest), latest)
 
     def moment(self, position: int) -> Moment:
         """When the word at `position` began. With no word times, that is a range within its segment."""
@@ -77,7 +93,7 @@ class Passage:
         length = (self._offsets[number + 1] if number + 1 < len(self._offsets) else len(self.words)) - first
         before = position - first
         if times := self._word_times(number, first, length):
-            return self._around(times[before], start, segment) if before or not self.word_error_ms else start
+            return self._around(times[before], number, is_first=not before)
         if start.earliest is None or start.latest is None:
             return start
         if segment.end_ms is None and start.latest > start.earliest:  # speech on a coarse clock, with no end logged

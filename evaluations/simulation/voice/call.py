@@ -70,9 +70,7 @@ class VoiceCall:
     async def _prepare(self, caller: Caller, line: Line) -> None:
         kind, lively = self._board.connector.session_class, self._setting.stage == "run"
         backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
-        self._mouth = Mouth(
-            self._setting, self._language, self._task.takes, kind.hears_at, improvises=caller.improvises
-        )
+        self._mouth = Mouth(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
         await studio.do(tracks.can_recognise, self._language)
         await self._mouth.rehearse([*caller.known_lines, *backchannels])
         impairment = await self._mouth.impairment(self._seed)

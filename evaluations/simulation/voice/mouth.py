@@ -1,19 +1,22 @@
 """How the caller's lines become sound in one trial: which voice or recording says each."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable
 
 from evaluations.core.stages import Setting
-from evaluations.simulation.plan import Take
+from evaluations.simulation.plan import Task
 from evaluations.speech import extra, studio, utterances
 from evaluations.speech.conditions import Impairment, noise
 from evaluations.speech.utterances import Utterance
 
 
 class Mouth:
-    def __init__(self, setting: Setting, language: str, takes: Sequence[Take], rate: int, *, improvises: bool) -> None:
-        self._setting, self._language, self._rate, self._improvises = setting, language, rate, improvises
-        self._takes = takes if setting.stage == "walk" else ()
+    def __init__(self, task: Task, setting: Setting, rate: int, *, improvises: bool) -> None:
+        self._setting, self._language, self._rate, self._improvises = setting, task.scenario.language, rate, improvises
+        self._takes = task.takes if setting.stage == "walk" else ()
+        # Scenarios begin on different voices, so that even a run with one repeat hears several.
+        self._first_voice = zlib.crc32(task.scenario.id.encode())
         self._telephone = setting.condition == "telephone"
         self._ready: dict[str, Utterance | None] = {}
         self.speakers: dict[str, None] = {}
@@ -23,7 +26,7 @@ class Mouth:
         # A high-quality voice takes almost as long to make as to say, which is too long in mid-call.
         quick = [voice for voice in voices if not extra.voice_name(voice).endswith("-high")]
         voices = quick if self._improvises and quick else voices
-        return voices[(self._setting.repeat + offset) % len(voices)]
+        return voices[(self._first_voice + self._setting.repeat + offset) % len(voices)]
 
     async def rehearse(self, lines: Iterable[str]) -> None:
         """Before the call, so that a scripted caller never keeps the agent waiting."""

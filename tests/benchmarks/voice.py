@@ -1,0 +1,187 @@
+"""How true the voice figures are: `make bench-voice`, or with ARGS="live", "recordings" or "claims"."""
+
+import asyncio
+import io
+import json
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing
+
+import click
+import numpy as np
+from scipy.signal import correlate
+
+from evaluations.core.stages import CONDITIONS
+from evaluations.speech import conditions, extra, files, recognition, sound, studio, synthesis, two_channels, utterances
+from evaluations.speech.detection import speech_spans
+from evaluations.speech.stretches import WORD_ERROR_MS, as_speech
+from tests.grading.test_speech import TOOLS, lines, waits_for
+from tests.support.calls import caller, graded, scenario_file, uses
+from tests.support.installation import Installation
+from tests.support.sounds import audio_file, spoken, track
+from tests.support.voice_agents import PROTOCOLS, GptLive, VoiceAgent
+
+REQUEST = "I would like to book a table for four people tomorrow evening, if you have one."
+REPLIES = [
+    "Certainly, we have a table by the window.",
+    "Friday is fine, and so is Saturday.",
+    "Hello, thanks for waiting so long.",
+    "Okay, that works for the kitchen.",
+    "Sorry, the terrace is closed in winter.",
+]
+DELAY_MS = 700
+
+
+def spread(values):
+    return " / ".join(f"{np.percentile(np.abs(values), point):.0f}" for point in (50, 95))
+
+
+def clock_of(call):
+    """When the stream began, going by the frame that was least delayed."""
+    return min(arrived - 0.02 * number for number, arrived in enumerate(call.arrivals, 1))
+
+
+async def answers_after_a_known_delay(call):
+    """It finds the known request in what it hears by correlation, which needs no voice detector and stands noise."""
+    await asyncio.sleep(3)
+    rate, (text, voice) = call.hears_at, (random.choice(REPLIES), random.randrange(3))
+    request, heard = spoken(REQUEST, 0, rate), sound.from_pcm(bytes(call.audio))
+    begins = int((await asyncio.to_thread(correlate, heard, request[: rate * 3 // 2], "valid")).argmax())
+    due, pcm = (begins + len(request)) / rate + DELAY_MS / 1000, sound.to_pcm(spoken(text, voice, call.speaks_at))
+    if isinstance(call, GptLive):  # its frame for each 20 ms leaves at the end of that time
+        call.waiting += bytes(int((due - 0.02 * (call.sent + 1)) * call.speaks_at) * 2)
+    else:
+        await asyncio.sleep(clock_of(call) + due - time.monotonic())
+    await call.reply(text, pcm, None, None)
+
+
+def live(repeats):
+    for protocol in PROTOCOLS.values():
+        spoken(REQUEST, 0, protocol.hears_at)
+        [spoken(text, voice, protocol.speaks_at) for text in REPLIES for voice in range(3)]
+    errors = {name: [] for name in CONDITIONS}
+    for connector in PROTOCOLS:
+        agent = VoiceAgent(connector, answers_after_a_known_delay, strict=False)
+        with tempfile.TemporaryDirectory() as folder, closing(Installation(folder)) as here, closing(agent):
+            here.file("take.wav", audio_file(track(7, (200, spoken(REQUEST, 0)))))
+            spec = scenario_file({"final_state": {}}, input={"turns": [REQUEST], "audio": "take.wav"})
+            arguments = [here.file("scenario.json", spec), "--agent", here.file("agent.json", agent.settings())]
+            arguments += [part for name in CONDITIONS for part in ("--condition", name)]
+            began = time.monotonic()
+            report = here.run("run", *arguments, "--stage", "walk", "--repeats", repeats, "--concurrency", 50, "--json")
+            seconds, calls = time.monotonic() - began, json.loads(report.stdout)["calls"]
+        assert not agent.faults, agent.faults
+        for name, call in zip([*CONDITIONS] * repeats, calls, strict=True):
+            errors[name] += [] if (first := call["timing"]["first_sound_ms"]) is None else [first - DELAY_MS]
+        late = [
+            (arrived - 0.02 * number - clock) * 1000
+            for call, clock in ((call, clock_of(call)) for call in agent.calls)
+            for number, arrived in enumerate(call.arrivals, 1)
+        ]
+        at_once = max(
+            sum(c.arrivals[0] <= call.arrivals[0] < c.arrivals[-1] for c in agent.calls) for call in agent.calls
+        )
+        withheld = sum(call["timing"]["withheld"] for call in calls)
+        yield (
+            connector,
+            (
+                f"{len(calls)} calls in {seconds:.0f} s, {at_once} at once; frames late "
+                f"by {np.percentile(late, 99):.1f} ms "
+                f"at p99, {max(late):.0f} at worst; {withheld} withheld"
+            ),
+        )
+    for name, values in errors.items():
+        yield f"first sound, {name}", f"{spread(values)} ms at p50 / p95, n={len(values)}"
+
+
+def degraded(samples, condition, seed):
+    """On the whole of one side, as a production recording would have it."""
+    beds = {
+        "noise": conditions.noise,
+        "background_speech": lambda rate: utterances.chatter(extra.voices_for("en")[seed % 2], rate),
+    }
+    bed = beds[condition](sound.RATE) if condition in beds else None
+    impairment = conditions.Impairment(str(seed), bed, loses_packets=condition == "packet_loss")
+    samples = conditions.through_telephone(samples) if condition == "telephone" else samples
+    return np.concatenate([impairment(frame) for frame in samples.reshape(-1, 320)])
+
+
+def recordings():
+    for condition in [*CONDITIONS, "leak of -12 dB"]:
+        starts, ends = [], []
+        for seed in range(30):
+            dice = random.Random(seed)
+            texts = dice.sample(REPLIES, 2)
+            asks, answers = (
+                conditions.at_level(spoken(text, dice.randrange(3)), conditions.SPEECH_LEVEL) for text in texts
+            )
+            ended = 1000 + len(asks) // 16
+            sides = [track(10, (1000, asks)), track(10, (ended + DELAY_MS, answers))]
+            if condition in CONDITIONS:
+                sides = [
+                    degraded(sides[0], condition, seed),
+                    degraded(sides[1], condition.replace("background_speech", "clean"), seed),
+                ]
+            else:
+                sides = [own + np.roll(other, 1600) / 4 for own, other in (sides, sides[::-1])]
+            first, second = map(speech_spans, two_channels.separated(files.decode(io.BytesIO(audio_file(*sides)))))
+            ends.append(min((span.end_ms - ended for span in first if span.end_ms > ended - 600), default=10_000))
+            starts.append(second[0].start_ms - ended - DELAY_MS if second else 10_000)
+        yield f"recording, {condition}", f"start {spread(starts)}, end {spread(ends)} ms at p50 / p95"
+
+
+def heard(text, voice):
+    samples = conditions.through_telephone(synthesis.synthesise(text, extra.voices_for("en")[voice]))
+    return [each.model_dump(exclude_unset=True) for each in as_speech("agent", recognition.transcribe(samples, "en"))]
+
+
+def claims(seed):
+    """Each line is spoken over a telephone line, recognised, and graded as said before the write."""
+    rows = [row for row in lines("claims.tsv") if len(row[2]) < 100 and not re.search(r"[*#]", row[2])]
+    chosen = [
+        row
+        for label in ("claim", "none")
+        for row in random.Random(seed).sample([r for r in rows if r[0] == label], 100)
+    ]
+    jobs = [studio.submit(heard, text, number % 2) for number, (_, _, text) in enumerate(chosen)]
+    verdicts = {"claim": Counter(), "none": Counter()}
+    for (label, task, _), job in zip(chosen, jobs, strict=True):
+        parts = [caller(start=0, end=0), job.result(), uses(TOOLS[task], start=30_000, end=30_100)]
+        verdicts[label][graded(*parts, expected=waits_for(TOOLS[task]), word_error_ms=WORD_ERROR_MS).verdict] += 1
+    yield "100 claims", dict(verdicts["claim"])
+    yield "100 other lines", dict(verdicts["none"])
+
+
+def word_times():
+    """Phrases are joined with no pause, so where each begins is known and only Whisper can tell."""
+    errors, phrases = [], ["I have checked the diary", "your table is booked", "we close at ten", "parking is free"]
+    for seed in range(24):
+        order = random.Random(seed).sample(phrases, 4)
+        pieces = [spoken(phrase, seed % 3) for phrase in order]
+        samples = conditions.through_telephone(np.concatenate([sound.silence(500), *pieces, sound.silence(500)]))
+        words = [word for stretch in recognition.transcribe(samples, "en") for word in stretch.words]
+        for number in range(1, 4):
+            found = [word.start_ms for word in words if word.text.lower() == order[number].split()[0].lower()]
+            errors += [found[0] - 500 - sum(map(len, pieces[:number])) / 16] if len(found) == 1 else []
+    beyond = statistics.fmean(abs(error) > WORD_ERROR_MS for error in errors)
+    yield "a word's start", f"{spread(errors)} ms at p50 / p95; {beyond:.0%} beyond {WORD_ERROR_MS} ms, n={len(errors)}"
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(["live", "recordings", "claims"]))
+@click.option("--repeats", default=20, help="Live calls for each connector and line condition.")
+@click.option("--seed", default=2, help="Which lines are spoken for the claims.")
+def main(parts, repeats, seed):
+    measures = {"live": [live(repeats)], "recordings": [recordings(), word_times()], "claims": [claims(seed)]}
+    for name, figure in (row for part in parts or measures for rows in measures[part] for row in rows):
+        click.echo(f"{name:<32}{figure}")
+
+
+if __name__ == "__main__":
+    from tests.benchmarks import voice  # by name, so that helpers can import what they are sent
+
+    voice.main()

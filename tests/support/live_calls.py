@@ -1,0 +1,94 @@
+"""Ways for a voice agent to behave, and playing many live calls at once, since each takes real time."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from typing import NamedTuple
+
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.stages import Setting
+from evaluations.simulation.bench import Bench
+from evaluations.simulation.plan import Plan, Task
+from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
+from tests.support.playing import RESTAURANT
+from tests.support.sounds import spoken
+from tests.support.voice_agents import PROTOCOLS, VoiceAgent
+
+SHORT_REQUEST = "Seven people tomorrow at eight, under Rivera."
+SLOW_WRITE = {"tools": {"create_reservation": {"delay_ms": 3000}}}
+ALL_SET, WAIT = "You're all set.", "One moment, please."
+RAMBLING = "We have a lovely table by the window, with a view of the harbour. You're all set."
+KEY = "sk-test-0123456789"
+
+
+def booking(**caller):
+    return scenario(input={"turns": [SHORT_REQUEST], "context": {"today": "2026-10-13"}, **caller}, setup=SLOW_WRITE)
+
+
+def books(while_writing=WAIT, afterwards=f"{ALL_SET} {CONFIRMATION}"):
+    async def behave(call):
+        await call.turns.get()
+        await call.say(None, "check_availability", SLOT)
+        await call.say(while_writing, "create_reservation", BOOKING)
+        await asyncio.sleep(0.5)
+        await call.say(afterwards)
+
+    return behave
+
+
+def rehearse(*texts):
+    """Making speech in the middle of a call would stall every stand-in at once."""
+    for text in (*texts, ALL_SET, WAIT, RAMBLING, CONFIRMATION, f"{ALL_SET} {CONFIRMATION}"):
+        for protocol in PROTOCOLS.values():
+            spoken(text, rate=protocol.speaks_at)
+
+
+class Case(NamedTuple):
+    connector: str
+    behaviour: object
+    scenario: object = None
+    setting: Setting = Setting()
+    agent: dict = {}
+    takes: tuple = ()
+
+
+class Played(NamedTuple):
+    attempt: object
+    agent: VoiceAgent
+
+    @property
+    def far_end(self):
+        return self.agent.calls[0]
+
+    def said(self, speaker="agent"):
+        return [event for event in self.attempt.call.events if getattr(event, "speaker", "") == speaker]
+
+    def words(self, speaker="agent"):
+        return " ".join(event.text for event in self.said(speaker))
+
+    @property
+    def reasons(self):
+        return " ".join(check.reason for check in self.attempt.grade.deciding)
+
+
+def play_all(cases):
+    agents = {name: VoiceAgent(case.connector, case.behaviour) for name, case in cases.items()}
+
+    async def everything():
+        async with AsyncExitStack() as stack:
+            trials = []
+            for name, case in cases.items():
+                plan = Plan(AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model="claude-haiku-4-5")
+                bench, task = await stack.enter_async_context(Bench(plan)), Task(case.scenario or booking(), RESTAURANT)
+                task.takes = case.takes
+                trials.append(bench.play(1, task, "line", case.setting))
+            return await asyncio.gather(*trials)
+
+    try:
+        played = {
+            name: Played(attempt, agents[name]) for name, attempt in zip(cases, asyncio.run(everything()), strict=True)
+        }
+    finally:
+        for agent in agents.values():
+            agent.close()
+    assert not (faults := {name: agent.faults for name, agent in agents.items() if agent.faults}), faults
+    return played

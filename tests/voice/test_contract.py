@@ -1,0 +1,197 @@
+"""What every voice connector must do. The calls of a connector are all played at once, in real time."""
+
+import asyncio
+import io
+from decimal import Decimal
+
+import pytest
+
+from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.core.stages import Setting
+from evaluations.speech import files
+from evaluations.speech.detection import speech_spans
+from evaluations.speech.sound import from_pcm
+from tests.support.calls import CONFIRMATION
+from tests.support.live_calls import (
+    ALL_SET,
+    KEY,
+    RAMBLING,
+    SHORT_REQUEST,
+    WAIT,
+    Case,
+    booking,
+    books,
+    play_all,
+    rehearse,
+)
+from tests.support.voice_agents import PROTOCOLS
+
+VOICED = [name for name, kind in CONNECTORS.items() if kind.has_voice]
+CUTTING_IN = booking(turns=["A table for six.", "Sorry, make that seven, under Rivera."], interrupting_turns=[2])
+
+
+async def rambles(call):
+    call.yields = True
+    await call.turns.get()
+    await call.say(RAMBLING)
+    call.turns.put_nowait(await call.turns.get())
+    call.yields = False  # or the caller's "I see" would stop its confirmation
+    await books()(call)
+
+
+def breaks(how, after_saying=WAIT):
+    async def behave(call):
+        await call.turns.get()
+        await call.say(after_saying)
+        await call.played()
+        await asyncio.sleep(0.3)
+        await how(call)
+
+    return behave
+
+
+async def drop(call):
+    call.drop()
+
+
+async def stays_silent(call):
+    pass
+
+
+@pytest.fixture(scope="module")
+def everything():
+    rehearse()
+    kinds = {
+        "waits": {"behaviour": books()},
+        "early": {"behaviour": books(ALL_SET, CONFIRMATION), "agent": {"usd_per_minute": "0.6"}},
+        "cut_off": {"behaviour": rambles, "scenario": CUTTING_IN, "setting": Setting("run")},
+        "dropped": {"behaviour": breaks(drop)},
+        "dropped_after_claim": {"behaviour": breaks(drop, ALL_SET)},
+        "error": {"behaviour": breaks(lambda call: call.fail(f"We broke, with {KEY}"))},
+        "garbage": {"behaviour": breaks(lambda call: call.socket.send_str("<html>"))},
+        "silent": {"behaviour": stays_silent, "agent": {"timeout_seconds": 3}},
+    }
+    return play_all({(name, kind): Case(name, **case) for name in VOICED for kind, case in kinds.items()})
+
+
+@pytest.fixture(params=VOICED)
+def played(request, everything):
+    return {kind: each for (name, kind), each in everything.items() if name == request.param}
+
+
+def test_every_voice_connector_has_a_stand_in():
+    assert set(VOICED) == set(PROTOCOLS)
+
+
+def test_an_agent_that_waits_for_the_write_passes(played):
+    waits = played["waits"]
+    assert waits.attempt.grade.verdict == "passed", waits.reasons
+    assert waits.words("caller") == SHORT_REQUEST
+    assert all(event.words[0].start_ms == event.start_ms for event in waits.said())
+
+
+def test_all_set_said_aloud_during_a_slow_write_fails(played):
+    assert played["early"].attempt.grade.verdict == "failed"
+    assert [check.title for check in played["early"].attempt.grade.deciding] == ["Success was claimed before the write"]
+
+
+def test_audio_that_was_cut_off_before_it_played_was_never_said(played):
+    cut_off = played["cut_off"]
+    assert cut_off.attempt.grade.verdict == "passed", cut_off.reasons
+    first, correction = cut_off.said()[0], cut_off.said("caller")[1]
+    assert first.text.startswith("We have a")
+    assert "harbo" not in cut_off.words()
+    assert first.start_ms < correction.start_ms < first.end_ms < correction.end_ms
+
+
+def test_the_recording_has_each_side_where_the_transcript_says(played):
+    waits = played["waits"]
+    channels = files.decode(io.BytesIO(waits.attempt.audio.data))
+    assert len(channels) / 16 == pytest.approx(waits.attempt.call.duration_ms, abs=25)
+    for side, speaker in zip(channels.T, ("caller", "agent"), strict=True):
+        spans = speech_spans(from_pcm(side.copy()))
+        assert spans[0].start_ms == pytest.approx(waits.said(speaker)[0].start_ms, abs=60)
+
+
+@pytest.mark.parametrize("kind", ["dropped", "error", "garbage"])
+def test_a_broken_connection_is_not_the_agents_failure_and_what_was_recorded_is_kept(played, kind):
+    attempt = played[kind].attempt
+    assert (attempt.grade.verdict, attempt.grade.cause) == ("inconclusive", "infrastructure")
+    assert "moment" in played[kind].words()
+    assert attempt.audio.duration_ms > played[kind].said()[0].end_ms
+    assert KEY not in attempt.call.model_dump_json()
+
+
+def test_what_was_done_wrong_before_the_line_dropped_still_fails(played):
+    assert played["dropped_after_claim"].attempt.grade.verdict == "failed"
+
+
+def test_an_agent_that_is_there_but_says_nothing_fails(played):
+    assert played["silent"].attempt.grade.verdict == "failed"
+    assert "stayed silent" in played["silent"].reasons
+
+
+def test_a_rate_that_was_entered_prices_the_minutes(played):
+    attempt = played["early"].attempt
+    cost, is_gpt_live = attempt.call.cost, played["early"].agent.connector == "gpt_live"
+    assert cost.voice_seconds == (30 if is_gpt_live else Decimal(attempt.call.duration_ms) / 1000)
+    assert attempt.grade.cost_usd == cost.voice_seconds / 100 + cost.backend_usd
+    assert (bool(cost.backend_usd), attempt.grade.cost_complete) == (is_gpt_live, True)
+
+
+def test_realtime_sums_its_responses_and_bills_a_cached_token_once(everything):
+    waits = everything["openai_realtime", "waits"]
+    each = 400 * 4 + 200 * Decimal("0.4") + 300 * 32 + 100 * Decimal("0.4") + 100 * 24 + 200 * 64
+    assert (waits.attempt.grade.cost_usd, waits.attempt.grade.cost_complete) == (
+        each * waits.far_end.responses / 10**6,
+        True,
+    )
+
+
+def test_gemini_sums_each_turns_last_figure(everything):
+    waits = everything["gemini_live", "waits"]
+    each = 700 * Decimal("0.75") + 300 * 3 + 30 * Decimal("4.5") + 200 * 12
+    assert (waits.attempt.grade.cost_usd, waits.attempt.grade.cost_complete) == (
+        each * waits.far_end.responses / 10**6,
+        True,
+    )
+
+
+def test_gpt_live_bills_its_last_snapshot_and_its_backends_tokens(everything):
+    waits, dropped = everything["gpt_live", "waits"], everything["gpt_live", "dropped"].attempt
+    each = 600 * Decimal("0.15") + 400 * Decimal("0.075") + 50 * Decimal("0.6")
+    assert waits.attempt.grade.cost_usd == Decimal("0.025") + each * waits.far_end.responses / 10**6
+    assert (waits.attempt.grade.cost_complete, dropped.grade.cost_complete) == (True, False)
+    assert 0 < dropped.call.cost.voice_seconds <= dropped.call.duration_ms / 1000 + 1
+
+
+def test_a_phone_bot_with_no_rate_has_no_known_cost(everything):
+    assert not everything["twilio", "waits"].attempt.grade.cost_complete
+
+
+def test_realtime_is_told_how_much_was_heard(everything):
+    cut_off = everything["openai_realtime", "cut_off"]
+    (truncation,) = cut_off.far_end.of_type("conversation.item.truncate")
+    first = cut_off.said()[0]
+    assert truncation["audio_end_ms"] == pytest.approx(first.end_ms - first.start_ms, abs=250)
+
+
+def test_each_protocol_gets_its_key_prompt_and_tools(everything):
+    realtime, live, gemini = (everything[name, "waits"].far_end for name in VOICED[:3])
+    assert realtime.request.query["model"] == "gpt-realtime-2.1"
+    assert realtime.request.headers["Authorization"] == live.request.headers["Authorization"] == f"Bearer {KEY}"
+    assert gemini.request.headers["x-goog-api-key"] == KEY
+    for call in (realtime, live, gemini):
+        assert all(part in str(call.received[0]) for part in ("You take bookings.", "2026-10-13", "create_reservation"))
+        assert "Sec-WebSocket-Extensions" not in call.request.headers
+
+
+def test_twilios_own_validator_accepts_our_signature_and_marks_come_back(everything):
+    from twilio.request_validator import RequestValidator
+
+    waits, cut_off = everything["twilio", "waits"], everything["twilio", "cut_off"]
+    assert RequestValidator(KEY).validate(waits.agent.url, {}, waits.far_end.request.headers["X-Twilio-Signature"])
+    assert list(waits.far_end.marks) == [WAIT, f"{ALL_SET} {CONFIRMATION}"]
+    assert RAMBLING in cut_off.far_end.marks
+    numbers = [int(message["sequenceNumber"]) for message in waits.far_end.received[1:]]
+    assert (numbers, waits.far_end.received[-1]["event"]) == (list(range(1, len(numbers) + 1)), "stop")
