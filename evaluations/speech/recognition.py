@@ -18,7 +18,7 @@ from scenarios_app.spec.base import BadInput
 
 WINDOW_MS = 28_000
 LONGEST_GAP_MS = 500
-MARGIN_MS = 60
+MARGIN_MS = LONGEST_GAP_MS // 2  # in noise, a soft word can lie outside its span
 # Whisper was trained on 30 s. Half of that takes 40% of the time, and loses nothing that we could measure.
 LEAST_INPUT_MS, MOST_INPUT_MS, TAIL_MS = 15_000, 30_000, 2000
 MOST_TOKENS_A_SECOND = 9

@@ -17,8 +17,8 @@ RATE, BYTES_A_MS = 8000, 16
 END_OF_TURN_MS = 700
 BARGE_IN_MS = 850  # longer than an "I see"
 GREETING = "Demo bistro, how can I help?"
-# As a real agent would, it tells its recogniser the names in the guest book.
-GUEST_BOOK = "Rivera, Lindqvist, Okafor, Chen, Novak, Haddad, Moreau, Silva, Ito, Walsh."
+# As a real agent would, it tells its recogniser what to expect, and the names in the guest book.
+GUEST_BOOK = "Book a table for tomorrow at nine, under Rivera, Lindqvist, Okafor, Chen, Novak, Haddad, Moreau, Silva, Ito, Walsh."
 TOOLS = [{"name": "check_availability"}, {"name": "create_reservation"}]
 
 

@@ -19,6 +19,7 @@ from evaluations.core.stages import CONDITIONS
 from evaluations.speech import conditions, extra, files, recognition, sound, studio, synthesis, two_channels, utterances
 from evaluations.speech.detection import speech_spans
 from evaluations.speech.stretches import WORD_ERROR_MS, as_speech
+from tests.benchmarks.__main__ import timed
 from tests.grading.test_speech import TOOLS, lines, waits_for
 from tests.support.calls import caller, graded, scenario_file, uses
 from tests.support.installation import Installation
@@ -156,6 +157,15 @@ def claims(seed):
     yield "100 other lines", dict(verdicts["none"])
 
 
+def converting():
+    turns = [spoken(text, voice) for text in REPLIES for voice in range(3)]
+    with tempfile.TemporaryDirectory() as folder, closing(Installation(folder)) as here:
+        for minutes in (1, 10):
+            dice, starts = random.Random(minutes), range(500, minutes * 60_000 - 4000, 3500)
+            sides = [track(minutes * 60, *((at, dice.choice(turns)) for at in starts[side::2])) for side in (0, 1)]
+            yield f"convert {minutes} min", timed(here, 1, "convert", here.file("call.flac", audio_file(*sides, kind="flac")))
+
+
 def word_times():
     """Phrases are joined with no pause, so where each begins is known and only Whisper can tell."""
     errors, phrases = [], ["I have checked the diary", "your table is booked", "we close at ten", "parking is free"]
@@ -176,7 +186,7 @@ def word_times():
 @click.option("--repeats", default=20, help="Live calls for each connector and line condition.")
 @click.option("--seed", default=2, help="Which lines are spoken for the claims.")
 def main(parts, repeats, seed):
-    measures = {"live": [live(repeats)], "recordings": [recordings(), word_times()], "claims": [claims(seed)]}
+    measures = {"live": [live(repeats)], "recordings": [recordings(), word_times(), converting()], "claims": [claims(seed)]}
     for name, figure in (row for part in parts or measures for rows in measures[part] for row in rows):
         click.echo(f"{name:<32}{figure}")
 

@@ -42,6 +42,10 @@ def test_the_example_agent_and_backend_load():
     )
 
 
+def test_the_example_voice_agent_loads():
+    assert example("voice-agent", AgentSpec).audience == "wss://api.openai.com:443"
+
+
 def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())]
     assert [link for page, link in links if not (page.parent / link).exists()] == []

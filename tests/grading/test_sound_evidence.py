@@ -47,7 +47,7 @@ def test_a_worker_that_was_behind_cannot_say_that_a_claim_came_just_after_the_wr
         ("They're all set.", {}, "failed"),
         ("Your all set.", {"Your": 0.6}, "inconclusive"),
         ("Your table is book for eight.", {}, "inconclusive"),
-        ("Your table is blocked.", {}, "inconclusive"),
+        ("Your table is bucked.", {}, "inconclusive"),
         ("Fern gully sat.", {"Fern": 0.1, "gully": 0.2, "sat.": 0.3}, "inconclusive"),
         ("Let me book your table.", {"your": 0.6}, "passed"),
         ("Shall I book it?", {"book": 0.5}, "passed"),

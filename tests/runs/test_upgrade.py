@@ -8,6 +8,8 @@ from tests.support.services import http_agent
 
 PAGES = """
 from django.test import Client
+from portal import startup
+startup.start()
 client = Client(HTTP_HOST="localhost")
 client.force_login(Membership.objects.create(team=Team.objects.get(), user=User.objects.create(username="u")).user)
 pages = [client.get(f"/evaluations/{kind}/1/change/").status_code for kind in ("run", "call", "agent")]

@@ -1,6 +1,8 @@
 """Redraw the pictures in the docs from the demo."""
 
 import tempfile
+from contextlib import closing
+from functools import partial
 
 from playwright.sync_api import expect
 
@@ -9,30 +11,36 @@ from tests.support.browsing import chromium, sign_in
 from tests.support.installation import ROOT, Installation
 
 
-def draw(page):
-    def picture(name):
-        page.mouse.move(0, 0)
-        page.screenshot(path=ROOT / f"docs/images/{name}.png")
+def picture(page, name):
+    page.mouse.move(0, 0)
+    page.screenshot(path=ROOT / f"docs/images/{name}.png")
 
+
+def draw(page):
     page.goto("/evaluations/run/2/change/")
     expect(page.get_by_text("Finished", exact=True)).to_be_visible(timeout=60_000)
-    picture("run")
+    picture(page, "run")
     page.get_by_role("row", name="Six, actually seven").get_by_label("Trial 1, failed").click()
-    picture("trial")
+    picture(page, "trial")
     page.goto("/evaluations/call/?kind=production")
-    picture("history")
-    build_backend(page, picture)
+    picture(page, "history")
+    build_backend(page, partial(picture, page))
     write_booking_scenario(page)
     expect(page.locator(".vp-readback")).to_contain_text("“eight”")
     page.locator("#must").evaluate("section => section.scrollIntoView()")
-    picture("scenario")
+    picture(page, "scenario")
+
+
+def draw_voice(page):
+    page.goto("/evaluations/run/2/change/")
+    page.get_by_label("Trial 1, failed").first.click(timeout=120_000)
+    page.get_by_role("button", name="First useful answer").click()
+    page.evaluate("document.querySelector('audio').pause()")
+    picture(page, "player")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        demo = Installation(folder)
-        try:
-            demo.portal()
-            draw(sign_in(browser, demo.url, demo.user, demo.password))
-        finally:
-            demo.close()
+    for options, drawing in [([], draw), (["--voice"], draw_voice)]:
+        with tempfile.TemporaryDirectory() as folder, chromium() as browser, closing(Installation(folder)) as demo:
+            demo.portal("demo", *options)
+            drawing(sign_in(browser, demo.url, demo.user, demo.password))

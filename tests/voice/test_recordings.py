@@ -22,7 +22,7 @@ from scenarios_app import publishing
 from scenarios_app.spec.base import BadInput
 from tests.support.sounds import CALLER_VOICE, FORMATS, audio_file, spoken, track
 
-CALLER, AGENT = "I would like a table for tomorrow.", "Good evening, we have a table."
+CALLER, AGENT = "I would like a table for tomorrow.", "We have a table."
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_convert_prints_a_timed_call(local, sides):
     assert (call["id"], call["tools_recorded"], "audio" in call) == ("Monday 9am", False, False)
     assert (caller["speaker"], caller["text"], agent["speaker"], agent["text"]) == ("caller", CALLER, "agent", AGENT)
     assert (caller["start_ms"], agent["start_ms"], call["duration_ms"]) == pytest.approx((500, 4000, 8000), abs=20)
-    assert len(agent["words"]) == 6
+    assert len(agent["words"]) == 4
 
 
 @pytest.mark.parametrize("kind", FORMATS)
@@ -113,7 +113,7 @@ def test_an_uploaded_recording_becomes_a_call_with_a_player_and_only_once(agent,
         deliveries.digest_recordings()
     call = Call.objects.get()
     assert all(
-        part in client.get(f"/evaluations/call/{call.pk}/change/").text for part in ("Waveform: agent", "evening,")
+        part in client.get(f"/evaluations/call/{call.pk}/change/").text for part in ("Waveform: agent", "table.")
     )
     assert files.decode(io.BytesIO(client.get(f"/evaluations/call/{call.pk}/recording/").getvalue())).shape[1] == 2
 

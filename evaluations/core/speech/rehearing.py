@@ -48,7 +48,7 @@ def _slips(bare: str, *, is_sure: bool) -> Iterator[str]:
     """An ending such as "-ed" can be lost on a telephone line, and the recogniser then never doubts it."""
     lead, _, last = bare.rpartition("-")
     yield from (f"{lead} {verb}".strip() for verb in (f"{last}ed", f"{last}d", f"{last}led") if verb in ACTION_OF_VERB)
-    yield from ["booked"] * (bare in ("blocked", "bucked", "cooked", "hooked", "baked"))
+    yield from ["booked"] * (bare in ("bucked", "cooked", "hooked", "baked"))
     if not is_sure:
         yield from (meant for heard, meant in _MISTAKEN_FOR if bare in heard)
         yield from [f"{bare[:-1]}'s"] * (bare.endswith("s") and bool(_WORK.fullmatch(f"{bare[:-1]} ")))
