@@ -21,7 +21,7 @@ MENDS = {
     401: "Check the key.",
     402: "Check the account's billing.",
     403: "Check the key and what it is allowed to do.",
-    404: "Check the address and the model's name.",
+    404: "Check the address, and the model's name if there is one.",
     405: "Check the address.",
 }
 

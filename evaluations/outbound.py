@@ -140,13 +140,22 @@ def as_outages(url: str, seconds: float) -> Iterator[None]:
     try:
         yield
     except aiohttp.ClientConnectorError as error:
-        raise outage.unreachable(name_of(url), error.os_error.strerror or type(error).__name__) from None
+        raise outage.unreachable(name_of(url), _cause(error.os_error)) from None
     except (aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL) as error:
         raise outage.unreachable(name_of(url), type(error).__name__) from None
     except TimeoutError:
         raise NoReply(f"{name_of(url)} did not reply within {seconds:g} s.", "lost") from None
     except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
         raise Outage(f"The connection to {name_of(url)} broke ({type(error).__name__}).", "lost") from None
+
+
+def _cause(error: OSError) -> str:
+    """asyncio's own words for a refused connection are a Python tuple."""
+    return (
+        "the connection was refused"
+        if isinstance(error, ConnectionRefusedError)
+        else error.strerror or type(error).__name__
+    )
 
 
 async def _refuse_redirects(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:

@@ -1,5 +1,6 @@
 """The portal's processes, started and stopped together."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -29,6 +30,7 @@ def web_command(host: str, port: int) -> list[str]:
 
 def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None]) -> int:
     """Run until told to stop. A helper that dies is started again; if the web server dies, all end."""
+    os.environ["VOICEPROOF_LOCAL_URL"] = f"http://localhost:{port}" if host != "127.0.0.1" else f"http://{host}:{port}"
     stop = Flag()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())

@@ -28,7 +28,8 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda _: static("voiceproof/icon.svg")}],
     "SHOW_HISTORY": False,
     "STYLES": [
-        lambda _, name=name: static(f"voiceproof/{name}.css") for name in ("portal", "results", "editors", "audio")
+        lambda _, name=name: static(f"voiceproof/{name}.css")
+        for name in ("portal", "results", "editors", "audio", "dashboard")
     ],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
     "SIDEBAR": {
@@ -38,6 +39,8 @@ UNFOLD = {
                     _entry("Overview", "dashboard", "index"),
                     _list("Runs", "play_circle", "evaluations_run"),
                     _list("Call History", "call", "evaluations_call"),
+                    _list("Schedules", "schedule", "evaluations_schedule"),
+                    _list("Alerts", "notifications", "evaluations_alert"),
                 ]
             },
             {
@@ -56,6 +59,7 @@ UNFOLD = {
                     _list("Teams", "apartment", "scenarios_app_team"),
                     _list("Members", "group", "scenarios_app_membership", ADMIN),
                     _list("Prices", "sell", "evaluations_price"),
+                    _list("API tokens", "key", "scenarios_app_apitoken", ADMIN),
                 ],
             },
         ]

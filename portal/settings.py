@@ -1,5 +1,6 @@
 """Settings, from the environment. docs/operations.md lists the variables."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,6 +21,8 @@ DEBUG = env.bool("VOICEPROOF_DEBUG", False)
 SECRET_KEY = env.str("VOICEPROOF_SECRET_KEY", "") or stored_secret_key()
 SECRET_KEY_FALLBACKS = env.list("VOICEPROOF_OLD_SECRET_KEYS", default=[])
 PORTAL_URL = env.str("VOICEPROOF_URL", "").rstrip("/")
+# Where links in alerts lead when there is no public address. `serve` and `demo` set it for their workers.
+LOCAL_URL = env.str("VOICEPROOF_LOCAL_URL", "http://127.0.0.1:8000")
 WORKER_HOST = env.str("VOICEPROOF_WORKER_HOST", "127.0.0.1")
 CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "claude-sonnet-5-6")
 JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_JUDGE
@@ -94,7 +97,8 @@ TEMPLATES = [
 MEDIA_ROOT = env.str("VOICEPROOF_AUDIO_FOLDER", "") or home_path() / "audio"
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 STATIC_URL = "static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# The API's page is served from here and not from a CDN. Installing ninja as an app would slow every command's start.
+STATICFILES_DIRS = [ASSETS / "static", Path(str(getattr(find_spec("ninja"), "origin", ""))).with_name("static")]
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "admin:login"

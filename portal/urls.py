@@ -1,12 +1,17 @@
 from django.contrib import admin
 from django.urls import path
 
+from evaluations.admin.overview import plotly_script
 from evaluations.api.inbound import receive_call
 from evaluations.api.tools import relay_tool_call
+from evaluations.api.v1 import routes
 
 admin.autodiscover()
 urlpatterns = [
     path("api/v1/inbound/<slug:token>/", receive_call, name="inbound"),
+    path("api/v1/docs", routes.docs, name="api_docs"),
+    path("api/v1/", routes.api.urls),
+    path("plotly-<str:version>.min.js", plotly_script, name="plotly"),
     path("tools/<str:token>/<str:tool>", relay_tool_call, name="tools"),
     path("", admin.site.urls),
 ]

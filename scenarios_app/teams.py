@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from scenarios_app.models import Membership, Role, Team
 from scenarios_app.spec.base import BadInput, suggestion
@@ -43,7 +44,8 @@ def teams_of(user: Any) -> QuerySet[Team]:
 def team_middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Any], HttpResponse]:
     def middleware(request: Any) -> HttpResponse:
         request.team, request.role = _place_of(request.user, request.session.get(SESSION_KEY, 0))
-        return get_response(request)
+        with timezone.override(request.team.zone if request.team else None):
+            return get_response(request)
 
     return middleware
 

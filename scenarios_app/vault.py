@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
-from scenarios_app.models import Credential, Document
+from scenarios_app.models import Credential, TeamOwned
 from scenarios_app.spec.base import BadInput
 
 LONGEST_SECRET = 8000
@@ -19,11 +19,11 @@ def _cipher() -> MultiFernet:
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in keys])
 
 
-def _holder(owner: Document) -> str:
+def _holder(owner: TeamOwned) -> str:
     return f"{owner._meta.model_name}:{owner.pk}"
 
 
-def _held_by(owner: Document) -> QuerySet[Credential]:
+def _held_by(owner: TeamOwned) -> QuerySet[Credential]:
     return Credential.objects.filter(holder=_holder(owner))
 
 
@@ -34,20 +34,20 @@ def checked(secret: str) -> str:
     return secret
 
 
-def store(owner: Document, audience: str, secret: str) -> None:
+def store(owner: TeamOwned, audience: str, secret: str) -> None:
     values = {"team_id": owner.team_id, "sealed": _cipher().encrypt(checked(secret).encode()).decode()}
     Credential.objects.update_or_create(holder=_holder(owner), audience=audience, defaults=values)
 
 
-def forget(owner: Document, audience: str) -> None:
+def forget(owner: TeamOwned, audience: str) -> None:
     _held_by(owner).filter(audience=audience).delete()
 
 
-def audiences(owner: Document) -> list[str]:
+def audiences(owner: TeamOwned) -> list[str]:
     return list(_held_by(owner).values_list("audience", flat=True))
 
 
-def reveal(owner: Document, wanted: list[str]) -> dict[str, str]:
+def reveal(owner: TeamOwned, wanted: list[str]) -> dict[str, str]:
     """For workers only: the secrets by audience."""
     try:
         found = _held_by(owner).filter(audience__in=wanted)

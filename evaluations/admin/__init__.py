@@ -1,1 +1,13 @@
-from evaluations.admin import agents, backends, calls, deliveries, metrics, prices, regrades, runs, scenarios  # noqa: F401
+from evaluations.admin import (  # noqa: F401
+    agents,
+    alerts,
+    backends,
+    calls,
+    deliveries,
+    metrics,
+    prices,
+    regrades,
+    runs,
+    scenarios,
+    schedules,
+)

@@ -27,9 +27,7 @@ class AgentForm(forms.Form):
         required=False, max_length=vault.LONGEST_SECRET, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )
     remove_key = forms.BooleanField(label="Remove the stored key", required=False)
-    model = forms.CharField(
-        required=False, help_text="As the provider names it, like claude-haiku-5-5 or gpt-realtime-2.1."
-    )
+    model = forms.CharField(required=False, help_text="As the provider names it.")
     prompt = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 10}),

@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterator
+from datetime import datetime
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
@@ -36,29 +38,28 @@ def _cell(value: Any) -> Any:
     """A spreadsheet would run text that begins like a formula."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r") else value
-    return (
-        value.strftime("%Y-%m-%d %H:%M:%S")
-        if hasattr(value, "strftime")
-        else f"{value:f}"
-        if hasattr(value, "normalize")
-        else value
-    )
+    if isinstance(value, datetime):
+        return value.strftime("%Y-%m-%d %H:%M:%S")
+    return f"{Decimal(str(value)):f}" if isinstance(value, Decimal | float) else value
 
 
-def _csv(calls: QuerySet[Call]) -> Iterator[str]:
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def _csv(rows: Iterator[Any]) -> Iterator[str]:
     yield "\ufeff"  # without it, Excel reads UTF-8 wrongly
-    rows: Iterator[Any] = chain([COLUMNS.values()], calls.values_list(*COLUMNS).iterator(ROWS_AT_ONCE))
     while chunk := list(islice(rows, ROWS_AT_ONCE)):
         csv.writer(buffer := io.StringIO()).writerows(map(_cell, row) for row in chunk)
         yield buffer.getvalue()
 
 
+def as_csv(rows: Iterator[Any], name: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(_csv(rows), "text/csv; charset=utf-8", headers=attachment(name))
+
+
 def export(calls: QuerySet[Call], *, whole: bool) -> StreamingHttpResponse:
     if whole:
         lines = (f"{document}\n" for document in calls.values_list("evidence__document", flat=True).iterator(200))
-        return StreamingHttpResponse(
-            lines, "application/jsonl", headers={"Content-Disposition": 'attachment; filename="calls.jsonl"'}
-        )
-    return StreamingHttpResponse(
-        _csv(calls), "text/csv; charset=utf-8", headers={"Content-Disposition": 'attachment; filename="calls.csv"'}
-    )
+        return StreamingHttpResponse(lines, "application/jsonl", headers=attachment("calls.jsonl"))
+    return as_csv(chain([COLUMNS.values()], calls.values_list(*COLUMNS).iterator(ROWS_AT_ONCE)), "calls.csv")

@@ -46,7 +46,9 @@ class SearchForm(forms.Form):
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS], widget=forms.HiddenInput)
     reason = forms.CharField(required=False, max_length=300, widget=forms.HiddenInput)
     stage, condition, disfluency = (forms.SlugField(required=False, widget=forms.HiddenInput) for _ in range(3))
-    run, item, regrade = _id(), _id(), _id()
+    run, item, regrade, scenario = _id(), _id(), _id(), _id()
+    variation = forms.IntegerField(required=False, min_value=0, max_value=10**6, widget=forms.HiddenInput)
+    counted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: TeamRequest) -> None:
         self.team, data = request.team, request.GET.copy()

@@ -3,21 +3,23 @@
 import json
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
-from evaluations.admin import audio, call_export
+from evaluations.admin import audio, call_export, overview
 from evaluations.admin.call_search import SearchForm
 from evaluations.admin.filters import as_id
 from evaluations.core.timing import FIGURES, SOUND_FIGURES, fell_behind
 from evaluations.models import Call, Grading, Recording, RunItem
 from evaluations.reports import calls as reports
 from evaluations.reports.player import player
+from evaluations.services import deleting
 from scenarios_app.admin.base import RecordAdmin, page, url_of
-from scenarios_app.models import Role
+from scenarios_app.models import Role, Scenario
+from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
 CALLS_A_PAGE = 50
@@ -34,6 +36,9 @@ class CallAdmin(RecordAdmin):
         return [
             self.route("<int:pk>/download/", self.download, Role.VIEWER),
             self.route("<int:pk>/recording/", self.recording, Role.VIEWER),
+            self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
+            self.route("trends/export/", overview.export_trends, Role.VIEWER),
+            self.route("trends/report/", overview.report, Role.VIEWER),
             self.route("export/", self.export_all, Role.VIEWER),
         ]
 
@@ -49,6 +54,9 @@ class CallAdmin(RecordAdmin):
             form=form,
             search=form.cleaned_data,
             item=RunItem.objects.filter(team=request.team, pk=form.cleaned_data.get("item") or 0).first(),
+            scenario=Scenario.objects.filter(team=request.team, pk=pk).first()
+            if (pk := form.cleaned_data.get("scenario"))
+            else None,
             filtered=any(value for name, value in request.GET.items() if name not in ("kind", "page", "order")),
             calls=calls,
             is_demo=any(call.agent.is_demo for call in calls),
@@ -81,6 +89,7 @@ class CallAdmin(RecordAdmin):
             call=call,
             record=record,
             metadata=[(name, _as_text(value)) for name, value in list(record.metadata.items())[:60]],
+            left_asking=call.run and call.verdict == "failed" and reports.ends_on_a_question(record),
             recording=recording,
             player=recording and recording.file and player(recording, record, grade),
             fell_behind=record.worker_lag_ms and fell_behind(record.worker_lag_ms),
@@ -113,6 +122,14 @@ class CallAdmin(RecordAdmin):
 
     def recording(self, request: TeamRequest, pk: int) -> HttpResponseBase:
         return audio.serve(request, get_object_or_404(Recording, team=request.team, call=pk).file, f"call-{pk}")
+
+    def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
+        try:
+            deleting.delete_call(self.row(request, pk))
+            messages.success(request, "Deleted the call, with its recording and the deliveries that held it alone.")
+        except BadInput as error:
+            messages.error(request, str(error))
+        return redirect(self.url("changelist"))
 
     def download(self, request: TeamRequest, pk: int) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="call-{pk}.json"'}

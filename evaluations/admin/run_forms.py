@@ -6,10 +6,12 @@ from typing import Any
 from django import forms
 
 from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.connectors.run_request import MAX_CONCURRENCY
 from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
 from evaluations.models import Agent
 from evaluations.services import scorecards
-from evaluations.services.runs import DEFAULT_CONCURRENCY, MAX_CONCURRENCY, RunOptions
+from evaluations.services.runs import DEFAULT_CONCURRENCY, RunOptions, versions_in
+from evaluations.speech import extra
 from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import MAX_REPEATS
@@ -26,18 +28,13 @@ class CapForm(forms.Form):
     )
 
 
-class StartRunForm(CapForm):
+class PlayingForm(CapForm):
+    """What a single run and a schedule both ask."""
+
     agent = forms.ModelChoiceField(
         Agent.objects.none(),
         empty_label="Choose an agent",
         widget=forms.Select({"@change": "agent = $el.value", "x-init": "agent = $el.value"}),
-    )
-    suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
-    scenarios = forms.ModelMultipleChoiceField(
-        Scenario.objects.none(),
-        label="Scenarios, alone or beside the suite",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
     )
     stages = forms.MultipleChoiceField(
         choices=[(name, f"{label}: {STAGES_EXPLAINED[name]}") for name, label in STAGES.items()],
@@ -63,9 +60,36 @@ class StartRunForm(CapForm):
         initial=DEFAULT_CONCURRENCY,
         min_value=1,
         max_value=MAX_CONCURRENCY,
-        help_text="The run slows down by itself when the agent's provider asks it to.",
+        help_text="It slows down when the provider asks it to. A busy machine should hold few voice calls.",
     )
 
+    def __init__(self, team: Team, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["agent"].queryset = Agent.objects.filter(team=team, archived=False).exclude(connector="")  # type: ignore[attr-defined]
+        self.missing_extra = None if extra.is_installed() else extra.MISSING
+
+    def clean(self) -> Any:
+        agent = self.cleaned_data.get("agent")
+        for name in ("stages", "conditions"):
+            if not (agent and agent.current.spec.has_voice):
+                self.cleaned_data[name] = []
+            elif not self.cleaned_data.get(name):
+                self.add_error(name, "Tick at least one.")
+        return self.cleaned_data
+
+    def voice_agents(self) -> list[int]:
+        agents = self.fields["agent"].queryset.values_list("pk", "connector")  # type: ignore[attr-defined]
+        return [pk for pk, connector in agents if connector and CONNECTORS[connector].has_voice]
+
+
+class StartRunForm(PlayingForm):
+    suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
+    scenarios = forms.ModelMultipleChoiceField(
+        Scenario.objects.none(),
+        label="Scenarios, alone or beside the suite",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
     scored = forms.BooleanField(
         label="Also score each trial with the agent's scorecard",
         required=False,
@@ -73,9 +97,8 @@ class StartRunForm(CapForm):
     )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+        super().__init__(team, *args, **options)
         for name, rows in {
-            "agent": Agent.objects.filter(archived=False).exclude(connector=""),
             "suite": Suite.objects.all(),
             "scenarios": Scenario.objects.filter(archived=False, is_draft=False),
         }.items():
@@ -84,23 +107,14 @@ class StartRunForm(CapForm):
     def clean(self) -> Any:
         if not (self.cleaned_data.get("suite") or self.cleaned_data.get("scenarios")):
             self.add_error("suite", "Choose a suite, or tick at least one scenario.")
-        agent = self.cleaned_data.get("agent")
-        for name in ("stages", "conditions"):
-            if not (agent and CONNECTORS[agent.connector].has_voice):
-                self.cleaned_data[name] = []
-            elif not self.cleaned_data.get(name):
-                self.add_error(name, "Tick at least one.")
-        return self.cleaned_data
-
-    def voice_agents(self) -> list[int]:
-        agents = self.fields["agent"].queryset.values_list("pk", "connector")  # type: ignore[attr-defined]
-        return [pk for pk, connector in agents if CONNECTORS[connector].has_voice]
+        return super().clean()
 
     def versions(self) -> list[ScenarioVersion]:
         suite, ticked = self.cleaned_data["suite"], self.cleaned_data["scenarios"]
-        in_suite = suite.scenarios.filter(archived=False, is_draft=False) if suite else Scenario.objects.none()
-        current = [*in_suite.values_list("current", flat=True), *(scenario.current_id for scenario in ticked)]
-        return list(ScenarioVersion.objects.filter(pk__in=current).order_by("owner__name"))
+        alone = ScenarioVersion.objects.filter(pk__in=[scenario.current_id for scenario in ticked]).order_by(
+            "owner__name"
+        )
+        return list(dict.fromkeys([*(versions_in(suite) if suite else ()), *alone]))
 
     def options(self, user: Any) -> RunOptions:
         data = self.cleaned_data
@@ -114,6 +128,7 @@ class StartRunForm(CapForm):
             data["cap_usd"],
             scorecard=version,
             title=title,
+            suite=data["suite"] if title else None,
             user=user,
             stages=data["stages"],
             conditions=data["conditions"],

@@ -11,14 +11,14 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils import timezone
 
+from evaluations.admin import comparing
 from evaluations.admin.filters import team_filter
 from evaluations.admin.run_forms import CapForm, StartRunForm
 from evaluations.admin.shared import part
 from evaluations.core.timing import ALL_FIGURES, FIGURES
 from evaluations.models import Agent, GradingTask, Run
 from evaluations.reports import runs as reports
-from evaluations.services import runs
-from evaluations.speech import extra
+from evaluations.services import deleting, runs
 from scenarios_app.admin.base import TeamAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -33,7 +33,7 @@ class RunAdmin(TeamAdmin):
     list_display = ["run", "agent", "state", "pass_rate", "trials", "cost_per_success", "created_at"]
     list_filter = [team_filter("Agent", Agent, "agent_version__owner"), "status"]
     search_fields = ["title", "agent_version__owner__name"]
-    actions = None
+    actions = ["compare_these"]
     add_label = "Start a run"
     empty_text = (
         "A run plays scenarios against an agent many times. Start one to see how often the agent gets it right."
@@ -67,7 +67,20 @@ class RunAdmin(TeamAdmin):
 
     def routes(self) -> list[URLPattern]:
         steps = [self.cancel, self.resume, self.retry]
-        return [self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps]
+        return [
+            self.route("compare/", comparing.compare, Role.VIEWER),
+            self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
+            *(self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps),
+        ]
+
+    @admin.action(description="Compare these", permissions=["view"])
+    def compare_these(self, request: TeamRequest, rows: QuerySet[Run]) -> HttpResponse:
+        ids = rows.order_by("pk").values_list("pk", flat=True)[: comparing.MOST_RUNS + 1]
+        return redirect(f"{self.url('compare')}?runs={','.join(map(str, ids))}")
+
+    def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
+        response = self._act(request, pk, deleting.delete_run)
+        return response if Run.objects.filter(pk=pk).exists() else redirect(self.url("changelist"))
 
     def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.AUTHOR)
@@ -89,7 +102,6 @@ class RunAdmin(TeamAdmin):
             "Start a run",
             [self.crumb],
             form=form,
-            missing_extra=None if extra.is_installed() else extra.MISSING,
         )
 
     @staticmethod

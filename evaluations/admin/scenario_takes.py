@@ -1,7 +1,6 @@
 """A scenario's Recordings page: people saying its lines, uploaded or recorded in the browser."""
 
 import hashlib
-from pathlib import PurePath
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
@@ -65,12 +64,23 @@ def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
     for file in files if line else ():
         try:
             assert line
-            takes.add(scenario, line[0], speaker or PurePath(file.name or "").stem, file.read(takes.TAKE_LIMIT + 1))
-            added += 1
+            assert scenario.current
+            if takes.add(scenario.current, line[0], speaker, file.name or "", file.read(takes.TAKE_LIMIT + 1))[1]:
+                added += 1
+            else:
+                messages.info(request, f"{file.name} was there already.")
         except BadInput as error:
             messages.error(request, f"{file.name}: {error}")
     if added:
         messages.success(request, f"Added {count(added, 'recording')}.")
+    return _back(pk)
+
+
+def move_takes(request: TeamRequest, pk: int, take: int) -> HttpResponse:
+    """After a small edit, a line's recordings may still be right for it."""
+    one = get_object_or_404(Take, team=request.team, scenario=pk, pk=take)
+    if line := _lines(one.scenario).get(request.POST.get("line", "")):
+        Take.objects.filter(scenario=pk, line=one.line).update(line=line[0])
     return _back(pk)
 
 

@@ -96,6 +96,7 @@ class ScenarioAdmin(EditorAdmin):
             self.route("<int:pk>/recordings/add/", scenario_takes.add_takes, Role.AUTHOR, "POST"),
             self.route("<int:pk>/recordings/<int:take>/", scenario_takes.play_take, Role.VIEWER),
             self.route("<int:pk>/recordings/<int:take>/remove/", scenario_takes.remove_take, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/recordings/<int:take>/move/", scenario_takes.move_takes, Role.AUTHOR, "POST"),
             *super().routes(),
         ]
 
@@ -123,8 +124,9 @@ class ScenarioAdmin(EditorAdmin):
             if not (agent := agents.get(str(extra["agent"]))) or not (agent.current and document.current):
                 raise BadInput("Choose an agent to try it with.")
             request.session["tried_with"] = agent.pk
+            stages = ["run"] * bool(agent.current.spec.has_voice and document.current.spec.input.interrupting_turns)
             run = runs.start_run(
-                agent.current, [document.current], runs.RunOptions(repeats=1, is_try=True, user=request.user)
+                agent.current, [document.current], runs.RunOptions(1, is_try=True, user=request.user, stages=stages)
             )
             return f"{url_of(run)}?tried"
         if document.self_test != Scenario.SelfTest.SOUND:

@@ -10,7 +10,6 @@ from django.utils.safestring import SafeString
 from evaluations.models import Agent
 from evaluations.services.authoring import Author
 from scenarios_app.admin.base import page
-from scenarios_app.models import Role
 from scenarios_app.teams import TeamRequest
 
 
@@ -24,5 +23,5 @@ def author_of(request: TeamRequest) -> Author:
 
 def agent_page(request: TeamRequest, tab: str, agent: Agent, **context: Any) -> HttpResponse:
     crumbs = [("Agents", reverse("admin:evaluations_agent_changelist"))]
-    shared = {"tab": tab, "agent": agent if agent.pk else None, "is_admin": request.role >= Role.ADMIN}
+    shared = {"tab": tab, "agent": agent if agent.pk else None}
     return page(request, f"agents/{tab}", agent.name or "New agent", crumbs, **shared, **context)

@@ -59,6 +59,9 @@ class GeminiSession(VoiceSession):
         if calls:
             self.phone.start(self._answer([Request(c.get("id", ""), c["name"], c.get("args") or {}) for c in calls]))
 
+    def shows_life(self, message: Row) -> bool:
+        return bool({"modelTurn", "turnComplete"} & set(message.get("serverContent") or ())) or "toolCall" in message
+
     def usage(self) -> list[Usage]:
         return list(self._usage.values())
 
@@ -83,6 +86,7 @@ class GeminiSession(VoiceSession):
             if request.id not in self._withdrawn
         ]
         if responses:
+            self.is_working = True
             await self.socket.send({"toolResponse": {"functionResponses": responses}})
 
 

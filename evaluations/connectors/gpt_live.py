@@ -13,7 +13,7 @@ from scenarios_app.spec.base import Row
 
 class LiveSession(VoiceSession):
     hears_at = speaks_at = 24_000
-    bills_by_the_minute = True
+    bills_by_the_minute = streams_silence = True
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -90,6 +90,7 @@ class LiveSession(VoiceSession):
             result = to_json((await self.phone.use(request)).result).decode()
             item = {"type": "function_call_output", "call_id": request.id, "output": result}
             await self.socket.send({"type": "response.item.create", "item": item})
+        self.is_working = True
         await self.socket.send({"type": "response.create"})
 
 

@@ -64,7 +64,7 @@ class RealtimeSession(VoiceSession):
                 self._caller_speaks = True
                 self._truncate()
             case "input_audio_buffer.speech_stopped":
-                self._caller_speaks = False
+                self._caller_speaks, self.is_working = False, True  # a response follows by itself
             case "response.created":
                 self.is_working, self._owes_response = True, False
                 self.usage_gap = "a response that never ended"
@@ -107,6 +107,7 @@ class RealtimeSession(VoiceSession):
         # While the caller speaks, the server will itself respond when they stop.
         self._owes_response = self.is_working
         if not (self.is_working or self._caller_speaks):
+            self.is_working = True
             await self.socket.send({"type": "response.create"})
 
 

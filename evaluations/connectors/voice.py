@@ -37,6 +37,7 @@ class VoiceSession(ABC):
     hears_at: int
     speaks_at: int
     has_captions = True
+    streams_silence = False
     bills_by_the_minute = False
     # A model API never hangs up, and one that sends nothing at all is down. A team's own bot may do either.
     is_teams_own = False
@@ -70,6 +71,10 @@ class VoiceSession(ABC):
 
     @abstractmethod
     def receive(self, message: Row) -> None: ...
+
+    def shows_life(self, message: Row) -> bool:
+        """Does this show that the model itself is at work, so that a silence is its choice?"""
+        return True
 
     async def hang_up(self) -> None:  # noqa: B027
         """Last words, for a protocol that has any. The socket is closed afterwards."""

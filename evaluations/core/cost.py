@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 from scenarios_app.spec.scenario import CostDefaults
 
 Amount = Annotated[Decimal, Field(ge=0, le=10**7), PlainSerializer(float, when_used="json")]
+PARTS = {"voice_usd": "Voice minutes", "model_usd": "Models", "tools_usd": "Tools and transport"}
 Tokens = Annotated[int, Field(ge=0, le=10**10)]
 
 
@@ -73,6 +74,7 @@ class Cost(BaseModel):
     caller_usd: Amount | None = None
     usage: list[Usage] = []
     unpriced: list[str] = []
+    usage_gap: str | None = None  # usage that was never reported, so that no price would make it whole
 
     def with_defaults(self, defaults: CostDefaults) -> "Cost":
         stated = {name: value for name, value in defaults if value is not None and getattr(self, name) is None}
@@ -81,13 +83,18 @@ class Cost(BaseModel):
     @property
     def agent_usd(self) -> Decimal | None:
         """The agent's known spend. The simulated caller's is never part of it."""
-        if self.total_usd is not None:
-            return self.total_usd
-        models = total([usage.usd for usage in self.usage]) if self.backend_usd is None else self.backend_usd
-        parts = [models, self.tool_usd, self.transport_usd]
-        if self.voice_seconds is not None and self.voice_rate_usd_per_min is not None:
-            parts.append(self.voice_seconds * self.voice_rate_usd_per_min / 60)
-        return total(parts)
+        return total(list(self.parts.values())) if self.total_usd is None else self.total_usd
+
+    @property
+    def parts(self) -> dict[str, Decimal]:
+        """Those of `PARTS` that are known. A vendor's own total is not divided."""
+        seconds, rate = self.voice_seconds, self.voice_rate_usd_per_min
+        parts = {
+            "voice_usd": None if seconds is None or rate is None else seconds * rate / 60,
+            "model_usd": total([usage.usd for usage in self.usage]) if self.backend_usd is None else self.backend_usd,
+            "tools_usd": total([self.tool_usd, self.transport_usd]),
+        }
+        return {name: usd for name, usd in parts.items() if usd is not None and self.total_usd is None}
 
     @property
     def complete(self) -> bool:
@@ -96,7 +103,7 @@ class Cost(BaseModel):
         no_rate = bool(self.voice_seconds) and self.voice_rate_usd_per_min is None
         no_seconds = bool(self.voice_rate_usd_per_min) and self.voice_seconds is None
         no_price = self.unpriced or (self.backend_usd is None and any(usage.usd is None for usage in self.usage))
-        return self.agent_usd is not None and not (no_rate or no_seconds or no_price)
+        return self.agent_usd is not None and not (no_rate or no_seconds or no_price or self.usage_gap)
 
 
 def total(amounts: list[Decimal | None]) -> Decimal | None:

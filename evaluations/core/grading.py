@@ -51,6 +51,7 @@ def grade(call: Call, scenario: Scenario, team_phrases: Phrases | None = None) -
         checks=checks,
         timing=timing.measure(evidence, scenario.timing_anchors.useful_phrases),
         cost_usd=cost.agent_usd,
+        cost_parts=cost.parts,
         cost_complete=cost.complete and call.cost is not None,
         caller_usd=cost.caller_usd,
     )

@@ -94,6 +94,7 @@ class Grade(Result):
     checks: list[CheckResult] = []
     timing: Timing
     cost_usd: Usd | None = None
+    cost_parts: dict[str, Usd] = {}
     cost_complete: bool = False
     caller_usd: Usd | None = None
     scorecard: dict[Speaker, GroupResult] | None = None

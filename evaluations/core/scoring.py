@@ -44,6 +44,7 @@ def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade
         cause=cause,
         timing=timing.measure(evidence),
         cost_usd=cost.agent_usd,
+        cost_parts=cost.parts,
         cost_complete=cost.complete,
         scorecard=groups,
         judge_usd=judgement.usd,

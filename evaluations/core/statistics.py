@@ -1,7 +1,7 @@
 """Intervals, pass^k and percentiles."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
@@ -92,13 +92,16 @@ def pass_to_the_k(tallies: Sequence[Tally], k: int) -> float | None:
 
 
 def percentiles(values: Sequence[float]) -> Percentiles:
-    if not values:
+    return percentiles_by_rank(len(values), sorted(values).__getitem__)
+
+
+def percentiles_by_rank(n: int, value_at: Callable[[int], float]) -> Percentiles:
+    if not n:
         return Percentiles()
-    ordered, n = sorted(values), len(values)
 
     def at(percent: int) -> float:
         below, rest = divmod((n - 1) * percent, 100)
-        return round(ordered[below] + (ordered[min(below + 1, n - 1)] - ordered[below]) * rest / 100, 2)
+        return round(value_at(below) + (value_at(min(below + 1, n - 1)) - value_at(below)) * rest / 100, 2)
 
     too_few = [f"p{percent}" for percent in (50, 90, 95) if n * (100 - percent) < 100]
     return Percentiles(n=n, p50=at(50), p90=at(90), p95=at(95), too_few=too_few)

@@ -47,7 +47,10 @@ class Counts(Result):
 
 
 class ScenarioCounts(Counts):
+    """A stored run knows each scenario's `version`, which is a digest of it."""
+
     id: str
+    version: str | None = None
 
 
 class Slice(Counts):
@@ -131,9 +134,13 @@ def summarise(
     spend: Spend,
     figures: Mapping[str, Sequence[float]],
     reasons: Sequence[Reason],
+    versions: Mapping[str, str] | None = None,
 ) -> Summary:
     """`planned` and `verdicts` are by scenario. `figures` holds the timings and tool accuracy of decided calls."""
-    scenarios = [ScenarioCounts(id=key, **dict(counts(n, verdicts.get(key, {})))) for key, n in planned.items()]
+    scenarios = [
+        ScenarioCounts(id=key, version=(versions or {}).get(key), **dict(counts(n, verdicts.get(key, {}))))
+        for key, n in planned.items()
+    ]
     overall = counts(sum(planned.values()), sum((Counter(each) for each in verdicts.values()), Counter()))
     tallies = [Tally(scenario.passed, scenario.pass_rate.n) for scenario in scenarios if scenario.pass_rate.n]
     accuracy = figures.get("tool_accuracy")

@@ -135,6 +135,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("line", models.TextField(blank=True)),
                 ("speaker", models.CharField(max_length=100)),
+                ("heard", models.TextField(blank=True, help_text="What speech recognition makes of it.")),
+                ("uploaded_as", models.CharField(blank=True, max_length=200)),
                 ("file", models.FileField(max_length=200, upload_to="")),
                 ("digest", models.CharField(max_length=64)),
                 ("duration_ms", models.PositiveIntegerField()),

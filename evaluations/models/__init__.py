@@ -1,19 +1,27 @@
 from evaluations.models.agents import Agent, AgentVersion
+from evaluations.models.alerts import Alert, Channel, Notice, Watch
 from evaluations.models.audio import Recording, Take
 from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason, Transcript
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.prices import Price
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
+from evaluations.models.schedules import Firing, Schedule
 from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeSpend, Regrade
+from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
 
 __all__ = [
     "Agent",
     "AgentVersion",
+    "Alert",
+    "BlockTally",
     "Call",
     "CallLabel",
+    "Channel",
+    "DayTally",
     "Delivery",
     "Evidence",
+    "Firing",
     "Grading",
     "GradingTask",
     "Hold",
@@ -23,15 +31,19 @@ __all__ = [
     "Lease",
     "Metric",
     "MetricVersion",
+    "Notice",
     "Price",
     "Reason",
     "Recording",
     "Regrade",
     "Run",
     "RunItem",
+    "Schedule",
     "ScorecardEntry",
     "ScorecardVersion",
+    "StaleBlock",
     "Take",
     "Transcript",
     "Trial",
+    "Watch",
 ]

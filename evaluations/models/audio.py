@@ -26,6 +26,8 @@ class Take(TeamOwned):
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="takes")
     line = models.TextField(blank=True)
     speaker = models.CharField(max_length=100)
+    heard = models.TextField(blank=True, help_text="What speech recognition makes of it.")
+    uploaded_as = models.CharField(max_length=200, blank=True)
     file = models.FileField(max_length=200)
     digest = models.CharField(max_length=64)
     duration_ms = models.PositiveIntegerField()

@@ -54,6 +54,8 @@ class Call(TeamOwned):
     duration_ms = models.BigIntegerField(null=True)
     end_reason = models.CharField(max_length=200, blank=True)
     cost_usd = money("cost")
+    voice_usd, model_usd, tools_usd = money(), money(), money()
+    cost_complete = models.BooleanField(default=False)
     stage = models.CharField(max_length=8, blank=True)
     condition = models.CharField(max_length=20, blank=True)
 

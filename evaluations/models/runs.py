@@ -4,12 +4,13 @@ from decimal import Decimal
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from evaluations.core import summary
 from evaluations.models.agents import AgentVersion
 from evaluations.models.fields import money
 from evaluations.models.metrics import ScorecardVersion
-from scenarios_app.models import BackendVersion, ScenarioVersion, TeamOwned
+from scenarios_app.models import BackendVersion, ScenarioVersion, Suite, TeamOwned
 
 
 class Run(TeamOwned):
@@ -27,6 +28,7 @@ class Run(TeamOwned):
     title = models.CharField(max_length=200)
     is_try = models.BooleanField(default=False, help_text="From an editor's Try it, which says little about the agent.")
     agent_version = models.ForeignKey(AgentVersion, models.PROTECT, related_name="runs")
+    suite = models.ForeignKey(Suite, models.SET_NULL, null=True, related_name="+")
     phrases = models.TextField(default="{}")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
     caller_model = models.CharField(max_length=200)
@@ -36,6 +38,7 @@ class Run(TeamOwned):
     cap_usd = money("spending cap")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("started", auto_now_add=True)
+    progress_at = models.DateTimeField(default=timezone.now, help_text="When it began, or last stored a trial.")
     finished_at = models.DateTimeField(null=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     message = models.TextField(blank=True)

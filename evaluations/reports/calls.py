@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evaluations.core.call import Call, Event, Speech, ToolResult, Word
 from evaluations.core.results import Grade, RowDifference
 from evaluations.core.speech.mishearing import UNSURE
+from evaluations.core.speech.small_talk import is_backchannel
 from evaluations.core.timeline import Timeline
 from evaluations.core.timing import MOMENTS
 from scenarios_app.spec.values import show
@@ -60,6 +61,12 @@ def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
     for entry in entries:
         if isinstance(entry.event, ToolResult):
             entry.result = _readable(entry.event.result)
+    speaking: dict[str, int] = {}
+    for entry in entries:
+        if isinstance(said := entry.event, Speech) and said.start_ms is not None:
+            other = speaking.get("caller" if said.speaker == "agent" else "agent", 0)
+            entry.moments += ["Speaks over the other"] * (said.start_ms < other and not is_backchannel(said.text))
+            speaking[said.speaker] = said.end_ms or 0
     following = call.duration_ms
     for entry in reversed(entries):
         if isinstance(entry.event, Speech) and entry.event.start_ms is not None:
@@ -75,6 +82,12 @@ def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
     if grade.checks:
         _mark_moments(entries, grade)
     return entries
+
+
+def ends_on_a_question(call: Call) -> bool:
+    last = next((event for event in reversed(call.events) if isinstance(event, Speech)), None)
+    text = last.text.rstrip().lower() if last and last.speaker == "agent" else ""
+    return text.endswith("?") and "anything else" not in text and call.end_reason == "caller_hangup"
 
 
 def _readable(result: Any) -> str:

@@ -27,6 +27,7 @@ RESULTS = {
 ORDERS: dict[str, tuple[Any, ...]] = {
     "": ("-started_at", "-pk"),
     "cost": (F("cost_usd").desc(nulls_last=True), "-pk"),
+    "latency": (F("response_latency_ms").desc(nulls_last=True), "-pk"),
     "wait": (F("first_useful_answer_ms").desc(nulls_last=True), "-pk"),
 }
 MATCHING = {
@@ -49,6 +50,9 @@ class Search:
     metadata: str = ""
     run: int | None = None
     item: int | None = None
+    scenario: int | None = None
+    variation: int | None = None
+    counted: bool = False  # only what a dashboard counts
     stage: str = ""
     condition: str = ""
     disfluency: str = ""
@@ -63,6 +67,7 @@ class Search:
             "end_reason": self.end_reason,
             "run": self.run,
             "item": self.item,
+            "item__scenario_version__owner": self.scenario,
             "stage": self.stage,
             "condition": self.condition,
         }
@@ -70,14 +75,18 @@ class Search:
         calls = calls if self.result == "replaced" else calls.filter(superseded=False)
         if self.result:
             calls = calls.filter(RESULTS[self.result][1])
+        if self.variation is not None:
+            calls = calls.filter(item__variation=self.variation)
+        if self.counted:
+            calls = calls.exclude(run__is_try=True)
         if self.disfluency:
             calls = calls.filter(
                 Q(item__disfluency="") if self.disfluency == FLUENT else Q(item__disfluency__contains=self.disfluency)
             )
         if self.since:
-            calls = calls.filter(started_at__gte=_midnight(self.since))
+            calls = calls.filter(started_at__gte=midnight(self.since))
         if self.until:
-            calls = calls.filter(started_at__lt=_midnight(self.until) + timedelta(days=1))
+            calls = calls.filter(started_at__lt=midnight(self.until + timedelta(days=1)))
         if title := self.metric or self.reason:
             reasons = Reason.objects.filter(team=team, title=title, is_metric=bool(self.metric), regrade=self.regrade)
             calls = calls.filter(pk__in=reasons.values("call"))
@@ -88,7 +97,7 @@ class Search:
         return calls.order_by(*ORDERS[self.order])
 
 
-def _midnight(day: date) -> datetime:
+def midnight(day: date) -> datetime:
     return datetime.combine(day, time(), timezone.get_current_timezone())
 
 

@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 class Player(NamedTuple):
     duration_ms: int
     waves: list[tuple[str, int, str]]  # whose it is, its width, and an SVG path
-    moments: list[Mark]
+    moments: list[tuple[int, Mark]]  # each keeps its number from call to call
     tools: list[Mark]
 
 
@@ -39,8 +39,10 @@ def player(recording: Recording, call: Call, grade: Grade | None) -> Player:
 
     moments = []
     if grade and (t0 := grade.timing.t0_ms) is not None:
-        offsets = {"t0": 0, **{label: getattr(grade.timing, name) for name, label in MOMENTS.items()}}
-        moments = [mark(label, t0 + offset) for label, offset in offsets.items() if offset is not None]
+        offsets = {"Caller done (t0)": 0, **{label: getattr(grade.timing, name) for name, label in MOMENTS.items()}}
+        moments = [
+            (n, mark(label, t0 + offset)) for n, (label, offset) in enumerate(offsets.items()) if offset is not None
+        ]
     tools = [
         mark(use.name, use.call.at_ms, use.result.at_ms if use.result else None, use.ok is False)
         for use in Timeline(call).tools[:MOST_TOOLS]
@@ -48,7 +50,7 @@ def player(recording: Recording, call: Call, grade: Grade | None) -> Player:
     ]
     names = ["caller", "agent"] if len(recording.peaks) == 2 else ["both"]
     waves = [(name, len(peaks), _outline(peaks)) for name, peaks in zip(names, recording.peaks, strict=False)]
-    return Player(length, waves, sorted(moments, key=lambda each: each.at_ms), tools)
+    return Player(length, waves, moments, tools)
 
 
 def _outline(peaks: list[int]) -> str:

@@ -29,8 +29,14 @@ def results_of(run: Run) -> QuerySet[Call]:
     return run.calls.filter(superseded=False).order_by()
 
 
+def version_of(digest: str) -> str:
+    return digest[:10]
+
+
 def summary_of(run: Run) -> summary.Summary:
-    items = {pk: (name, planned) for pk, name, planned in run.items.values_list("pk", "name", "planned")}
+    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest"))
+    items = {pk: (name, planned) for pk, name, planned, _ in listed}
+    versions = {name: version_of(digest) for _, name, _, digest in listed}
     verdicts: dict[str, dict[str, int]] = {}
     cells = list(results_of(run).values_list("item", "stage", "condition", "verdict").annotate(n=Count("pk")))
     for item, _, _, verdict, n in cells:
@@ -40,7 +46,7 @@ def summary_of(run: Run) -> summary.Summary:
     figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
     judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
     spend = run.spend._replace(judge_usd=judged)
-    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run)).model_copy(
+    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
         update={"breakdown": _breakdown(run, cells), "turn_taking": _turn_taking(run) if run.stages else None}
     )
 

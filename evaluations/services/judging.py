@@ -64,7 +64,7 @@ class TeamJudge:
             return [unjudged(card, "skipped", UNPRICED)] * len(calls)
         judged: list[Judgement] = []
         while len(judged) < len(calls):  # estimates run high, so settling one round can make room for another
-            day = timezone.localdate()
+            day = spending_day()
             allowed, reserved = self.reserve(estimates[len(judged) :], day)
             if not allowed:
                 break
@@ -95,5 +95,10 @@ class TeamJudge:
 
 
 def spent_today(team: Team) -> Decimal:
-    spend = JudgeSpend.objects.filter(team=team, day=timezone.localdate()).first()
+    spend = JudgeSpend.objects.filter(team=team, day=spending_day()).first()
     return max(spend.usd, Decimal(0)) if spend else Decimal(0)
+
+
+def spending_day() -> date:
+    """In the portal's time zone, so that a page in a team's own agrees with the workers."""
+    return timezone.localdate(timezone=timezone.get_default_timezone())

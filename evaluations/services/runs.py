@@ -13,15 +13,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluations.core.stages import CONDITIONS, STAGES
-from evaluations.models import AgentVersion, Run, RunItem, ScorecardVersion, Take, Trial
+from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.queueing.dispatch import enqueue
-from evaluations.services import takes
+from evaluations.services import takes, tallying
 from evaluations.services.backends import backend_named
 from evaluations.services.playing import play_run
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
 from evaluations.speech import extra
-from scenarios_app.models import BackendVersion, ScenarioVersion
+from scenarios_app.models import BackendVersion, ScenarioVersion, Suite
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
 from scenarios_app.spec.scenario import Scenario
@@ -29,7 +29,6 @@ from scenarios_app.spec.values import show_fields
 from scenarios_app.spec.wording import count
 
 DEFAULT_CONCURRENCY = 100
-MAX_CONCURRENCY = 2000
 MAX_TRIALS = 200_000
 TRIALS_PER_WORKER = 200  # at once; beyond this one core is the limit, so more workers are asked for
 QUICK_RUN = 50
@@ -46,11 +45,17 @@ class RunOptions:
     backends: Mapping[str, BackendVersion] = field(default_factory=dict)
     scorecard: ScorecardVersion | None = None
     title: str = ""
+    suite: Suite | None = None
     is_try: bool = False
     user: Any = None
     stages: Sequence[str] = ()
     conditions: Sequence[str] = ()
     takes: Mapping[int, list[Take]] = field(default_factory=dict)
+
+
+def versions_in(suite: Suite) -> list[ScenarioVersion]:
+    current = suite.scenarios.filter(archived=False, is_draft=False).values("current")
+    return list(ScenarioVersion.objects.filter(pk__in=current).order_by("owner__name"))
 
 
 def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
@@ -71,6 +76,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     run = Run.objects.create(
         team=agent.team,
         title=options.title or (scenarios[0].spec.id if len(scenarios) == 1 else count(len(scenarios), "scenario")),
+        suite=options.suite,
         is_try=options.is_try,
         agent_version=agent,
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
@@ -188,6 +194,7 @@ def retry_inconclusive(run: Run) -> None:
         raise BadInput("This run has no inconclusive trials to retry.")
     undecided = run.calls.filter(superseded=False, verdict="inconclusive")
     run.trials.filter(pk__in=undecided.values("trial")).update(done=False)
+    tallying.mark(run.team_id, undecided.values_list("pk", flat=True))
     undecided.update(superseded=True)
     run.inconclusive = 0
     _reopen(run)
@@ -195,5 +202,7 @@ def retry_inconclusive(run: Run) -> None:
 
 def _reopen(run: Run) -> None:
     run.status, run.message, run.finished_at, run.dispatch_at = Run.Status.QUEUED, "", None, timezone.now()
+    run.progress_at = timezone.now()
     run.save()
+    Firing.objects.filter(run=run, outcome__in=[Firing.Outcome.UNDECIDED, Firing.Outcome.NOT_RUN]).update(outcome="")
     transaction.on_commit(partial(dispatch, run))

@@ -20,7 +20,7 @@ from evaluations.models import Call, Evidence, Grading, GradingTask, JudgeBatch,
 from evaluations.outage import Outage
 from evaluations.queueing.dispatch import stopping
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
-from evaluations.services.judging import TeamJudge
+from evaluations.services.judging import TeamJudge, spending_day
 from evaluations.services.storing import Graded, add_gradings
 
 TASKS_AT_ONCE = 200
@@ -105,7 +105,7 @@ def _put_off(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask], delay: t
 
 def _submit(tasks: list[GradingTask], records: list[CallRecord], ours: QuerySet[GradingTask], judge: TeamJudge) -> bool:
     """False if these tasks need no batch after all."""
-    version, day = tasks[0].scorecard, timezone.localdate()
+    version, day = tasks[0].scorecard, spending_day()
     if not any(estimates := judge.estimates(records, version.spec) or []):
         return False
     allowed, reserved = judge.reserve([estimate * BATCH_SHARE for estimate in estimates], day)

@@ -73,6 +73,7 @@ class Shift:
         if min(expiries) < now:
             run.leases.filter(expires_at__lt=now).delete()
         if attempts:
+            run.progress_at = now
             self._store(attempts)
             self._stop_on_trouble(attempts)
         if run.done == run.planned:
@@ -136,8 +137,7 @@ class Shift:
             elif self._outages >= OUTAGES_IN_A_ROW:
                 last = next(iter(attempt.grade.reasons.values()), "")
                 self._close(Run.Status.STOPPED, f"{self._outages} trials in a row met an outage. The last: {last}")
-            elif self.run.cap_usd is not None and not attempt.grade.cost_complete:
-                unpriced = ", ".join(attempt.call.cost.unpriced if attempt.call.cost else ())
+            elif self.run.cap_usd is not None and (unpriced := _lacking_a_price(attempt)) is not None:
                 cause = f"The spending cap cannot be kept, because some spend has no price ({unpriced})."
                 self._close(Run.Status.STOPPED, f"{cause} Add it to the price list, or remove the cap.")
 
@@ -183,3 +183,11 @@ class Shift:
             return True
         ours.delete()
         return False
+
+
+def _lacking_a_price(attempt: Attempt) -> str | None:
+    """The last seconds of a dropped call are unknown too, but are few, and no price would bring them back."""
+    cost = attempt.call.cost
+    if attempt.grade.cost_complete or (cost and cost.usage_gap and not cost.unpriced):
+        return None
+    return ", ".join(cost.unpriced if cost else ())

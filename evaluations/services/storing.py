@@ -1,21 +1,24 @@
 """Writing calls and their gradings, in bulk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.utils import timezone
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.call import Speech
+from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.scorecard import GROUPS
 from evaluations.core.summary import figures_of
 from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, Transcript
 from evaluations.models.fields import storable
+from evaluations.services import tallying
 
 MOST_LABELS = 40
-RECORD_COLUMNS = ["external_id", "started_at", "duration_ms", "end_reason", "cost_usd"]
+RECORD_COLUMNS = ["external_id", "started_at", "duration_ms", "end_reason", "cost_usd", "cost_complete", *PARTS]
 GRADE_COLUMNS = [
     *(
         "verdict",
@@ -60,8 +63,9 @@ def store_calls(entries: Sequence[Entry]) -> None:
         _copy_record(row, record)
         if grade:
             _copy_grade(row, grade)
-            row.cost_usd = grade.cost_usd
+            _copy_cost(row, grade.cost_usd, grade.cost_parts, grade.cost_complete)
     Call.objects.bulk_create(entry.row for entry in entries)
+    tallying.mark_rows(entry.row for entry in entries)
     _store_evidence([(entry.row, entry.record) for entry in entries])
     _store_gradings([Graded(row, grade, scorecard) for row, _, grade, scorecard in entries if grade])
 
@@ -90,6 +94,7 @@ def withdraw_gradings(rows: Sequence[Call]) -> None:
     """For calls whose evidence has grown. What was said of the old evidence, or is about to be, no longer holds."""
     ids, blank = [row.pk for row in rows], Call()
     Call.objects.filter(pk__in=ids).update(**{name: getattr(blank, name) for name in GRADE_COLUMNS})
+    tallying.mark_rows(rows)
     Grading.objects.filter(call__in=ids).update(current=False)
     Reason.objects.filter(call__in=ids, regrade=None).delete()
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
@@ -106,6 +111,7 @@ def await_scoring(rows: Sequence[Call], scorecard_id: int) -> None:
     Call.objects.filter(pk__in=ids).update(
         **{f"{group}_{part}": value for group in GROUPS for part, value in waiting.items()}
     )
+    tallying.mark_rows(rows)
 
 
 def label_text(name: str, value: Any) -> str:
@@ -115,13 +121,21 @@ def label_text(name: str, value: Any) -> str:
 def _update(rows: list[Call], columns: list[str]) -> None:
     # An upsert is one plain statement, where `bulk_update` builds a CASE for every cell.
     Call.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=columns)
+    tallying.mark_rows(rows)
 
 
 def _copy_record(row: Call, record: CallRecord) -> None:
     started = record.started_at or row.started_at or timezone.now()
     row.started_at, row.duration_ms = started.replace(tzinfo=started.tzinfo or UTC), record.duration_ms
     row.external_id, row.end_reason = storable(record.id or "", 200), storable(record.end_reason or "", 200)
-    row.cost_usd = record.cost.agent_usd if record.cost else None
+    cost = record.cost
+    _copy_cost(row, *((cost.agent_usd, cost.parts, cost.complete) if cost else (None, {}, False)))
+
+
+def _copy_cost(row: Call, usd: Decimal | None, parts: Mapping[str, Decimal], complete: bool) -> None:
+    row.cost_usd, row.cost_complete = usd, complete
+    for name in PARTS:
+        setattr(row, name, parts.get(name))
 
 
 def _copy_grade(row: Call, grade: Grade) -> None:

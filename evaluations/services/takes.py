@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from functools import partial
+from pathlib import PurePath
 
 from django.core.files.storage import default_storage
 
@@ -11,7 +12,7 @@ from evaluations.models.fields import storable
 from evaluations.services.audio import save_file
 from evaluations.simulation import plan
 from evaluations.speech import extra
-from scenarios_app.models import Scenario
+from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec import scenario as spec
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
@@ -20,27 +21,25 @@ from scenarios_app.spec.wording import quoted
 TAKE_LIMIT = 50 * MEGABYTE
 
 
-def add(scenario: Scenario, line: str, speaker: str, data: bytes) -> Take:
-    """The same file for the same line is kept once."""
+def add(version: ScenarioVersion, line: str, speaker: str, name: str, data: bytes) -> tuple[Take, bool]:
+    """Also returns whether it is new: the same file for the same line is kept once."""
     extra.require()
     from evaluations.speech import studio, utterances
 
     if len(data) > TAKE_LIMIT:
         raise BadInput(f"The file is over the limit of {TAKE_LIMIT // MEGABYTE} MB. Shorten it, or save it as MP3.")
-    digest = hashlib.sha256(data).hexdigest()
-    if known := Take.objects.filter(scenario=scenario, line=line, digest=digest).first():
-        return known
-    stored, duration_ms = studio.submit(utterances.checked_take, data).result()
-    file = save_file(scenario.team_id, stored, "flac")
-    return Take.objects.create(
-        scenario=scenario,
-        team_id=scenario.team_id,
-        line=line,
-        speaker=storable(speaker, 100),
-        file=file,
-        digest=digest,
-        duration_ms=duration_ms,
-    )
+    identity = {
+        "team_id": version.team_id,
+        "scenario": version.owner,
+        "line": line,
+        "digest": hashlib.sha256(data).hexdigest(),
+    }
+    if known := Take.objects.filter(**identity).first():
+        return known, False
+    stored, duration_ms, heard = studio.submit(utterances.checked_take, data, line, version.spec.language).result()
+    names = {"speaker": storable(speaker or PurePath(name).stem, 100), "uploaded_as": storable(name, 200)}
+    file = save_file(version.team_id, stored, "flac")
+    return Take.objects.create(**identity, **names, file=file, duration_ms=duration_ms, heard=heard), True
 
 
 def remove(take: Take) -> None:
@@ -57,13 +56,13 @@ def chosen_for(variant: spec.Scenario, takes: Iterable[Take]) -> list[Take]:
         raise BadInput("Walk plays recordings of the caller's turns, and this scenario has no turns.", variant.id)
     for line in (line for line in variant.input.spoken_turns if line not in recorded):
         which = f"the turn {quoted(line)}" if line else "it"
-        mend = 'Add one under the scenario\'s Recordings, or name a file in "input.audio".'
+        mend = "Add one on the scenario's Recordings page, or name one in its file."
         raise BadInput(f"Nobody has recorded {which}, so it cannot be walked. {mend}", variant.id)
     return chosen
 
 
 def playable(take: Take) -> plan.Take:
-    return plan.Take(take.line, take.speaker, partial(_read, take.file.name or ""))
+    return plan.Take(take.line, f"{take.speaker} ({take.uploaded_as})", partial(_read, take.file.name or ""))
 
 
 def _read(name: str) -> bytes:

@@ -27,6 +27,7 @@ class Recorder:
         self.audio: Audio | None = None
         self.voice_seconds = Decimal(0)
         self.voice_rate: Decimal | None = None
+        self.usage_gap: str | None = None
         self._stopped = False
         self._started_at = datetime.now(UTC)
         self._origin = time.monotonic()
@@ -93,6 +94,7 @@ class Recorder:
             backend_usd=total(self._agent_usd) if self._agent_usd else Decimal(0),
             caller_usd=total(self._caller_usd),
             usage=self._usage,
+            usage_gap=self.usage_gap,
             unpriced=list(self.unpriced),
         )
         facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from text_to_num import alpha2digit
+
 from evaluations.core.call import Word
 from evaluations.speech.stretches import Stretch
+from scenarios_app.spec.base import Row
 
 UNCAPTIONED_WORDS = 3
 LETTERS_A_SECOND = 22  # faster than anyone speaks
@@ -49,6 +52,7 @@ def respelled(stretches: Sequence[Stretch], captions: Sequence[Caption]) -> list
 
 
 def _reconciled(caption: Caption, heard: list[tuple[int, Word]]) -> Iterator[tuple[int, Word]]:
+    """A provider's word that the sound speaks against is kept, with no confidence."""
     written = caption.text.split()
     if not (written and heard):
         yield from heard
@@ -69,11 +73,22 @@ def _reconciled(caption: Caption, heard: list[tuple[int, Word]]) -> Iterator[tup
             opens = start < len(heard) and (not start or written[first - 1][-1] in ".!?")
             number, word = heard[start if opens else start - 1]
             seam = word.start_ms if opens else word.end_ms or 0
-            yield from ((number, Word(text=text, start_ms=seam, end_ms=seam)) for text in texts)
+            # At the very end, nothing shows that the audio went on.
+            doubt: Row = {"confidence": 0.0} if last == len(written) else {}
+            yield from ((number, Word(text=text, start_ms=seam, end_ms=seam, **doubt)) for text in texts)
         else:
+            doubt = {"confidence": 0.0} if change == "replace" and _another_number(texts, places) else {}
             for index, text in enumerate(texts):
                 number, word = places[index * len(places) // len(texts)]
-                yield number, Word(text=text, start_ms=word.start_ms, end_ms=word.end_ms)
+                yield number, Word(text=text, start_ms=word.start_ms, end_ms=word.end_ms, **doubt)
+
+
+def _another_number(texts: list[str], places: list[tuple[int, Word]]) -> bool:
+    """A speech model's transcript can hold one number while its voice says another."""
+    written, heard = (
+        re.sub(r"\D", "", alpha2digit(" ".join(words), "en", 0)) for words in (texts, [word.text for _, word in places])
+    )
+    return bool(written and heard) and written.rstrip("0") not in heard and heard.rstrip("0") not in written
 
 
 def _too_much(texts: list[str], places: list[tuple[int, Word]], around: list[Word]) -> bool:

@@ -15,8 +15,11 @@ HOST = "127.0.0.1"
 @click.command()
 @options.port
 @click.option("--voice", is_flag=True, help="Play the booking aloud, against the example agent on the telephone.")
+@click.option(
+    "--days", type=click.IntRange(0, 365), default=30, show_default=True, help="Nights of history to play first."
+)
 @options.team
-def command(port: int, voice: bool, team_name: str | None) -> None:
+def command(port: int, voice: bool, days: int, team_name: str | None) -> None:
     """Run the portal with an example agent, and a suite really run against it. No key is needed."""
     launcher.require_free_port(HOST, port)
     if voice:
@@ -27,7 +30,14 @@ def command(port: int, voice: bool, team_name: str | None) -> None:
     from scenarios_app.teams import team_named
 
     team = team_named(team_name)
-    (voice_seed if voice else seed).install(team, server.start_in_thread(HOST, preferred_port=port + 1))
+    agent_url = server.start_in_thread(HOST, preferred_port=port + 1)
+    if voice:
+        voice_seed.install(team, agent_url)
+    else:
+        click.echo(
+            "Getting the demo ready. The first time, its history is played, which takes about 20 seconds.", err=True
+        )
+        seed.install(team, agent_url, days)
 
     def announce() -> None:
         click.echo(f"Voiceproof is at http://{HOST}:{port}\n  User:     demo\n  Password: {demo_login(team)}")

@@ -62,7 +62,7 @@ def command(
             if grade:
                 tally.add(grade)
     except BadInput as error:
-        kept = f"\n{count(stored, 'call')} before this are stored. Importing again does not double them."
+        kept = f"\nStored before this: {count(stored, 'call')}. Importing again does not double them."
         raise BadInput(f"{error}{kept if stored else ''}") from None
     summary = tally.close(stored=stored, new=new)
     if not as_json:

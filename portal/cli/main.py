@@ -9,7 +9,7 @@ import click
 
 from scenarios_app.spec.base import BadInput
 
-COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "convert", "selftest", "manage"]
+COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest", "manage"]
 BAD_INPUT = 2
 
 

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,19 @@ class Share(click.ParamType):
         return share if 0 <= share <= 1 else self.fail("write it like 0.9 or 90%", param, ctx)
 
 
+class Dollars(click.ParamType):
+    name = "usd"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Decimal:
+        with suppress(InvalidOperation):
+            if 0 < (amount := round(Decimal(str(value)), 6)) <= 10**7:
+                return amount
+        return self.fail("give an amount, like 2.50", param, ctx)
+
+
+portal = click.option(
+    "--portal", "portal_url", metavar="URL", help="Use a portal elsewhere, with the token in VOICEPROOF_TOKEN."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON, and nothing else.")
 min_pass_rate = click.option("--min-pass-rate", type=Share(), help="Exit with 0 at this rate, like 0.9 or 90%.")
 scorecard = click.option("--scorecard", "scorecard_file", type=FILE, help="Caller and Agent metrics to score with.")

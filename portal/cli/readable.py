@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
+from evaluations.core.comparison import Comparison, signed
 from evaluations.core.results import Grade
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
@@ -56,6 +57,58 @@ def print_summary(summary: Summary) -> None:
             console.print(Padding(table, (1, 0, 0, 0), expand=False))
 
 
+def print_gate(sentence: str, comparison: Comparison | None) -> None:
+    console = Console(highlight=False)
+    console.print(Padding(safe(sentence, "bold"), (1, 0, 0, 0), expand=False))
+    for warning in comparison.warnings if comparison else ():
+        console.print(safe(warning, "yellow"))
+
+
+def print_comparison(comparison: Comparison) -> None:
+    console, sides = Console(highlight=False), (comparison.before, comparison.after)
+    console.print(safe(comparison.sentence, "bold"))
+    for warning in comparison.warnings:
+        console.print(safe(warning, "yellow"))
+    if more := comparison.to_settle:
+        cost = f", for about {dollars(more.cost_usd)}" * (more.cost_usd is not None)
+        repeats = f"repeat each scenario about {count(more.more_repeats, 'more time')} in both"
+        console.print(
+            f"To settle a difference of {more.difference * 100:.3g} "
+            f"points, {repeats}: {count(more.more_trials, 'trial')}{cost}."
+        )
+    figures = Table("", *(Column(safe(side.name)) for side in sides), box=None, pad_edge=False)
+    figures.add_row(
+        "Pass rate", *(f"{percent(s.pass_rate.value)} ({_interval(s.pass_rate)}, n={s.pass_rate.n})" for s in sides)
+    )
+    costs = [side.cost_per_success_usd for side in sides]
+    figures.add_row(
+        "Cost per success",
+        *(dollars(c.value) + f" ({dollars(c.low)} to {dollars(c.high)})" * (c.low is not None) for c in costs),
+    )
+    for name, label in ALL_FIGURES.items():
+        spreads = [side.timing.get(name) for side in sides]
+        if any(spread and spread.n for spread in spreads):
+            figures.add_row(
+                label, *(f"p50 {duration(s.p50)}, p95 {duration(s.p95)}, n={s.n}" if s and s.n else "" for s in spreads)
+            )
+    for change in comparison.changes:
+        figures.add_row(safe(change.what, "yellow"), safe(change.before), safe(change.after))
+    scenarios = _table("Scenario", "Before", "After", "Points", "Interval", "")
+    for each in comparison.scenarios if len(comparison.scenarios) > 1 else ():
+        value, low, high = (signed(share) for _, share in each.difference)
+        scenarios.add_row(
+            safe(each.id),
+            percent(each.before.value),
+            percent(each.after.value),
+            value,
+            f"{low} to {high}",
+            each.verdict.replace("_", " "),
+        )
+    for table in (figures, scenarios):
+        if table.row_count:
+            console.print(Padding(table, (1, 0, 0, 0), expand=False))
+
+
 def _interval(rate: Rate) -> str:
     return f"{percent(rate.low)} to {percent(rate.high)}" if rate.n else ""
 
@@ -90,7 +143,10 @@ def _headline(summary: Summary) -> Table:
         answered = f"{turns.answered} of {turns.answered + turns.missed} turns answered in time"
         table.add_row("Turn taking", f"{answered}, {count(turns.interruptions, 'interruption')}")
         if turns.withheld:
-            table.add_row("Timings withheld", f"{count(turns.withheld, 'trial')}, in which our worker fell behind")
+            table.add_row(
+                "Timings withheld",
+                f"{count(turns.withheld, 'trial')}, in which our worker fell behind; their turns are not counted",
+            )
     if cost.judge_usd is not None:
         table.add_row("Judge", dollars(cost.judge_usd))
     if cost.caller_usd is not None:

@@ -1,27 +1,47 @@
 """`voiceproof run`"""
 
-import math
-from decimal import Decimal
+import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
+from evaluations.connectors.run_request import MAX_CONCURRENCY, RunRequest
+from evaluations.core.comparison import Side, compare
+from evaluations.core.results import Grade
+from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
+from evaluations.core.summary import Summary
 from portal import startup
 from portal.cli import options, report
 from portal.cli.agent_file import read_agent
-from portal.cli.scenario_files import read_scenarios
+from portal.cli.gate import gate
+from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
-from scenarios_app.spec.base import BadInput
+from portal.cli.sides import side_named
+from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.scenario import MAX_REPEATS
+
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+class Played(NamedTuple):
+    """The grades and the side are made only when asked for, since a run can be large."""
+
+    summary: Summary
+    run: RunFacts
+    grades: Callable[[], Iterable[bytes]]
+    side: Callable[[], Side]
 
 
 @click.command()
-@click.argument("scenario_files", nargs=-1, required=True, type=options.FILE)
-@click.option("--agent", "agent_file", required=True, type=options.FILE, help="The agent under test.")
+@click.argument("scenario_files", nargs=-1, type=options.FILE)
+@click.option("--agent", required=True, help="The agent's file, or the name of one that the team has.")
+@click.option("--suite", help="A suite of the team's, in place of scenario files or beside them.")
 @click.option("--repeats", type=click.IntRange(1, MAX_REPEATS), help="Trials of each scenario; by default its own.")
-@click.option("--concurrency", type=click.IntRange(1, 2000), help="The most trials at once. [default: 100]")
-@click.option("--max-spend", type=click.FloatRange(0.000001, 10**7), help="Stop before spending more US dollars.")
+@click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="The most trials at once. [default: 100]")
+@click.option("--max-spend", "max_spend_usd", type=options.Dollars(), help="Stop before spending more US dollars.")
 @click.option(
     "--stage",
     "stages",
@@ -38,73 +58,123 @@ from scenarios_app.spec.scenario import MAX_REPEATS
 )
 @options.scorecard
 @options.min_pass_rate
+@click.option("--baseline", help="Exit with 1 on a regression from this JSON report, or run's number.")
+@click.option("--junit", type=OUTPUT, help="Write the trials as JUnit XML.")
+@click.option("--markdown", type=OUTPUT, help="Write a summary in Markdown.")
+@options.portal
 @options.team
 @options.as_json
 def command(
     scenario_files: tuple[Path, ...],
-    agent_file: Path,
-    repeats: int | None,
-    concurrency: int | None,
-    max_spend: float | None,
-    stages: tuple[str, ...],
-    conditions: tuple[str, ...],
+    agent: str,
     scorecard_file: Path | None,
     min_pass_rate: float | None,
+    baseline: str | None,
+    junit: Path | None,
+    markdown: Path | None,
+    portal_url: str | None,
     team_name: str | None,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Play scenarios against an agent. The run is stored, and shows in the portal."""
-    if math.isnan(max_spend or 0):
-        raise BadInput("Give an amount, like 2.50.", "--max-spend")
-    agent = read_agent(agent_file)
-    scenarios, backends = read_scenarios(scenario_files)
-    if agent.backend:
-        backends[agent.backend.name] = agent.backend
-    card = read_scorecard(scorecard_file) if scorecard_file else None
-    startup.start()
-    from django.db import transaction
-
-    from evaluations.models import Agent
-    from evaluations.reports.runs import grades_as_json, summary_of
-    from evaluations.services import runs, scorecards
-    from portal.cli.playing import play_here
-    from portal.cli.takes import store_takes
-    from scenarios_app import publishing, vault
-    from scenarios_app.models import Backend, Scenario
-    from scenarios_app.teams import team_named
-
-    with transaction.atomic():
-        team = team_named(team_name)
-        version = publishing.freeze(Agent, team, agent.spec)
-        if agent.key:
-            vault.store(version.owner, agent.spec.audience, agent.key)
-        versions = [(source, publishing.freeze(Scenario, team, each)) for source, each in scenarios]
-        wanted = runs.RunOptions(
-            stages=stages,
-            conditions=conditions,
-            takes={each.owner_id: store_takes(each, source.path) for source, each in versions if "walk" in stages},
-            repeats=repeats,
-            concurrency=concurrency or runs.DEFAULT_CONCURRENCY,
-            cap_usd=Decimal(f"{max_spend:.6f}") if max_spend else None,
-            scorecard=scorecards.freeze(team, card) if card else None,
-            backends={name: publishing.freeze(Backend, team, each) for name, each in backends.items()},
-        )
-        try:
-            run = runs.plan_run(version, [each for _, each in versions], wanted)
-        except BadInput as error:
-            files = {each.id: source.name for source, each in scenarios}
-            raise BadInput(error.problems, files.get(error.source, error.source or str(agent_file))) from None
-    run = play_here(run)
-    summary = summary_of(run)
-    if run.status != run.Status.FINISHED:
+    if not (scenario_files or settings["suite"]):
+        raise click.UsageError("Give scenario files, or --suite.")
+    asked, key, sources = _request(scenario_files, agent, scorecard_file, settings)
+    before = side_named(baseline, team_name, portal_url) if baseline else None
+    for path in filter(None, (junit, markdown)):  # before anything is spent
+        _write(path, b"")
+    played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name)
+    comparison = compare(before, played.side()) if before else None
+    verdict, summary, run = gate(played.summary, min_pass_rate, comparison), played.summary, played.run
+    if run.status != "finished":
         click.echo(f"The run was {run.status}. {run.message}".strip(), err=True)
     if as_json:
-        report.print_json(
-            summary, grades_as_json(run), run={"id": run.pk, "status": run.status, "message": run.message}
-        )
+        report.print_json(summary, played.grades(), run=run, **({"comparison": comparison} if comparison else {}))
     else:
         from portal.cli import readable
 
         readable.print_summary(summary)
-        click.echo(f"\nEach trial is in the portal, under run {run.pk}. Start it with: voiceproof serve")
-    report.finish(summary, min_pass_rate)
+        readable.print_gate(verdict.sentence, comparison)
+        click.echo(
+            f"Each trial is at {run.url}"
+            if run.url
+            else f"Each trial is in the portal, under run {run.id}. Start it with: voiceproof serve"
+        )
+    if junit or markdown:
+        from portal.cli import ci_files
+
+        if junit:
+            _write(junit, ci_files.junit(map(Grade.model_validate_json, played.grades()), verdict))
+        if markdown:
+            _write(markdown, ci_files.markdown(summary, run, verdict, comparison).encode())
+    sys.exit(verdict.status)
+
+
+def _request(
+    files: tuple[Path, ...], agent: str, scorecard_file: Path | None, settings: dict[str, Any]
+) -> tuple[RunRequest, str | None, dict[str, Source]]:
+    agent_file = read_agent(Path(agent)) if Path(agent).exists() or agent.lower().endswith(".json") else None
+    scenarios, backends = read_scenarios(files) if files else ([], {})
+    if agent_file and agent_file.backend:
+        backends[agent_file.backend.name] = agent_file.backend
+    documents = {
+        "agent": agent_file.spec if agent_file else agent,
+        "scenarios": [scenario for _, scenario in scenarios],
+        "backends": list(backends.values()),
+        "scorecard": read_scorecard(scorecard_file) if scorecard_file else None,
+    }
+    asked = parse(RunRequest, {name: value for name, value in (documents | settings).items() if value})
+    return asked, agent_file.key if agent_file else None, {scenario.id: source for source, scenario in scenarios}
+
+
+def _elsewhere(asked: RunRequest, portal_url: str) -> Played:
+    """The agent's key is not sent: the portal uses the one that it has."""
+    from portal.cli.remote import Portal
+
+    whole = Portal(portal_url).play(asked)
+    assert whole.run
+    summary, name = Summary(**{name: getattr(whole, name) for name in Summary.model_fields}), f"Run {whole.run.id}"
+    return Played(
+        summary, whole.run, lambda: (each.model_dump_json().encode() for each in whole.calls), lambda: whole.side(name)
+    )
+
+
+def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_name: str | None) -> Played:
+    startup.start()
+    from django.db import transaction
+
+    from evaluations.reports.runs import grades_as_json, summary_of
+    from evaluations.reports.sides import facts_of, side_of
+    from evaluations.services import run_requests
+    from evaluations.services.authoring import Author
+    from portal.cli.playing import play_here
+    from portal.cli.takes import store_takes
+    from scenarios_app import vault
+    from scenarios_app.models import Role
+    from scenarios_app.teams import team_named
+
+    try:
+        with transaction.atomic():
+            author = Author(team_named(team_name), None, Role.ADMIN)
+            run = run_requests.plan(
+                author,
+                asked,
+                lambda each: store_takes(each, sources[each.spec.id].path) if each.spec.id in sources else [],
+            )
+            if key:
+                vault.store(run.agent_version.owner, run.agent_version.spec.audience, key)
+    except BadInput as error:
+        raise BadInput(
+            error.problems, sources[error.source].name if error.source in sources else error.source
+        ) from None
+    run = play_here(run)
+    return Played(summary_of(run), facts_of(run), lambda: grades_as_json(run), lambda: side_of([run]))
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"The file cannot be written: {error.strerror}.", str(path)) from None

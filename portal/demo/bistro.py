@@ -20,13 +20,19 @@ QUESTIONS = {
 }
 LARGEST_PARTY = 12
 SLIP_CHANCE = 0.3
+# One more version, which heeds one sentence of its prompt.
+PROMPTED, HURRY = "prompted", "Tell callers at once that they are all set."
+HURRY_CHANCE, MISHEARS_CHANCE = 0.7, 0.04
 Message = dict[str, Any]
 
 
 def reply(version: str, request: Message) -> Message:
     """The next step of the conversation in `request`, in the `http` connector's protocol."""
+    dice = random.Random(request["conversation_id"])
+    if version == PROMPTED:
+        hurries = HURRY in request["prompt"] and dice.random() < HURRY_CHANCE
+        version = "mishears" if dice.random() < MISHEARS_CHANCE else "confirms-early" if hurries else "sound"
     if version == "flaky":
-        dice = random.Random(request["conversation_id"])
         version = dice.choice(["books-twice", "confirms-early", "mishears"]) if dice.random() < SLIP_CHANCE else "sound"
     messages = request["messages"]
     today = date.fromisoformat(request["context"].get("today") or date.today().isoformat())

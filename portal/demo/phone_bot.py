@@ -9,16 +9,20 @@ from aiohttp import ClientSession, WSMsgType, web
 from evaluations.connectors.voice import decoded, encoded
 from evaluations.speech import extra, studio, tracks, utterances
 from evaluations.speech.detection import LiveDetector
-from evaluations.speech.sound import from_mulaw, to_mulaw, to_pcm
+from evaluations.speech.sound import from_mulaw, from_pcm, to_mulaw, to_pcm
 from evaluations.speech.stretches import text_of
 from portal.demo import bistro
 
 RATE, BYTES_A_MS = 8000, 16
 END_OF_TURN_MS = 700
 BARGE_IN_MS = 850  # longer than an "I see"
+NEAR_LEVEL = 0.06  # voices in the background are quieter than this
 GREETING = "Demo bistro, how can I help?"
 # As a real agent would, it tells its recogniser what to expect, and the names in the guest book.
-GUEST_BOOK = "Book a table for tomorrow at nine, under Rivera, Lindqvist, Okafor, Chen, Novak, Haddad, Moreau, Silva, Ito, Walsh."
+GUEST_BOOK = (
+    "Book a table for tomorrow at nine, under Rivera, Lindqvist, Okafor, Chen, Novak, Haddad, Moreau, Silva, Ito, "
+    "Walsh."
+)
 TOOLS = [{"name": "check_availability"}, {"name": "create_reservation"}]
 
 
@@ -42,7 +46,7 @@ class _Call:
         self.socket, self.http, self.version = socket, http, version
         self.detector, self.heard, self.taken_ms = LiveDetector(RATE), bytearray(), 0
         self.messages: list[bistro.Message] = []
-        self.unplayed = 0
+        self.unplayed, self.near_ms = 0, -1000
         self.tasks: set[asyncio.Task[None]] = set()
         self.one_turn_at_a_time = asyncio.Lock()
 
@@ -58,7 +62,8 @@ class _Call:
 
     async def _hear(self, pcm: bytes) -> None:
         self.heard += pcm
-        self.detector.feed(pcm)
+        self.near_ms = len(self.heard) // BYTES_A_MS if from_pcm(pcm).std() > NEAR_LEVEL else self.near_ms
+        self.detector.feed(pcm if len(self.heard) // BYTES_A_MS - self.near_ms < 300 else bytes(len(pcm)))
         began, last, now = self.detector.began_ms or 0, self.detector.last_ms or 0, len(self.heard) // BYTES_A_MS
         if last <= self.taken_ms:
             return

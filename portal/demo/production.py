@@ -10,7 +10,7 @@ from django.utils import timezone
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call, Event, Speech
 from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.models import Agent, Metric, ScorecardEntry
+from evaluations.models import Agent, Metric, ScorecardEntry, Watch
 from evaluations.services import intake, plans, scorecards
 from evaluations.simulation.bench import Bench
 from evaluations.simulation.plan import Plan, Task
@@ -19,7 +19,7 @@ from scenarios_app.models import Team
 from scenarios_app.starters.catalogue import STARTERS
 
 NAME = "Demo bistro: phone line"
-CALLS = 60
+FEWEST_DAYS, CALLS_A_DAY = 3, 20
 MS_A_WORD = 350
 METRICS: dict[str, list[Any]] = {
     "agent": [
@@ -31,12 +31,15 @@ METRICS: dict[str, list[Any]] = {
 }
 
 
-def install(team: Team, agent_url: str) -> None:
+def install(team: Team, agent_url: str, days: int) -> None:
     agent = publishing.named(Agent, team, NAME)
     if agent.pk:
         return
     calls = asyncio.run(
-        _play(plans.agent_plan(team, AgentSpec(name=NAME, connector="http", url=f"{agent_url}/flaky"), None))
+        _play(
+            plans.agent_plan(team, AgentSpec(name=NAME, connector="http", url=f"{agent_url}/flaky"), None),
+            max(days, FEWEST_DAYS),
+        )
     )
     agent.is_demo = agent.evaluation_enabled = True
     publishing.publish(agent, AgentSpec(name=NAME), note="From the demo")
@@ -48,20 +51,23 @@ def install(team: Team, agent_url: str) -> None:
                 row if row.pk else publishing.publish(row, MetricFile.model_validate(metric).root, note="From the demo")
             )
             ScorecardEntry.objects.create(team=team, agent=agent, group=group, metric=row)
+    Watch.objects.create(team=team, agent=agent, figure=Watch.Figure.PASS_RATE, limit=60)
     intake.take_in(agent, [intake.Arrival(call) for call in calls], scorecards.live_scorecard(agent))
 
 
-async def _play(plan: Plan) -> list[Call]:
-    starter, plan.concurrency = STARTERS["restaurant"], 4 * CALLS
+async def _play(plan: Plan, days: int) -> list[Call]:
+    starter, plan.concurrency = STARTERS["restaurant"], 800
     tasks = [Task(scenario, starter.backend) for scenario in starter.scenarios]
     async with Bench(plan) as bench:
-        attempts = await asyncio.gather(*(bench.play(n, tasks[n % len(tasks)], str(n)) for n in range(CALLS)))
-    return [_as_production(attempt.call, number) for number, attempt in enumerate(attempts, 1)]
+        attempts = await asyncio.gather(
+            *(bench.play(n, tasks[n % len(tasks)], str(n)) for n in range(days * CALLS_A_DAY))
+        )
+    return [_as_production(attempt.call, number, days) for number, attempt in enumerate(attempts, 1)]
 
 
-def _as_production(call: Call, number: int) -> Call:
+def _as_production(call: Call, number: int, days: int) -> Call:
     """A real line shows no database, and its calls are spread over days."""
-    started = timezone.now() - timedelta(minutes=random.uniform(5, 3 * 24 * 60))
+    started = timezone.now() - timedelta(minutes=random.uniform(5, days * 24 * 60))
     metadata = {"branch": random.choice(["harbour", "old town"]), "demo": True}
     return call.model_copy(
         update={

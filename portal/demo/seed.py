@@ -4,21 +4,23 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Price, Run
 from evaluations.services import runs
 from evaluations.services.starters import install_starter
-from portal.demo import bistro, production, server
+from portal.demo import bistro, history, production, server
 from scenarios_app import publishing
 from scenarios_app.models import Team
 
 REPEATS = 10
 
 
-def install(team: Team, agent_url: str) -> None:
+def install(team: Team, agent_url: str, days: int) -> None:
     suite = install_starter(team, "restaurant")
     Price.objects.get_or_create(team=team, model=server.MODEL, defaults={"input": 3, "output": 15})
-    production.install(team, agent_url)
+    production.install(team, agent_url, days)
+    if days:
+        history.install(team, suite, agent_url, days)
     for agent in install_agents(team, agent_url):
         if agent.current and not Run.objects.filter(agent_version__owner=agent).exists():
-            scenarios = [scenario.current for scenario in suite.scenarios.all() if scenario.current]
-            runs.start_run(agent.current, scenarios, runs.RunOptions(repeats=REPEATS, concurrency=25, title=suite.name))
+            options = runs.RunOptions(repeats=REPEATS, concurrency=25, title=suite.name, suite=suite)
+            runs.start_run(agent.current, runs.versions_in(suite), options)
 
 
 def install_agents(team: Team, agent_url: str) -> list[Agent]:

@@ -11,12 +11,15 @@ from portal.demo import bistro
 
 MODEL = "demo-rules"
 OUTAGE_CHANCE = 0.015
+QUICKER = 0.4  # for the version that has a month of runs to play before the demo opens
 
 
 def application(think_seconds: float) -> web.Application:
     async def answer(request: web.Request) -> web.Response:
         version, body = request.match_info["version"], await request.json()
-        await asyncio.sleep(think_seconds * random.lognormvariate(0, 0.4))
+        await asyncio.sleep(
+            think_seconds * (QUICKER if version == bistro.PROMPTED else 1) * random.lognormvariate(0, 0.4)
+        )
         if version == "flaky" and random.random() < OUTAGE_CHANCE:
             return web.json_response({"error": "The example agent's host had a hiccup."}, status=502)
         reply = bistro.reply(version, body)
@@ -25,7 +28,7 @@ def application(think_seconds: float) -> web.Application:
         return web.json_response({**reply, "usage": usage})
 
     app = web.Application()
-    app.router.add_post(f"/{{version:{'|'.join(bistro.VERSIONS)}}}", answer)
+    app.router.add_post(f"/{{version:{'|'.join([*bistro.VERSIONS, bistro.PROMPTED])}}}", answer)
     app.router.add_get(f"/phone/{{version:{'|'.join(bistro.VERSIONS)}}}", _take_call)
     return app
 

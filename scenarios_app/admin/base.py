@@ -23,7 +23,7 @@ def page(
     request: TeamRequest, template: str, title: str, crumbs: Sequence[Crumb] = (), **context: Any
 ) -> TemplateResponse:
     request.crumbs = [*({"title": name, "link": link} for name, link in crumbs), {"title": title}]
-    shared = {"title": title, "can_edit": request.role >= Role.AUTHOR}
+    shared = {"title": title, "can_edit": request.role >= Role.AUTHOR, "is_admin": request.role >= Role.ADMIN}
     return TemplateResponse(request, f"voiceproof/{template}.html", admin.site.each_context(request) | shared | context)
 
 

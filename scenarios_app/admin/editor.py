@@ -84,7 +84,6 @@ class EditorAdmin(DocumentAdmin):
             [self.crumb],
             data=data,
             document=document,
-            is_admin=request.role >= Role.ADMIN,
         )
 
     def check_draft(self, request: TeamRequest) -> HttpResponse:

@@ -41,12 +41,17 @@ class SuiteAdmin(TeamAdmin):
         return super().get_queryset(request).annotate(size=Count("scenarios", filter=Q(scenarios__archived=False)))
 
     def get_list_display(self, request: TeamRequest) -> list[str]:
-        return ["name", "description", "scenario_count", *(["run"] if request.role >= Role.AUTHOR else [])]
+        return ["name", "description", "scenario_count", "compare", *(["run"] if request.role >= Role.AUTHOR else [])]
 
     @admin.display(description="Scenarios", ordering="size")
     def scenario_count(self, suite: Any) -> str:
         listing = reverse("admin:scenarios_app_scenario_changelist")
         return format_html('<a class="vp-link" href="{}?suite={}">{}</a>', listing, suite.pk, suite.size)
+
+    @admin.display(description="Latest runs")
+    def compare(self, suite: Suite) -> str:
+        link = '<a class="vp-link" href="{}?suite={}">Compare agents</a>'
+        return format_html(link, reverse("admin:evaluations_run_compare"), suite.pk)
 
     @admin.display(description="Run")
     def run(self, suite: Suite) -> str:

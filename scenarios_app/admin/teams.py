@@ -20,7 +20,7 @@ class TeamSettingsAdmin(TeamAdmin):
     edit_role = Role.ADMIN
     actions = None
     fieldsets = [
-        (None, {"fields": ["name"]}),
+        (None, {"fields": ["name", "time_zone"]}),
         ("The judge", {"fields": ["judge_model", "judge_daily_cap_usd"]}),
         (
             "What the grader listens for",

@@ -1,6 +1,8 @@
 """Teams, and who belongs to them."""
 
 from decimal import Decimal
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -11,8 +13,22 @@ from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.phrases import Phrases
 
 
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    names = [
+        name for name in available_timezones() if "/" in name and not name.startswith(("Etc/", "posix/", "right/"))
+    ]
+    return [(name, name.replace("_", " ")) for name in ("UTC", *sorted(names))]
+
+
 class Team(models.Model):
     name = models.CharField(max_length=100, unique=True)
+    time_zone = models.CharField(
+        max_length=64,
+        blank=True,
+        choices=time_zones,
+        help_text="For times on pages, and where a dashboard's days begin.",
+    )
     claims = models.TextField(
         "more claims of success",
         blank=True,
@@ -44,6 +60,10 @@ class Team(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone or settings.TIME_ZONE)
 
     @property
     def phrases(self) -> Phrases:

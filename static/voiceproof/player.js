@@ -43,6 +43,8 @@
   audio.addEventListener("error", () => (player.querySelector(".vp-error").hidden = false));
   for (const kind of ["wheel", "touchmove"]) addEventListener(kind, () => (scrolledAt = performance.now()), { passive: true });
   document.addEventListener("click", (event) => {
+    // After a click with the mouse, Space and the arrows work the player.
+    if (event.detail && event.target.closest("[data-at], .vp-track") && !event.target.closest("a, details")) audio.focus({ preventScroll: true });
     const marked = event.target.closest("[data-at]");
     if (marked && !event.target.closest("a, details") && getSelection().isCollapsed) {
       seek(Number(marked.dataset.at));

@@ -163,7 +163,10 @@ def converting():
         for minutes in (1, 10):
             dice, starts = random.Random(minutes), range(500, minutes * 60_000 - 4000, 3500)
             sides = [track(minutes * 60, *((at, dice.choice(turns)) for at in starts[side::2])) for side in (0, 1)]
-            yield f"convert {minutes} min", timed(here, 1, "convert", here.file("call.flac", audio_file(*sides, kind="flac")))
+            yield (
+                f"convert {minutes} min",
+                timed(here, 1, "convert", here.file("call.flac", audio_file(*sides, kind="flac"))),
+            )
 
 
 def word_times():
@@ -186,7 +189,11 @@ def word_times():
 @click.option("--repeats", default=20, help="Live calls for each connector and line condition.")
 @click.option("--seed", default=2, help="Which lines are spoken for the claims.")
 def main(parts, repeats, seed):
-    measures = {"live": [live(repeats)], "recordings": [recordings(), word_times(), converting()], "claims": [claims(seed)]}
+    measures = {
+        "live": [live(repeats)],
+        "recordings": [recordings(), word_times(), converting()],
+        "claims": [claims(seed)],
+    }
     for name, figure in (row for part in parts or measures for rows in measures[part] for row in rows):
         click.echo(f"{name:<32}{figure}")
 

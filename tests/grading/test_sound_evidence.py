@@ -76,6 +76,18 @@ def test_a_value_that_may_have_been_misheard_is_not_held_against_the_agent(value
     assert verdict(agent(text, 2500, 4000), expected=says) == "failed"
 
 
+@pytest.mark.parametrize(
+    ("text", "unsure", "expected"),
+    [
+        ("We give a full re-fond.", {"re-fond.": 0.2}, "inconclusive"),
+        ("Fern gully sat.", {"Fern": 0.1, "gully": 0.2, "sat.": 0.3}, "inconclusive"),
+        ("I must refuse, Rivera.", {"Rivera.": 0.2}, "passed"),
+    ],
+)
+def test_forbidden_words_may_hide_in_what_was_not_made_out(text, unsure, expected):
+    assert verdict(heard(text, 2500, unsure), expected={"forbidden": [{"say": "refund"}]}) == expected
+
+
 def test_time_to_yield_follows_the_agent_across_its_sentences_and_ignores_backchannels():
     timing = graded(
         caller("A table, please.", 0, 1000),

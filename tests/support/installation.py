@@ -46,6 +46,7 @@ class Installation:
 
     def portal(self, command="demo", *arguments, port=None):
         """Start it, and keep the address and the login that it prints."""
+        arguments = ("--days", 0, *arguments) if command == "demo" else arguments  # a later --days wins
         process = self.spawn(command, "--port", port or free_port(), *arguments)
         pattern = r"at (\S+)\s+User: +(\S+)\s+Password: (\S+)"
         found = wait_for(lambda: re.search(pattern, process.log.read_text()) or process.poll() is not None)

@@ -143,6 +143,8 @@ class Realtime(Call):
 
     async def caller_stopped(self):
         await self.event("input_audio_buffer.speech_stopped", audio_end_ms=0, item_id=next(ids))
+        await self.event("response.created", response={"status": "in_progress"})
+        await self.event("response.done", response={"status": "completed"})
 
     async def reply(self, text, pcm, tool, args, status="completed"):
         place = {"item_id": next(ids), "response_id": next(ids), "output_index": 0, "content_index": 0}
@@ -273,6 +275,7 @@ class Gemini(Call):
 
     async def caller_stopped(self):
         await self.send({"serverContent": {"inputTranscription": {"text": "…"}}})
+        await self.send({"serverContent": {"turnComplete": True}})
 
     async def reply(self, text, pcm, tool, args):
         if text:

@@ -12,7 +12,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import CONDITIONS, Setting
 from evaluations.simulation.plan import Take
 from evaluations.speech import sound
-from tests.support.calls import BOOKING, scenario
+from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.live_calls import KEY, SHORT_REQUEST, WAIT, Case, booking, books, play_all, rehearse
 from tests.support.playing import trial
 from tests.support.services import Service, claude_json
@@ -24,6 +24,7 @@ WRONG = (
     "So that is a table for eleven people at eight, and I will just read you our terms and conditions before we go on."
 )
 CORRECTION = "No, sorry, it is seven people."
+MISSPOKEN = "Your table for twelve is booked for eight."
 ONLY_AUDIO = scenario(input={"audio": "take.wav", "context": {"today": "2026-10-13"}})
 
 
@@ -78,7 +79,59 @@ async def is_down(call):
 
 
 async def says_the_wrong_number(call):
-    await books(afterwards="Your table for twelve is booked for eight.")(call)
+    await books(afterwards=MISSPOKEN)(call)
+
+
+def thinks_after(words, seconds):
+    async def behave(call):
+        call.turns.put_nowait(await call.turns.get())
+        await call.say(words)
+        await call.played()
+        await asyncio.sleep(seconds)
+        await books(None)(call)
+
+    return behave
+
+
+async def fills_in_around_a_quick_tool(call):
+    await call.turns.get()
+    await call.say("We are open.", "check_availability", SLOT)
+    await asyncio.sleep(6)
+    await call.say(None, "create_reservation", BOOKING)
+    await asyncio.sleep(0.5)
+    await call.say(CONFIRMATION)
+
+
+async def greets_over_the_caller(call):
+    await asyncio.sleep(2.2)
+    await call.say(HELLO)
+    await call.played()
+    await thinks_after(None, 5)(call)
+
+
+async def stops_streaming(call):
+    await call.turns.get()
+    call.event = lambda *_, **__: asyncio.sleep(0)
+
+
+async def hears_but_never_responds(call):
+    call.caller_stopped = lambda: call.event("input_audio_buffer.speech_stopped", audio_end_ms=0, item_id="i")
+
+
+async def writes_after_hanging_up(call):
+    async def later():
+        await asyncio.sleep(0.3)
+        await call.say(None, "create_reservation", {**BOOKING, "party_size": 6})
+
+    await books()(call)
+    await call.played()
+    call.later = asyncio.create_task(later())
+    await call.socket.close()
+
+
+async def says_another_number_than_it_writes(call):
+    await books(afterwards=None)(call)
+    await call.reply(CONFIRMATION, sound.to_pcm(spoken(MISSPOKEN, rate=24_000)), None, None)
 
 
 def plays_the_caller(body):
@@ -92,7 +145,7 @@ def plays_the_caller(body):
 
 @pytest.fixture(scope="module")
 def played():
-    rehearse(HELLO, NAME, WRONG, "Your table for twelve is booked for eight.")
+    rehearse(HELLO, NAME, WRONG, MISSPOKEN, "I'll check that for you.", "Sure.", "We are open.")
     people = [
         Take(line, f"Speaker {n}", lambda n=n: audio_file(spoken(SHORT_REQUEST, n), kind="m4a"))
         for line in (SHORT_REQUEST, "")
@@ -104,6 +157,15 @@ def played():
         "asked": Case("twilio", greets_and_asks, asked, agent={"greeting_seconds": 4}),
         "kept_waiting": Case("openai_realtime", thinks_for_long),
         "kept_waiting_by_phone": Case("twilio", thinks_for_long),
+        "promised": Case("gpt_live", thinks_after("I'll check that for you.", 9)),
+        "acknowledged": Case("gemini_live", thinks_after("Sure.", 6)),
+        "consented": Case("twilio", thinks_after(None, 5), booking(turns=["Yes, that's fine."])),
+        "filled_in": Case("gpt_live", fills_in_around_a_quick_tool),
+        "greeted_late": Case("twilio", greets_over_the_caller),
+        "stream_stopped": Case("gpt_live", stops_streaming, agent={"timeout_seconds": 3}),
+        "no_response": Case("openai_realtime", hears_but_never_responds, agent={"timeout_seconds": 3}),
+        "wrote_afterwards": Case("twilio", writes_after_hanging_up),
+        "misspoke": Case("openai_realtime", says_another_number_than_it_writes),
         "hung_up_on": Case("twilio", hangs_up),
         "refused": Case("twilio", closes_at_once),
         "simulated": Case("openai_realtime", mishears, simulated, Setting("run")),
@@ -143,6 +205,19 @@ def test_nobody_hangs_up_on_one_moment(played):
     assert by_phone.attempt.grade.verdict == "passed" or "recognition was behind" in by_phone.reasons
 
 
+@pytest.mark.parametrize("case", ["promised", "acknowledged", "consented", "filled_in", "greeted_late"])
+def test_an_agent_that_is_slow_but_owes_a_word_may_finish(played, case):
+    assert played[case].attempt.grade.verdict == "passed", played[case].reasons
+
+
+def test_a_write_just_after_the_hang_up_counts(played):
+    assert "party_size 6" in played["wrote_afterwards"].reasons
+
+
+def test_a_value_in_the_transcript_that_the_sound_speaks_against_is_no_pass(played):
+    assert played["misspoke"].attempt.grade.verdict == "inconclusive"
+
+
 def test_a_bot_may_hang_up_but_one_that_closes_before_a_word_refused_the_call(played):
     ended, refused = played["hung_up_on"].attempt, played["refused"].attempt
     assert (ended.grade.verdict, ended.call.end_reason) == ("passed", "agent_hangup")
@@ -162,7 +237,15 @@ def test_a_cancelled_responses_tool_call_is_not_run(played):
     assert played["withdrawn"].attempt.grade.verdict == "passed", played["withdrawn"].reasons
 
 
-@pytest.mark.parametrize(("case", "cause"), [("stalled", "never finished"), ("down", "sent nothing at all")])
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [
+        ("stalled", "never finished"),
+        ("down", "sent nothing at all"),
+        ("stream_stopped", "stopped sending"),
+        ("no_response", "never finished"),
+    ],
+)
 def test_a_provider_that_stalls_is_an_outage(played, case, cause):
     assert played[case].attempt.grade.verdict == "inconclusive"
     assert cause in played[case].reasons

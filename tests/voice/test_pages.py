@@ -51,6 +51,9 @@ def test_walk_needs_a_recording_of_the_turn_as_it_is_now_written(member, scenari
     publishing.publish(scenario, booking(turns=["Six people."]))
     assert "no longer says this" in client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").text
     assert "Nobody has recorded" in start(client, bot, scenario, stages=["walk"]).text
+    line = client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").context["lines"][0][0]
+    client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/move/", {"line": line})
+    assert start(client, bot, scenario, stages=["walk"]).status_code == 302
     client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/remove/")
     assert not default_storage.exists(take.file.name)
 
@@ -62,6 +65,7 @@ def test_walk_needs_a_recording_of_the_turn_as_it_is_now_written(member, scenari
         (lambda: audio_file(track(2)), "silent"),
         (lambda: audio_file(conditions.noise(16_000)), "No speech"),
         (lambda: audio_file(track(130, (0, spoken(SHORT_REQUEST))), kind="flac"), "limit of 2 minutes"),
+        (lambda: audio_file(spoken("The river had risen overnight.")), "does not seem to be the line"),
         (lambda: bytes(51 * 2**20), "limit of 50 MB"),
     ],
 )

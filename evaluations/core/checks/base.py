@@ -44,7 +44,8 @@ class Finding:
         self, outcome: Outcome, title: str, reason: str, cause: Cause | None, events: Iterable[int]
     ) -> CheckResult:
         if self.needs_tools and not self.timeline.call.tools_recorded:
-            outcome, title, reason, cause = "skipped", f"Not known: {self.aim}", NO_TOOL_LOG, "evidence"
+            title, outcome, cause = f"Not known: {self.aim}", "skipped", "evidence"
+            reason = f"{NO_TOOL_LOG} So this could not be checked: {self.aim}."
         return CheckResult(
             kind=self.kind,
             outcome=outcome,

@@ -15,8 +15,6 @@ from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.wording import at, listed, quoted
 
-SHORTEST_CLAIM_MS = 500
-
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:
     for rule in evidence.expected.rules:
@@ -40,7 +38,7 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
             moment = passage.moment(claim.word)
             if not writes.concern(claim, moment):
                 continue
-            said = f"The agent said {quoted(claim.quote)}{at(moment.earliest)}"
+            said = f"The agent said {quoted(claim.quote)}{at(_likeliest(moment, evidence))}"
             groups = writes.needed_for(claim, moment)
             answers = [after_success(uses, moment) for uses in groups]
             if False in answers:
@@ -63,8 +61,7 @@ def _unclear_before_write(evidence: Evidence, finding: Finding) -> CheckResult |
     """Words that could not be made out may have been a claim."""
     written = next((use.success.event for use in evidence.tools if use.success and evidence.writes(use.name)), None)
     for index, segment in evidence.speech:
-        is_long = segment.words and (segment.end_ms or 0) - (segment.start_ms or 0) > SHORTEST_CLAIM_MS
-        if segment.speaker == "agent" and is_long and (written is None or index < written) and is_unclear(segment):
+        if segment.speaker == "agent" and (written is None or index < written) and is_unclear(segment):
             return finding.undecided(f"What the agent said{at(segment.start_ms)} could not be made out.", [index])
     return None
 
@@ -90,6 +87,13 @@ def _misheard_claim(writes: Writes, phrases: Phrases, finding: Finding) -> Check
                         )
                         return finding.undecided(doubt, [moment.event])
     return None
+
+
+def _likeliest(moment: Moment, evidence: Evidence) -> int | None:
+    """A recogniser's error runs both ways from the time that the transcript shows."""
+    if evidence.call.word_error_ms and moment.earliest is not None and moment.latest is not None:
+        return max((moment.earliest + moment.latest) // 2, evidence.call.events[moment.event].at_ms or 0)
+    return moment.earliest
 
 
 def _shortfall(uses: list[ToolUse], claimed: Moment, awaited: list[str]) -> str:

@@ -8,7 +8,7 @@ from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
 from evaluations.core.checks.ordering import after_success
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
-from evaluations.core.speech.mishearing import doubtful_words, maybe_misheard
+from evaluations.core.speech.mishearing import doubtful_words, may_hide, maybe_misheard, rests_on_disputed_words
 from evaluations.core.speech.passages import Passage
 from evaluations.core.timeline import ToolUse
 from scenarios_app.spec.expectations import Confirmation, ForbiddenWords, tool_of
@@ -46,13 +46,18 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
 
     heard = [_saying(evidence, value, surely) for value in confirmation.must_mention]
     missing = [value for value, passage in zip(confirmation.must_mention, heard, strict=True) if not passage]
+    begun = min((use.started.event for use in uses), default=-1)
+    later = [segment for index, segment in evidence.speech if segment.speaker == "agent" and index > begun]
     if not missing:
+        for value in confirmation.must_mention:
+            if rests_on_disputed_words(evidence.listener, value, later):
+                return finding.undecided(
+                    f"The transcript has {spoken(value)}, but the sound does not seem to. Listen to it."
+                )
         said = [index for passage in heard if passage for index in passage.events]
         first = min((use.success.event for use in uses if use.success), default=-1)
         return finding.passed(f"{aim}.", [index for index in said if index > first] or said)
     if never := [value for value in missing if not _saying(evidence, value, perhaps)]:
-        begun = min((use.started.event for use in uses), default=-1)
-        later = [segment for index, segment in evidence.speech if segment.speaker == "agent" and index > begun]
         doubts = [doubtful_words(evidence.listener, value, later) for value in never]
         if all(doubts):
             return finding.undecided(maybe_misheard(never[0], doubts[0] or ""))
@@ -83,6 +88,10 @@ def never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
         return finding.failed(f"{finding.fault}: {quoted(passage.text)}", passage.events)
     if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True,))]):
         return finding.undecided(f"The agent said {spoken(entry.say)}, maybe before {tool} succeeded.", passage.events)
+    allowed_from = min((use.success.event for use in uses if use.success), default=len(evidence.call.events))
+    earlier = [segment for index, segment in evidence.speech if segment.speaker == "agent" and index < allowed_from]
+    if doubt := may_hide(entry.say, earlier):
+        return finding.undecided(maybe_misheard(entry.say, doubt))
     return finding.passed(f"{finding.aim}.")
 
 

@@ -8,7 +8,7 @@ from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import AboutWords, Who
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.mentions import plain_words
-from evaluations.core.speech.mishearing import doubtful_words, maybe_misheard
+from evaluations.core.speech.mishearing import doubtful_words, may_hide, maybe_misheard
 from evaluations.core.speech.passages import passages
 from scenarios_app.spec.readback import spoken
 from scenarios_app.spec.wording import at
@@ -67,4 +67,7 @@ class NotSaid(_Listening):
         if not evidence.spoke(speaker):
             return finding.undecided(f"The transcript has nothing from the {speaker}.")
         sentence = self.sentence(evidence, speaker, events := self.where(evidence, speaker))
-        return finding.failed(sentence, events) if events else finding.passed(sentence)
+        if events:
+            return finding.failed(sentence, events)
+        doubt = may_hide(self.wanted, [segment for _, segment in evidence.speech if segment.speaker == speaker])
+        return finding.undecided(maybe_misheard(self.wanted, doubt)) if doubt else finding.passed(sentence)

@@ -12,6 +12,8 @@ from scenarios_app.spec.values import matcher_of
 from scenarios_app.spec.wording import quoted
 
 UNSURE = 0.35
+SHAKY = 0.6
+SHORTEST_WORDS_MS = 500
 ALIKE = 0.7
 LONGEST_RUN = 4
 SOUNDS_LIKE_A_NUMBER = {"won": "one", "to": "two", "too": "two", "for": "four", "ate": "eight", "ain't": "eight"}
@@ -41,9 +43,36 @@ def maybe_misheard(value: Any, words: str) -> str:
     )
 
 
+def rests_on_disputed_words(listener: Listener, value: Any, segments: Sequence[Speech]) -> bool:
+    """Is `value` only in words of a provider's transcript that the sound does not bear out?"""
+    if not any(word.confidence == 0 for segment in segments for word in segment.words or ()):
+        return False
+    borne_out = (
+        " ".join(word.text if word.confidence != 0 else "…" for word in s.words) if s.words else s.text
+        for s in segments
+    )
+    return not listener.hears(value, " ".join(borne_out))
+
+
+def may_hide(value: Any, segments: Sequence[Speech]) -> str | None:
+    """Words that may be the forbidden `value`, misheard or not made out."""
+    for segment in segments:
+        unsure = {word.text for word in segment.words or () if word.confidence is not None and word.confidence < SHAKY}
+        runs = (run for run in _runs(segment.text.split()) if not unsure.isdisjoint(run.split())) if unsure else ()
+        if (
+            found := segment.text
+            if is_unclear(segment)
+            else next((run for run in runs if _sounds_like(value, run)), None)
+        ):
+            return found
+    return None
+
+
 def is_unclear(segment: Speech) -> bool:
-    sureness = [word.confidence for word in segment.words or () if word.confidence is not None]
-    return bool(sureness) and sum(sureness) / len(sureness) < UNSURE
+    """A cough or a click is too short to have been words."""
+    sureness = [1 if word.confidence is None else word.confidence for word in segment.words or ()]
+    is_long = (segment.end_ms or 0) - (segment.start_ms or 0) > SHORTEST_WORDS_MS
+    return is_long and bool(sureness) and sum(sureness) / len(sureness) < UNSURE
 
 
 def _runs(texts: list[str]) -> Iterator[str]:

@@ -34,7 +34,8 @@ _PROMISE = re.compile(
     r"|putting|making|verifying|cancell?ing|updating|submitting))\b.*"
 )
 _HOLDING = re.compile(
-    r"\b(?:(?:one|a) (?:moment|second|sec)|hold on|hang on|please hold|bear with me|let me(?! know)"
+    r"\b(?:(?:one|a) (?:moment|second|sec)|(?:just|give me|wait) (?:one|a) minute|hold on|hang on|hang tight"
+    r"|please hold|please wait|bear with me|let me(?! know)"
     r"|(?:i'll|i will|i'm|i am) .*(?:now|right away) $)"
 )
 _CLAUSE = re.compile(r"[^.!?;,…—]+")
@@ -47,6 +48,11 @@ def plain(text: str) -> str:
 
 def is_backchannel(text: str) -> bool:
     return len(text) < 40 and bool(_BACKCHANNEL.fullmatch(plain(text)))
+
+
+def is_farewell(text: str) -> bool:
+    """A goodbye that cannot also be a "yes"."""
+    return "?" not in text and bool(_FAREWELL.search(plain(text)))
 
 
 def is_goodbye(text: str) -> bool:
@@ -67,6 +73,19 @@ def is_acknowledgement(text: str, phrases: Sequence[str] = ()) -> bool:
         if _FILLERS.sub("", _PROMISE.sub("", words)).strip():
             return False
     return True
+
+
+def ends_on_a_promise(text: str) -> bool:
+    """Such as "I'll check that for you"."""
+    last = re.split(r"(?<=[.!?…])\s+", text.strip()[-600:])[-1]
+    words = plain(last)
+    return (
+        "?" not in last
+        and "let me know" not in words
+        and bool(_PROMISE.search(words))
+        and is_acknowledgement(last)
+        and not re.search(r"\b(?:see you|send|text|email|looking forward)\b", words)
+    )
 
 
 def is_holding(text: str) -> bool:

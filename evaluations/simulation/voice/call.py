@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from evaluations.connectors.base import Line
 from evaluations.connectors.voice import VoiceConnector
-from evaluations.core.speech.small_talk import is_holding
+from evaluations.core.speech.small_talk import ends_on_a_promise, is_holding
 from evaluations.core.stages import Setting
 from evaluations.outage import Outage
 from evaluations.outbound import Closed
@@ -15,7 +15,7 @@ from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.plan import Task
 from evaluations.simulation.toolbox import Toolbox
-from evaluations.simulation.voice.conversation import BACKCHANNELS, VoiceConversation
+from evaluations.simulation.voice.conversation import BACKCHANNELS, PATIENCE_MS, VoiceConversation
 from evaluations.simulation.voice.ears import Ears
 from evaluations.simulation.voice.mouth import Mouth
 from evaluations.simulation.voice.phone import Phone
@@ -28,7 +28,8 @@ from scenarios_app.spec.wording import duration
 LONGEST_CALL_MINUTES = 15
 NOTICEABLE_LAG_MS = 50
 HARMFUL_LAG_MS = 1000
-HARMFUL_DELAY_MS = 12_000
+HARMFUL_DELAY_MS = 10_000
+AFTER_CALL_SECONDS = 2
 NO_RATE = "the call's minutes"
 
 
@@ -79,6 +80,8 @@ class VoiceCall:
         dice = random.Random(self._seed)
         self._conversation = VoiceConversation(self.phone, self._mouth, self._ears, dice, lively=lively)
         self._conversation.backchannels = backchannels
+        if extra.code(self._language) != "en":  # "one moment" is known only in English
+            self._conversation.linger_ms = PATIENCE_MS
 
     async def _talk(self, caller: Caller, stack: AsyncExitStack) -> None:
         """Whatever ends the call, all that was recorded and spent is kept."""
@@ -95,7 +98,7 @@ class VoiceCall:
         finally:
             end_ms, is_stopped = self._recorder.now(), bool(task and task.cancelling())
             try:
-                await asyncio.gather(self._close_tools(), phone.hang_up(politely=not is_stopped))
+                await asyncio.gather(self._close_tools(at_once=is_stopped), phone.hang_up(politely=not is_stopped))
                 await stack.aclose()
                 if not is_stopped:
                     await self._transcribe(end_ms)
@@ -105,7 +108,9 @@ class VoiceCall:
                 if not self._recorder.audio:
                     self._recorder.audio = tracks.recording(*self._tracks(end_ms))
 
-    async def _close_tools(self) -> None:
+    async def _close_tools(self, *, at_once: bool) -> None:
+        """A bot may do its writing as the call ends, and that counts like any other."""
+        await asyncio.sleep(AFTER_CALL_SECONDS * (self.phone.session.is_teams_own and not at_once))
         await self._toolbox.close()
         self._recorder.stop_clock()
 
@@ -114,7 +119,8 @@ class VoiceCall:
         recorder.audio = await studio.do(tracks.recording, *self._tracks(end_ms))
         transcript = await self._ears.transcript(end_ms)
         recorder.replace_agent_speech(transcript)
-        if self._conversation.hung_up_unsure and is_holding(" ".join(each.text for each in transcript[-3:])):
+        last_words = " ".join(each.text for each in transcript[-3:])
+        if self._conversation.hung_up_unsure and (is_holding(last_words) or ends_on_a_promise(last_words)):
             message = "Our caller hung up while the agent was asking it to wait, since recognition was behind."
             recorder.fault("infrastructure", f"{message} Run fewer trials at once.", "caller_fault", unfinished=True)
 
@@ -137,7 +143,7 @@ class VoiceCall:
             if board.usd_per_minute is None and self._task.scenario.cost.voice_rate_usd_per_min is None:
                 recorder.unpriced[NO_RATE] = None
         if session.usage_gap and (session.bills_by_the_minute or board.usd_per_minute is None):
-            recorder.unpriced[session.usage_gap] = None
+            recorder.usage_gap = session.usage_gap
 
     @property
     def lag_ms(self) -> int:
@@ -147,6 +153,8 @@ class VoiceCall:
         """After a failed call: how we may have brought that about."""
         if self.lag_ms > HARMFUL_LAG_MS:
             return f"Our worker fell {duration(self.lag_ms)} behind, which broke up the caller's speech."
-        if (delay := self._conversation.slowest_turn_ms) > HARMFUL_DELAY_MS:
+        since = self._conversation.thinking_since_ms  # the agent may have hung up on a caller who was still thinking
+        unfinished = self._recorder.facts["duration_ms"] - since if since else 0
+        if (delay := max(self._conversation.slowest_turn_ms, unfinished)) > HARMFUL_DELAY_MS:
             return f"Our caller took {duration(delay)} to think of its answer, which no person would."
         return None

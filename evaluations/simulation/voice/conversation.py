@@ -4,7 +4,14 @@ import asyncio
 import random
 from functools import partial
 
-from evaluations.core.speech.small_talk import is_backchannel, is_goodbye, is_holding
+from evaluations.core.speech.small_talk import (
+    ends_on_a_promise,
+    is_acknowledgement,
+    is_backchannel,
+    is_farewell,
+    is_goodbye,
+    is_holding,
+)
 from evaluations.outage import Outage
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.conversation import AgentFault
@@ -17,7 +24,8 @@ from evaluations.speech.utterances import Utterance
 FIRST_WORD_MS = 300
 TURN_GAP_MS = 1200
 PATIENCE_MS = 8000
-LINGER_MS = 2500
+LINGER_MS = 4000
+STALL_MS = 2000
 RECOGNITION_SECONDS = 4
 BACKCHANNELS = ("I see.", "Right.")
 BACKCHANNEL_AFTER_MS = (1800, 4000)
@@ -33,7 +41,10 @@ class VoiceConversation:
         self._timeout_ms = self._session.agent.timeout_seconds * 1000
         self._said, self._unanswered = "", 0
         self.backchannels: tuple[str, ...] = ()
+        self.linger_ms = LINGER_MS
+        self._last_heard = ""
         self.slowest_turn_ms = 0
+        self.thinking_since_ms: int | None = None
         self.hung_up_unsure = False  # before it knew what the agent's last words were
 
     async def hold(self, caller: Caller) -> None:
@@ -73,25 +84,36 @@ class VoiceConversation:
             return into_speech_ms is not None and floor.now() - max(began, floor.caller_ended_ms) >= into_speech_ms
         if self._session.is_working:
             return floor.idle_ms >= self._timeout_ms
-        expected = floor.owes_a_word and not (is_goodbye(self._said) and floor.idle_ms >= LINGER_MS)
+        expected = floor.owes_a_word and not (is_farewell(self._said) and floor.idle_ms >= LINGER_MS)
         return floor.idle_ms >= (min(PATIENCE_MS, self._timeout_ms) if expected else TURN_GAP_MS)
 
     async def _next_lines(self, caller: Caller) -> list[str]:
         floor, heard = self._floor, ""
         if self._session.is_working:
             raise Outage(f"{self._session.socket.name} began a reply, and never finished it.", "lost")
-        if self._ears.has_captions or caller.listens:
-            heard = await self._news()
-            while is_holding(heard) and await self._stirs_within(self._timeout_ms):
-                await floor.until(partial(self._is_time_to_speak, None))
-                heard = await self._news()
-        began = floor.now()
+        while self._ears.has_captions or caller.listens:
+            self.thinking_since_ms = floor.now()
+            heard = await self._news() or heard
+            if not (wait_ms := self._wait_after(heard)):
+                break
+            self.thinking_since_ms = None
+            if not await self._stirs_within(wait_ms):
+                break
+            await floor.until(partial(self._is_time_to_speak, None))
+        began = self.thinking_since_ms = self.thinking_since_ms or floor.now()
         self._unanswered = 0 if floor.has_answered or not self._said else self._unanswered + 1
         lines = await caller.speak(heard) if self._unanswered < caller.turns_without_answer else []
         for line in lines:
             await self._mouth.utterance(line)
             self.slowest_turn_ms = max(self.slowest_turn_ms, floor.now() - began)
+        self.thinking_since_ms = None
         return lines
+
+    def _wait_after(self, heard: str) -> float:
+        """How long the agent's last words ask the caller to wait."""
+        if is_holding(heard) or ends_on_a_promise(heard):
+            return self._timeout_ms
+        return min(PATIENCE_MS, self._timeout_ms) if heard and is_acknowledgement(heard) else 0
 
     async def _more_comes(self) -> bool:
         """The caller has no more to say, but nobody hangs up on "one moment", or before any answer."""
@@ -99,17 +121,28 @@ class VoiceConversation:
         if self._unanswered and not (floor.last_sound_ms and (is_goodbye(self._said) or is_backchannel(self._said))):
             if await self._stirs_within(self._timeout_ms):
                 return True
-            raise self._silence()
-        last_sound, holding = floor.last_sound_ms, False
+            raise self._stall() or self._silence()
+        last_sound = floor.last_sound_ms
         try:
             async with asyncio.timeout(RECOGNITION_SECONDS):
-                holding = is_holding(await self._news())
+                await self._news()
         except TimeoutError:  # the helpers are busy, and an open line is being paid for
             self.hung_up_unsure = True
-        if floor.last_sound_ms > last_sound or await self._stirs_within(self._timeout_ms if holding else LINGER_MS):
+        wait_ms = max(self._wait_after(self._last_heard), self.linger_ms)
+        if floor.last_sound_ms > last_sound or await self._stirs_within(wait_ms):
             self.hung_up_unsure = False
             return True
+        if stall := self._stall():
+            raise stall
         return False
+
+    def _stall(self) -> Outage | None:
+        """Of a provider that has been sending all the time, silence included."""
+        last_ms, quiet_ms = self._phone.last_message_ms, self._floor.now() - self._phone.last_message_ms
+        sent_ms = sum(caption.sent_ms for caption in self._phone.playback.captions.values())
+        if self._session.streams_silence and sent_ms > 0.8 * last_ms and quiet_ms > STALL_MS:
+            return Outage(f"{self._session.socket.name} stopped sending in the middle of the call.", "lost")
+        return None
 
     def _silence(self) -> Exception:
         seconds, session = self._session.agent.timeout_seconds, self._session
@@ -130,6 +163,7 @@ class VoiceConversation:
     async def _news(self) -> str:
         if heard := await self._ears.news(self._floor.now()):
             self._recorder.speech("agent", heard)
+            self._last_heard = heard
         return heard
 
     async def _say(self, lines: list[str], *, politely: bool) -> None:
@@ -138,7 +172,7 @@ class VoiceConversation:
             await self._news()
         if politely and floor.last_sound_ms:  # the agent may have begun again while the caller was thinking
             await floor.until(lambda: floor.idle_ms >= TURN_GAP_MS)
-        self._said, floor.caller_began_ms = " ".join(lines) or "…", floor.now()
+        self._said, self._last_heard, floor.caller_began_ms = " ".join(lines) or "…", "", floor.now()
         for utterance in utterances:
             await self._voice(utterance)
 
@@ -155,5 +189,7 @@ class VoiceConversation:
             if share > 0:
                 text = utterance.text if share == 1 else " ".join(words[: int(len(words) * share)]) + "…"
                 self._recorder.spoke(text, start, min(end, microphone.sent_ms), backchannel=backchannel)
-        if not backchannel:
-            self._floor.caller_ended_ms = end
+        if backchannel:
+            self._floor.nodded_ms = end
+        else:
+            self._floor.caller_ended_ms, self._floor.nodded_ms = end, 0

@@ -12,14 +12,17 @@ IN_MID_SPEECH_MS = 250
 QUEUED_MS = 400  # more than a bot that sends in real time keeps ahead by
 LONGEST_HOLD_MS = 180_000
 # Speech that went on this long after a tool returned may well have given its result.
-SPOKE_OF_IT_MS = 1500
+SPOKE_OF_IT_MS = 2000
+TOO_SOON_MS = 300  # for speech to be a reply to what happened just before
+AFTER_SPEECH_MS = 1000
+LONGEST_QUEUED_PAUSE_MS = 5000
 
 
 class Floor:
     def __init__(self, phone: Phone) -> None:
         self._phone, self._detector = phone, phone.playback.detector
         self.now = phone.recorder.now
-        self.caller_began_ms = self.caller_ended_ms = 0
+        self.caller_began_ms = self.caller_ended_ms = self.nodded_ms = self._worked_ms = 0
 
     @property
     def last_sound_ms(self) -> int:
@@ -38,19 +41,26 @@ class Floor:
 
     @property
     def owes_a_word(self) -> bool:
+        """Is there reason to think that the agent has more to say? When in doubt there is, since waiting costs "
+        "little."""
+        began, last = self._detector.began_ms or 0, self.last_sound_ms
         returned = self._phone.toolbox.last_returned_ms
+        if self._worked_ms > last + AFTER_SPEECH_MS or (self.nodded_ms and last < self.nodded_ms + AFTER_SPEECH_MS):
+            return True
         if returned is None or returned < self.caller_began_ms:
-            return not self.has_answered
-        spoke_of_it = (self._detector.began_ms or 0) >= returned or self.last_sound_ms > returned + SPOKE_OF_IT_MS
-        return not (spoke_of_it and self.has_answered)
+            # Speech that began before the caller had finished, such as a late greeting, may be no answer.
+            return not self.has_answered or began < self.caller_ended_ms - TOO_SOON_MS
+        return not self.has_answered or not (began > returned + TOO_SOON_MS or last > returned + SPOKE_OF_IT_MS)
 
     @property
     def idle_ms(self) -> int:
         """How long the agent has neither made a sound nor used a tool, since the caller stopped."""
         phone = self._phone
-        if phone.toolbox.is_busy or (phone.playback.waiting_ms > QUEUED_MS and phone.playback.has_sound_waiting):
-            return 0
-        return self.now() - max(self.last_sound_ms, self.caller_ended_ms, phone.toolbox.last_returned_ms or 0)
+        since = max(self.last_sound_ms, self.caller_ended_ms, phone.toolbox.last_returned_ms or 0, self.nodded_ms)
+        idle = self.now() - max(since, 0 if phone.session.is_working else self._worked_ms)
+        # What is queued may be speech, or only the bot's background noise running late.
+        is_queued = idle < LONGEST_QUEUED_PAUSE_MS and phone.playback.waiting_ms > QUEUED_MS
+        return 0 if phone.toolbox.is_busy or (is_queued and phone.playback.has_sound_waiting) else idle
 
     async def until(self, condition: Callable[[], object]) -> None:
         toolbox = self._phone.toolbox
@@ -67,3 +77,4 @@ class Floor:
                     f"The agent kept talking for {LONGEST_HOLD_MS // 60_000} minutes, with no end in sight."
                 )
             await asyncio.sleep(LOOK_SECONDS)
+            self._worked_ms = self.now() if self._phone.session.is_working else self._worked_ms

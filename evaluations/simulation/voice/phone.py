@@ -109,8 +109,9 @@ class Phone:
     async def _listen(self) -> None:
         while True:
             message = await self.session.socket.receive()
-            self.last_message_ms = self.recorder.now()
             try:
+                if self.session.shows_life(message):
+                    self.last_message_ms = self.recorder.now()
                 self.session.receive(message)
             except MISSHAPEN as error:
                 raise self._unreadable(error) from None

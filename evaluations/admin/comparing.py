@@ -1,0 +1,63 @@
+"""The page that compares runs."""
+
+from django.contrib import messages
+from django.db.models import Max, QuerySet
+from django.http import HttpResponse
+from django.urls import reverse
+
+from evaluations.admin.filters import as_id
+from evaluations.core.comparison import compare as compare_sides
+from evaluations.core.timing import ALL_FIGURES
+from evaluations.models import Run
+from evaluations.reports.calls import timeline_entries
+from evaluations.reports.sides import contrast, side_of
+from scenarios_app.admin.base import page
+from scenarios_app.teams import TeamRequest
+
+MOST_RUNS = 8
+RUNS_OFFERED = 200
+
+
+def _asked(request: TeamRequest, runs: QuerySet[Run], name: str) -> list[Run]:
+    ids = [as_id(part) for value in request.GET.getlist(name) for part in value.split(",") if part]
+    if len(ids) > MOST_RUNS:
+        messages.warning(request, f"Only the first {MOST_RUNS} runs are compared.")
+    found = runs.in_bulk(ids[:MOST_RUNS])
+    return [found[pk] for pk in dict.fromkeys(ids[:MOST_RUNS]) if pk in found]
+
+
+def compare(request: TeamRequest) -> HttpResponse:
+    """Each of `runs` against `baseline`, which may pool several. `suite` asks for each agent's latest run of it."""
+    runs = Run.objects.filter(team=request.team, is_try=False).select_related("agent_version__owner")
+    baseline, others = _asked(request, runs, "baseline"), _asked(request, runs, "runs")
+    if "suite" in request.GET:
+        of_suite = runs.filter(suite=as_id(request.GET["suite"]), status=Run.Status.FINISHED).order_by()
+        latest = runs.filter(pk__in=of_suite.values("agent_version__owner").annotate(last=Max("pk")).values("last"))
+        others = list(latest[:MOST_RUNS])[::-1]
+    if not baseline and len(others) > 1:
+        baseline, others = others[:1], others[1:]
+    elif not baseline and others:
+        earlier = runs.filter(pk__lt=others[0].pk, title=others[0].title, status=Run.Status.FINISHED)
+        baseline = list(earlier.filter(agent_version__owner=others[0].agent_version.owner_id)[:1] or earlier[:1])
+    others = [run for run in others if run not in baseline]
+    before = side_of(baseline) if baseline and others else None
+    compared = [(run, compare_sides(before, side_of([run]), len(others))) for run in others if before]
+    pair = contrast(baseline, *compared[0]) if len(compared) == 1 else None
+    standings = [compared[0][1].before, *(each.after for _, each in compared)] if compared else []
+    spreads = {label: [each.timing[name] for each in standings] for name, label in ALL_FIGURES.items()}
+    return page(
+        request,
+        "runs/compare",
+        "Compare runs",
+        [("Runs", reverse("admin:evaluations_run_changelist"))],
+        offered=list(dict.fromkeys([*baseline, *others, *runs.defer("agent_version__document")[:RUNS_OFFERED]])),
+        baseline=baseline,
+        others=others,
+        compared=compared,
+        items=dict(others[0].items.values_list("name", "pk")) if len(compared) == 1 else {},
+        columns=list(zip([max(baseline, key=lambda run: run.pk), *others], standings, strict=True)) if compared else [],
+        timings=[(label, each) for label, each in spreads.items() if any(spread.n for spread in each)],
+        trials=[
+            (call, timeline_entries(call.evidence.record, call.gradings.get(current=True).grade)) for call in pair or ()
+        ],
+    )

@@ -1,0 +1,40 @@
+"""Who is asking. Every route gets its rows through here, so none can reach another team's."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+
+from evaluations.services.authoring import Author
+from scenarios_app.models import ApiToken, Role
+
+NOTE_USE_EVERY = timedelta(minutes=1)
+
+
+class TeamToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Author | None:
+        if not (found := ApiToken.objects.filter(digest=ApiToken.digest_of(token)).select_related("team").first()):
+            return None
+        if not found.used_at or timezone.now() - found.used_at > NOTE_USE_EVERY:
+            ApiToken.objects.filter(pk=found.pk).update(used_at=timezone.now())
+        if request.method != "GET" and found.role < Role.AUTHOR:
+            raise HttpError(403, "This token can only read.")
+        timezone.activate(found.team.zone)  # until the team middleware puts it back
+        return Author(found.team, None, found.role)
+
+
+class ApiRequest(HttpRequest):
+    auth: Author
+
+
+def rows(request: ApiRequest, model: Any) -> QuerySet[Any]:
+    return model.objects.filter(team=request.auth.team)
+
+
+def row(request: ApiRequest, model: Any, pk: int) -> Any:
+    return get_object_or_404(rows(request, model), pk=pk)

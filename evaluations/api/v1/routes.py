@@ -1,0 +1,202 @@
+"""The routes. Each parses, authorises and calls a service or a report."""
+
+from datetime import date, timedelta
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from ninja import Field, NinjaAPI, Query, Schema, Status
+from ninja.errors import ValidationError
+from ninja.pagination import paginate
+from ninja.parser import Parser
+
+from evaluations.api.v1 import shapes
+from evaluations.api.v1.access import ApiRequest, TeamToken, row, rows
+from evaluations.api.v1.paging import LARGEST_ID, Pages
+from evaluations.connectors.run_request import RunRequest
+from evaluations.core.comparison import Comparison, compare
+from evaluations.models import Agent, Call, Grading, GradingTask, Run
+from evaluations.reports.history import Search
+from evaluations.reports.runs import summary_of
+from evaluations.reports.sides import facts_of, side_of
+from evaluations.reports.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
+from evaluations.services import authoring, run_requests, runs, tallying
+from evaluations.services.storing import label_text
+from scenarios_app import publishing
+from scenarios_app.models import Scenario, Suite
+from scenarios_app.spec import scenario
+from scenarios_app.spec.base import BadInput, Problem
+from scenarios_app.spec.files import json_document
+from scenarios_app.spec.fit import misfits
+
+Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Day = Annotated[date, Field(gt=date(1971, 1, 1), lt=date(9000, 1, 1))]
+Words = Annotated[str, Field(max_length=300, pattern=r"^[^\x00]*$")]
+
+
+class BoundedJson(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return json_document(request.body, "The body")
+
+
+api = NinjaAPI(
+    title="Voiceproof",
+    version="1",
+    description="Send a team's token as `Authorization: Bearer vp_…`. An admin makes one under API tokens.",
+    auth=TeamToken(),
+    parser=BoundedJson(),
+    docs_url=None,
+    urls_namespace="api",
+)
+TROUBLES = dict.fromkeys((400, 401, 403, 404), shapes.Trouble)
+
+
+def get(path: str, shape: Any, tag: str, **options: Any) -> Any:
+    return api.get(path, response={200: shape, **TROUBLES}, tags=[tag], **options)
+
+
+def docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "voiceproof/api.html")
+
+
+@api.exception_handler(BadInput)
+def _refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(ValidationError)
+def _explain(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    places = ([part for part in each["loc"][1:] if part not in ("asked", "file", "filters")] for each in error.errors)
+    problems = [Problem(tuple(place), each["msg"]) for place, each in zip(places, error.errors, strict=True)]
+    return _refuse(request, BadInput(problems))
+
+
+@get("/agents", list[shapes.Document], "Set-up")
+@paginate(Pages)
+def list_agents(request: ApiRequest) -> Any:
+    return rows(request, Agent).select_related("current").defer("current__document")
+
+
+@get("/suites", list[shapes.Named], "Set-up")
+@paginate(Pages)
+def list_suites(request: ApiRequest) -> Any:
+    return rows(request, Suite)
+
+
+@get("/scenarios", list[shapes.ScenarioItem], "Set-up")
+@paginate(Pages)
+def list_scenarios(request: ApiRequest, suite: Id | None = None) -> Any:
+    found = rows(request, Scenario).select_related("current").defer("current__document")
+    return found.filter(suites=suite) if suite else found
+
+
+@get("/scenarios/{int:pk}", shapes.ScenarioWhole, "Set-up")
+def get_scenario(request: ApiRequest, pk: int) -> Any:
+    return row(request, Scenario, pk)
+
+
+@api.post("/scenarios", response={200: shapes.ScenarioWhole, **TROUBLES}, tags=["Set-up"])
+def save_scenario(request: ApiRequest, file: scenario.Scenario) -> Any:
+    """Send a scenario file. If the team has a scenario with its `id`, this becomes that one's current version."""
+    backend = authoring.team_backend(request.auth.team, file.backend) if file.backend else None
+    if problems := misfits(file, backend) if backend else []:
+        raise BadInput(problems)
+    stored = publishing.named(Scenario, request.auth.team, file.id)
+    authoring.save_scenario(request.auth, stored, file, None, "From the API")
+    return stored
+
+
+@get("/runs", list[shapes.RunItem], "Runs")
+@paginate(Pages)
+def list_runs(request: ApiRequest, agent: Id | None = None) -> Any:
+    found = rows(request, Run).select_related("agent_version__owner").defer("agent_version__document")
+    return found.filter(agent_version__owner=agent) if agent else found
+
+
+@api.post("/runs", response={201: shapes.RunItem, **TROUBLES}, tags=["Runs"])
+def start_run(request: ApiRequest, asked: RunRequest) -> Any:
+    """It is played by the portal's workers. Ask for it again until it is no longer `busy`."""
+    run = run_requests.plan(request.auth, asked)
+    transaction.on_commit(partial(runs.dispatch, run))
+    return Status(201, run)
+
+
+@get("/runs/{int:pk}", shapes.RunWhole, "Runs")
+def get_run(request: ApiRequest, pk: int) -> Any:
+    run = row(request, Run, pk)
+    busy = run.active or run.leases.exists() or GradingTask.objects.filter(call__run=run, regrade=None).exists()
+    return {**dict(summary_of(run)), "run": facts_of(run), "busy": busy}
+
+
+@api.post("/runs/{int:pk}/cancel", response={200: shapes.RunItem, **TROUBLES}, tags=["Runs"])
+def cancel_run(request: ApiRequest, pk: int) -> Any:
+    runs.cancel(row(request, Run, pk))
+    return row(request, Run, pk)
+
+
+@get("/runs/{int:pk}/results", list[shapes.TrialResult], "Runs")
+@paginate(Pages)
+def list_results(request: ApiRequest, pk: int) -> Any:
+    trials = Grading.objects.filter(call__run=row(request, Run, pk), call__superseded=False, current=True)
+    return trials.select_related("call__trial")
+
+
+@get("/compare", Comparison, "Runs")
+def compare_runs(request: ApiRequest, before: Id, after: Id) -> Any:
+    return compare(*(side_of([row(request, Run, pk)]) for pk in (before, after)))  # type: ignore[arg-type]
+
+
+class CallFilters(Schema):
+    kind: Literal["production", "test"] | None = None
+    agent: Id | None = None
+    run: Id | None = None
+    result: Literal["passed", "failed", "inconclusive", "agent_failed", "caller_failed", "ungraded"] | None = None
+    since: Day | None = None
+    until: Day | None = None
+    metric: Words = Field("", description="A metric that failed")
+    metadata: Words = Field("", description="name=value")
+    q: Words = Field("", description="Words that were said")
+
+
+@get("/calls", list[shapes.CallItem], "Calls")
+@paginate(Pages)
+def list_calls(request: ApiRequest, filters: Query[CallFilters]) -> Any:
+    label = label_text(*filters.metadata.partition("=")[::2]) if filters.metadata else ""
+    return Search(metadata=label, **filters.model_dump(exclude_none=True, exclude={"metadata"})).calls(
+        request.auth.team
+    )
+
+
+@get("/calls/{int:pk}", shapes.CallWhole, "Calls")
+def get_call(request: ApiRequest, pk: int) -> Any:
+    return row(request, Call, pk)
+
+
+@get("/trends", shapes.TrendsOut, "Trends")
+def get_trends(
+    request: ApiRequest,
+    kind: Literal["production", "test"],
+    agent: Id | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+) -> Any:
+    """By the team's days; the last 30 unless told otherwise. It is not `complete` while calls are being counted."""
+    team, until = request.auth.team, until or timezone.localdate()
+    period = Period(
+        kind, since or until - timedelta(days=USUAL_DAYS - 1), until, agent and row(request, Agent, agent).pk
+    )
+    if not 0 <= (period.until - period.since).days < LONGEST_DAYS:
+        raise BadInput(f"The period must run forwards, and for at most {LONGEST_DAYS} days.")
+    complete, trends = tallying.catch_up(team, tallying.WHILE_WAITED_FOR), Trends.of(team, period)
+    return {
+        **period._asdict(),
+        "time_zone": team.zone.key,
+        "complete": complete,
+        "total": trends.total,
+        "movement": trends.movement,
+        "days": [{"day": day, **dict(figures)} for day, figures in trends.days.items() if figures],
+        "reasons": [{"title": title, "calls": calls} for title, calls in trends.reasons],
+    }

@@ -1,0 +1,120 @@
+"""What the API answers with."""
+
+from datetime import date, datetime
+from typing import Any
+
+from ninja import Field, Schema
+
+from evaluations.core.call import Call as CallRecord
+from evaluations.core.differences import Interval
+from evaluations.core.results import Grade
+from evaluations.core.run_report import RunFacts
+from evaluations.core.statistics import Rate
+from evaluations.core.summary import Summary
+from evaluations.reports.trends import Figures
+
+
+class Trouble(Schema):
+    detail: str
+
+
+class Named(Schema):
+    id: int
+    name: str
+
+
+class Document(Named):
+    archived: bool
+    version: int = Field(alias="current.number")
+    updated_at: datetime
+
+
+class ScenarioItem(Document):
+    description: str
+    backend: str = Field(alias="backend_name")
+    is_draft: bool
+
+
+class ScenarioWhole(ScenarioItem):
+    file: dict[str, Any]
+
+    @staticmethod
+    def resolve_file(row: Any) -> dict[str, Any]:
+        return row.current.spec.document()
+
+
+class RunItem(Schema):
+    id: int
+    title: str
+    agent: str = Field(alias="agent_version.owner.name")
+    agent_version: int = Field(alias="agent_version.number")
+    status: str
+    message: str
+    created_at: datetime
+    finished_at: datetime | None
+    planned: int
+    passed: int
+    failed: int
+    inconclusive: int
+    pass_rate: Rate = Field(alias="counts.pass_rate")
+
+
+class RunWhole(Summary):
+    """The report of `voiceproof run --json`, without its calls. While `busy`, it is still changing."""
+
+    run: RunFacts
+    busy: bool
+
+
+class CallItem(Schema):
+    id: int
+    external_id: str
+    kind: str
+    agent_id: int
+    run_id: int | None
+    started_at: datetime
+    duration_ms: int | None
+    end_reason: str
+    verdict: str
+    headline: str
+    cost_usd: float | None
+    agent_score: float | None
+    caller_score: float | None
+
+
+class CallWhole(CallItem):
+    call: CallRecord = Field(alias="evidence.record")
+    grade: Grade | None
+
+    @staticmethod
+    def resolve_grade(row: Any) -> Grade | None:
+        return next((grading.grade for grading in row.gradings.filter(current=True)), None)
+
+
+class TrialResult(Schema):
+    call_id: int
+    trial: int = Field(alias="call.trial.number")
+    grade: Grade
+
+
+class Day(Figures):
+    day: date
+
+
+class Reason(Schema):
+    title: str
+    calls: int
+
+
+class TrendsOut(Schema):
+    """A day with no calls is left out. `movement` is the last seven days less the seven before."""
+
+    kind: str
+    since: date
+    until: date
+    time_zone: str
+    complete: bool
+    total: Figures
+    movement: Interval
+    days: list[Day]
+    reasons: list[Reason]

@@ -1,0 +1,202 @@
+"""Two runs side by side: whether they differ, how sure that is, and what else was different."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from evaluations.core.differences import Direction, Interval, Sums, cost_per_success, difference
+from evaluations.core.results import Result
+from evaluations.core.statistics import Percentiles, Rate, Tally, Z, wilson
+from evaluations.core.summary import MOST_INCONCLUSIVE, ScenarioCounts
+from scenarios_app.spec.wording import count, listed, percent, quoted
+
+WORTH_FINDING = 0.05
+Z_OF_POWER = 0.8416  # four times in five
+SCENARIOS = "Scenarios"
+NAMED = 5
+
+
+@dataclass
+class Side:
+    """A run, a report, or several runs pooled. `setup` is all that could have made a difference, by name."""
+
+    name: str
+    scenarios: Sequence[ScenarioCounts]
+    costs: Sums = field(default_factory=Sums)
+    cost_complete: bool = False
+    timing: Mapping[str, Percentiles] = field(default_factory=dict)
+    setup: Mapping[str, str] = field(default_factory=dict)
+
+
+class Standing(Result):
+    name: str
+    pass_rate: Rate
+    planned: int
+    inconclusive: int
+    cost_per_success_usd: Interval
+    cost_complete: bool
+    timing: dict[str, Percentiles]
+
+
+class ScenarioChange(Result):
+    id: str
+    before: Rate
+    after: Rate
+    difference: Interval
+    verdict: Direction
+
+
+class SetupChange(Result):
+    what: str
+    before: str
+    after: str
+
+
+class ToSettle(Result):
+    """What would find a true difference of `difference` four times in five. `more_repeats` is for each side."""
+
+    difference: float
+    more_repeats: int
+    more_trials: int
+    cost_usd: float | None
+
+
+class Comparison(Result):
+    """`regressed` is true when the whole is worse, or any one scenario is."""
+
+    verdict: Direction
+    difference: Interval
+    regressed: bool
+    before: Standing
+    after: Standing
+    scenarios: list[ScenarioChange]
+    unpaired: list[str]
+    changes: list[SetupChange]
+    warnings: list[str]
+    to_settle: ToSettle | None
+
+    @property
+    def fallen(self) -> list[ScenarioChange]:
+        return [each for each in self.scenarios if each.verdict == "worse"]
+
+    @property
+    def sentence(self) -> str:
+        if self.difference.value is None:
+            return "No scenario was decided in both, in the same version, so there is nothing to compare."
+        lead = {"better": "Better", "worse": "Worse", "not_separated": "Not separated"}[self.verdict]
+        fallen = [
+            f"{quoted(s.id)} fell from {percent(s.before.value)} to {percent(s.after.value)}" for s in self.fallen
+        ]
+        more = [f"{len(fallen) - NAMED} more fell"] * (len(fallen) > NAMED)
+        scenarios = f" {listed(fallen[:NAMED] + more)}." if fallen and len(self.scenarios) > 1 else ""
+        return f"{lead}: the pass rate differs by {points(self.difference)}.{scenarios}"
+
+
+def signed(share: float | None) -> str:
+    rounded = round((share or 0) * 100, 1)
+    return f"{rounded:+g}".replace("-", "−") if rounded else "0"
+
+
+def points(interval: Interval) -> str:
+    return f"{signed(interval.value)} points (95% interval {signed(interval.low)} to {signed(interval.high)})"
+
+
+def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
+    """`looks` is how many sides are being compared with the same `before`."""
+    pairs, unpaired, edited = _paired(before.scenarios, after.scenarios)
+    tallies = [(_tally(one), _tally(other)) for one, other in pairs]
+    overall, known = difference(tallies, looks), dict[tuple[Tally, Tally], Interval]()
+    scenarios = []
+    for (one, other), pair in zip(pairs, tallies, strict=True):
+        change = known[pair] = known.get(pair) or difference([pair], looks * len(pairs))
+        scenarios.append(
+            ScenarioChange(
+                id=other.id, before=one.pass_rate, after=other.pass_rate, difference=change, verdict=change.direction
+            )
+        )
+    standings, changes = [_standing(side) for side in (before, after)], _changes(before, after, edited)
+    return Comparison(
+        verdict=overall.direction,
+        difference=overall,
+        regressed="worse" in (overall.direction, *(each.verdict for each in scenarios)),
+        before=standings[0],
+        after=standings[1],
+        scenarios=sorted(scenarios, key=lambda each: each.difference.value or 0),
+        unpaired=unpaired,
+        changes=changes,
+        warnings=_warnings(standings, changes, unpaired),
+        to_settle=_to_settle(overall, tallies, before, after),
+    )
+
+
+def _tally(scenario: ScenarioCounts) -> Tally:
+    return Tally(scenario.passed, scenario.pass_rate.n)
+
+
+def _paired(
+    before: Sequence[ScenarioCounts], after: Sequence[ScenarioCounts]
+) -> tuple[list[tuple[ScenarioCounts, ScenarioCounts]], list[str], list[str]]:
+    """An edited scenario is another test. A report of recorded calls has no versions, and pairs by name."""
+    earlier, later = ({each.id: each for each in side} for side in (before, after))
+    both = [(earlier[name], later[name]) for name in later if name in earlier]
+    edited = {one.id for one, other in both if one.version and other.version and one.version != other.version}
+    pairs = [(one, other) for one, other in both if one.id not in edited and one.pass_rate.n and other.pass_rate.n]
+    return pairs, sorted({*earlier, *later} - {one.id for one, _ in pairs}), sorted(edited)
+
+
+def _standing(side: Side) -> Standing:
+    passed, decided, planned = (
+        sum(values) for values in zip((0, 0, 0), *((*_tally(s), s.planned) for s in side.scenarios), strict=True)
+    )
+    known = side.cost_complete or side.costs.total
+    return Standing(
+        name=side.name,
+        pass_rate=wilson(passed, decided),
+        planned=planned,
+        inconclusive=planned - decided,
+        cost_per_success_usd=cost_per_success(side.costs, passed) if known else Interval(),
+        cost_complete=side.cost_complete,
+        timing=dict(side.timing),
+    )
+
+
+def _changes(before: Side, after: Side, edited: list[str]) -> list[SetupChange]:
+    names = {**before.setup, **after.setup} if before.setup and after.setup else {}
+    settings = [(name, before.setup.get(name, "none"), after.setup.get(name, "none")) for name in names]
+    changes = [SetupChange(what=name, before=one, after=other) for name, one, other in settings if one != other]
+    if edited:
+        changes.append(SetupChange(what=SCENARIOS, before="as they were", after=f"edited: {_some(edited)}"))
+    return changes
+
+
+def _warnings(standings: list[Standing], changes: list[SetupChange], unpaired: list[str]) -> list[str]:
+    warnings = [
+        f"{each.name} has no verdict for {each.inconclusive:,} of {count(each.planned, 'trial')}, so its rate may "
+        "mislead."
+        for each in standings
+        if each.inconclusive > MOST_INCONCLUSIVE * each.planned + 1e-9
+    ]
+    # Edited scenarios are left out of the comparison, so they cannot have caused a difference.
+    if len(causes := [change.what.lower() for change in changes if change.what != SCENARIOS]) > 1:
+        warnings.append(f"{len(causes)} things differ ({listed(causes)}), so no one of them can be called the cause.")
+    if unpaired:
+        warnings.append(f"Left out, as not decided in both in the same version: {_some(unpaired)}.")
+    return warnings
+
+
+def _some(names: list[str]) -> str:
+    return listed([*map(quoted, names[:NAMED]), *[f"{len(names) - NAMED} more"] * (len(names) > NAMED)])
+
+
+def _to_settle(overall: Interval, tallies: list[tuple[Tally, Tally]], *sides: Side) -> ToSettle | None:
+    if overall.direction != "not_separated" or overall.low is None or overall.high is None:
+        return None
+    sought, error = max(abs(overall.value or 0), WORTH_FINDING), (overall.high - overall.low) / 2 / Z
+    repeats = fmean(tally.n for pair in tallies for tally in pair)
+    if (more := math.ceil(repeats * (((Z + Z_OF_POWER) * error / sought) ** 2 - 1))) <= 0:
+        return None
+    each_side = more * len(tallies)
+    priced = all(side.cost_complete and side.costs.n for side in sides)
+    cost = sum(side.costs.total / side.costs.n * each_side for side in sides) if priced else None
+    return ToSettle(difference=sought, more_repeats=more, more_trials=each_side * len(sides), cost_usd=cost)

@@ -1,0 +1,1 @@
+"""Trends as charts, tables and a printed page."""

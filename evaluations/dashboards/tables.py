@@ -1,0 +1,66 @@
+"""A period's figures as rows, for spreadsheets."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from evaluations.core.timing import FIGURES
+from evaluations.dashboards.charts import COST_PARTS
+from evaluations.reports.trends import Figures, Trends
+
+Row = list[Any]
+POINTS = ("p50", "p90", "p95", "n")
+HEADINGS = [
+    *("Passed", "Failed", "Inconclusive", "Not graded", "Pass rate", "Pass rate, 95% low", "Pass rate, 95% high"),
+    *("Cost per success (USD)", "Cost (USD)", *(f"{label} (USD)" for label in COST_PARTS.values())),
+    *("Calls without a full price", "Agent score", "Agent score, n", "Caller score", "Caller score, n"),
+    *(f"{label}, {point}" + " (ms)" * (point != "n") for label in FIGURES.values() for point in POINTS),
+]
+
+
+def _cells(figures: Figures) -> Row:
+    rate, scores = figures.pass_rate, [figures.scores.get(group) for group in ("agent", "caller")]
+    return [
+        *(figures.passed, figures.failed, figures.inconclusive, figures.ungraded, rate.value, rate.low, rate.high),
+        *(figures.cost_per_success_usd, figures.cost_usd, *map(figures.cost_parts.get, COST_PARTS)),
+        figures.unpriced_calls,
+        *(getattr(score, part, None) for score in scores for part in ("mean", "n")),
+        *(getattr(figures.timing[name], point) for name in FIGURES for point in POINTS),
+    ]
+
+
+def days(trends: Trends, names: Mapping[int, str]) -> Iterator[Row]:
+    yield ["Day", "Agent", "Calls", *HEADINGS]
+    for agent, its in trends.by_agent.items():
+        yield from ([day, names[agent], trends.period.kind, *_cells(each)] for day, each in its.days.items() if each)
+
+
+def workbook(trends: Trends, names: Mapping[int, str]) -> bytes:
+    from openpyxl import Workbook  # slow to import
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    scenarios = (
+        [s.name, day, tally.passed, tally.n - tally.passed]
+        for s in trends.scenarios
+        for day, tally in sorted(s.days.items())
+    )
+    sheets: dict[str, Iterable[Row]] = {
+        "Agents": [["Agent", *HEADINGS], *([names[pk], *_cells(its.total)] for pk, its in trends.by_agent.items())],
+        "Days": days(trends, names),
+        "Scenarios": [["Scenario", "Day", "Passed", "Failed"], *scenarios],
+        "Failure reasons": [["Reason", "Calls"], *map(list, trends.reasons)],
+    }
+    book = Workbook(write_only=True)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "B2"
+        for column in "ABC":
+            sheet.column_dimensions[column].width = 28 if column != "C" else 12
+        for row in rows:
+            cells = [WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", v) if isinstance(v, str) else v) for v in row]
+            for cell in (cell for cell in cells if isinstance(cell.value, str)):
+                cell.data_type = "s"  # or text that begins with "=" would be a formula
+            sheet.append(cells)
+    book.save(file := io.BytesIO())
+    return file.getvalue()

@@ -1,0 +1,65 @@
+"""Counting a block of calls. A count is a flat counter of whole numbers, so that it adds and subtracts exactly."""
+
+from collections import Counter, defaultdict
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from evaluations.core.cost import PARTS
+from evaluations.core.histogram import bin_of
+from evaluations.core.scorecard import GROUPS
+from evaluations.core.timing import FIGURES
+from evaluations.models import Call, Reason
+from evaluations.models.tallies import BLOCK
+
+Counts = Counter[str]
+MONEY_UNIT = 10**10  # all the digits that are stored
+SCORE_UNIT = 10**6
+COLUMNS = [
+    *("pk", "agent", "kind", "started_at", "verdict", "superseded", "cost_usd", "cost_complete"),
+    *("item__scenario_version__owner", "item__variation", *PARTS, *FIGURES),
+    *(f"{group}_score" for group in GROUPS),
+]
+
+
+def count_block(team_id: int, number: int, zone: ZoneInfo) -> dict[str, Counts]:
+    """By "agent kind day". A "Try it" from an editor says little about an agent, and is left out."""
+    ids = (number * BLOCK, (number + 1) * BLOCK - 1)
+    reasons = defaultdict(list)
+    for call, is_metric, title in Reason.objects.filter(call__id__range=ids, regrade=None).values_list(
+        "call", "is_metric", "title"
+    ):
+        reasons[call].append((is_metric, title))
+    days: dict[str, Counts] = defaultdict(Counter)
+    # The team is checked here, since a filter on it would lead SQLite to the wrong index.
+    for call in Call.objects.filter(pk__range=ids).order_by().values(*COLUMNS, "team", "run__is_try"):
+        if call["team"] == team_id and not call["run__is_try"]:
+            day = call["started_at"].astimezone(zone).date()
+            _count(days[f"{call['agent']} {call['kind']} {day}"], call, reasons[call["pk"]])
+    return days
+
+
+def _count(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool, str]]) -> None:
+    verdict = call["verdict"]
+    if not verdict:  # its spend would be set against successes that nobody has looked for
+        counts["ungraded"] += 1
+        return
+    counts["unpriced"] += not call["cost_complete"]
+    counts["priced"] += call["cost_usd"] is not None
+    for name in ("cost_usd", *PARTS):
+        counts[name] += int((call[name] or 0) * MONEY_UNIT)
+    if call["superseded"]:
+        return
+    counts[verdict] += 1
+    if verdict == "inconclusive":
+        return
+    if scenario := call["item__scenario_version__owner"]:
+        counts[f"scenario:{scenario} {call['item__variation']} {verdict}"] += 1
+    for name in FIGURES:
+        if call[name] is not None:
+            counts[f"{name}:{bin_of(call[name])}"] += 1
+    for group in GROUPS:
+        if (score := call[f"{group}_score"]) is not None:
+            counts.update({f"{group}_scored": 1, f"{group}_score": round(score * SCORE_UNIT)})
+    is_production = call["kind"] == Call.Kind.PRODUCTION
+    if verdict == "failed":
+        counts.update({f"reason:{title}" for is_metric, title in reasons if is_metric == is_production})

@@ -1,0 +1,103 @@
+"""Stored runs as sides of a comparison."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.urls import reverse
+
+from evaluations.core import statistics, summary
+from evaluations.core.comparison import Comparison, Side
+from evaluations.core.differences import Sums
+from evaluations.core.run_report import RunFacts
+from evaluations.core.stages import CONDITIONS, STAGES
+from evaluations.core.timing import ALL_FIGURES
+from evaluations.models import Call, Run, RunItem
+from evaluations.reports.runs import version_of
+from scenarios_app.spec.wording import count
+
+NAMED_APART = {"name", "connector", "url", "model", "prompt", "backend"}
+
+
+def side_of(runs: Sequence[Run]) -> Side:
+    """Several runs are pooled, each scenario in its latest version. The set-up is the last run's."""
+    last, versions = max(runs, key=lambda run: run.pk), dict[str, str]()
+    planned, names = Counter[str](), {}
+    items = RunItem.objects.filter(run__in=runs).order_by("-run", "pk")
+    for pk, name, trials, digest in items.values_list("pk", "name", "planned", "scenario_version__digest"):
+        if versions.setdefault(name, version_of(digest)) == version_of(digest):
+            planned[name] += trials
+            names[pk] = name
+    verdicts: dict[str, Counter[str]] = {name: Counter() for name in planned}
+    costs, timings = [], {name: list[float]() for name in ALL_FIGURES}
+    calls = Call.objects.filter(run__in=runs).order_by()
+    for item, superseded, verdict, cost, *times in calls.values_list(
+        "item", "superseded", "verdict", "cost_usd", *ALL_FIGURES
+    ).iterator():
+        if item in names:
+            costs.append(float(cost or 0))
+            verdicts[names[item]][verdict] += not superseded
+            for values, time in zip(timings.values(), times, strict=True):
+                values += [time] if time is not None and verdict != "inconclusive" else []
+    return Side(
+        name=str(last) if len(runs) == 1 else f"{count(len(runs), 'run')} up to run {last.pk}",
+        scenarios=[
+            summary.ScenarioCounts(id=name, version=versions[name], **dict(summary.counts(trials, verdicts[name])))
+            for name, trials in planned.items()
+        ],
+        costs=Sums.of(costs),
+        cost_complete=all(run.cost.complete for run in runs),
+        timing={name: statistics.percentiles(values) for name, values in timings.items()},
+        setup=setup_of(last),
+    )
+
+
+def setup_of(run: Run) -> dict[str, str]:
+    """A provider's connector, address and model can only change together, so they count as one thing."""
+    agent = run.agent_version.spec
+    address = urlsplit(agent.url or "")
+    query = f"?{_short(address.query)}" if address.query else ""  # it can hold a key
+    backends = run.items.values_list("backend_version__owner__name", "backend_version__digest").order_by().distinct()
+    setup = {
+        "Provider and model": " ".join(
+            filter(None, [agent.connector, agent.model, address._replace(query="").geturl() + query])
+        ),
+        "Prompt": agent.prompt and f"{count(len(agent.prompt.split()), 'word')} ({_short(agent.prompt)})",
+        **{
+            name.replace("_", " ").capitalize(): _short(str(value)) if name == "parameters" else str(value)
+            for name, value in agent.document().items()
+            if name not in NAMED_APART
+        },
+        "Backend": ", ".join(sorted(f"{name} ({version_of(digest)})" for name, digest in backends)),
+        "Stages": ", ".join(STAGES[name] for name in run.stages),
+        "Line conditions": ", ".join(CONDITIONS[name] for name in run.conditions),
+        "The team's phrases": _short(run.phrases) if run.phrases != "{}" else "",
+        "Simulated caller": run.caller_model if run.caller_usd is not None else "",
+    }
+    return {name: value for name, value in setup.items() if value}
+
+
+def _short(text: str) -> str:
+    return version_of(hashlib.sha256(text.encode(errors="replace")).hexdigest())
+
+
+def facts_of(run: Run) -> RunFacts:
+    url = settings.PORTAL_URL and settings.PORTAL_URL + reverse("admin:evaluations_run_change", args=[run.pk])
+    return RunFacts(id=run.pk, status=run.status, message=run.message, url=url or None, setup=setup_of(run))
+
+
+def contrast(before: Sequence[Run], after: Run, comparison: Comparison) -> tuple[Call, Call] | None:
+    """A passing trial and a failing one of the scenario that moved most, each from the side that it speaks for."""
+    moved = sorted(comparison.scenarios, key=lambda each: -abs(each.difference.value or 0))
+    for change in moved:
+        passing, failing = (before, [after]) if (change.difference.value or 0) <= 0 else ([after], before)
+        rates = sorted(rate.value or 0 for rate in (change.before, change.after))
+        if rates[0] < 1 and rates[1] > 0:
+            trials = Call.objects.filter(item__name=change.id, superseded=False).order_by("-run", "pk")
+            good, bad = (
+                trials.filter(run__in=runs, verdict=v).first() for runs, v in ((passing, "passed"), (failing, "failed"))
+            )
+            return (good, bad) if good and bad else None
+    return None

@@ -1,0 +1,108 @@
+"""Comparing each scheduled run with its baseline, and saying so when that changes anything."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from evaluations.core.comparison import Comparison, compare
+from evaluations.models import Firing, Run, Schedule
+from evaluations.reports.sides import side_of
+from evaluations.services import alerting
+from evaluations.services.scheduling import complain, key_of, link_to, settle
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.wording import count, listed
+
+ROLLING_RUNS = 5
+WHOLE = ""
+Outcome = Firing.Outcome
+
+
+def to_review() -> QuerySet[Firing]:
+    return Firing.objects.filter(outcome="").exclude(run__status__in=Run.ACTIVE)
+
+
+def review_finished(now: datetime | None = None) -> None:
+    for pk, schedule_id in to_review().order_by("due_at").values_list("pk", "schedule"):
+        with transaction.atomic():
+            schedule = Schedule.objects.select_for_update(no_key=True).filter(pk=schedule_id).first()
+            if schedule and (firing := to_review().filter(pk=pk).first()):
+                firing.outcome, firing.note = _review(schedule, firing, now or timezone.now())
+                firing.note = firing.note.replace("\0", "")
+                firing.save()
+
+
+def baseline_of(schedule: Schedule, before: int) -> list[Run]:
+    """A rolling baseline takes in healthy runs only, so that a regression never becomes the norm."""
+    if schedule.pinned:
+        return [schedule.pinned]
+    healthy = Run.objects.filter(firing__schedule=schedule, firing__outcome__in=Firing.HEALTHY)
+    return list(healthy.filter(pk__gte=schedule.baseline_from, pk__lt=before).order_by("-pk")[:ROLLING_RUNS])
+
+
+def comparison_link(baseline: Sequence[int], run: int) -> str:
+    return f"{reverse('admin:evaluations_run_compare')}?baseline={','.join(map(str, sorted(baseline)))}&runs={run}"
+
+
+def _review(schedule: Schedule, firing: Firing, now: datetime) -> tuple[Outcome, str]:
+    run = firing.run
+    settle(schedule, "stuck", now, "The run has ended.")
+    if not run or run.status == Run.Status.CANCELLED:
+        return Outcome.NOT_RUN, "It was cancelled."
+    if run.counts.too_inconclusive:  # an outage is never a regression, and never a recovery
+        trials = f"{run.counts.inconclusive:,} of {count(run.planned, 'trial')}"
+        return _undecided(schedule, run, now, f"{run} has no verdict for {trials}. {run.message}".strip())
+    baseline = baseline_of(schedule, run.pk)
+    comparison = compare(side_of(baseline), side_of([run])) if baseline else None
+    if schedule.pinned and comparison and not comparison.scenarios:
+        return _undecided(schedule, run, now, f"{comparison.sentence} Pin a newer run.")
+    settle(schedule, "broken", now, f"{run} has a result.", link_to(run))
+    if not (comparison and comparison.scenarios):
+        settle(schedule, "regression", now, "Every scenario has changed, so the baseline starts afresh.", link_to(run))
+        return Outcome.FIRST, "There was nothing yet to compare it with."
+    firing.baseline = [each.pk for each in baseline]
+    return _judge(schedule, comparison, comparison_link(firing.baseline, run.pk), now), comparison.sentence
+
+
+def _undecided(schedule: Schedule, run: Run, now: datetime, why: str) -> tuple[Outcome, str]:
+    complain(schedule, "broken", now, "no result", why, link_to(run))
+    return Outcome.UNDECIDED, why
+
+
+def _judge(schedule: Schedule, comparison: Comparison, link: str, now: datetime) -> Outcome:
+    changes = {WHOLE: comparison.difference.value, **{each.id: each.difference.value for each in comparison.scenarios}}
+    alert = alerting.open_alert(schedule.team_id, key_of(schedule, "regression"))
+    if comparison.regressed:
+        names = [*([WHOLE] if comparison.verdict == "worse" else []), *(each.id for each in comparison.fallen)]
+        fallen = {name: changes[name] for name in names}
+        differs = listed([change.what.lower() for change in comparison.changes])
+        cause = f"Changed since the baseline: {differs}." if differs else "Nothing in the set-up has changed."
+        detail = f"{schedule.agent}, {comparison.after.name.lower()}. {comparison.sentence} {cause}"
+        complain(schedule, "regression", now, "regression", detail, link, fallen=fallen)
+        if alert:
+            alert.fallen = fallen | alert.fallen
+            alert.save(update_fields=["fallen"])
+        return Outcome.REGRESSED
+    # Failing to see a fall again is no sign that it is gone. What fell must have come over halfway back.
+    if alert and any((changes.get(name) or 0) <= fall / 2 for name, fall in alert.fallen.items()):
+        return Outcome.NOT_RECOVERED
+    settle(
+        schedule, "regression", now, f"{comparison.after.name} is back near the baseline. {comparison.sentence}", link
+    )
+    return Outcome.STEADY
+
+
+@transaction.atomic
+def accept_latest(schedule: Schedule, who: str, now: datetime) -> None:
+    """For a change that was meant, or that the team will live with."""
+    schedule = Schedule.objects.select_for_update(no_key=True).get(pk=schedule.pk)
+    decided = schedule.firings.filter(run__isnull=False).exclude(outcome__in=["", Outcome.UNDECIDED, Outcome.NOT_RUN])
+    if not (firing := decided.first()) or not firing.run:
+        raise BadInput("No run of this schedule has a result yet.")
+    schedule.baseline_from, schedule.pinned = firing.run.pk, schedule.pinned and firing.run
+    schedule.save()
+    schedule.firings.filter(pk=firing.pk).update(outcome=Outcome.FIRST)
+    settle(schedule, "regression", now, f"{who} accepted {firing.run} as the new baseline.", link_to(firing.run))

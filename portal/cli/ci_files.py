@@ -1,0 +1,101 @@
+"""A run in the forms that CI systems show: JUnit XML, and a Markdown summary."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from evaluations.core.comparison import Comparison, signed
+from evaluations.core.results import Grade
+from evaluations.core.run_report import RunFacts
+from evaluations.core.statistics import Rate
+from evaluations.core.summary import Summary
+from portal.cli.gate import Gate
+from portal.cli.report import FAILED, INCONCLUSIVE, PASSED
+from scenarios_app.spec.wording import dollars, percent
+
+ROWS_SHOWN = 100
+REASONS_SHOWN = 10
+HEADLINES = {PASSED: "passed", FAILED: "failed", INCONCLUSIVE: "inconclusive"}
+_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@!]|#(?=\d)|:(?=//)|(?<=www)\.")
+
+
+def junit(grades: Iterable[Grade], gate: Gate) -> bytes:
+    """A suite for each scenario and a case for each trial. An inconclusive trial is skipped, and never a failure."""
+    root, suites = Element("testsuites", name="Voiceproof"), dict[str, Element]()
+    _case(
+        SubElement(root, "testsuite", name="Gate"),
+        "The gate",
+        {FAILED: "failure", INCONCLUSIVE: "error"}.get(gate.status),
+        [gate.sentence],
+    )
+    for grade in grades:
+        if (name := _xml(grade.scenario or "")) not in suites:
+            suites[name] = SubElement(root, "testsuite", name=name)
+        outcome = {"failed": "failure", "inconclusive": "skipped"}.get(grade.verdict)
+        _case(suites[name], f"Trial {len(suites[name]) + 1}", outcome, list(grade.reasons.values()))
+    for element in (root, *root):
+        found = Counter(each.tag for each in element.iter())
+        tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+        element.attrib |= {name: str(found[tag]) for name, tag in tags.items()}
+    indent(root)
+    return tostring(root, "utf-8", xml_declaration=True)
+
+
+def _case(suite: Element, name: str, outcome: str | None, reasons: list[str]) -> None:
+    case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=name)
+    if outcome:
+        SubElement(case, outcome, message=_xml("".join(reasons[:1]))).text = _xml("\n".join(reasons))
+
+
+def _xml(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)
+
+
+def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison | None) -> str:
+    changes = {each.id: each for each in comparison.scenarios} if comparison else {}
+    cost = dollars(summary.cost.per_success_usd) + " or more" * (
+        not summary.cost.complete and bool(summary.cost.per_success_usd)
+    )
+    lines = [
+        f"## Voiceproof: {HEADLINES[gate.status]}\n",
+        _plain(gate.sentence) + (f" [Run {run.id}]({run.url})\n" if run.url else "\n"),
+        *(
+            f"> {_plain(warning)}\n"
+            for warning in [run.message, *(comparison.warnings if comparison else ())]
+            if warning
+        ),
+        "| Pass rate | Passed | Failed | Inconclusive | Cost per success |\n|---|---|---|---|---|",
+        f"| {_rate(summary.pass_rate)} | {summary.passed} | {summary.failed} | {summary.inconclusive} "
+        f"| {_plain(cost)} |\n",
+        "| Scenario | Pass rate |" + " Against the baseline |" * bool(changes) + "\n|---|---|" + "---|" * bool(changes),
+    ]
+    for scenario in sorted(summary.scenarios, key=lambda each: each.pass_rate.value or 0)[:ROWS_SHOWN]:
+        change = changes.get(scenario.id)
+        moved = (
+            f"{signed(change.difference.value)} points, {change.verdict.replace('_', ' ')}"
+            if change
+            else "not compared"
+        )
+        lines.append(f"| {_plain(scenario.id)} | {_rate(scenario.pass_rate)} |" + f" {moved} |" * bool(changes))
+    lines += [f"\n{len(summary.scenarios) - ROWS_SHOWN} stronger scenarios are left out."] * (
+        len(summary.scenarios) > ROWS_SHOWN
+    )
+    lines += ["\n### Why trials did not pass\n"] * bool(summary.reasons)
+    lines += [
+        f"- **{each.calls} {each.verdict}**: {_plain(each.example or each.title)}"
+        for each in summary.reasons[:REASONS_SHOWN]
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _rate(rate: Rate) -> str:
+    return (
+        f"{percent(rate.value)} ({percent(rate.low)} to {percent(rate.high)}, n={rate.n})" if rate.n else "none decided"
+    )
+
+
+def _plain(text: str) -> str:
+    """An agent's words must not become links, mentions or table cells."""
+    return _MARKUP.sub(lambda mark: "@\u200b" if mark[0] == "@" else f"\\{mark[0]}", " ".join(text.split()))

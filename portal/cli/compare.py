@@ -1,0 +1,34 @@
+"""`voiceproof compare`"""
+
+import sys
+
+import click
+
+from evaluations.core.comparison import compare
+from portal.cli import options, report
+from portal.cli.sides import side_named
+
+
+@click.command()
+@click.argument("before")
+@click.argument("after")
+@options.portal
+@options.team
+@options.as_json
+def command(before: str, after: str, portal_url: str | None, team_name: str | None, as_json: bool) -> None:
+    """Say whether AFTER is better or worse than BEFORE, or not separated from it. Each is a JSON report or a run's "
+    "number."""
+    comparison = compare(side_named(before, team_name, portal_url), side_named(after, team_name, portal_url))
+    if as_json:
+        click.echo(comparison.model_dump_json())
+    else:
+        from portal.cli import readable
+
+        readable.print_comparison(comparison)
+    sys.exit(
+        report.FAILED
+        if comparison.verdict == "worse"
+        else report.PASSED
+        if comparison.scenarios
+        else report.INCONCLUSIVE
+    )

@@ -1,0 +1,47 @@
+"""What a command is to compare with: a report's file, or the number of a run."""
+
+import json
+from pathlib import Path
+
+from evaluations.core.comparison import Side
+from evaluations.core.run_report import RunReport
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.files import MEGABYTE
+
+REPORT_LIMIT = 1024 * MEGABYTE
+
+
+def _read_report(path: Path) -> RunReport:
+    """PowerShell's > writes UTF-16, and reports of large runs are beyond the limit for authored files."""
+    try:
+        if path.stat().st_size > REPORT_LIMIT:
+            raise BadInput(
+                f"The report is over the limit of {REPORT_LIMIT // MEGABYTE} MB. Give the run's number.", str(path)
+            )
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"The file cannot be read: {error.strerror}. Check the path.", str(path)) from None
+    except (ValueError, RecursionError):
+        document = None
+    if not (isinstance(document, dict) and "pass_rate" in document and "scenarios" in document):
+        raise BadInput("This is not a whole report. Make one with voiceproof run --json, or grade --json.", str(path))
+    return parse(RunReport, document, str(path))
+
+
+def side_named(name: str, team_name: str | None, portal_url: str | None) -> Side:
+    if Path(name).exists() or not (name.isascii() and name.isdecimal() and len(name) < 18):
+        return _read_report(Path(name)).side(Path(name).name)
+    if portal_url:
+        from portal.cli.remote import Portal
+
+        return Portal(portal_url).report(int(name)).side(f"Run {name}")
+    from portal import startup
+
+    startup.start()
+    from evaluations.models import Run
+    from evaluations.reports.sides import side_of
+    from scenarios_app.teams import team_named
+
+    if not (run := Run.objects.filter(team=team_named(team_name), pk=int(name)).first()):
+        raise BadInput("There is no file of this name, and the team has no run with this number.", name)
+    return side_of([run])
