@@ -3,7 +3,7 @@ PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench bench-voice
+.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -32,6 +32,9 @@ bench: install-dev
 
 bench-voice: install-dev
 	$(BIN)/python -m tests.benchmarks.voice $(ARGS)
+
+bench-scale: install-dev
+	$(BIN)/python -m tests.benchmarks.scale $(ARGS)
 
 screenshots: install-dev
 	$(BIN)/python -m tests.support.screenshots

@@ -1,5 +1,8 @@
 """The page that compares runs."""
 
+import re
+from collections import Counter
+
 from django.contrib import messages
 from django.db.models import Max, QuerySet
 from django.http import HttpResponse
@@ -16,6 +19,8 @@ from scenarios_app.teams import TeamRequest
 
 MOST_RUNS = 8
 RUNS_OFFERED = 200
+SENTENCES_SHOWN = 40
+_SENTENCES = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
 def _asked(request: TeamRequest, runs: QuerySet[Run], name: str) -> list[Run]:
@@ -24,6 +29,15 @@ def _asked(request: TeamRequest, runs: QuerySet[Run], name: str) -> list[Run]:
         messages.warning(request, f"Only the first {MOST_RUNS} runs are compared.")
     found = runs.in_bulk(ids[:MOST_RUNS])
     return [found[pk] for pk in dict.fromkeys(ids[:MOST_RUNS]) if pk in found]
+
+
+def _prompt_changes(*runs: Run) -> list[tuple[str, str, str]]:
+    """By sentence, in the form that a version's history shows."""
+    before, after = (Counter(_SENTENCES.split(run.agent_version.spec.prompt.strip())) for run in runs)
+    sides = (("removed", before - after), ("added", after - before))
+    return [(kind, "Prompt", sentence) for kind, sentences in sides for sentence in sentences if sentence][
+        :SENTENCES_SHOWN
+    ]
 
 
 def compare(request: TeamRequest) -> HttpResponse:
@@ -54,6 +68,9 @@ def compare(request: TeamRequest) -> HttpResponse:
         baseline=baseline,
         others=others,
         compared=compared,
+        prompt={"changes": _prompt_changes(max(baseline, key=lambda run: run.pk), others[0])}
+        if len(compared) == 1
+        else None,
         items=dict(others[0].items.values_list("name", "pk")) if len(compared) == 1 else {},
         columns=list(zip([max(baseline, key=lambda run: run.pk), *others], standings, strict=True)) if compared else [],
         timings=[(label, each) for label, each in spreads.items() if any(spread.n for spread in each)],

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from evaluations.core.differences import Direction, Interval, Sums, cost_per_success, difference
+from evaluations.core.differences import Direction, Interval, Sums, continuity, cost_per_success, difference
 from evaluations.core.results import Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, Z, wilson
 from evaluations.core.summary import MOST_INCONCLUSIVE, ScenarioCounts
@@ -85,6 +85,7 @@ class Comparison(Result):
         if self.difference.value is None:
             return "No scenario was decided in both, in the same version, so there is nothing to compare."
         lead = {"better": "Better", "worse": "Worse", "not_separated": "Not separated"}[self.verdict]
+        lead += " overall" * (self.verdict != "worse" and self.regressed)
         fallen = [
             f"{quoted(s.id)} fell from {percent(s.before.value)} to {percent(s.after.value)}" for s in self.fallen
         ]
@@ -192,9 +193,13 @@ def _some(names: list[str]) -> str:
 def _to_settle(overall: Interval, tallies: list[tuple[Tally, Tally]], *sides: Side) -> ToSettle | None:
     if overall.direction != "not_separated" or overall.low is None or overall.high is None:
         return None
-    sought, error = max(abs(overall.value or 0), WORTH_FINDING), (overall.high - overall.low) / 2 / Z
+    sought, error = (
+        max(abs(overall.value or 0), WORTH_FINDING),
+        ((overall.high - overall.low) / 2 - continuity(tallies)) / Z,
+    )
     repeats = fmean(tally.n for pair in tallies for tally in pair)
-    if (more := math.ceil(repeats * (((Z + Z_OF_POWER) * error / sought) ** 2 - 1))) <= 0:
+    factor = ((Z + Z_OF_POWER) * error / sought) ** 2 + 2 * continuity(tallies) / sought
+    if (more := math.ceil(repeats * (factor - 1))) <= 0:
         return None
     each_side = more * len(tallies)
     priced = all(side.cost_complete and side.costs.n for side in sides)

@@ -44,15 +44,17 @@ class Sums(NamedTuple):
 def difference(pairs: Sequence[tuple[Tally, Tally]], looks: int = 1) -> Interval:
     """After minus before, within each pair, so that another mix of scenarios is not taken for a change.
 
-    This is Miettinen and Nurminen's stratified score interval with Mantel-Haenszel weights. With several `looks`,
-    it is widened so that all of them together are wrong no more than one time in twenty.
+    This is Miettinen and Nurminen's stratified score interval with Mantel-Haenszel weights and continuity correction,
+    without which a few trials against many raise false alarms. With several `looks`, it is widened so that all of them
+    together are wrong no more than one time in twenty.
     """
     if not (pairs := [(before, after) for before, after in pairs if before.n and after.n]):
         return Interval()
-    weights = [before.n * after.n / (before.n + after.n) for before, after in pairs]
+    weights = [_weight(*pair) for pair in pairs]
     whole = sum(weights)
     weighted = [(weight / whole, *pair) for weight, pair in zip(weights, pairs, strict=True)]
     value = round(sum(w * (after.passed / after.n - before.passed / before.n) for w, before, after in weighted), 12)
+    correction = continuity(pairs)
     z = NormalDist().inv_cdf(1 - 0.025 / looks)
 
     def edge(outside: float) -> float:
@@ -60,10 +62,21 @@ def difference(pairs: Sequence[tuple[Tally, Tally]], looks: int = 1) -> Interval
         for _ in range(HALVINGS):
             middle = (inside + outside) / 2
             variance = sum(w * w * _variance(before, after, middle) for w, before, after in weighted)
-            inside, outside = (middle, outside) if (value - middle) ** 2 <= z * z * variance else (inside, middle)
+            inside, outside = (
+                (middle, outside) if abs(value - middle) - correction <= z * math.sqrt(variance) else (inside, middle)
+            )
         return round(outside, 8)
 
     return Interval(value=value, low=edge(-1), high=edge(1))
+
+
+def continuity(pairs: Sequence[tuple[Tally, Tally]]) -> float:
+    """Half of the step by which a difference can move."""
+    return 0.5 / sum(_weight(*pair) for pair in pairs)
+
+
+def _weight(before: Tally, after: Tally) -> float:
+    return before.n * after.n / (before.n + after.n)
 
 
 def _variance(before: Tally, after: Tally, supposed: float) -> float:

@@ -55,7 +55,7 @@ class Charts:
                 "name": label,
                 "x": list(days),
                 "y": [figures.cost_parts.get(part, 0) / figures.passed for figures in days.values()],
-                "marker": {"color": COLOURS[number]},
+                "marker": {"color": COLOURS[(number - 1) % 4]},
                 "hovertext": [_cost(day, figures, part) for day, figures in days.items()],
                 "customdata": [self.links.calls(day, order="cost") for day in days],
                 "hoverinfo": "text",
@@ -100,7 +100,7 @@ class Charts:
     def inconclusive(self) -> Figure | None:
         line = self._line(
             "Inconclusive",
-            1,
+            0,
             days := self._where(lambda figures: figures.graded),
             lambda figures: figures.inconclusive_share,
             lambda figures: f"{percent(figures.inconclusive_share)}, {figures.inconclusive:,} of {figures.graded:,}",

@@ -151,6 +151,16 @@ class Migration(migrations.Migration):
                 ),
                 ("opened_at", models.DateTimeField()),
                 ("resolved_at", models.DateTimeField(null=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        help_text="The one that regressed.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="evaluations.run",
+                    ),
+                ),
                 ("resolution", models.TextField(blank=True)),
                 ("resolution_link", models.CharField(blank=True, max_length=500)),
                 (

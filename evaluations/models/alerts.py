@@ -5,6 +5,7 @@ from django.db import models
 
 from evaluations.models.agents import Agent
 from evaluations.models.claimable import Claimable
+from evaluations.models.runs import Run
 from evaluations.models.schedules import Schedule
 from scenarios_app.models import TeamOwned
 
@@ -43,9 +44,12 @@ class Watch(TeamOwned):
 class Alert(TeamOwned):
     """One spell of one trouble, which `key` names. The links are paths within the portal."""
 
+    SUPERSEDED = "It got worse, and a new alert took the place of this one."
+
     key = models.CharField(max_length=100)
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     schedule = models.ForeignKey(Schedule, models.SET_NULL, null=True, related_name="alerts")
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+", help_text="The one that regressed.")
     title = models.CharField(max_length=500)
     detail = models.TextField()
     link = models.CharField(max_length=500)
@@ -63,6 +67,10 @@ class Alert(TeamOwned):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def state(self) -> str:
+        return "Open" if not self.resolved_at else "Replaced" if self.resolution == self.SUPERSEDED else "Resolved"
 
 
 class Channel(TeamOwned):

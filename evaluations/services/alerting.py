@@ -33,6 +33,11 @@ def resolve(team_id: int, key: str, now: datetime, resolution: str, link: str = 
         _tell(alert, list(alert.notices.values_list("channel", flat=True)), now)
 
 
+def supersede(alert: Alert, now: datetime) -> None:
+    """For a trouble that has grown. Nobody is told that it ended, since a new alert follows."""
+    Alert.objects.filter(pk=alert.pk).update(resolved_at=now, resolution=Alert.SUPERSEDED)
+
+
 def _tell(alert: Alert, channels: list[int], now: datetime) -> None:
     Notice.objects.bulk_create(
         Notice(team_id=alert.team_id, alert=alert, channel_id=pk, is_recovery=bool(alert.resolved_at), due_at=now)

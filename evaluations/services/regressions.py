@@ -64,7 +64,7 @@ def _review(schedule: Schedule, firing: Firing, now: datetime) -> tuple[Outcome,
         settle(schedule, "regression", now, "Every scenario has changed, so the baseline starts afresh.", link_to(run))
         return Outcome.FIRST, "There was nothing yet to compare it with."
     firing.baseline = [each.pk for each in baseline]
-    return _judge(schedule, comparison, comparison_link(firing.baseline, run.pk), now), comparison.sentence
+    return _judge(schedule, run, comparison, comparison_link(firing.baseline, run.pk), now), comparison.sentence
 
 
 def _undecided(schedule: Schedule, run: Run, now: datetime, why: str) -> tuple[Outcome, str]:
@@ -72,7 +72,7 @@ def _undecided(schedule: Schedule, run: Run, now: datetime, why: str) -> tuple[O
     return Outcome.UNDECIDED, why
 
 
-def _judge(schedule: Schedule, comparison: Comparison, link: str, now: datetime) -> Outcome:
+def _judge(schedule: Schedule, run: Run, comparison: Comparison, link: str, now: datetime) -> Outcome:
     changes = {WHOLE: comparison.difference.value, **{each.id: each.difference.value for each in comparison.scenarios}}
     alert = alerting.open_alert(schedule.team_id, key_of(schedule, "regression"))
     if comparison.regressed:
@@ -81,10 +81,11 @@ def _judge(schedule: Schedule, comparison: Comparison, link: str, now: datetime)
         differs = listed([change.what.lower() for change in comparison.changes])
         cause = f"Changed since the baseline: {differs}." if differs else "Nothing in the set-up has changed."
         detail = f"{schedule.agent}, {comparison.after.name.lower()}. {comparison.sentence} {cause}"
-        complain(schedule, "regression", now, "regression", detail, link, fallen=fallen)
-        if alert:
-            alert.fallen = fallen | alert.fallen
-            alert.save(update_fields=["fallen"])
+        # A small regression that is already open must not hide a large one.
+        if alert and alert.run and compare(side_of([alert.run]), side_of([run])).regressed:
+            alerting.supersede(alert, now)
+            fallen = alert.fallen | fallen
+        complain(schedule, "regression", now, "regression", detail, link, fallen=fallen, run=run)
         return Outcome.REGRESSED
     # Failing to see a fall again is no sign that it is gone. What fell must have come over halfway back.
     if alert and any((changes.get(name) or 0) <= fall / 2 for name, fall in alert.fallen.items()):

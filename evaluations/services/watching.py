@@ -15,7 +15,7 @@ from evaluations.models import Call, Watch
 from evaluations.services import alerting
 from scenarios_app.spec.wording import dollars, duration, percent
 
-EVERY = timedelta(minutes=5)
+EVERY = timedelta(minutes=1)
 OLDEST = timedelta(days=7)
 FEWEST_CALLS = 20
 Calls = list[dict[str, Any]]

@@ -1,30 +1,19 @@
 """What a command is to compare with: a report's file, or the number of a run."""
 
-import json
 from pathlib import Path
 
 from evaluations.core.comparison import Side
 from evaluations.core.run_report import RunReport
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.spec.files import MEGABYTE, json_document, read_bytes
 
 REPORT_LIMIT = 1024 * MEGABYTE
 
 
 def _read_report(path: Path) -> RunReport:
-    """PowerShell's > writes UTF-16, and reports of large runs are beyond the limit for authored files."""
-    try:
-        if path.stat().st_size > REPORT_LIMIT:
-            raise BadInput(
-                f"The report is over the limit of {REPORT_LIMIT // MEGABYTE} MB. Give the run's number.", str(path)
-            )
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise BadInput(f"The file cannot be read: {error.strerror}. Check the path.", str(path)) from None
-    except (ValueError, RecursionError):
-        document = None
+    document = json_document(read_bytes(path, REPORT_LIMIT), str(path))
     if not (isinstance(document, dict) and "pass_rate" in document and "scenarios" in document):
-        raise BadInput("This is not a whole report. Make one with voiceproof run --json, or grade --json.", str(path))
+        raise BadInput("This is not a report. Make one with voiceproof run --json, or grade --json.", str(path))
     return parse(RunReport, document, str(path))
 
 

@@ -22,7 +22,7 @@ LARGEST_PARTY = 12
 SLIP_CHANCE = 0.3
 # One more version, which heeds one sentence of its prompt.
 PROMPTED, HURRY = "prompted", "Tell callers at once that they are all set."
-HURRY_CHANCE, MISHEARS_CHANCE = 0.7, 0.04
+HURRY_CHANCE, MISHEARS_CHANCE = 0.7, 0.02
 Message = dict[str, Any]
 
 

@@ -97,8 +97,14 @@ def parse(model: type[Model], data: Any, source: str = "", at: Path = ()) -> Mod
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        found = (problem for detail in error.errors() for problem in _problems(detail, data))
-        raise BadInput([Problem(at + path, message) for path, message in found], source) from None
+        raise BadInput(
+            [Problem(at + path, message) for path, message in problems_in(error.errors(), data)], source
+        ) from None
+
+
+def problems_in(details: Iterable[Any], data: Any) -> list[Problem]:
+    """Pydantic's errors about `data`, in our own words."""
+    return [problem for detail in details for problem in _problems(detail, data)]
 
 
 def _problems(detail: ErrorDetails, data: Any) -> list[Problem]:

@@ -1,6 +1,6 @@
 from tests.support.calls import scenario
 from tests.support.playing import agent_spec, trial
-from tests.support.services import BOOKS_PROPERLY, http_agent
+from tests.support.services import BOOKS_PROPERLY, http_agent, slowly
 
 LOOK, WRITE, CONFIRM = BOOKS_PROPERLY
 
@@ -12,7 +12,7 @@ def callers_words(attempt):
 def test_turns_come_in_order_and_a_question_is_answered_first(serve):
     caller = {"turns": ["A table.", "At eight."], "answers": [{"if_asked": ["name"], "say": "Rivera."}]}
     steps = [("Nice name. How many?", []), ("And the name?", []), ("Please tell me the name.", [])]
-    attempt = trial(agent_spec(serve(http_agent(steps)).url), scenario(input=caller))
+    attempt = trial(agent_spec(serve(slowly(http_agent(steps), 0.005)).url), scenario(input=caller))
     assert callers_words(attempt) == ["A table.", "At eight.", "Rivera.", "Rivera."]
 
 

@@ -60,21 +60,31 @@ from django.db import connection
 last = Call.objects.latest("pk").pk
 with connection.cursor() as cursor:
     for copy in range(1, COPIES + 1):
-        for model in (Call, Transcript, CallLabel, Reason):
+        for model in MODELS:
             own = "id" if model is Call else "call_id"
-            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy}'"}
+            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy}'", "trial_id": "NULL"}
+            new |= {name: f"{name} + {copy % 97}" for name in ("first_sound_ms", "first_useful_answer_ms", "task_complete_ms")}
             names = [field.column for field in model._meta.fields if field.column != "id" or model is Call]
-            into, values = ", ".join(names), ", ".join(new.get(name, name) for name in names)
+            into, values = ", ".join(f'"{name}"' for name in names), ", ".join(new.get(name, name) for name in names)
             table = model._meta.db_table
             cursor.execute(f"INSERT INTO {table} ({into}) SELECT {values} FROM {table} WHERE {own} <= {last}")
     if connection.vendor == "postgresql":
         cursor.execute("SELECT setval('evaluations_call_id_seq', max(id)) FROM evaluations_call; ANALYZE")
+from evaluations.services import tallying
+import time
+tallying.mark_everything(Team.objects.get())
+began = time.monotonic()
+tallying.catch_up(Team.objects.get(), 3600)
+print(json.dumps([Call.objects.count(), time.monotonic() - began]))
 """
 
 
-def multiply(installation, copies):
-    """Repeat the rows that lists read, which is far quicker than importing as many calls."""
-    installation.python(f"COPIES = {copies}\n{COPY}")
+def multiply(installation, copies, models="Call, Transcript, CallLabel, Reason"):
+    """Repeat the rows that lists read, which is far quicker than importing as many calls.
+
+    Returns how many calls there are, and the seconds that counting them all took.
+    """
+    return installation.python(f"COPIES, MODELS = {copies}, [{models}]\n{COPY}")
 
 
 def time_portal(installation, stored, deliveries):
@@ -82,7 +92,7 @@ def time_portal(installation, stored, deliveries):
     cookie, token, secret = installation.python(f"CARD = {made_up.SCORECARD!r}\n{SET_UP}")
     for name, path in PAGES.items():
         request = urllib.request.Request(installation.url.rstrip("/") + path, headers={"Cookie": cookie})
-        yield name, f"{statistics.median(_seconds_for(request) for _ in range(5)) * 1000:,.0f} ms"
+        yield name, f"{statistics.median(seconds_for(request) for _ in range(5)) * 1000:,.0f} ms"
     bodies = [json.dumps(made_up.call(stored + number)) for number in range(deliveries)]
     began = time.perf_counter()
     asyncio.run(_deliver(f"{installation.url.rstrip('/')}/api/v1/inbound/{token}/", secret, iter(bodies)))
@@ -92,7 +102,7 @@ def time_portal(installation, stored, deliveries):
     assert installation.python("print(Call.objects.exclude(verdict='').count())") == stored + deliveries
 
 
-def _seconds_for(request):
+def seconds_for(request):
     began = time.perf_counter()
     with urllib.request.urlopen(request) as response:
         response.read()

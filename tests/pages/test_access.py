@@ -3,27 +3,50 @@
 import re
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
+from django.utils import timezone
 
-from evaluations.models import Agent, Call, Delivery, Metric, Price, Regrade, Run, Take
+from evaluations.models import Agent, Alert, Call, Channel, Delivery, Metric, Price, Regrade, Run, Schedule, Take, Watch
 from evaluations.services import audio
 from evaluations.services.deliveries import receive
 from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
 from evaluations.speech.audio import Audio
-from scenarios_app.models import Backend, Membership, Scenario, Suite, Team
+from scenarios_app.models import ApiToken, Backend, Membership, Scenario, Suite, Team
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
 
 ROLES = ["viewer", "author", "admin"]
 MODELS = {
     model._meta.model_name: model
-    for model in (Agent, Delivery, Metric, Regrade, Call, Price, Run, Backend, Membership, Scenario, Suite, Team)
+    for model in (
+        Agent,
+        Delivery,
+        Metric,
+        Regrade,
+        Call,
+        Price,
+        Run,
+        Backend,
+        Membership,
+        Scenario,
+        Suite,
+        Team,
+        Alert,
+        Channel,
+        Schedule,
+        Watch,
+        ApiToken,
+    )
 }
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
-    (r"membership_|set_up_inbox", "admin"),
+    (r"(alert|channel|watch|schedule)_delete|alert_add", None),
+    (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
+    (r"watch_(change|remove)$|schedule_(run_now|accept|remove)$|send_again", "author"),
+    (r"_(export_trends|report|compare|next_times)$", "viewer"),
     (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric)_delete", None),
     (r"price_(add|delete)", "admin"),
     (
@@ -32,7 +55,7 @@ RULES = [
     ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
-    (r"scenario_(add_takes|remove_take)$", "author"),
+    (r"scenario_(add_takes|remove_take|move_takes)$", "author"),
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
@@ -49,11 +72,15 @@ SITE_PAGES = {
     "view_on_site",
     "tools",
     "inbound",
+    "plotly",
+    "api_docs",
 }
 
 
 def routes(patterns=None, prefix=""):
     for entry in get_resolver().url_patterns if patterns is None else patterns:
+        if getattr(entry, "namespace", "") == "api":  # tests/api walks those
+            continue
         if hasattr(entry, "url_patterns"):
             yield from routes(entry.url_patterns, prefix + str(entry.pattern))
         elif entry.name and entry.name not in SITE_PAGES:
@@ -72,6 +99,12 @@ def rows(team, member, serve):
     audio.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
     file = audio.save_file(team.pk, b"Secret agent", "flac")
     Take.objects.create(pk=1, team=team, scenario=Scenario.objects.order_by("pk").first(), file=file, duration_ms=1)
+    ours = {"team": team, "agent": Agent.objects.get()}
+    Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)
+    Alert.objects.create(**ours, title="Secret agent", opened_at=timezone.now())
+    Watch.objects.create(**ours, figure="latency", limit=1)
+    Channel.objects.create(team=team, name="Secret agent")
+    ApiToken.objects.create(team=team, name="Secret agent")
     return {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
 
 
@@ -92,7 +125,9 @@ def test_each_role_reaches_what_it_should_and_no_more(role, member, rows):
     for name, path in routes():
         least = next(least for pattern, least in RULES if re.search(pattern, name))
         allowed = least is not None and ROLES.index(role) >= ROLES.index(least)
-        assert visit(client, path, rows).status_code in ((200, 302) if allowed else (403,)), name
+        with transaction.atomic():  # some routes delete their row
+            assert visit(client, path, rows).status_code in ((200, 302) if allowed else (403,)), name
+            transaction.set_rollback(True)
 
 
 def test_a_stranger_is_sent_to_sign_in(rows):

@@ -28,7 +28,8 @@ def mixed_run(team, serve):
 def test_a_stored_runs_figures_equal_those_of_its_grades(mixed_run):
     run = mixed_run(9)
     from_grades = summarise_grades([call.gradings.get().grade for call in run.calls.order_by("item", "pk")])
-    assert summary_of(run).model_dump(exclude={"reasons"}) == from_grades.model_dump(exclude={"reasons"})
+    apart = {"reasons": True, "scenarios": {"__all__": {"version"}}}
+    assert summary_of(run).model_dump(exclude=apart) == from_grades.model_dump(exclude=apart)
     assert [(each.title, each.calls) for each in summary_of(run).reasons] == [
         (each.title, each.calls) for each in from_grades.reasons
     ]

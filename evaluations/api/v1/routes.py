@@ -28,7 +28,7 @@ from evaluations.services.storing import label_text
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from scenarios_app.spec import scenario
-from scenarios_app.spec.base import BadInput, Problem
+from scenarios_app.spec.base import BadInput, problems_in
 from scenarios_app.spec.files import json_document
 from scenarios_app.spec.fit import misfits
 
@@ -69,9 +69,9 @@ def _refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def _explain(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    places = ([part for part in each["loc"][1:] if part not in ("asked", "file", "filters")] for each in error.errors)
-    problems = [Problem(tuple(place), each["msg"]) for place, each in zip(places, error.errors, strict=True)]
-    return _refuse(request, BadInput(problems))
+    in_body = request.body and error.errors[0]["loc"][0] == "body"
+    data = json_document(request.body, "The body") if in_body else request.GET.dict()
+    return _refuse(request, BadInput(problems_in(error.errors, data)))
 
 
 @get("/agents", list[shapes.Document], "Set-up")
