@@ -73,7 +73,7 @@ class ScheduleForm(WhenForm, PlayingForm):
             self.fields[name].queryset = rows  # type: ignore[attr-defined]
         repeats = self.fields["repeats"]
         repeats.required = True
-        repeats.help_text = "With 20, one scenario's fall from 95% to 30% is caught about nine times in ten."
+        repeats.help_text = "With 20, one scenario's fall from 95% to 30% is caught over four times in five."
 
     def filled(self) -> Schedule:
         for name in self.STORED:

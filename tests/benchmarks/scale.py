@@ -14,6 +14,7 @@ from tests.support.servers import Postgres, Redis, wait_for
 
 DAY = f"since={date.today() - timedelta(days=10)}&until={date.today() - timedelta(days=10)}"
 MONTH = f"since={date.today() - timedelta(days=29)}&until={date.today()}"
+REASON = "Success+was+claimed+before+the+write"
 PAGES = {
     "Overview, test runs": "/",
     "Overview, production": "/?kind=production",
@@ -25,8 +26,7 @@ PAGES = {
     "  failed": "/evaluations/call/?result=failed",
     "  from a point": f"/evaluations/call/?kind=test&agent=2&counted=1&{DAY}",
     "  from a heat map's cell": f"/evaluations/call/?kind=test&counted=1&scenario=1&variation=0&{DAY}",
-    "  from a reason": "
-    "f"/evaluations/call/?kind=test&counted=1&result=failed&reason=Success+was+claimed+before+the+write&{MONTH}",
+    "  from a reason": f"/evaluations/call/?kind=test&counted=1&result=failed&reason={REASON}&{MONTH}",
     "  from a cost bar": f"/evaluations/call/?kind=test&counted=1&order=cost&{DAY}",
     "API: trends": "/api/v1/trends?kind=test",
     "API: 100 calls": "/api/v1/calls?kind=production",
@@ -44,8 +44,10 @@ IDLE = "print(json.dumps(not (Run.objects.filter(status__in=Run.ACTIVE).exists()
 
 @click.command()
 @click.option("--postgres", is_flag=True, help="With PostgreSQL and RQ, in the place of SQLite.")
-def main(postgres):
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+@click.option("--folder", help="An empty folder in which to keep the store, for profiling.")
+def main(postgres, folder):
+    with ExitStack() as stack:
+        folder = folder or stack.enter_context(tempfile.TemporaryDirectory())
         servers = {}
         if postgres:
             servers["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
@@ -54,11 +56,11 @@ def main(postgres):
         demo = here.portal("demo", "--days", 30)
         wait_for(lambda: here.python(IDLE), 120)
         demo.terminate()
-        headers, columns = here.python(KEYS), []
+        columns = []
         for copies in (3, 99):
             calls, seconds = multiply(here, copies, "Call, Reason")
             click.echo(f"Counting {calls:,} calls afresh took {seconds:.1f} s")
-            portal = here.portal("demo")
+            portal, headers = here.portal("demo"), here.python(KEYS)
             requests = [urllib.request.Request(here.url + path, headers=headers) for path in PAGES.values()]
             columns.append([statistics.median(seconds_for(request) for _ in range(9)) * 1000 for request in requests])
             portal.terminate()

@@ -17,7 +17,10 @@ def picture(page, name):
 
 
 def draw(page):
-    page.goto("/evaluations/run/2/change/")
+    page.goto("/?agent=2")
+    expect(page.locator("#chart-pass_rate .point").first).to_be_visible()
+    picture(page, "overview")
+    page.goto("/evaluations/run/32/change/")
     expect(page.get_by_text("Finished", exact=True)).to_be_visible(timeout=60_000)
     picture(page, "run")
     page.get_by_role("row", name="Six, actually seven").get_by_label("Trial 1, failed").click()
@@ -40,7 +43,7 @@ def draw_voice(page):
 
 
 if __name__ == "__main__":
-    for options, drawing in [([], draw), (["--voice"], draw_voice)]:
+    for options, drawing in [(["--days", 30], draw), (["--voice"], draw_voice)]:
         with tempfile.TemporaryDirectory() as folder, chromium() as browser, closing(Installation(folder)) as demo:
             demo.portal("demo", *options)
             drawing(sign_in(browser, demo.url, demo.user, demo.password))
