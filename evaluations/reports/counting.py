@@ -25,12 +25,11 @@ def count_block(team_id: int, number: int, zone: ZoneInfo) -> dict[str, Counts]:
     """By "agent kind day". A "Try it" from an editor says little about an agent, and is left out."""
     ids = (number * BLOCK, (number + 1) * BLOCK - 1)
     reasons = defaultdict(list)
-    for call, is_metric, title in Reason.objects.filter(call__id__range=ids, regrade=None).values_list(
-        "call", "is_metric", "title"
-    ):
-        reasons[call].append((is_metric, title))
+    # Filters on the team or the regrade would lead SQLite to the wrong index, so those are checked here.
+    of_block = Reason.objects.filter(call__id__range=ids).values_list("call", "regrade", "is_metric", "title")
+    for call, regrade, is_metric, title in of_block:
+        reasons[call] += [] if regrade else [(is_metric, title)]
     days: dict[str, Counts] = defaultdict(Counter)
-    # The team is checked here, since a filter on it would lead SQLite to the wrong index.
     for call in Call.objects.filter(pk__range=ids).order_by().values(*COLUMNS, "team", "run__is_try"):
         if call["team"] == team_id and not call["run__is_try"]:
             day = call["started_at"].astimezone(zone).date()

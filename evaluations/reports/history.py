@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -30,6 +30,7 @@ ORDERS: dict[str, tuple[Any, ...]] = {
     "latency": (F("response_latency_ms").desc(nulls_last=True), "-pk"),
     "wait": (F("first_useful_answer_ms").desc(nulls_last=True), "-pk"),
 }
+MANY = 5000
 MATCHING = {
     "sqlite": "SELECT rowid FROM transcript_search WHERE transcript_search MATCH %s",
     "postgresql": "SELECT call_id FROM evaluations_transcript WHERE transcript_words(text) @@ "
@@ -89,12 +90,19 @@ class Search:
             calls = calls.filter(started_at__lt=midnight(self.until + timedelta(days=1)))
         if title := self.metric or self.reason:
             reasons = Reason.objects.filter(team=team, title=title, is_metric=bool(self.metric), regrade=self.regrade)
-            calls = calls.filter(pk__in=reasons.values("call"))
+            calls = _having(calls, reasons)
         if self.metadata:
-            calls = calls.filter(pk__in=CallLabel.objects.filter(text=self.metadata).values("call"))
+            calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
         if self.q:
             calls = calls.filter(pk__in=RawSQL(MATCHING[connection.vendor], [_phrases(self.q)]))
         return calls.order_by(*ORDERS[self.order])
+
+
+def _having(calls: QuerySet[Call], rows: QuerySet[Any]) -> QuerySet[Call]:
+    """A few rows are quickest looked up first. Where there are many, the newest calls soon yield a page of them."""
+    if rows[MANY:].exists():
+        return calls.filter(Exists(rows.filter(call=OuterRef("pk"))))
+    return calls.filter(pk__in=rows.values("call"))
 
 
 def midnight(day: date) -> datetime:

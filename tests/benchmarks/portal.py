@@ -62,7 +62,7 @@ with connection.cursor() as cursor:
     for copy in range(1, COPIES + 1):
         for model in MODELS:
             own = "id" if model is Call else "call_id"
-            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy}'", "trial_id": "NULL"}
+            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy * last}'", "trial_id": "NULL"}
             new |= {name: f"{name} + {copy % 97}" for name in ("first_sound_ms", "first_useful_answer_ms")}
             names = [field.column for field in model._meta.fields if field.column != "id" or model is Call]
             into, values = ", ".join(f'"{name}"' for name in names), ", ".join(new.get(name, name) for name in names)
