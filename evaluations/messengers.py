@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import apprise
+from apprise.utils.parse import parse_qsd
 
 from scenarios_app.spec.base import BadInput
 
@@ -34,7 +35,7 @@ def _service(address: str) -> Any:
         parts = urlsplit(address)
     except ValueError:
         raise BadInput(HELP) from None
-    if any(name.lower().startswith(_READS_FILES) for name, _ in parse_qsl(parts.query, separator="&")):
+    if any(name.startswith(_READS_FILES) for name in parse_qsd(address.partition("?")[2])["qsd"]):
         raise BadInput("Templates and key files cannot be used here. Leave them out of the address.")
     service = apprise.Apprise.instantiate(address, asset=asset)
     if type(service).__name__ not in SERVICES and parts.scheme in ("http", "https"):

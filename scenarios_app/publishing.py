@@ -65,11 +65,14 @@ def named(model: type[Kind], team: Team, name: str) -> Kind:
 
 
 @transaction.atomic
-def freeze(model: type[Document], team: Team, spec: Spec) -> Any:
-    """A version for a file that is being run. It never replaces what someone has edited in the browser."""
+def freeze(model: type[Document], team: Team, spec: Spec, *, aside: bool = False) -> Any:
+    """A version for a file that is being run. It never replaces what someone has edited in the browser.
+
+    With `aside` it replaces nothing: a branch under test must not become what the schedules run.
+    """
     _lock(team.pk)
     document = named(model, team, model.name_of(spec))
-    if not document.pk or document.current.note == FROM_A_FILE:
+    if not document.pk or (document.current.note == FROM_A_FILE and not aside):
         return publish(document, spec, note=FROM_A_FILE).current
     known = document.versions.filter(digest=digest_of(spec)).order_by("number").last()
     return known or _add_version(document, spec, None, FROM_A_FILE)

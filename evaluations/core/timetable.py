@@ -14,7 +14,7 @@ DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "satur
 GROUPS = {"daily": "*", "day": "*", "nightly": "*", "night": "*", "weekday": "1-5", "weekend": "0,6"}
 _EVERY = re.compile(r"hourly|every (?:(\d+) )?(hour|minute)s?")
 _AT = re.compile(
-    r"(?P<before>.*?)(?:\bat )?\b(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap]m)?\b(?P<after>\D*)"
+    r"(?P<before>.*?)(?P<at>\bat )?\b(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap]m)?\b(?P<after>\D*)"
 )
 _RANGE = re.compile(r"([a-z]+) ?(?:-|–|\bto\b) ?([a-z]+)")
 
@@ -44,11 +44,16 @@ def _every(text: str) -> str | None:
 def _daily(text: str) -> str:
     if not (found := _AT.fullmatch(text)) or (found["half"] and not 1 <= int(found["hour"]) <= 12):
         raise BadInput(HELP)
+    if not (found["at"] or found["minute"] or found["half"]):  # "every 2 days" names no time
+        raise BadInput(HELP)
+    if "night" in text and not found["half"] and 6 <= int(found["hour"]) <= 12:
+        raise BadInput("Say am or pm, or use the 24-hour clock.")
     hour = int(found["hour"]) % 12 + 12 * (found["half"] == "pm") if found["half"] else int(found["hour"])
     days = _RANGE.sub(_days_between, f"{found['before']} {found['after']}")
     words = [word for word in re.split(r"[\s,]+", days) if word not in ("", "every", "each", "on", "and")]
     fields = [GROUPS.get(word.removesuffix("s")) or str(_day(word)) for word in words]
-    return f"{int(found['minute'] or 0)} {hour} * * {'*' if '*' in fields or not fields else ','.join(fields)}"
+    named = [field for field in fields if field != "*"]  # "Friday night" is Friday
+    return f"{int(found['minute'] or 0)} {hour} * * {','.join(named) or '*'}"
 
 
 def _days_between(found: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evaluations.core.comparison import Comparison, compare
 from evaluations.models import Firing, Run, Schedule
+from evaluations.models.fields import storable
 from evaluations.reports.sides import side_of
 from evaluations.services import alerting
 from evaluations.services.scheduling import complain, key_of, link_to, settle
@@ -18,6 +19,7 @@ from scenarios_app.spec.wording import count, listed
 
 ROLLING_RUNS = 5
 WHOLE = ""
+STAYS_OPEN = "The regression stays open until the latest run is accepted as the baseline."
 Outcome = Firing.Outcome
 
 
@@ -25,13 +27,21 @@ def to_review() -> QuerySet[Firing]:
     return Firing.objects.filter(outcome="").exclude(run__status__in=Run.ACTIVE)
 
 
+def _decided(schedule: Schedule) -> QuerySet[Firing]:
+    return schedule.firings.filter(run__isnull=False).exclude(outcome__in=["", Outcome.UNDECIDED, Outcome.NOT_RUN])
+
+
 def review_finished(now: datetime | None = None) -> None:
     for pk, schedule_id in to_review().order_by("due_at").values_list("pk", "schedule"):
         with transaction.atomic():
             schedule = Schedule.objects.select_for_update(no_key=True).filter(pk=schedule_id).first()
             if schedule and (firing := to_review().filter(pk=pk).first()):
-                firing.outcome, firing.note = _review(schedule, firing, now or timezone.now())
-                firing.note = firing.note.replace("\0", "")
+                with transaction.atomic():
+                    firing.outcome, note = _review(schedule, firing, now or timezone.now())
+                    # An old run that was retried says nothing of today, so the alerts stay as they are.
+                    if _decided(schedule).filter(due_at__gt=firing.due_at).exists():
+                        transaction.set_rollback(True)
+                firing.note = storable(note, 5000)
                 firing.save()
 
 
@@ -56,15 +66,20 @@ def _review(schedule: Schedule, firing: Firing, now: datetime) -> tuple[Outcome,
         trials = f"{run.counts.inconclusive:,} of {count(run.planned, 'trial')}"
         return _undecided(schedule, run, now, f"{run} has no verdict for {trials}. {run.message}".strip())
     baseline = baseline_of(schedule, run.pk)
+    if schedule.pinned and schedule.pinned.counts.too_inconclusive:
+        return _undecided(schedule, run, now, f"Over 10% of {schedule.pinned} has no verdict. Pin another run.")
     comparison = compare(side_of(baseline), side_of([run])) if baseline else None
     if schedule.pinned and comparison and not comparison.scenarios:
         return _undecided(schedule, run, now, f"{comparison.sentence} Pin a newer run.")
     settle(schedule, "broken", now, f"{run} has a result.", link_to(run))
     if not (comparison and comparison.scenarios):
-        settle(schedule, "regression", now, "Every scenario has changed, so the baseline starts afresh.", link_to(run))
+        if alerting.open_alert(schedule.team_id, key_of(schedule, "regression")):
+            return Outcome.NOT_RECOVERED, f"There is nothing left to compare it with. {STAYS_OPEN}"
         return Outcome.FIRST, "There was nothing yet to compare it with."
     firing.baseline = [each.pk for each in baseline]
-    return _judge(schedule, run, comparison, comparison_link(firing.baseline, run.pk), now), comparison.sentence
+    outcome = _judge(schedule, run, comparison, comparison_link(firing.baseline, run.pk), now)
+    unseen = outcome == Outcome.NOT_RECOVERED and comparison.unpaired
+    return outcome, " ".join([comparison.sentence, *(comparison.warnings[-1:] if unseen else [])])
 
 
 def _undecided(schedule: Schedule, run: Run, now: datetime, why: str) -> tuple[Outcome, str]:
@@ -88,7 +103,7 @@ def _judge(schedule: Schedule, run: Run, comparison: Comparison, link: str, now:
         complain(schedule, "regression", now, "regression", detail, link, fallen=fallen, run=run)
         return Outcome.REGRESSED
     # Failing to see a fall again is no sign that it is gone. What fell must have come over halfway back.
-    if alert and any((changes.get(name) or 0) <= fall / 2 for name, fall in alert.fallen.items()):
+    if alert and any(name not in changes or (changes[name] or 0) <= fall / 2 for name, fall in alert.fallen.items()):
         return Outcome.NOT_RECOVERED
     settle(
         schedule, "regression", now, f"{comparison.after.name} is back near the baseline. {comparison.sentence}", link
@@ -100,8 +115,7 @@ def _judge(schedule: Schedule, run: Run, comparison: Comparison, link: str, now:
 def accept_latest(schedule: Schedule, who: str, now: datetime) -> None:
     """For a change that was meant, or that the team will live with."""
     schedule = Schedule.objects.select_for_update(no_key=True).get(pk=schedule.pk)
-    decided = schedule.firings.filter(run__isnull=False).exclude(outcome__in=["", Outcome.UNDECIDED, Outcome.NOT_RUN])
-    if not (firing := decided.first()) or not firing.run:
+    if not (firing := _decided(schedule).first()) or not firing.run:
         raise BadInput("No run of this schedule has a result yet.")
     schedule.baseline_from, schedule.pinned = firing.run.pk, schedule.pinned and firing.run
     schedule.save()

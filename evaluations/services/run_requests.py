@@ -26,20 +26,26 @@ def find(model: type[Row], team: Team, name: str) -> Row:
 
 
 @transaction.atomic
-def plan(author: Author, asked: RunRequest, takes_of: Callable[[ScenarioVersion], list[Take]] = lambda _: []) -> Run:
+def plan(
+    author: Author,
+    asked: RunRequest,
+    takes_of: Callable[[ScenarioVersion], list[Take]] = lambda _: [],
+    *,
+    aside: bool = False,
+) -> Run:
     team = author.team
     if isinstance(asked.agent, AgentSpec):
         authoring.check_agent_address(author, publishing.named(Agent, team, asked.agent.name), asked.agent)
     for backend in asked.backends:
         authoring.check_addresses(author, publishing.named(Backend, team, backend.name), backend)
     suite = find(Suite, team, asked.suite) if asked.suite else None
-    versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios)]
+    versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
     options = runs.RunOptions(
         repeats=asked.repeats,
         concurrency=asked.concurrency or runs.DEFAULT_CONCURRENCY,
         cap_usd=asked.max_spend_usd,
         scorecard=scorecards.freeze(team, asked.scorecard) if asked.scorecard else None,
-        backends={each.name: publishing.freeze(Backend, team, each) for each in asked.backends},
+        backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},
         title=asked.title or (suite.name if suite and not asked.scenarios else ""),
         suite=None if asked.scenarios else suite,
         user=author.user,
@@ -47,14 +53,14 @@ def plan(author: Author, asked: RunRequest, takes_of: Callable[[ScenarioVersion]
         conditions=asked.conditions,
         takes={version.owner_id: takes_of(version) for version in versions if "walk" in asked.stages},
     )
-    return runs.plan_run(_versions(Agent, team, [asked.agent])[0], versions, options)
+    return runs.plan_run(_versions(Agent, team, [asked.agent], aside)[0], versions, options)
 
 
-def _versions(model: Any, team: Team, named_or_given: Sequence[Any]) -> list[Any]:
+def _versions(model: Any, team: Team, named_or_given: Sequence[Any], aside: bool) -> list[Any]:
     versions = []
     for each in named_or_given:
         if not isinstance(each, str):
-            versions.append(publishing.freeze(model, team, each))
+            versions.append(publishing.freeze(model, team, each, aside=aside))
         elif getattr(row := find(model, team, each), "is_draft", False):
             raise BadInput(f'The scenario "{each}" is a draft. Someone must check and save it first.')
         else:

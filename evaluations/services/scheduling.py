@@ -1,5 +1,6 @@
 """Starting schedules' runs. Each time comes once, however many schedulers there are."""
 
+import logging
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -7,6 +8,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from evaluations.models import AgentVersion, Firing, Run, Schedule
+from evaluations.models.fields import storable
 from evaluations.models.schedules import LATE
 from evaluations.services import alerting, runs
 from scenarios_app.models import ScenarioVersion
@@ -68,10 +70,14 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
         complain(schedule, "stuck", now, "a run is stuck", firing.note, link_to(earlier))
     else:
         try:
-            firing.run = runs.start_run(*order_of(schedule, schedule.repeats))
-        except BadInput as error:
-            firing.outcome, firing.note = Firing.Outcome.NOT_RUN, str(error)
-            complain(schedule, "broken", now, "no result", f"The run could not start. {error}", link_to(schedule))
+            with transaction.atomic():
+                firing.run = runs.start_run(*order_of(schedule, schedule.repeats))
+        except Exception as error:  # one schedule's trouble must not hold up the others
+            if not isinstance(error, BadInput):
+                logging.getLogger(__name__).exception("Schedule %s could not start", schedule.pk)
+            why = str(error) if isinstance(error, BadInput) else "Voiceproof itself failed. The worker's log says how."
+            firing.outcome, firing.note = Firing.Outcome.NOT_RUN, storable(why, 5000)
+            complain(schedule, "broken", now, "no result", f"The run could not start. {why}", link_to(schedule))
     firing.save()
     return firing
 

@@ -18,6 +18,7 @@ from scenarios_app.spec.wording import dollars, duration, percent
 EVERY = timedelta(minutes=1)
 OLDEST = timedelta(days=7)
 FEWEST_CALLS = 20
+DECIDED = ("passed", "failed")  # a judge's outage must not count against the agent
 Calls = list[dict[str, Any]]
 
 
@@ -35,7 +36,7 @@ class Gauge(NamedTuple):
 
 
 def _pass_rate(calls: Calls) -> Reading:
-    verdicts = [call["verdict"] for call in calls if call["verdict"] in ("passed", "failed")]
+    verdicts = [call["verdict"] for call in calls if call["verdict"] in DECIDED]
     rate = statistics.wilson(verdicts.count("passed"), len(verdicts))
     return Reading(Interval(**{name: (getattr(rate, name) or 0) * 100 for name in Interval.model_fields}), rate.n)
 
@@ -49,7 +50,7 @@ def _mean_of(column: str) -> Callable[[Calls], Reading]:
 
 
 def _cost_per_success(calls: Calls) -> Reading:
-    priced = [call for call in calls if call["verdict"] and call["cost_usd"] is not None]
+    priced = [call for call in calls if call["verdict"] in DECIDED and call["cost_usd"] is not None]
     passed = sum(call["verdict"] == "passed" for call in priced)
     # With no success at all, the cost of one is at least all that was spent.
     return Reading(differences.cost_per_success(Sums.of(_known(priced, "cost_usd")), passed or 1), len(priced))

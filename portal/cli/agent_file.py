@@ -26,7 +26,7 @@ def read_backend(path: Path) -> Backend:
     return parse(Backend, read_json(path), str(path))
 
 
-def read_agent(path: Path) -> AgentFile:
+def read_agent(path: Path, *, needs_key: bool = True) -> AgentFile:
     """`api_key_env` names the variable that holds the key, and `backend` may be the path of a backend file."""
     document = read_json(path)
     variable = backend = None
@@ -39,7 +39,7 @@ def read_agent(path: Path) -> AgentFile:
             backend = read_backend(path.parent / document["backend"])
             document["backend"] = backend.name
     spec = parse(AgentSpec, document, str(path))
-    if variable and not os.environ.get(str(variable)):
+    if needs_key and variable and not os.environ.get(str(variable)):
         raise BadInput([Problem(("api_key_env",), "The variable that this names is not set. Export it.")], str(path))
     variable = variable or USUAL_VARIABLES.get(spec.audience)
     return AgentFile(spec, os.environ.get(str(variable)) if variable else None, backend)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from evaluations.core.comparison import Comparison
-from evaluations.core.summary import Summary
+from evaluations.core.summary import MOST_INCONCLUSIVE, Summary
 from portal.cli.report import FAILED, INCONCLUSIVE, PASSED
-from scenarios_app.spec.wording import count, percent
+from scenarios_app.spec.wording import count, percent, quoted
 
 
 class Gate(NamedTuple):
@@ -25,12 +25,25 @@ def gate(summary: Summary, minimum_rate: float | None, comparison: Comparison | 
     rate = f"The pass rate is {percent(summary.pass_rate.value)}"
     if minimum_rate is not None and not summary.meets(minimum_rate):
         return Gate(FAILED, f"{rate}, below the minimum of {percent(minimum_rate)}.")
-    if comparison and not comparison.scenarios:
-        return Gate(INCONCLUSIVE, comparison.sentence)
     if comparison:
-        return Gate(PASSED, f"There is no regression from the baseline. {comparison.sentence}")
+        return _without_a_regression(summary, comparison, has_minimum=minimum_rate is not None)
     if minimum_rate is not None:
         return Gate(PASSED, f"{rate}, which meets the minimum of {percent(minimum_rate)}.")
     return Gate(
         PASSED if summary.meets(None) else FAILED, f"{summary.passed:,} of {count(summary.planned, 'trial')} passed."
     )
+
+
+def _without_a_regression(summary: Summary, comparison: Comparison, *, has_minimum: bool) -> Gate:
+    """That none was found lets the build through only if one could have been."""
+    if comparison.before.inconclusive > MOST_INCONCLUSIVE * comparison.before.planned + 1e-9:
+        return Gate(INCONCLUSIVE, "Over 10% of the baseline has no verdict. Make a new one.")
+    if not comparison.scenarios:
+        return Gate(INCONCLUSIVE, comparison.sentence)
+    unpaired = set(comparison.unpaired)
+    if not has_minimum and (new := next((s for s in summary.scenarios if s.failed and s.id in unpaired), None)):
+        return Gate(FAILED, f"{quoted(new.id)} failed, and the baseline has no result for this version of it.")
+    if (worst := comparison.scenarios[0]).difference.value == -1:
+        fell = f"{quoted(worst.id)} always passed and now always fails"
+        return Gate(INCONCLUSIVE, f"{fell}, but with so few repeats that could be chance. Play more.")
+    return Gate(PASSED, f"There is no regression from the baseline. {comparison.sentence}")

@@ -80,7 +80,9 @@ def command(
     """Play scenarios against an agent. The run is stored, and shows in the portal."""
     if not (scenario_files or settings["suite"]):
         raise click.UsageError("Give scenario files, or --suite.")
-    asked, key, sources = _request(scenario_files, agent, scorecard_file, settings)
+    if baseline == "":  # as from a variable that is not set
+        raise click.UsageError("--baseline is empty. Give a report or a run's number.")
+    asked, key, sources = _request(scenario_files, agent, scorecard_file, settings, needs_key=not portal_url)
     before = side_named(baseline, team_name, portal_url) if baseline else None
     for path in filter(None, (junit, markdown)):  # before anything is spent
         _write(path, b"")
@@ -112,9 +114,10 @@ def command(
 
 
 def _request(
-    files: tuple[Path, ...], agent: str, scorecard_file: Path | None, settings: dict[str, Any]
+    files: tuple[Path, ...], agent: str, scorecard_file: Path | None, settings: dict[str, Any], *, needs_key: bool
 ) -> tuple[RunRequest, str | None, dict[str, Source]]:
-    agent_file = read_agent(Path(agent)) if Path(agent).exists() or agent.lower().endswith(".json") else None
+    is_file = Path(agent).exists() or agent.lower().endswith(".json")
+    agent_file = read_agent(Path(agent), needs_key=needs_key) if is_file else None
     scenarios, backends = read_scenarios(files) if files else ([], {})
     if agent_file and agent_file.backend:
         backends[agent_file.backend.name] = agent_file.backend

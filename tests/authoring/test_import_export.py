@@ -96,6 +96,9 @@ def test_a_file_run_from_the_command_line_does_not_replace_what_was_written_in_t
     version = publishing.freeze(Scenario, team, scenario(id="Fully booked"))
     assert (version.number, version.owner.current.number) == (2, 1)
     assert publishing.freeze(Scenario, team, scenario(id="Fully booked")) == version
+    main = publishing.freeze(Scenario, team, scenario(id="From a file"))
+    publishing.freeze(Scenario, team, scenario(id="From a file", description="A branch"), aside=True)
+    assert Scenario.objects.get(name="From a file").current == main
 
 
 def test_an_author_cannot_bring_in_an_address_through_a_file(author):

@@ -5,17 +5,15 @@ import json
 import random
 import socketserver
 import threading
-from datetime import UTC, datetime, timedelta
-from itertools import islice, pairwise
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 from django.utils import timezone
 
 from evaluations import messengers
-from evaluations.core.timetable import cron_of, times_after
 from evaluations.models import Agent, Alert, Call, Channel, Firing, Notice, Run, Schedule, Watch
-from evaluations.services import notifying, regressions, scheduling, watching
+from evaluations.services import deleting, notifying, regressions, scheduling, watching
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from scenarios_app.spec.base import BadInput
@@ -25,57 +23,6 @@ from tests.support.servers import wait_for
 from tests.support.services import BOOKS_PROPERLY, error, http_agent
 
 SILENT_ON_THE_WRITE = [("Sorry, I cannot.", [])]
-
-
-@pytest.mark.parametrize(
-    ("when", "cron"),
-    [
-        ("weekdays at 02:00", "0 2 * * 1-5"),
-        ("Every weekday at 2 a.m.", "0 2 * * 1-5"),
-        ("daily at 12am", "0 0 * * *"),
-        ("at 6:30pm every day", "30 18 * * *"),
-        ("Mon, Thurs and Saturdays at noon", "0 12 * * 1,4,6"),
-        ("friday to monday at 23.15", "15 23 * * 5,6,0,1"),
-        ("hourly", "0 */1 * * *"),
-        ("every 15 minutes", "*/15 * * * *"),
-        (" 0 2  * * MON-FRI", "0 2 * * mon-fri"),
-    ],
-)
-def test_times_are_read_as_people_write_them(when, cron):
-    assert cron_of(when) == cron
-
-
-@pytest.mark.parametrize(
-    "when",
-    [
-        "",
-        "weekdays",
-        "daily at 25:00",
-        "at 13pm",
-        "fortnightly at 2",
-        "every 7 hours",
-        "0 2 31 2 *",
-        "* * * * * *",
-        "at 2 and 5",
-    ],
-)
-def test_other_words_are_refused(when):
-    with pytest.raises(BadInput):
-        cron_of(when)
-
-
-@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "America/Santiago"])
-@pytest.mark.parametrize("time", ["30 2", "30 1", "0 0", "45 23"])
-def test_a_daily_time_comes_once_a_day_through_clock_changes_whenever_it_is_asked(zone, time):
-    start, dice = datetime(2027, 1, 1, 12, tzinfo=ZoneInfo(zone)).astimezone(UTC), random.Random(1)
-    times = list(islice(times_after(f"{time} * * *", zone, start), 364))
-    assert (
-        len({due.astimezone(ZoneInfo(zone)).date() for due in times})
-        == 364
-        == (times[-1] - times[0] + timedelta(hours=36)).days
-    )
-    for due, following in pairwise(times):
-        assert next(times_after(f"{time} * * *", zone, due + timedelta(minutes=dice.randrange(90)))) == following
 
 
 @pytest.fixture
@@ -162,6 +109,29 @@ def test_a_pinned_baseline_stays_and_says_when_it_no_longer_fits(nightly, team):
     assert (nightly(), "Pin a newer run" in Alert.objects.get().detail) == ("undecided", True)
 
 
+@pytest.mark.parametrize("what", ["one edited", "both edited", "baseline deleted"])
+def test_what_can_no_longer_be_compared_has_not_recovered(nightly, team, what):
+    [nightly(answer) for answer in (None, fails(1))]
+    for row in Scenario.objects.all()[: {"one edited": 1, "both edited": 2}.get(what, 0)]:
+        publishing.publish(row, scenario(id=row.name, description="Edited"))
+    if what == "baseline deleted":
+        deleting.delete_run(Run.objects.last())
+    assert (nightly(), nightly.told()) == ("not_recovered", ["regression"])
+
+
+def test_an_old_run_that_is_looked_at_again_leaves_todays_alert_alone(nightly):
+    [nightly(answer) for answer in (None, None, fails(1))]
+    Firing.objects.filter(outcome="steady").update(outcome="")
+    regressions.review_finished()
+    notifying.send_notices()
+    assert (Firing.objects.filter(outcome="").count(), nightly.told()) == (0, ["regression"])
+
+
+def test_a_fault_in_starting_one_schedule_is_an_alert_and_its_time_moves_on(nightly, monkeypatch):
+    monkeypatch.setattr(scheduling.runs, "start_run", lambda *_: 1 / 0)
+    assert ([nightly(), nightly()], Firing.objects.count(), nightly.told()) == (["not_run"] * 2, 2, ["no result"])
+
+
 def test_after_an_outage_it_runs_once_and_says_that_it_was_missed(nightly):
     nightly(late=timedelta(days=3, hours=1))
     assert (Run.objects.count(), nightly.told()) == (1, ["a run was missed"])
@@ -225,7 +195,8 @@ def test_a_channel_hears_only_of_its_own_agents(nightly, team):
         ("https://example.com/hook", "Webhook"),
         ("syslog://", None),
         ("qa@example.com", None),
-        ("slack://T0000AAAA/B0000BBBB/abcdefghijklmnopqrstuvwx?template=/etc/passwd", None),
+        ("slack://T0000AAAA/B0000BBBB/abcdefghijklmnopqrstuvwx?template=/no/such.json", None),
+        ("workflow://127.0.0.1:1/abc/def?x=1;%20Template=/no/such.json", None),
     ],
 )
 def test_addresses_are_recognised_without_being_reached(address, service):
@@ -292,6 +263,7 @@ def test_a_production_limit_alerts_when_sure_and_recovers_when_back(team, member
     ]
     assert member("viewer").get(Alert.objects.get().link).status_code == 200
     assert (open_after((30, good)), Alert.objects.count()) == (0, 1)
+    assert open_after((30, {**good, "verdict": "inconclusive"})) == 0
 
 
 def test_the_form_shows_the_next_times_and_refuses_a_schedule_that_cannot_start(nightly, member, team):

@@ -119,7 +119,7 @@ def list_runs(request: ApiRequest, agent: Id | None = None) -> Any:
 @api.post("/runs", response={201: shapes.RunItem, **TROUBLES}, tags=["Runs"])
 def start_run(request: ApiRequest, asked: RunRequest) -> Any:
     """It is played by the portal's workers. Ask for it again until it is no longer `busy`."""
-    run = run_requests.plan(request.auth, asked)
+    run = run_requests.plan(request.auth, asked, aside=True)
     transaction.on_commit(partial(runs.dispatch, run))
     return Status(201, run)
 
