@@ -24,7 +24,7 @@ COLUMNS = [
 def count_block(team_id: int, number: int, zone: ZoneInfo) -> dict[str, Counts]:
     """By "agent kind day". A "Try it" from an editor says little about an agent, and is left out."""
     ids = (number * BLOCK, (number + 1) * BLOCK - 1)
-    reasons = defaultdict(list)
+    reasons: dict[int, list[tuple[bool, str]]] = defaultdict(list)
     # Filters on the team or the regrade would lead SQLite to the wrong index, so those are checked here.
     of_block = Reason.objects.filter(call__id__range=ids).values_list("call", "regrade", "is_metric", "title")
     for call, regrade, is_metric, title in of_block:
