@@ -29,7 +29,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": [
         lambda _, name=name: static(f"voiceproof/{name}.css")
-        for name in ("portal", "results", "editors", "audio", "dashboard")
+        for name in ("portal", "results", "editors", "audio", "dashboard", "review")
     ],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
     "SIDEBAR": {
@@ -39,6 +39,7 @@ UNFOLD = {
                     _entry("Overview", "dashboard", "index"),
                     _list("Runs", "play_circle", "evaluations_run"),
                     _list("Call History", "call", "evaluations_call"),
+                    _list("Review", "rate_review", "evaluations_review"),
                     _list("Schedules", "schedule", "evaluations_schedule"),
                     _list("Alerts", "notifications", "evaluations_alert"),
                 ]

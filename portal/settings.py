@@ -89,7 +89,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["evaluations.templatetags.figures"],
+            "builtins": ["evaluations.templatetags.figures", "evaluations.templatetags.calibration"],
         },
     }
 ]

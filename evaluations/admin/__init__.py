@@ -7,6 +7,7 @@ from evaluations.admin import (  # noqa: F401
     metrics,
     prices,
     regrades,
+    reviews,
     runs,
     scenarios,
     schedules,

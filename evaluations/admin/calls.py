@@ -9,13 +9,14 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
-from evaluations.admin import audio, call_export, overview
+from evaluations.admin import audio, call_export, from_a_call, overview, reviews
 from evaluations.admin.call_search import SearchForm
 from evaluations.admin.filters import as_id
 from evaluations.core.timing import FIGURES, SOUND_FIGURES, fell_behind
 from evaluations.models import Call, Grading, Recording, RunItem
 from evaluations.reports import calls as reports
 from evaluations.reports.player import player
+from evaluations.reports.readings import uncalibrated_in
 from evaluations.services import deleting
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role, Scenario
@@ -37,6 +38,8 @@ class CallAdmin(RecordAdmin):
             self.route("<int:pk>/download/", self.download, Role.VIEWER),
             self.route("<int:pk>/recording/", self.recording, Role.VIEWER),
             self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
+            self.route("<int:pk>/scenario/", from_a_call.make_scenario, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/mend/", from_a_call.mend, Role.AUTHOR, "GET POST"),
             self.route("trends/export/", overview.export_trends, Role.VIEWER),
             self.route("trends/report/", overview.report, Role.VIEWER),
             self.route("export/", self.export_all, Role.VIEWER),
@@ -99,6 +102,10 @@ class CallAdmin(RecordAdmin):
             entries=reports.timeline_entries(record, grade),
             previous=alike.filter(pk__lt=call.pk).order_by("-pk").values_list("pk", flat=True).first(),
             following=alike.filter(pk__gt=call.pk).order_by("pk").values_list("pk", flat=True).first(),
+            uncalibrated=uncalibrated_in(request.team, shown.scorecard.spec, shown.grade)
+            if shown and shown.scorecard
+            else {},
+            **reviews.panel(request, call),
             **(self._graded(grade) if grade else {}),
         )
 

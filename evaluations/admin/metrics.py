@@ -9,6 +9,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 
+from evaluations.admin import calibrating
 from evaluations.admin.filters import as_id
 from evaluations.admin.metric_form import MetricForm
 from evaluations.admin.shared import part
@@ -71,6 +72,12 @@ class MetricAdmin(DocumentAdmin):
         return [
             self.route("try/<slug:kind>/", self.try_metric, Role.AUTHOR, "POST"),
             self.route("starters/", self.add_starters, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/calibration/", calibrating.calibration, Role.VIEWER),
+            self.route("<int:pk>/sample/", calibrating.draw_sample, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/labels/", calibrating.import_labels, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/label/", calibrating.label, Role.AUTHOR, "GET POST"),
+            self.route("<int:pk>/workbench/", calibrating.workbench, Role.AUTHOR, "GET POST"),
+            self.route("<int:pk>/publish/", calibrating.publish_experiment, Role.AUTHOR, "POST"),
             *super().routes(),
         ]
 

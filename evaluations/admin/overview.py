@@ -21,6 +21,7 @@ from evaluations.dashboards.sketch import sketch
 from evaluations.models import Agent, Alert, Call, Run, Schedule
 from evaluations.models.schedules import LATE
 from evaluations.reports.changes import changes_in
+from evaluations.reports.reviews import corrected_in
 from evaluations.reports.trends import Trends
 from evaluations.services import tallying
 from scenarios_app.admin.base import page
@@ -50,6 +51,7 @@ def _facts(request: TeamRequest) -> dict[str, Any]:
         "is_current": is_current,
         "trends": trends,
         "total": trends.total,
+        "corrected": corrected_in(request.team, period, trends.total),
         "calls": links.calls(),
         "changes": changes_in(trends),
         "agents": sorted(

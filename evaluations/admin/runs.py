@@ -18,6 +18,7 @@ from evaluations.admin.shared import part
 from evaluations.core.timing import ALL_FIGURES, FIGURES
 from evaluations.models import Agent, GradingTask, Run
 from evaluations.reports import runs as reports
+from evaluations.reports.reviews import corrected
 from evaluations.services import deleting, runs
 from scenarios_app.admin.base import TeamAdmin, page, url_of
 from scenarios_app.models import Role
@@ -132,6 +133,7 @@ class RunAdmin(TeamAdmin):
             [self.crumb],
             run=run,
             summary=summary,
+            corrected=corrected(request.team, summary.passed, summary.failed, run=run),
             scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run).exists(),
             scenarios=reports.scenario_rows(run, summary),
             timings=[

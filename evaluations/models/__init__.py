@@ -5,6 +5,7 @@ from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason,
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.prices import Price
+from evaluations.models.reviews import Comment, Experiment, Origin, Review, RubricLabel, Sample
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
 from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeSpend, Regrade
@@ -18,9 +19,11 @@ __all__ = [
     "Call",
     "CallLabel",
     "Channel",
+    "Comment",
     "DayTally",
     "Delivery",
     "Evidence",
+    "Experiment",
     "Firing",
     "Grading",
     "GradingTask",
@@ -32,12 +35,16 @@ __all__ = [
     "Metric",
     "MetricVersion",
     "Notice",
+    "Origin",
     "Price",
     "Reason",
     "Recording",
     "Regrade",
+    "Review",
+    "RubricLabel",
     "Run",
     "RunItem",
+    "Sample",
     "Schedule",
     "ScorecardEntry",
     "ScorecardVersion",

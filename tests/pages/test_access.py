@@ -8,7 +8,21 @@ from django.test import Client
 from django.urls import get_resolver
 from django.utils import timezone
 
-from evaluations.models import Agent, Alert, Call, Channel, Delivery, Metric, Price, Regrade, Run, Schedule, Take, Watch
+from evaluations.models import (
+    Agent,
+    Alert,
+    Call,
+    Channel,
+    Delivery,
+    Metric,
+    Price,
+    Regrade,
+    Review,
+    Run,
+    Schedule,
+    Take,
+    Watch,
+)
 from evaluations.services import audio
 from evaluations.services.deliveries import receive
 from evaluations.services.scorecards import install_starter_metrics
@@ -39,11 +53,15 @@ MODELS = {
         Schedule,
         Watch,
         ApiToken,
+        Review,
     )
 }
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
     (r"(alert|channel|watch|schedule)_delete|alert_add", None),
+    (r"review_(add|delete)", None),
+    (r"metric_calibration$", "viewer"),
+    (r"_(save_review|make_scenario|mend|draw_sample|import_labels|label|workbench|publish_experiment)$", "author"),
     (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
     (r"watch_(change|remove)$|schedule_(run_now|accept|remove)$|send_again", "author"),
     (r"_(export_trends|report|compare|next_times)$", "viewer"),
@@ -105,7 +123,9 @@ def rows(team, member, serve):
     Watch.objects.create(**ours, figure="latency", limit=1)
     Channel.objects.create(team=team, name="Secret agent")
     ApiToken.objects.create(team=team, name="Secret agent")
-    return {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
+    Review.objects.create(team=team, call=Call.objects.get())
+    first = {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
+    return first | {"metric": Metric.objects.filter(kind="judge").first().pk}
 
 
 def visit(client, path, rows):

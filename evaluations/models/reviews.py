@@ -1,0 +1,110 @@
+"""What people say about calls: reviews of failures, and labels to measure the judge by."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+
+from evaluations.core.metrics.rubric import Rubric
+from evaluations.models.calls import Call, Verdict
+from evaluations.models.metrics import Metric, MetricVersion
+from evaluations.models.scoring import Regrade
+from scenarios_app.models import Scenario, TeamOwned
+
+
+class Review(TeamOwned):
+    """A `correction` stands beside the verdict that it was made to, `graded_as`, and lapses if a regrade changes "
+    "that."""
+
+    class Fault(models.TextChoices):
+        ASSISTANT = "assistant"
+        OUTSIDE = "outside", "Infrastructure or evidence"
+        GRADER = "grader"
+
+    call = models.OneToOneField(Call, models.CASCADE, related_name="review")
+    assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    fault = models.CharField(max_length=10, choices=Fault, blank=True)
+    graded_as = models.CharField(max_length=12, blank=True)
+    correction = models.CharField(max_length=12, choices=Verdict, blank=True)
+    why = models.TextField(blank=True)
+    reviewer = models.CharField(max_length=150, blank=True)
+    reviewed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["team"], condition=~models.Q(correction=""), name="corrections")]
+
+    def __str__(self) -> str:
+        return f"Review of call {self.call_id}"
+
+
+class Comment(TeamOwned):
+    call = models.ForeignKey(Call, models.CASCADE, related_name="comments")
+    author = models.CharField(max_length=150)
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Sample(TeamOwned):
+    """Judged calls, drawn at random. They are labelled in this order, so any first few are a random sample too."""
+
+    version = models.ForeignKey(MetricVersion, models.CASCADE, related_name="+")
+    model = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Call.Kind)
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+    judged = models.JSONField(help_text="Pairs of a call's id and the judge's mark.")
+
+    def __str__(self) -> str:
+        return f"Sample {self.pk}"
+
+
+class RubricLabel(TeamOwned):
+    """`mark` is 0 or 1 for fail or pass, or a score; None if the reviewer could not tell. It outlives a rewording."""
+
+    metric = models.ForeignKey(Metric, models.CASCADE, related_name="labels")
+    question = models.CharField(max_length=20, help_text="Whose conduct, and on which scale.")
+    call = models.ForeignKey(Call, models.CASCADE, related_name="+")
+    reviewer = models.CharField(max_length=150)
+    mark = models.SmallIntegerField(null=True)
+    is_imported = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["metric", "question", "call", "reviewer"], name="one_label")]
+
+    def __str__(self) -> str:
+        return f"Label of call {self.call_id}"
+
+
+class Experiment(TeamOwned):
+    """A rubric, perhaps reworded, put to the labelled calls. Its verdicts are its regrade's gradings."""
+
+    version = models.ForeignKey(MetricVersion, models.CASCADE, related_name="+")
+    document = models.TextField()
+    regrade = models.OneToOneField(Regrade, models.CASCADE, related_name="+")
+    company = models.CharField(
+        max_length=200, blank=True, help_text="The agent with whose other rubrics it was judged."
+    )
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Try {self.pk}"
+
+    @cached_property
+    def spec(self) -> Rubric:
+        return Rubric.model_validate_json(self.document)
+
+
+class Origin(TeamOwned):
+    scenario = models.OneToOneField(Scenario, models.CASCADE, related_name="origin")
+    call = models.OneToOneField(Call, models.CASCADE, related_name="origin")
+
+    def __str__(self) -> str:
+        return f"From call {self.call_id}"

@@ -1,0 +1,119 @@
+"""What the judge and the reviewers said about one rubric, as marks that can be compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import multimode
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE
+from evaluations.core.metrics.rubric import Rubric
+from evaluations.core.results import Grade, MetricResult
+from evaluations.core.scorecard import Scorecard, Slot
+from evaluations.models import Grading, Metric, MetricVersion, RubricLabel, ScorecardVersion
+from scenarios_app.models import Team
+
+
+class Reading(NamedTuple):
+    call: int
+    mark: int
+    evidence: str
+    grading: int
+
+
+def marks_of(rubric: Rubric) -> tuple[int, ...]:
+    return SCALE if rubric.scoring == "scale" else BINARY
+
+
+def question_of(rubric: Rubric) -> str:
+    return f"{rubric.speaker} {rubric.scoring}"
+
+
+def model_of(rubric: Rubric, team: Team) -> str:
+    return rubric.model or team.judge_model or settings.JUDGE_MODEL
+
+
+def wording_of(rubric: Rubric) -> tuple[Any, ...]:
+    """All that the judge is told."""
+    return rubric.name, rubric.prompt, rubric.speaker, rubric.scoring, rubric.rubric, rubric.alone
+
+
+def slots_of(rubric: Rubric, scorecards: Iterable[ScorecardVersion]) -> dict[int, Slot]:
+    """By the id of each scorecard that has this wording."""
+    wording = wording_of(rubric)
+    return {row.pk: slot for row in scorecards for slot, its in row.spec.rubrics.items() if wording_of(its) == wording}
+
+
+def readings(rubric: Rubric, model: str, gradings: QuerySet[Grading]) -> Iterator[Reading]:
+    """In the order given, where the judge gave a verdict with this wording and model."""
+    rows = gradings.filter(scorecard__isnull=False).values_list("pk", "call", "scorecard", "document")
+    slots: dict[int, Slot | None] = {}
+    for pk, call, scorecard, document in rows:
+        if scorecard not in slots:
+            slots[scorecard] = slots_of(rubric, ScorecardVersion.objects.filter(pk=scorecard)).get(scorecard)
+        if (slot := slots[scorecard]) and (groups := Grade.model_validate_json(document).scorecard):
+            result = groups[slot[0]].metrics[slot[1]]
+            if result.model == model and (mark := _mark(result)) is not None:
+                yield Reading(call, mark, result.reason, pk)
+
+
+def _mark(result: MetricResult) -> int | None:
+    return result.score or {"passed": 1, "failed": 0}.get(result.outcome)
+
+
+def labels_of(metric: Metric, rubric: Rubric) -> QuerySet[RubricLabel]:
+    return RubricLabel.objects.filter(metric=metric, question=question_of(rubric))
+
+
+def gradings_of(labels: QuerySet[RubricLabel]) -> QuerySet[Grading]:
+    """The one that counts for a call comes first."""
+    return Grading.objects.filter(call__in=labels.values("call")).order_by("-current", "pk")
+
+
+def by_call(marked: Iterable[tuple[int, int | None]]) -> dict[int, list[int]]:
+    marks = defaultdict(list)
+    for call, mark in marked:
+        if mark is not None:
+            marks[call].append(mark)
+    return dict(marks)
+
+
+def settled(labels: QuerySet[RubricLabel]) -> dict[int, int]:
+    """Each call's commonest label. A call on which reviewers are evenly split has none."""
+    modes = {call: multimode(marks) for call, marks in by_call(labels.values_list("call", "mark")).items()}
+    return {call: marks[0] for call, marks in modes.items() if len(marks) == 1}
+
+
+def is_calibrated(metric: Metric, rubric: Rubric, model: str) -> bool:
+    known, compared = settled(labels := labels_of(metric, rubric)), set()
+    for reading in readings(rubric, model, gradings_of(labels)) if len(known) >= ENOUGH_LABELS else ():
+        compared |= {reading.call} & known.keys()
+        if len(compared) == ENOUGH_LABELS:
+            return True
+    return False
+
+
+def uncalibrated(team: Team, agent: int | None = None) -> list[Metric]:
+    """Of the rubrics that the agent, or any agent, is scored with."""
+    used = {"entries__agent": agent} if agent else {"entries__isnull": False}
+    rows = Metric.objects.filter(team=team, kind="judge", **used).distinct().select_related("current")
+    return [row for row in rows if not is_calibrated(row, spec := rubric_of(row.current), model_of(spec, team))]
+
+
+def uncalibrated_in(team: Team, card: Scorecard, grade: Grade) -> dict[str, Metric | None]:
+    """By name, for the wording and model that one call was judged with."""
+    names = [rubric.name for rubric in card.rubrics.values()]
+    rows, found = {row.name: row for row in Metric.objects.filter(team=team, name__in=names)}, {}
+    for (group, number), rubric in card.rubrics.items() if grade.scorecard else ():
+        model = (grade.scorecard or {})[group].metrics[number].model or model_of(rubric, team)
+        if not ((row := rows.get(rubric.name)) and is_calibrated(row, rubric, model)):
+            found[rubric.name] = row
+    return found
+
+
+def rubric_of(version: MetricVersion | None) -> Rubric:
+    assert version
+    assert isinstance(version.spec, Rubric)
+    return version.spec

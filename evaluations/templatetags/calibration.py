@@ -1,0 +1,14 @@
+"""The note that goes wherever scores are shown."""
+
+from typing import Any
+
+from django import template
+
+from evaluations.reports import readings
+
+register = template.Library()
+
+
+@register.inclusion_tag("voiceproof/parts/uncalibrated.html")
+def calibration_note(team: Any, agent: int | None = None, *, links: bool = True) -> dict[str, Any]:
+    return {"rubrics": readings.uncalibrated(team, agent), "links": links}
