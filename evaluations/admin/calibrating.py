@@ -72,7 +72,9 @@ def import_labels(request: TeamRequest, pk: int) -> HttpResponse:
     try:
         if not (file := request.FILES.get("file")):
             raise BadInput("Choose a file.")
-        added = labelling.import_labels(of, file.read(DOCUMENT_LIMIT + 1), file.name or "a file")
+        added = labelling.import_labels(
+            of, file.read(DOCUMENT_LIMIT + 1), file.name or "a file", request.user.get_username()
+        )
         messages.success(request, f"Imported {count(added, 'label')}.")
     except BadInput as error:
         messages.error(request, f"Nothing was imported. {error}")

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from evaluations.admin.shared import author_of
 from evaluations.core.call import Speech
+from evaluations.core.speech.claims import find_claims
 from evaluations.models import Call
 from evaluations.services import mending, reenacting
 from scenarios_app.admin.base import page, url_of
@@ -42,6 +43,12 @@ def make_scenario(request: TeamRequest, pk: int) -> HttpResponse:
     return redirect(url_of(scenario))
 
 
+def _claim_in(text: str, call: Call) -> str:
+    """Its one sentence, since a phrase cannot span two."""
+    claims = find_claims(text.split(), call.team.phrases, call.agent.language)
+    return (claims[0].quote if claims else text).rstrip(".!")[:200]
+
+
 def mend(request: TeamRequest, pk: int) -> HttpResponse:
     call, preview = get_object_or_404(Call, team=request.team, pk=pk), None
     said = [
@@ -49,7 +56,9 @@ def mend(request: TeamRequest, pk: int) -> HttpResponse:
         for n, e in enumerate(call.evidence.record.events)
         if type(e) is Speech and e.speaker == "agent"
     ]
-    form = PhraseForm(request.POST or None, initial={"phrase": dict(said).get(request.GET.get("event", ""), "")[:200]})
+    form = PhraseForm(
+        request.POST or None, initial={"phrase": _claim_in(dict(said).get(request.GET.get("event", ""), ""), call)}
+    )
     is_added = False
     if form.is_valid():
         given = form.cleaned_data
@@ -73,6 +82,7 @@ def mend(request: TeamRequest, pk: int) -> HttpResponse:
         preview=preview,
         is_added=is_added,
         limit=mending.LOOKED_AT,
+        mends_this=any(each == call for each, _, _ in changes),
         passing=sum(after == "passed" for _, _, after in changes),
         to_regrade="&".join(f"calls={each.pk}" for each, _, _ in changes if not each.run_id),
     )

@@ -34,7 +34,7 @@ class ReviewForm(forms.Form):
         choices=[("", "Leave as graded"), *((name, f"Should be {name}") for name in Verdict.values)],
     )
     text = forms.CharField(
-        label="Comment", required=False, max_length=5000, widget=forms.Textarea({"rows": 2, "data-key": "c"})
+        label="Comment", required=False, max_length=5000, widget=forms.Textarea({"rows": 1, "data-key": "c"})
     )
     assignee: "forms.ModelChoiceField[Any]" = forms.ModelChoiceField(None, required=False, empty_label="Nobody")
 
@@ -67,7 +67,9 @@ def panel(request: TeamRequest, call: Call) -> dict[str, Any]:
     place = waiting.index(call.pk) if call.pk in waiting else -1
     return {
         "review": review,
-        "review_form": ReviewForm(request, initial={"assignee": review and review.assignee}),
+        "review_form": ReviewForm(
+            request, initial=review and {"assignee": review.assignee, "correction": review.correction}
+        ),
         "faults": Review.Fault.choices,
         "comments": Comment.objects.filter(call=call),
         "queue": {
@@ -137,7 +139,7 @@ class ReviewAdmin(RecordAdmin):
                 return redirect(following or back)
             if given["text"]:
                 reviewing.comment(calls, who, given["text"])
-            if given["correction"]:
+            if given["correction"] and not reviewing.reason_for(calls, given["correction"]):
                 raise BadInput("The verdict was not corrected. Also choose whose fault it was.")
         except BadInput as error:
             messages.error(request, str(error))

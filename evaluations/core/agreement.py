@@ -11,6 +11,7 @@ from evaluations.core.statistics import Rate, Z, wilson
 Pairs = Sequence[tuple[int, int]]
 BINARY, SCALE = (0, 1), (1, 2, 3, 4, 5)
 ENOUGH_LABELS = 30
+LEAST_KAPPA = 0.4
 
 
 class Agreement(NamedTuple):
@@ -20,6 +21,15 @@ class Agreement(NamedTuple):
     kappa: float | None
     no_kappa: str
     matrix: list[list[int]]
+
+    @property
+    def doubt(self) -> str:
+        """Why the second rater cannot be called calibrated, if it cannot."""
+        if self.rate.n < ENOUGH_LABELS:
+            return f"It takes {ENOUGH_LABELS} calls with a label and this version's verdict. It has {self.rate.n}."
+        if self.kappa is None:
+            return self.no_kappa
+        return f"It agrees with the labels too little: kappa is under {LEAST_KAPPA}." * (self.kappa < LEAST_KAPPA)
 
 
 def agreement(pairs: Pairs, marks: Sequence[int]) -> Agreement:
@@ -41,6 +51,18 @@ def wrongly(pairs: Pairs, passing: float) -> tuple[Rate, Rate]:
     failing = [judged >= passing for label, judged in pairs if label < passing]
     good = [judged < passing for label, judged in pairs if label >= passing]
     return wilson(sum(failing), len(failing)), wilson(sum(good), len(good))
+
+
+def bounded_rate(labelled: Sequence[tuple[float | None, int]], unlabelled: Sequence[int]) -> Rate:
+    """A call that nobody could label keeps the judge's verdict, and the interval allows that it went either way."""
+    rate, lowest, highest = (
+        corrected_rate(
+            [((mark if guess is None else guess) if label is None else label, mark) for label, mark in labelled],
+            unlabelled,
+        )
+        for guess in (None, 0, 1)
+    )
+    return rate.model_copy(update={"low": lowest.low, "high": highest.high})
 
 
 def corrected_rate(labelled: Sequence[tuple[float, int]], unlabelled: Sequence[int]) -> Rate:

@@ -1,10 +1,11 @@
 """A real call as a scenario and a backend, for a person to correct."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call, Speech
+from evaluations.core.call import Call, Speech, ToolCall
 from evaluations.core.evidence import Evidence
 from evaluations.core.masking import Mask
 from evaluations.core.scoring import NOTHING_EXPECTED
@@ -32,9 +33,10 @@ class Reenactment(NamedTuple):
 
 def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], settings: dict[str, Any]) -> Reenactment:
     """`failed` are the metrics that the call failed. `settings` has the language and the day."""
+    call, renamed = _with_plain_names(call)
     evidence = Evidence(call, NOTHING_EXPECTED, Phrases(), Listener(settings["language"]))
     data = [call.metadata, *([use.call.args, use.result and use.result.result] for use in evidence.tools)]
-    mask = Mask((speech.text for _, speech in evidence.speech), data)
+    mask = Mask([speech for _, speech in evidence.speech], data)
     if not (turns := _turns(evidence)):
         raise BadInput("The caller says nothing in this call.")
     expected = _expected(evidence, mask, failed)
@@ -48,7 +50,7 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     ]
     backend = {
         "name": backend_name,
-        "description": f"The tools of “{name}”. Each answers as it first did in the call.",
+        "description": f"The tools of “{name}”. Each answers as it last did in the call.",
         "tools": [tool for tool, _ in tools],
         "tables": [table for _, table in tools if table],
     }
@@ -63,14 +65,39 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     spans = {
         line: (turn[0].start_ms, turn[-1].end_ms)
         for line, turn in zip(lines, turns, strict=False)
-        if mask(line) == line and turn[0].start_ms is not None and turn[-1].end_ms
+        if mask(line) == line and mask.private.isdisjoint(speech.text for speech in turn)
+        if turn[0].start_ms is not None and turn[-1].end_ms
     }
     nested = sorted(
         {key for use in evidence.tools for key, value in use.call.args.items() if type(value) in (dict, list)}
     )
     notes = [f"Only the first {MOST_TURNS} turns were taken."] * (len(turns) > MOST_TURNS)
     notes += [f"Arguments that hold lists or objects were left out: {', '.join(nested)}."] * bool(nested)
+    notes += [f"These were renamed, so the agent must know them by the new names: {', '.join(renamed)}."] * bool(
+        renamed
+    )
+    for tool in dict.fromkeys(use.name for use in evidence.tools):
+        if len({str(use.result.result) for use in evidence.uses_of(tool) if use.result and use.ok is not False}) > 1:
+            notes.append(f"{tool} gave several answers in the call, and now always gives the last.")
     return Reenactment(parse(Scenario, scenario), parse(Backend, backend), spans, notes)
+
+
+def _plain_name(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64] or "_"
+
+
+def _with_plain_names(call: Call) -> tuple[Call, list[str]]:
+    """Also returns the new names."""
+    used = [name for event in call.events if type(event) is ToolCall for name in (event.name, *event.args)]
+    events = [
+        event.model_copy(
+            update={"name": _plain_name(event.name), "args": {_plain_name(k): v for k, v in event.args.items()}}
+        )
+        if type(event) is ToolCall
+        else event
+        for event in call.events
+    ]
+    return call.model_copy(update={"events": events}), sorted({_plain_name(name) for name in used} - set(used))
 
 
 def _turns(evidence: Evidence) -> list[list[Speech]]:
@@ -79,7 +106,7 @@ def _turns(evidence: Evidence) -> list[list[Speech]]:
 
 
 def _plain(use: ToolUse, mask: Mask) -> dict[str, Any]:
-    return {name: mask(value) for name, value in use.call.args.items() if type(value) in _TYPES}
+    return mask({name: value for name, value in use.call.args.items() if type(value) in _TYPES and str(value).strip()})
 
 
 def _tool(name: str, evidence: Evidence, mask: Mask) -> tuple[dict[str, Any], dict[str, Any] | None]:
@@ -89,8 +116,8 @@ def _tool(name: str, evidence: Evidence, mask: Mask) -> tuple[dict[str, Any], di
     fields = list(
         {key: {"name": key, "type": _TYPES[type(value)]} for args in given for key, value in args.items()}.values()
     )
-    good = next((use for use in uses if use.ok is not False), None)
-    result = mask(good.result.result) if good and good.result else None
+    good = [use for use in uses if use.ok is not False]
+    result = mask(good[-1].result.result) if good and good[-1].result else None
     reply = {
         "do": "reply",
         "result": result if result and isinstance(result, dict) else {"result": "ok" if result is None else result},
@@ -102,7 +129,7 @@ def _tool(name: str, evidence: Evidence, mask: Mask) -> tuple[dict[str, Any], di
             tool["delay_ms"] = min(max(first.result.at_ms - first.call.at_ms, 0), LONGEST_DELAY_MS)
         if first.ok is False:
             message = str(mask(first.result.result) or "It failed.")[:500]
-            tool["failure"] = {"message": message, **({"first_calls": uses.index(good)} if good else {})}
+            tool["failure"] = {"message": message, **({"first_calls": uses.index(good[0])} if good else {})}
     if not evidence.writes(name):
         return tool, None
     values = [{"column": field["name"], "arg": field["name"]} for field in fields] or [
@@ -120,16 +147,17 @@ def _expected(evidence: Evidence, mask: Mask, failed: Sequence[Any]) -> dict[str
     forbidden: list[dict[str, Any]] = [{"rule": EARLY_CONFIRMATION}]
     mentions = []
     for metric in failed:
+        tool = _plain_name(getattr(metric, "tool", ""))
         is_agents = (getattr(metric, "speaker", None) or "agent") == "agent"
         if metric.kind == "tool_called":
-            wanted = required.setdefault(metric.tool, {"name": metric.tool, "args": {}})
+            wanted = required.setdefault(tool, {"name": tool, "args": {}})
             wanted["args"] = {key: metric.args.get(key, value) for key, value in wanted["args"].items()}
         elif metric.kind == "tool_not_called":
-            required.pop(metric.tool, None)
-            forbidden.append({"tool": metric.tool, "args_match": metric.args})
+            required.pop(tool, None)
+            forbidden.append({"tool": tool, "args_match": metric.args})
         elif metric.kind == "tool_before_saying":
-            forbidden.append({"say": metric.wanted, "before_event": f"{metric.tool}.success"})
-            required.setdefault(metric.tool, {"name": metric.tool, "args": {}})
+            forbidden.append({"say": metric.wanted, "before_event": f"{tool}.success"})
+            required.setdefault(tool, {"name": tool, "args": {}})
         elif metric.kind == "said" and is_agents:
             mentions.append({"must_mention": [metric.wanted]})
         elif metric.kind == "not_said" and is_agents:

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="grading",
+            name="withdrawn",
+            field=models.BooleanField(help_text="True if the call has grown since.", null=True),
+        ),
         migrations.CreateModel(
             name="Comment",
             fields=[
@@ -203,6 +208,7 @@ class Migration(migrations.Migration):
                 ("reviewer", models.CharField(max_length=150)),
                 ("mark", models.SmallIntegerField(null=True)),
                 ("is_imported", models.BooleanField(default=False)),
+                ("withdrawn", models.BooleanField(default=False, help_text="The call has grown since.")),
                 (
                     "call",
                     models.ForeignKey(

@@ -145,6 +145,7 @@ class Grading(TeamOwned):
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="gradings")
     current = models.BooleanField(default=True)
+    withdrawn = models.BooleanField(null=True, help_text="True if the call has grown since.")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     regrade = models.ForeignKey(Regrade, models.PROTECT, null=True, related_name="gradings")
     document = models.TextField()

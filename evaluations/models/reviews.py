@@ -73,6 +73,7 @@ class RubricLabel(TeamOwned):
     reviewer = models.CharField(max_length=150)
     mark = models.SmallIntegerField(null=True)
     is_imported = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False, help_text="The call has grown since.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["metric", "question", "call", "reviewer"], name="one_label")]

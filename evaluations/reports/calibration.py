@@ -1,18 +1,18 @@
 """One version of a rubric, measured against its labels."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from evaluations.core.agreement import ENOUGH_LABELS, Agreement, agreement, corrected_rate, wrongly
+from evaluations.core.agreement import ENOUGH_LABELS, Agreement, agreement, bounded_rate, wrongly
 from evaluations.core.statistics import Rate, wilson
 from evaluations.models import Call, Experiment, MetricVersion, Sample
 from evaluations.reports import readings
 from evaluations.reports.readings import Reading
 
 USUAL_MINIMUM = 4
+SAMPLES_KEPT_IN_VIEW = 20
 
 
 class Corrected(NamedTuple):
@@ -21,6 +21,8 @@ class Corrected(NamedTuple):
     raw: Rate
     rate: Rate | None
     labelled: int
+    unsure: int
+    sample: Sample
 
 
 class Shift(NamedTuple):
@@ -40,10 +42,6 @@ class Trial(NamedTuple):
     is_chance: bool
 
 
-def _first(found: Iterable[Reading]) -> dict[int, Reading]:
-    return {reading.call: reading for reading in reversed(list(found))}
-
-
 class Calibration:
     def __init__(self, version: MetricVersion) -> None:
         self.version, self.rubric = version, readings.rubric_of(version)
@@ -58,7 +56,9 @@ class Calibration:
 
     @cached_property
     def judged(self) -> dict[int, Reading]:
-        return {call: reading for call, reading in _first(self.all_readings).items() if call in self.settled}
+        return {
+            call: reading for call, reading in readings.first_of_each(self.all_readings).items() if call in self.settled
+        }
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -70,7 +70,7 @@ class Calibration:
 
     @property
     def is_calibrated(self) -> bool:
-        return len(self.judged) >= ENOUGH_LABELS
+        return not self.agreement.doubt
 
     @property
     def unjudged(self) -> int:
@@ -109,37 +109,45 @@ class Calibration:
         return wilson(sum(marks[0] == marks[-1] for marks in repeated), len(repeated))
 
     @cached_property
-    def sample(self) -> Sample | None:
-        """The latest of this wording and model."""
+    def samples(self) -> list[Sample]:
+        """Those of this wording and model, latest first."""
         drawn = Sample.objects.filter(version__owner=self.version.owner, model=self.model).select_related("version")
-        wording = readings.wording_of(self.rubric)
-        alike = (
-            row
-            for row in drawn.defer("judged").order_by("-pk")
-            if readings.wording_of(readings.rubric_of(row.version)) == wording
-        )
-        return next(alike, None)
+        wording, latest = readings.wording_of(self.rubric), drawn.defer("judged").order_by("-pk")[:SAMPLES_KEPT_IN_VIEW]
+        return [row for row in latest if readings.wording_of(readings.rubric_of(row.version)) == wording]
+
+    @property
+    def sample(self) -> Sample | None:
+        return next(iter(self.samples), None)
 
     @property
     def corrected(self) -> Corrected | None:
-        """Only labels from the head of the sample count: any others may have been picked for a reason."""
-        if self.rubric.rubric or not self.sample or self.sample.kind != Call.Kind.PRODUCTION:
+        """From the latest sample that has enough labels, so that drawing another takes nothing away."""
+        if self.rubric.rubric or not (samples := [each for each in self.samples if each.kind == Call.Kind.PRODUCTION]):
             return None
-        kept = set(Call.objects.filter(pk__in=[call for call, _ in self.sample.judged]).values_list("pk", flat=True))
-        judged, seen = (
-            [pair for pair in self.sample.judged if pair[0] in kept],
-            set(self.labels.values_list("call", flat=True)),
+        return next((found for found in map(self._corrected, samples) if found.rate), None) or self._corrected(
+            samples[0]
         )
+
+    def _corrected(self, sample: Sample) -> Corrected:
+        """Only labels from the head of the sample count: any others may have been picked for a reason."""
+        kept = set(Call.objects.filter(pk__in=[call for call, _ in sample.judged]).values_list("pk", flat=True))
+        judged = [pair for pair in sample.judged if pair[0] in kept]
+        seen, marks = set(self.labels.values_list("call", flat=True)), self.by_reviewers
         head = next((place for place, (call, _) in enumerate(judged) if call not in seen), len(judged))
-        labelled = [(fmean(self.by_reviewers[call]), mark) for call, mark in judged[:head] if call in self.by_reviewers]
-        rate = corrected_rate(labelled, [mark for _, mark in judged[head:]]) if len(labelled) >= ENOUGH_LABELS else None
-        return Corrected(wilson(sum(mark for _, mark in judged), len(judged)), rate, len(labelled))
+        labelled = [(fmean(marks[call]) if call in marks else None, mark) for call, mark in judged[:head]]
+        sure = sum(label is not None for label, _ in labelled)
+        rate = bounded_rate(labelled, [mark for _, mark in judged[head:]]) if sure >= ENOUGH_LABELS else None
+        return Corrected(wilson(sum(mark for _, mark in judged), len(judged)), rate, sure, head - sure, sample)
 
     def against(self, experiment: Experiment) -> Trial:
         gradings = readings.gradings_of(self.labels)
         model = readings.model_of(experiment.spec, self.version.team)
-        after = _first(readings.readings(experiment.spec, model, gradings.filter(regrade=experiment.regrade)))
-        before = _first(readings.readings(self.rubric, self.model, gradings.exclude(regrade=experiment.regrade)))
+        after = readings.first_of_each(
+            readings.readings(experiment.spec, model, gradings.filter(regrade=experiment.regrade))
+        )
+        before = readings.first_of_each(
+            readings.readings(self.rubric, self.model, gradings.exclude(regrade=experiment.regrade))
+        )
         both = [Shift(label, before[c], after[c]) for c, label in self.settled.items() if c in before and c in after]
         fixed = [each for each in both if each.before.mark != each.label == each.after.mark]
         broke = [each for each in both if each.before.mark == each.label != each.after.mark]

@@ -1,14 +1,16 @@
 """What the judge and the reviewers said about one rubric, as marks that can be compared."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from statistics import multimode
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.core.cache import cache
+from django.db.models import Count, Max, QuerySet
 
-from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE
+from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE, agreement
 from evaluations.core.metrics.rubric import Rubric
 from evaluations.core.results import Grade, MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
@@ -64,12 +66,12 @@ def _mark(result: MetricResult) -> int | None:
 
 
 def labels_of(metric: Metric, rubric: Rubric) -> QuerySet[RubricLabel]:
-    return RubricLabel.objects.filter(metric=metric, question=question_of(rubric))
+    return RubricLabel.objects.filter(metric=metric, question=question_of(rubric), withdrawn=False)
 
 
 def gradings_of(labels: QuerySet[RubricLabel]) -> QuerySet[Grading]:
     """The one that counts for a call comes first."""
-    return Grading.objects.filter(call__in=labels.values("call")).order_by("-current", "pk")
+    return Grading.objects.filter(call__in=labels.values("call"), withdrawn=None).order_by("-current", "pk")
 
 
 def by_call(marked: Iterable[tuple[int, int | None]]) -> dict[int, list[int]]:
@@ -86,20 +88,33 @@ def settled(labels: QuerySet[RubricLabel]) -> dict[int, int]:
     return {call: marks[0] for call, marks in modes.items() if len(marks) == 1}
 
 
+def first_of_each(found: Iterable[Reading]) -> dict[int, Reading]:
+    return {reading.call: reading for reading in reversed(list(found))}
+
+
 def is_calibrated(metric: Metric, rubric: Rubric, model: str) -> bool:
-    known, compared = settled(labels := labels_of(metric, rubric)), set()
-    for reading in readings(rubric, model, gradings_of(labels)) if len(known) >= ENOUGH_LABELS else ():
-        compared |= {reading.call} & known.keys()
-        if len(compared) == ENOUGH_LABELS:
-            return True
-    return False
+    """Every page with a score asks this, so it is kept for as long as the labels and gradings are the same."""
+    if len(known := settled(labels := labels_of(metric, rubric))) < ENOUGH_LABELS:
+        return False
+    gradings = gradings_of(labels)
+
+    def measure() -> bool:
+        judged = first_of_each(readings(rubric, model, gradings))
+        return not agreement([(known[c], its.mark) for c, its in judged.items() if c in known], marks_of(rubric)).doubt
+
+    state = (wording_of(rubric), model, known, gradings.aggregate(Count("pk"), Max("pk")))
+    return bool(cache.get_or_set(hashlib.sha256(repr(state).encode()).hexdigest(), measure, None))
 
 
-def uncalibrated(team: Team, agent: int | None = None) -> list[Metric]:
-    """Of the rubrics that the agent, or any agent, is scored with."""
-    used = {"entries__agent": agent} if agent else {"entries__isnull": False}
-    rows = Metric.objects.filter(team=team, kind="judge", **used).distinct().select_related("current")
-    return [row for row in rows if not is_calibrated(row, spec := rubric_of(row.current), model_of(spec, team))]
+def uncalibrated(team: Team, agent: int | None = None, card: Scorecard | None = None) -> list[Metric]:
+    """Of the rubrics of `card`; or of those that the agent, or any agent, is now scored with."""
+    rows = Metric.objects.filter(team=team, kind="judge").select_related("current")
+    if card:
+        used = [(row, rubric) for rubric in card.rubrics.values() for row in rows.filter(name=rubric.name)]
+    else:
+        rows = rows.filter(entries__agent=agent) if agent else rows.filter(entries__isnull=False)
+        used = [(row, rubric_of(row.current)) for row in rows.distinct()]
+    return [row for row, rubric in used if not is_calibrated(row, rubric, model_of(rubric, team))]
 
 
 def uncalibrated_in(team: Team, card: Scorecard, grade: Grade) -> dict[str, Metric | None]:

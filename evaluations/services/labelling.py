@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max, Min
 
 from evaluations.core.metrics.rubric import Rubric
-from evaluations.models import Agent, Call, Experiment, Grading, RubricLabel, Sample, ScorecardVersion
+from evaluations.models import Agent, Call, Experiment, Grading, RubricLabel, Sample, ScorecardEntry, ScorecardVersion
 from evaluations.models.fields import storable
 from evaluations.reports import readings
 from evaluations.reports.calibration import Calibration
@@ -19,10 +19,17 @@ from scenarios_app.spec.wording import quoted
 SAMPLED = 2000
 SPAN = timedelta(days=30)
 MOST_IMPORTED = 10_000
-COLUMNS = ("call", "label", "reviewer")
-_BINARY = dict.fromkeys(("pass", "passed", "yes", "true", "1"), 1) | dict.fromkeys(
-    ("fail", "failed", "no", "false", "0"), 0
-)
+HEADINGS = {
+    "call": ("call", "call_id", "conversation_id", "id"),
+    "label": ("label", "verdict", "score"),
+    "reviewer": ("reviewer", "reviewed_by", "labelled_by", "labeled_by"),
+}
+_BINARY = {
+    word: mark
+    for mark, words in enumerate(("fail failed no n false 0", "pass passed yes y true 1"))
+    for word in words.split()
+}
+_UNSURE = dict.fromkeys(("n/a", "na", "?", "unsure", "cannot tell"))
 
 
 def draw(of: Calibration) -> Sample:
@@ -62,32 +69,37 @@ def save_labels(of: Calibration, marks: dict[tuple[int, str], int | None], *, im
         batch_size=1000,
         update_conflicts=True,
         unique_fields=["metric", "question", "call", "reviewer"],
-        update_fields=["mark", "is_imported"],
+        update_fields=["mark", "is_imported", "withdrawn"],
     )
 
 
 @transaction.atomic
-def import_labels(of: Calibration, data: bytes, source: str) -> int:
+def import_labels(of: Calibration, data: bytes, source: str, uploader: str) -> int:
     """All or none. Labels that name no reviewer go under the file's name, since nothing says who made them."""
-    sheet = read_sheet(data, source, COLUMNS.__contains__).only(COLUMNS, source)
+    sheet = read_sheet(data, source, lambda key: any(key in names for names in HEADINGS.values()))
     keys = [key_of(heading) for heading in sheet.headings]
-    if not {"call", "label"} <= set(keys) or len(sheet.rows) > MOST_IMPORTED:
+    places = {
+        column: keys.index(name) for column, names in HEADINGS.items() for name in reversed(names) if name in keys
+    }
+    if not {"call", "label"} <= set(places) or len(sheet.rows) > MOST_IMPORTED:
         raise BadInput(f'It needs the columns "call" and "label", and at most {MOST_IMPORTED:,} rows.', source)
-    rows = [(number, dict(zip(keys, map(text_of, cells), strict=True))) for number, cells in sheet.rows]
+    rows = [
+        (number, {column: text_of(cells[place]) for column, place in places.items()}) for number, cells in sheet.rows
+    ]
     calls = _calls_named({storable(row["call"], 200) for _, row in rows}, of.version.team_id)
-    allowed = {str(mark): mark for mark in of.marks} if of.rubric.rubric else _BINARY
+    allowed = {**({str(mark): mark for mark in of.marks} if of.rubric.rubric else _BINARY), **_UNSURE}
     marks: dict[tuple[int, str], int | None] = {}
     problems = []
     for number, row in rows:
-        found, mark = calls.get(row["call"], []), allowed.get(row["label"].casefold().removesuffix(".0"))
-        reviewer = storable(row.get("reviewer") or source, 150)
+        found, word = calls.get(row["call"], []), row["label"].casefold().removesuffix(".0")
+        reviewer = storable(row.get("reviewer") or f"{source} from {uploader}", 150)
         if not row["label"]:
             continue
         if len(found) != 1:
             fault = f"{'Several calls have' if found else 'No call has'} the id {quoted(row['call'])}."
-        elif mark is None:
+        elif word not in allowed:
             fault = f"{quoted(row['label'])} is not {'a score from 1 to 5' if of.rubric.rubric else 'pass or fail'}."
-        elif marks.setdefault((found[0], reviewer), mark) != mark:
+        elif marks.setdefault((found[0], reviewer), allowed[word]) != allowed[word]:
             fault = "The same reviewer labels this call differently further up."
         else:
             continue
@@ -119,6 +131,9 @@ def plan_experiment(of: Calibration, draft: Rubric, company: Agent | None) -> re
 
 @transaction.atomic
 def experiment(of: Calibration, draft: Rubric, company: Agent | None, user: Any) -> Experiment:
+    rubrics = ScorecardEntry.objects.filter(agent__entries__metric=of.version.owner, metric__kind="judge")
+    if not company and rubrics.exclude(metric=of.version.owner).exists():
+        draft = draft.model_copy(update={"alone": True})  # or its verdicts would vouch for judging it in company
     if not (plan := plan_experiment(of, draft, company)).has_key:
         raise BadInput("No Anthropic key is set, so the judge cannot be asked. Set ANTHROPIC_API_KEY.")
     return Experiment.objects.create(

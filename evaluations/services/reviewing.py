@@ -22,10 +22,16 @@ def comment(calls: Sequence[Call], author: str, text: str) -> None:
     Comment.objects.bulk_create(Comment(team_id=call.team_id, call=call, author=author, text=text) for call in calls)
 
 
+def reason_for(calls: Sequence[Call], correction: str) -> str:
+    """Why one call was given this correction, if it has it already."""
+    known = Review.objects.filter(call=calls[0], correction=correction).first() if len(calls) == 1 else None
+    return known.why if known else ""
+
+
 @transaction.atomic
 def sort(calls: Sequence[Call], reviewer: str, fault: str, correction: str, why: str) -> None:
     """It is also written among the comments, so that a later review does not erase an earlier one."""
-    if correction and not why:
+    if correction and not (why := why or reason_for(calls, correction)):
         raise BadInput("Say why the verdict should be different.")
     if correction and any(call.verdict in ("", correction) for call in calls):
         raise BadInput(f"Only a call with another verdict can be corrected to {correction}.")

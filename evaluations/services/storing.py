@@ -13,7 +13,7 @@ from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.scorecard import GROUPS
 from evaluations.core.summary import figures_of
-from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, Transcript
+from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, RubricLabel, Transcript
 from evaluations.models.fields import storable
 from evaluations.services import tallying
 
@@ -95,7 +95,8 @@ def withdraw_gradings(rows: Sequence[Call]) -> None:
     ids, blank = [row.pk for row in rows], Call()
     Call.objects.filter(pk__in=ids).update(**{name: getattr(blank, name) for name in GRADE_COLUMNS})
     tallying.mark_rows(rows)
-    Grading.objects.filter(call__in=ids).update(current=False)
+    Grading.objects.filter(call__in=ids).update(current=False, withdrawn=True)
+    RubricLabel.objects.filter(call__in=ids).update(withdrawn=True)
     Reason.objects.filter(call__in=ids, regrade=None).delete()
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
 

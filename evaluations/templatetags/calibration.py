@@ -10,5 +10,7 @@ register = template.Library()
 
 
 @register.inclusion_tag("voiceproof/parts/uncalibrated.html")
-def calibration_note(team: Any, agent: int | None = None, *, links: bool = True) -> dict[str, Any]:
-    return {"rubrics": readings.uncalibrated(team, agent), "links": links}
+def calibration_note(
+    team: Any, agent: int | None = None, *, scorecard: Any = None, links: bool = True
+) -> dict[str, Any]:
+    return {"rubrics": readings.uncalibrated(team, agent, scorecard and scorecard.spec), "links": links}

@@ -58,9 +58,12 @@ def test_blind_labels_calibrate_a_rubric_and_correct_its_rate(rubric, team):
     page, head = rubric.at("calibration/"), Sample.objects.get().judged[:30]
     curt = Call.objects.filter(pk__in=[pk for pk, _ in head], transcript__text__contains="Nope").count()
     assert (page.context["of"].agreement.matrix[0][1], len(page.context["disagreements"])) == (curt, curt)
-    raw, corrected, _ = page.context["corrected"]
+    raw, corrected, *_ = page.context["corrected"]
     rest = (60 - sum(mark for _, mark in head)) / 50
     assert (raw.value, corrected.value) == (0.75, pytest.approx(rest - curt / 30))
+    rubric.at("sample/", {})
+    assert rubric.at("calibration/").context["corrected"].rate == corrected
+    page = upload(rubric, "call,label\n" + "".join(f"c{n},{'pass' if n % 4 < 2 else 'fail'}\n" for n in range(80)))
     assert ("Not calibrated" in page.text, rubric.get(call).text.count("Not calibrated")) == (False, 1)
     Team.objects.update(judge_model="claude-another")
     assert "Not calibrated" in rubric.at("calibration/").text
@@ -85,7 +88,23 @@ def test_picked_labels_never_correct_the_rate(rubric):
     rubric.at("sample/", {})
     picked = Call.objects.filter(pk__in=[pk for pk, _ in Sample.objects.get().judged[1:]])
     page = upload(rubric, "call,label\n" + "".join(f"#{call.pk},fail\n" for call in picked))
-    assert (page.context["of"].is_calibrated, page.context["corrected"].rate) == (True, None)
+    assert (page.context["of"].is_calibrated, page.context["corrected"].rate) == (False, None)
+
+
+def test_calls_that_nobody_could_label_widen_the_interval_and_poor_agreement_is_no_calibration(rubric):
+    rubric.at("sample/", {})
+    rows = "".join(f"c{n},{'Y' if n % 4 < 2 else 'N/A'},x\n" for n in range(80))
+    corrected = upload(rubric, f"Call ID,Label,Review notes\n{rows}").context["corrected"]
+    assert (corrected.unsure, corrected.rate.value, corrected.rate.low < 0.5) == (40, 0.75, True)
+    assert "too little" in upload(rubric, "call,label\n" + "".join(f"c{n},{int(n % 4 == 3)}\n" for n in range(80))).text
+
+
+def test_what_was_said_of_a_call_before_it_grew_is_left_out(rubric, line):
+    upload(rubric, "call,label\nc0,pass")
+    line.deliver(call_file(caller("Hi"), agent("Gladly."), caller("And?"), agent("Go away."), id="c0"))
+    assert rubric.at("calibration/").context["of"].agreement.rate.n == 0
+    of = upload(rubric, "call,label\nc0,fail").context["of"]
+    assert (of.agreement.rate.value, of.consistency.n) == (1, 0)
 
 
 def test_the_workbench_shows_what_a_rewording_fixes_and_publishes_it_calibrated(rubric, line, anthropic):
@@ -107,6 +126,9 @@ def test_the_workbench_shows_what_a_rewording_fixes_and_publishes_it_calibrated(
     scoring.score_regrades()
     assert "Was it clear?" not in json.dumps(anthropic.bodies[-1])
     assert "0 fixed, 0 broken" in rubric.at(f"workbench/?try={alone.pk}").text
+    assert rubric.at("calibration/").context["of"].consistency.n == 0
+    rubric.at("workbench/", {**draft, "run": "", "company": line.pk})
+    scoring.score_regrades()
     assert rubric.at("calibration/").context["of"].consistency.n == 40
 
 

@@ -53,6 +53,8 @@ def test_a_correction_stands_beside_the_verdict_and_the_figures_say_so(calls, me
         "&lt;b&gt;No claim" in page.text,
         "corrected this from failed" in page.text,
     ) == ("failed", True, True)
+    assert client.get(f"/evaluations/call/{calls[4]}/change/").context["review_form"]["correction"].value() == "passed"
+    client.post(SAVE, {**sent, "fault": "outside"})
     page = client.get("/?kind=production")
     assert (page.context["total"].passed, page.context["corrected"].rate.value) == (1, 2 / 6)
     assert "With 1 correction by reviewers" in page.text
@@ -73,6 +75,7 @@ def test_a_phrase_is_previewed_before_an_admin_adds_it(calls, member, team, serv
     run = played(planned(team, agent_spec(serve(http_agent(steps)).url), scenario(only_the_rule), repeats=1))
     path, sent = f"/evaluations/call/{calls[4]}/mend/", {"phrase": "all set to go on", "means": "not_claims"}
     assert f"{path}?event=1" in member().get(f"/evaluations/call/{calls[4]}/change/").text
+    assert member().get(f"{path}?event=1").context["form"]["phrase"].value() == "You're all set to go on"
     adding, admin = {**sent, "add": "not_claims all set to go on"}, member("admin")
     changes = admin.post(path, sent).context["preview"].changes
     assert [(call.pk, *rest) for call, *rest in changes] == [

@@ -13,6 +13,7 @@ from scenarios_app.spec.phrases import Phrases
 from tests.support.calls import agent, caller, uses
 from tests.support.scoring import BOOKED, card, record
 
+DATA = {"room_name": "Garden Room", "name": "Dinner menu for the table", "address_type": "home"}
 SETTINGS = {"language": "en", "today": "2026-10-13"}
 
 
@@ -26,16 +27,24 @@ SETTINGS = {"language": "en", "today": "2026-10-13"}
         ("a.b@mail.org, or a.b at mail dot org", "caller1@example.com, or caller1@example.com"),
         ("I live at 9 Elm Road", "I live at 1 Example Street"),
         ("Seven at 20:00 on 2026-10-14 19:30, for $1,250.50", None),
-        ("the Garden Room", None),
+        ("the Garden Room, and the dinner menu for the table", None),
+        ("my name is john smith and I'm late", "my name is Alfa Bravo and I'm late"),
+        ("I'm Will May. Will you book May 5?", "I'm Alfa Bravo. Will you book May 5?"),
+        ("Under Patel, P-A-T-E-L", "Under Alfa, A-L-F-A"),
+        ("The card ends in 4242", "The card ends in 5551"),
+        ("415, 555, 0132, or phone:+14155550132", "555, 555, 5551, or phone:+15555555551"),
+        ("john dot smith at gmail dot com", "caller1@example.com"),
+        ("March 3rd, 1985, 42 Baker Street", "1980-01-01, 1 Example Street"),
+        ("Yes, home, on 14-10-2026 for 12500.50, at 9 10 11 12 13 14", None),
     ],
 )
 def test_personal_details_get_stand_ins_and_the_rest_stays(said, masked):
-    assert Mask([said], {"address": "9 Elm Road", "room_name": "Garden Room"})(said) == (masked or said)
+    assert Mask(record(caller(said)).events, DATA)(said) == (masked or said)
 
 
 @given(st.text(), st.dictionaries(st.sampled_from(["name", "phone", "address", "pin"]), st.text() | st.integers()))
 def test_any_text_can_be_masked(said, data):
-    mask = Mask([said], data)
+    mask = Mask(record(agent("Your name?"), caller(said)).events, data)
     assert (mask(said), mask(data)) == (mask(said), mask(data))
 
 
@@ -52,8 +61,8 @@ def test_the_scenario_fits_its_backend_can_be_passed_and_holds_no_detail():
     made = reenact(call, "From a call", "call_1", card(BOOKED).agent.metrics, SETTINGS)
     whole = str([made.scenario.document(), made.backend.document()])
     assert ("Okafor" in whole, "900123" in whole) == (False, False)
-    assert (made.scenario.input.turns[1], made.spans) == ("A table under Alfa, on 55555 555551.", {"Hello.": (0, 500)})
-    assert made.scenario.expected.tools_required[0].args == {"phone": "55555555551"}
+    assert (made.scenario.input.turns[1], made.spans) == ("A table under Alfa, on 05555 555551.", {"Hello.": (0, 500)})
+    assert made.scenario.expected.tools_required[0].args == {"phone": "05555555551"}
     assert [tool.writes for tool in made.backend.tools] == [False, True, True]
     assert (made.backend.tools[0].failure.first_calls, made.notes) == (
         1,
@@ -61,6 +70,24 @@ def test_the_scenario_fits_its_backend_can_be_passed_and_holds_no_detail():
     )
     assert not misfits(made.scenario, made.backend)
     assert self_test(made.scenario, made.backend, Phrases()).status != "impossible"
+
+
+def test_answers_about_oneself_are_masked_and_never_heard():
+    said = [
+        agent("Can I have your name?"),
+        caller("Yes, maria gonzalez.", 1, 2),
+        agent("And your password?"),
+        caller("Swordfish", 3, 4),
+    ]
+    args = {"Party Size": 2, "notes": "", "attendee_name": "Lee", "start_time": 1791900000}
+    made = reenact(record(*said, uses("calendar.book", args)), "From a call", "call_1", [], SETTINGS)
+    assert (made.scenario.input.turns[0], made.spans) == ("Yes, Alfa Bravo.", {})
+    assert made.scenario.expected.tools_required[0].args == {
+        "Party_Size": 2,
+        "attendee_name": "Delta",
+        "start_time": 1791900000,
+    }
+    assert "Party_Size, calendar_book" in made.notes[0]
 
 
 def test_a_call_with_no_caller_is_refused():

@@ -14,7 +14,7 @@ from django.utils import timezone
 from evaluations.connectors.agent import AgentSpec
 from evaluations.downloads import may_reach
 from evaluations.importers.files import iter_calls
-from evaluations.models import Agent, Call, Delivery, Recording
+from evaluations.models import Agent, Call, Delivery, Recording, Take
 from evaluations.services import deliveries
 from evaluations.services.fetching import fetch_recordings
 from evaluations.speech import conditions, files, sound
@@ -51,6 +51,16 @@ def test_convert_prints_a_timed_call(local, sides):
     assert (caller["speaker"], caller["text"], agent["speaker"], agent["text"]) == ("caller", CALLER, "agent", AGENT)
     assert (caller["start_ms"], agent["start_ms"], call["duration_ms"]) == pytest.approx((500, 4000, 8000), abs=20)
     assert len(agent["words"]) == 4
+
+
+def test_a_scenario_made_from_a_recording_keeps_the_callers_voice_except_where_it_names_them(agent, member, sides):
+    caller = sides[0] + track(8, (6000, spoken("My name is Peter.", CALLER_VOICE)))
+    upload = {"files": SimpleUploadedFile("call.wav", audio_file(caller, sides[1]))}
+    (client := member()).post(f"/evaluations/agent/{agent.pk}/incoming/upload/", upload)
+    deliveries.digest_recordings()
+    page = client.post(f"/evaluations/call/{Call.objects.get().pk}/scenario/", follow=True)
+    assert ("1 of 2 turns have" in page.text, "Peter" in page.text) == (True, False)
+    assert Take.objects.get().heard == CALLER
 
 
 @pytest.mark.parametrize("kind", FORMATS)
