@@ -30,7 +30,7 @@ LISTED = 50
 def _of(request: TeamRequest, pk: int) -> Calibration:
     metric = get_object_or_404(Metric, team=request.team, pk=pk)
     asked = request.GET.get("version")
-    version = get_object_or_404(metric.versions, number=as_id(asked) % 2**31) if asked else metric.current
+    version = get_object_or_404(metric.versions, number=as_id(asked)) if asked else metric.current
     if not version or not isinstance(version.spec, Rubric):
         raise Http404
     return Calibration(version)

@@ -86,7 +86,7 @@ def command(
     before = side_named(baseline, team_name, portal_url) if baseline else None
     for path in filter(None, (junit, markdown)):  # before anything is spent
         _write(path, b"")
-    played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name)
+    played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name, agent)
     comparison = compare(before, played.side()) if before else None
     verdict, summary, run = gate(played.summary, min_pass_rate, comparison), played.summary, played.run
     if run.status != "finished":
@@ -143,7 +143,7 @@ def _elsewhere(asked: RunRequest, portal_url: str) -> Played:
     )
 
 
-def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_name: str | None) -> Played:
+def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_name: str | None, agent: str) -> Played:
     startup.start()
     from django.db import transaction
 
@@ -157,6 +157,7 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
     from scenarios_app.models import Role
     from scenarios_app.teams import team_named
 
+    agent_source = "" if isinstance(asked.agent, str) else agent
     try:
         with transaction.atomic():
             author = Author(team_named(team_name), None, Role.ADMIN)
@@ -169,7 +170,7 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
                 vault.store(run.agent_version.owner, run.agent_version.spec.audience, key)
     except BadInput as error:
         raise BadInput(
-            error.problems, sources[error.source].name if error.source in sources else error.source
+            error.problems, sources[error.source].name if error.source in sources else error.source or agent_source
         ) from None
     run = play_here(run)
     return Played(summary_of(run), facts_of(run), lambda: grades_as_json(run), lambda: side_of([run]))

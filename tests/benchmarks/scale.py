@@ -28,6 +28,8 @@ PAGES = {
     "  from a heat map's cell": f"/evaluations/call/?kind=test&counted=1&scenario=1&variation=0&{DAY}",
     "  from a reason": f"/evaluations/call/?kind=test&counted=1&result=failed&reason={REASON}&{MONTH}",
     "  from a cost bar": f"/evaluations/call/?kind=test&counted=1&order=cost&{DAY}",
+    "Review": "/evaluations/review/?kind=test",
+    "  a call from it": "/evaluations/call/1/change/?kind=test",
     "API: trends": "/api/v1/trends?kind=test",
     "API: 100 calls": "/api/v1/calls?kind=production",
 }
