@@ -40,7 +40,7 @@ def test_the_run_command_plays_every_stage_and_breaks_the_result_down(clustered)
 def test_the_voice_demo_plays_a_recording_seeks_by_the_transcript_and_records_a_take(local):
     local.portal("demo", "--voice")
     line = "Hi, can I book a table for six, actually seven, tomorrow at eight, please. Sorry, under Rivera."
-    microphone = local.file("microphone.wav", audio_file(track(7, (200, spoken(line))), rate=48_000))
+    microphone = local.file("microphone.wav", audio_file(track(10, (200, spoken(line))), rate=48_000))
     fake = [
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",
@@ -67,7 +67,7 @@ def test_the_voice_demo_plays_a_recording_seeks_by_the_transcript_and_records_a_
         page.get_by_role("link", name="Scenario", exact=True).click()
         page.get_by_role("link", name="Recordings").click()
         page.get_by_role("button", name="Record here").first.click()
-        page.get_by_role("button", name="Stop (6 s)").click(timeout=20_000)
+        page.get_by_role("button", name="Stop (9 s)").click(timeout=20_000)
         expect(page.get_by_label("What you just recorded")).to_be_visible()
         page.get_by_role("button", name="Add", exact=True).first.click()
         expect(page.get_by_text("Added 1 recording.")).to_be_visible(timeout=60_000)
