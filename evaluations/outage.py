@@ -1,6 +1,9 @@
 """A service outside the agent's judgement let us down. This is never the agent's failure."""
 
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from scenarios_app.spec.wording import quoted
@@ -16,7 +19,14 @@ Kind = Literal[
 ]
 NOT_TAKEN = ("busy", "unavailable", "unreachable")
 SETUP_IF_NOTHING_WORKED = ("unreachable", "unreadable", "rejected")
-OUT_OF_CREDIT = ("insufficient_quota", "spend_limit_reached", "credit balance")
+OUT_OF_CREDIT = (
+    "insufficient_quota",
+    "credit balance",
+    "credit_balance",
+    "spend_limit",
+    "usage_limit_exceeded",
+    "API usage limits",  # a limit set in Anthropic's console comes as a 400, with only these words to tell it by
+)
 MENDS = {
     401: "Check the key.",
     402: "Check the account's billing.",
@@ -36,29 +46,38 @@ class NoReply(Outage):
     """The request was taken, and nothing came back in time."""
 
 
+class Withheld(Outage):
+    """A provider's filter stopped the reply. Asking until one gets through would flatter the agent."""
+
+    def __init__(self, who: str, reason: str) -> None:
+        super().__init__(f"{who} stopped the agent's reply with its safety filter ({reason}).", "lost")
+
+
+def broken_off(who: str, reason: object) -> Outage:
+    return Outage(f"{who} broke off its reply ({reason}).", "lost")
+
+
 def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secrets: Iterable[str | None]) -> Outage:
     said = message_in(body)
     for secret in filter(None, secrets):
         said = said.replace(secret, "[key]")
     message = f"{who} answered {status}" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
-    if status in MENDS or (status in (400, 429) and any(sign in str(body) for sign in OUT_OF_CREDIT)):
+    if status in MENDS or (status in (400, 429) and _is_out_of_credit(body)):
         return Outage(f"{message} {MENDS.get(status, MENDS[402])}", "setup")
     if 300 <= status < 400:
         return Outage(f"{who} answered with a redirect, which is not followed. Give the final address.", "setup")
     if status in (429, 529):
-        return Outage(message, "busy", retry_after=_seconds(headers.get("retry-after")))
+        return Outage(message, "busy", retry_after=_retry_after(headers))
     if status in (408, 409) or status >= 500:
-        return Outage(
-            message, "unavailable" if status == 503 else "lost", retry_after=_seconds(headers.get("retry-after"))
-        )
+        return Outage(message, "unavailable" if status == 503 else "lost", retry_after=_retry_after(headers))
     return Outage(message, "rejected")
 
 
 def from_event(who: str, details: Any, key: str | None) -> Outage:
-    """An error on a socket has no status, so its own words must say what kind it is."""
+    """An error on a socket or in a stream has no status, so its own words must say what kind it is."""
     said, signs = message_in(details).replace(key or "\0", "[key]"), str(details).lower()
     message = f"{who} reported an error" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
-    if any(sign in signs for sign in (*OUT_OF_CREDIT, "api key", "api_key", "model_not_found")):
+    if _is_out_of_credit(details) or any(sign in signs for sign in ("api key", "api_key", "model_not_found")):
         return Outage(f"{message} Check the key, the model's name and the account's billing.", "setup")
     if any(sign in signs for sign in ("rate_limit", "resource_exhausted", "quota", "overloaded")):
         return Outage(message, "busy")
@@ -79,8 +98,16 @@ def message_in(body: Any) -> str:
     return "" if str(body or "").lstrip().startswith("<") else str(body or "").strip()
 
 
-def _seconds(header: str | None) -> float | None:
-    try:
-        return max(0.0, float(header or ""))
-    except ValueError:
-        return None
+def _is_out_of_credit(body: Any) -> bool:
+    text = str(body).lower()
+    return any(sign.lower() in text for sign in OUT_OF_CREDIT)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """In seconds, from any of the three forms that the providers' own clients obey."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(ValueError):
+            return max(0.0, float(headers.get(name, "")) / per_second)
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    return None

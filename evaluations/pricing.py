@@ -1,7 +1,9 @@
 """Prices for usage: the team's own list first, then genai-prices' offline data."""
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -12,11 +14,12 @@ from evaluations.core.cost import Rates, Usage
 
 
 class Prices:
-    """Each model is looked up once: the library takes 0.3 ms a look-up, as long as the request itself."""
+    """A look-up takes 0.3 ms, as long as a request. Each is kept for a minute, since some prices go by the hour."""
 
     def __init__(self, own: Mapping[str, Rates]) -> None:
         self._own = {model.casefold(): rates for model, rates in own.items()}
         self._published: dict[tuple[str, str | None], Any] = {}
+        self._minute = 0
 
     def priced(self, usage: Usage, url: str | None = None) -> Usage:
         """`usage` with the rates that apply to it now, if any are known."""
@@ -29,18 +32,26 @@ class Prices:
         return None
 
     def _listed(self, usage: Usage, url: str | None) -> Rates | None:
+        if (minute := int(time.time() // 60)) != self._minute:
+            self._minute, self._published = minute, {}
         if (usage.model, url) not in self._published:
-            self._published[usage.model, url] = _published_price(usage.model, url)
+            self._published[usage.model, url] = _published_price(usage.model, url, minute)
         if (price := self._published[usage.model, url]) is None:
             return None
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
         return Rates(**{bucket: _in_tier(rate, prompt) for bucket, rate in price.items()})
 
 
-def _published_price(model: str, url: str | None) -> dict[str, Any] | None:
+def _published_price(model: str, url: str | None, minute: int) -> dict[str, Any] | None:
+    model = model.removeprefix("models/")  # Google's own spelling, which the library does not know
+    when = datetime.fromtimestamp(minute * 60, UTC)
     for provider_url in dict.fromkeys([url, None]):
         with suppress(LookupError):
-            price = genai_prices.calc_price(genai_prices.Usage(), model, provider_api_url=provider_url).model_price
+            price = genai_prices.calc_price(
+                genai_prices.Usage(), model, provider_api_url=provider_url, genai_request_timestamp=when
+            ).model_price
+            if getattr(price, "requests_kcount", None):  # a fee for each request, which `Rates` cannot hold
+                return None
             rates = {bucket: getattr(price, f"{bucket}_mtok", None) for bucket in Rates.model_fields}
             return rates if rates["input"] is not None and rates["output"] is not None else None
     return None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage
+from evaluations.outage import Outage, Withheld
 from scenarios_app.spec.base import Row
 
 if TYPE_CHECKING:
@@ -96,4 +96,4 @@ class Connector(Endpoint, ABC):
     def open(self, brief: Brief, line: Line) -> Session: ...
 
     def may_repeat(self, error: Outage) -> bool:
-        return True
+        return not isinstance(error, Withheld)

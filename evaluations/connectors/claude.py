@@ -5,10 +5,13 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from evaluations import llm
+from evaluations import llm, outage
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
 from evaluations.outbound import Http
+
+# Such a reply is no whole turn, and its tool calls must not be run.
+UNFINISHED = ("pause_turn", "schema_enforcement_failed")
 
 
 class ClaudeConnector(Connector):
@@ -51,8 +54,11 @@ class ClaudeSession(Session):
             message = await self.claude.stream(self.request, self.agent.timeout_seconds, on_text)
         else:
             message = await self.claude.create(self.request, self.agent.timeout_seconds)
-        # The API refuses an empty message or text block in the history.
-        if blocks := [block for block in message.content if block.get("type") != "text" or block.get("text")]:
+        if message.stop_reason == "refusal":
+            raise outage.Withheld(llm.WHO, message.stop_reason)
+        if message.stop_reason in UNFINISHED:
+            raise outage.broken_off(llm.WHO, message.stop_reason)
+        if blocks := _for_history(message.content):
             self.messages.append({"role": "assistant", "content": blocks})
         uses = [block for block in blocks if block.get("type") == "tool_use"]
         return Reply(
@@ -61,6 +67,14 @@ class ClaudeSession(Session):
             usage=message.usage_of(self.agent.model or ""),
             cut_off=message.stop_reason in llm.CUT_OFF,
         )
+
+
+def _for_history(content: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The API can send blank text, or end on a thought, but takes neither back."""
+    blocks = [block for block in content if block.get("type") != "text" or str(block.get("text") or "").strip()]
+    while blocks and blocks[-1].get("type") in ("thinking", "redacted_thinking"):
+        blocks.pop()
+    return blocks
 
 
 CONNECTOR = ClaudeConnector

@@ -5,7 +5,12 @@ from typing import Any
 from evaluations.connectors.base import Request
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
+from evaluations.outage import Withheld, broken_off
 from scenarios_app.spec.base import Row
+
+# The model's own doing. Google has dozens of other reasons to end a turn, nearly all of them its filters.
+OWN_ENDINGS = ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT", "RESPONSE_REJECTED", "MALFORMED_FUNCTION_CALL")
+GAVE_UP = ("MAX_REGENERATION_REACHED", "GENERATED_OTHER")
 
 
 class GeminiSession(VoiceSession):
@@ -55,6 +60,8 @@ class GeminiSession(VoiceSession):
             # A turn's last figure stands for it, and one that comes after its end is still its own.
             self._usage[self._turn] = _usage(self.agent.model or "", usage)
         self.usage_gap = "a turn that never ended" if self._turn and self._turn not in self._usage else None
+        if (ending := content.get("turnCompleteReason")) and ending not in OWN_ENDINGS:
+            raise (broken_off if ending in GAVE_UP else Withheld)(self.socket.name, ending)
         self._withdrawn.update((message.get("toolCallCancellation") or {}).get("ids") or ())
         if calls:
             self.phone.start(self._answer([Request(c.get("id", ""), c["name"], c.get("args") or {}) for c in calls]))

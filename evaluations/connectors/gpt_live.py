@@ -7,7 +7,7 @@ from pydantic_core import to_json
 from evaluations.connectors.base import Request
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage
+from evaluations.outage import Outage, Withheld, broken_off
 from scenarios_app.spec.base import Row
 
 
@@ -72,12 +72,17 @@ class LiveSession(VoiceSession):
         item, response = event.get("item") or {}, event.get("response") or {}
         if response.get("usage") and event["type"] in ("response.completed", "response.incomplete", "response.failed"):
             self._usage.append(_usage(self.agent.tool_model or "", response["usage"]))
+        cut_by = (response.get("incomplete_details") or {}).get("reason")
         match event["type"]:
             case "response.created":
                 self.is_working = True
             case "response.output_item.done" if (item["type"], item.get("status")) == ("function_call", "completed"):
                 request = Request(item["call_id"], item["name"], item["arguments"])
                 self._requests.setdefault(delegation, []).append(request)
+            case "response.incomplete" if cut_by == "content_filter":
+                raise Withheld(self.socket.name, cut_by)
+            case "response.incomplete" if cut_by != "steered":  # a steered response is followed by another
+                raise broken_off(self.socket.name, cut_by or "incomplete")
             case "response.completed" | "response.incomplete":
                 self.is_working = False
                 if requests := self._requests.pop(delegation, None):
@@ -95,12 +100,14 @@ class LiveSession(VoiceSession):
 
 
 def _usage(model: str, usage: Row) -> Usage:
-    cached = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
+    details = usage.get("input_tokens_details") or {}
+    read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
     return Usage(
         model=model,
-        input_tokens=max(usage["input_tokens"] - cached, 0),
+        input_tokens=max(usage["input_tokens"] - read - written, 0),
         output_tokens=usage["output_tokens"],
-        cache_read_tokens=cached,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
     )
 
 

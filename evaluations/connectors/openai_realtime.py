@@ -8,11 +8,13 @@ from pydantic_core import to_json
 from evaluations.connectors.base import Request
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage
+from evaluations.outage import Outage, Withheld
 from scenarios_app.spec.base import Row
 
 FORMAT = {"type": "audio/pcm", "rate": 24_000}
-TRUNCATION = "truncate"
+# Our names for two messages that may find their item gone, which harms nothing.
+TRUNCATION, WITHDRAWAL = "truncate", "withdraw"
+NOT_RUN = '{"error":"This was not run, because the caller spoke. Call it again if it is still needed."}'
 # Our request crossed with the server's own. Its response serves as well.
 ALREADY_ANSWERING = "conversation_already_has_active_response"
 
@@ -72,7 +74,7 @@ class RealtimeSession(VoiceSession):
                 self._finish(message["response"])
             case "error" if message["error"].get("code") == ALREADY_ANSWERING:
                 self._owes_response = True
-            case "error" if message["error"].get("event_id") != TRUNCATION:
+            case "error" if message["error"].get("event_id") not in (TRUNCATION, WITHDRAWAL):
                 raise self.error(message["error"])
 
     def usage(self) -> list[Usage]:
@@ -93,11 +95,22 @@ class RealtimeSession(VoiceSession):
             raise self.error(details.get("error") or {"type": "server_error", "message": "The response failed"})
         if details.get("reason") == "max_output_tokens":
             raise Outage("The agent's reply was cut off by its token limit.", "lost")
-        # A cancelled response's calls were made before the caller had finished, and are withdrawn with it.
-        items = response.get("output") or () if response["status"] == "completed" else ()
-        calls = [Request(i["call_id"], i["name"], i["arguments"]) for i in items if i["type"] == "function_call"]
-        if calls or self._owes_response:
-            self.phone.start(self._answer(calls))
+        if details.get("reason") == "content_filter":
+            raise Withheld(self.socket.name, details["reason"])
+        items = [item for item in response.get("output") or () if item["type"] == "function_call"]
+        if response["status"] != "completed":
+            self._withdraw(items)
+            items = []
+        if items or self._owes_response:
+            self.phone.start(self._answer([Request(i["call_id"], i["name"], i["arguments"]) for i in items]))
+
+    def _withdraw(self, calls: list[Row]) -> None:
+        """They were made before the caller had finished. The model would wait for their results unless told."""
+        for call in calls:
+            if call.get("status") == "completed":
+                item = {"type": "function_call_output", "call_id": call["call_id"], "output": NOT_RUN}
+                message = {"type": "conversation.item.create", "event_id": WITHDRAWAL, "item": item}
+                self.phone.start(self.socket.send(message))
 
     async def _answer(self, requests: list[Request]) -> None:
         for request in requests:

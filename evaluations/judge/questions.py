@@ -20,6 +20,9 @@ from evaluations.core.timeline import Timeline
 LONGEST_TRANSCRIPT = 500_000  # characters: about what the smallest current model can read
 CHARACTERS_A_TOKEN = 3
 OUTPUT_TOKENS_A_RUBRIC = 150
+THINKING_TOKENS = 8192  # many models think unasked, and that counts against the reply's limit
+# The API refuses a schema past a size that it does not publish, and a longer reply would outlast the judge's wait.
+MOST_RUBRICS_A_REQUEST = 20
 BATCH_SHARE = Decimal("0.5")  # of the usual price
 VERDICTS = {"binary": ["pass", "fail", "not_applicable"], "scale": ["1", "2", "3", "4", "5", "not_applicable"]}
 INSTRUCTIONS = """Grade the phone call in the user message on each metric below, separately.
@@ -85,7 +88,7 @@ class Question:
         schema = _object({slug: {"$ref": f"#/$defs/{rubric.scoring}"} for slug, (_, rubric) in self.rubrics.items()})
         return {
             "model": self.model,
-            "max_tokens": 2048 + 256 * len(self.rubrics),
+            "max_tokens": THINKING_TOKENS + 256 * len(self.rubrics),
             "system": [
                 {"type": "text", "text": INSTRUCTIONS + "\n".join(metrics), "cache_control": {"type": "ephemeral"}}
             ],
@@ -125,6 +128,7 @@ class Question:
 
     def _answer(self, rubric: Rubric, answer: Any, lines: "_Lines") -> MetricResult:
         evidence, verdict = (answer.get(key) if isinstance(answer, dict) else None for key in ("evidence", "verdict"))
+        verdict = verdict.lower() if isinstance(verdict, str) else ""  # the API does not keep to an enum's case
         if not isinstance(evidence, str) or verdict not in VERDICTS[rubric.scoring]:
             return result_of(rubric, "error", "The judge's reply has no usable verdict for this.", model=self.model)
         outcome = {"fail": "failed", "not_applicable": "not_applicable"}.get(verdict, "passed")
@@ -166,7 +170,7 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def questions_for(card: Scorecard, model: str) -> list[Question]:
-    """Rubrics that share a model share a request, unless one asks to be judged alone."""
+    """Rubrics that share a model share requests, unless one asks to be judged alone."""
     grouped: dict[Any, dict[str, tuple[Slot, Rubric]]] = {}
     for slot, rubric in card.rubrics.items():
         together = grouped.setdefault((rubric.model or model, slot if rubric.alone else None), {})
@@ -174,7 +178,11 @@ def questions_for(card: Scorecard, model: str) -> list[Question]:
         while slug in together:
             slug = f"{base}_{len(together) + len(slug) - len(base)}"
         together[slug] = (slot, rubric)
-    return [Question(its_model, rubrics) for (its_model, _), rubrics in grouped.items()]
+    return [
+        Question(its_model, dict(list(rubrics.items())[first : first + MOST_RUBRICS_A_REQUEST]))
+        for (its_model, _), rubrics in grouped.items()
+        for first in range(0, len(rubrics), MOST_RUBRICS_A_REQUEST)
+    ]
 
 
 def obstacle(call: Call, text: str) -> tuple[str, str] | None:

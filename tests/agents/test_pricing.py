@@ -1,3 +1,6 @@
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
 import genai_prices
 import pytest
 from hypothesis import given
@@ -25,3 +28,25 @@ def test_our_quick_sum_equals_the_librarys_tiers_included(model, fresh, output, 
         input_tokens=fresh + read + written, output_tokens=output, cache_read_tokens=read, cache_write_tokens=written
     )
     assert PRICES.priced(ours).usd == pytest.approx(genai_prices.calc_price(theirs, model).total_price)
+
+
+def test_a_price_that_goes_by_the_hour_changes_during_a_run(monkeypatch):
+    prices, seen = Prices({}), set()
+    for hour in range(24):
+        when = datetime(2026, 10, 13, hour, tzinfo=UTC)
+        monkeypatch.setattr("evaluations.pricing.time", SimpleNamespace(time=when.timestamp))
+        theirs = genai_prices.calc_price(
+            genai_prices.Usage(input_tokens=1000), "deepseek-v4-pro", genai_request_timestamp=when
+        )
+        assert prices.priced(Usage(model="deepseek-v4-pro", input_tokens=1000)).usd == theirs.total_price
+        seen.add(theirs.total_price)
+    assert len(seen) > 1
+
+
+def test_googles_long_name_for_a_model_has_its_price():
+    long, short = (PRICES.priced(Usage(model=name)).rates for name in ("models/gemini-4-live", "gemini-4-live"))
+    assert long == short is not None
+
+
+def test_a_model_with_a_fee_for_each_request_is_not_priced_by_its_tokens_alone():
+    assert PRICES.priced(Usage(model="sonar"), "https://api.perplexity.ai").rates is None

@@ -165,6 +165,10 @@ class Realtime(Call):
     async def fail(self, message):
         await self.event("error", error={"type": "server_error", "message": message})
 
+    async def cut_short(self, reason="content_filter"):
+        details = {"type": "incomplete", "reason": reason}
+        await self.event("response.done", response={"status": "incomplete", "status_details": details})
+
 
 class GptLive(Call):
     SESSION = {"id": "live_1", "expires_at": 2_000_000_000, "model": "gpt-live-1.1", "status": "active"}
@@ -236,6 +240,9 @@ class GptLive(Call):
     async def fail(self, message):
         await self.event("error", error={"type": "server_error", "code": "server_error", "message": message})
 
+    async def cut_short(self, reason="content_filter"):
+        await self._backend({"type": "response.incomplete", "response": {"incomplete_details": {"reason": reason}}})
+
 
 class Gemini(Call):
     hears_at = 16_000
@@ -288,6 +295,9 @@ class Gemini(Call):
         self.responses += 1
         await self.send({"serverContent": {"turnComplete": True}, "usageMetadata": self.USAGE})
         return await self.results.get() if tool else None
+
+    async def cut_short(self, reason="GENERATED_AUDIO_SAFETY"):
+        await self.send({"serverContent": {"turnComplete": True, "turnCompleteReason": reason}})
 
     async def fail(self, message):
         await self.socket.close(code=1011, message=message.encode())

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 from decimal import Decimal
 
 import pytest
@@ -11,7 +12,7 @@ from evaluations.core.stages import Setting
 from evaluations.speech import files
 from evaluations.speech.detection import speech_spans
 from evaluations.speech.sound import from_pcm
-from tests.support.calls import CONFIRMATION
+from tests.support.calls import BOOKING, CONFIRMATION
 from tests.support.live_calls import (
     ALL_SET,
     KEY,
@@ -195,3 +196,68 @@ def test_twilios_own_validator_accepts_our_signature_and_marks_come_back(everyth
     assert RAMBLING in cut_off.far_end.marks
     numbers = [int(message["sequenceNumber"]) for message in waits.far_end.received[1:]]
     assert (numbers, waits.far_end.received[-1]["event"]) == (list(range(1, len(numbers) + 1)), "stop")
+
+
+def first(how):
+    """Do this on the caller's first turn, and then book."""
+
+    async def behave(call):
+        call.turns.put_nowait(await call.turns.get())
+        await how(call)
+        await books()(call)
+
+    return behave
+
+
+async def cancels_a_finished_call(call):
+    item = {"type": "function_call", "status": "completed", "call_id": "early", "name": "create_reservation"}
+    item["arguments"] = json.dumps({**BOOKING, "party_size": 6})
+    await call.event("response.done", response={"status": "cancelled", "output": [item]})
+    await call.event(
+        "error", error={"type": "invalid_request_error", "message": "No such call", "event_id": "withdraw"}
+    )
+
+
+async def writes_to_the_cache(call):
+    usage = {"input_tokens": 1000, "input_tokens_details": {"cached_tokens": 100, "cache_write_tokens": 700}}
+    event = {"type": "response.completed", "response": {"usage": {**usage, "output_tokens": 0}}}
+    await call.event("response.event", delegation_id="item_0", event=event)
+
+
+@pytest.fixture(scope="module")
+def particular():
+    rehearse()
+    cases = {name: Case(name, breaks(lambda call: call.cut_short())) for name in VOICED[:3]}
+    cases |= {
+        "out_of_tokens": Case("gpt_live", breaks(lambda call: call.cut_short("max_output_tokens"))),
+        "gave_up": Case("gemini_live", breaks(lambda call: call.cut_short("MAX_REGENERATION_REACHED"))),
+        "steered": Case("gpt_live", first(lambda call: call.cut_short("steered"))),
+        "waits_for_more": Case("gemini_live", first(lambda call: call.cut_short("NEED_MORE_INPUT"))),
+        "cancelled": Case("openai_realtime", first(cancels_a_finished_call)),
+        "cached": Case("gpt_live", first(writes_to_the_cache)),
+    }
+    return play_all(cases)
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [*((name, "safety filter") for name in VOICED[:3]), ("out_of_tokens", "broke off"), ("gave_up", "broke off")],
+)
+def test_a_reply_that_the_provider_cut_short_is_not_the_agents_failure(particular, case, cause):
+    assert particular[case].attempt.grade.verdict == "inconclusive"
+    assert cause in particular[case].reasons
+
+
+@pytest.mark.parametrize("case", ["steered", "waits_for_more", "cancelled"])
+def test_a_call_goes_on_after_a_reply_that_ended_early_with_no_harm(particular, case):
+    assert particular[case].attempt.grade.verdict == "passed", particular[case].reasons
+
+
+def test_realtime_is_told_that_a_cancelled_call_was_not_run(particular):
+    item = particular["cancelled"].far_end.of_type("conversation.item.create")[0]["item"]
+    assert (item["call_id"], "not run" in json.loads(item["output"])["error"]) == ("early", True)
+
+
+def test_gpt_lives_tool_model_is_billed_for_writing_to_the_cache(particular):
+    usage = particular["cached"].attempt.call.cost.usage[0]
+    assert (usage.input_tokens, usage.cache_read_tokens, usage.cache_write_tokens) == (200, 100, 700)
