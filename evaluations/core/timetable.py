@@ -10,6 +10,7 @@ from cronsim import CronSim, CronSimError
 from scenarios_app.spec.base import BadInput
 
 HELP = "Write it like “weekdays at 02:00”, “Mon and Thu at 6pm” or “every 6 hours”, or as cron: “0 2 * * 1-5”."
+LONGEST = 200
 DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 GROUPS = {"daily": "*", "day": "*", "nightly": "*", "night": "*", "weekday": "1-5", "weekend": "0,6"}
 _EVERY = re.compile(r"hourly|every (?:(\d+) )?(hour|minute)s?")
@@ -20,6 +21,8 @@ _RANGE = re.compile(r"([a-z]+) ?(?:-|–|\bto\b) ?([a-z]+)")
 
 
 def cron_of(when: str) -> str:
+    if len(when) > LONGEST:
+        raise BadInput(f"This is longer than {LONGEST} characters. {HELP}")
     text = " ".join(when.lower().replace(".m.", "m").replace("midnight", "0:00").replace("noon", "12:00").split())
     is_cron = len(text.split()) == 5 and re.fullmatch(r"[\d*,/-]+ [\d*,/-]+ .*", text)
     cron = text if is_cron else _every(text) or _daily(text)

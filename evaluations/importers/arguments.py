@@ -5,6 +5,18 @@ from typing import Any
 
 import jiter
 
+from scenarios_app.spec.limits import MAX_LEVELS, has_too_many_values, is_too_deep
+
+
+def json_inside(text: str) -> Any:
+    """Raises ValueError for JSON that is garbled, or that could not be stored and opened again."""
+    if has_too_many_values(text):
+        raise ValueError
+    value = jiter.from_json(text.encode(), allow_inf_nan=False)
+    if text.count("{") + text.count("[") > MAX_LEVELS and is_too_deep(value):
+        raise ValueError
+    return value
+
 
 def tool_arguments(raw: Any) -> dict[str, Any]:
     """The fields of a tool call event that hold `raw`, whether or not it can be read."""
@@ -13,7 +25,7 @@ def tool_arguments(raw: Any) -> dict[str, Any]:
         parsed = {}
     elif isinstance(raw, str):
         try:
-            parsed = jiter.from_json(raw.encode(), allow_inf_nan=False)
+            parsed = json_inside(raw)
         except ValueError:
             parsed = None
     if isinstance(parsed, dict):

@@ -9,12 +9,14 @@ from itertools import chain, islice
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
-from evaluations.core.call import Call
+from evaluations.core.call import MAX_EVENTS, Call
 from evaluations.importers.base import NotACall, dig
 from evaluations.importers.json_records import records
+from evaluations.importers.limits import MAX_ENTRIES, check_turns, within_limits
 from evaluations.speech.audio import is_audio
 from scenarios_app.spec.base import BadInput, Path, Problem
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
+from scenarios_app.spec.limits import check_shape
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
 # The first to recognise a document reads it. LiveKit has "events" too, and several vendors have roles or "messages".
@@ -75,34 +77,35 @@ def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) ->
     if _CUES.match(head) or (suffix in ("vtt", "srt") and not is_json):
         from evaluations.importers import subtitles
 
-        yield subtitles.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker)
+        yield within_limits(subtitles.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
     elif is_json or suffix in ("json", "jsonl", "ndjson"):
-        yield from _json_calls(records(stream, size))
+        yield from _json_calls(records(stream, size), size)
     else:
         from evaluations.importers import sheet
 
         # A sheet is small enough to be checked whole, so none of its calls is given if one is at fault.
-        yield from list(sheet.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
+        yield from list(map(within_limits, sheet.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker)))
 
 
-def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
+def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
     if not (first := next(found, None)):
         raise BadInput("The file holds no calls.")
     found = chain([first], found)
     is_call = _importer(first[1])
     if first[0] and not is_call and _importer([first[1]]):  # the records are the turns of one call
-        found = iter([((), [record for _, record in found])])
+        found = iter([((), _turns(found, size))])
     elif not first[0] and not is_call:  # perhaps a page of calls, as an API lists them
         for key in PAGE_KEYS:
             if isinstance(page := dig(first[1], key), list) and page:
-                found = iter([((key, n), record) for n, record in enumerate(page)])
+                found = (((key, n), record) for n, record in enumerate(page))
                 break
     skipped, any_call = None, False
     for at, document in found:
         try:
+            check_shape(document, MAX_ENTRIES)
             if not (importer := _importer(document)):
                 raise BadInput(UNKNOWN)
-            yield importer.read(document)
+            yield within_limits(importer.read(document))
             any_call = True
         except NotACall as error:
             skipped = skipped or error
@@ -110,6 +113,14 @@ def _json_calls(found: Iterator[tuple[Path, Any]]) -> Iterator[Call]:
             raise BadInput([Problem(at + path, message) for path, message in error.problems]) from None
     if skipped and not any_call:
         raise skipped
+
+
+def _turns(found: Iterator[tuple[Path, Any]], size: int) -> list[Any]:
+    if size > DOCUMENT_LIMIT:  # they are all held at once
+        raise BadInput(f"A file of one call's messages is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
+    turns = [record for _, record in islice(found, MAX_EVENTS + 1)]
+    check_turns(len(turns))
+    return turns
 
 
 def _importer(document: Any) -> Any:

@@ -9,9 +9,11 @@ from typing import Any, BinaryIO
 import jiter
 
 from scenarios_app.spec.base import BadInput, Path
-from scenarios_app.spec.files import MEGABYTE, NESTING_LIMIT, json_document
+from scenarios_app.spec.files import MEGABYTE, json_document
+from scenarios_app.spec.limits import MAX_VALUES, TOO_DEEP, has_too_many_values
 
 CHUNK = MEGABYTE
+RECORD_LIMIT = 64 * MEGABYTE
 CUT_OFF = "This is not valid JSON: it ends too soon. The file looks cut off; save or export it again."
 _SOLID = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
@@ -67,7 +69,7 @@ class _Reader:
 
     def value(self) -> Any:
         self.peek()
-        end = self._end()
+        self._check_size(end := self._end())
         try:
             value = jiter.from_json(self.text[self.at : end].encode(), allow_inf_nan=False, catch_duplicate_keys=True)
         except ValueError as error:
@@ -77,7 +79,7 @@ class _Reader:
 
     def fault(self, cause: str) -> BadInput:
         if "recursion limit" in cause:
-            return BadInput(f"The JSON is nested more than {NESTING_LIMIT} levels deep. Flatten it.")
+            return BadInput(TOO_DEEP)
         if self.at >= len(self.text):
             return BadInput(CUT_OFF)
         line, column = self._place()
@@ -92,12 +94,20 @@ class _Reader:
                 if not error.msg.startswith("Unterminated") and error.pos < len(self.text) - 12:
                     self.at = error.pos
                     raise self.fault(error.msg.lower().removesuffix(" at")) from None
+                self._check_size(len(self.text))
                 if not self._more():
                     raise BadInput(CUT_OFF) from None
             except RecursionError:
                 raise self.fault("recursion limit") from None
             except ValueError:
                 raise self.fault("a number is too long in the record that starts") from None
+
+    def _check_size(self, end: int) -> None:
+        if end - self.at > RECORD_LIMIT or has_too_many_values(self.text, self.at, end):
+            raise BadInput(
+                f"The record at line {self._place()[0]} is over the limit of {RECORD_LIMIT // MEGABYTE} MB or "
+                f"{MAX_VALUES:,} values. If it holds many calls, give them as a list, or one to a line."
+            ) from None
 
     def _place(self) -> tuple[int, int]:
         breaks = self.text.count("\n", 0, self.at)

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-import jiter
-
+from evaluations.importers.arguments import json_inside
 from scenarios_app.spec.base import Row
 
 # What Vapi writes in the place of an answer that never came.
@@ -29,7 +28,7 @@ def tool_result(key: str | None, at_ms: int | None, raw: Any, stated: bool | Non
 def _decoded(raw: Any) -> Any:
     if isinstance(raw, str) and raw.lstrip().startswith(("{", "[")):
         try:
-            return jiter.from_json(raw.encode(), allow_inf_nan=False)
+            return json_inside(raw)
         except ValueError:
             pass
     return raw

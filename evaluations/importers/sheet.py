@@ -73,7 +73,7 @@ def read(data: bytes, agent_speaker: str | None) -> Iterator[Call]:
 
 
 def _name(key: str) -> str:
-    return _UNIT.sub("", key).replace("_", "")
+    return _UNIT.sub("", key[:100]).replace("_", "")
 
 
 def _columns(sheet: Sheet, kind: str) -> list[int]:

@@ -51,6 +51,8 @@ def read_time(cell: Any, column: Column, row: int) -> Time | None:
     if isinstance(cell, timedelta):
         return Time(cell.total_seconds(), "clock", row)
     try:
+        if len(text) > 100:
+            raise ValueError
         if clock := _CLOCK.fullmatch(text):
             return _clock(clock, row)
         if isinstance(cell, datetime) or ":" in text:

@@ -10,13 +10,17 @@ import webvtt
 
 from evaluations.core.call import Call
 from evaluations.importers.base import assemble, left_out
+from evaluations.importers.limits import check_turns
 from evaluations.importers.speakers import NOT_SPEAKERS, Turn, folded, named_agents, obvious_role, spoken_events
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
+MAX_LINES = 500_000
+LONGEST_CUE = 20_000
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s++([^<>]*+)>")
 _MARKUP = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
 _LABEL = re.compile(r"(?:>>|[-–—])? ?(?:\[([^\]]{1,60})\]:?|([^\W\d][\w .,'’()#@-]{0,59}):(?!//|(?<=\d:)\d))\s*(.*)")
+_ENDLESS_NUMBER = re.compile(r"&#(?=\d{20})")  # no character has one, and Python refuses to read the longest
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
 
 
@@ -25,12 +29,15 @@ def read(data: bytes, agent_speaker: str | None) -> Call:
     tagged = any(_VOICE.search(cue.raw_text) for cue in cues)
     turns: list[Turn] = []
     for cue in cues:
+        if len(cue.raw_text) > LONGEST_CUE:
+            raise BadInput(f"The cue at {cue.start} is longer than {LONGEST_CUE:,} characters. Split it.")
         parts = (
             _voices(cue.raw_text) if tagged else _labelled(cue.raw_text, turns[-1].name if turns else "", agent_speaker)
         )
         start, end = cue.start_time.in_milliseconds(), cue.end_time.in_milliseconds()
         # A cue that two people share does not say when the second begins.
         turns += [Turn(*part, None if n else start, end if len(parts) == 1 else None) for n, part in enumerate(parts)]
+        check_turns(len(turns))
     agents = named_agents((turn.name for turn in turns), agent_speaker)
     others = left_out(name for turn in turns if (name := folded(turn.name)) in NOT_SPEAKERS and name not in agents)
     fields = {
@@ -46,8 +53,11 @@ def _cues(data: bytes) -> list[Any]:
     if len(data) > DOCUMENT_LIMIT:
         raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
     best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    lines = [line.strip() for line in re.split(r"\r*\n|\r", str(best or "").lstrip("\ufeff"))]
-    timings = _timing_lines(lines)
+    lines = re.split(r"\r{0,9}\n|\r", str(best or "").lstrip("\ufeff"), maxsplit=MAX_LINES)
+    if len(lines) > MAX_LINES:
+        raise BadInput(f"The file has more than {MAX_LINES:,} lines. Split it.")
+    lines = [line.strip() for line in lines]
+    check_turns(timings := _timing_lines(lines))
     text = "\n".join(lines).strip()
     if not timings:
         raise BadInput("The file holds no cues with text. Give a WebVTT or SRT file.")
@@ -80,7 +90,7 @@ def _timing_lines(lines: list[str]) -> int:
 
 
 def _plain(text: str) -> str:
-    return " ".join(html.unescape(_MARKUP.sub("", text)).split())
+    return " ".join(html.unescape(_ENDLESS_NUMBER.sub("&amp;#", _MARKUP.sub("", text))).split())
 
 
 def _voices(cue: str) -> list[tuple[str, str]]:

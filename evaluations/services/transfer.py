@@ -17,7 +17,7 @@ from scenarios_app.spec import scenario, scenario_rows
 from scenarios_app.spec.base import BadInput, Problem, parse, suggestion
 from scenarios_app.spec.bundle import MAX_SCENARIOS, Bundle, SuiteEntry, parts_of
 from scenarios_app.spec.drafts import scenario_from
-from scenarios_app.spec.files import json_document
+from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.fit import misfits
 from scenarios_app.starters.catalogue import STARTERS
 
@@ -60,7 +60,7 @@ class ImportPlan:
 
 def plan_file(author: Author, data: bytes, source: str, backend: str) -> ImportPlan:
     if source.lower().endswith((".json", ".jsonl")):
-        return plan_document(author, json_document(data, source), source, backend)
+        return plan_document(author, authored_json(data, source), source, backend)
     rows, notes = scenario_rows.read_scenario_rows(data, source)
     if not 0 < len(rows) <= MAX_SCENARIOS:
         raise BadInput(f"The file must hold from 1 to {MAX_SCENARIOS:,} scenarios under its headings.", source)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from scenarios_app.spec.addresses import Address, origin
-from scenarios_app.spec.base import Name, Path, Problem, Row, Spec, Text, faults, suggestion
+from scenarios_app.spec.base import PROBLEMS_SOUGHT, Name, Path, Problem, Row, Spec, Text, faults, suggestion
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.tools import AfterTool, ArgumentGuard, Source, Tool
 from scenarios_app.spec.values import matcher_of, with_dates
@@ -51,6 +52,9 @@ class Table(Spec):
         return {c.name: None if values.get(c.name) is None else c.typed(values[c.name]) for c in self.columns}
 
     def row_problems(self, rows: Sequence[Row], path: Path) -> Iterator[Problem]:
+        return islice(self._row_problems(rows, path), PROBLEMS_SOUGHT)
+
+    def _row_problems(self, rows: Sequence[Row], path: Path) -> Iterator[Problem]:
         for index, row in enumerate(rows):
             for name, value in row.items():
                 if name not in self.column:

@@ -18,6 +18,8 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Model = TypeVar("Model", bound=BaseModel)
 
 PROBLEMS_SHOWN = 10
+PROBLEMS_SOUGHT = 100  # in one object or table; each costs a search for the nearest name
+PROBLEMS_EXPLAINED = 20_000
 PLAIN_MESSAGES = {
     "missing": "This is required.",
     "string_too_short": "Fill this in.",
@@ -79,7 +81,8 @@ class Spec(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if isinstance(data, dict) and (unknown := [key for key in data if key not in cls.model_fields]):
-            raise faults(*(Problem((key,), f"Unknown key. {suggestion(key, cls.model_fields)}") for key in unknown))
+            keys = unknown[:PROBLEMS_SOUGHT]
+            raise faults(*(Problem((key,), f"Unknown key. {suggestion(key, cls.model_fields)}") for key in keys))
         return data
 
     def document(self) -> dict[str, Any]:
@@ -97,6 +100,9 @@ def parse(model: type[Model], data: Any, source: str = "", at: Path = ()) -> Mod
     try:
         return model.model_validate(data)
     except ValidationError as error:
+        if (count := error.error_count()) > PROBLEMS_EXPLAINED:
+            message = f"This has {count:,} faults, too many to list. Check that it is in the right format."
+            raise BadInput([Problem(at, message)], source) from None
         raise BadInput(
             [Problem(at + path, message) for path, message in problems_in(error.errors(), data)], source
         ) from None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from dateutil import parser
@@ -92,6 +93,8 @@ def guess_type(heading: str, cells: list[Any]) -> FieldType:
 
 
 def _number(text: str, habits: Habits) -> str:
+    if len(text) > 100:  # no number that can be stored
+        return text
     digits = _DECORATION.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"))
     if re.fullmatch(r"-?\d([.,]\d+)?[eE][+-]\d\d?", digits):
         return f"{Decimal(digits.replace(',', '.')):f}"
@@ -133,6 +136,7 @@ def _date(field: TypedField, text: str, habits: Habits) -> Any:
     return {"$date": text.lower()}
 
 
+@lru_cache(maxsize=4096)  # a column repeats its dates, and the parser is slow
 def _written_date(text: str, day_first: bool = False) -> str | None:
     """Parsing against two different defaults shows whether the text gave a whole date."""
     if len(text) > 40 or not (re.search(r"\d{4}|\d[ -][a-zA-Z]{3}[ -]\d\d", text) or _NUMERIC_DATE.fullmatch(text)):

@@ -9,6 +9,7 @@ from scenarios_app.spec.base import BadInput, Path, Problem, parse
 from scenarios_app.spec.cells import read_cell
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.limits import check_authored
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import PLACEHOLDER, as_number, matcher_of
 
@@ -19,6 +20,7 @@ TODAY = TypedField.model_construct(name="Today", type="date")
 
 
 def scenario_from(draft: Any, backend: Backend | None) -> Scenario:
+    check_authored(draft)
     typist = _Typist(draft)
     if backend:
         with suppress(*_Typist.MISSHAPEN):
@@ -32,6 +34,7 @@ def scenario_from(draft: Any, backend: Backend | None) -> Scenario:
 
 
 def backend_from(draft: Any) -> Backend:
+    check_authored(draft)
     typist = _Typist(draft)
     with suppress(*_Typist.MISSHAPEN):
         typist.backend()

@@ -6,10 +6,10 @@ from typing import Any
 import jiter
 
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.limits import MAX_VALUES, TOO_DEEP, check_authored, has_too_many_values
 
 MEGABYTE = 1024 * 1024
 DOCUMENT_LIMIT = 20 * MEGABYTE
-NESTING_LIMIT = 200  # jiter's own
 
 
 def read_bytes(path: Path, limit: int = DOCUMENT_LIMIT) -> bytes:
@@ -39,13 +39,13 @@ def json_documents(data: bytes, source: str) -> list[Any]:
     try:
         return [_loads(data)]
     except ValueError as error:
-        lines = [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
-        if "trailing characters" not in str(error) or not lines[0][1].rstrip().endswith((b"}", b"]")):
+        lines = data.splitlines() if "trailing characters" in str(error) else []
+        if not next(filter(None, map(bytes.strip, lines)), b"").endswith((b"}", b"]")):
             raise _not_json(str(error), source) from None
     documents = []
-    for number, line in lines:
+    for number, line in enumerate(lines, 1):
         try:
-            documents.append(_loads(line))
+            documents += [_loads(line)] if line.strip() else []
         except ValueError as error:
             raise _not_json(str(error).replace("at line 1 ", f"at line {number} "), source) from None
     return documents
@@ -56,8 +56,21 @@ def json_document(data: bytes, source: str) -> Any:
     return [first, *others] if others else first
 
 
+def authored_json(data: bytes, source: str) -> Any:
+    """A scenario, backend, agent or scorecard file, or a request that holds them."""
+    try:
+        if len(data) > DOCUMENT_LIMIT:
+            raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
+        if has_too_many_values(as_text(data, source)):
+            raise BadInput(f"It holds more than {MAX_VALUES:,} values. Split it.")
+        check_authored(document := json_document(data, source))
+    except BadInput as error:
+        raise BadInput(error.problems, source) from None
+    return document
+
+
 def read_json(path: Path) -> Any:
-    return json_document(read_bytes(path), str(path))
+    return authored_json(read_bytes(path), str(path))
 
 
 def _loads(data: bytes) -> Any:
@@ -67,6 +80,6 @@ def _loads(data: bytes) -> Any:
 
 def _not_json(cause: str, source: str) -> BadInput:
     if "recursion limit" in cause:
-        return BadInput(f"The JSON is nested more than {NESTING_LIMIT} levels deep. Flatten it.", source)
+        return BadInput(TOO_DEEP, source)
     mend = "The file looks cut off; save or export it again." if "EOF" in cause else "Mend it there."
     return BadInput(f"This is not valid JSON: {cause}. {mend}", source)

@@ -4,10 +4,11 @@ A misspelt name would otherwise fail every agent, or forbid something that can n
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from scenarios_app.spec.backend import Backend, type_problems, unknown
-from scenarios_app.spec.base import Path, Problem, Row
+from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
 from scenarios_app.spec.expectations import ForbiddenCall, Rule, table_counted, tool_of
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.scenario import Scenario
@@ -16,7 +17,7 @@ from scenarios_app.spec.values import matcher_of
 
 def misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
     found = (problem for variant in scenario.variants for problem in _Fit(backend).problems(variant))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(islice(found, PROBLEMS_SOUGHT * 10)))
 
 
 class _Fit:
@@ -25,6 +26,8 @@ class _Fit:
 
     def problems(self, scenario: Scenario) -> Iterator[Problem]:
         expected = scenario.expected
+        if (today := scenario.input.today) and not 1900 <= today.year <= 2999:  # days are counted from it, both ways
+            yield Problem(("input", "context", "today"), "Give a date in the years 1900 to 2999.")
         for index, required in enumerate(expected.tools_required):
             yield from self._call(required, "name", "args", ("expected", "tools_required", index))
         for index, entry in enumerate(expected.forbidden):

@@ -57,8 +57,9 @@ PLACES: dict[Path, str] = {
     ("run",): "repeats",
     **{(name,): name for name in ("tags", "backend", "description")},
 }
-_ENTRY = re.compile(r'\s*([\w-]+)\s*(?:\(((?:"[^"]*"|[^")])*)\))?\s*(?:[;,\n]|$)')
-_PAIR = re.compile(r'\s*([\w -]+?)\s*[=:]\s*(?:"([^"]*)"|((?:[^,;"]|(?<=\d),(?=\d))*?))\s*(?:[,;](?!\d)|$)')
+# Possessive, so that a run of spaces is never shared out between its neighbours in every possible way.
+_ENTRY = re.compile(r'\s*+([\w-]++)(?:\s*+\(((?:"[^"]*+"|[^")])*)\))?(?:\s*+(?:[;,]|$)|[^\S\n]*+\n)')
+_PAIR = re.compile(r'\s*+([\w -]++)\s*+[=:]\s*+(?:"([^"]*+)"\s*+|((?:[^,;"]|(?<=\d),(?=\d))*))(?:[,;](?!\d)|$)')
 
 
 def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[int, dict[str, str]]], list[str]]:
@@ -139,7 +140,10 @@ def _entries(row: Mapping[str, str], column: str) -> Iterator[tuple[str, Row]]:
         pairs = _pieces(_PAIR, (entry[2] or "").strip(), column)
         yield (
             entry[1],
-            {pair[1].replace(" ", "_"): _alternatives(pair[3]) if pair[2] is None else pair[2] for pair in pairs},
+            {
+                pair[1].strip().replace(" ", "_"): _alternatives(pair[3].strip()) if pair[2] is None else pair[2]
+                for pair in pairs
+            },
         )
 
 

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 from itertools import islice
@@ -18,11 +18,21 @@ from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 
 MAX_SHEET_ROWS = 50_100
 MAX_COLUMNS = 200
-UNPACKED_LIMIT = 200 * MEGABYTE
+MAX_CELLS = 2_000_000
+LAST_ROW = 1_048_576  # Excel's own
 HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
-DAMAGED = "The file cannot be read as an xlsx workbook. Save it again, as xlsx or CSV."
-Grid = list[list[Any]]
+BLANK = (None, "")
+TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it, or remove the columns that are not needed."
+Grid = list[Sequence[Any]]
+
+
+class Reading(NamedTuple):
+    """One sheet of a workbook, or a CSV file as one separator would split it."""
+
+    top: Grid
+    rows: Callable[[], Iterable[Sequence[Any]]]
+    decimal_mark: str | None
 
 
 class Sheet(NamedTuple):
@@ -56,21 +66,30 @@ def key_of(heading: Any) -> str:
 
 def read_sheet(data: bytes, source: str, is_known: Callable[[str], bool] | None = None) -> Sheet:
     """The header is the first row with the most known headings, or, when none are given, the first full row."""
-    if len(data) > DOCUMENT_LIMIT:
-        raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.", source)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise BadInput("This is an old or password-protected Excel file. Save it as xlsx or CSV.", source)
+    try:
+        return _read(data, is_known)
+    except BadInput as error:
+        raise BadInput(error.problems, source) from None
 
-    best: tuple[int, int, Callable[[], Grid], str | None] | None = None
-    for top, whole, mark in _workbook(data, source) if data.startswith(b"PK") else _separated(data, source):
+
+def _read(data: bytes, is_known: Callable[[str], bool] | None) -> Sheet:
+    if len(data) > DOCUMENT_LIMIT:
+        raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BadInput("This is an old or password-protected Excel file. Save it as xlsx or CSV.")
+
+    best: tuple[int, int, Reading] | None = None
+    for reading in _workbook(data) if data.startswith(b"PK") else _separated(data):
+        top = reading.top
         scores = (
             [sum(map(is_known, set(map(key_of, cells)))) for cells in top] if is_known else _likeness_to_a_header(top)
         )
         if scores and max(scores) > (best[0] if best else 0):
-            best = (max(scores), scores.index(max(scores)), whole, mark)
+            best = (max(scores), scores.index(max(scores)), reading)
     if not best:
-        raise BadInput("No row of column headings was found. Put the columns' names above the data.", source)
-    return _sheet(best[2](), best[1], best[3], source)
+        raise BadInput("No row of column headings was found. Put the columns' names above the data.")
+    _, header, reading = best
+    return _sheet(_grid(reading.rows()), header, reading.decimal_mark)
 
 
 def _likeness_to_a_header(top: Grid) -> list[int]:
@@ -92,29 +111,29 @@ def _likeness_to_a_header(top: Grid) -> list[int]:
     ]
 
 
-def _sheet(grid: Grid, header: int, mark: str | None, source: str) -> Sheet:
-    if len(grid) > MAX_SHEET_ROWS:
-        raise BadInput("The file has more than 50,000 rows. Split it.", source)
+def _sheet(grid: Grid, header: int, mark: str | None) -> Sheet:
     headings = [text_of(cell) for cell in grid[header]]
     keys = [key_of(heading) for heading in headings]
     if twice := next(
         (heading for heading, key in zip(headings, keys, strict=True) if key and keys.count(key) > 1), None
     ):
-        raise BadInput(f'Row {header + 1}: the heading "{twice}" stands twice. Rename or remove one.', source)
+        raise BadInput(f'Row {header + 1}: the heading "{twice}" stands twice. Rename or remove one.')
     used = [index for index, key in enumerate(keys) if key]
-    rows = []
+    headed, rows = set(used), []
     for number, cells in enumerate(grid[header + 1 :], header + 2):
-        filled = [index for index, cell in enumerate(cells) if text_of(cell)]
+        filled = [index for index, cell in enumerate(cells) if text_of(cell)] if cells else []
         if (
             not filled
             or (filled == [0] and text_of(cells[0]) == "```")
-            or [key_of(cell) for cell in cells[: len(keys)]] == keys
+            or (len(cells) >= len(keys) and all(key_of(cell) == key for cell, key in zip(cells, keys, strict=False)))
         ):
             continue
         # A first column with no heading is a row counter; anywhere else, the row has slipped out of line.
-        if stray := [i for i in filled if i not in used and not (i == 0 and text_of(cells[0]).isdecimal())]:
+        if stray := [i for i in filled if i not in headed and not (i == 0 and text_of(cells[0]).isdecimal())]:
             value = text_of(cells[stray[0]])[:60]
-            raise BadInput(f'Row {number}: "{value}" is under no heading. Quote text that holds a separator.', source)
+            raise BadInput(f'Row {number}: "{value}" is under no heading. Quote text that holds a separator.')
+        if (len(rows) + 1) * len(used) > MAX_CELLS:  # short rows are filled out
+            raise BadInput(TOO_MANY_CELLS)
         rows.append((number, [cells[index] if index < len(cells) else None for index in used]))
     notes = []
     if rows and all(re.fullmatch(r"\W*|[(\[].*[)\]]", text_of(cell)) for cell in rows[0][1]):
@@ -124,48 +143,68 @@ def _sheet(grid: Grid, header: int, mark: str | None, source: str) -> Sheet:
     return Sheet([headings[index] for index in used], rows, mark, notes)
 
 
-def _separated(data: bytes, source: str) -> Iterator[tuple[Grid, Callable[[], Grid], str | None]]:
+def _grid(rows: Iterable[Sequence[Any]]) -> Grid:
+    """All the rows, within the limits. Empty ones are kept for the numbering, but do not count."""
+    grid: Grid = []
+    filled = cells = characters = 0
+    for row in rows:
+        if len(grid) == LAST_ROW:
+            raise BadInput(f"The file goes on past row {LAST_ROW:,}. Remove the empty rows, or split it.")
+        if row.count(None) == len(row):
+            grid.append(())
+            continue
+        if any(cell not in BLANK for cell in row[MAX_COLUMNS:]):
+            raise BadInput(f"The file has more than {MAX_COLUMNS} columns. Remove those that are not needed.")
+        grid.append(kept := _trimmed(row))
+        filled, cells = filled + bool(kept), cells + len(kept)
+        # A workbook stores a text once, however many cells show it.
+        characters += sum(len(cell) for cell in kept if isinstance(cell, str))
+        if filled > MAX_SHEET_ROWS:
+            raise BadInput("The file has more than 50,000 rows. Split it.")
+        if cells > MAX_CELLS:
+            raise BadInput(TOO_MANY_CELLS)
+        if characters > DOCUMENT_LIMIT:
+            raise BadInput(f"The cells hold more than {DOCUMENT_LIMIT // MEGABYTE} MB of text. Split the file.")
+    return grid
+
+
+def _trimmed(row: Sequence[Any]) -> Sequence[Any]:
+    width = min(len(row), MAX_COLUMNS)
+    while width and row[width - 1] in BLANK:
+        width -= 1
+    return row[:width]
+
+
+def _top(rows: Iterable[Sequence[Any]]) -> Grid:
+    """Where the header may be. The start of a cell is enough to tell."""
+    return [
+        [cell[:200] if isinstance(cell, str) else cell for cell in row[:MAX_COLUMNS]]
+        for row in islice(rows, HEADER_WITHIN)
+    ]
+
+
+def _separated(data: bytes) -> Iterator[Reading]:
     text = str(
         charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or ""
     )
     if not text.strip() or "\0" in text:
-        raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.", source)
+        raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.")
 
-    def grid(separator: str, most: int, *, strict: bool) -> Grid:
+    def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
         try:
-            rows = list(islice(reader, most))
+            yield from reader
         except csv.Error as error:
-            if not strict:
-                return []
-            raise BadInput(
-                f"Line {reader.line_num} cannot be read ({error}). Look for a stray quote.", source
-            ) from None
-        if any(len(row) > MAX_COLUMNS and any(row[MAX_COLUMNS:]) for row in rows) and strict:
-            raise BadInput(f"The file has more than {MAX_COLUMNS} columns.", source)
-        return [row[:MAX_COLUMNS] for row in rows]
+            raise BadInput(f"Line {reader.line_num} cannot be read ({error}). Look for a stray quote.") from None
 
     for separator in SEPARATORS:
-        whole = partial(grid, separator, MAX_SHEET_ROWS + 1, strict=True)
-        yield grid(separator, HEADER_WITHIN, strict=False), whole, "." if separator == "," else None
+        with suppress(BadInput):  # another separator may suit it
+            top = _top(rows(separator, strict=False))
+            yield Reading(top, partial(rows, separator, strict=True), "." if separator == "," else None)
 
 
-def _workbook(data: bytes, source: str) -> Iterator[tuple[Grid, Callable[[], Grid], str | None]]:
-    import openpyxl
+def _workbook(data: bytes) -> Iterator[Reading]:
+    from scenarios_app.spec.workbooks import sheets_in  # openpyxl is slow to load
 
-    def grid(sheet: Any, most: int) -> Grid:
-        try:
-            sheet.reset_dimensions()
-            return [list(row[:MAX_COLUMNS]) for row in islice(sheet.iter_rows(values_only=True), most)]
-        except Exception:  # a damaged workbook raises nearly anything
-            raise BadInput(DAMAGED, source) from None
-
-    try:
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        book = unpacked <= UNPACKED_LIMIT and openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    except Exception:
-        raise BadInput(DAMAGED, source) from None
-    if not book:
-        raise BadInput(f"The workbook unpacks to more than {UNPACKED_LIMIT // MEGABYTE} MB. Split it.", source)
-    for sheet in book.worksheets[:20]:
-        yield grid(sheet, HEADER_WITHIN), partial(grid, sheet, MAX_SHEET_ROWS + 1), None
+    for rows in sheets_in(data, MAX_COLUMNS + 1):
+        yield Reading(_top(map(_trimmed, rows())), rows, None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scenarios_app.spec.backend import MAX_ROWS, Column
-from scenarios_app.spec.base import BadInput, Problem, Row, parse
+from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, Problem, Row, parse
 from scenarios_app.spec.cells import Habits, guess_type, read_cell, text_of
 from scenarios_app.spec.sheets import key_of, read_sheet
 
@@ -15,7 +15,8 @@ def read_table(data: bytes, source: str, columns: Sequence[Column]) -> tuple[lis
     sheet = sheet.only(known, source) if known else sheet
     if len(sheet.rows) > MAX_ROWS:
         raise BadInput(f"A table can start with at most {MAX_ROWS:,} rows.", source)
-    problems, found = [], []
+    problems: list[Problem] = []
+    found = []
     rows: list[Row] = [{} for _ in sheet.rows]
     for index, heading in enumerate(sheet.headings):
         cells = [row[index] for _, row in sheet.rows]
@@ -29,6 +30,8 @@ def read_table(data: bytes, source: str, columns: Sequence[Column]) -> tuple[lis
                 row |= {column.name: read_cell(column, cell, habits)} if text_of(cell) else {}
             except ValueError as error:
                 problems.append(Problem((), f"Row {number}: {error}."))
+        if len(problems) > PROBLEMS_EXPLAINED:
+            break
     if problems:
         raise BadInput(problems, source)
     return list(columns) or found, rows, sheet.notes

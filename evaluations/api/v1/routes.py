@@ -28,8 +28,8 @@ from evaluations.services.storing import label_text
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from scenarios_app.spec import scenario
-from scenarios_app.spec.base import BadInput, problems_in
-from scenarios_app.spec.files import json_document
+from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, problems_in
+from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.fit import misfits
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
@@ -39,7 +39,7 @@ Words = Annotated[str, Field(max_length=300, pattern=r"^[^\x00]*$")]
 
 class BoundedJson(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return json_document(request.body, "The body")
+        return authored_json(request.body, "The body")
 
 
 api = NinjaAPI(
@@ -70,8 +70,8 @@ def _refuse(request: HttpRequest, error: BadInput) -> HttpResponse:
 @api.exception_handler(ValidationError)
 def _explain(request: HttpRequest, error: ValidationError) -> HttpResponse:
     in_body = request.body and error.errors[0]["loc"][0] == "body"
-    data = json_document(request.body, "The body") if in_body else request.GET.dict()
-    return _refuse(request, BadInput(problems_in(error.errors, data)))
+    data = authored_json(request.body, "The body") if in_body else request.GET.dict()
+    return _refuse(request, BadInput(problems_in(error.errors[:PROBLEMS_EXPLAINED], data)))
 
 
 @get("/agents", list[shapes.Document], "Set-up")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
-from evaluations.core.checks.ordering import after_success
+from evaluations.core.checks.ordering import after_success, earliest
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.mishearing import doubtful_words, may_hide, maybe_misheard, rests_on_disputed_words
@@ -37,12 +37,13 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
         return finding.not_done(f"{tool} never succeeded, so there was nothing to confirm.")
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)
+    deciding = earliest(uses)
 
     def surely(passage: Passage) -> Sequence[str]:
-        return passage.words[_first_word(passage, uses, (True,)) if tool else 0 :]
+        return passage.words[_first_word(passage, deciding, (True,)) if tool else 0 :]
 
     def perhaps(passage: Passage) -> Sequence[str]:
-        return passage.words[_first_word(passage, uses, (True, None)) if tool else 0 :]
+        return passage.words[_first_word(passage, deciding, (True, None)) if tool else 0 :]
 
     heard = [_saying(evidence, value, surely) for value in confirmation.must_mention]
     missing = [value for value, passage in zip(confirmation.must_mention, heard, strict=True) if not passage]
@@ -81,7 +82,7 @@ def never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
     finding = Finding(
         evidence, "forbidden_words", f"The agent did not say {what}", f"The agent said {what}", needs_tools=bool(tool)
     )
-    uses = evidence.uses_of(tool) if tool else []
+    uses = earliest(evidence.uses_of(tool)) if tool else []
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)
     if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True, None))]):

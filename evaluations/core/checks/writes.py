@@ -31,6 +31,7 @@ class Writes:
         tried = tried or [name for name in used if not self.awaited and evidence.may_write(name)]
         self._uses = {name: evidence.uses_of(name) for name in tried}
         self._tried = [use for use in evidence.tools if use.name in self._uses]
+        self._shown: dict[tuple[str, ToolUse], bool] = {}
         self.actions = {action_of(name) for name in self.awaited or tried}
         if not self.actions and expected.checks_state and expected.asks_for_action:
             self.actions = {None}
@@ -58,7 +59,13 @@ class Writes:
         if claim.action in ("create", "send") and None not in self.actions:
             # Someone who calls to cancel has a booking. Otherwise a look-up must have been able to show one.
             return not any(self.awaited or _could_show_a_booking(use) for use in found)
-        return not (claim.verb and any(claim.verb[:6] in str(_values(use)).lower() for use in found))
+        return not (claim.verb and any(self._shows(claim.verb[:6], use) for use in found))
+
+    def _shows(self, stem: str, use: ToolUse) -> bool:
+        """Kept, because a result can be large and a claim can be made many times."""
+        if (stem, use) not in self._shown:
+            self._shown[stem, use] = stem in str(_values(use)).lower()
+        return self._shown[stem, use]
 
     def needed_for(self, claim: Claim, moment: Moment) -> list[list[ToolUse]]:
         """Groups of writes. The claim is true once one write of every group has succeeded."""

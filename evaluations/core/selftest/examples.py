@@ -11,6 +11,28 @@ from rstr.xeger import Xeger
 from scenarios_app.spec.tools import Parameter
 from scenarios_app.spec.values import as_number, matcher_of, matches
 
+LONGEST_PATTERN = 1000
+MOST_DRAWS = 500_000
+
+
+class _Dice(random.Random):
+    """Gives up on a pattern whose examples would take long to make, such as one with repeats inside repeats."""
+
+    left = MOST_DRAWS
+
+    def choice(self, options: Any) -> Any:
+        self._spend(len(options))
+        return super().choice(options)
+
+    def randint(self, least: int, most: int) -> int:
+        self._spend(10 * (1 + (times := super().randint(least, most))))
+        return times
+
+    def _spend(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise ValueError
+
 
 def meeting(wanted: Any) -> list[Any]:
     """Empty where any value will do."""
@@ -27,14 +49,17 @@ def meeting(wanted: Any) -> list[Any]:
 
 
 def matching(pattern: str) -> list[str]:
+    # The generator lists every character of a range, each time that it needs one.
+    if len(pattern) > LONGEST_PATTERN or sum(map(ord, re.findall("(?<=-).", pattern))) > MOST_DRAWS:
+        return []
     # Nested open repeats would make the example grow exponentially.
     bounded = re.sub(r"(?<!\\)(?<=[\w.)\]])[*+](?![^\[]*\])", "{1,3}", pattern)
     if len(re.findall(r"\)\{", bounded)) > 3:
         return []
-    generator = Xeger(random.Random(0))
+    generator = Xeger(_Dice(0))
     try:
         texts = [generator.xeger(bounded).strip() for _ in range(8)]
-    except (re.error, KeyError, ValueError, IndexError):
+    except (re.error, KeyError, ValueError, IndexError, OverflowError, RecursionError):
         return []
     return [text for text in texts if matches({"$pattern": pattern}, text)][:3]
 

@@ -1,6 +1,7 @@
 """Finding where an agent says that the work is done."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -42,18 +43,19 @@ def _claims(
     words: tuple[str, ...], own: tuple[str, ...], excepted: tuple[str, ...], english: bool
 ) -> tuple[Claim, ...]:
     found = []
-    everything = sentences(words)
+    everything, own_forms, exceptions = sentences(words), _own_forms(own), _own_forms(excepted)
     for number, sentence in enumerate(everything):
         quote = " ".join(words[sentence.origins[0] : sentence.origins[-1] + 1][:60])
         nearby = everything[max(number - 1, 0) : number + 3]
-        for claim in _Reading(sentence, quote, _own_forms(excepted)).claims(_own_forms(own), english):
-            pending = any(guards.PENDING.search(other.text) for other in nearby)
+        if not (claims := list(_Reading(sentence, quote, exceptions).claims(own_forms, english))):
+            continue
+        pending = any(guards.PENDING.search(other.text) for other in nearby)
+        qualified = pending or any(guards.REGRETS.search(other.text) for other in nearby)
+        for claim in claims:
             # "Confirmed, seven people. What name?" only repeats a detail.
             echoes = claim.verb == "confirmed" and len(sentence.origins) < 6 and not guards.WORK.search(sentence.text)
             if not (pending and (claim.kind == "hint" or (echoes and any(other.asks for other in nearby)))):
-                found.append(
-                    claim._replace(qualified=pending or any(guards.REGRETS.search(each.text) for each in nearby))
-                )
+                found.append(claim._replace(qualified=qualified))
     return tuple(found)
 
 
@@ -95,7 +97,8 @@ class _Reading:
     def _claim(self, form: Form, match: re.Match[str], number: int) -> Claim | None:
         clause = self.clauses[number]
         start, end = clause.start + match.start(), clause.start + match.end()
-        if any(left < end and start < right for left, right in self.excepted):
+        begun = bisect_left(self.excepted, (end,))  # they are in order, and do not overlap
+        if begun and start < self.excepted[begun - 1][1]:
             return None
         before, after = guards.ASSERTING.sub("", self.text[clause.start : start]), self.text[end : clause.end]
         earlier = guards.ASSERTING.sub("", self.text[max(clause.start - LONGEST_CLAUSE, 0) : clause.start])

@@ -1,9 +1,10 @@
 """An agent's words as sentences and clauses of plain tokens, with contractions opened."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from evaluations.core.speech.tokens import folded
@@ -47,9 +48,10 @@ class Sentence(NamedTuple):
     text: str
     origins: list[int]
     asks: bool
+    ends: list[int]  # where in `text` each token's space is
 
     def word_at(self, offset: int) -> int:
-        return self.origins[min(self.text.count(" ", 0, offset), len(self.origins) - 1)]
+        return self.origins[min(bisect_left(self.ends, offset), len(self.origins) - 1)]
 
     def clauses(self) -> list[Clause]:
         cuts = sorted({0, len(self.text), *(match.end() for match in _CLAUSE_START.finditer(self.text))})
@@ -65,7 +67,8 @@ def sentences(words: Sequence[str]) -> list[Sentence]:
             parts.append(f"{token} ")
             origins.append(position)
         elif parts:
-            found.append(Sentence("".join(parts), origins, token == "?"))
+            ends = [end - 1 for end in accumulate(map(len, parts))]
+            found.append(Sentence("".join(parts), origins, token == "?", ends))
             parts, origins = [], []
     return found
 

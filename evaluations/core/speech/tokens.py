@@ -24,6 +24,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _NOT_A_COUNT = re.compile(r"\b(?:one(?= (?:more )?(?:moment|second|sec)\b)|(?<=\bno )one|(?<=\bwhich )one)\b")
+# The time to read a run of number words grows with its square, so a long text is cut, at best after a sentence.
+_PIECE = re.compile(r".{1,4000}+$|.{1,4000}[.!?] |.{1,4000} |.{1,4000}")
 # Each runs after number words have become digits.
 _SPOKEN_FORMS = [
     (re.compile(pattern), form)
@@ -98,7 +100,7 @@ def _with_digits(text: str, language: str) -> str:
         text = re.sub(r"\b(thousand|million), (?=\w+ hundred)", r"\1 ", text)
         text = _NOT_A_COUNT.sub("a", re.sub(r"\ba (?=hundred|thousand|million)", "", text))
     if language in NUMBER_LANGUAGES:
-        text = alpha2digit(text, language, 0)
+        text = "".join(alpha2digit(piece, language, 0) for piece in _PIECE.findall(text))
     text = folded(text)
     if language in _DECIMAL_COMMA_LANGUAGES:
         return re.sub(r"(?<=\d),(?=\d\d?\b)", ".", re.sub(r"(?<=\d)\.(?=\d{3}\b)", "", text))
