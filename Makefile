@@ -3,7 +3,7 @@ PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo demo-voice test lint install install-speech install-dev screenshots bench bench-voice bench-scale
+.PHONY: demo demo-voice test lint install install-speech install-dev screenshots chaos bench bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -26,6 +26,10 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chaos: install-dev
+	$(BIN)/python -m tests.support.programs
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 bench: install-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)

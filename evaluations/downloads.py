@@ -3,7 +3,6 @@
 import asyncio
 import socket
 from collections.abc import Collection
-from ipaddress import IPv6Address, ip_address, ip_network
 
 import aiohttp
 from aiohttp.abc import ResolveResult
@@ -12,23 +11,13 @@ from yarl import URL
 
 from evaluations.outage import Outage
 from evaluations.outbound import CONNECT_SECONDS, as_outages, name_of, read
+from evaluations.reach import ANY_PUBLIC, may_reach
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 
-ANY_PUBLIC = "public"
 LIMIT = 256 * MEGABYTE
 SECONDS = 120
 MOST_REDIRECTS = 5
-NAT64 = ip_network("64:ff9b::/96")
-
-
-def may_reach(host: str, address: str, allowed: Collection[str]) -> bool:
-    """`allowed` holds host names, and "public" for every public address. Link-local ones are never reached."""
-    ip = ip_address(address.partition("%")[0])
-    if isinstance(ip, IPv6Address):
-        ip = ip.ipv4_mapped or ip.sixtofour or (ip_address(int(ip) & 0xFFFF_FFFF) if ip in NAT64 else ip)
-    is_public = ip.is_global and not (ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False))
-    return not ip.is_link_local and ((host != ANY_PUBLIC and host in allowed) or (ANY_PUBLIC in allowed and is_public))
 
 
 def _refusal(host: str) -> BadInput:

@@ -7,13 +7,16 @@ from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
 
+import aiohttp
 import anthropic
 import httpx2
+from httpx_aiohttp.httpx2 import AiohttpTransport
 from pydantic_core import to_json
 
 from evaluations import outage
 from evaluations.core.cost import Tokens, Usage
 from evaluations.outage import NoReply, Outage
+from evaluations.reach import guarded_socket
 from scenarios_app.spec.base import Record
 
 WHO = "The Anthropic API"
@@ -53,6 +56,11 @@ def structured(schema: dict[str, Any]) -> dict[str, Any]:
     return {"format": {"type": "json_schema", "schema": schema}}
 
 
+def _guarded_session() -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=5, socket_factory=guarded_socket)
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+
+
 class Claude:
     """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
 
@@ -64,12 +72,13 @@ class Claude:
         limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
         # The environment's extra headers can hold a gateway's key, so a typed address gets them blank.
         names = [line.partition(":")[0].strip() for line in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()]
+        transport = AiohttpTransport(client=_guarded_session) if self._url else None
         return anthropic.AsyncAnthropic(
             base_url=self._url,
             api_key=self._key or ("none" if self._url else None),
             default_headers=dict.fromkeys(filter(None, names), "") if self._url else None,
             max_retries=0,  # our throttle retries, so that it sees each 429 and can slow the whole run
-            http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False),
+            http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False, transport=transport),
         )
 
     @property
@@ -120,7 +129,8 @@ class Claude:
             async with asyncio.timeout(seconds):
                 yield
         except anthropic.APIStatusError as error:
-            status = 529 if error.status_code == 200 else error.status_code  # an error event in a stream
+            if (status := error.status_code) == 200:  # an error event in a stream
+                raise outage.from_event(WHO, error.body, self.sdk.api_key) from None
             raise outage.from_status(
                 WHO, status, error.body, error.response.headers, [self.sdk.api_key, self.sdk.auth_token]
             ) from None

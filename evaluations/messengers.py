@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import apprise
 from apprise.utils.parse import parse_qsd
 
+from evaluations import reach
 from scenarios_app.spec.base import BadInput
 
 SERVICES = {"NotifyEmail": "Email", "NotifySlack": "Slack", "NotifyWorkflows": "Teams", "NotifyJSON": "Webhook"}
@@ -40,7 +41,9 @@ def _service(address: str) -> Any:
     service = apprise.Apprise.instantiate(address, asset=asset)
     if type(service).__name__ not in SERVICES and parts.scheme in ("http", "https"):
         # Apprise takes a parameter for a setting of its own, unless it begins with a hyphen.
-        query = "&".join(f"-{pair}" for pair in parts.query.split("&") if pair)
+        query = "&".join(f"-{pair}" for pair in parts.query.replace("+", "%20").split("&") if pair)
+        if len(names := [name for name, _ in parse_qsl(parts.query)]) > len(set(names)):
+            raise BadInput("A name stands twice in this address's query, and only one of the two would be sent.")
         plain = parts._replace(scheme=parts.scheme.replace("http", "json"), query=query)
         service = apprise.Apprise.instantiate(plain.geturl(), asset=asset)
     if type(service).__name__ not in SERVICES:
@@ -54,10 +57,10 @@ def service_of(address: str) -> str:
 
 def send(address: str, title: str, body: str, *, is_good: bool) -> str | None:
     """Returns why it failed, if it did."""
-    sender, kind = (
-        apprise.Apprise(_service(address)),
-        apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.FAILURE,
-    )
+    service = _service(address)
+    if reach.leads_to_a_barred_address(getattr(service, "smtp_host", "") or service.host):
+        return f"It was not sent: {reach.REFUSED}."
+    sender, kind = apprise.Apprise(service), apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.FAILURE
     title, body = " ".join(_inert(title).split()), _inert(body)
     with sender.notify(body, title, kind, apprise.NotifyFormat.TEXT, timeout=SECONDS) as result:
         if result:

@@ -46,7 +46,11 @@ class NoReply(Outage):
     """The request was taken, and nothing came back in time."""
 
 
-class Withheld(Outage):
+class Unfinished(Outage):
+    """A reply was begun, and so is paid for, but is of no use."""
+
+
+class Withheld(Unfinished):
     """A provider's filter stopped the reply. Asking until one gets through would flatter the agent."""
 
     def __init__(self, who: str, reason: str) -> None:
@@ -54,7 +58,7 @@ class Withheld(Outage):
 
 
 def broken_off(who: str, reason: object) -> Outage:
-    return Outage(f"{who} broke off its reply ({reason}).", "lost")
+    return Unfinished(f"{who} broke off its reply ({reason}).", "lost")
 
 
 def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secrets: Iterable[str | None]) -> Outage:

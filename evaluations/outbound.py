@@ -12,6 +12,8 @@ from pydantic_core import to_json
 
 from evaluations import outage
 from evaluations.outage import NoReply, Outage
+from evaluations.reach import guarded_socket
+from scenarios_app.spec.addresses import with_key
 from scenarios_app.spec.files import MEGABYTE
 
 REPLY_LIMIT = 20 * MEGABYTE
@@ -65,7 +67,7 @@ class Http:
 
     def __init__(self) -> None:
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2),
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2, socket_factory=guarded_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
         )
@@ -106,7 +108,9 @@ class Http:
         with as_outages(url, seconds):
             async with (
                 asyncio.timeout(seconds),
-                self._session.request(method, url, data=data, headers=headers, allow_redirects=False) as response,
+                self._session.request(
+                    method, with_key(url, key), data=data, headers=headers, allow_redirects=False
+                ) as response,
             ):
                 yield response
 
@@ -114,7 +118,7 @@ class Http:
         with as_outages(url, CONNECT_SECONDS):
             try:
                 connection = await self._sockets.ws_connect(
-                    url,
+                    with_key(url, key),
                     headers=headers,
                     heartbeat=PING_SECONDS,
                     max_msg_size=REPLY_LIMIT,

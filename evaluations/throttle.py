@@ -15,6 +15,7 @@ ATTEMPTS_WHEN_SILENT = 2
 BUSY_SECONDS = 120
 LONGEST_WAIT = 60
 FIRST_WAIT = 0.2
+LASTING = ("rejected", "setup")
 
 
 class Throttle:
@@ -44,7 +45,7 @@ class Throttle:
                     self.limit, self._last_cut = max(1.0, min(self.limit, self._running) / 2), time.monotonic()
                 spent = failures >= (ATTEMPTS_WHEN_SILENT if isinstance(outage, NoReply) else ATTEMPTS)
                 spent |= outage.kind == "busy" and time.monotonic() - first > BUSY_SECONDS
-                if spent or outage.kind in ("rejected", "setup") or not may_repeat(outage):
+                if spent or outage.kind in LASTING or not may_repeat(outage):
                     raise self._final(outage) from None
                 backoff = FIRST_WAIT * 2 ** min(failures + busy - 1, 5) * random.uniform(0.5, 1)
                 # Keeping the place while waiting stops another request from taking it to a busy service.

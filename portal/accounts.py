@@ -3,6 +3,7 @@
 import secrets
 
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 
 from scenarios_app.models import Membership, Role, Team
 
@@ -12,7 +13,10 @@ def first_admin() -> str | None:
     if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
         return None
     password = secrets.token_urlsafe(12)
-    User.objects.create_superuser("admin", password=password)
+    try:
+        User.objects.create_superuser("admin", password=password)
+    except IntegrityError:  # another host was first
+        return None
     return password
 
 

@@ -13,7 +13,7 @@ from scenarios_app.spec.base import BadInput
 
 PYTHON = [sys.executable, "-P", "-m"]
 RESTART_SECONDS = 2
-STOP_SECONDS = 15
+STOP_SECONDS = 25
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -23,18 +23,19 @@ def require_free_port(host: str, port: int) -> None:
         raise BadInput(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
 
 
-def web_command(host: str, port: int) -> list[str]:
+def web_command(host: str, port: int, processes: int) -> list[str]:
     options = f"--interface wsgi --host {host} --port {port} --blocking-threads 16 --log-level error"
-    return [*PYTHON, "granian", *options.split(), "--workers-kill-timeout", "5", "portal.wsgi:application"]
+    options += f" --workers {processes} --respawn-failed-workers --workers-kill-timeout {STOP_SECONDS - 5}"
+    return [*PYTHON, "granian", *options.split(), "portal.wsgi:application"]
 
 
-def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None]) -> int:
+def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None], processes: int = 1) -> int:
     """Run until told to stop. A helper that dies is started again; if the web server dies, all end."""
     os.environ["VOICEPROOF_LOCAL_URL"] = f"http://localhost:{port}" if host != "127.0.0.1" else f"http://{host}:{port}"
     stop = Flag()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
-    web, *running = (_spawn(command) for command in [web_command(host, port), *helpers])
+    web, *running = (_spawn(command) for command in [web_command(host, port, processes), *helpers])
     try:
         while web.poll() is None and not stop.is_set() and not is_listening(host, port):
             time.sleep(0.05)

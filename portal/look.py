@@ -61,6 +61,8 @@ UNFOLD = {
                     _list("Members", "group", "scenarios_app_membership", ADMIN),
                     _list("Prices", "sell", "evaluations_price"),
                     _list("API tokens", "key", "scenarios_app_apitoken", ADMIN),
+                    _list("Workers", "manufacturing", "evaluations_process"),
+                    _list("Audit trail", "history", "scenarios_app_auditentry", ADMIN),
                 ],
             },
         ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -9,6 +10,8 @@ from unfold.sites import UnfoldAdminSite
 
 
 class PortalSite(UnfoldAdminSite):
+    login_template = "voiceproof/account/login.html"
+
     def __init__(self, name: str = "admin") -> None:
         super().__init__(name)
 
@@ -23,6 +26,9 @@ class PortalSite(UnfoldAdminSite):
                     raise ValidationError("You are not in any team. Ask a team's admin to add you.")
 
         self.login_form = MemberLoginForm
+
+    def login(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().login(request, {"has_sign_on": bool(settings.OIDC_ISSUER)})
 
     def has_permission(self, request: Any) -> bool:
         return bool(request.user.is_active and request.role)

@@ -5,6 +5,7 @@ from evaluations.admin.overview import plotly_script
 from evaluations.api.inbound import receive_call
 from evaluations.api.tools import relay_tool_call
 from evaluations.api.v1 import routes
+from portal import probes, sign_on
 
 admin.autodiscover()
 urlpatterns = [
@@ -13,5 +14,10 @@ urlpatterns = [
     path("api/v1/", routes.api.urls),
     path("plotly-<str:version>.min.js", plotly_script, name="plotly"),
     path("tools/<str:token>/<str:tool>", relay_tool_call, name="tools"),
+    path("healthz", probes.health, name="health"),
+    path("readyz", probes.readiness, name="readiness"),
+    path("metrics", probes.metrics, name="metrics"),
+    path("sign-on/", sign_on.begin, name="sign_on"),
+    path("sign-on/return/", sign_on.finish, name="sign_on_return"),
     path("", admin.site.urls),
 ]

@@ -1,6 +1,19 @@
 import os
+from collections.abc import Iterable
+from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-application = get_wsgi_application()
+_django = get_wsgi_application()
+
+
+def _behind_tls(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    """Only a proxy that says "http" is redirected. One that says nothing would be sent round for ever."""
+    environ["wsgi.url_scheme"] = "http" if environ.get("HTTP_X_FORWARDED_PROTO") == "http" else "https"
+    return _django(environ, start_response)
+
+
+application = wrap_wsgi_with_proxy_headers(_behind_tls if settings.IS_HTTPS else _django, settings.PROXIES)

@@ -8,6 +8,7 @@ from django.db.models import Max
 from pydantic_core import to_json
 
 from scenarios_app.models import Document, Team, Version
+from scenarios_app.spec.addresses import refuse_written_keys
 from scenarios_app.spec.base import BadInput, Problem, Spec
 
 Kind = TypeVar("Kind", bound=Document)
@@ -79,6 +80,8 @@ def freeze(model: type[Document], team: Team, spec: Spec, *, aside: bool = False
 
 
 def _add_version(document: Document, spec: Spec, author: Any, note: str) -> Version:
+    for address in document.addresses_in(spec):
+        refuse_written_keys(address)
     text, digest = _text(spec)
     number = (document.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     return document.versions.create(

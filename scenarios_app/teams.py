@@ -21,6 +21,7 @@ class TeamRequest(HttpRequest):
     role: int
     user: Any
     crumbs: list[dict[str, str]]
+    audit_note: str
 
 
 def team_named(name: str | None) -> Team:

@@ -1,6 +1,7 @@
 """Write-only secrets. Each is bound to who may receive it, so a changed address never gets the old one."""
 
 import base64
+from functools import cache
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
@@ -11,12 +12,48 @@ from scenarios_app.models import Credential, TeamOwned
 from scenarios_app.spec.base import BadInput
 
 LONGEST_SECRET = 8000
+WRONG_KEY = (
+    "This VOICEPROOF_SECRET_KEY is not the one that the stored keys were encrypted with. Set that one, or list it in "
+    "VOICEPROOF_OLD_SECRET_KEYS. If it is lost, run `voiceproof rotate-key --forget-unreadable` and enter them again."
+)
+# Every secret that this process has held, so that its log can leave them out.
+handled: set[str] = set()
 
 
 def _cipher() -> MultiFernet:
-    secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
+    return _cipher_of(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
+
+
+@cache
+def _cipher_of(*secrets: str) -> MultiFernet:
     keys = (salted_hmac("voiceproof.vault", "", secret, algorithm="sha256").digest() for secret in secrets)
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in keys])
+
+
+def seal(data: bytes) -> bytes:
+    return data and _cipher().encrypt(data)
+
+
+def unseal(sealed: bytes | memoryview) -> bytes:
+    try:
+        return _cipher().decrypt(bytes(sealed)) if sealed else b""
+    except InvalidToken:
+        raise BadInput("This was stored under another VOICEPROOF_SECRET_KEY. Restore that key.") from None
+
+
+def resealed(sealed: bytes | memoryview) -> bytes | None:
+    """Under the current key. None if no key opens it."""
+    try:
+        return _cipher().rotate(bytes(sealed))
+    except InvalidToken:
+        return None
+
+
+def require_the_right_key() -> None:
+    """A process with another key would refuse every webhook, and store secrets that the others cannot read."""
+    stored = list(Credential.objects.order_by("-updated_at").values_list("sealed", flat=True)[:50])
+    if stored and not any(resealed(sealed.encode()) for sealed in stored):
+        raise BadInput(WRONG_KEY)
 
 
 def _holder(owner: TeamOwned) -> str:
@@ -31,6 +68,7 @@ def checked(secret: str) -> str:
     secret = secret.strip()
     if not (secret.isascii() and secret.isprintable() and len(secret) <= LONGEST_SECRET):
         raise BadInput("A key is one line of plain characters. Copy it again.")
+    handled.add(secret)
     return secret
 
 
@@ -51,8 +89,10 @@ def reveal(owner: TeamOwned, wanted: list[str]) -> dict[str, str]:
     """For workers only: the secrets by audience."""
     try:
         found = _held_by(owner).filter(audience__in=wanted)
-        return {each.audience: _cipher().decrypt(each.sealed).decode() for each in found}
+        secrets = {each.audience: _cipher().decrypt(each.sealed).decode() for each in found}
     except InvalidToken:
         raise BadInput(
             f"The key of {owner} was saved under another VOICEPROOF_SECRET_KEY. Restore that, or enter the key again."
         ) from None
+    handled.update(secrets.values())
+    return secrets

@@ -5,6 +5,7 @@ from evaluations.admin import (  # noqa: F401
     calls,
     deliveries,
     metrics,
+    operations,
     prices,
     regrades,
     reviews,

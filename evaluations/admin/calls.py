@@ -9,7 +9,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
-from evaluations.admin import audio, call_export, from_a_call, overview, reviews
+from evaluations.admin import audio, call_export, erasing, from_a_call, overview, reviews
 from evaluations.admin.call_search import SearchForm
 from evaluations.admin.filters import as_id
 from evaluations.core.timing import FIGURES, SOUND_FIGURES, fell_behind
@@ -42,6 +42,7 @@ class CallAdmin(RecordAdmin):
             self.route("<int:pk>/mend/", from_a_call.mend, Role.AUTHOR, "GET POST"),
             self.route("trends/export/", overview.export_trends, Role.VIEWER),
             self.route("trends/report/", overview.report, Role.VIEWER),
+            self.route("erase/", erasing.erase_caller, Role.ADMIN, "GET POST"),
             self.route("export/", self.export_all, Role.VIEWER),
         ]
 
@@ -133,7 +134,7 @@ class CallAdmin(RecordAdmin):
     def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
         try:
             deleting.delete_call(self.row(request, pk))
-            messages.success(request, "Deleted the call, with its recording and the deliveries that held it alone.")
+            messages.success(request, "Deleted the call, with its recording and raw messages.")
         except BadInput as error:
             messages.error(request, str(error))
         return redirect(self.url("changelist"))

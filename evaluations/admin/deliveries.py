@@ -12,11 +12,22 @@ from evaluations.admin.filters import team_filter
 from evaluations.admin.shared import part
 from evaluations.models import Agent, Delivery
 from evaluations.services import deliveries
+from evaluations.services.privacy import redactor_of
+from scenarios_app import vault
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role
+from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
 BYTES_SHOWN = 20_000
+
+
+def _opened(request: TeamRequest, delivery: Delivery) -> bytes:
+    try:
+        return vault.unseal(delivery.body)
+    except BadInput as error:
+        messages.error(request, str(error))
+        return b""
 
 
 @admin.register(Delivery)
@@ -45,13 +56,14 @@ class DeliveryAdmin(RecordAdmin):
     def routes(self) -> list[URLPattern]:
         return [
             self.route("<int:pk>/replay/", self.replay, Role.AUTHOR, "POST"),
-            self.route("<int:pk>/download/", self.download, Role.VIEWER),
+            self.route("<int:pk>/download/", self.download, Role.ADMIN),
         ]
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         delivery = self.row(request, object_id)
-        body = bytes(delivery.body)
-        shown = "" if body.startswith(b"PK") else body[:BYTES_SHOWN].decode(errors="replace")
+        body, shown = _opened(request, delivery), ""
+        if request.role >= Role.AUTHOR and not (body.startswith(b"PK") or delivery.is_recording):
+            shown = redactor_of(request.team).text(body[:BYTES_SHOWN].decode(errors="replace"))
         return page(
             request, "calls/delivery", str(delivery), [self.crumb], delivery=delivery, size=len(body), shown=shown
         )
@@ -64,4 +76,4 @@ class DeliveryAdmin(RecordAdmin):
 
     def download(self, request: TeamRequest, pk: int) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="delivery-{pk}"'}
-        return HttpResponse(bytes(self.row(request, pk).body), "application/octet-stream", headers=headers)
+        return HttpResponse(_opened(request, self.row(request, pk)), "application/octet-stream", headers=headers)

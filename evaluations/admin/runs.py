@@ -134,7 +134,7 @@ class RunAdmin(TeamAdmin):
             run=run,
             summary=summary,
             corrected=corrected(request.team, summary.passed, summary.failed, run=run),
-            scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run).exists(),
+            scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run, retry=0).exists(),
             scenarios=reports.scenario_rows(run, summary),
             timings=[
                 (label, name, summary.timing[name]) for name, label in (ALL_FIGURES if run.stages else FIGURES).items()

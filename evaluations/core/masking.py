@@ -1,5 +1,4 @@
-"""Stand-ins for personal details. The same detail always gets the same one, so that words and tool calls still "
-"agree."""
+"""Stand-ins for personal details. A detail always gets the same one, so that words and tool calls still agree."""
 
 import re
 from collections.abc import Sequence

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from evaluations.core.call import Speaker
 from evaluations.core.evidence import Evidence
+from evaluations.core.metrics import masked
 from evaluations.core.metrics.base import Check, Metric
 from evaluations.core.metrics.catalogue import AnyMetric
 from evaluations.core.metrics.rubric import Rubric
@@ -81,7 +82,7 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
 
 def _checked(check: Check, evidence: Evidence, group: Speaker) -> MetricResult:
     try:
-        found = check.evaluate(evidence, group)
+        found = masked.evaluate(check, evidence, group)
     except Exception as error:  # a fault of ours must not become the agent's
         logger.exception("The %s check broke", check.kind)
         return result_of(check, "error", f"The check broke: {error!r}.")

@@ -21,6 +21,7 @@ class Judgement(NamedTuple):
 
     results: dict[Slot, MetricResult]
     usd: Decimal | None = None
+    met_an_outage: bool = False  # of a kind that passes by itself
 
 
 def unjudged(card: Scorecard, outcome: str, reason: str) -> Judgement:

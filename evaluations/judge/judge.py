@@ -11,15 +11,17 @@ from pydantic import ValidationError
 from evaluations import llm, outage
 from evaluations.core.call import Call
 from evaluations.core.cost import Rates, total
+from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
 from evaluations.core.scoring import Judgement, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
-from evaluations.outage import Outage
+from evaluations.outage import NoReply, Outage
 from evaluations.pricing import Prices
-from evaluations.throttle import Throttle
+from evaluations.throttle import LASTING, Throttle
 
-SECONDS = 90
+# A request that hangs holds up its worker, so the first try is cut short. Few replies take that long.
+FIRST_SECONDS, LATER_SECONDS = 45, 120
 BATCH_SECONDS = 300
 NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
 Reply = llm.Message | Outage
@@ -28,8 +30,10 @@ Reply = llm.Message | Outage
 class Judge:
     """A blocking front to an event loop that lives as long as this does, so that connections and limits carry over."""
 
-    def __init__(self, model: str, prices: Mapping[str, Rates], concurrency: int) -> None:
-        self.model, self._prices = model, Prices(prices)
+    def __init__(
+        self, model: str, prices: Mapping[str, Rates], concurrency: int, redactor: Redactor | None = None
+    ) -> None:
+        self.model, self._prices, self._masked = model, Prices(prices), redactor or Redactor()
         self._claude, self._throttle = llm.Claude(), Throttle(concurrency, has_worked=True)
         self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
         self._questions: dict[int, tuple[Scorecard, list[Question]]] = {}
@@ -63,7 +67,7 @@ class Judge:
             return [unjudged(card, "skipped", NO_KEY)] * len(calls)
 
         async def every() -> list[Judgement]:
-            return await asyncio.gather(*(self._judge(call, card) for call in calls))
+            return await asyncio.gather(*(self._judge(self._masked(call), card) for call in calls))
 
         return self._runner.run(every())
 
@@ -73,10 +77,17 @@ class Judge:
         return self._read(call, card, [await self._ask(question, text) for question in self.questions(card)])
 
     async def _ask(self, question: Question, text: str) -> Reply:
+        seconds = FIRST_SECONDS
+
         async def attempt() -> llm.Message:
+            nonlocal seconds
             if question.model in self._broken:  # a wrong key or model need not be tried for every call
                 raise self._broken[question.model]
-            return await self._claude.create(question.request(text), SECONDS)
+            try:
+                return await self._claude.create(question.request(text), seconds)
+            except NoReply:
+                seconds = LATER_SECONDS
+                raise
 
         try:
             return await self._throttle.send(attempt)
@@ -95,14 +106,15 @@ class Judge:
             results |= question.read(call, reply.stop_reason, reply.text)
             usd = self._prices.priced(reply.usage_of(question.model)).usd
             spent.append(usd and usd * share)
-        return Judgement(results, total(spent))
+        passing = (isinstance(reply, Outage) and reply.kind not in LASTING for reply in replies)
+        return Judgement(results, total(spent), any(passing))
 
     def submit(self, calls: Mapping[int, Call], card: Scorecard) -> str | None:
         """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""
         requests: list[Any] = [
             {"custom_id": f"{key}-{number}", "params": question.request(text)}
             for key, call in calls.items()
-            if not obstacle(call, text := transcript(call))
+            if not obstacle(call, text := transcript(self._masked(call)))
             for number, question in enumerate(self.questions(card))
         ]
         return self._runner.run(self._claude.start_batch(requests, BATCH_SECONDS)) if requests else None
@@ -115,7 +127,7 @@ class Judge:
         if reason := obstacle(call, transcript(call)):
             return unjudged(card, *reason)
         its_own = [_batch_reply(replies.get(f"{key}-{number}", {})) for number in range(len(self.questions(card)))]
-        return self._read(call, card, its_own, BATCH_SHARE)
+        return self._read(self._masked(call), card, its_own, BATCH_SHARE)
 
     def batch_usd(self, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Decimal | None:
         """For every reply, including those about calls that have grown since and left the batch."""

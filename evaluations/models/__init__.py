@@ -1,10 +1,11 @@
 from evaluations.models.agents import Agent, AgentVersion
 from evaluations.models.alerts import Alert, Channel, Notice, Watch
-from evaluations.models.audio import Recording, Take
+from evaluations.models.audio import Discard, Recording, Take
 from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason, Transcript
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.prices import Price
+from evaluations.models.processes import Process
 from evaluations.models.reviews import Comment, Experiment, Origin, Review, RubricLabel, Sample
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
@@ -22,6 +23,7 @@ __all__ = [
     "Comment",
     "DayTally",
     "Delivery",
+    "Discard",
     "Evidence",
     "Experiment",
     "Firing",
@@ -37,6 +39,7 @@ __all__ = [
     "Notice",
     "Origin",
     "Price",
+    "Process",
     "Reason",
     "Recording",
     "Regrade",

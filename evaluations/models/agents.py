@@ -14,6 +14,10 @@ class Agent(Document):
     caller_minimum = models.FloatField(default=4)
     language = models.CharField(max_length=10, default="en")
 
+    @staticmethod
+    def addresses_in(spec: AgentSpec) -> list[str]:
+        return [spec.address]
+
     def adopt(self, spec: AgentSpec) -> None:
         self.connector, self.model = spec.connector, spec.model or ""
 

@@ -38,3 +38,12 @@ class Take(TeamOwned):
 
     def __str__(self) -> str:
         return self.speaker
+
+
+class Discard(Claimable):
+    """A file whose row is gone. A worker deletes it, so that a crash or an outage of the storage cannot leave it."""
+
+    file = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.file

@@ -43,7 +43,7 @@ class Inbox(TeamOwned):
 
 
 class Delivery(Claimable):
-    """A webhook's body or an uploaded file, stored before it is answered and read afterwards."""
+    """A webhook's body or an uploaded file, stored encrypted before it is answered, and read afterwards."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"

@@ -13,8 +13,7 @@ from scenarios_app.models import Scenario, TeamOwned
 
 
 class Review(TeamOwned):
-    """A `correction` stands beside the verdict that it was made to, `graded_as`, and lapses if a regrade changes "
-    "that."""
+    """A `correction` stands beside the verdict that it was made to, `graded_as`. It lapses if that changes."""
 
     class Fault(models.TextChoices):
         ASSISTANT = "assistant"
@@ -109,3 +108,8 @@ class Origin(TeamOwned):
 
     def __str__(self) -> str:
         return f"From call {self.call_id}"
+
+    @property
+    def take_name(self) -> str:
+        """What marks the scenario's recordings that were cut from the call's."""
+        return f"call-{self.call_id}.flac"

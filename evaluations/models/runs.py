@@ -39,6 +39,7 @@ class Run(TeamOwned):
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("started", auto_now_add=True)
     progress_at = models.DateTimeField(default=timezone.now, help_text="When it began, or last stored a trial.")
+    outage_since = models.DateTimeField(null=True, help_text="Set while it waits for an outage to pass.")
     finished_at = models.DateTimeField(null=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     message = models.TextField(blank=True)

@@ -53,16 +53,18 @@ class GradingTask(Claimable):
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, related_name="+")
     regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="tasks")
     batch = models.ForeignKey(JudgeBatch, models.CASCADE, null=True, related_name="tasks")
+    retry = models.PositiveSmallIntegerField(default=0, help_text="Above 0, the call has a result that met an outage.")
 
     def __str__(self) -> str:
         return f"Grade call {self.call_id}"
 
 
 class JudgeSpend(TeamOwned):
-    """One day's spend, with estimates standing in for requests that are still out."""
+    """One day's spend, and the estimates for requests that are still out or whose worker died. Both fill the cap."""
 
     day = models.DateField()
     usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
+    reserved_usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "day"], name="one_spend_a_day")]

@@ -3,7 +3,8 @@
 import logging
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 from django.conf import settings
@@ -36,17 +37,29 @@ stopping = Flag()
 
 
 class LocalWorker(Protocol):
+    def takes(self, job: Job) -> bool: ...
+
     def submit(self, queue: str, job: Job, *args: Any) -> bool: ...
 
 
 embedded: LocalWorker | None = None
 
 
+@contextmanager
+def logged(job: str) -> Iterator[None]:
+    began = time.monotonic()
+    yield
+    seconds = round(time.monotonic() - began, 3)
+    logger.info("%s took %s s", job, seconds, extra={"job": job, "seconds": seconds})
+
+
 def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bool:
     """False if the job was not delivered. `copies` asks for several workers where there are several."""
     assert not transaction.get_connection().in_atomic_block, "a worker could start before the commit"
+    if embedded and embedded.takes(job):
+        return embedded.submit(queue, job, *args)
     if not settings.REDIS_URL:
-        return embedded is not None and embedded.submit(queue, job, *args)
+        return False
     import django_rq
     import redis
 
@@ -62,3 +75,16 @@ def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bo
         logger.warning("Redis did not take a job, which will be offered again: %s", error)
         return False
     return True
+
+
+def is_reachable() -> bool:
+    """Whether a job could be delivered."""
+    if not settings.REDIS_URL:
+        return True
+    import django_rq
+    import redis
+
+    try:
+        return bool(django_rq.get_connection().ping())
+    except redis.RedisError:
+        return False

@@ -1,4 +1,4 @@
-"""The worker for a set-up with no Redis: the same jobs, in threads, found by the tick alone."""
+"""Running jobs in threads, found by the tick alone: the worker for a set-up with no Redis, and the scheduler."""
 
 import logging
 import signal
@@ -7,18 +7,23 @@ from typing import Any
 
 from django.db import connection
 
+from evaluations.models import Process
 from evaluations.queueing import dispatch
 from evaluations.queueing.ticker import tick_until_stopped
 
 logger = logging.getLogger(__name__)
 THREADS_A_QUEUE = 4
-TICK_SECONDS = 0.25
 
 
 class EmbeddedWorker:
+    role, seconds = Process.Role.WORKER, 0.25
+
     def __init__(self) -> None:
         self._threads: dict[tuple[Any, ...], threading.Thread] = {}
         self._lock = threading.Lock()
+
+    def takes(self, job: dispatch.Job) -> bool:
+        return True
 
     def submit(self, queue: str, job: dispatch.Job, *args: Any) -> bool:
         key = (queue, job, *args)
@@ -34,15 +39,33 @@ class EmbeddedWorker:
         dispatch.embedded = self
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: dispatch.stopping.set())
-        tick_until_stopped(TICK_SECONDS)
+        tick_until_stopped(self.seconds, self._doing, self.role)
         for thread in list(self._threads.values()):
             thread.join()
+
+    def _doing(self) -> list[str]:
+        with self._lock:
+            return [key[1].__name__ for key, thread in self._threads.items() if thread.is_alive()]
 
     @staticmethod
     def _perform(job: dispatch.Job, *args: Any) -> None:
         try:
-            job(*args)
+            with dispatch.logged(job.__name__):
+                job(*args)
         except Exception:
             logger.exception("The job %s failed", job.__name__)
         finally:
             connection.close()
+
+
+class Scheduler(EmbeddedWorker):
+    """It runs only the jobs that must not wait for a worker, such as the alert that there is none."""
+
+    role, seconds = Process.Role.SCHEDULER, 1.0
+
+    def __init__(self, *jobs: dispatch.Job) -> None:
+        super().__init__()
+        self._jobs = jobs
+
+    def takes(self, job: dispatch.Job) -> bool:
+        return job in self._jobs

@@ -8,8 +8,16 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from evaluations.models import Call, Recording
+from evaluations.models import Call, Discard, Recording
+from evaluations.services.claiming import claimed
 from evaluations.speech.audio import Audio
+from scenarios_app.spec.base import BadInput
+
+DISCARDS_AT_ONCE = 200
+
+
+class StorageAway(BadInput):
+    pass
 
 
 class Kept(NamedTuple):
@@ -26,11 +34,27 @@ class Kept(NamedTuple):
 
 def save_file(team_id: int, data: bytes, suffix: str) -> str:
     name = uuid.uuid4().hex
-    return default_storage.save(f"{team_id}/{name[:2]}/{name}.{suffix}", ContentFile(data))
+    try:
+        return default_storage.save(f"{team_id}/{name[:2]}/{name}.{suffix}", ContentFile(data))
+    except Exception as error:  # each kind of storage has its own
+        raise StorageAway(f"The storage did not take a recording ({type(error).__name__}). Check it.") from error
 
 
 def keep(team_id: int, audio: Audio) -> Kept:
     return Kept(save_file(team_id, audio.data, "ogg"), audio.duration_ms, audio.peaks)
+
+
+def discard(files: Iterable[tuple[int, str]]) -> None:
+    """Each with its team's id, in the transaction that deletes the rows that name them."""
+    now = timezone.now()
+    Discard.objects.bulk_create(Discard(team_id=team, file=file, due_at=now) for team, file in files if file)
+
+
+def remove_discarded() -> None:
+    with claimed(Discard.objects.all(), DISCARDS_AT_ONCE) as ours:
+        for file in list(ours.values_list("file", flat=True)):
+            default_storage.delete(file)
+        ours.delete()
 
 
 def attach(recorded: Iterable[tuple[Call, Kept]]) -> None:

@@ -2,13 +2,14 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import Error, connection, transaction
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -35,6 +36,21 @@ def claimed(rows: QuerySet[Any], most: int) -> Iterator[QuerySet[Any]]:
         yield ours
     finally:
         finished.set()
+
+
+def await_database() -> None:
+    """Ride out a restart, but give up well before a lease ends and another worker takes over."""
+    deadline = time.monotonic() + LEASE.total_seconds() * 0.6
+    while not connection.in_atomic_block:
+        try:
+            connection.ensure_connection()
+            if connection.is_usable():
+                return
+        except (InterfaceError, OperationalError):
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)
+        connection.close()
 
 
 def _renew(ours: QuerySet[Any], finished: threading.Event) -> None:

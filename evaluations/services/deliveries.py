@@ -20,13 +20,15 @@ from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Delivery, Inbox, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
-from evaluations.services import intake, scorecards, scoring
+from evaluations.services import audio, intake, scorecards, scoring
 from evaluations.services.authoring import Author, set_secrets
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
 from evaluations.services.intake import Arrival
+from evaluations.services.privacy import redactor_of
 from evaluations.speech import extra
 from evaluations.speech.audio import is_audio
+from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 from scenarios_app.spec.wording import count
@@ -35,7 +37,7 @@ logger = logging.getLogger(__name__)
 BODY_LIMIT = 64 * MEGABYTE
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
-DATABASE_AWAY = (InterfaceError, OperationalError)
+AWAY = (InterfaceError, OperationalError, audio.StorageAway)
 Waiting = list[tuple[Delivery, list[Arrival]]]
 _ACCESS_TOKEN = re.compile(rb'("access_token"\s*:\s*")[^"\\]*')
 
@@ -47,7 +49,7 @@ def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker
         team_id=team_id,
         agent_id=agent_id,
         source=source[-200:],
-        body=body,
+        body=vault.seal(body),
         is_recording=is_audio(body[:16], source) or b'"post_call_audio"' in body[:200] + body[-200:],
         agent_speaker=agent_speaker,
         due_at=timezone.now(),
@@ -58,7 +60,7 @@ def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker
 
 
 def replay(deliveries: QuerySet[Delivery], **changes: str) -> int:
-    again = deliveries.filter(status__in=[Delivery.Status.UNREADABLE, Delivery.Status.STORED])
+    again = deliveries.filter(status__in=[Delivery.Status.UNREADABLE, Delivery.Status.STORED]).exclude(body=b"")
     return again.update(
         status=Delivery.Status.WAITING, message="", attempts=0, token=None, due_at=timezone.now(), **changes
     )
@@ -103,7 +105,7 @@ class _Digestion:
     """Calls from many small deliveries are stored together. Storing one twice is harmless, so a crash loses nothing."""
 
     def __init__(self, agent: Agent, ours: QuerySet[Delivery]) -> None:
-        self.agent, self.ours = agent, ours
+        self.agent, self.ours, self.redactor = agent, ours, redactor_of(agent.team)
         self.waiting: Waiting = []
 
     @cached_property
@@ -121,15 +123,15 @@ class _Digestion:
 
     @contextmanager
     def _answering_for(self, delivery: Delivery) -> Iterator[None]:
-        """Whatever goes wrong is this delivery's own trouble, unless the database is away."""
+        """Whatever goes wrong is this delivery's own trouble, unless the database or the storage is away."""
         try:
             yield
+        except AWAY:
+            raise
         except NotACall as error:
             self._finish(delivery, Delivery.Status.IGNORED, str(error), body=b"")
         except BadInput as error:
             self._finish(delivery, Delivery.Status.UNREADABLE, str(error))
-        except DATABASE_AWAY:
-            raise
         except Exception as error:
             logger.exception("Reading delivery %s broke", delivery.pk)
             self._finish(delivery, Delivery.Status.UNREADABLE, f"Voiceproof itself broke ({type(error).__name__}).")
@@ -138,16 +140,16 @@ class _Digestion:
         if delivery.attempts > MOST_ATTEMPTS:
             raise BadInput(f"Reading this was interrupted {MOST_ATTEMPTS} times, and was given up.")
         body = self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
-        calls = _calls_in(delivery, bytes(body or b""), self.agent.language)
+        calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
         chunk, total, new, scorecard = list[Arrival](), 0, 0, self.scorecard
         try:
             for total, arrival in enumerate(calls, 1):  # noqa: B007
-                chunk.append(arrival)
+                chunk.append(arrival.masked(self.redactor))
                 if len(chunk) == CHUNK:
                     new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
                     chunk = []
         except BadInput as error:
-            if not total:
+            if not total or isinstance(error, AWAY):
                 raise
             intake.take_in(self.agent, chunk, scorecard)
             raise BadInput(f"{error} Stored before this: {count(total, 'call')}.") from None
@@ -155,13 +157,13 @@ class _Digestion:
             self.waiting.append((delivery, chunk))
         else:
             new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
-            self._finish(delivery, Delivery.Status.STORED, _outcome(total, new))
+            self._finish(delivery, Delivery.Status.STORED, _outcome(total, new), body=b"")
 
     def _flush(self) -> None:
         waiting, self.waiting = self.waiting, []
         try:
             self._store(waiting)
-        except DATABASE_AWAY:
+        except AWAY:
             raise
         except Exception:  # find the one that cannot be stored
             for each in waiting:
@@ -178,11 +180,13 @@ class _Digestion:
                 its_own = list(islice(taken, len(arrivals)))
                 outcome = _outcome(len(its_own), sum(each.is_new for each in its_own))
                 only = its_own[0].row.pk if len(its_own) == 1 else None
-                self._finish(delivery, Delivery.Status.STORED, outcome, call=only)
+                # A body stays only while deleting its call would reach it, and never with what was masked.
+                dropped = {} if only and not arrivals[0].hides else {"body": b""}
+                self._finish(delivery, Delivery.Status.STORED, outcome, call=only, **dropped)
 
     def _finish(self, delivery: Delivery, status: str, message: str, **more: object) -> None:
         self.ours.filter(pk=delivery.pk).update(
-            status=status, message=message.replace("\0", ""), due_at=None, token=None, **more
+            status=status, message=self.redactor.text(message).replace("\0", ""), due_at=None, token=None, **more
         )
 
 

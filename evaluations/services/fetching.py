@@ -32,7 +32,9 @@ def fetch_recordings() -> None:
             if not (rows := list(ours.select_related("call__evidence"))):
                 return
             for row, found in zip(rows, asyncio.run(_all([row.call.evidence.record for row in rows])), strict=True):
-                ours.filter(pk=row.pk).update(**_outcome(row, found))
+                outcome = _outcome(row, found)
+                if not ours.filter(pk=row.pk).update(**outcome):  # the call may have been deleted meanwhile
+                    audio.discard([(row.team_id, outcome.get("file", ""))])
 
 
 async def _all(calls: list[Call]) -> list[Audio | BaseException]:

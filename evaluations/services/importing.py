@@ -10,6 +10,7 @@ from evaluations.models import Agent, Grading, GradingTask, ScorecardVersion
 from evaluations.services import intake, scoring, storing
 from evaluations.services.intake import Arrival, Taken
 from evaluations.services.judging import TeamJudge
+from evaluations.services.privacy import redactor_of
 
 CHUNK = 500
 
@@ -18,7 +19,8 @@ def import_calls(
     agent: Agent, arrivals: Iterable[Arrival], scorecard: ScorecardVersion | None, concurrency: int
 ) -> Iterator[tuple[Taken, Grade | None]]:
     """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
-    stream = iter(arrivals)
+    redactor = redactor_of(agent.team)
+    stream = (arrival.masked(redactor) for arrival in arrivals)
     with closing(TeamJudge(agent.team, concurrency)) as judge:
         while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
             grades = _grade_new(agent, chunk, scorecard, judge) if scorecard else {}

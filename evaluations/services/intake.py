@@ -7,12 +7,14 @@ from typing import NamedTuple
 from django.db import transaction
 
 from evaluations.core.call import Call as CallRecord
+from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import Grade
 from evaluations.importers.merging import merged, same_call
 from evaluations.importers.recording import RecordedCall
 from evaluations.models import Agent, Call, Evidence, ScorecardVersion
 from evaluations.models.fields import storable
 from evaluations.services import audio, storing
+from evaluations.services.privacy import redactor_of
 from evaluations.speech.audio import Audio
 
 # What a metric can see. A late event that changes none of these is not worth a second judgement.
@@ -20,17 +22,27 @@ GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
 
 
 class Arrival(NamedTuple):
-    """`position` is its place in its file, which tells apart like calls that have no id and no start."""
+    """`position` is its place in its file, which tells apart like calls that have no id and no start.
+
+    `hides` is None until it has been masked, and then says whether there was anything to hide.
+    """
 
     record: CallRecord
     position: int = 0
     audio: Audio | None = None
+    hides: bool | None = None
 
     @classmethod
     def of(cls, record: CallRecord, position: int) -> "Arrival":
         if isinstance(record, RecordedCall):
             return cls(record.without_audio(), position, record.audio)
         return cls(record, position)
+
+    def masked(self, redactor: Redactor) -> "Arrival":
+        if self.hides is not None:
+            return self
+        record = redactor(self.record)
+        return self._replace(record=record, hides=record is not self.record)
 
     @property
     def key(self) -> str:
@@ -62,9 +74,11 @@ def take_in(
     grades: Mapping[int, Grade] | None = None,
 ) -> list[Taken]:
     """`grades`, by place in `arrivals`, are used for calls that turn out to be new. Others wait for a worker."""
+    redactor = redactor_of(agent.team)
+    arrivals = [arrival.masked(redactor) for arrival in arrivals]
     Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
     keys, grades = [arrival.key for arrival in arrivals], grades or {}
-    known = _stored(agent, keys)
+    known = _stored(agent, keys, redactor)
     new: dict[str, storing.Entry] = {}
     changed: dict[str, tuple[Call, CallRecord]] = {}
     to_score: dict[str, Call] = {}
@@ -74,7 +88,7 @@ def take_in(
         others = arrival.other_keys()
         while key in known and not same_call(known[key][1], arrival.record) and (other := next(others, None)):
             key = other
-            known |= {} if key in known else _stored(agent, [key])
+            known |= {} if key in known else _stored(agent, [key], redactor)
         taken.append(Taken(known[key][0] if key in known else _new_row(agent, key), key not in known))
         row, before = taken[-1].row, known[key][1] if key in known else None
         record = merged(before, arrival.record) if before else arrival.record
@@ -108,10 +122,11 @@ def stored_keys(agent: Agent, keys: Sequence[str]) -> set[str]:
     return set(Call.objects.filter(agent=agent, key__in=keys).order_by().values_list("key", flat=True))
 
 
-def _stored(agent: Agent, keys: Sequence[str]) -> dict[str, tuple[Call, CallRecord]]:
+def _stored(agent: Agent, keys: Sequence[str], redactor: Redactor) -> dict[str, tuple[Call, CallRecord]]:
+    """Masked as an arrival is, so that a call from before a new pattern is still known again."""
     rows = list(Call.objects.filter(agent=agent, key__in=keys).order_by().select_for_update(no_key=True))
     evidence = Evidence.objects.in_bulk([row.pk for row in rows])
-    return {row.key: (row, evidence[row.pk].record) for row in rows}
+    return {row.key: (row, redactor(evidence[row.pk].record)) for row in rows}
 
 
 def _new_row(agent: Agent, key: str) -> Call:

@@ -16,7 +16,9 @@ from evaluations.core.cost import total
 from evaluations.core.scorecard import Scorecard
 from evaluations.core.scoring import Judgement, unjudged
 from evaluations.models import JudgeSpend
+from evaluations.services.claiming import await_database
 from evaluations.services.plans import price_list
+from evaluations.services.privacy import redactor_of
 from scenarios_app.models import Team
 from scenarios_app.spec.wording import dollars
 
@@ -38,7 +40,7 @@ class TeamJudge:
     def judge(self) -> "Judge":
         from evaluations.judge.judge import Judge
 
-        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency)
+        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency, redactor_of(self.team))
         return self._judge
 
     def close(self) -> None:
@@ -69,6 +71,7 @@ class TeamJudge:
             if not allowed:
                 break
             results = self.judge.judge(calls[len(judged) : len(judged) + allowed], card)
+            await_database()  # what has been paid for should not be lost to a restart
             self.settle(day, reserved, total([each.usd for each in results]))
             judged += results
         return judged
@@ -82,21 +85,23 @@ class TeamJudge:
 
     @transaction.atomic
     def reserve(self, estimates: Sequence[Decimal], day: date) -> tuple[int, Decimal]:
-        """Count the estimates as spent before the requests go out, so that several workers share one cap."""
+        """Set the estimates aside before the requests go out, so that several workers share one cap."""
         spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=self.team, day=day)
-        cap = self.team.judge_daily_cap_usd
-        sums = [running for running in accumulate(estimates) if cap is None or spend.usd + running <= cap]
+        cap, taken = self.team.judge_daily_cap_usd, spend.usd + spend.reserved_usd
+        sums = [running for running in accumulate(estimates) if cap is None or taken + running <= cap]
         reserved = sums[-1] if sums else Decimal(0)
-        JudgeSpend.objects.filter(pk=spend.pk).update(usd=F("usd") + reserved)
+        JudgeSpend.objects.filter(pk=spend.pk).update(reserved_usd=F("reserved_usd") + reserved)
         return len(sums), reserved
 
     def settle(self, day: date, reserved: Decimal, spent: Decimal | None) -> None:
-        JudgeSpend.objects.filter(team=self.team, day=day).update(usd=F("usd") + ((spent or 0) - reserved))
+        JudgeSpend.objects.filter(team=self.team, day=day).update(
+            usd=F("usd") + (spent or 0), reserved_usd=F("reserved_usd") - reserved
+        )
 
 
 def spent_today(team: Team) -> Decimal:
     spend = JudgeSpend.objects.filter(team=team, day=spending_day()).first()
-    return max(spend.usd, Decimal(0)) if spend else Decimal(0)
+    return spend.usd if spend else Decimal(0)
 
 
 def spending_day() -> date:

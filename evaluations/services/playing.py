@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from evaluations.core.stages import Setting, setting_of
 from evaluations.models import Delivery, GradingTask, Run
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import plans
-from evaluations.services.shifts import LEASE, Claim, LeaseLost, Shift
+from evaluations.services.claiming import await_database
+from evaluations.services.shifts import Claim, LeaseLost, Shift
 from evaluations.simulation.plan import Attempt, Task
 from evaluations.speech import extra
 from scenarios_app.spec.addresses import origin
@@ -27,6 +28,7 @@ GATHER_SECONDS_A_TRIAL = 0.0006
 LONGEST_GATHER_SECONDS = 0.15
 FAIR_TURN_SECONDS = 15
 LONGEST_TURN_SECONDS = 300
+RESTARTS_RIDDEN_OUT = 3
 
 
 def play_run(run_id: int) -> None:
@@ -98,17 +100,13 @@ def _trial(run: Run, claim: Claim, task: Task) -> tuple[int, Task, str, Setting 
 
 
 def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -> list[Claim]:
-    """Ride out a database restart, but give up well before the lease ends and another worker takes over."""
     shift.keep_audio(attempts)
-    deadline = time.monotonic() + LEASE.total_seconds() * 0.6
-    while True:
+    for _ in range(RESTARTS_RIDDEN_OUT):
         try:
             return shift.exchange(attempts, running, limit)
         except (InterfaceError, OperationalError):
-            if time.monotonic() > deadline:
-                raise
-            connection.close()
-            time.sleep(0.5)
+            await_database()
+    return shift.exchange(attempts, running, limit)
 
 
 def places_of(task: Task) -> list[str]:

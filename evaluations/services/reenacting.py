@@ -55,9 +55,9 @@ def _add_takes(scenario: Scenario, recording: Recording, spans: dict[str, tuple[
     for line, (start, end) in list(spans.items())[:MOST_TAKES]:
         piece = channels[max(start - MARGIN_MS, 0) * sound.A_MS : (end + MARGIN_MS) * sound.A_MS, :1]
         try:
-            added += takes.add(
-                scenario.current, line, "The caller", f"call-{recording.call_id}.flac", files.lossless(piece)
-            )[1]
+            added += takes.add(scenario.current, line, "The caller", scenario.origin.take_name, files.lossless(piece))[
+                1
+            ]
         except BadInput:  # it does not sound like its words, so it is better left out
             continue
     turns = len(scenario.current.spec.input.turns)

@@ -202,7 +202,7 @@ def retry_inconclusive(run: Run) -> None:
 
 def _reopen(run: Run) -> None:
     run.status, run.message, run.finished_at, run.dispatch_at = Run.Status.QUEUED, "", None, timezone.now()
-    run.progress_at = timezone.now()
+    run.progress_at, run.outage_since = timezone.now(), None
     run.save()
     Firing.objects.filter(run=run, outcome__in=[Firing.Outcome.UNDECIDED, Firing.Outcome.NOT_RUN]).update(outcome="")
     transaction.on_commit(partial(dispatch, run))

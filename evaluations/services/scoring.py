@@ -3,13 +3,13 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from itertools import groupby
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evaluations.core.call import Call as CallRecord
@@ -22,13 +22,16 @@ from evaluations.queueing.dispatch import stopping
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.judging import TeamJudge, spending_day
 from evaluations.services.storing import Graded, add_gradings
+from evaluations.throttle import LASTING
 
 TASKS_AT_ONCE = 200
 TASKS_A_BATCH = 2000
 TURN_SECONDS = 15
 RECHECK_CAP = timedelta(minutes=10)
+RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (20, 60, 240, 900, 3600)]
 POLL = timedelta(minutes=1)
 GIVE_UP_ON_A_BATCH = timedelta(hours=48)
+RESULTS_ARE_KEPT = timedelta(days=29)
 
 
 def score_new_calls() -> None:
@@ -65,6 +68,7 @@ def work_through(
 
 def see_through(tasks: QuerySet[GradingTask], concurrency: int | None = None) -> None:
     """For a command that reports the results. It also waits for tasks that a running portal's workers took."""
+    tasks = tasks.filter(retry=0)
     while tasks.exists() and not stopping.is_set():
         work_through(tasks, TURN_SECONDS, max(TASKS_AT_ONCE, concurrency or 0), concurrency)
         time.sleep(0.05)
@@ -116,6 +120,10 @@ def _submit(tasks: list[GradingTask], records: list[CallRecord], ours: QuerySet[
         )
     except Outage as outage:
         judge.settle(day, reserved, None)
+        if outage.kind == "rejected":  # as a batch over 256 MB or 100,000 requests is
+            for half in (slice(allowed // 2), slice(allowed // 2, allowed)) if allowed > 1 else ():
+                _score(tasks[half], ours, judge)
+            return allowed > 1
         _put_off(
             tasks[:allowed], ours, RECHECK_CAP, f"A batch could not be sent, and will be tried again. {outage.message}"
         )
@@ -138,11 +146,12 @@ def collect_batches() -> None:
 
 
 def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge) -> None:
+    patience = GIVE_UP_ON_A_BATCH
     try:
         replies = judge.judge.batch_replies(batch.provider_id)
-    except Outage:
-        replies = None
-    if replies is None and timezone.now() - batch.created_at < GIVE_UP_ON_A_BATCH:
+    except Outage as outage:
+        replies, patience = None, patience if outage.kind in LASTING else RESULTS_ARE_KEPT
+    if replies is None and timezone.now() - batch.created_at < patience:
         if_ours.update(token=None, attempts=0, due_at=timezone.now() + POLL)
         return
     tasks = list(batch.tasks.prefetch_related("regrade"))
@@ -177,9 +186,21 @@ def _store(
             Graded(rows[task.call_id], grade, version.pk, task.regrade) for task, grade in grades if task.pk in kept
         ]
         add_gradings(graded)
-        GradingTask.objects.filter(pk__in=kept).delete()
+        replaced = [each.row.pk for each in graded if not each.aside]
+        GradingTask.objects.filter(Q(pk__in=kept) | Q(call__in=replaced, retry__gt=0)).delete()
+        _retry_later((task for task, _, judged in results if judged.met_an_outage and task.pk in kept), version)
         if graded and graded[0].regrade:
             _count(graded[0].regrade.pk, graded)
+
+
+def _retry_later(tasks: Iterable[GradingTask], version: ScorecardVersion) -> None:
+    """The result says that the judge was away, and is replaced once the judge is back."""
+    now, shared = timezone.now(), {"team_id": version.team_id, "scorecard": version}
+    GradingTask.objects.bulk_create(
+        GradingTask(call_id=task.call_id, retry=task.retry + 1, due_at=now + RETRY_AFTER[task.retry], **shared)
+        for task in tasks
+        if task.retry < len(RETRY_AFTER) and not (task.regrade and task.regrade.aside)
+    )
 
 
 def _count(regrade_id: int, graded: list[Graded]) -> None:

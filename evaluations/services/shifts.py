@@ -1,6 +1,7 @@
 """One worker's share of a run: claiming trials and storing their results, under a lease."""
 
 import math
+import time
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple, Self
@@ -17,6 +18,8 @@ from scenarios_app.spec.wording import dollars
 
 LEASE = timedelta(seconds=30)
 OUTAGES_IN_A_ROW = 30
+PROBE_SECONDS = 5
+LONGEST_OUTAGE = timedelta(minutes=10)
 
 
 class LeaseLost(Exception):
@@ -36,7 +39,7 @@ class Shift:
         # For each item whose state is shared: the outside systems that its trials need to themselves.
         self.places: dict[int, list[str]] = {}
         self.more_to_claim = True
-        self._outages = 0
+        self._outages, self._next_probe = 0, 0.0
         self._recordings: dict[int, audio.Kept] = {}
 
     @classmethod
@@ -101,7 +104,8 @@ class Shift:
         entries, finished, returned = [], list[int](), list[int]()
         for attempt in (attempt for attempt in attempts if attempt.trial_id in items):
             grade = attempt.grade
-            again = attempt.interrupted and grade.verdict == "inconclusive"
+            waits = run.outage_since and attempt.call.end_reason == "outage"
+            again = bool(attempt.interrupted or waits) and grade.verdict == "inconclusive"
             (returned if again else finished).append(attempt.trial_id)
             if not again:
                 setattr(run, grade.verdict, getattr(run, grade.verdict) + 1)
@@ -132,23 +136,39 @@ class Shift:
     def _stop_on_trouble(self, attempts: Sequence[Attempt]) -> None:
         for attempt in attempts:
             self._outages = self._outages + 1 if attempt.call.end_reason == "outage" else 0
+            if self.run.outage_since and self.run.active and attempt.call.end_reason not in ("outage", "stopped"):
+                self.run.outage_since, self.run.message = None, ""
             if attempt.setup_fault:
                 self._close(Run.Status.STOPPED, attempt.setup_fault)
-            elif self._outages >= OUTAGES_IN_A_ROW:
-                last = next(iter(attempt.grade.reasons.values()), "")
-                self._close(Run.Status.STOPPED, f"{self._outages} trials in a row met an outage. The last: {last}")
+            elif self._outages >= OUTAGES_IN_A_ROW or (self._outages and self.run.outage_since):
+                self._meet_outage(next(iter(attempt.grade.reasons.values()), ""))
             elif self.run.cap_usd is not None and (unpriced := _lacking_a_price(attempt)) is not None:
                 cause = f"The spending cap cannot be kept, because some spend has no price ({unpriced})."
                 self._close(Run.Status.STOPPED, f"{cause} Add it to the price list, or remove the cap.")
+
+    def _meet_outage(self, last: str) -> None:
+        """A run that has worked waits, and tries one trial now and then. One that never has may be set up wrong."""
+        run, now = self.run, timezone.now()
+        if not run.passed + run.failed:
+            self._close(Run.Status.STOPPED, f"{self._outages} trials in a row met an outage. The last: {last}")
+        elif run.outage_since and now - run.outage_since > LONGEST_OUTAGE:
+            self._close(Run.Status.STOPPED, f"An outage lasted over 10 minutes. The last trial: {last}")
+        elif run.active:
+            run.outage_since = run.outage_since or now
+            run.message = f"Waiting for an outage to pass. The last trial: {last}".replace("\0", "")
 
     def _claim(self, room: int) -> list[Claim]:
         run = self.run
         leased = Trial.objects.filter(lease__run=run).count()
         self.more_to_claim = run.planned - run.done > leased
         room = min(room, run.concurrency - leased, self._affordable(leased) - leased)
+        if run.outage_since:
+            room = min(room, time.monotonic() > self._next_probe)
+            self._next_probe = time.monotonic() + PROBE_SECONDS if room > 0 else self._next_probe
         if room <= 0 or not self.more_to_claim:
             return []
-        waiting = Trial.objects.filter(run=run, done=False, lease=None).order_by("pk")
+        # While probing, a scenario that is broken by itself must not be the only one tried.
+        waiting = Trial.objects.filter(run=run, done=False, lease=None).order_by("?" if run.outage_since else "pk")
         columns = ("pk", "item", "number")
         claims: list[Claim] = []
         for places in {tuple(places) for places in self.places.values()}:

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import PurePath
 
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from evaluations.models import Take
 from evaluations.models.fields import storable
-from evaluations.services.audio import save_file
+from evaluations.services.audio import discard, save_file
 from evaluations.simulation import plan
 from evaluations.speech import extra
 from scenarios_app.models import ScenarioVersion
@@ -42,10 +43,10 @@ def add(version: ScenarioVersion, line: str, speaker: str, name: str, data: byte
     return Take.objects.create(**identity, **names, file=file, duration_ms=duration_ms, heard=heard), True
 
 
+@transaction.atomic
 def remove(take: Take) -> None:
-    name = take.file.name
+    discard([(take.team_id, take.file.name or "")])
     take.delete()
-    default_storage.delete(name or "")
 
 
 def chosen_for(variant: spec.Scenario, takes: Iterable[Take]) -> list[Take]:

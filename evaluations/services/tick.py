@@ -3,13 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import Delivery, GradingTask, JudgeBatch, Lease, Recording, Run, Watch
+from evaluations.models import Lease, Run
 from evaluations.queueing.dispatch import enqueue
-from evaluations.services import notifying, regressions, scheduling, scoring, tallying, watching
+from evaluations.services import backlog, regressions, retention, scheduling, tallying
 from evaluations.services.authoring import test_waiting_scenarios
 from evaluations.services.claiming import due
-from evaluations.services.deliveries import digest_deliveries, digest_recordings
-from evaluations.services.fetching import fetch_recordings
 from evaluations.services.runs import dispatch
 
 
@@ -22,20 +20,13 @@ def tick() -> None:
     scheduling.notice_stuck(now)
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
-    for job, queue, rows in [
-        (digest_deliveries, "calls", Delivery.objects.filter(is_recording=False)),
-        (digest_recordings, "default", Delivery.objects.filter(is_recording=True)),
-        (fetch_recordings, "default", Recording.objects.all()),
-        (scoring.score_new_calls, "scoring", GradingTask.objects.filter(regrade=None)),
-        (scoring.score_regrades, "default", GradingTask.objects.filter(regrade__isnull=False)),
-        (scoring.collect_batches, "default", JudgeBatch.objects.all()),
-        (notifying.send_notices, "quick", notifying.ready()),
-        (watching.check_watches, "quick", Watch.objects.all()),
-    ]:
-        if due(rows).exists():
-            enqueue(job, queue=queue)
+    for work in backlog.kinds():
+        if due(work.rows).exists():
+            enqueue(work.job, queue=work.queue)
     if regressions.to_review().exists():
         enqueue(regressions.review_finished, queue="quick")
     if tallying.is_due():
         enqueue(tallying.tally_stale_blocks)
+    if retention.teams_due().exists():
+        enqueue(retention.apply_retention)
     test_waiting_scenarios()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evaluations.connectors.base import Connector, Reply, Session
 from evaluations.core.speech.small_talk import is_backchannel, is_goodbye, is_holding
-from evaluations.outage import NoReply, Outage
+from evaluations.outage import NoReply, Outage, Unfinished
 from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.recorder import Recorder
@@ -81,6 +81,9 @@ class Conversation:
 
         try:
             reply = await self.throttle.send(attempt, may_repeat)
+        except Unfinished:
+            recorder.agent_spent(None, None)
+            raise
         except NoReply:
             if not self.connector.silence_is_the_agents or self.toolbox.outage:
                 raise

@@ -1,12 +1,13 @@
 """A team's real system in the sandbox's place: its tool endpoints, its hooks and its database."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
 import jiter
 from pydantic import TypeAdapter, ValidationError
 
-from evaluations import outage, outbound
+from evaluations import outage, outbound, reach
 from evaluations.outage import Outage
 from evaluations.throttle import Throttle
 from scenarios_app.spec.addresses import origin
@@ -74,6 +75,10 @@ class OutsideSystem:
         if not (address := self.keys.get(DATABASE)):
             raise Outage("The backend has queries but no database address. An admin can add one.", "setup")
         try:
+            named = psycopg.conninfo.conninfo_to_dict(address)
+            for host in filter(None, f"{named.get('host', '')},{named.get('hostaddr', '')}".split(",")):
+                if await asyncio.to_thread(reach.leads_to_a_barred_address, host):
+                    raise outage.unreachable("The backend's database", reach.REFUSED)
             connection = await psycopg.AsyncConnection.connect(address, connect_timeout=outbound.CONNECT_SECONDS)
         except psycopg.Error as error:
             # The driver's own message can quote the address, password included.

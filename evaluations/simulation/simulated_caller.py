@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from evaluations import llm
 from evaluations.core.checks.conversation import REPEATS_IN_A_LOOP
@@ -62,6 +62,12 @@ class _Turn(BaseModel, extra="forbid"):
 class _Audit(BaseModel, extra="forbid"):
     quote: str
     fault: Literal["none", "wrong_fact", "left_goal", "hung_up_early"]
+
+    @field_validator("fault", mode="before")
+    @classmethod
+    def _in_any_case(cls, fault: Any) -> str:
+        """Structured output does not hold a choice to its letter case."""
+        return str(fault).lower()
 
 
 @dataclass
@@ -138,7 +144,7 @@ class ClaudeCaller(Caller):
         transcript = [{"speaker": speaker, "text": text} for speaker, text in [*self._recorder.dialogue(), *unfinished]]
         request: dict[str, Any] = {
             "model": model.name,
-            "max_tokens": 2048,
+            "max_tokens": 8192,  # thinking counts too
             "system": instructions,
             "messages": [{"role": "user", "content": json.dumps({"brief": self._brief, "transcript": transcript})}],
             "output_config": llm.structured(shape.model_json_schema()),

@@ -33,11 +33,13 @@ def decode(file: BinaryIO, most_minutes: int = LONGEST_CALL_MINUTES, *, mono: bo
             if (width := 1 if mono else stream.codec_context.channels) > 2:
                 raise BadInput(f"The recording has {width} channels. Save it with two: the caller and the agent.")
             resampler = av.AudioResampler("s16", "stereo" if width == 2 else "mono", RATE)
+            seconds = 0.0
             for frame in container.decode(stream):
+                # A header can understate the length, and at a low rate one small frame is resampled to gigabytes.
+                if (seconds := seconds + frame.samples / max(frame.sample_rate, 1)) > most_minutes * 60:
+                    raise too_long
                 for piece in resampler.resample(frame):
                     pcm += piece.to_ndarray().tobytes()
-                if len(pcm) > most_minutes * 60 * RATE * 2 * width:  # a header can understate the length
-                    raise too_long
     except (av.FFmpegError, ValueError, OSError):
         raise BadInput("The file is damaged, or is not audio. Save it again as WAV, MP3, M4A, FLAC or Ogg.") from None
     channels = np.frombuffer(pcm, np.int16).reshape(-1, max(width, 1))

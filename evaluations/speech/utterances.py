@@ -49,8 +49,7 @@ def recorded(text: str, data: bytes, rate: int, telephone: bool, language: str) 
 
 
 def checked_take(data: bytes, line: str, language: str) -> tuple[bytes, int, str]:
-    """An upload as it is stored, its length, and its words. An agent must not be failed for mishearing the wrong "
-    "file."""
+    """An upload as it is stored, its length and its words. An agent must not fail for mishearing a wrong file."""
     from evaluations.speech.recognition import transcribe
 
     channels = files.decode(io.BytesIO(data), LONGEST_TAKE_MINUTES, mono=True)

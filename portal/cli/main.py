@@ -9,7 +9,8 @@ import click
 
 from scenarios_app.spec.base import BadInput
 
-COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest", "manage"]
+COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest"]
+COMMANDS += ["scheduler", "backup", "restore", "rotate-key", "manage"]
 BAD_INPUT = 2
 
 
@@ -18,7 +19,8 @@ class Commands(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"portal.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = f"portal.cli.{cmd_name.replace('-', '_')}"
+        return importlib.import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -14,10 +14,11 @@ WORKER = [*launcher.PYTHON, "portal", "worker"]
 @options.port
 @click.option("--host", default="127.0.0.1", show_default=True, help="For other hosts, also set VOICEPROOF_URL.")
 @click.option("--worker/--no-worker", default=True, show_default=True, help="Run a worker beside the web server.")
-def command(port: int, host: str, worker: bool) -> None:
+@click.option("--processes", default=1, type=click.IntRange(1, 64), help="Web processes. Each can use one core.")
+def command(port: int, host: str, worker: bool, processes: int) -> None:
     """Run the portal."""
     launcher.require_free_port(host, port)
-    startup.start()
+    startup.start(checks_key=True)
     from django.conf import settings
 
     from portal.accounts import first_admin
@@ -29,4 +30,4 @@ def command(port: int, host: str, worker: bool) -> None:
                 f"  User:     admin\n  Password: {password}\nThis password is shown once. Keep it, or change it."
             )
 
-    sys.exit(launcher.serve(host, port, [WORKER] * worker, announce))
+    sys.exit(launcher.serve(host, port, [WORKER] * worker, announce, processes))

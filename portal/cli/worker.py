@@ -8,7 +8,7 @@ from portal import startup
 @click.command()
 def command() -> None:
     """Run a worker alone: an RQ worker with REDIS_URL, and otherwise the embedded one."""
-    startup.start()
+    startup.start(checks_key=True)
     from django.conf import settings
     from django.core.management import call_command
 

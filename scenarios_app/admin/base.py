@@ -62,6 +62,11 @@ class TeamAdmin(ModelAdmin):
         obj.team = request.team
         super().save_model(request, obj, form, change)
 
+    def construct_change_message(self, request: TeamRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        shown = [name for name in form.changed_data if not add and name in form.cleaned_data]
+        request.audit_note = "; ".join(f"{form[name].label}: {str(form.cleaned_data[name])[:60]}" for name in shown)
+        return super().construct_change_message(request, form, formsets, add)
+
     def get_form(self, request: TeamRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
         form, field = super().get_form(request, obj, change, **options), self.unique_in_team
         others = self.get_queryset(request).exclude(pk=obj and obj.pk)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as _registers_groups_and_users  # noqa: F401
 from django.contrib.auth import password_validation
@@ -36,6 +37,13 @@ class NewMemberForm(forms.ModelForm):
         fields = ["username", "password", "role"]
         help_texts = {"role": ROLES}
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if settings.OIDC_ISSUER:
+            self.fields[
+                "username"
+            ].help_text = f"For single sign-on, their {settings.OIDC_NAME_CLAIM}, with no password."
+
     def clean(self) -> Any:
         name, password = self.cleaned_data.get("username"), self.cleaned_data.get("password")
         self.existing = User.objects.filter(username__iexact=name).first() if name else None
@@ -43,7 +51,7 @@ class NewMemberForm(forms.ModelForm):
             self.add_error("username", "This person is in the team already.")
         elif self.existing and password:
             self.add_error("password", "This user name has an account. Leave the password empty to add that person.")
-        elif name and not self.existing:
+        elif name and not self.existing and (password or not settings.OIDC_ISSUER):
             try:
                 password_validation.validate_password(password or "")
             except forms.ValidationError as error:
@@ -52,7 +60,9 @@ class NewMemberForm(forms.ModelForm):
 
     def save(self, commit: bool = True) -> Membership:
         data = self.cleaned_data
-        self.instance.user = self.existing or User.objects.create_user(data["username"], password=data["password"])
+        self.instance.user = self.existing or User.objects.create_user(
+            data["username"], password=data["password"] or None
+        )
         return super().save(commit)
 
 

@@ -22,6 +22,7 @@ class TeamSettingsAdmin(TeamAdmin):
     fieldsets = [
         (None, {"fields": ["name", "time_zone"]}),
         ("The judge", {"fields": ["judge_model", "judge_daily_cap_usd"]}),
+        ("Privacy", {"fields": ["masks", "mask_patterns", "days_of_calls", "days_of_recordings"]}),
         (
             "What the grader listens for",
             {
@@ -54,6 +55,10 @@ class TeamSettingsAdmin(TeamAdmin):
 
     def has_delete_permission(self, request: TeamRequest, obj: Team | None = None) -> bool:
         return False
+
+    def save_model(self, request: TeamRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.swept_at = None  # a shorter retention applies at once
+        obj.save()
 
     def routes(self) -> list[URLPattern]:
         return [self.route("<int:pk>/switch/", self.switch, Role.VIEWER, "POST")]

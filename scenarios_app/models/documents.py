@@ -33,6 +33,10 @@ class Document(TeamOwned):
     def name_of(spec: Any) -> str:
         return spec.name
 
+    @staticmethod
+    def addresses_in(spec: Any) -> list[str]:
+        return []
+
     def adopt(self, spec: Any) -> None:
         """Copy from a new current version what lists show."""
 

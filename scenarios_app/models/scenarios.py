@@ -13,6 +13,10 @@ class Backend(Document):
     table_count = models.PositiveIntegerField("tables", default=0)
     tool_count = models.PositiveIntegerField("tools", default=0)
 
+    @staticmethod
+    def addresses_in(spec: backend.Backend) -> list[str]:
+        return spec.addresses
+
     def adopt(self, spec: backend.Backend) -> None:
         self.description = spec.description.replace("\0", "")
         self.table_count, self.tool_count = len(spec.tables), len(spec.tools)

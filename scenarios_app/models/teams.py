@@ -2,15 +2,17 @@
 
 from decimal import Decimal
 from functools import cache
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.values import compiled
 
 
 @cache
@@ -19,6 +21,12 @@ def time_zones() -> list[tuple[str, str]]:
         name for name in available_timezones() if "/" in name and not name.startswith(("Etc/", "posix/", "right/"))
     ]
     return [(name, name.replace("_", " ")) for name in ("UTC", *sorted(names))]
+
+
+def _days(label: str, then: str) -> Any:
+    limits = [MinValueValidator(1), MaxValueValidator(36_500)]
+    text = f"{then} This cannot be undone. Empty keeps them for good."
+    return models.PositiveIntegerField(label, null=True, blank=True, validators=limits, help_text=text)
 
 
 class Team(models.Model):
@@ -55,6 +63,18 @@ class Team(models.Model):
         help_text="Beyond it, rubrics are skipped and checks still run. Empty means no cap.",
     )
 
+    masks = models.BooleanField(
+        "mask card numbers and the like",
+        default=True,
+        help_text="In production calls as they arrive, and in all that the judge is sent. Audio is not masked.",
+    )
+    mask_patterns = models.TextField(
+        "also mask", max_length=10_000, blank=True, help_text=r"Patterns, one to a line, like POL-\d{8}."
+    )
+    days_of_calls = _days("days to keep production calls", "Then they are deleted, and leave the dashboards.")
+    days_of_recordings = _days("days to keep their recordings", "Then only the audio is deleted.")
+    swept_at = models.DateTimeField(null=True, editable=False)
+
     class Meta:
         ordering = ["name"]
 
@@ -70,7 +90,17 @@ class Team(models.Model):
         lines = {name: getattr(self, name).splitlines() for name in Phrases.model_fields}
         return parse(Phrases, {name: [line for line in each if line.strip()] for name, each in lines.items()})
 
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return tuple(line.strip() for line in self.mask_patterns.splitlines() if line.strip())
+
     def clean(self) -> None:
+        for pattern in self.patterns:
+            try:
+                if compiled(pattern).fullmatch(""):
+                    raise ValueError("This pattern fits empty text, so it would mask far too much")
+            except ValueError as error:
+                raise ValidationError({"mask_patterns": f"{error} ({pattern})."}) from None
         try:
             _ = self.phrases
         except BadInput as error:

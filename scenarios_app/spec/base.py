@@ -124,7 +124,7 @@ def _problems(detail: ErrorDetails, data: Any) -> list[Problem]:
         known = context["expected_tags"].replace("'", "").split(", ")
         return [Problem(path, f'"{context["tag"][:80]}" is not known. {suggestion(context["tag"], known)}')]
     if kind == "string_pattern_mismatch":
-        names_only = "\\w" in context["pattern"]
+        names_only = context["pattern"].endswith("-]+$")
         return [Problem(path, "Use only letters, digits, _ and -." if names_only else "Keep this on one line.")]
     message = PLAIN_MESSAGES.get(kind) or detail["msg"].removeprefix("Value error, ")
     return [Problem(path, message.replace("Input should", "This must").rstrip(".") + "." * (message[-1] != "?"))]

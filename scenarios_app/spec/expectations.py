@@ -118,12 +118,17 @@ def _as_list(value: Any) -> Any:
     return [] if value is None else [value] if isinstance(value, dict) else value
 
 
+Confirmations = Annotated[
+    list[Confirmation], BeforeValidator(_as_list, json_schema_input_type=list[Confirmation] | Confirmation | None)
+]
+
+
 class Expected(Spec):
     tools_required: list[RequiredCall] = Field([], max_length=200)
     forbidden: list[Forbidden] = Field([], max_length=200)
     final_state: dict[str, list[WantedFields]] | None = None
     state_changes: dict[str, TableChanges] | None = None
-    spoken_confirmation: Annotated[list[Confirmation], BeforeValidator(_as_list)] = []
+    spoken_confirmation: Confirmations = []
 
     @property
     def checks_state(self) -> bool:

@@ -12,7 +12,7 @@ from scenarios_app.spec.values import compiled
 Comparison = Literal["is", "is_not", "at_least", "at_most"]
 # Model providers accept only these characters in the name of a tool.
 ToolName = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^(?-u:[\w-])+$")
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_-]+$")
 ]
 
 

@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from django.contrib.admin import site
+from django.core import serializers
 from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
@@ -28,7 +30,7 @@ from evaluations.services.deliveries import receive
 from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
 from evaluations.speech.audio import Audio
-from scenarios_app.models import ApiToken, Backend, Membership, Scenario, Suite, Team
+from scenarios_app.models import ApiToken, Backend, Membership, Role, Scenario, Suite, Team
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
 
@@ -60,6 +62,7 @@ MODELS = {
 RULES = [
     (r"(alert|channel|watch|schedule)_delete|alert_add", None),
     (r"review_(add|delete)", None),
+    (r"auditentry_changelist|call_erase_caller|delivery_download", "admin"),
     (r"metric_calibration$", "viewer"),
     (r"_(save_review|make_scenario|mend|draw_sample|import_labels|label|workbench|publish_experiment)$", "author"),
     (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
@@ -77,22 +80,33 @@ RULES = [
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
-SITE_PAGES = {
-    "index",
-    "login",
-    "logout",
-    "password_change",
-    "password_change_done",
-    "jsi18n",
-    "app_list",
-    "search",
-    "autocomplete",
-    "view_on_site",
-    "tools",
-    "inbound",
-    "plotly",
-    "api_docs",
+# The other routes: an address, and the statuses that a stranger and then any member get.
+SITE = {
+    "index": ("/", 302, 200),
+    "login": ("/login/", 200, 302),
+    "logout": ("/logout/", 302, 405),
+    "password_change": ("/password_change/", 302, 200),
+    "password_change_done": ("/password_change/done/", 302, 200),
+    "jsi18n": ("/jsi18n/", 302, 200),
+    "app_list": ("/evaluations/", 302, 302),
+    "search": ("/search/?s=Secret&extended=1", 302, 200),
+    "autocomplete": ("/autocomplete/?app_label=scenarios_app&model_name=suite&field_name=scenarios", 302, 200),
+    "view_on_site": ("/r/1/1/", 302, 404),
+    "tools": ("/tools/forged/tool", 405, 405),
+    "inbound": ("/api/v1/inbound/forged/", 405, 405),
+    "plotly": ("/plotly-1.min.js", 200, 200),
+    "api_docs": ("/api/v1/docs", 200, 200),
+    "health": ("/healthz", 200, 200),
+    "readiness": ("/readyz", 200, 200),
+    "metrics": ("/metrics", 404, 404),
+    "sign_on": ("/sign-on/", 404, 404),
+    "sign_on_return": ("/sign-on/return/", 404, 404),
 }
+ACTIONS = {
+    **dict.fromkeys(["export_these", "compare_these"], "viewer"),
+    **dict.fromkeys(["archive", "unarchive", "replay_these", "run_these", "make_a_suite"], "author"),
+}
+OURS = "Secret agent|Fully booked|Front of house"
 
 
 def routes(patterns=None, prefix=""):
@@ -101,8 +115,10 @@ def routes(patterns=None, prefix=""):
             continue
         if hasattr(entry, "url_patterns"):
             yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        elif entry.name and entry.name not in SITE_PAGES:
+        elif entry.name and entry.name not in SITE:
             yield entry.name, prefix + str(entry.pattern)
+        elif not entry.name:  # only Django's own redirects have no name
+            assert entry.callback.__module__.startswith("django."), entry
 
 
 @pytest.fixture
@@ -130,7 +146,7 @@ def rows(team, member, serve):
 
 def visit(client, path, rows):
     path = (
-        re.sub(r"<\w+:(pk|object_id)>", str(rows[path.split("/")[1]]), path)
+        re.sub(r"<\w+:(pk|object_id)>", str(rows.get(path.split("/")[1])), path)
         .replace("<int:number>", "1")
         .replace("<int:take>", "1")
         .replace("<slug:kind>", "said")
@@ -161,7 +177,7 @@ def test_another_teams_admin_finds_none_of_our_rows(member, rows):
     for name, path in routes():
         response = visit(outsider, path, rows)
         page = response.getvalue().decode(errors="replace")
-        assert not re.search("Secret agent|Fully booked|Front of house", page) or "starters" in name, name
+        assert not re.search(OURS, page) or "starters" in name, name
         if "<int:pk>" in path or "object_id" in path:
             assert response.status_code in (403, 404) or response.url == "/", name
     sent = {"pk": rows["scenario"], "base": 1, "draft": {}}
@@ -169,6 +185,37 @@ def test_another_teams_admin_finds_none_of_our_rows(member, rows):
     assert outsider.get(f"/scenarios_app/scenario/add/?copy={rows['scenario']}").status_code == 404
     start = {"agent": rows["agent"], "scenarios": [rows["scenario"]], "concurrency": 1}
     assert outsider.post("/evaluations/run/add/", start).context["form"].errors.keys() >= {"agent", "scenarios"}
+
+
+@pytest.mark.parametrize("name", SITE)
+def test_a_page_of_the_site_itself_shows_nothing_of_ours_to_others(name, member, rows):
+    path, to_a_stranger, to_a_member = SITE[name]
+    for client, status in [(Client(), to_a_stranger), (member("admin", Team.objects.create(name="R")), to_a_member)]:
+        response = client.get(path)
+        assert (response.status_code, re.search(OURS, response.getvalue().decode(errors="replace"))) == (status, None)
+    assert {member(role).get(path).status_code for role in ROLES} == {to_a_member}
+
+
+def everything():
+    return serializers.serialize("json", [row for model in MODELS.values() for row in model.objects.order_by("pk")])
+
+
+def test_each_action_on_a_list_is_for_its_role_and_its_team(member, rows):
+    Delivery.objects.update(status="unreadable")
+    admin, outsider = member("admin"), member("admin", of=Team.objects.create(name="Rivals"))
+    clients, walked = {role: member(role) for role in ROLES}, set()
+    for model in site._registry.keys() & MODELS.values():
+        path, ticked = f"/{model._meta.app_label}/{model._meta.model_name}/", rows[model._meta.model_name]
+        for action in site.get_model_admin(model).get_actions(admin.get(path).wsgi_request):
+            walked.add(action)
+            least = ACTIONS.get(action) or Role(site.get_model_admin(model).edit_role).label.lower()
+            assert action in ACTIONS or action == "delete_selected", action
+            for client in [Client(), outsider, *(clients[role] for role in ROLES[: ROLES.index(least)])]:
+                before = everything()
+                response = client.post(path, {"action": action, "_selected_action": ticked, "post": "yes"})
+                assert everything() == before, (path, action)
+                assert client in clients.values() or not re.search(OURS, response.getvalue().decode()), (path, action)
+    assert walked >= ACTIONS.keys()
 
 
 def test_a_viewer_cannot_change_anything_by_posting(member, rows):

@@ -68,6 +68,15 @@ def test_a_lasting_outage_stops_the_run_instead_of_using_it_up(team, serve):
     assert run.inconclusive < 100
 
 
+@pytest.mark.parametrize(("minutes", "ending"), [(10, ("finished", 100)), (0, ("stopped", 33))])
+def test_a_run_that_has_worked_waits_for_an_outage_to_pass(team, serve, monkeypatch, minutes, ending):
+    monkeypatch.setattr("evaluations.services.shifts.PROBE_SECONDS", 0)
+    monkeypatch.setattr("evaluations.services.shifts.LONGEST_OUTAGE", timedelta(minutes=minutes))
+    service = serve(lambda body: error(500) if 9 < len(service.bodies) < 200 else http_agent()(body))
+    run = played(planned(team, agent_spec(service.url), repeats=100, concurrency=1))
+    assert (run.status, run.done, run.failed, run.inconclusive) == (*ending, 0, 30)
+
+
 def test_cancelling_keeps_what_was_spent_and_resuming_finishes(team, serve):
     answer = http_agent(cost_usd=1)
 

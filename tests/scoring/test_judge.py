@@ -156,7 +156,8 @@ def test_a_passing_fault_is_retried(anthropic, status):
 )
 def test_retries_are_bounded(anthropic, monkeypatch, answer):
     monkeypatch.setattr("evaluations.throttle.BUSY_SECONDS", 0.1)
-    monkeypatch.setattr("evaluations.judge.judge.SECONDS", 0.1)
+    monkeypatch.setattr("evaluations.judge.judge.LATER_SECONDS", 0.05)
+    monkeypatch.setattr("evaluations.judge.judge.FIRST_SECONDS", 0.1)
     anthropic.answer = answer
     assert judged(card(binary("a"))).scorecard["agent"].outcome == "error"
     assert 1 < len(anthropic.bodies) < 12

@@ -16,7 +16,7 @@ from evaluations.services.judging import spent_today
 from tests.support.calls import agent, call_file, caller, good_call
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import BOOKED, VERIFIED, Batches, binary, card, judge_answers, scale
-from tests.support.services import http_agent
+from tests.support.services import error, http_agent
 
 
 def retell(event, **more):
@@ -206,7 +206,7 @@ def test_a_regrade_over_the_cap_waits_instead_of_greying_good_results(line, team
     assert Regrade.objects.get().done == 1
 
 
-def test_a_batched_regrade_costs_half_and_an_expired_request_is_an_error(line, team, member, anthropic):
+def test_a_batched_regrade_costs_half_and_an_expired_request_is_tried_again(line, team, member, anthropic):
     line.deliver([good_call(id=str(number)) for number in range(3)])
     line.use(scale("kind"))
     anthropic.answer = batches = Batches(judge_answers())
@@ -218,7 +218,28 @@ def test_a_batched_regrade_costs_half_and_an_expired_request_is_an_error(line, t
         make_due(JudgeBatch)
         scoring.collect_batches()
     assert list(Call.objects.order_by("pk").values_list("agent_outcome", flat=True)) == ["passed", "error", "passed"]
-    assert (spent_today(team), JudgeBatch.objects.count(), GradingTask.objects.count()) == (Decimal("0.003"), 0, 0)
+    assert (spent_today(team), JudgeBatch.objects.count(), GradingTask.objects.get().retry) == (Decimal("0.003"), 0, 1)
+
+
+def test_a_batch_that_is_too_large_is_halved(line, member, anthropic):
+    line.deliver([good_call(id=str(number)) for number in range(4)])
+    line.use(scale("kind"))
+    batches = Batches(judge_answers())
+    anthropic.answer = lambda body, request: error(413) if len(body["requests"]) > 2 else batches(body, request)
+    regrade(member("author"), batched="on")
+    assert (len(batches.requests), JudgeBatch.objects.count()) == (4, 2)
+
+
+def test_a_call_that_met_an_outage_of_the_judge_is_graded_once_that_passes(line, anthropic):
+    line.use(scale("kind"))
+    anthropic.answer = lambda _: error(500)
+    line.deliver(good_call())
+    assert Call.objects.get().verdict == "inconclusive"
+    anthropic.answer = judge_answers()
+    make_due(GradingTask)
+    line.deliver()
+    assert (Call.objects.get().verdict, Grading.objects.filter(current=True).count()) == ("passed", 1)
+    assert not GradingTask.objects.exists()
 
 
 def test_a_run_can_be_scored_too_with_the_judges_spend_apart(team, serve, anthropic, member):

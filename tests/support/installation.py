@@ -7,10 +7,20 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 from tests.support.servers import free_port, wait_for
 
 VOICEPROOF = Path(sys.executable).with_name("voiceproof")
 ROOT = Path(__file__).parents[2]
+
+UNTIL_IDLE = """
+import time
+runs, unread = Run.objects.filter(status__in=Run.ACTIVE), Delivery.objects.filter(status="waiting")
+while runs.exists() or unread.exists() or GradingTask.objects.exists():
+    time.sleep(0.2)
+print(1)
+"""
 
 
 class Installation:
@@ -53,6 +63,19 @@ class Installation:
         assert found is not True, process.log.read_text()
         self.url, self.user, self.password = found.groups()
         return process
+
+    def wait_until_idle(self):
+        assert self.python(UNTIL_IDLE)
+
+    @staticmethod
+    def kill_with_children(process):
+        """As when its host loses power."""
+        parent = psutil.Process(process.pid)
+        family = [parent, *parent.children(recursive=True)]
+        for each in family:
+            each.kill()
+        process.wait()
+        psutil.wait_procs(family, 1)
 
     def close(self):
         for process in self.processes:

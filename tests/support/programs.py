@@ -32,6 +32,15 @@ def redis_server():
     return _find("valkey-server", "redis-server")
 
 
+def rclone():
+    """It serves S3."""
+    return _find("rclone")
+
+
+def compose():
+    return _find("docker-compose")
+
+
 def chromium():
     """None leaves it to Playwright's own build."""
     return _find("chromium", "chromium-browser", "google-chrome")
@@ -74,9 +83,9 @@ def _fetch_speech_models():
 
 
 if __name__ == "__main__":
-    if not (postgres_folder() and redis_server()):
-        print(f"Installing PostgreSQL and Valkey from conda-forge into {SERVERS}")
-        asyncio.run(_install_servers(["postgresql", "valkey-server"]))
+    if not (postgres_folder() and redis_server() and rclone() and compose()):
+        print(f"Installing PostgreSQL, Valkey, rclone and Docker Compose from conda-forge into {SERVERS}")
+        asyncio.run(_install_servers(["postgresql", "valkey-server", "rclone", "docker-compose"]))
     if not chromium():
         _install_chromium()
     pipecat_python()

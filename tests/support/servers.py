@@ -44,8 +44,8 @@ class Postgres:
         options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
         self._run("pg_ctl", "start", "--wait", "-o", options, "-l", f"{self.folder}/log")
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "--wait", "--mode=fast")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def close(self):
         self.stop()
@@ -56,6 +56,33 @@ class Postgres:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+
+class S3:
+    """rclone, serving a folder. It checks signatures."""
+
+    def __init__(self, folder):
+        self.port, self.bucket = free_port(), folder / "s3" / "calls"
+        self.bucket.mkdir(parents=True)
+        self.variables = {
+            "VOICEPROOF_S3_BUCKET": "calls/audio",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "tester",
+            "AWS_SECRET_ACCESS_KEY": "the-testers-secret",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_MAX_ATTEMPTS": "1",
+        }
+        options = ["--addr", f"127.0.0.1:{self.port}", "--auth-key", "tester,the-testers-secret", "--config", ""]
+        self.process = subprocess.Popen([programs.rclone(), "serve", "s3", "--quiet", *options, self.bucket.parent])
+        wait_for(lambda: is_listening("127.0.0.1", self.port))
+
+    def files(self):
+        return sorted(self.bucket.rglob("*.*"))
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait()
 
 
 class Redis:

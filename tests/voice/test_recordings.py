@@ -12,9 +12,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.downloads import may_reach
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Call, Delivery, Recording, Take
+from evaluations.reach import may_reach
 from evaluations.services import deliveries
 from evaluations.services.fetching import fetch_recordings
 from evaluations.speech import conditions, files, sound

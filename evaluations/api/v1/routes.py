@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import register_converter
+from django.urls.converters import PathConverter
 from django.utils import timezone
 from ninja import Field, NinjaAPI, Query, Schema, Status
 from ninja.errors import ValidationError
@@ -51,7 +53,7 @@ api = NinjaAPI(
     docs_url=None,
     urls_namespace="api",
 )
-TROUBLES = dict.fromkeys((400, 401, 403, 404), shapes.Trouble)
+TROUBLES = dict.fromkeys((400, 401, 403, 404, 413, 429), shapes.Refusal)
 
 
 def get(path: str, shape: Any, tag: str, **options: Any) -> Any:
@@ -200,3 +202,16 @@ def get_trends(
         "days": [{"day": day, **dict(figures)} for day, figures in trends.days.items() if figures],
         "reasons": [{"title": title, "calls": calls} for title, calls in trends.reasons],
     }
+
+
+class _Anything(PathConverter):
+    regex = r"[\s\S]+"  # Django's own stops at a line break
+
+
+register_converter(_Anything, "anything")
+
+
+@api.api_operation(["GET", "POST", "PUT", "PATCH", "DELETE"], "/{anything:rest}", auth=None, include_in_schema=False)
+def no_such_route(request: HttpRequest, rest: str) -> HttpResponse:
+    """Last, so that a mistyped address is not passed on to the portal and answered with its sign-in page."""
+    return api.create_response(request, {"detail": "There is no such route. See /api/v1/openapi.json."}, status=404)

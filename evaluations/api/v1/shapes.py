@@ -1,4 +1,4 @@
-"""What the API answers with."""
+"""What the API answers with. The description knows a shape by its class's name, so no two may share one."""
 
 from datetime import date, datetime
 from typing import Any
@@ -14,7 +14,7 @@ from evaluations.core.summary import Summary
 from evaluations.reports.trends import Figures
 
 
-class Trouble(Schema):
+class Refusal(Schema):
     detail: str
 
 
@@ -101,7 +101,7 @@ class Day(Figures):
     day: date
 
 
-class Reason(Schema):
+class FailureReason(Schema):
     title: str
     calls: int
 
@@ -117,4 +117,4 @@ class TrendsOut(Schema):
     total: Figures
     movement: Interval
     days: list[Day]
-    reasons: list[Reason]
+    reasons: list[FailureReason]

@@ -41,8 +41,7 @@ class Floor:
 
     @property
     def owes_a_word(self) -> bool:
-        """Is there reason to think that the agent has more to say? When in doubt there is, since waiting costs "
-        "little."""
+        """Might the agent have more to say? When in doubt it has, since waiting costs little."""
         began, last = self._detector.began_ms or 0, self.last_sound_ms
         returned = self._phone.toolbox.last_returned_ms
         if self._worked_ms > last + AFTER_SPEECH_MS or (self.nodded_ms and last < self.nodded_ms + AFTER_SPEECH_MS):

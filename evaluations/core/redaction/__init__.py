@@ -1,0 +1,1 @@
+"""Masking card numbers and the like in a call."""

@@ -1,0 +1,116 @@
+"""A call with its secrets hidden: in what was said, in tools' arguments and results, in its state and its metadata."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evaluations.core.actions import words_of
+from evaluations.core.call import Call, Event, Fault, Speech, ToolCall, Word
+from evaluations.core.redaction.finding import CUE, Edit, Finder, applied, hidden
+from evaluations.core.redaction.numbers import ANY_RUN, WORDS
+from scenarios_app.spec.values import compiled
+
+LONGEST_PROMPT = 6  # words, like "Thanks, and the next four?"
+_SECRET_FIELD = re.compile(
+    r"(?:^| )(?:(?:card|cc|routing|bank account) (?:number|num|no)|cardnumber|credit card|pan|cv[vc]2?|security code"
+    r"|pin(?: code| number)?|passcode|password|otp|ssn|social security(?: number)?|iban|dtmf)$"
+)
+_LAST_FOUR = re.compile(r"\blast (?:four|4)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Redactor:
+    """Masking twice changes nothing. A call with nothing to hide is returned as it is."""
+
+    patterns: Sequence[str] = ()
+    is_on: bool = True
+
+    def __call__(self, call: Call) -> Call:
+        if not self.is_on:
+            return call
+        reading = _Reading(self, call)
+        parts = {"events": [reading.event(event) for event in call.events]}
+        parts |= {name: reading.data(getattr(call, name)) for name in ("initial_state", "final_state", "metadata")}
+        changed = {name: part for name, part in parts.items() if part != getattr(call, name)}
+        return call.model_copy(update=changed) if changed else call
+
+    def text(self, text: str) -> str:
+        return applied(text, Finder(self.patterns).edits(text)) if self.is_on and self.may_hide_in(text) else text
+
+    def may_hide_in(self, text: str) -> bool:
+        return bool(self.patterns or compiled(ANY_RUN).search(text.encode(errors="replace")))
+
+
+class _Reading:
+    def __init__(self, redactor: Redactor, call: Call) -> None:
+        self._redactor, self._finder = redactor, Finder(redactor.patterns)
+        self._was_asked = False
+        said = (event for event in call.events if type(event) is Speech)
+        self._has_numbers = redactor.may_hide_in("\n".join(f"{each.text}\n{_joined(each.words)}" for each in said))
+
+    def event(self, event: Event) -> Event:
+        if isinstance(event, Speech):
+            return self._speech(event) if self._has_numbers else event
+        if isinstance(event, ToolCall):
+            update = {"args": self.data(event.args), "unreadable_args": self.data(event.unreadable_args)}
+        elif isinstance(event, Fault):
+            update = {"message": self.data(event.message)}
+        else:
+            update = {"result": self.data(event.result)}
+        return _with(event, update)
+
+    def _speech(self, speech: Speech) -> Speech:
+        if speech.speaker == "agent":
+            self._follow(speech.text)
+        update: dict[str, Any] = {}
+        if self._redactor.may_hide_in(speech.text) and (edits := self._spoken(speech.text)):
+            update["text"] = applied(speech.text, edits)
+        if speech.words and self._redactor.may_hide_in(joined := _joined(speech.words)):
+            update["words"] = _edited(speech.words, sorted(self._spoken(joined)))
+        return _with(speech, update)
+
+    def _spoken(self, text: str) -> list[Edit]:
+        return self._finder.edits(text, was_asked=self._was_asked, is_spoken=True)
+
+    def _follow(self, said: str) -> None:
+        """A question about a secret stays open through the short prompts with which a number is taken in parts."""
+        if CUE.search(said):
+            self._was_asked = not _LAST_FOUR.search(said)
+        elif self._was_asked:
+            words = [word for word in re.findall(r"[^\W\d]+", said.casefold()) if word not in WORDS]
+            self._was_asked = len(words) <= LONGEST_PROMPT and not {"phone", "zip", "order", "time"} & set(words)
+
+    def data(self, value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {name if name.isidentifier() else self.data(name): self.data(v, name) for name, v in value.items()}
+        if isinstance(value, list):
+            return [self.data(part, key) for part in value]
+        if type(value) not in (str, int):
+            return value
+        text, is_secret = str(value), bool(_SECRET_FIELD.search(" ".join(words_of(key))))
+        if key.lower().endswith("password"):
+            return hidden(text)
+        if not self._redactor.may_hide_in(text) or not (edits := self._finder.edits(text, was_asked=is_secret)):
+            return value
+        return applied(text, edits)
+
+
+def _with(event: Any, update: dict[str, Any]) -> Any:
+    changed = {name: value for name, value in update.items() if value != getattr(event, name)}
+    return event.model_copy(update=changed) if changed else event
+
+
+def _joined(words: Sequence[Word] | None) -> str:
+    return " ".join(word.text for word in words or ())
+
+
+def _edited(words: Sequence[Word], edits: list[Edit]) -> list[Word]:
+    edited, start = [], 0
+    for word in words:
+        end = start + len(word.text)
+        its_own = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+        edited.append(_with(word, {"text": applied(word.text, its_own, start)}) if its_own else word)
+        start = end + 1
+    return edited

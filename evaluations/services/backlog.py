@@ -1,0 +1,66 @@
+"""The work that waits in the database, and the job that takes each kind."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
+from django.utils import timezone
+
+from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, Recording, Run, Watch
+from evaluations.queueing.dispatch import Job
+from evaluations.services import audio, deliveries, fetching, notifying, scoring, watching
+from evaluations.services.claiming import due
+from evaluations.services.playing import play_run
+from scenarios_app.models import Team
+
+
+class Work(NamedTuple):
+    label: str
+    job: Job
+    queue: str
+    rows: QuerySet[Any]
+
+
+class Waiting(NamedTuple):
+    """`since` is when the oldest that no worker holds became due."""
+
+    work: Work
+    waiting: int
+    in_hand: int
+    since: datetime | None
+
+
+def kinds() -> list[Work]:
+    arrived, tasks = Delivery.objects.filter, GradingTask.objects.filter
+    return [
+        Work("Deliveries to read", deliveries.digest_deliveries, "calls", arrived(is_recording=False)),
+        Work("Calls to score", scoring.score_new_calls, "scoring", tasks(regrade=None)),
+        Work("Alerts to send", notifying.send_notices, "quick", notifying.ready()),
+        Work("Limits to check", watching.check_watches, "quick", Watch.objects.all()),
+        Work("Calls to regrade", scoring.score_regrades, "default", tasks(regrade__isnull=False)),
+        Work("Judge's batches to collect", scoring.collect_batches, "default", JudgeBatch.objects.all()),
+        Work("Recordings to transcribe", deliveries.digest_recordings, "default", arrived(is_recording=True)),
+        Work("Recordings to fetch", fetching.fetch_recordings, "default", Recording.objects.all()),
+        Work("Recordings to delete", audio.remove_discarded, "default", Discard.objects.all()),
+    ]
+
+
+def backlog(team: Team | None = None) -> list[Waiting]:
+    """With no team, the whole installation's."""
+    ours = Q(team=team) if team else Q()
+    return [
+        _trials(Run.objects.filter(ours, status__in=Run.ACTIVE)),
+        *(_rows(work, work.rows.filter(ours)) for work in kinds()),
+    ]
+
+
+def _rows(work: Work, rows: QuerySet[Any]) -> Waiting:
+    held = rows.filter(token__isnull=False, due_at__gt=timezone.now()) if hasattr(rows.model, "token") else rows.none()
+    return Waiting(work, in_hand=held.count(), **due(rows).aggregate(waiting=Count("pk"), since=Min("due_at")))
+
+
+def _trials(runs: QuerySet[Run]) -> Waiting:
+    left = runs.aggregate(left=Sum(F("planned") - F("passed") - F("failed") - F("inconclusive"), default=0))["left"]
+    in_hand = runs.aggregate(held=Count("leases__trials"))["held"]
+    since = runs.filter(leases=None).aggregate(since=Min("progress_at"))["since"]
+    return Waiting(Work("Trials to play", play_run, "default", runs), left - in_hand, in_hand, since)

@@ -1,0 +1,25 @@
+"""Moving all that is encrypted to the current secret key."""
+
+from django.db import transaction
+
+from evaluations.models import Delivery
+from scenarios_app import vault
+from scenarios_app.models import Credential
+
+
+def rotate(*, forget_unreadable: bool) -> tuple[int, int]:
+    """Returns how many secrets and deliveries were moved, and how many no key opens. It is safe to run twice."""
+    moved = lost = 0
+    for model, field in ((Credential, "sealed"), (Delivery, "body")):
+        for pk in list(model.objects.values_list("pk", flat=True)):
+            with transaction.atomic():
+                row = model.objects.filter(pk=pk)
+                if not (sealed := row.select_for_update().values_list(field, flat=True).first()):
+                    continue
+                if fresh := vault.resealed(sealed.encode() if model is Credential else sealed):
+                    moved += row.update(**{field: fresh.decode() if model is Credential else fresh})
+                    continue
+                lost += 1
+                if forget_unreadable:
+                    row.delete()
+    return moved, lost

@@ -1,0 +1,62 @@
+"""The job that deletes production calls and recordings once they are older than their team keeps them."""
+
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from evaluations.models import Call, Delivery, Recording
+from evaluations.queueing.dispatch import stopping
+from evaluations.services import deleting
+from scenarios_app import audit
+from scenarios_app.models import Team
+from scenarios_app.spec.wording import count
+
+EVERY = timedelta(hours=1)
+TURN_SECONDS = 10
+AT_ONCE = 500
+
+
+def teams_due() -> QuerySet[Team]:
+    with_a_limit = Team.objects.filter(Q(days_of_calls__isnull=False) | Q(days_of_recordings__isnull=False))
+    return with_a_limit.exclude(swept_at__gt=timezone.now() - EVERY)
+
+
+def apply_retention() -> None:
+    """Returns after a turn. A team that is not done stays due."""
+    deadline = time.monotonic() + TURN_SECONDS
+    for team in teams_due():
+        if all(_sweep(team, *expired, deadline) for expired in _expired(team)):
+            Team.objects.filter(pk=team.pk).update(swept_at=timezone.now())
+
+
+def _expired(team: Team) -> list[tuple[str, QuerySet[Any], Callable[[Any], object]]]:
+    now, found = timezone.now(), list[tuple[str, QuerySet[Any], Callable[[Any], object]]]()
+    calls = Call.objects.filter(team=team, kind=Call.Kind.PRODUCTION)
+    read = Delivery.objects.filter(team=team).exclude(status=Delivery.Status.WAITING)
+    if team.days_of_calls:
+        oldest = now - timedelta(days=team.days_of_calls)
+        found.append(("call", calls.filter(started_at__lt=oldest), partial(deleting.delete_calls, team.pk)))
+        found.append(("raw message", read.filter(received_at__lt=oldest), QuerySet.delete))
+    if team.days_of_recordings:
+        oldest = now - timedelta(days=team.days_of_recordings)
+        recordings = Recording.objects.filter(call__in=calls.filter(started_at__lt=oldest))
+        sound = read.filter(Q(received_at__lt=oldest) | Q(call__started_at__lt=oldest), is_recording=True)
+        found += [("recording", recordings, deleting.delete_recordings), ("raw recording", sound, QuerySet.delete)]
+    return found
+
+
+def _sweep(team: Team, noun: str, rows: QuerySet[Any], delete: Callable[[Any], object], deadline: float) -> bool:
+    deleted = 0
+    while ids := list(rows.order_by().values_list("pk", flat=True)[:AT_ONCE]):
+        if time.monotonic() > deadline or stopping.is_set():
+            break
+        delete(rows.model.objects.filter(pk__in=ids))
+        deleted += len(ids)
+    if deleted:
+        audit.record(audit.Kind.CHANGE, "Retention", f"Deleted {count(deleted, noun)}", team=team)
+    return not ids

@@ -1,0 +1,68 @@
+"""What a load balancer and a monitor ask."""
+
+from collections.abc import Iterator
+from hmac import compare_digest
+from typing import Any
+
+from django.conf import settings
+from django.db import Error
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+
+from evaluations.models import Alert, Call, Delivery, Process
+from evaluations.queueing import dispatch, presence
+from evaluations.services.backlog import backlog
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"alive": True})
+
+
+def readiness(request: HttpRequest) -> HttpResponse:
+    """Only the database decides. Without Redis or a worker, calls are still taken in and wait."""
+    try:
+        parts = {"database": True, "worker": presence.has_a_worker()}
+    except Error:
+        parts = {"database": False, "worker": False}
+    return JsonResponse({**parts, "queue": dispatch.is_reachable()}, status=200 if parts["database"] else 503)
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+    if not settings.METRICS_TOKEN:
+        return JsonResponse({"detail": "Set VOICEPROOF_METRICS_TOKEN to serve metrics."}, status=404)
+    if not compare_digest(
+        request.headers.get("Authorization", "").encode(), f"Bearer {settings.METRICS_TOKEN}".encode()
+    ):
+        return JsonResponse({"detail": "Send VOICEPROOF_METRICS_TOKEN as a bearer token."}, status=401)
+    return HttpResponse(generate_latest(_Installation()), CONTENT_TYPE_LATEST)
+
+
+class _Installation:
+    """Read from the database, so every web process gives the same figures."""
+
+    def collect(self) -> Iterator[Any]:
+        from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+
+        def gauge(name: str, text: str, label: str, values: dict[str, float]) -> Any:
+            family = GaugeMetricFamily(f"voiceproof_{name}", text, labels=[label])
+            for key, value in values.items():
+                family.add_metric([key], value)
+            return family
+
+        now, jobs = timezone.now(), {each.work.job.__name__: each for each in backlog()}
+        ages = {name: (now - each.since).total_seconds() if each.since else 0 for name, each in jobs.items()}
+        roles = list(presence.living().values_list("role", flat=True))
+        yield gauge("processes", "Running processes.", "role", {r: roles.count(r) for r in Process.Role.values})
+        yield gauge("waiting", "Items that wait for a worker.", "work", {n: e.waiting for n, e in jobs.items()})
+        yield gauge("in_hand", "Items that a worker holds.", "work", {n: e.in_hand for n, e in jobs.items()})
+        yield gauge("longest_wait_seconds", "How long the oldest item has waited.", "work", ages)
+        yield GaugeMetricFamily("voiceproof_queue_up", "Whether jobs can be delivered.", dispatch.is_reachable())
+        yield GaugeMetricFamily(
+            "voiceproof_open_alerts", "Open alerts.", Alert.objects.filter(resolved_at=None).count()
+        )
+        for name, model in (("calls", Call), ("deliveries", Delivery)):
+            highest = model.objects.aggregate(highest=Max("pk", default=0))["highest"]
+            yield CounterMetricFamily(f"voiceproof_{name}", f"The highest id among {name}, for rates.", highest)

@@ -1,0 +1,41 @@
+"""Trials and webhooks on PostgreSQL, Redis and three RQ workers, while each of them and the model API fails."""
+
+import random
+import sys
+import tempfile
+from contextlib import closing
+
+import click
+
+from tests.chaos.ledger import settle
+from tests.chaos.storm import FAULTS, Storm
+from tests.support.installation import Installation
+from tests.support.servers import Postgres, Redis
+
+TRIALS, DELIVERIES, ROUNDS = 2000, 5000, 10
+LONGEST_PAUSE = 60
+
+
+@click.command()
+@click.option("--seed", default=lambda: random.randrange(10**6), type=int, help="For the order of the faults.")
+def main(seed):
+    chance, folder = random.Random(seed), tempfile.mkdtemp(prefix="voiceproof-chaos-")
+    click.echo(f"Seed {seed}. The logs are in {folder}.")
+    faults = chance.sample([*FAULTS, "kill a worker", "kill all workers"], len(FAULTS) + 2)
+    with (
+        closing(Postgres()) as postgres,
+        closing(Redis()) as redis,
+        closing(Installation(folder, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url)) as here,
+    ):
+        storm, pauses = Storm(here, chance, postgres, redis), []
+        for its_own in (faults[number::ROUNDS] for number in range(ROUNDS)):
+            pauses.append(storm.round(its_own, TRIALS // ROUNDS, DELIVERIES // ROUNDS))
+            click.echo(f"{', then '.join(its_own):<45}work resumed after {pauses[-1]:.0f} s")
+        found, figures = settle(storm)
+    found += ["Work paused for over a minute"] * (max(pauses) > LONGEST_PAUSE)
+    click.echo("\n".join([*figures, *(found or ["Nothing was lost or doubled."])]))
+    sys.exit(bool(found))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""Rounds of work, each met by faults. An installation with no servers has only those that apply to it."""
+
+import http.client
+import json
+import sqlite3
+import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import psycopg
+
+from tests.chaos.weather import ModelApi
+from tests.support.calls import agent, call_file, caller, scenario_file, uses
+from tests.support.scoring import BOOKED, binary
+from tests.support.servers import free_port, wait_for
+from tests.support.services import Service
+
+MOODS = ["429", "529", "garbage", "hang-up", "silence"]
+FAULTS = [*MOODS, "kill a worker", "kill all workers", "kill the web", "empty Redis", "restart PostgreSQL", "crash it"]
+FAULT_SECONDS = 4
+SET_UP = """
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.services.authoring import Author
+from evaluations.services.deliveries import set_up_inbox
+from scenarios_app import publishing, vault
+from scenarios_app.spec.scenario import Scenario as Spec
+from scenarios_app.teams import team_named
+team = team_named(None)
+Team.objects.update(judge_model="claude-haiku-4-5")
+played = AgentSpec(name="Played", connector="claude", model="claude-haiku-4-5", backend="restaurant")
+publishing.freeze(Agent, team, played), publishing.freeze(Scenario, team, Spec.model_validate(SCENARIO))
+line = publishing.publish(Agent(team=team, evaluation_enabled=True), AgentSpec(name="Line"))
+for metric in METRICS:
+    row = publishing.publish(Metric(team=team), MetricFile.model_validate(metric).root)
+    ScorecardEntry.objects.create(team=team, agent=line, group="agent", metric=row, must_pass=True)
+set_up_inbox(Author(team, None, 3), line, "voiceproof", "")
+inbox = Inbox.objects.get()
+print(json.dumps([inbox.token, vault.reveal(line, [inbox.audience])[inbox.audience]]))
+"""
+START = """
+from evaluations.services import runs
+options = runs.RunOptions(repeats=REPEATS, concurrency=25)
+print(runs.start_run(Agent.objects.get(name="Played").current, [Scenario.objects.get().current], options).pk)
+"""
+
+
+def production_call(number):
+    """Every fifth never books, and so must fail."""
+    booking = uses("create_reservation") * bool(number % 5)
+    return call_file(caller(), booking, agent("It is booked."), id=f"call-{number}", before=None, after=None)
+
+
+class Storm:
+    def __init__(self, installation, chance, postgres=None, redis=None):
+        self.here, self.chance, self.postgres, self.redis = installation, chance, postgres, redis
+        self.api, self.acknowledged, self.planned = ModelApi(), [], 0
+        self.service = Service(self.api.answer)
+        installation.env |= {"ANTHROPIC_BASE_URL": self.service.url, "ANTHROPIC_API_KEY": "a-key-for-the-storm"}
+        self.port = free_port()
+        self.web = installation.portal("serve", "--no-worker", port=self.port)
+        given = f"SCENARIO, METRICS = {scenario_file()!r}, {[BOOKED, binary('Polite')]!r}"
+        token, self.secret = installation.python(given + SET_UP)
+        self.inbox = f"{installation.url}/api/v1/inbound/{token}/"
+        self.workers = [installation.spawn("worker") for _ in range(3 if redis else 1)]
+        self.others = [installation.spawn("scheduler")] if redis else []
+
+    def round(self, faults, trials, deliveries):
+        """Returns the seconds from the last fault's end until trials and scoring had both moved again."""
+        run = self.here.python(f"REPEATS = {trials}{START}")
+        self.planned += trials
+        wait_for(lambda: self.one(f"SELECT passed FROM evaluations_run WHERE id = {run}"), 120)
+        first, pause = len(self.acknowledged), 8 * FAULT_SECONDS * len(faults) / deliveries
+        with ThreadPoolExecutor(8) as senders:
+            sent = [senders.submit(self._deliver, number, pause) for number in range(first, first + deliveries)]
+            time.sleep(self.chance.uniform(0.3, 1.5))
+            for fault in faults:
+                self._inflict(fault)
+            ended = time.monotonic()
+            streams = [
+                (f"SELECT passed + inconclusive FROM evaluations_run WHERE id = {run}", trials),
+                (
+                    "SELECT count(*) FROM evaluations_call WHERE agent_outcome IN ('passed', 'failed')",
+                    first + deliveries,
+                ),
+            ]
+            for query, whole, before in [(query, whole, self.one(query)) for query, whole in streams]:
+                wait_for(lambda: self.one(query) >= min(before + 1, whole), 300)  # noqa: B023
+            resumed = time.monotonic() - ended
+            self.acknowledged += [each.result() for each in sent]
+        return resumed
+
+    def drain(self):
+        left = (
+            "SELECT (SELECT count(*) FROM evaluations_run WHERE status IN ('queued', 'running'))"
+            " + (SELECT count(*) FROM evaluations_delivery WHERE status = 'waiting')"
+            " + (SELECT count(*) FROM evaluations_gradingtask)"
+        )
+        wait_for(lambda: not self.one(left), 600)
+        return [process.log for process in [self.web, *self.workers, *self.others] if process.poll() is not None]
+
+    def one(self, query):
+        time.sleep(0.1)
+        url = self.here.env.get("DATABASE_URL")
+        with closing(
+            psycopg.connect(url) if url else sqlite3.connect(self.here.folder / "home/voiceproof.sqlite3")
+        ) as db:
+            return db.execute(query).fetchone()[0]
+
+    def _deliver(self, number, pause):
+        """As a vendor does: until it is acknowledged, and now and then once more."""
+        body, wanted = json.dumps(production_call(number)).encode(), 1 + (number % 20 == 0)
+        deadline = time.monotonic() + 120
+        while wanted:
+            assert time.monotonic() < deadline, "the portal did not come back"
+            time.sleep(pause)
+            request = urllib.request.Request(self.inbox, body, {"Authorization": f"Bearer {self.secret}"})
+            with suppress(OSError, http.client.HTTPException), urllib.request.urlopen(request, timeout=10) as reply:
+                wanted -= "delivery" in json.load(reply)
+        return number
+
+    def _inflict(self, fault):
+        if fault in MOODS:
+            self.api.mood = fault
+            time.sleep(FAULT_SECONDS)
+            self.api.mood = "well"
+        elif fault in ("kill a worker", "kill all workers"):
+            places = range(len(self.workers))
+            for place in places if "all" in fault else [self.chance.choice(places)]:
+                assert self.workers[place].poll() is None, self.workers[place].log.read_text()
+                self.workers[place].kill()
+                self.workers[place] = self.here.spawn("worker")
+        elif fault == "kill the web":
+            self.here.kill_with_children(self.web)
+            self.web = self.here.spawn("serve", "--no-worker", "--port", self.port)
+        elif fault == "empty Redis":
+            self.redis.close()
+            time.sleep(FAULT_SECONDS)
+            self.redis.start()
+        else:
+            wait_for(lambda: self.one("SELECT count(*) FROM evaluations_process") > len(self.workers))
+            self.postgres.stop("immediate" if fault == "crash it" else "fast")
+            time.sleep(FAULT_SECONDS)
+            self.postgres.start()

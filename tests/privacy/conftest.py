@@ -1,0 +1,1 @@
+from tests.scoring.conftest import line  # noqa: F401

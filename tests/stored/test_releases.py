@@ -1,0 +1,61 @@
+"""What each release stored opens whole. The archives are never remade: each release adds one."""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.stored.__main__ import KEY
+
+# Columns that a migration is meant to rewrite. OPEN reads them.
+REWRITTEN = {("evaluations_delivery", "body")}
+OPEN = """
+from django.apps import apps
+from django.contrib.admin import site
+from django.test import Client
+from django.urls import NoReverseMatch, reverse
+from scenarios_app import vault
+
+def holds(read, stored):
+    if isinstance(stored, dict):
+        return all(name in read and holds(read[name], part) for name, part in stored.items())
+    if isinstance(stored, list):
+        return len(read) == len(stored) and all(map(holds, read, stored))
+    return read == stored
+
+for model in apps.get_models():
+    for view in {"spec", "record", "grade"} & set(dir(model)):
+        for row in model.objects.all():
+            assert holds(getattr(row, view).model_dump(mode="json", by_alias=True), json.loads(row.document)), row
+assert all(row.file.read() for model in (Recording, Take) for row in model.objects.all())
+assert b'{"events": [' in [vault.unseal(row.body) for row in Delivery.objects.all()]
+assert vault.reveal(Inbox.objects.get().agent, ["webhook:retell"]) == {"webhook:retell": "a stored key"}
+
+(client := Client(HTTP_HOST="localhost")).force_login(User.objects.get())
+paths = ["/", "/?kind=production&days=365"]
+for model in site._registry:
+    name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+    paths.append(reverse(f"{name}_changelist"))
+    if model not in (AuditEntry, Process):
+        rows = {model.objects.first(), model.objects.last()} - {None}
+        paths += [reverse(f"{name}_change", args=[row.pk]) for row in rows]
+print(json.dumps([path for path in paths if client.get(path, follow=True).status_code != 200]))
+"""
+
+
+@pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_it_opens_whole(archive, local):
+    with tarfile.open(archive) as packed:
+        packed.extractall(local.folder / "backup", filter="data")
+    local.env["VOICEPROOF_SECRET_KEY"] = KEY
+    assert local.run("restore", "backup").returncode == 0
+    with closing(sqlite3.connect(local.folder / "home/voiceproof.sqlite3")) as database:
+        database.execute("ATTACH ? AS stored", [str(local.folder / "backup/database.sqlite3")])
+        for (table,) in database.execute("SELECT name FROM stored.sqlite_master WHERE type = 'table'").fetchall():
+            columns = [row[1] for row in database.execute(f"PRAGMA stored.table_info({table})")]
+            kept = ", ".join(f'"{name}"' for name in columns if (table, name) not in REWRITTEN)
+            lost = f"SELECT {kept} FROM stored.{table} EXCEPT SELECT {kept} FROM main.{table}"
+            assert table.startswith("sqlite_") or not database.execute(lost).fetchall(), table
+    assert local.python(f"import portal.urls\n{OPEN}") == []
