@@ -38,6 +38,8 @@ PLATFORM_FAILED = (
     "no_concurrency_fallback",
     "no_valid_payment",
     "credit_exhausted",
+    "manual_stopped",
+    "call_take_over",
     "budget_reached",
     "invalid_destination",
     "marked_as_spam",

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Mapping
 
 RETELL_WINDOW = 5 * 60
-ELEVENLABS_WINDOW = 30 * 60
-VAPI_WINDOW = 30 * 60  # Vapi documents none, so it gets the more lenient of the others
+ELEVENLABS_WINDOW = 60 * 60  # its retries go on for longer than the 30 minutes that its SDK allows
+VAPI_WINDOW = 30 * 60  # Vapi documents none
 CLOCK_DRIFT = 5 * 60
 MISMATCH = "The signature does not match. Check that both sides have the same secret."
 WRONG_SECRET = "The secret is wrong. Check that both sides have the same one."

@@ -49,7 +49,7 @@ RECORDINGS = [
 _PLATFORM_FAILED = re.compile(
     r"error|fail|fault|shutdown|no-server|not-(found|valid|invalid|provided)|returned-(invalid|no)-|join-timed-out"
     r"|customer-(busy|did-not)|voicemail|misdialed|rejected|unallocated|carrier-released|closed-websocket"
-    r"|vonage-disconnected|no-call-received|before-call-connect|scheduled-call-deleted"
+    r"|vonage-disconnected|no-call-received|before-call-connect|call-deleted|manually-canceled"
 )
 
 

@@ -119,7 +119,8 @@ def _sheet(grid: Grid, header: int, mark: str | None) -> Sheet:
     ):
         raise BadInput(f'Row {header + 1}: the heading "{twice}" stands twice. Rename or remove one.')
     used = [index for index, key in enumerate(keys) if key]
-    headed, rows = set(used), []
+    headed = set(used)
+    rows: list[Any] = []
     for number, cells in enumerate(grid[header + 1 :], header + 2):
         filled = [index for index, cell in enumerate(cells) if text_of(cell)] if cells else []
         if (

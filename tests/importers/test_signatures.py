@@ -30,7 +30,7 @@ def test_retell_agrees_with_its_sdk(age, body):
     assert (reason("retell", {"x-retell-signature": signature}, body) is None) == genuine
 
 
-@pytest.mark.parametrize("age", [0, 1700, 1900])
+@pytest.mark.parametrize("age", [0, 1700, 3700])
 @pytest.mark.parametrize("body", [BODY, BODY + " "])
 def test_elevenlabs_agrees_with_its_sdk(age, body):
     stamp = int(time.time()) - age

@@ -1,15 +1,16 @@
 """Throttled passwords, and single sign-on against a real OpenID provider on loopback."""
 
-from operator import attrgetter
+import subprocess
 
 import httpx2
 import pytest
-from authlib.oauth2 import OAuth2Request
 from django.contrib.auth.models import User
 from django.test import Client
-from oidc_provider_mock import run_server_in_thread
 
+from portal.launcher import is_listening
 from scenarios_app.models import AuditEntry, Membership
+from tests.support import programs
+from tests.support.servers import free_port, wait_for
 
 EMAIL = "qa@example.com"
 
@@ -28,25 +29,31 @@ def test_ten_wrong_passwords_pause_that_name_from_that_address_only(member):
     assert AuditEntry.objects.filter(action="Failed to sign in").count() == 1
 
 
+@pytest.fixture(scope="module")
+def issuer():
+    port = free_port()
+    process = subprocess.Popen([programs.peer("openid") / "oidc-provider-mock", "--port", str(port)])
+    wait_for(lambda: is_listening("127.0.0.1", port))
+    yield f"http://127.0.0.1:{port}"
+    process.terminate()
+    process.wait()
+
+
 @pytest.fixture
-def sign_on(settings, monkeypatch, member):
+def sign_on(settings, monkeypatch, member, issuer):
     """Returns the page that someone with these claims ends on."""
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    for name in ("redirect_uri", "scope", "data"):  # the provider reads these where Authlib used to keep them
-        monkeypatch.setattr(OAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
-    with run_server_in_thread() as server:
-        settings.OIDC_ISSUER = issuer = f"http://localhost:{server.server_port}"
-        settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = "voiceproof", "a secret"
-        member("admin").post("/scenarios_app/membership/add/", {"username": EMAIL, "role": 1})
+    settings.OIDC_ISSUER, settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = issuer, "voiceproof", "a secret"
+    member("admin").post("/scenarios_app/membership/add/", {"username": EMAIL, "role": 1})
 
-        def through(subject="one", onward="/evaluations/run/", returning=None, **claims):
-            httpx2.put(f"{issuer}/users/{subject}", json={"email": EMAIL, "email_verified": True, **claims})
-            there = (client := Client()).get("/sign-on/", {"next": onward}).url
-            assert "code_challenge=" in there
-            back = httpx2.post(there, data={"sub": subject}).headers["location"]
-            return (returning or client).get(back, follow=True)
+    def through(subject="one", onward="/evaluations/run/", returning=None, **claims):
+        httpx2.put(f"{issuer}/users/{subject}", json={"email": EMAIL, "email_verified": True, **claims})
+        there = (client := Client()).get("/sign-on/", {"next": onward}).url
+        assert "code_challenge=" in there
+        back = httpx2.post(there, data={"sub": subject}).headers["location"]
+        return (returning or client).get(back, follow=True)
 
-        yield through
+    return through
 
 
 def test_a_member_signs_on_and_is_known_by_the_subject_from_then_on(sign_on):

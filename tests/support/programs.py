@@ -12,10 +12,11 @@ from pathlib import Path
 # Outside the checkout, because PostgreSQL runs as another user when the tests run as root.
 SERVERS = Path(tempfile.gettempdir(), f"voiceproof-test-servers-{os.getuid()}")
 
-
-# Its own environment, since it pins versions of its own.
-PIPECAT = SERVERS.with_name(f"voiceproof-test-pipecat-{os.getuid()}")
-PIPECAT_PACKAGES = ["pipecat-ai[websocket]==1.15.0", "uvicorn"]
+# Peers that need versions of their own, and so environments of their own.
+PEERS = {
+    "pipecat": ["pipecat-ai[websocket]==1.15.0", "uvicorn"],
+    "openid": ["oidc-provider-mock==0.3.4", "authlib<1.7"],
+}
 
 
 def _find(*names):
@@ -61,17 +62,17 @@ def _install_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 
-def pipecat_python():
-    if not (PIPECAT / "ready").exists():
+def peer(name):
+    """The folder of its programs."""
+    folder = SERVERS.with_name(f"voiceproof-test-{name}-{os.getuid()}")
+    if not (folder / "ready").exists():
         uv = shutil.which(
             "uv", path=os.pathsep.join([str(Path(__file__).parents[2] / ".tools/uv/bin"), os.environ["PATH"]])
         )
-        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, PIPECAT], check=True)
-        subprocess.run(
-            [uv, "pip", "install", "--quiet", "--python", PIPECAT, *PIPECAT_PACKAGES], check=True, cwd=PIPECAT
-        )
-        (PIPECAT / "ready").touch()
-    return PIPECAT / "bin" / "python"
+        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
+        subprocess.run([uv, "pip", "install", "--quiet", "--python", folder, *PEERS[name]], check=True, cwd=folder)
+        (folder / "ready").touch()
+    return folder / "bin"
 
 
 def _fetch_speech_models():
@@ -88,5 +89,6 @@ if __name__ == "__main__":
         asyncio.run(_install_servers(["postgresql", "valkey-server", "rclone", "docker-compose"]))
     if not chromium():
         _install_chromium()
-    pipecat_python()
+    for name in PEERS:
+        peer(name)
     _fetch_speech_models()

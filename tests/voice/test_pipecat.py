@@ -26,7 +26,7 @@ def bot(tmp_path):
         (tmp_path / name).write_bytes(to_pcm(spoken(text, rate=8000)) + bytes(1600))
     (tmp_path / "tools.json").write_text(json.dumps([["check_availability", SLOT], ["create_reservation", BOOKING]]))
     port, script = free_port(), Path(programs.__file__).with_name("pipecat_bot.py")
-    process = subprocess.Popen([programs.pipecat_python(), "-I", script, str(port), tmp_path])
+    process = subprocess.Popen([programs.peer("pipecat") / "python", "-I", script, str(port), tmp_path])
     try:
         wait_for(lambda: is_listening("127.0.0.1", port) or process.poll() is not None, 120)
         yield f"ws://127.0.0.1:{port}/ws"

@@ -11,7 +11,7 @@ from django.urls import register_converter
 from django.urls.converters import PathConverter
 from django.utils import timezone
 from ninja import Field, NinjaAPI, Query, Schema, Status
-from ninja.errors import ValidationError
+from ninja.errors import HttpError, ValidationError
 from ninja.pagination import paginate
 from ninja.parser import Parser
 
@@ -25,10 +25,10 @@ from evaluations.reports.history import Search
 from evaluations.reports.runs import summary_of
 from evaluations.reports.sides import facts_of, side_of
 from evaluations.reports.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
-from evaluations.services import authoring, run_requests, runs, tallying
+from evaluations.services import authoring, deleting, run_requests, runs, tallying
 from evaluations.services.storing import label_text
 from scenarios_app import publishing
-from scenarios_app.models import Scenario, Suite
+from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.spec import scenario
 from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, problems_in
 from scenarios_app.spec.files import authored_json
@@ -129,7 +129,8 @@ def start_run(request: ApiRequest, asked: RunRequest) -> Any:
 @get("/runs/{int:pk}", shapes.RunWhole, "Runs")
 def get_run(request: ApiRequest, pk: int) -> Any:
     run = row(request, Run, pk)
-    busy = run.active or run.leases.exists() or GradingTask.objects.filter(call__run=run, regrade=None).exists()
+    scoring = GradingTask.objects.filter(call__run=run, regrade=None, retry=0)
+    busy = run.active or run.leases.exists() or scoring.exists()
     return {**dict(summary_of(run)), "run": facts_of(run), "busy": busy}
 
 
@@ -175,6 +176,16 @@ def list_calls(request: ApiRequest, filters: Query[CallFilters]) -> Any:
 @get("/calls/{int:pk}", shapes.CallWhole, "Calls")
 def get_call(request: ApiRequest, pk: int) -> Any:
     return row(request, Call, pk)
+
+
+@api.delete("/calls/{int:pk}", response={204: None, **TROUBLES}, tags=["Calls"])
+def delete_call(request: ApiRequest, pk: int) -> Any:
+    """With its recording and its raw deliveries, for good. It takes an admin's token."""
+    call = row(request, Call, pk)
+    if request.auth.role < Role.ADMIN:
+        raise HttpError(403, "Only an admin's token can delete a call.")
+    deleting.delete_call(call)
+    return Status(204, None)
 
 
 @get("/trends", shapes.TrendsOut, "Trends")
