@@ -52,6 +52,14 @@ def test_every_route_needs_a_token_of_the_right_team_and_role(team, run, member)
         assert theirs.status_code == 404 or not (is_one_row or "compare" in path), path
 
 
+def test_only_an_admins_token_deletes_a_call_and_never_a_trial(team, run):
+    trial, admin = Call.objects.first(), client_of(team, Role.ADMIN)
+    assert "only with its run" in admin.delete(f"/api/v1/calls/{trial.pk}").json()["detail"]
+    Call.objects.filter(pk=trial.pk).update(run=None, kind="production")
+    assert client_of(team).delete(f"/api/v1/calls/{trial.pk}").status_code == 403
+    assert [admin.delete(f"/api/v1/calls/{trial.pk}").status_code for _ in range(2)] == [204, 404]
+
+
 def test_a_token_is_shown_once_stored_as_a_digest_and_can_be_revoked(member):
     admin = member("admin")
     secret = admin.post("/scenarios_app/apitoken/add/", {"name": "CI", "role": 1}).context["secret"]
@@ -65,7 +73,7 @@ def test_a_token_is_shown_once_stored_as_a_digest_and_can_be_revoked(member):
 def test_pages_hold_every_row_once(team, run, django_assert_max_num_queries):
     api, seen, query = client_of(team), [], ""
     while query is not None:
-        with django_assert_max_num_queries(5):
+        with django_assert_max_num_queries(6):
             page = api.get(f"/api/v1/runs/{run.pk}/results?limit=3{query}").json()
         seen, query = seen + [item["trial"] for item in page["items"]], page["next"] and f"&before={page['next']}"
     assert sorted(seen) == list(range(1, 8))

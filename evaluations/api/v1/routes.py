@@ -1,6 +1,7 @@
 """The routes. Each parses, authorises and calls a service or a report."""
 
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,8 @@ from ninja import Field, NinjaAPI, Query, Schema, Status
 from ninja.errors import HttpError, ValidationError
 from ninja.pagination import paginate
 from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
+from ninja.responses import NinjaJSONEncoder
 
 from evaluations.api.v1 import shapes
 from evaluations.api.v1.access import ApiRequest, TeamToken, row, rows
@@ -44,12 +47,22 @@ class BoundedJson(Parser):
         return authored_json(request.body, "The body")
 
 
+class AmountsAsNumbers(NinjaJSONEncoder):
+    def default(self, value: Any) -> Any:
+        return float(value) if isinstance(value, Decimal) else super().default(value)
+
+
+class Json(JSONRenderer):
+    encoder_class = AmountsAsNumbers
+
+
 api = NinjaAPI(
     title="Voiceproof",
     version="1",
     description="Send a team's token as `Authorization: Bearer vp_…`. An admin makes one under API tokens.",
     auth=TeamToken(),
     parser=BoundedJson(),
+    renderer=Json(),
     docs_url=None,
     urls_namespace="api",
 )
