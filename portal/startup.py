@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -23,18 +22,16 @@ def load_django() -> None:
 def start(*, checks_key: bool = False) -> None:
     """Load Django, and migrate the database if it is new or behind."""
     load_django()
-    from django.core.management import call_command
     from django.db import connection
 
+    from portal import schema
     from scenarios_app import vault
 
     with explaining_the_database(), setup_lock():
         # First, since a migration may encrypt.
         if checks_key and "scenarios_app_credential" in connection.introspection.table_names():
             vault.require_the_right_key()
-        if _is_behind():
-            with _alone_among_hosts():
-                call_command("migrate", verbosity=0, skip_checks=True)
+        schema.bring_up_to_date()
 
 
 @contextmanager
@@ -46,30 +43,3 @@ def explaining_the_database() -> Iterator[None]:
     except (DatabaseError, ImproperlyConfigured) as error:
         cause = str(error).strip().splitlines()[0]
         raise BadInput(f"The database cannot be used: {cause}. Check DATABASE_URL or VOICEPROOF_HOME.") from None
-
-
-@contextmanager
-def _alone_among_hosts() -> Iterator[None]:
-    """Closing the connection frees the lock."""
-    from django.db import connection
-
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("SELECT pg_advisory_lock(hashtext('voiceproof.migrate'))")
-    try:
-        yield
-    finally:
-        connection.close()
-
-
-def _is_behind() -> bool:
-    """By the migrations' file names, which is far quicker than importing them all on every start."""
-    from django.apps import apps
-    from django.db import connection
-    from django.db.migrations.recorder import MigrationRecorder
-
-    applied = MigrationRecorder(connection).applied_migrations()
-    return any(
-        (app.label, file.stem) not in applied
-        for app in apps.get_app_configs()
-        for file in Path(app.path, "migrations").glob("[0-9]*.py")
-    )

@@ -22,7 +22,6 @@ EXPIRE = "from django.utils import timezone; Lease.objects.update(expires_at=tim
 
 
 def start(installation, url, repeats, concurrency=10):
-    installation.run("manage", "migrate")
     installation.python(
         START.format(url=url, scenario=json.dumps(scenario_file()), repeats=repeats, concurrency=concurrency)
     )

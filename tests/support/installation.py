@@ -14,6 +14,7 @@ from tests.support.servers import free_port, wait_for
 VOICEPROOF = Path(sys.executable).with_name("voiceproof")
 ROOT = Path(__file__).parents[2]
 
+PRELUDE = "import json, portal.schema; portal.schema.bring_up_to_date()"
 UNTIL_IDLE = """
 import time
 runs, unread = Run.objects.filter(status__in=Run.ACTIVE), Delivery.objects.filter(status="waiting")
@@ -27,6 +28,7 @@ class Installation:
     def __init__(self, folder, program=VOICEPROOF, **variables):
         self.folder, self.program, self.processes = Path(folder), program, []
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or every process would compile the project again
         self.env = {**inherited, "VOICEPROOF_HOME": str(self.folder / "home"), **variables}
 
     def file(self, name, content):
@@ -42,7 +44,7 @@ class Installation:
 
     def python(self, code):
         """Run `code` against this installation's database, and return what it printed, as JSON."""
-        done = self.run("manage", "shell", "--verbosity=0", "--command", f"import json\n{code}")
+        done = self.run("manage", "shell", "--verbosity=0", "--command", f"{PRELUDE}\n{code}")
         return json.loads(done.stdout or "null")
 
     def spawn(self, *arguments):
