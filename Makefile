@@ -3,7 +3,7 @@ PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo demo-voice test lint install install-speech install-dev screenshots chaos bench bench-voice bench-scale
+.PHONY: demo demo-voice test lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -33,6 +33,11 @@ chaos: install-dev
 
 bench: install-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+	$(BIN)/python -m tests.benchmarks.scale $(ARGS)
+
+bench-workers: install-dev
+	$(BIN)/python -m tests.support.programs
+	$(BIN)/python -m tests.benchmarks.workers $(ARGS)
 
 bench-voice: install-dev
 	$(BIN)/python -m tests.benchmarks.voice $(ARGS)

@@ -1,67 +1,48 @@
-"""Time the commands, pages and webhooks on a store of made-up calls."""
+"""Time each command, job, page and API route, at a usual size and at ten times it."""
 
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import click
 
-from tests.benchmarks import made_up
-from tests.benchmarks.portal import multiply, time_portal
-from tests.support.installation import Installation
-from tests.support.servers import Postgres, Redis
+from tests.benchmarks import jobs, pages
+from tests.benchmarks.commands import time_commands, time_upkeep
+from tests.benchmarks.store import Figure, Sizes, new_store
+from tests.support.services import Service, http_agent
 
-TURNS_IN_TWO_HOURS = 1700
-
-
-def timed(installation, calls, *arguments):
-    began = time.perf_counter()
-    process = subprocess.Popen([installation.program, *arguments], env=installation.env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - began
-    assert os.waitstatus_to_exitcode(status) in (0, 1)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{seconds:.1f} s, " + f"{calls / seconds:,.0f} a second, " * (calls > 1) + f"{megabytes:.0f} MB"
+TOO_STEEP = 13  # times as long, for ten times the work
 
 
-def time_commands(installation, calls):
-    card = ("--scorecard", installation.file("card.json", made_up.SCORECARD), "--json")
-    tenth = calls // 10
-    long = made_up.write_calls(installation.folder / "long.jsonl", [0], TURNS_IN_TWO_HOURS)
-    yield "grade a two-hour call", timed(installation, 1, "grade", long, *card)
-    few = made_up.write_calls(installation.folder / "few.jsonl", range(tenth))
-    yield f"grade {tenth:,} calls", timed(installation, tenth, "grade", few, *card)
-    installation.python("")  # migrate first
-    yield f"import {tenth:,} calls", timed(installation, tenth, "import", few, "--agent", "Line", *card)
-    # In parts, since one file can only be so large.
-    parts = [range(start, min(start + 100_000, calls + tenth)) for start in range(tenth, calls + tenth, 100_000)]
-    many = [made_up.write_calls(installation.folder / f"{part.start}.jsonl", part) for part in parts]
-    yield f"import {calls:,} more", timed(installation, calls, "import", *many, "--agent", "Line", *card)
+def time_all(store, sizes, agent_url):
+    yield from ((f"command: {name}", figure) for name, figure in time_commands(store, sizes, agent_url))
+    store.open_webhook()
+    yield from ((f"job: {name}", figure) for name, figure in jobs.time_jobs(store, sizes, jobs.JOBS))
+    web = store.portal("serve", "--no-worker")
+    yield from pages.time_pages(store, sizes)
+    yield "the web process", Figure(0, pages.peak_megabytes(web))
+    web.terminate()
+    yield from ((f"command: {name}", figure) for name, figure in time_upkeep(store))
+    yield from ((f"job: {name}", figure) for name, figure in jobs.time_jobs(store, sizes, jobs.DELETIONS))
 
 
-def show(rows):
-    for name, figure in rows:
-        click.echo(f"{name:<28}{figure}")
+def shown(figure):
+    return f"{figure.seconds * 1000:>8,.0f} ms" + (f"{figure.megabytes:>5.0f} MB" if figure.megabytes else " " * 8)
 
 
 @click.command()
-@click.option("--calls", default=100_000)
-@click.option("--copies", default=0, help="Repeat the store this many times before the pages are timed.")
-@click.option("--deliveries", default=3000)
 @click.option("--postgres", is_flag=True, help="With PostgreSQL and RQ, in the place of SQLite.")
-def main(calls, copies, deliveries, postgres):
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        servers = {}
-        if postgres:
-            servers["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
-            servers["REDIS_URL"] = stack.enter_context(closing(Redis())).url
-        installation = stack.enter_context(closing(Installation(folder, **servers)))
-        show(time_commands(installation, calls))
-        multiply(installation, copies)
-        show(time_portal(installation, (calls + calls // 10) * (copies + 1), deliveries))
+@click.option("--folder", help="An empty folder in which to keep the stores, for profiling.")
+def main(postgres, folder):
+    click.echo(f"{Sizes()}, and ten times that")
+    with closing(Service(http_agent())) as agent:
+        with new_store(postgres, folder and f"{folder}/usual") as store:
+            usual = dict(time_all(store, Sizes(), agent.url))
+        with new_store(postgres, folder and f"{folder}/large") as store:
+            for name, large in time_all(store, Sizes().times(10), agent.url):
+                small = usual.get(name, large)
+                growth = large.seconds / small.seconds if small.seconds else 0
+                click.echo(
+                    f"{name:<56}{shown(small)}{shown(large)}{growth:>6.1f}x{'  too steep' * (growth > TOO_STEEP)}"
+                )
 
 
 if __name__ == "__main__":

@@ -1,42 +1,20 @@
-"""Seeded calls of 20 turns with two tools, and a scorecard of five checks."""
+"""Seeded inputs: calls of 20 turns with two tools, a scorecard of five checks, scenarios and a large backend."""
 
 import json
 import random
+import re
 from datetime import UTC, datetime, timedelta
 
-WORDS = [
-    "order",
-    "parcel",
-    "table",
-    "booking",
-    "account",
-    "balance",
-    "delivery",
-    "address",
-    "morning",
-    "evening",
-    "friday",
-    "monday",
-    "change",
-    "cancel",
-    "help",
-    "please",
-    "thanks",
-    "check",
-    "number",
-    "name",
-    "time",
-    "people",
-    "card",
-    "late",
-    "early",
-    "window",
-    "terrace",
-    "branch",
-    "manager",
-    "question",
-]
+from scenarios_app.starters.catalogue import STARTERS
+from tests.support.calls import scenario_file
+
+WORDS = re.findall(
+    r"\w+",
+    "order parcel table booking account balance delivery address morning evening friday monday change cancel help "
+    "please thanks check number name time people card late early window terrace branch manager question",
+)
 RARE_WORD = "chargeback"
+TODAY = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
 SCORECARD = {
     "agent": {
         "metrics": [
@@ -64,10 +42,10 @@ def call(number, turns=20):
         events.append({"type": "speech", "speaker": speaker, "start_ms": start, "end_ms": now, "text": " ".join(words)})
     return {
         "id": f"call-{number}",
-        "started_at": (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=20 * number)).isoformat(),
+        "started_at": (TODAY - timedelta(seconds=20 * number)).isoformat(),
         "duration_ms": now,
         "end_reason": chance.choice(["caller_hangup", "agent_hangup", "transfer"]),
-        "metadata": {"branch": chance.choice("abcdefghij")},
+        "metadata": {"branch": chance.choice("abcdefghij"), "caller": f"+1555{number % 5000:07}"},
         "events": events,
     }
 
@@ -76,3 +54,30 @@ def write_calls(path, numbers, turns=20):
     with path.open("w") as file:
         file.writelines(json.dumps(call(number, turns)) + "\n" for number in numbers)
     return path
+
+
+def scenarios(count):
+    return [scenario_file(id=f"Booking {number}", backend="restaurant") for number in range(count)]
+
+
+def rows(count):
+    chance = random.Random(count)
+    return [
+        {
+            "id": f"R{number + 1}",
+            "name": f"{chance.choice(WORDS).title()} {number}",
+            "date": f"2025-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}",
+            "time": f"{chance.randint(11, 22)}:{chance.choice(['00', '30'])}",
+            "party_size": chance.randint(1, 12),
+        }
+        for number in range(count)
+    ]
+
+
+def large_backend(count):
+    backend = STARTERS["restaurant"].backend.document()
+    return {**backend, "name": "large", "tables": [{**backend["tables"][0], "rows": rows(count)}]}
+
+
+def sheet(records):
+    return "\n".join(",".join(map(str, line)) for line in [records[0], *(each.values() for each in records)])

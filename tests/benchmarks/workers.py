@@ -1,0 +1,117 @@
+"""Webhooks, judging and trials through a running portal, on SQLite and on PostgreSQL with one and two RQ workers."""
+
+import asyncio
+import json
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import aiohttp
+import click
+
+from tests.benchmarks import made_up, pages
+from tests.benchmarks.store import new_store
+from tests.support.calls import scenario_file
+from tests.support.scoring import binary, judge_answers
+from tests.support.services import Service, claude_agent, slowly
+
+SENDERS, DELIVERIES, RATE = 20, 6000, 300
+JUDGED, TRIALS = 5000, 6000
+SET_UPS = {"sqlite": (False, 1), "one": (True, 1), "two": (True, 2)}
+SCORED = "print(Call.objects.filter(kind='production').exclude(verdict='').count())"
+
+
+async def _deliver(store, numbers, rate):
+    bodies = list(enumerate(json.dumps(made_up.call(number)) for number in numbers))[::-1]
+    headers, began = {"Authorization": f"Bearer {store.webhook_secret}"}, time.perf_counter()
+    async with aiohttp.ClientSession(store.url, headers=headers, raise_for_status=True) as session:
+
+        async def send():
+            while bodies:
+                place, body = bodies.pop()
+                await asyncio.sleep(began + place / rate - time.perf_counter())
+                async with session.post(store.webhook, data=body) as response:
+                    await response.read()
+
+        await asyncio.gather(*(send() for _ in range(SENDERS)))
+    return began, time.perf_counter()
+
+
+def time_webhooks(store, client):
+    """First at a steady rate, while someone reads pages; then as fast as they are taken."""
+    for first, rate in enumerate([RATE, float("inf")]):
+        numbers, waits = range(first * DELIVERIES, (first + 1) * DELIVERIES), []
+        with ThreadPoolExecutor(1) as pool:
+            sending = pool.submit(asyncio.run, _deliver(store, numbers, rate))
+            while not time.sleep(0.5) and not sending.done():
+                waits.append(client.get("/evaluations/call/").raise_for_status().elapsed.total_seconds())
+        began, answered = sending.result()
+        store.wait_until_idle()
+        scored = time.perf_counter()
+        assert store.python(SCORED) == numbers.stop
+        yield (
+            f"webhooks at {'full speed' if first else f'{rate} a second'}: {DELIVERIES / (answered - began):.0f} a "
+            f"second answered, {DELIVERIES / (scored - began):.0f} scored; Call History meanwhile took "
+            f"{statistics.median(waits) * 1000:.0f} ms, and {max(waits) * 1000:.0f} at worst"
+        )
+
+
+def time_judging(store, client):
+    calls = made_up.write_calls(store.folder / "calls.jsonl", range(JUDGED))
+    began = time.perf_counter()
+    client.post("/evaluations/agent/1/incoming/upload/", files={"files": ("calls.jsonl", calls.read_bytes())})
+    store.wait_until_idle()
+    yield f"judged calls: {JUDGED / (time.perf_counter() - began):.0f} a second"
+    assert store.python("print(Grading.objects.exclude(judge_usd=None).count())") == JUDGED
+
+
+def time_trials(store, client):
+    agent = {"name": "Bistro", "connector": "claude", "model": "claude-haiku-4-5", "backend": "restaurant"}
+    asked = {"agent": agent, "scenarios": [scenario_file()], "repeats": TRIALS, "concurrency": 500}
+    began = time.perf_counter()
+    run = client.post("/api/v1/runs", json=asked).raise_for_status().json()["id"]
+    store.wait_until_idle()
+    yield f"trials: {TRIALS / (time.perf_counter() - began):.0f} a second"
+    assert client.get(f"/api/v1/runs/{run}").json()["passed"] == TRIALS
+
+
+def remembering(answer):
+    """The stand-in shares the machine, so it works out each reply once."""
+    replies = {}
+
+    def quickly(body):
+        turn = len(body["messages"])
+        return replies.get(turn) or replies.setdefault(turn, answer(body))
+
+    return quickly
+
+
+RUBRICS = {"agent": {"metrics": made_up.SCORECARD["agent"]["metrics"] + [binary(each) for each in "ABC"]}}
+WORK = {
+    "webhooks": (time_webhooks, made_up.SCORECARD, None),
+    "judging": (time_judging, made_up.SCORECARD | RUBRICS, slowly(remembering(judge_answers()), 0.5)),
+    "trials": (time_trials, made_up.SCORECARD, slowly(remembering(claude_agent()), 0.2)),
+}
+
+
+@click.command()
+@click.option("--set-up", "set_ups", multiple=True, default=list(SET_UPS), type=click.Choice(list(SET_UPS)))
+@click.option("--work", "kinds", multiple=True, default=list(WORK), type=click.Choice(list(WORK)))
+def main(set_ups, kinds):
+    for set_up in set_ups:
+        postgres, workers = SET_UPS[set_up]
+        for timer, card, answer in map(WORK.get, kinds):
+            with closing(Service(answer)) as api:
+                model = {"ANTHROPIC_BASE_URL": api.url, "ANTHROPIC_API_KEY": "none"}
+                with new_store(postgres, VOICEPROOF_JUDGE_CONCURRENCY=str(1000 // workers), **model) as store:
+                    store.open_webhook(card)
+                    for _ in range(workers):
+                        store.spawn("worker")
+                    store.portal("serve", "--no-worker")
+                    for line in timer(store, pages.client_of(store)):
+                        click.echo(f"{set_up:<8}{line}")
+
+
+if __name__ == "__main__":
+    main()
