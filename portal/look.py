@@ -29,8 +29,9 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": [
         lambda _, name=name: static(f"voiceproof/{name}.css")
-        for name in ("portal", "results", "editors", "audio", "dashboard", "review")
+        for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review")
     ],
+    "SCRIPTS": [lambda _: static("voiceproof/access.js")],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
     "SIDEBAR": {
         "navigation": [

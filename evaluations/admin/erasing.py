@@ -20,7 +20,8 @@ class CallerForm(forms.Form):
         label="The caller's telephone number, or an id",
         min_length=3,
         max_length=200,
-        help_text="It is looked for in each production call's metadata. Write a number in any way.",
+        help_text="It is looked for in each production call's metadata. Write a number in any way. "
+        "You will see the calls before anything is deleted.",
     )
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 
 from evaluations.connectors.catalogue import CONNECTORS
-from evaluations.connectors.run_request import MAX_CONCURRENCY
 from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
 from evaluations.models import Agent
+from evaluations.run_request import MAX_CONCURRENCY
 from evaluations.services import scorecards
 from evaluations.services.runs import DEFAULT_CONCURRENCY, RunOptions, versions_in
 from evaluations.speech import extra
@@ -24,7 +24,7 @@ class CapForm(forms.Form):
         min_value=Decimal("0.000001"),
         max_value=10**7,
         decimal_places=6,
-        help_text="Empty means no cap. No trial starts that would be expected to pass it.",
+        help_text="Empty means no cap. The run stops before it is expected to go over.",
     )
 
 
@@ -53,14 +53,14 @@ class PlayingForm(CapForm):
         required=False,
         min_value=1,
         max_value=MAX_REPEATS,
-        help_text="Empty means each scenario's own number. Even 20 passes of 20 leave the rate as low as 84%.",
+        help_text="Empty means each scenario's own number. After 20 passes of 20, the true rate may still be 84%.",
     )
     concurrency = forms.IntegerField(
         label="Most trials at once",
         initial=DEFAULT_CONCURRENCY,
         min_value=1,
         max_value=MAX_CONCURRENCY,
-        help_text="It slows down when the provider asks it to. A busy machine should hold few voice calls.",
+        help_text="Fewer are played if the provider asks for that. Keep it low for voice on a busy machine.",
     )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:

@@ -36,6 +36,7 @@ class RunAdmin(TeamAdmin):
     search_fields = ["title", "agent_version__owner__name"]
     actions = ["compare_these"]
     add_label = "Start a run"
+    list_before_template = "voiceproof/runs/toolbar.html"
     empty_text = (
         "A run plays scenarios against an agent many times. Start one to see how often the agent gets it right."
     )

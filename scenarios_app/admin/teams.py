@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -34,6 +35,10 @@ class TeamSettingsAdmin(TeamAdmin):
 
     def get_queryset(self, request: TeamRequest) -> QuerySet[Team]:
         return teams_of(request.user)
+
+    def formfield_for_choice_field(self, db_field: Any, request: Any, **options: Any) -> Any:
+        choices = db_field.get_choices(blank_choice=[("", f"The portal's own ({settings.TIME_ZONE})")])
+        return super().formfield_for_choice_field(db_field, request, choices=choices, **options)
 
     def get_list_display(self, request: TeamRequest) -> list[Any]:
         @admin.display(description="Working in")

@@ -43,7 +43,7 @@ def open_scenario(page, name):
 def test_a_new_backend_and_scenario_pass_the_sound_agent_and_catch_each_faulty_one(author):
     build_backend(author)
     write_booking_scenario(author)
-    expect(author.locator("#self-test .vp-chip")).to_have_text("Sound")
+    expect(author.locator("#self-test .vp-chip")).to_have_text("No gaps")
     expect(author.locator(".vp-readback")).to_contain_text(
         "Call create_reservation with name Rivera, date tomorrow, time 20:00, party_size 7"
     )
@@ -144,7 +144,7 @@ def test_a_table_takes_its_columns_and_rows_from_a_file(author):
     author.get_by_role("button", name="Add a table").click()
     author.get_by_label("Table's name").fill("orders")
     file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": "Kunde;Preis\nMüller;12,50\n".encode("cp1252")}
-    author.get_by_label("Or replace them from").set_input_files(file)
+    author.get_by_label("Or replace the rows from").set_input_files(file)
     expect(author.get_by_label("kunde, row 1")).to_have_value("Müller")
     expect(author.get_by_label("preis, row 1")).to_have_value("12.5")
     author.get_by_label("Column 2").fill("price")
