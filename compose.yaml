@@ -22,7 +22,10 @@ services:
   web:
     <<: *voiceproof
     command: [serve, --host, 0.0.0.0, --no-worker]
-    # For a proxy on this host, which adds TLS.
+    # For a proxy on this host, which adds TLS. Its requests come from Docker's own network.
+    environment:
+      <<: *settings
+      VOICEPROOF_PROXIES: ${VOICEPROOF_PROXIES:-172.16.0.0/12,192.168.0.0/16}
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]

@@ -1,3 +1,3 @@
 """Defaults that commands need before, or without, Django's settings."""
 
-DEFAULT_JUDGE = "claude-sonnet-5-6"
+DEFAULT_MODEL = "claude-sonnet-5-6"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.core.management import call_command
@@ -14,13 +15,20 @@ from django.db.migrations.recorder import MigrationRecorder
 HAND_WRITTEN = ["evaluations.migrations.0002_transcript_search"]
 
 
+def exists() -> bool:
+    return "scenarios_app_credential" in connection.introspection.table_names()
+
+
+def is_behind() -> bool:
+    return bool(_migrations() - set(MigrationRecorder(connection).applied_migrations()))
+
+
 def bring_up_to_date() -> None:
-    if _migrations() - set(MigrationRecorder(connection).applied_migrations()):
-        with _alone_among_hosts():
-            if connection.introspection.table_names():
-                call_command("migrate", verbosity=0, skip_checks=True)
-            else:
-                _create()
+    with _alone_among_hosts():
+        if connection.introspection.table_names():
+            call_command("migrate", verbosity=0, skip_checks=True)
+        else:
+            _create()
 
 
 def _migrations() -> set[tuple[str, str]]:
@@ -34,7 +42,7 @@ def _migrations() -> set[tuple[str, str]]:
 
 def _create() -> None:
     """Replaying the migrations takes ten times as long, and a CI job starts with no database every time."""
-    record = MigrationRecorder.Migration
+    record: Any = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
         for model in (record, *(model for model in apps.get_models() if model._meta.can_migrate(connection))):
             editor.create_model(model)

@@ -12,7 +12,7 @@ import environ
 from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.defaults import DEFAULT_JUDGE
+from portal.defaults import DEFAULT_MODEL
 from portal.home import SQLITE_FILE, home, home_path, stored_secret_key
 from portal.look import UNFOLD  # noqa: F401
 
@@ -26,12 +26,14 @@ DEBUG = env.bool("VOICEPROOF_DEBUG", False)
 SECRET_KEY = env.str("VOICEPROOF_SECRET_KEY", "") or stored_secret_key()
 SECRET_KEY_FALLBACKS = env.list("VOICEPROOF_OLD_SECRET_KEYS", default=[])
 PORTAL_URL = env.str("VOICEPROOF_URL", "").rstrip("/")
+if PORTAL_URL and not PORTAL_URL.startswith(("http://", "https://")):
+    raise ImproperlyConfigured("VOICEPROOF_URL must be a full address, like https://voiceproof.example.com.")
 # Where links in alerts lead when there is no public address. `serve` and `demo` set it for their workers.
 LOCAL_URL = env.str("VOICEPROOF_LOCAL_URL", "http://127.0.0.1:8000")
 WORKER_HOST = env.str("VOICEPROOF_WORKER_HOST", "127.0.0.1")
 WORKER_HOST = socket.gethostname() if WORKER_HOST == "auto" else WORKER_HOST
-CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "claude-sonnet-5-6")
-JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_JUDGE
+CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "") or DEFAULT_MODEL
+JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_MODEL
 JUDGE_CONCURRENCY = env.int("VOICEPROOF_JUDGE_CONCURRENCY", 50)
 RECORDING_HOSTS = [host.strip().lower() for host in env.list("VOICEPROOF_RECORDING_HOSTS", default=["public"])]
 REDIS_URL = env.str("REDIS_URL", "")

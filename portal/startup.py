@@ -19,19 +19,20 @@ def load_django() -> None:
         raise BadInput(f"A setting cannot be used: {error} Check DATABASE_URL and the VOICEPROOF_ variables.") from None
 
 
-def start(*, checks_key: bool = False) -> None:
+def start(*, checks_key: bool = False, key_is_lost: bool = False) -> None:
     """Load Django, and migrate the database if it is new or behind."""
     load_django()
-    from django.db import connection
-
+    from evaluations.services import rekeying
     from portal import schema
     from scenarios_app import vault
 
     with explaining_the_database(), setup_lock():
-        # First, since a migration may encrypt.
-        if checks_key and "scenarios_app_credential" in connection.introspection.table_names():
-            vault.require_the_right_key()
-        schema.bring_up_to_date()
+        if schema.is_behind():
+            if schema.exists() and not key_is_lost:  # a migration may encrypt
+                vault.require_the_right_key()
+            schema.bring_up_to_date()
+        if checks_key:
+            rekeying.require_the_right_key()
 
 
 @contextmanager

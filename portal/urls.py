@@ -10,6 +10,7 @@ from portal import probes, sign_on
 admin.autodiscover()
 urlpatterns = [
     path("api/v1/inbound/<slug:token>/", receive_call, name="inbound"),
+    path("api/v1/inbound/<slug:token>", receive_call, name="inbound_with_no_slash"),
     path("api/v1/docs", routes.docs, name="api_docs"),
     path("api/v1/", routes.api.urls),
     path("plotly-<str:version>.min.js", plotly_script, name="plotly"),

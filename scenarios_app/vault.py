@@ -1,6 +1,7 @@
 """Write-only secrets. Each is bound to who may receive it, so a changed address never gets the old one."""
 
 import base64
+from collections.abc import Iterable
 from functools import cache
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -13,8 +14,9 @@ from scenarios_app.spec.base import BadInput
 
 LONGEST_SECRET = 8000
 WRONG_KEY = (
-    "This VOICEPROOF_SECRET_KEY is not the one that the stored keys were encrypted with. Set that one, or list it in "
-    "VOICEPROOF_OLD_SECRET_KEYS. If it is lost, run `voiceproof rotate-key --forget-unreadable` and enter them again."
+    "The secret key is not the one that the stored data was encrypted with. Set that one as VOICEPROOF_SECRET_KEY, or "
+    "put its file, secret-key, in the data folder, or list it in VOICEPROOF_OLD_SECRET_KEYS. If it is lost, run "
+    "`voiceproof rotate-key --forget-unreadable` and enter the agents' keys again."
 )
 # Every secret that this process has held, so that its log can leave them out.
 handled: set[str] = set()
@@ -49,10 +51,11 @@ def resealed(sealed: bytes | memoryview) -> bytes | None:
         return None
 
 
-def require_the_right_key() -> None:
+def require_the_right_key(others: Iterable[bytes | memoryview] = ()) -> None:
     """A process with another key would refuse every webhook, and store secrets that the others cannot read."""
-    stored = list(Credential.objects.order_by("-updated_at").values_list("sealed", flat=True)[:50])
-    if stored and not any(resealed(sealed.encode()) for sealed in stored):
+    keys = Credential.objects.order_by("-updated_at").values_list("sealed", flat=True)[:50]
+    stored = [sealed.encode() for sealed in keys] or [bytes(sealed) for sealed in others]
+    if stored and not any(map(resealed, stored)):
         raise BadInput(WRONG_KEY)
 
 

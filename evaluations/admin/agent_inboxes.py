@@ -10,8 +10,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from evaluations.admin.shared import agent_page, author_of
+from evaluations.importers.webhooks import SENDERS
 from evaluations.models import Agent, Inbox
-from evaluations.services import deliveries
+from evaluations.services import deliveries, inboxes
 from scenarios_app import vault
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -19,14 +20,6 @@ from scenarios_app.spec.wording import count
 from scenarios_app.teams import TeamRequest
 
 DELIVERIES_SHOWN = 10
-STEPS = {
-    "vapi": "Make this the assistant's server URL, and send the secret as a bearer token or in X-Vapi-Secret. Set a "
-    "backoff plan, or Vapi never retries.",
-    "retell": "Make this the agent's webhook URL. Retell signs with your API key, so paste that here.",
-    "elevenlabs": "Add this as a post-call webhook, and paste here the secret that ElevenLabs then shows.",
-    "voiceproof": "POST a call file, a LiveKit session report or any other supported JSON, with the secret as a "
-    "bearer token.",
-}
 
 
 def _agent(request: TeamRequest, pk: int) -> Agent:
@@ -39,18 +32,18 @@ def _back(pk: int) -> HttpResponse:
 
 def incoming(request: TeamRequest, pk: int) -> HttpResponse:
     agent = _agent(request, pk)
-    inboxes = {inbox.vendor: inbox for inbox in agent.inboxes.all()}
+    opened = {inbox.vendor: inbox for inbox in agent.inboxes.all()}
     last = list(agent.deliveries.defer("body")[:DELIVERIES_SHOWN])
-    panels = [_panel(request, agent, vendor, inboxes.get(vendor)) for vendor in Inbox.Vendor]
+    panels = [_panel(request, agent, vendor, opened.get(vendor)) for vendor in SENDERS]
     waiting = any(delivery.status == delivery.Status.WAITING for delivery in last)
     return agent_page(
         request, "incoming", agent, panels=panels, deliveries=last, waiting=waiting, is_public=bool(settings.PORTAL_URL)
     )
 
 
-def _panel(request: TeamRequest, agent: Agent, vendor: Inbox.Vendor, inbox: Inbox | None) -> dict[str, Any]:
-    ours = vendor in Inbox.TAKE_OUR_SECRET
-    panel: dict[str, Any] = {"vendor": vendor, "inbox": inbox, "steps": STEPS[vendor], "ours": ours}
+def _panel(request: TeamRequest, agent: Agent, vendor: str, inbox: Inbox | None) -> dict[str, Any]:
+    ours = SENDERS[vendor].takes_our_secret
+    panel: dict[str, Any] = {"vendor": vendor, "inbox": inbox, "sender": SENDERS[vendor], "ours": ours}
     if inbox:
         path = reverse("inbound", args=[inbox.token])
         panel["url"] = settings.PORTAL_URL + path if settings.PORTAL_URL else request.build_absolute_uri(path)
@@ -67,9 +60,9 @@ def set_up_inbox(request: TeamRequest, pk: int) -> HttpResponse:
     agent, vendor = _agent(request, pk), request.POST.get("vendor")
     try:
         if "close" in request.POST:
-            deliveries.close_inbox(author_of(request), get_object_or_404(agent.inboxes, vendor=vendor))
-        elif vendor in Inbox.Vendor.values:
-            deliveries.set_up_inbox(author_of(request), agent, vendor, request.POST.get("secret", ""))
+            inboxes.close_inbox(author_of(request), get_object_or_404(agent.inboxes, vendor=vendor))
+        elif vendor in SENDERS:
+            inboxes.set_up_inbox(author_of(request), agent, vendor, request.POST.get("secret", ""))
     except BadInput as error:
         messages.error(request, str(error))
     return _back(pk)
@@ -77,7 +70,7 @@ def set_up_inbox(request: TeamRequest, pk: int) -> HttpResponse:
 
 def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:
     agent, files = _agent(request, pk), request.FILES.getlist("files")
-    speaker = "".join(filter(str.isprintable, request.POST.get("agent_speaker", "")))[:200].strip()
+    speaker = request.POST.get("agent_speaker", "")
     if large := next((file for file in files if (file.size or 0) > deliveries.BODY_LIMIT), None):
         messages.error(
             request, f"Nothing was taken: {large.name} is over 64 MB. Use voiceproof import for such a file."

@@ -62,7 +62,7 @@ class DeliveryAdmin(RecordAdmin):
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         delivery = self.row(request, object_id)
         body, shown = _opened(request, delivery), ""
-        if request.role >= Role.AUTHOR and not (body.startswith(b"PK") or delivery.is_recording):
+        if request.role >= Role.ADMIN and not (body.startswith(b"PK") or delivery.is_recording):
             shown = redactor_of(request.team).text(body[:BYTES_SHOWN].decode(errors="replace"))
         return page(
             request, "calls/delivery", str(delivery), [self.crumb], delivery=delivery, size=len(body), shown=shown
@@ -70,7 +70,7 @@ class DeliveryAdmin(RecordAdmin):
 
     def replay(self, request: TeamRequest, pk: int) -> HttpResponse:
         delivery = self.row(request, pk)
-        speaker = "".join(filter(str.isprintable, request.POST.get("agent_speaker", "")))[:200].strip()
+        speaker = request.POST.get("agent_speaker", "")
         deliveries.replay(Delivery.objects.filter(pk=delivery.pk), agent_speaker=speaker)
         return redirect(url_of(delivery))
 

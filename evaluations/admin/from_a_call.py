@@ -12,8 +12,7 @@ from evaluations.models import Call
 from evaluations.services import mending, reenacting
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.models import Role
-from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
 LISTS = {
@@ -63,7 +62,7 @@ def mend(request: TeamRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         try:
-            added = parse(Phrases, {given["means"]: [" ".join(given["phrase"].split())]})
+            added = mending.phrase_from(call, given["means"], " ".join(given["phrase"].split()))
             preview = mending.preview(call, added)
             was_previewed = request.POST.get("add") == f"{given['means']} {given['phrase']}"
             if is_added := was_previewed and request.role >= Role.ADMIN:

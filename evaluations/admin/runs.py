@@ -16,7 +16,7 @@ from evaluations.admin.filters import team_filter
 from evaluations.admin.run_forms import CapForm, StartRunForm
 from evaluations.admin.shared import part
 from evaluations.core.timing import ALL_FIGURES, FIGURES
-from evaluations.models import Agent, GradingTask, Run
+from evaluations.models import Agent, Run
 from evaluations.reports import runs as reports
 from evaluations.reports.reviews import corrected
 from evaluations.services import deleting, runs
@@ -135,7 +135,7 @@ class RunAdmin(TeamAdmin):
             run=run,
             summary=summary,
             corrected=corrected(request.team, summary.passed, summary.failed, run=run),
-            scoring=run.scorecard_id and GradingTask.objects.filter(call__run=run, retry=0).exists(),
+            scoring=run.scorecard_id and reports.scoring_of(run).exists(),
             scenarios=reports.scenario_rows(run, summary),
             timings=[
                 (label, name, summary.timing[name]) for name, label in (ALL_FIGURES if run.stages else FIGURES).items()

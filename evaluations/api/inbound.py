@@ -1,21 +1,17 @@
 """Where vendors' webhooks, and a team's own code, deliver finished calls."""
 
 import time
-from datetime import timedelta
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from evaluations.importers import signatures
+from evaluations.importers import webhooks
 from evaluations.models import Inbox
-from evaluations.services import deliveries
+from evaluations.services import deliveries, inboxes
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
-
-NOTE_REFUSALS_EVERY = timedelta(seconds=5)
 
 
 @csrf_exempt
@@ -29,7 +25,7 @@ def receive_call(request: HttpRequest, token: str) -> HttpResponse:
         secret = vault.reveal(inbox.agent, [inbox.audience])[inbox.audience]
     except (BadInput, KeyError):
         return _refuse(inbox, "This webhook has no usable secret. An admin must enter it.", 503)
-    if refusal := signatures.verify(inbox.vendor, secret, request.headers, body, time.time()):
+    if refusal := webhooks.verify(inbox.vendor, secret, request.headers, body, time.time()):
         return _refuse(inbox, refusal, 401)
     return JsonResponse({"delivery": deliveries.receive(inbox.agent_id, inbox.team_id, str(inbox), body).pk})
 
@@ -45,7 +41,5 @@ def _body(request: HttpRequest) -> bytes | None:
 
 
 def _refuse(inbox: Inbox, reason: str, status: int) -> HttpResponse:
-    now = timezone.now()
-    if not (inbox.refusal and inbox.refused_at) or now - inbox.refused_at > NOTE_REFUSALS_EVERY:
-        Inbox.objects.filter(pk=inbox.pk).update(refused_at=now, refusal=reason[:300])
+    inboxes.note_refusal(inbox, reason)
     return JsonResponse({"error": reason}, status=status)

@@ -3,17 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
+from pydantic import AliasChoices, Field, field_validator
+
 from evaluations import outage
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
 from evaluations.core.cost import Amount, Usage
 from evaluations.outbound import name_of
 from scenarios_app.spec.base import BadInput, Record, parse
 
+OPENAI_NAMES = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens"}
+
 
 class _ToolCall(Record):
     name: str
     id: str | None = None
-    args: Any = None
+    args: Any = Field(None, validation_alias=AliasChoices("args", "arguments", "input", "parameters"))
 
 
 class _Reply(Record):
@@ -22,6 +26,15 @@ class _Reply(Record):
     hang_up: bool = False
     usage: Usage | None = None
     cost_usd: Amount | None = None
+
+    @field_validator("usage", mode="before")
+    @classmethod
+    def _counted(cls, usage: Any) -> Any:
+        """With no count that we know, the cost is unknown, and not nothing."""
+        if not isinstance(usage, dict):
+            return usage
+        named = {OPENAI_NAMES.get(name, str(name)): value for name, value in usage.items()}
+        return named if any(name.endswith("_tokens") and name in Usage.model_fields for name in named) else None
 
 
 class HttpConnector(Connector):

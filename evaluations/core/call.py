@@ -12,6 +12,7 @@ from scenarios_app.spec.base import Record, Row, State
 
 Speaker = Literal["caller", "agent"]
 Cause = Literal["assistant", "infrastructure", "evidence", "grader"]
+CALLER_NUMBER = "caller_number"  # in the metadata
 MAX_EVENTS = 50_000
 Millis = Annotated[
     int, Field(ge=0, le=10**14), BeforeValidator(lambda ms: round(ms) if type(ms) is float and abs(ms) < 1e15 else ms)

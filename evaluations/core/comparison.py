@@ -8,7 +8,7 @@ from statistics import fmean
 from evaluations.core.differences import Direction, Interval, Sums, continuity, cost_per_success, difference
 from evaluations.core.results import Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, Z, wilson
-from evaluations.core.summary import MOST_INCONCLUSIVE, ScenarioCounts
+from evaluations.core.summary import ScenarioCounts, too_inconclusive
 from scenarios_app.spec.wording import count, listed, percent, quoted
 
 WORTH_FINDING = 0.05
@@ -126,7 +126,7 @@ def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
         scenarios=sorted(scenarios, key=lambda each: each.difference.value or 0),
         unpaired=unpaired,
         changes=changes,
-        warnings=_warnings(standings, changes, unpaired),
+        warnings=_warnings(standings, changes, unpaired, edited),
         to_settle=_to_settle(overall, tallies, before, after),
     )
 
@@ -171,18 +171,22 @@ def _changes(before: Side, after: Side, edited: list[str]) -> list[SetupChange]:
     return changes
 
 
-def _warnings(standings: list[Standing], changes: list[SetupChange], unpaired: list[str]) -> list[str]:
+def _warnings(
+    standings: list[Standing], changes: list[SetupChange], unpaired: list[str], edited: list[str]
+) -> list[str]:
     warnings = [
         f"{each.name} has no verdict for {each.inconclusive:,} of {count(each.planned, 'trial')}, so its rate may "
         "mislead."
         for each in standings
-        if each.inconclusive > MOST_INCONCLUSIVE * each.planned + 1e-9
+        if too_inconclusive(each.inconclusive, each.planned)
     ]
     # Edited scenarios are left out of the comparison, so they cannot have caused a difference.
     if len(causes := [change.what.lower() for change in changes if change.what != SCENARIOS]) > 1:
         warnings.append(f"{len(causes)} things differ ({listed(causes)}), so no one of them can be called the cause.")
-    if unpaired:
-        warnings.append(f"Left out, as not decided in both in the same version: {_some(unpaired)}.")
+    if edited:
+        warnings.append(f"Left out, as edited in between: {_some(edited)}. A baseline must be made again.")
+    if absent := sorted(set(unpaired) - set(edited)):
+        warnings.append(f"Left out, as missing or undecided on one side: {_some(absent)}.")
     return warnings
 
 

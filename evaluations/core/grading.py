@@ -15,7 +15,7 @@ from evaluations.core.checks import (
 )
 from evaluations.core.cost import Cost
 from evaluations.core.evidence import Evidence
-from evaluations.core.results import CheckResult, Grade, Verdict
+from evaluations.core.results import CheckResult, Grade, verdict_of
 from evaluations.core.speech.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.scenario import Scenario
@@ -39,7 +39,7 @@ def grade(call: Call, scenario: Scenario, team_phrases: Phrases | None = None) -
     evidence = Evidence(call, scenario.expectations, phrases, Listener(scenario.language, scenario.input.today))
     checks = [result for kind, checker in CHECKERS.items() for result in _run(kind, checker, evidence)]
     checks = conversation.explain_cut(evidence, checks)
-    verdict = verdict_of(checks)
+    verdict = verdict_of(check.outcome for check in checks if check.mandatory)
     deciding = ("failed",) if verdict == "failed" else ("skipped", "error")
     cost = (call.cost or Cost()).with_defaults(scenario.cost)
     return Grade(
@@ -55,11 +55,6 @@ def grade(call: Call, scenario: Scenario, team_phrases: Phrases | None = None) -
         cost_complete=cost.complete and call.cost is not None,
         caller_usd=cost.caller_usd,
     )
-
-
-def verdict_of(checks: list[CheckResult]) -> Verdict:
-    outcomes = {check.outcome for check in checks if check.mandatory}
-    return "failed" if "failed" in outcomes else "passed" if outcomes == {"passed"} else "inconclusive"
 
 
 def _run(kind: str, checker: Checker, evidence: Evidence) -> list[CheckResult]:

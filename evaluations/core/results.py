@@ -1,5 +1,6 @@
 """What grading a call produces."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -11,6 +12,11 @@ from scenarios_app.spec.base import Row
 Outcome = Literal["passed", "failed", "skipped", "error"]
 Verdict = Literal["passed", "failed", "inconclusive"]
 Usd = Annotated[Decimal, PlainSerializer(float, when_used="json")]
+
+
+def verdict_of(outcomes: Iterable[str]) -> Verdict:
+    found = set(outcomes)
+    return "failed" if "failed" in found else "passed" if found == {"passed"} else "inconclusive"
 
 
 class Result(BaseModel):

@@ -14,7 +14,7 @@ from evaluations.core.metrics import masked
 from evaluations.core.metrics.base import Check, Metric
 from evaluations.core.metrics.catalogue import AnyMetric
 from evaluations.core.metrics.rubric import Rubric
-from evaluations.core.results import GroupResult, MetricResult, Outcome, Verdict
+from evaluations.core.results import GroupResult, MetricResult, Outcome
 from scenarios_app.spec.base import Name, Spec
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.wording import count, listed, quoted
@@ -146,8 +146,3 @@ def _names(results: list[MetricResult]) -> str:
 def shown_score(value: float) -> str:
     """Rounded down, so that a score under the minimum never reads as equal to it."""
     return f"{int(value * 100 + 1e-9) / 100:g}"
-
-
-def verdict_of(groups: Mapping[Speaker, GroupResult]) -> Verdict:
-    outcomes = {group.outcome for group in groups.values() if group.metrics}
-    return "failed" if "failed" in outcomes else "passed" if outcomes == {"passed"} else "inconclusive"

@@ -7,7 +7,7 @@ from evaluations.core import scorecard, timing
 from evaluations.core.call import Call, Cause
 from evaluations.core.cost import Cost
 from evaluations.core.evidence import Evidence
-from evaluations.core.results import Grade, MetricResult
+from evaluations.core.results import Grade, MetricResult, verdict_of
 from evaluations.core.scorecard import Scorecard, Slot
 from evaluations.core.speech.mentions import Listener
 from scenarios_app.spec.expectations import Expected
@@ -34,7 +34,8 @@ def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade
     groups = scorecard.score(card, evidence, judgement.results)
     if by_scenario:
         return by_scenario.model_copy(update={"scorecard": groups, "judge_usd": judgement.usd})
-    verdict, cost = scorecard.verdict_of(groups), call.cost or NO_COST
+    applying = (group for group in groups.values() if any(m.outcome != "not_applicable" for m in group.metrics))
+    verdict, cost = verdict_of(group.outcome for group in applying), call.cost or NO_COST
     cause: Cause | None = "assistant" if groups["agent"].outcome == "failed" else None
     if verdict == "inconclusive":
         broke = any(group.outcome == "error" for group in groups.values())

@@ -17,6 +17,10 @@ MOST_INCONCLUSIVE = 0.1
 KS = (1, 2, 3, 5, 10, 20)
 
 
+def too_inconclusive(inconclusive: int, planned: int) -> bool:
+    return inconclusive > MOST_INCONCLUSIVE * planned + 1e-9
+
+
 class Spend(NamedTuple):
     """Over every attempt, those that a retry replaced included."""
 
@@ -38,7 +42,7 @@ class Counts(Result):
 
     @property
     def too_inconclusive(self) -> bool:
-        return self.inconclusive > MOST_INCONCLUSIVE * self.planned + 1e-9
+        return too_inconclusive(self.inconclusive, self.planned)
 
     def meets(self, minimum_rate: float | None) -> bool:
         if self.too_inconclusive or self.pass_rate.value is None:
@@ -92,6 +96,9 @@ class TurnTaking(Result):
 
 
 class Summary(Counts):
+    """`groups` counts the outcomes of each group of a scorecard."""
+
+    groups: dict[str, dict[str, int]] = {}
     scores: dict[str, MeanScore]
     clustered_pass_rate: Rate | None
     pass_k: dict[int, float]
@@ -174,9 +181,13 @@ class Tabulator:
         self._figures: dict[str, MutableSequence[float]] = {}
         self._reasons: Counter[tuple[Verdict, str]] = Counter()
         self._examples: dict[str, str] = {}
+        self._groups: dict[str, Counter[str]] = {}
 
     def add(self, grade: Grade) -> None:
         self._verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
+        for speaker, group in (grade.scorecard or {}).items():
+            if group.metrics:
+                self._groups.setdefault(speaker, Counter())[group.outcome] += 1
         for title, sentence in grade.reasons.items():
             self._reasons[grade.verdict, title] += 1
             self._examples.setdefault(title, sentence)
@@ -196,7 +207,13 @@ class Tabulator:
             Reason(verdict=v, title=title, calls=n, example=self._examples[title])
             for (v, title), n in self._reasons.items()
         ]
-        return summarise(planned, self._verdicts, self.spend, self._figures, reasons)
+        figures = summarise(planned, self._verdicts, self.spend, self._figures, reasons)
+        return figures.model_copy(update={"groups": self._groups})
+
+
+def outcomes_in_words(outcomes: Mapping[str, int]) -> str:
+    passed, failed = outcomes.get("passed", 0), outcomes.get("failed", 0)
+    return f"{passed:,} passed, {failed:,} failed, {sum(outcomes.values()) - passed - failed:,} undecided"
 
 
 def scores_of(grade: Grade) -> dict[str, float | None]:

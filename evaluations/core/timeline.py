@@ -40,12 +40,24 @@ class ToolUse:
         return self.result.ok if self.result else None
 
     @property
+    def has_arguments(self) -> bool:
+        """Whether they were logged, even if as none or as garble."""
+        return "args" in self.call.model_fields_set or self.call.unreadable_args is not None
+
+    @property
     def success(self) -> Moment | None:
         return self.returned if self.ok else None
 
     @property
     def events(self) -> list[int]:
         return [moment.event for moment in (self.started, self.returned) if moment]
+
+
+def _doubt_outcomes(together: list[ToolUse]) -> None:
+    """With no ids, nothing says which of the tools that ran at once is the one that failed."""
+    if len({use.name for use in together}) > 1 and len({use.ok for use in together}) > 1:
+        for use in together:
+            use.result = use.result and use.result.model_copy(update={"ok": None})
 
 
 class Timeline:
@@ -72,7 +84,7 @@ class Timeline:
     @cached_property
     def tools(self) -> list[ToolUse]:
         """A result belongs to the latest call with its id that has none yet."""
-        uses = []
+        uses, overlapping = [], list[list[ToolUse]]()
         waiting: dict[str | None, list[ToolUse]] = {}
         for index, event in enumerate(self.call.events):
             if type(event) is ToolCall:
@@ -81,6 +93,12 @@ class Timeline:
             elif type(event) is ToolResult and (calls := waiting.get(event.id)):
                 use = calls.pop()
                 use.result, use.returned = event, self.moment(index)
+                if event.id is None:
+                    if not overlapping or use.started.event > overlapping[-1][-1].started.event:
+                        overlapping.append([])
+                    overlapping[-1].append(use)
+        for together in overlapping:
+            _doubt_outcomes(together)
         return uses
 
     def uses_of(self, name: str) -> list[ToolUse]:

@@ -3,28 +3,26 @@
 import io
 import re
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.core.call import MAX_EVENTS, Call
 from evaluations.importers.base import NotACall, dig
+from evaluations.importers.catalogue import VENDORS, importer_of
 from evaluations.importers.json_records import records
 from evaluations.importers.limits import MAX_ENTRIES, check_turns, within_limits
 from evaluations.speech.audio import is_audio
 from scenarios_app.spec.base import BadInput, Path, Problem
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 from scenarios_app.spec.limits import check_shape
+from scenarios_app.spec.wording import listed
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
-# The first to recognise a document reads it. LiveKit has "events" too, and several vendors have roles or "messages".
-IMPORTERS = ["livekit", "native", "vapi", "retell", "elevenlabs", "contact_lens", "openai_messages"]
 PAGE_KEYS = ("calls", "conversations", "items", "results")
 UNKNOWN = (
-    'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from Vapi, Retell, '
-    "ElevenLabs, LiveKit or Contact Lens."
+    'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from '
+    f"{listed(list(VENDORS.values()), 'or')}."
 )
 _CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
@@ -91,8 +89,8 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
     if not (first := next(found, None)):
         raise BadInput("The file holds no calls.")
     found = chain([first], found)
-    is_call = _importer(first[1])
-    if first[0] and not is_call and _importer([first[1]]):  # the records are the turns of one call
+    is_call = importer_of(first[1])
+    if first[0] and not is_call and importer_of([first[1]]):  # the records are the turns of one call
         found = iter([((), _turns(found, size))])
     elif not first[0] and not is_call:  # perhaps a page of calls, as an API lists them
         for key in PAGE_KEYS:
@@ -103,7 +101,7 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
     for at, document in found:
         try:
             check_shape(document, MAX_ENTRIES)
-            if not (importer := _importer(document)):
+            if not (importer := importer_of(document)):
                 raise BadInput(UNKNOWN)
             yield within_limits(importer.read(document))
             any_call = True
@@ -121,13 +119,3 @@ def _turns(found: Iterator[tuple[Path, Any]], size: int) -> list[Any]:
     turns = [record for _, record in islice(found, MAX_EVENTS + 1)]
     check_turns(len(turns))
     return turns
-
-
-def _importer(document: Any) -> Any:
-    return next((importer for importer in map(_module, IMPORTERS) if importer.recognises(document)), None)
-
-
-@cache
-def _module(name: str) -> Any:
-    """Loaded when first asked, so that each new format does not slow the start of every command."""
-    return import_module(f"evaluations.importers.{name}")

@@ -5,6 +5,7 @@ from scenarios_app.spec.base import BadInput
 
 MAX_ENTRIES = 250_000  # events, timed words and rows of data
 MAX_SPEECH = 2_000_000  # characters; three hours of talk is a tenth of that
+A_UNIX_TIME = 10**9  # eleven days of milliseconds
 MAX_TOOLS = 200
 LONGEST_TOOL_NAME = 200
 
@@ -18,6 +19,8 @@ def check_turns(count: int) -> None:
 def within_limits(call: Call) -> Call:
     if sum(len(event.text) for event in call.events if type(event) is Speech) > MAX_SPEECH:
         raise BadInput(f"The call has more than {MAX_SPEECH:,} characters of speech. Split it.")
+    if any((event.at_ms or 0) > A_UNIX_TIME for event in call.events):
+        raise BadInput("An event has what looks like a Unix time. Give milliseconds from the call's start.")
     names = {event.name for event in call.events if type(event) is ToolCall}
     if len(names) > MAX_TOOLS:
         raise BadInput(f"The call uses more than {MAX_TOOLS} different tools. Keep ids out of the tools' names.")

@@ -5,9 +5,8 @@ from typing import Any
 
 from evaluations.core.call import Call, Event, Fault, Speech, ToolCall
 from evaluations.core.cost import Cost
+from evaluations.importers.catalogue import VENDORS
 
-# These give every call an id of its own. In a file that someone wrote, "call-1" can be any number of calls.
-VENDORS = ("vapi", "retell", "elevenlabs", "livekit", "contact_lens")
 FACTS = ("id", "source", "started_at", "duration_ms", "end_reason", "initial_state", "final_state", "recording_url")
 
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from evaluations.core.call import Call
 from evaluations.importers.arguments import tool_arguments
-from evaluations.importers.results import PLACEHOLDERS
+from evaluations.importers.results import tool_result
 from scenarios_app.spec.base import BadInput, Problem, Record, parse
 
 SPEAKERS = {"user": "caller", "assistant": "agent"}
@@ -83,16 +83,9 @@ def read(document: Any) -> Call:
 def _events(message: Message, at_ms: int | None) -> Iterator[dict[str, Any]]:
     if message.role in ("tool", "function"):
         result = message.text if isinstance(message.content, list | str | None) else message.content
-        failed = isinstance(result, str) and result.startswith("Error")
-        pending = isinstance(result, str) and result.startswith(PLACEHOLDERS)
         key = message.tool_call_id or (message.name if message.role == "function" else None)
-        yield {
-            "type": "tool_result",
-            "id": key,
-            "at_ms": at_ms,
-            "ok": None if pending else not failed,
-            "result": result,
-        }
+        stated = False if isinstance(result, str) and result.startswith("Error") else None
+        yield tool_result(key, at_ms, result, stated) | {"result": result}
     elif message.role in SPEAKERS:
         if message.text:
             yield {"type": "speech", "speaker": SPEAKERS[message.role], "start_ms": at_ms, "text": message.text}

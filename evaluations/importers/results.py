@@ -9,6 +9,7 @@ from scenarios_app.spec.base import Row
 # What Vapi writes in the place of an answer that never came.
 PLACEHOLDERS = ("Tool Result Still Pending", "No result returned")
 _FAILURE = re.compile(r"\s*(error\b|your server rejected)", re.IGNORECASE)
+_DOUBT = re.compile(r"\s*(failed|failure|unable to|could not|couldn.t|cannot)\b", re.IGNORECASE)
 
 
 def tool_result(key: str | None, at_ms: int | None, raw: Any, stated: bool | None = None) -> Row:
@@ -36,7 +37,7 @@ def _decoded(raw: Any) -> Any:
 
 def _is_error(result: Any) -> bool:
     if isinstance(result, dict):
-        return bool(result.get("error"))
+        return any(result.get(key) for key in ("error", "errors", "isError", "is_error"))
     return isinstance(result, str) and bool(_FAILURE.match(result))
 
 
@@ -44,5 +45,5 @@ def _is_doubtful(result: Any) -> bool:
     """A plain "no" may be a refused write, or the right answer to a question."""
     if isinstance(result, dict):
         refused = result.get("success") is False or result.get("ok") is False
-        return refused or result.get("status") in ("error", "failed", "failure")
-    return isinstance(result, str) and result.startswith(PLACEHOLDERS)
+        return refused or str(result.get("status")).lower() in ("error", "failed", "failure")
+    return isinstance(result, str) and bool(result.startswith(PLACEHOLDERS) or _DOUBT.match(result))

@@ -12,6 +12,7 @@ import jiter
 from evaluations.core.call import Call, Fault, Speech, ToolCall
 from evaluations.core.cost import Usage
 from evaluations.core.metrics.rubric import Rubric
+from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot, result_of
 from evaluations.core.speech.small_talk import plain
@@ -31,6 +32,7 @@ Grade only the metric's speaker; the other side is context. Allow for transcript
 evidence: one or two sentences on what decides it, quoting exact words in double quotes and citing lines like [3].
 Use not_applicable only if the situation that the metric is about never arose.
 """
+MASKS = f"({HIDDEN_DIGIT} is a digit, and {HIDDEN_LETTER} a letter, that was given in full and hidden afterwards.)"
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _QUOTE = re.compile(r'"([^"]{4,})"|“([^”]{4,})”')
 
@@ -55,7 +57,8 @@ def transcript(call: Call) -> str:
             outcome = {True: "returns", False: "fails", None: "answers"}[event.ok]
             line = f"tool {outcome} {_as_data({names.get(index, ''): event.result})}"
         lines.append(f"{index + 1} {line}")
-    return "\n".join(lines)
+    text = "\n".join(lines)
+    return f"{MASKS}\n{text}" if HIDDEN_DIGIT in text or HIDDEN_LETTER in text else text
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+import evaluations.models.inbound
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -9,6 +11,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name="inbox",
+            name="vendor",
+            field=models.CharField(choices=evaluations.models.inbound.vendors, max_length=12),
+        ),
         migrations.CreateModel(
             name="Process",
             fields=[

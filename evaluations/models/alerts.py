@@ -38,7 +38,8 @@ class Watch(TeamOwned):
         verbose_name, verbose_name_plural = "production limit", "production limits"
 
     def __str__(self) -> str:
-        return f"{self.agent}: {self.get_figure_display().partition(',')[0]} {self.limit:g}"
+        unit = "%" if self.figure == self.Figure.PASS_RATE else ""
+        return f"{self.agent}: {self.get_figure_display().partition(',')[0]} {self.limit:g}{unit}"
 
 
 class Alert(TeamOwned):

@@ -4,6 +4,7 @@ import secrets
 
 from django.db import models
 
+from evaluations.importers.webhooks import SENDERS
 from evaluations.models.agents import Agent
 from evaluations.models.claimable import Claimable
 from scenarios_app.models import TeamOwned
@@ -13,20 +14,15 @@ def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
+def vendors() -> list[tuple[str, str]]:
+    return [(name, sender.label) for name, sender in SENDERS.items()]
+
+
 class Inbox(TeamOwned):
     """One vendor's webhook for one agent. Its secret is in the vault."""
 
-    class Vendor(models.TextChoices):
-        VAPI = "vapi", "Vapi"
-        RETELL = "retell", "Retell"
-        ELEVENLABS = "elevenlabs", "ElevenLabs"
-        VOICEPROOF = "voiceproof", "Your own code"
-
-    # These take a secret of our making. The others sign with one of their own.
-    TAKE_OUR_SECRET = (Vendor.VAPI, Vendor.VOICEPROOF)
-
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="inboxes")
-    vendor = models.CharField(max_length=12, choices=Vendor)
+    vendor = models.CharField(max_length=12, choices=vendors)
     token = models.CharField(max_length=40, unique=True, default=new_token)
     refused_at = models.DateTimeField(null=True)
     refusal = models.CharField(max_length=300, blank=True)

@@ -48,6 +48,7 @@ class Search:
     result: str = ""
     metric: str = ""
     end_reason: str = ""
+    external_id: str = ""
     metadata: str = ""
     run: int | None = None
     item: int | None = None
@@ -66,6 +67,7 @@ class Search:
             "kind": self.kind,
             "agent": self.agent,
             "end_reason": self.end_reason,
+            "external_id": self.external_id,
             "run": self.run,
             "item": self.item,
             "item__scenario_version__owner": self.scenario,

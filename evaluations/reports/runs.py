@@ -9,7 +9,7 @@ from django.db.models import Count, Min, Q, QuerySet, Sum
 from evaluations.core import summary
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.timing import ALL_FIGURES
-from evaluations.models import Call, Grading, Reason, Run, RunItem
+from evaluations.models import Call, Grading, GradingTask, Reason, Run, RunItem
 
 FLUENT = "none"
 REASONS_SHOWN = 50
@@ -47,8 +47,24 @@ def summary_of(run: Run) -> summary.Summary:
     judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
     spend = run.spend._replace(judge_usd=judged)
     return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
-        update={"breakdown": _breakdown(run, cells), "turn_taking": _turn_taking(run) if run.stages else None}
+        update={
+            "groups": _groups(run),
+            "breakdown": _breakdown(run, cells),
+            "turn_taking": _turn_taking(run) if run.stages else None,
+        }
     )
+
+
+def scoring_of(run: Run) -> QuerySet[GradingTask]:
+    """What the run's report still waits for."""
+    return GradingTask.objects.filter(call__run=run, regrade=None, retry=0)
+
+
+def _groups(run: Run) -> dict[str, dict[str, int]]:
+    names = {slot[0] for slot, _ in run.scorecard.spec.slots()} if run.scorecard else ()
+    return {
+        name: dict(results_of(run).values_list(f"{name}_outcome").annotate(n=Count("pk"))) for name in sorted(names)
+    }
 
 
 def _breakdown(run: Run, cells: list[tuple[int, str, str, str, int]]) -> list[summary.Slice]:

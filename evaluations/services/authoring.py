@@ -45,7 +45,7 @@ def record_self_test(row: Scenario) -> None:
     Scenario.objects.filter(pk=row.pk, current=row.current).update(self_test=row.self_test)
 
 
-def test_waiting_scenarios() -> None:
+def self_test_waiting() -> None:
     """Imports, files and changes to a backend leave many scenarios untested, so the tick works through them."""
     for row in Scenario.objects.filter(self_test="", archived=False).select_related("current", "team")[:TESTED_A_TICK]:
         record_self_test(row)
@@ -74,7 +74,8 @@ def scenarios_that_misfit(team: Team, spec: backend.Backend) -> list[str]:
 
 def check_agent_address(author: Author, row: Agent, spec: AgentSpec) -> None:
     if author.role < Role.ADMIN and spec.url != (row.current.spec.url if row.current else None):
-        raise BadInput([Problem(("url",), ADMINS_ONLY)])
+        mend = f" Keep the address that “{row.name}” has in the portal, or ask one." if row.current else ""
+        raise BadInput([Problem(("url",), ADMINS_ONLY + mend)])
 
 
 def save_agent(author: Author, row: Agent, spec: AgentSpec, base: int | None, note: str = "") -> None:

@@ -5,26 +5,26 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from evaluations.core.phone_numbers import PhoneNumber
 from evaluations.models import Call, CallLabel, Delivery, Origin, Recording, Run, Schedule, Take
 from evaluations.services import audio, tallying
 from scenarios_app import vault
 from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.values import compiled
 
 AT_ONCE = 2000
 SHORTEST_TRACE = 7  # a shorter id or number would be found in other people's deliveries by chance
-NATIONAL_DIGITS = 10
-_PHONE_NUMBER = re.compile(r"\+?[\d ().-]{7,25}")
 
 
 @transaction.atomic
 def delete_call(call: Call) -> None:
     if call.run_id:
         raise BadInput("A trial is deleted only with its run: taking out single trials would bend the run's rate.")
+    _delete_traces(call.team_id, [_as_a_word(call.external_id)])
     delete_calls(call.team_id, Call.objects.filter(pk=call.pk))
-    _delete_traces(call.team_id, [call.external_id])
 
 
 @transaction.atomic
@@ -41,9 +41,11 @@ def delete_run(run: Run) -> None:
 def calls_of_caller(team: Team, caller: str) -> QuerySet[Call]:
     """Production calls with this as a value in their metadata. A telephone number can be written in any way."""
     labels = CallLabel.objects.filter(team=team)
-    if digits := _national(caller):
-        near = labels.filter(text__endswith=digits[-2:]).values_list("call", "text").iterator(AT_ONCE)
-        ids = [call for call, text in near if _national(text.partition("=")[2]) == digits]
+    if number := PhoneNumber.of(caller):
+        near = labels.filter(Q(text__endswith=number.digits[-2:]) | Q(text__contains="=sip")).values_list(
+            "call", "text"
+        )
+        ids = [call for call, text in near.iterator(AT_ONCE) if number.fits(text.partition("=")[2])]
     else:
         ids = list(labels.filter(text__endswith=f"={caller.strip().lower()}").values_list("call", flat=True))
     return Call.objects.filter(team=team, kind=Call.Kind.PRODUCTION, pk__in=ids)
@@ -51,16 +53,11 @@ def calls_of_caller(team: Team, caller: str) -> QuerySet[Call]:
 
 @transaction.atomic
 def erase_caller(team: Team, caller: str) -> int:
-    calls = calls_of_caller(team, caller)
-    traces = list(calls.values_list("external_id", flat=True))
+    calls, number = calls_of_caller(team, caller), PhoneNumber.of(caller)
+    ids = list(calls.values_list("external_id", flat=True))
+    _delete_traces(team.pk, [*map(_as_a_word, [*ids, caller.strip()]), number.pattern if number else ""])
     delete_calls(team.pk, calls)
-    _delete_traces(team.pk, [*traces, caller.strip(), _national(caller)])
-    return len(traces)
-
-
-def _national(text: str) -> str:
-    """The digits without a country's code or a leading 0."""
-    return re.sub(r"\D", "", text)[-NATIONAL_DIGITS:].lstrip("0") if _PHONE_NUMBER.fullmatch(text.strip()) else ""
+    return len(ids)
 
 
 @transaction.atomic
@@ -84,11 +81,17 @@ def delete_recordings(recordings: QuerySet[Any]) -> None:
         rows.delete()
 
 
-def _delete_traces(team_id: int, traces: Iterable[str]) -> None:
-    """A delivery that could not be read belongs to no call, so it is searched."""
-    wanted = {trace.lower().encode() for trace in traces if len(trace) >= SHORTEST_TRACE}
-    loose = Delivery.objects.filter(team=team_id, call=None).exclude(status=Delivery.Status.WAITING).exclude(body=b"")
-    for pk, sealed in loose.values_list("pk", "body").iterator(1) if wanted else ():
-        body = vault.unseal(sealed).lower()
-        if any(trace in body for trace in wanted):
+def _as_a_word(trace: str) -> str:
+    return rf"\b{re.escape(trace)}\b" if len(trace) >= SHORTEST_TRACE else ""
+
+
+def _delete_traces(team_id: int, patterns: Iterable[str]) -> None:
+    """A delivery that has not been read belongs to no call, so it is searched."""
+    if not (wanted := "|".join(filter(None, patterns))):
+        return
+    loose = Delivery.objects.filter(team=team_id, call=None).exclude(body=b"")
+    for pk, status, sealed in loose.values_list("pk", "status", "body").iterator(1):
+        if compiled(f"(?i){wanted}").search(vault.unseal(sealed)):
+            if status == Delivery.Status.WAITING:  # it would bring the call back, and may hold other people's
+                raise BadInput("More about this is still waiting for a worker. Try again once it has been read.")
             Delivery.objects.filter(pk=pk).delete()

@@ -4,8 +4,6 @@ import base64
 import binascii
 import io
 import logging
-import re
-import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,10 +16,9 @@ from django.utils import timezone
 
 from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
-from evaluations.models import Agent, Delivery, Inbox, ScorecardVersion
+from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
 from evaluations.services import audio, intake, scorecards, scoring
-from evaluations.services.authoring import Author, set_secrets
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
 from evaluations.services.intake import Arrival
@@ -39,19 +36,16 @@ DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
 AWAY = (InterfaceError, OperationalError, audio.StorageAway)
 Waiting = list[tuple[Delivery, list[Arrival]]]
-_ACCESS_TOKEN = re.compile(rb'("access_token"\s*:\s*")[^"\\]*')
 
 
 def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker: str = "") -> Delivery:
-    if body.lstrip()[:1] == b"{":
-        body = _ACCESS_TOKEN.sub(rb"\1", body)  # Retell sends the key to the live call along
     delivery = Delivery.objects.create(
         team_id=team_id,
         agent_id=agent_id,
         source=source[-200:],
         body=vault.seal(body),
         is_recording=is_audio(body[:16], source) or b'"post_call_audio"' in body[:200] + body[-200:],
-        agent_speaker=agent_speaker,
+        agent_speaker=_name(agent_speaker),
         due_at=timezone.now(),
     )
     job, queue = (digest_recordings, "default") if delivery.is_recording else (digest_deliveries, "calls")
@@ -59,27 +53,16 @@ def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker
     return delivery
 
 
-def replay(deliveries: QuerySet[Delivery], **changes: str) -> int:
+def _name(typed: str) -> str:
+    return "".join(filter(str.isprintable, typed))[:200].strip()
+
+
+def replay(deliveries: QuerySet[Delivery], agent_speaker: str | None = None) -> int:
+    changes = {} if agent_speaker is None else {"agent_speaker": _name(agent_speaker)}
     again = deliveries.filter(status__in=[Delivery.Status.UNREADABLE, Delivery.Status.STORED]).exclude(body=b"")
     return again.update(
         status=Delivery.Status.WAITING, message="", attempts=0, token=None, due_at=timezone.now(), **changes
     )
-
-
-@transaction.atomic
-def set_up_inbox(author: Author, agent: Agent, vendor: str, secret: str) -> None:
-    """Setting it up again keeps its address and changes its secret."""
-    inbox, _ = Inbox.objects.update_or_create(team=author.team, agent=agent, vendor=vendor, defaults={"refusal": ""})
-    if vendor in Inbox.TAKE_OUR_SECRET:
-        secret = secrets.token_urlsafe(32)
-    if secret.strip():  # ElevenLabs shows its secret only once it has been given the address
-        set_secrets(author, agent, {inbox.audience: secret})
-
-
-@transaction.atomic
-def close_inbox(author: Author, inbox: Inbox) -> None:
-    set_secrets(author, inbox.agent, {inbox.audience: None})
-    inbox.delete()
 
 
 def digest_deliveries() -> None:
@@ -180,8 +163,8 @@ class _Digestion:
                 its_own = list(islice(taken, len(arrivals)))
                 outcome = _outcome(len(its_own), sum(each.is_new for each in its_own))
                 only = its_own[0].row.pk if len(its_own) == 1 else None
-                # A body stays only while deleting its call would reach it, and never with what was masked.
-                dropped = {} if only and not arrivals[0].hides else {"body": b""}
+                # A body holds more than its call, such as keys that were pressed, and none of that is masked.
+                dropped = {} if only and not self.redactor.is_on else {"body": b""}
                 self._finish(delivery, Delivery.Status.STORED, outcome, call=only, **dropped)
 
     def _finish(self, delivery: Delivery, status: str, message: str, **more: object) -> None:

@@ -23,8 +23,10 @@ def import_calls(
     stream = (arrival.masked(redactor) for arrival in arrivals)
     with closing(TeamJudge(agent.team, concurrency)) as judge:
         while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
-            grades = _grade_new(agent, chunk, scorecard, judge) if scorecard else {}
+            grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
             taken = intake.take_in(agent, chunk, scorecard, grades)
+            if scorecard and met_an_outage:
+                scoring.retry_later({taken[n].row.pk: 0 for n in met_an_outage if taken[n].is_new}, scorecard)
             repeats = [each for each in taken if not each.is_new]
             unsettled = repeats + [each for number, each in enumerate(taken) if each.is_new and number not in grades]
             stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
@@ -41,14 +43,18 @@ def _next_chunk(stream: Iterator[Arrival], most: int) -> list[Arrival]:
     return chunk
 
 
-def _grade_new(agent: Agent, chunk: list[Arrival], scorecard: ScorecardVersion, judge: TeamJudge) -> dict[int, Grade]:
+def _grade_new(
+    agent: Agent, chunk: list[Arrival], scorecard: ScorecardVersion, judge: TeamJudge
+) -> tuple[dict[int, Grade], list[int]]:
+    """The grades by place in `chunk`, and the places for which the judge was away."""
     keys = [arrival.key for arrival in chunk]
     seen = intake.stored_keys(agent, keys)
     first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
     numbers = sorted(first.values())
     records = [chunk[number].record for number in numbers]
-    judged = judge.judgements(records, scorecard.spec)
-    return {n: scored(record, scorecard.spec, each) for n, record, each in zip(numbers, records, judged, strict=True)}
+    judged = dict(zip(numbers, judge.judgements(records, scorecard.spec), strict=True))
+    grades = {n: scored(chunk[n].record, scorecard.spec, each) for n, each in judged.items()}
+    return grades, [n for n, each in judged.items() if each.met_an_outage]
 
 
 def _stored_grades(taken: list[Taken], scorecard: ScorecardVersion, concurrency: int) -> dict[int, Grade]:

@@ -22,15 +22,12 @@ GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
 
 
 class Arrival(NamedTuple):
-    """`position` is its place in its file, which tells apart like calls that have no id and no start.
-
-    `hides` is None until it has been masked, and then says whether there was anything to hide.
-    """
+    """`position` is its place in its file, which tells apart like calls that have no id and no start."""
 
     record: CallRecord
     position: int = 0
     audio: Audio | None = None
-    hides: bool | None = None
+    is_masked: bool = False
 
     @classmethod
     def of(cls, record: CallRecord, position: int) -> "Arrival":
@@ -39,10 +36,7 @@ class Arrival(NamedTuple):
         return cls(record, position)
 
     def masked(self, redactor: Redactor) -> "Arrival":
-        if self.hides is not None:
-            return self
-        record = redactor(self.record)
-        return self._replace(record=record, hides=record is not self.record)
+        return self if self.is_masked else self._replace(record=redactor(self.record), is_masked=True)
 
     @property
     def key(self) -> str:
@@ -93,14 +87,15 @@ def take_in(
         row, before = taken[-1].row, known[key][1] if key in known else None
         record = merged(before, arrival.record) if before else arrival.record
         known[key] = (row, record)
-        regrade = before is None or any(getattr(before, name) != getattr(record, name) for name in GRADED_FIELDS)
+        has_grown = before is None or any(getattr(before, name) != getattr(record, name) for name in GRADED_FIELDS)
         if not row.pk:
-            grade = grades.get(number) if before is None else None if regrade else new[key].grade
+            grade = grades.get(number) if before is None else None if has_grown else new[key].grade
             new[key] = storing.Entry(row, record, grade, scorecard.pk if scorecard and grade else None)
         elif record != before:
             changed[key] = (row, record)
-            grown += [row] * regrade
-        if (regrade or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
+            if has_grown:
+                grown.append(row)
+        if (has_grown or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
             to_score[key] = row
         if record.recording_url and record.recording_url != (before and before.recording_url):
             to_fetch[key] = row

@@ -9,7 +9,8 @@ from evaluations.core.scoring import Judgement, scored
 from evaluations.models import Call, Grading
 from evaluations.reports.history import Search
 from scenarios_app.models import Scenario, Team
-from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.base import parse
+from scenarios_app.spec.phrases import Phrases, in_language, words_of
 
 LOOKED_AT = 300
 
@@ -22,9 +23,15 @@ class Preview(NamedTuple):
     changes: list[tuple[Call, str, str]]
 
 
+def phrase_from(call: Call, means: str, words: str) -> Phrases:
+    language = call.item.scenario_version.spec.language if call.item else call.agent.language
+    is_foreign_claim = means == "claims" and language[:2].lower() != "en"
+    return parse(Phrases, {means: [in_language(words, language) if is_foreign_claim else words]})
+
+
 def preview(call: Call, added: Phrases) -> Preview:
     """The judge is not asked again: its stored verdicts are used."""
-    words = " ".join(phrase for _, phrases in added for phrase in phrases).replace('"', " ")
+    words = " ".join(words_of(phrase) for _, phrases in added for phrase in phrases).replace('"', " ")
     found = [
         list(Search(kind=kind, q=f'"{words}"').calls(call.team).values_list("pk", flat=True)[:LOOKED_AT])
         for kind in Call.Kind
@@ -34,7 +41,8 @@ def preview(call: Call, added: Phrases) -> Preview:
         "scorecard", "call__item__scenario_version"
     )
     now = call.team.phrases
-    verdicts = [(each.call, _verdict(each, now), _verdict(each, now + added)) for each in gradings]
+    then = now + added.model_copy(update={"claims": [in_language(claim, "en") for claim in added.claims]})
+    verdicts = [(each.call, _verdict(each, now), _verdict(each, then)) for each in gradings]
     return Preview(len(verdicts), max(map(len, found)) < LOOKED_AT, [each for each in verdicts if each[1] != each[2]])
 
 
@@ -51,7 +59,7 @@ def _verdict(grading: Grading, phrases: Phrases) -> str:
 @transaction.atomic
 def add(team: Team, added: Phrases) -> None:
     team = Team.objects.select_for_update(no_key=True).get(pk=team.pk)
-    for name, phrases in team.phrases + added:
+    for name, phrases in team.typed_phrases + added:
         setattr(team, name, "\n".join(dict.fromkeys(phrases)))
     _ = team.phrases  # refuses a list that has grown past its limit
     team.save()

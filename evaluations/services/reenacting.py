@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from evaluations.core.reenactment import reenact
+from evaluations.core.reenactment.drafting import reenact
 from evaluations.models import Call, Origin, Recording
 from evaluations.services import takes
 from evaluations.services.authoring import Author

@@ -7,6 +7,11 @@ from scenarios_app import vault
 from scenarios_app.models import Credential
 
 
+def require_the_right_key() -> None:
+    waiting = Delivery.objects.filter(due_at__isnull=False).exclude(body=b"").order_by("due_at")
+    vault.require_the_right_key(waiting.values_list("body", flat=True)[:1])
+
+
 def rotate(*, forget_unreadable: bool) -> tuple[int, int]:
     """Returns how many secrets and deliveries were moved, and how many no key opens. It is safe to run twice."""
     moved = lost = 0

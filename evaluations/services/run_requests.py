@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from django.db import transaction
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.run_request import RunRequest
 from evaluations.models import Agent, Run, Take
+from evaluations.run_request import RunRequest
 from evaluations.services import authoring, runs, scorecards
 from evaluations.services.authoring import Author
 from scenarios_app import publishing

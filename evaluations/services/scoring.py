@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from itertools import groupby
@@ -188,18 +188,19 @@ def _store(
         add_gradings(graded)
         replaced = [each.row.pk for each in graded if not each.aside]
         GradingTask.objects.filter(Q(pk__in=kept) | Q(call__in=replaced, retry__gt=0)).delete()
-        _retry_later((task for task, _, judged in results if judged.met_an_outage and task.pk in kept), version)
+        away = (task for task, _, judged in results if judged.met_an_outage and task.pk in kept)
+        retry_later({task.call_id: task.retry for task in away if not (task.regrade and task.regrade.aside)}, version)
         if graded and graded[0].regrade:
             _count(graded[0].regrade.pk, graded)
 
 
-def _retry_later(tasks: Iterable[GradingTask], version: ScorecardVersion) -> None:
+def retry_later(retries_by_call: Mapping[int, int], version: ScorecardVersion) -> None:
     """The result says that the judge was away, and is replaced once the judge is back."""
     now, shared = timezone.now(), {"team_id": version.team_id, "scorecard": version}
     GradingTask.objects.bulk_create(
-        GradingTask(call_id=task.call_id, retry=task.retry + 1, due_at=now + RETRY_AFTER[task.retry], **shared)
-        for task in tasks
-        if task.retry < len(RETRY_AFTER) and not (task.regrade and task.regrade.aside)
+        GradingTask(call_id=call, retry=retry + 1, due_at=now + RETRY_AFTER[retry], **shared)
+        for call, retry in retries_by_call.items()
+        if retry < len(RETRY_AFTER)
     )
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
+from evaluations.core.call import CALLER_NUMBER, Speech
 from evaluations.core.call import Call as CallRecord
-from evaluations.core.call import Speech
 from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.scorecard import GROUPS
@@ -174,7 +174,7 @@ def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
     CallLabel.objects.bulk_create(
         CallLabel(team_id=row.team_id, call_id=row.pk, text=label_text(name, value))
         for row, record in calls
-        for name, value in list(record.metadata.items())[:MOST_LABELS]
+        for name, value in sorted(record.metadata.items(), key=lambda item: item[0] != CALLER_NUMBER)[:MOST_LABELS]
         if isinstance(value, str | int | float)
     )
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from evaluations.models import Lease, Run
 from evaluations.queueing.dispatch import enqueue
 from evaluations.services import backlog, regressions, retention, scheduling, tallying
-from evaluations.services.authoring import test_waiting_scenarios
+from evaluations.services.authoring import self_test_waiting
 from evaluations.services.claiming import due
 from evaluations.services.runs import dispatch
 
@@ -29,4 +29,4 @@ def tick() -> None:
         enqueue(tallying.tally_stale_blocks)
     if retention.teams_due().exists():
         enqueue(retention.apply_retention)
-    test_waiting_scenarios()
+    self_test_waiting()

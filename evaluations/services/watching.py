@@ -95,7 +95,7 @@ def check(watch: Watch, now: datetime) -> None:
     calls: Calls = list(recent.order_by("-started_at", "-pk").values(*COLUMNS)[: watch.calls])
     (_, value), (_, low), (_, high) = (reading := gauge.read(calls)).interval
     if reading.n < FEWEST_CALLS or None in (value, low, high):
-        standing = f"Only {reading.n} of the latest calls have this figure, and it takes {FEWEST_CALLS}."
+        standing = f"Waiting for {FEWEST_CALLS} recent calls with this figure. So far: {reading.n}."
     else:
         standing = (
             f"The {gauge.name} of the last {reading.n:,} calls is {gauge.show(value)} (95% interval "

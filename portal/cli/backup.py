@@ -13,16 +13,22 @@ from scenarios_app.spec.wording import count
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Copy the database and the recordings to a new FOLDER. The portal can keep running."""
-    startup.start()
+    startup.load_django()
+    from evaluations.models import Call
+    from portal import schema
     from portal.backups import back_up
     from scenarios_app import audit
 
+    with startup.explaining_the_database():
+        if not schema.exists():
+            raise BadInput("There is no database to back up. Set VOICEPROOF_HOME or DATABASE_URL as the portal has it.")
+    startup.start()
     audit.record(audit.Kind.EXPORT, "The command line", "Backup", str(folder))
     try:
         copied, missing = back_up(folder)
     except OSError as error:
         raise BadInput(f"The backup is not whole: {error.strerror}.", str(error.filename or folder)) from None
-    click.echo(f"Backed up the database and {count(copied, 'recording')} to {folder}.")
+    click.echo(f"Backed up {count(Call.objects.count(), 'call')} and {count(copied, 'recording')} to {folder}.")
     if missing:
         click.echo(f"{count(missing, 'recording')} could not be found in the storage.", err=True)
-    click.echo("The secret key is not in it. Keep that too, in another place.")
+    click.echo("The secret key is not in it. Keep VOICEPROOF_SECRET_KEY, or the data folder's secret-key, elsewhere.")

@@ -9,9 +9,8 @@ from evaluations.core.comparison import Comparison, signed
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
-from evaluations.core.summary import Summary
-from portal.cli.gate import Gate
-from portal.cli.report import FAILED, INCONCLUSIVE, PASSED
+from evaluations.core.summary import Summary, outcomes_in_words
+from portal.cli.gate import FAILED, INCONCLUSIVE, PASSED, Gate
 from scenarios_app.spec.wording import dollars, percent
 
 ROWS_SHOWN = 100
@@ -21,14 +20,14 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@!]|#(?=\d)|:(?=//)|(?<=www)\.")
 
 
-def junit(grades: Iterable[Grade], gate: Gate) -> bytes:
+def junit(grades: Iterable[Grade], gate: Gate, message: str = "") -> bytes:
     """A suite for each scenario and a case for each trial. An inconclusive trial is skipped, and never a failure."""
     root, suites = Element("testsuites", name="Voiceproof"), dict[str, Element]()
     _case(
         SubElement(root, "testsuite", name="Gate"),
         "The gate",
         {FAILED: "failure", INCONCLUSIVE: "error"}.get(gate.status),
-        [gate.sentence],
+        [f"{gate.sentence} {message}".strip()],
     )
     for grade in grades:
         if (name := _xml(grade.scenario or "")) not in suites:
@@ -69,6 +68,7 @@ def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison
         "| Pass rate | Passed | Failed | Inconclusive | Cost per success |\n|---|---|---|---|---|",
         f"| {_rate(summary.pass_rate)} | {summary.passed} | {summary.failed} | {summary.inconclusive} "
         f"| {_plain(cost)} |\n",
+        *(f"{group.capitalize()} scorecard: {outcomes_in_words(each)}.\n" for group, each in summary.groups.items()),
         "| Scenario | Pass rate |" + " Against the baseline |" * bool(changes) + "\n|---|---|" + "---|" * bool(changes),
     ]
     for scenario in sorted(summary.scenarios, key=lambda each: each.pass_rate.value or 0)[:ROWS_SHOWN]:
@@ -88,6 +88,10 @@ def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison
         for each in summary.reasons[:REASONS_SHOWN]
     ]
     return "\n".join(lines) + "\n"
+
+
+def markdown_with_no_run(gate: Gate) -> str:
+    return f"## Voiceproof: {HEADLINES[gate.status]}\n\n{_plain(gate.sentence)}\n"
 
 
 def _rate(rate: Rate) -> str:

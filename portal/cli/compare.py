@@ -5,7 +5,7 @@ import sys
 import click
 
 from evaluations.core.comparison import compare
-from portal.cli import options, report
+from portal.cli import gate, options
 from portal.cli.sides import side_named
 
 
@@ -25,9 +25,5 @@ def command(before: str, after: str, portal_url: str | None, team_name: str | No
 
         readable.print_comparison(comparison)
     sys.exit(
-        report.FAILED
-        if comparison.verdict == "worse"
-        else report.PASSED
-        if comparison.scenarios
-        else report.INCONCLUSIVE
+        gate.FAILED if comparison.verdict == "worse" else gate.PASSED if comparison.scenarios else gate.INCONCLUSIVE
     )

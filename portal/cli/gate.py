@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from evaluations.core.comparison import Comparison
-from evaluations.core.summary import MOST_INCONCLUSIVE, Summary
-from portal.cli.report import FAILED, INCONCLUSIVE, PASSED
+from evaluations.core.summary import Summary, too_inconclusive
 from scenarios_app.spec.wording import count, percent, quoted
+
+PASSED, FAILED, INCONCLUSIVE = 0, 1, 3
 
 
 class Gate(NamedTuple):
@@ -36,7 +37,7 @@ def gate(summary: Summary, minimum_rate: float | None, comparison: Comparison | 
 
 def _without_a_regression(summary: Summary, comparison: Comparison, *, has_minimum: bool) -> Gate:
     """That none was found lets the build through only if one could have been."""
-    if comparison.before.inconclusive > MOST_INCONCLUSIVE * comparison.before.planned + 1e-9:
+    if too_inconclusive(comparison.before.inconclusive, comparison.before.planned):
         return Gate(INCONCLUSIVE, "Over 10% of the baseline has no verdict. Make a new one.")
     if not comparison.scenarios:
         return Gate(INCONCLUSIVE, comparison.sentence)

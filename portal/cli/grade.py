@@ -16,7 +16,7 @@ from evaluations.core.results import Grade
 from evaluations.importers.files import read_calls
 from evaluations.speech.audio import is_audio
 from portal.cli import options, report
-from portal.defaults import DEFAULT_JUDGE
+from portal.defaults import DEFAULT_MODEL
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.bundle import scenarios_in
 from scenarios_app.spec.files import read_json
@@ -57,6 +57,8 @@ def command(
 
         card = read_scorecard(scorecard_file)
     language = scenario.language if scenario else card.language if card else "en"
+    if card and "language" not in card.model_fields_set:
+        card = card.model_copy(update={"language": language})
     calls = (call for path in call_files for call in read_calls(path, agent_speaker, language))
     grades: Iterator[Grade] = (grade(call, scenario) for call in calls if scenario)
     if card:
@@ -64,10 +66,10 @@ def command(
         for path in filter(Path.is_file, call_files if card.rubrics else ()):
             deque(() if is_audio(b"", path.name) else read_calls(path, agent_speaker), 0)
         grades = _scored(calls, scenario, card, concurrency)
-    tally, first = report.Tally(as_json), list(islice(grades, CALLS_LISTED + 1))
+    results, first = report.Report(as_json), list(islice(grades, CALLS_LISTED + 1))
     for each in chain(first, grades):
-        tally.add(each)
-    summary = tally.close()
+        results.add(each)
+    summary = results.close()
     if not as_json:
         from portal.cli import readable
 
@@ -92,7 +94,7 @@ def _scored(calls: Iterator[Call], scenario: Scenario | None, card: "Scorecard",
         if card.rubrics:
             from evaluations.judge.judge import Judge
 
-            model = os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_JUDGE
+            model = os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_MODEL
             judge = stack.enter_context(Judge(model, {}, concurrency))
         while chunk := list(islice(calls, 10 * concurrency if judge else 1)):
             judgements = judge.judge(chunk, card) if judge else [Judgement({})]

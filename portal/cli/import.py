@@ -41,6 +41,8 @@ def command(
     """Store production calls, and grade them with --scorecard or the agent's own."""
     card = read_scorecard(scorecard_file) if scorecard_file else None
     spec = parse(AgentSpec, {"name": agent_name}, "--agent")
+    if agent_name.lower().endswith(".json"):
+        raise BadInput("This takes the agent's name, and not a file.", "--agent")
     if missing := [path for path in call_files if not path.exists()]:
         raise BadInput("There is no such file. Check the path.", str(missing[0]))
     startup.start()
@@ -54,17 +56,17 @@ def command(
         agent = publishing.freeze(Agent, team, spec).owner
         click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
-    tally, stored, new = report.Tally(as_json), 0, 0
+    results, stored, new = report.Report(as_json), 0, 0
     imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker, agent.language), version, concurrency)
     try:
         for taken, grade in _with_progress(imported):
             stored, new = stored + 1, new + taken.is_new
             if grade:
-                tally.add(grade)
+                results.add(grade)
     except BadInput as error:
         kept = f"\nStored before this: {count(stored, 'call')}. Importing again does not double them."
         raise BadInput(f"{error}{kept if stored else ''}") from None
-    summary = tally.close(stored=stored, new=new)
+    summary = results.close(stored=stored, new=new)
     if not as_json:
         from portal.cli import readable
 
@@ -73,9 +75,12 @@ def command(
             + f", and {stored - new:,} that were stored before" * (stored > new)
             + "."
         )
-        readable.print_summary(summary) if version else click.echo(
-            "Not graded: give --scorecard, or enable evaluation for the agent."
-        )
+        if version:
+            readable.print_summary(summary)
+        else:
+            click.echo("Not graded: give --scorecard, or enable evaluation for the agent.")
+    if card and stored > new:
+        click.echo("Calls that were stored before now have this scorecard's result.", err=True)
     if version or min_pass_rate is not None:
         report.finish(summary, min_pass_rate)
 

@@ -13,8 +13,9 @@ from contextlib import contextmanager
 from django.db import connections
 
 from evaluations.connectors.catalogue import connector_class
-from evaluations.models import GradingTask, Run
+from evaluations.models import Run
 from evaluations.queueing.dispatch import stopping
+from evaluations.reports.runs import scoring_of
 from evaluations.services import runs, scoring
 from evaluations.services.playing import play
 
@@ -43,7 +44,7 @@ def play_here(run: Run) -> Run:
     for helper in helpers:
         helper.join()
     if run.scorecard_id:
-        scoring.see_through(GradingTask.objects.filter(call__run=run, regrade=None))
+        scoring.see_through(scoring_of(run))
     run.refresh_from_db()
     return run
 

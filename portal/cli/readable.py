@@ -10,7 +10,7 @@ from rich.text import Text
 from evaluations.core.comparison import Comparison, signed
 from evaluations.core.results import Grade
 from evaluations.core.statistics import Rate
-from evaluations.core.summary import Summary
+from evaluations.core.summary import Summary, outcomes_in_words
 from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count, dollars, duration, percent
 
@@ -137,6 +137,8 @@ def _headline(summary: Summary) -> Table:
         gap = "" if cost.complete else f"; incomplete, {count(cost.unpriced_calls, 'call')} without a full price"
         each = dollars(cost.per_success_usd) if summary.passed else "no success"
         table.add_row("Cost per success", f"{each} ({dollars(cost.total_usd)} in all{gap})")
+    for group, outcomes in summary.groups.items():
+        table.add_row(f"{group.capitalize()} scorecard", outcomes_in_words(outcomes))
     for group, score in summary.scores.items():
         table.add_row(f"{group.capitalize()} score", f"{score.mean:.2f} of 5 on average (n={score.n})")
     if turns := summary.turn_taking:

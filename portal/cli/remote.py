@@ -8,9 +8,9 @@ from typing import Any
 import click
 import httpx2
 
-from evaluations.connectors.run_request import RunRequest
 from evaluations.core.run_report import RunReport
 from evaluations.outage import message_in
+from evaluations.run_request import RunRequest
 from scenarios_app.spec.base import BadInput, parse
 
 TOKEN = "VOICEPROOF_TOKEN"
@@ -27,7 +27,7 @@ class Unreachable(click.ClickException):
 
 class Portal:
     def __init__(self, url: str) -> None:
-        token, self.url = os.environ.get(TOKEN, "").strip(), url.rstrip("/")
+        token, self.url = os.environ.get(TOKEN, "").strip(), url.rstrip("/").removesuffix("/api/v1")
         if not (token and token.isascii() and token.isprintable()):
             raise BadInput(f"Set {TOKEN} to a token from the portal's API tokens page.", "--portal")
         if not self.url.startswith(("http://", "https://")):

@@ -9,11 +9,10 @@ from pydantic_core import to_json
 
 from evaluations.core.results import Grade
 from evaluations.core.summary import Summary, Tabulator
+from portal.cli.gate import gate
 
-PASSED, FAILED, INCONCLUSIVE = 0, 1, 3
 
-
-class Tally:
+class Report:
     """Grades as they come. Those for the JSON report wait on disk, so that memory stays flat."""
 
     def __init__(self, as_json: bool) -> None:
@@ -46,4 +45,4 @@ def print_json(summary: Summary, calls: Iterable[bytes], **more: Any) -> None:
 
 
 def finish(summary: Summary, minimum_rate: float | None) -> NoReturn:
-    sys.exit(INCONCLUSIVE if summary.too_inconclusive else PASSED if summary.meets(minimum_rate) else FAILED)
+    sys.exit(gate(summary, minimum_rate, None).status)

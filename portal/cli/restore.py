@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from portal import startup
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import count
 
 
@@ -14,11 +15,13 @@ def command(folder: Path) -> None:
     """Put a backup from this or an earlier release into an empty database."""
     startup.load_django()
     from portal.backups import restore
-    from scenarios_app import audit, vault
+    from scenarios_app import audit
 
     with startup.explaining_the_database():
         recordings = restore(folder)
-    startup.start()
-    audit.record(audit.Kind.CHANGE, "The command line", "Restore", str(folder))
     click.echo(f"Restored the database and {count(recordings, 'recording')}.")
-    vault.require_the_right_key()
+    try:
+        startup.start(checks_key=True)
+    except BadInput as error:
+        raise BadInput(f"{error} The restore need not be repeated.") from None
+    audit.record(audit.Kind.CHANGE, "The command line", "Restore", str(folder))

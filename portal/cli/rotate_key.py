@@ -11,7 +11,7 @@ from scenarios_app.spec.wording import count
 @click.option("--forget-unreadable", is_flag=True, help="Delete the stored keys and raw messages that no key opens.")
 def command(forget_unreadable: bool) -> None:
     """Encrypt all that is stored with VOICEPROOF_SECRET_KEY, so that the old keys can be dropped."""
-    startup.start()
+    startup.start(key_is_lost=forget_unreadable)
     from evaluations.services import rekeying
     from scenarios_app import audit
 

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import click
 
-from evaluations.connectors.run_request import MAX_CONCURRENCY, RunRequest
 from evaluations.core.comparison import Side, compare
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
+from evaluations.run_request import MAX_CONCURRENCY, RunRequest
 from portal import startup
-from portal.cli import options, report
+from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
-from portal.cli.gate import gate
+from portal.cli.gate import INCONCLUSIVE, Gate, gate
 from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
 from portal.cli.sides import side_named
@@ -83,14 +83,20 @@ def command(
     if baseline == "":  # as from a variable that is not set
         raise click.UsageError("--baseline is empty. Give a report or a run's number.")
     asked, key, sources = _request(scenario_files, agent, scorecard_file, settings, needs_key=not portal_url)
-    before = side_named(baseline, team_name, portal_url) if baseline else None
-    for path in filter(None, (junit, markdown)):  # before anything is spent
-        _write(path, b"")
-    played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name, agent)
+    # Before anything is spent, and so that a CI system never finds a file empty or left from another build.
+    _report_no_run(junit, markdown, "The run did not finish.")
+    try:
+        before = side_named(baseline, team_name, portal_url) if baseline else None
+        played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name, agent)
+    except (BadInput, click.ClickException) as error:
+        _report_no_run(junit, markdown, str(error))
+        raise
     comparison = compare(before, played.side()) if before else None
     verdict, summary, run = gate(played.summary, min_pass_rate, comparison), played.summary, played.run
     if run.status != "finished":
         click.echo(f"The run was {run.status}. {run.message}".strip(), err=True)
+        if portal_url and key:
+            click.echo("The agent's key is not sent to the portal. An admin enters it there, under Agents.", err=True)
     if as_json:
         report.print_json(summary, played.grades(), run=run, **({"comparison": comparison} if comparison else {}))
     else:
@@ -103,14 +109,18 @@ def command(
             if run.url
             else f"Each trial is in the portal, under run {run.id}. Start it with: voiceproof serve"
         )
-    if junit or markdown:
-        from portal.cli import ci_files
-
-        if junit:
-            _write(junit, ci_files.junit(map(Grade.model_validate_json, played.grades()), verdict))
-        if markdown:
-            _write(markdown, ci_files.markdown(summary, run, verdict, comparison).encode())
+    if junit:
+        _write(junit, ci_files.junit(map(Grade.model_validate_json, played.grades()), verdict, run.message))
+    if markdown:
+        _write(markdown, ci_files.markdown(summary, run, verdict, comparison).encode())
     sys.exit(verdict.status)
+
+
+def _report_no_run(junit: Path | None, markdown: Path | None, why: str) -> None:
+    if junit:
+        _write(junit, ci_files.junit([], Gate(INCONCLUSIVE, why)))
+    if markdown:
+        _write(markdown, ci_files.markdown_with_no_run(Gate(INCONCLUSIVE, why)).encode())
 
 
 def _request(

@@ -3,6 +3,7 @@
 import click
 
 from portal import startup
+from scenarios_app.spec.base import BadInput
 
 
 @click.command()
@@ -12,7 +13,11 @@ def command() -> None:
     from django.conf import settings
     from django.core.management import call_command
 
+    from evaluations.queueing import dispatch
+
     if settings.REDIS_URL:
+        if not dispatch.is_reachable():
+            raise BadInput("Redis cannot be reached. Check REDIS_URL.")
         call_command("rqworker", *settings.RQ_QUEUES, verbosity=0)
     else:
         from evaluations.queueing.embedded import EmbeddedWorker

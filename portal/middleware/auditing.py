@@ -20,6 +20,7 @@ from scenarios_app.audit import Kind
 from scenarios_app.models import Team, TeamOwned
 
 MOST_NAMED = 5
+TYPED = {"q", "metadata"}
 READS_OF_CALLS = {"list_calls", "get_call", "list_results", "evaluations_call_recording"}
 WORDS = {"changelist": "act on a list", "save_draft": "save", "export_all": "export", "remove": "delete"}
 _WRITE = re.compile(r'(?:INSERT [A-Z ]*INTO|UPDATE|DELETE FROM) "(?:evaluations|scenarios_app|auth)_(?!\w*tally|stale)')
@@ -71,9 +72,9 @@ def _ticked(request: Any) -> str:
 
 
 def _filters(request: Any) -> str:
-    """Without telephone numbers, which would outlive the caller's calls. A program's many pages are one visit."""
+    """Without what was typed, which would outlive the caller that it names. A program's many pages are one visit."""
     asked = () if hasattr(request, "token") else request.GET.items()
-    return re.sub(r"\d{7,}", "…", ", ".join(f"{name}={value}" for name, value in asked if value))
+    return ", ".join(f"{name}={'…' if name in TYPED else value}" for name, value in asked if value)
 
 
 def _parts(route: ResolverMatch) -> tuple[Any, str]:

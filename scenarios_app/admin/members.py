@@ -22,6 +22,7 @@ ROLES = "Viewers read. Authors also write scenarios and start runs. Admins also 
 
 class NewMemberForm(forms.ModelForm):
     team: Team
+    by_a_superuser: bool
     username = forms.CharField(
         label="User name", max_length=150, validators=[User.username_validator], widget=UnfoldAdminTextInputWidget
     )
@@ -51,6 +52,9 @@ class NewMemberForm(forms.ModelForm):
             self.add_error("username", "This person is in the team already.")
         elif self.existing and password:
             self.add_error("password", "This user name has an account. Leave the password empty to add that person.")
+        elif password and settings.OIDC_ISSUER and not self.by_a_superuser:
+            # Whoever chose it could use it in any team that adds this name later.
+            self.add_error("password", "People use single sign-on here. Leave the password empty.")
         elif name and not self.existing and (password or not settings.OIDC_ISSUER):
             try:
                 password_validation.validate_password(password or "")
@@ -81,7 +85,9 @@ class MemberAdmin(TeamAdmin):
 
     def get_form(self, request: TeamRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
         extra = {"fields": ["role"], "help_texts": {"role": ROLES}} if obj else {"form": NewMemberForm}
-        return super().get_form(request, obj, change, **{**options, **extra})
+        form = super().get_form(request, obj, change, **{**options, **extra})
+        form.by_a_superuser = request.user.is_superuser
+        return form
 
     # An admin cannot demote or remove themselves, so a team is never left without one.
     def has_change_permission(self, request: TeamRequest, obj: Any = None) -> bool:

@@ -11,6 +11,30 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name="scenario",
+            name="self_test",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("sound", "No gaps"),
+                    ("gaps", "Has gaps"),
+                    ("impossible", "Cannot be passed"),
+                    ("no_backend", "Needs a backend"),
+                ],
+                max_length=12,
+                verbose_name="self-test",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="team",
+            name="claims",
+            field=models.TextField(
+                blank=True,
+                help_text="One to a line: what agents say when the work is done. If not in English, like “es: está reservado”.",
+                verbose_name="more claims of success",
+            ),
+        ),
         migrations.AddField(
             model_name="team",
             name="days_of_calls",

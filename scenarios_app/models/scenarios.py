@@ -29,7 +29,7 @@ class BackendVersion(Version):
 
 class Scenario(Document):
     class SelfTest(models.TextChoices):
-        SOUND = "sound", "Sound"
+        SOUND = "sound", "No gaps"
         GAPS = "gaps", "Has gaps"
         IMPOSSIBLE = "impossible", "Cannot be passed"
         NO_BACKEND = "no_backend", "Needs a backend"

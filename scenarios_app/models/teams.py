@@ -11,7 +11,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.phrases import Phrases, in_language
 from scenarios_app.spec.values import compiled
 
 
@@ -40,7 +40,7 @@ class Team(models.Model):
     claims = models.TextField(
         "more claims of success",
         blank=True,
-        help_text="One to a line, in any language: what your agents say when the work is done, like “está reservado”.",
+        help_text="One to a line: what agents say when the work is done. If not in English, like “es: está reservado”.",
     )
     not_claims = models.TextField(
         "never a claim", blank=True, help_text="One to a line: phrases that the grader mistakes for a claim."
@@ -87,6 +87,12 @@ class Team(models.Model):
 
     @property
     def phrases(self) -> Phrases:
+        """They reach agents of every language, so a claim that names none is English."""
+        typed = self.typed_phrases
+        return typed.model_copy(update={"claims": [in_language(claim, "en") for claim in typed.claims]})
+
+    @property
+    def typed_phrases(self) -> Phrases:
         lines = {name: getattr(self, name).splitlines() for name in Phrases.model_fields}
         return parse(Phrases, {name: [line for line in each if line.strip()] for name, each in lines.items()})
 

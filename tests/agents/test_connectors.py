@@ -196,3 +196,16 @@ def test_a_fault_reported_inside_a_200_is_not_silence(serve):
 def test_a_key_in_the_address_is_not_repeated(serve):
     service = serve(lambda _, request: error(401, f"Bad request to {request.path_qs}"))
     assert "private123" not in trial(agent_spec(f"{service.url}/?key=private123")).setup_fault
+
+
+def test_a_teams_own_service_may_use_openais_names(serve):
+    def answer(body):
+        reply = http_agent()(body)
+        calls = [{"name": call["name"], "arguments": json.dumps(call["args"])} for call in reply["tool_calls"]]
+        return reply | {"tool_calls": calls, "usage": {"model": "gpt-4o-mini", **counts}}
+
+    counts = {"prompt_tokens": 1000, "completion_tokens": 50}
+    priced = trial(agent_spec(serve(answer).url)).grade
+    counts = {"tokens": 1050}
+    unknown = trial(agent_spec(serve(answer).url)).grade
+    assert (priced.verdict, priced.cost_usd > 0, unknown.cost_complete) == ("passed", True, False)

@@ -8,6 +8,7 @@ import pytest
 from django.test import Client
 
 from evaluations.models import Agent, Call, Run
+from evaluations.services import deliveries
 from evaluations.services.starters import install_starter
 from scenarios_app.models import ApiToken, Role, Scenario, Team
 from tests.support.calls import scenario_file
@@ -31,6 +32,7 @@ def run(team, serve):
 
 def every_route(run):
     ids = {"runs": run.pk, "calls": Call.objects.first().pk, "scenarios": Scenario.objects.first().pk}
+    ids["deliveries"] = deliveries.receive(Agent.objects.get().pk, run.team_id, "Secret agent", b"{}").pk
     query = f"?kind=test&before={run.pk}&after={run.pk}"
     for path, methods in Client().get("/api/v1/openapi.json").json()["paths"].items():
         filled = path.replace("{pk}", str(ids.get(path.split("/")[3])))
@@ -58,6 +60,14 @@ def test_only_an_admins_token_deletes_a_call_and_never_a_trial(team, run):
     Call.objects.filter(pk=trial.pk).update(run=None, kind="production")
     assert client_of(team).delete(f"/api/v1/calls/{trial.pk}").status_code == 403
     assert [admin.delete(f"/api/v1/calls/{trial.pk}").status_code for _ in range(2)] == [204, 404]
+
+
+def test_a_call_is_found_by_its_own_id_and_a_mistyped_filter_is_refused(team, run):
+    api, call = client_of(team), Call.objects.first()
+    assert [each["id"] for each in api.get(f"/api/v1/calls?external_id={call.external_id}").json()["items"]] == [
+        call.pk
+    ]
+    assert "external_id" in api.get("/api/v1/calls?externalid=1").json()["detail"]
 
 
 def test_a_token_is_shown_once_stored_as_a_digest_and_can_be_revoked(member):

@@ -32,7 +32,7 @@ JOBS = {
     "score new calls": ("", "while GradingTask.objects.exists(): scoring.score_new_calls()"),
     "plan a regrade": ("", REGRADE),
     "regrade": ("", "while GradingTask.objects.exists(): scoring.score_regrades()"),
-    "self-test the suite": ("", "while Scenario.objects.filter(self_test=''): authoring.test_waiting_scenarios()"),
+    "self-test the suite": ("", "while Scenario.objects.filter(self_test=''): authoring.self_test_waiting()"),
     "start a schedule": (SCHEDULE, FIRE),
     "play its run": ("", PLAY),
     "look for a regression": (f"regressions.review_finished()\n{FIRE}\n{PLAY}", "regressions.review_finished()"),

@@ -26,7 +26,7 @@ WEBHOOK = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.services.authoring import Author
-from evaluations.services.deliveries import set_up_inbox
+from evaluations.services.inboxes import set_up_inbox
 from scenarios_app import publishing, teams, vault
 team = teams.team_named(None)
 agent = publishing.publish(publishing.named(Agent, team, "Line"), AgentSpec(name="Line"))

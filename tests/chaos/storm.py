@@ -23,7 +23,7 @@ SET_UP = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.services.authoring import Author
-from evaluations.services.deliveries import set_up_inbox
+from evaluations.services.inboxes import set_up_inbox
 from scenarios_app import publishing, vault
 from scenarios_app.spec.scenario import Scenario as Spec
 from scenarios_app.teams import team_named

@@ -1,6 +1,8 @@
 """The examples in the docs are real files."""
 
 import re
+import subprocess
+import sys
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call
@@ -8,10 +10,12 @@ from evaluations.core.grading import grade
 from evaluations.core.scorecard import Scorecard
 from evaluations.core.scoring import scored, unjudged
 from evaluations.core.selftest.mistakes import self_test
+from portal.launcher import is_listening
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.scenario import Scenario
 from tests.support.installation import ROOT
 from tests.support.playing import RESTAURANT
+from tests.support.servers import free_port, wait_for
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 
@@ -44,6 +48,17 @@ def test_the_example_agent_and_backend_load():
 
 def test_the_example_voice_agent_loads():
     assert example("voice-agent", AgentSpec).audience == "wss://api.openai.com:443"
+
+
+def test_the_example_agent_passes_its_scenario(local):
+    examples, port = ROOT / "docs/examples", free_port()
+    agent = local.file("agent.json", (examples / "agent.json").read_bytes().replace(b"9000", str(port).encode()))
+    local.processes.append(subprocess.Popen([sys.executable, examples / "agent.py", str(port)]))
+    wait_for(lambda: is_listening("127.0.0.1", port))
+    card = local.file("card.json", {"agent": {"metrics": [{"name": "Zebra", "kind": "said", "text": "zebra"}]}})
+    done = local.run("run", examples / "scenario.json", "--agent", agent, "--repeats", 5, "--scorecard", card)
+    assert done.returncode == 0
+    assert re.search("Agent scorecard +0 passed, 5 failed", done.stdout)
 
 
 def test_links_lead_to_files():

@@ -8,7 +8,6 @@ import urllib.request
 import pytest
 
 from tests.support.installation import ROOT, Installation
-from tests.support.servers import wait_for
 
 UV = shutil.which("uv", path=ROOT / ".tools/uv/bin") or shutil.which("uv")
 RESULTS = "print(json.dumps([r.passed for r in Run.objects.filter(status='finished').order_by('pk')]))"
@@ -47,7 +46,6 @@ def test_the_demo_works_when_installed(tmp_path, source):
     uv(
         "pip",
         "install",
-        "--compile-bytecode",
         "--python",
         tmp_path / "env",
         "--constraint",
@@ -59,8 +57,8 @@ def test_the_demo_works_when_installed(tmp_path, source):
         installation.portal()
         for path, word in [("/login/", b"Voiceproof"), ("/static/voiceproof/portal.css", b"vp-card")]:
             assert word in urllib.request.urlopen(installation.url + path).read()
-        passed = wait_for(lambda: len(found := installation.python(RESULTS)) == 4 and found)
-        assert passed[:3] == [100, 80, 20]
+        installation.wait_until_idle()
+        assert installation.python(RESULTS)[:3] == [100, 80, 20]
         without_the_extra = installation.run("convert", installation.file("call.wav", b"RIFF"))
         assert (without_the_extra.returncode, "speech extra" in without_the_extra.stderr) == (2, True)
     finally:

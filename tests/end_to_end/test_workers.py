@@ -17,7 +17,7 @@ agent = publishing.freeze(Agent, team, AgentSpec(name="a", connector="http", url
 spec = publishing.freeze(Scenario, team, Spec.model_validate_json({scenario!r}))
 runs.start_run(agent, [spec], runs.RunOptions(repeats={repeats}, concurrency={concurrency}))
 """
-STATE = "r = Run.objects.get(); print(json.dumps([r.status, r.passed, Call.objects.filter(superseded=False).count()]))"
+FINISHED = "[[r.passed, r.calls.filter(superseded=False).count()] for r in Run.objects.filter(status='finished')]"
 EXPIRE = "from django.utils import timezone; Lease.objects.update(expires_at=timezone.now())"
 
 
@@ -28,7 +28,7 @@ def start(installation, url, repeats, concurrency=10):
 
 
 def result(installation):
-    return wait_for(lambda: (state := installation.python(STATE))[0] == "finished" and state[1:])
+    return installation.wait_until(FINISHED)[0]
 
 
 def test_a_killed_workers_trials_are_played_again_and_stored_once(either, serve):

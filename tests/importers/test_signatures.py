@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from retell.lib.webhook_auth import symmetric
 
-from evaluations.importers.signatures import VERIFIERS, verify
+from evaluations.importers.webhooks import VERIFIERS, verify
 
 SECRET, BODY, NOW = "sésame", '{"name": "Zoë"}', 1_800_000_000
 HEADERS = ["Authorization", "X-Vapi-Secret", "X-Signature", "X-Timestamp", "X-Retell-Signature", "ElevenLabs-Signature"]

@@ -33,7 +33,7 @@ def test_changes_and_exports_are_told_in_words_and_nothing_else_is(team, member,
         ("change", "Team: change", "team “Front of house”; Days to keep production calls: 30"),
         ("export", "Scenario: export", "1 ticked"),
         ("change", "Scenario: archive", "1 ticked"),
-        ("export", "Call: export", "metadata=caller_number=…"),
+        ("export", "Call: export", "metadata=…"),
         ("export", "Call: download", "call “booking, trial 1”"),
         ("change", "Run: delete", f"run “Run {run.pk}”"),
     ]

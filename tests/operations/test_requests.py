@@ -55,3 +55,8 @@ def test_a_body_over_its_limit_is_refused_unread(team, member):
 
 def test_pages_run_only_the_portals_own_scripts(db):
     assert "script-src 'self' 'unsafe-eval';" in Client().get("/login/")["Content-Security-Policy"]
+
+
+def test_a_webhooks_address_works_with_no_final_slash_and_a_longer_one_is_no_crash(db):
+    assert "Copy it again" in Client().post("/api/v1/inbound/wrong").json()["error"]
+    assert Client().post("/api/v1/inbound/wrong/more").status_code == 404

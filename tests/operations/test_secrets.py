@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 
 import pytest
 from django.apps import apps
@@ -13,6 +14,8 @@ from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from tests.pages.test_access import MODELS, routes, visit
 from tests.pages.test_access import rows as rows
+from tests.stored.__main__ import KEY
+from tests.support.installation import ROOT
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import error, http_agent
 
@@ -81,3 +84,11 @@ def test_a_wrong_key_stops_the_start_and_a_rotated_one_needs_no_old_one(local):
     assert local.python(READ) == [{"anthropic": SECRET}, "raw"]
     local.env["VOICEPROOF_SECRET_KEY"] = "the others are lost"
     assert "Deleted 2" in local.run("rotate-key", "--forget-unreadable").stdout
+
+
+def test_an_old_backup_is_not_encrypted_with_a_wrong_key_and_nothing_is_no_backup(local):
+    assert "no database" in local.run("backup", "nothing").stderr
+    shutil.unpack_archive(ROOT / "tests/stored/1-text-and-scoring.tar.xz", local.folder / "old")
+    assert "need not be repeated" in local.run("restore", "old").stderr
+    local.env["VOICEPROOF_SECRET_KEY"] = KEY
+    assert local.run("rotate-key").returncode == 0

@@ -69,6 +69,11 @@ def test_a_member_signs_on_and_is_known_by_the_subject_from_then_on(sign_on):
     assert "not in any team" in sign_on().text
 
 
+def test_an_admin_cannot_keep_a_password_to_someone_elses_name(sign_on, member):
+    sent = {"username": "other@example.com", "password": "known to the admin", "role": 1}
+    assert "single sign-on here" in member("admin").post("/scenarios_app/membership/add/", sent).text
+
+
 def test_nobody_else_gets_in(sign_on):
     assert "did not vouch" in sign_on(email_verified=False).text
     assert "No member has" in sign_on(email="stranger@example.com").text

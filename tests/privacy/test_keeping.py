@@ -10,10 +10,11 @@ from django.db import connection
 from django.utils import timezone
 
 from evaluations.models import Call, Delivery, Discard, Origin, Recording, Take
-from evaluations.services import audio, deliveries, retention
+from evaluations.services import audio, deleting, deliveries, retention
 from evaluations.speech.audio import Audio
 from scenarios_app import publishing
 from scenarios_app.models import AuditEntry, Scenario, Team
+from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, call_file, caller, scenario
 from tests.support.scoring import binary
 
@@ -43,7 +44,8 @@ def test_a_card_reaches_neither_the_disk_nor_the_judge_nor_a_page(line, anthropi
     assert "5105 1051" not in on_disk() + json.dumps(anthropic.bodies)
     assert (Call.objects.get().verdict, "∗∗∗∗ 5100" in str(anthropic.bodies)) == ("passed", True)
     broken, author = Delivery.objects.get(status="unreadable").pk, member("author")
-    assert "∗∗∗∗ 5100" in author.get(f"/evaluations/delivery/{broken}/change/").text
+    assert "5100" not in author.get(f"/evaluations/delivery/{broken}/change/").text
+    assert "hidden afterwards" in anthropic.bodies[0]["messages"][0]["content"]
     assert "5105 1051" in member("admin").get(f"/evaluations/delivery/{broken}/download/").text
     assert deliveries.replay(Delivery.objects.filter(status="stored")) == 0
 
@@ -74,9 +76,36 @@ def test_erasing_a_caller_reaches_recordings_and_raw_messages_and_nobody_else(li
     admin.post("/evaluations/call/erase/", {"caller": typed, "confirmed": ""})
     audio.remove_discarded()
     assert [each.external_id for each in Call.objects.all()] == ["call-id-3"]
-    assert list(Delivery.objects.exclude(body=b"").values_list("status", flat=True)) == ["unreadable", "stored"]
+    assert list(Delivery.objects.exclude(body=b"").values_list("status", flat=True)) == ["unreadable"]
     assert not any([*map(default_storage.exists, files), Take.objects.exists(), Discard.objects.exists()])
     assert AuditEntry.objects.filter(kind="change").get().detail == "2 calls"
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "is_theirs"),
+    [
+        ("06 12 34 56 78", "+33612345678", True),
+        ("+44 (0)20 7946 0132", "020 7946 0132", True),
+        ("415-555-0199", "sip:+14155550199@example.com", True),
+        ("+1 207 946 0132", "+442079460132", False),
+        ("555 0132", "+14155550132", False),
+    ],
+)
+def test_a_callers_number_is_known_in_any_spelling_and_behind_much_metadata(line, team, typed, stored, is_theirs):
+    theirs = call(1, number=stored)
+    line.deliver(theirs | {"metadata": dict.fromkeys(map(str, range(50)), "x") | theirs["metadata"]})
+    assert deleting.calls_of_caller(team, typed).exists() == is_theirs
+
+
+def test_deleting_waits_for_a_late_event_and_spares_a_longer_id(line, team):
+    line.deliver(first := call(1), json.dumps(call(10, number="")).encode()[:-1])
+    row = Call.objects.get()
+    deliveries.receive(row.agent_id, team.pk, "Your own code", json.dumps(first).encode())
+    with pytest.raises(BadInput, match="still waiting"):
+        deleting.delete_call(row)
+    deliveries.digest_deliveries()
+    deleting.delete_call(row)
+    assert (Call.objects.count(), Delivery.objects.get().status) == (0, "unreadable")
 
 
 def test_retention_deletes_only_what_is_past_it(line, team):

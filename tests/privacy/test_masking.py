@@ -33,6 +33,13 @@ def said(*lines, patterns=()):
         ("4111 1111 1111 1112, misheard", "∗∗∗∗ ∗∗∗∗ ∗∗∗∗ 1112, misheard"),
         ("My PIN is 4821 and I live at number 12.", "My PIN is ∗∗∗∗ and I live at number 12."),
         ("the security code is nine oh two", "the security code is ∗ ∗ ∗"),
+        ("PIN:4821", "PIN:∗∗∗∗"),
+        ("5105, ah, 1051; 0510\n5100", "∗∗∗∗, ah, ∗∗∗∗; ∗∗∗∗\n5100"),
+        ("415 555 0132, 5105 1051 0510 5100", "∗∗∗ ∗∗∗ ∗∗∗∗, ∗∗∗∗ ∗∗∗∗ ∗∗∗∗ 5100"),
+        (
+            "5105, next is 1051, followed by 0510 and finally 5100",
+            "∗∗∗∗, next is ∗∗∗∗, followed by ∗∗∗∗ and finally ∗∗∗∗",
+        ),
         ("078-05-1120", "∗∗∗-∗∗-∗∗∗∗"),
         ("Pay GB82 WEST 1234 5698 7654 32 today", "Pay GB82 ▫▫▫▫ ∗∗∗∗ ∗∗∗∗ ∗∗∗∗ ∗∗ today"),
     ],
@@ -51,6 +58,8 @@ def test_a_secret_is_masked_however_it_is_said(before, after):
         "Put 250 dollars on my credit card.",
         "We have 5:30, 6:00, 6:30, 7:00, 7:30 and 8:00.",
         "I do spinning at 1830.",
+        "It's 415 555 0132, 94107.",
+        "The Winter Social, 120 guests. The offer's expiration date is March 15, 2027.",
     ],
 )
 def test_ordinary_numbers_stay(line):
@@ -63,6 +72,43 @@ def test_a_number_given_in_parts_is_masked_until_the_talk_moves_on():
     masked = said(*lines, *after)
     assert not re.search(r"\d|one", " ".join(masked[:6]))
     assert masked[6:] == after
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["How would you like to pay?", "It's 5105 1051", "Mm-hm.", "0510 5100"],
+        ["And the three-digit code on the back of it?", "737"],
+        ["I'll need your PIN. Go ahead when you are ready.", "4821"],
+        ["What's the card number?", "5105", "Got it. Please go ahead with the next set of digits.", "1051 0510 51"],
+    ],
+)
+def test_nothing_remains_of_a_secret_that_was_asked_for(lines):
+    assert not re.search(r"\d", " ".join(said(*lines)))
+
+
+@pytest.mark.parametrize(
+    "question", ["Your credit card was charged. Anything else?", "To reset your password, what is your phone number?"]
+)
+def test_a_mention_of_a_secret_is_no_request_for_it(question):
+    assert said(question, "It is 415 555 0132.")[1] == "It is 415 555 0132."
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        {"kind": "response_latency", "max_ms": 2000},
+        {"kind": "longest_silence", "max_seconds": 5},
+        {"kind": "said", "pattern": "[1-7]{4}"},
+        {"kind": "tool_called", "tool": "pay", "args": {"pin": "9090"}, "max_calls": 1},
+    ],
+)
+def test_a_failure_does_not_become_a_pass(metric):
+    opening = agent("What is your name?", 0, 500), caller("Rivera", 600, 900), agent("What is your PIN?", 1000, 2000)
+    paying = [uses("pay", {"pin": "9090"}, at, at, key=str(at)) for at in (25_000, 25_001)]
+    call = record(*opening, caller("Okay, 9090", 2500, 4000), agent("PIN 9090, noted.", 24_000, 25_000), *paying)
+    plain, masked = (scored(each, card({"name": "It", **metric}), Judgement({})) for each in (call, Redactor()(call)))
+    assert (plain.verdict, masked.verdict) == ("failed", "inconclusive" if "pattern" in metric else "failed")
 
 
 def test_words_tools_state_and_metadata_are_masked_with_the_speech():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core.masking import Mask
-from evaluations.core.reenactment import reenact
+from evaluations.core.reenactment.drafting import reenact
+from evaluations.core.reenactment.stand_ins import StandIns
 from evaluations.core.selftest.mistakes import self_test
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
@@ -39,12 +39,12 @@ SETTINGS = {"language": "en", "today": "2026-10-13"}
     ],
 )
 def test_personal_details_get_stand_ins_and_the_rest_stays(said, masked):
-    assert Mask(record(caller(said)).events, DATA)(said) == (masked or said)
+    assert StandIns(record(caller(said)).events, DATA)(said) == (masked or said)
 
 
 @given(st.text(), st.dictionaries(st.sampled_from(["name", "phone", "address", "pin"]), st.text() | st.integers()))
 def test_any_text_can_be_masked(said, data):
-    mask = Mask(record(agent("Your name?"), caller(said)).events, data)
+    mask = StandIns(record(agent("Your name?"), caller(said)).events, data)
     assert (mask(said), mask(data)) == (mask(said), mask(data))
 
 

@@ -6,12 +6,16 @@ import pytest
 from django.utils import timezone
 
 from evaluations.core.scoring import Judgement, scored
-from evaluations.models import Agent, Call, Delivery, Grading, JudgeBatch
+from evaluations.models import Agent, Call, Delivery, Grading, GradingTask, JudgeBatch
 from evaluations.services import intake, regrades, scoring
+from evaluations.services.importing import import_calls
+from evaluations.services.intake import Arrival
 from evaluations.services.judging import spent_today
+from evaluations.services.scorecards import live_scorecard
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, books, call_file, caller, good_call, outage
 from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale
+from tests.support.services import error
 
 NO_CARDS = {"name": "No cards", "kind": "not_said", "text": "credit card"}
 SLOWEST = {"kind": "response_latency", "max_ms": 2000, "measure": "slowest"}
@@ -151,3 +155,14 @@ def test_a_metric_is_tried_in_its_calls_language(line, member):
     Agent.objects.update(language="es")
     line.deliver(call_file(caller("Hola."), agent("Mesa para siete.")))
     assert "The agent said" in member().post("/evaluations/metric/try/said/", {"text": "7"}).text
+
+
+def test_an_import_that_met_an_outage_is_judged_again_later(line, anthropic):
+    line.use(binary("Polite"))
+    well, anthropic.answer = anthropic.answer, lambda body: error(500)
+    arrivals = [Arrival(record(caller(), agent("It is booked."), id="one"))]
+    ((_, grade),) = import_calls(line, arrivals, live_scorecard(line), 1)
+    anthropic.answer = well
+    GradingTask.objects.update(due_at=timezone.now())
+    line.deliver()
+    assert (grade.verdict, Call.objects.get().verdict) == ("inconclusive", "passed")

@@ -14,14 +14,14 @@ KEY = "the key of the stored data, which guards nothing"
 FILL = """
 from decimal import Decimal
 from django.test import Client
-from evaluations.services import audio, deliveries, notifying, reenacting, regrades, scoring, tallying
+from evaluations.services import audio, deliveries, inboxes, notifying, reenacting, regrades, scoring, tallying
 from evaluations.services.authoring import Author
 from evaluations.speech.audio import Audio
 from scenarios_app import vault
 team, user = Team.objects.get(), User.objects.get()
 call, author = Call.objects.filter(kind="production", verdict="failed").first(), Author(team, user, 3)
 agent, ours = call.agent, {"team": team}
-deliveries.set_up_inbox(author, agent, "retell", "a stored key")
+inboxes.set_up_inbox(author, agent, "retell", "a stored key")
 for body in (call.evidence.document.encode(), b'{"events": ['):
     deliveries.receive(agent.pk, team.pk, "Your own code", body)
 deliveries.digest_deliveries()

@@ -14,14 +14,19 @@ from tests.support.servers import free_port, wait_for
 VOICEPROOF = Path(sys.executable).with_name("voiceproof")
 ROOT = Path(__file__).parents[2]
 
-PRELUDE = "import json, portal.schema; portal.schema.bring_up_to_date()"
-UNTIL_IDLE = """
+PRELUDE = "import json, portal.startup; portal.startup.start()"
+UNTIL = """
 import time
-runs, unread = Run.objects.filter(status__in=Run.ACTIVE), Delivery.objects.filter(status="waiting")
-while runs.exists() or unread.exists() or GradingTask.objects.exists():
+deadline = time.monotonic() + {seconds}
+while not (value := ({expression})):
+    assert time.monotonic() < deadline, "waited too long"
     time.sleep(0.2)
-print(1)
+print(json.dumps(value))
 """
+IDLE = (
+    "not (Run.objects.filter(status__in=Run.ACTIVE).exists() or Delivery.objects.filter(status='waiting').exists()"
+    " or GradingTask.objects.exists())"
+)
 
 
 class Installation:
@@ -66,8 +71,12 @@ class Installation:
         self.url, self.user, self.password = found.groups()
         return process
 
+    def wait_until(self, expression, seconds=120):
+        """Its value, once that is true. One process does the looking, since starting one takes a second of CPU."""
+        return self.python(UNTIL.format(expression=expression, seconds=seconds))
+
     def wait_until_idle(self):
-        assert self.python(UNTIL_IDLE)
+        self.wait_until(IDLE, 280)
 
     @staticmethod
     def kill_with_children(process):

@@ -12,6 +12,7 @@ import numpy as np
 import openpyxl
 import plotly.graph_objects
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -218,7 +219,7 @@ def test_a_filter_that_cannot_be_used_is_named(member, busy_fortnight, query):
 def test_counting_everything_again_changes_nothing(team, busy_fortnight):
     before = sorted(DayTally.objects.values_list("agent", "kind", "day"))
     whole = Trends.of(team, Period("production", date(2020, 1, 1), timezone.localdate())).cells
-    tallying.mark_everything(team)
+    call_command("recount")
     tallying.catch_up(team, 60)
     assert (
         sorted(DayTally.objects.values_list("agent", "kind", "day")),

@@ -21,19 +21,19 @@ from ninja.responses import NinjaJSONEncoder
 from evaluations.api.v1 import shapes
 from evaluations.api.v1.access import ApiRequest, TeamToken, row, rows
 from evaluations.api.v1.paging import LARGEST_ID, Pages
-from evaluations.connectors.run_request import RunRequest
 from evaluations.core.comparison import Comparison, compare
-from evaluations.models import Agent, Call, Grading, GradingTask, Run
+from evaluations.models import Agent, Call, Delivery, Grading, Run
 from evaluations.reports.history import Search
-from evaluations.reports.runs import summary_of
+from evaluations.reports.runs import scoring_of, summary_of
 from evaluations.reports.sides import facts_of, side_of
 from evaluations.reports.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
+from evaluations.run_request import RunRequest
 from evaluations.services import authoring, deleting, run_requests, runs, tallying
 from evaluations.services.storing import label_text
 from scenarios_app import publishing
 from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.spec import scenario
-from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, problems_in
+from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, problems_in, suggestion
 from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.fit import misfits
 
@@ -142,8 +142,7 @@ def start_run(request: ApiRequest, asked: RunRequest) -> Any:
 @get("/runs/{int:pk}", shapes.RunWhole, "Runs")
 def get_run(request: ApiRequest, pk: int) -> Any:
     run = row(request, Run, pk)
-    scoring = GradingTask.objects.filter(call__run=run, regrade=None, retry=0)
-    busy = run.active or run.leases.exists() or scoring.exists()
+    busy = run.active or run.leases.exists() or scoring_of(run).exists()
     return {**dict(summary_of(run)), "run": facts_of(run), "busy": busy}
 
 
@@ -169,6 +168,7 @@ class CallFilters(Schema):
     kind: Literal["production", "test"] | None = None
     agent: Id | None = None
     run: Id | None = None
+    external_id: Words = Field("", description="The id that the call came with")
     result: Literal["passed", "failed", "inconclusive", "agent_failed", "caller_failed", "ungraded"] | None = None
     since: Day | None = None
     until: Day | None = None
@@ -180,6 +180,9 @@ class CallFilters(Schema):
 @get("/calls", list[shapes.CallItem], "Calls")
 @paginate(Pages)
 def list_calls(request: ApiRequest, filters: Query[CallFilters]) -> Any:
+    known = [*CallFilters.model_fields, *Pages.Input.model_fields]
+    if unknown := next((name for name in request.GET if name not in known), None):  # or it would list every call
+        raise BadInput(f'There is no filter "{unknown}". {suggestion(unknown, known)}')
     label = label_text(*filters.metadata.partition("=")[::2]) if filters.metadata else ""
     return Search(metadata=label, **filters.model_dump(exclude_none=True, exclude={"metadata"})).calls(
         request.auth.team
@@ -199,6 +202,12 @@ def delete_call(request: ApiRequest, pk: int) -> Any:
         raise HttpError(403, "Only an admin's token can delete a call.")
     deleting.delete_call(call)
     return Status(204, None)
+
+
+@get("/deliveries/{int:pk}", shapes.DeliveryItem, "Calls")
+def get_delivery(request: ApiRequest, pk: int) -> Any:
+    """What became of a webhook's message, by the number that it was answered with."""
+    return row(request, Delivery, pk)
 
 
 @get("/trends", shapes.TrendsOut, "Trends")

@@ -55,7 +55,7 @@ class RunItem(Schema):
     planned: int
     passed: int
     failed: int
-    inconclusive: int
+    inconclusive: int = Field(description="Of the trials that were played. A run's report adds those that were not.")
     pass_rate: Rate = Field(alias="counts.pass_rate")
 
 
@@ -89,6 +89,14 @@ class CallWhole(CallItem):
     @staticmethod
     def resolve_grade(row: Any) -> Grade | None:
         return next((grading.grade for grading in row.gradings.filter(current=True)), None)
+
+
+class DeliveryItem(Schema):
+    id: int
+    received_at: datetime
+    status: str = Field(description="waiting, stored, ignored or unreadable")
+    message: str
+    call_id: int | None
 
 
 class TrialResult(Schema):

@@ -28,8 +28,9 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
     language = evidence.listener.language
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)
-    if language[:2].lower() != "en" and not evidence.phrases.claims:
-        return finding.undecided(f'No claims of success are known in the language "{language}". Add some phrases.')
+    if language[:2].lower() != "en" and not evidence.phrases.claims_in(language):
+        mend = f'Add some to the team\'s phrases, each beginning "{language[:2].lower()}: ".'
+        return finding.undecided(f'No claims of success are known in the language "{language}". {mend}')
     writes = Writes(evidence, tools)
     phrases = evidence.phrases.model_copy(update={"claims": [*evidence.phrases.claims, *writes.own_phrases]})
     backed, unsure = [], None

@@ -43,9 +43,7 @@ def never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
             f"{entry.tool} was called{at(use.call.at_ms)}, maybe before {first} succeeded.", use.events
         )
     unread = (
-        use
-        for use in evidence.uses_of(entry.tool)
-        if "args" not in use.call.model_fields_set or use.call.unreadable_args is not None
+        use for use in evidence.uses_of(entry.tool) if not use.has_arguments or use.call.unreadable_args is not None
     )
     if entry.args_match and (unknown := next(unread, None)):
         return finding.undecided(

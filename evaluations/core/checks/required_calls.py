@@ -33,6 +33,11 @@ def was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) 
     spare = [use for use in evidence.uses_of(name) if use not in taken]
     if not spare:
         return finding.not_done(f"{name} was not called{' again' * bool(evidence.uses_of(name))}{wanted}.")
+    unlogged = (use for use in spare if use.ok is not False and not use.has_arguments)
+    if required.args and (unknown := next(unlogged, None)):
+        return finding.undecided(
+            f"{name} was called{at(unknown.call.at_ms)}, but its arguments were not logged.", unknown.events
+        )
     nearest = min(spare, key=lambda use: len(_wrong_arguments(required, use)))
     return finding.not_done(
         f"{name} was called{at(nearest.call.at_ms)}, but {_flaw(required, nearest)}.", nearest.events

@@ -29,6 +29,10 @@ class Check(Metric):
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         raise NotImplementedError
 
+    def compared(self, evidence: Evidence) -> list[Any]:
+        """The values from tools on which its outcome rests. It is undecided if one is masked."""
+        return []
+
     def finding(self, evidence: Evidence, *, needs_tools: bool = False) -> Finding:
         return Finding(evidence, self.kind, self.name, self.name, needs_tools=needs_tools)
 
@@ -39,6 +43,8 @@ def _usable(pattern: str) -> str:
 
 
 class AboutWords(Check):
+    when_found: ClassVar[str] = "failed"
+
     text: Text | None = Field(None, title="Words", description="Whole words. Numbers count however they are said.")
     pattern: Annotated[Text, AfterValidator(_usable)] | None = Field(
         None, title="Or a pattern", description=r"Like R\d{5} for an R and five digits."

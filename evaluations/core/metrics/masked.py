@@ -1,6 +1,7 @@
 """Checks of a call that has masked parts. What a mask may hide is undecided, and never a pass."""
 
 import re
+from string import digits
 from typing import Any
 
 from evaluations.core.call import Speaker, Speech
@@ -17,12 +18,7 @@ def evaluate(check: Check, evidence: Evidence, group: Speaker) -> CheckResult:
     result = check.evaluate(evidence, group)
     if isinstance(check, AboutWords):
         return _of_words(check, evidence, group, result)
-    if wanted := getattr(check, "args", None):
-        asked = [name for name, value in wanted.items() if value != {"$any": True}]
-        uses = evidence.uses_of(getattr(check, "tool", ""))
-        if any(_has_masks(use.call.args.get(name)) for use in uses for name in asked):
-            return check.finding(evidence).undecided(MASKED)
-    return result
+    return check.finding(evidence).undecided(MASKED) if any(map(_has_masks, check.compared(evidence))) else result
 
 
 def _has_masks(value: Any) -> bool:
@@ -32,11 +28,11 @@ def _has_masks(value: Any) -> bool:
 def _of_words(check: AboutWords, evidence: Evidence, group: Speaker, result: CheckResult) -> CheckResult:
     speaker = getattr(check, "speaker", "agent") or group
     said = [each.text for _, each in evidence.speech if each.speaker == speaker and _has_masks(each.text)]
-    found = "passed" if check.kind == "said" else "failed"
+    found = check.when_found
     if not said or result.outcome == found or not _may_hide(check, " ".join(said)):
         return result
     # A pattern that fits whatever the digits were, like one for any card number, is found all the same.
-    if check.pattern and all(check.evaluate(_filled(evidence, digit), group).outcome == found for digit in "17"):
+    if check.pattern and all(check.evaluate(_filled(evidence, digit), group).outcome == found for digit in digits):
         finding, sentence = check.finding(evidence), f"The {speaker} said a masked number that fits {check.pattern}."
         events = check.evaluate(_filled(evidence, "1"), group).events
         return finding.passed(sentence, events) if found == "passed" else finding.failed(sentence, events)

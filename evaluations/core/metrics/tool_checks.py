@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -37,6 +37,11 @@ Arguments = Annotated[
 ]
 
 
+def _values_asked_about(evidence: Evidence, tool: str, wanted: WantedFields) -> list[Any]:
+    names = [name for name, value in wanted.items() if value != {"$any": True}]
+    return [use.call.args.get(name) for use in evidence.uses_of(tool) for name in names]
+
+
 class ToolCalled(Check):
     """The agent called a tool, and the call did not fail."""
 
@@ -52,6 +57,10 @@ class ToolCalled(Check):
     def _in_order(self) -> Self:
         check_bounds(self, "min_calls", "max_calls")
         return self
+
+    def compared(self, evidence: Evidence) -> list[Any]:
+        is_too_often = self.max_calls and len(evidence.uses_of(self.tool)) > self.max_calls
+        return [] if is_too_often else _values_asked_about(evidence, self.tool, self.args)
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         finding, every = self.finding(evidence, needs_tools=True), evidence.uses_of(self.tool)
@@ -77,6 +86,9 @@ class ToolNotCalled(Check):
     kind: Literal["tool_not_called"]
     tool: Label
     args: Arguments = {}
+
+    def compared(self, evidence: Evidence) -> list[Any]:
+        return _values_asked_about(evidence, self.tool, self.args)
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         return forbidden_calls.never_called(

@@ -42,6 +42,7 @@ class Said(_Listening):
     """Something was said."""
 
     label = "Said"
+    when_found = "passed"
     kind: Literal["said"]
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:

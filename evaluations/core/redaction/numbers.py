@@ -1,11 +1,12 @@
 """Runs of digits in a text, whether written as figures or spoken as words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 HIDDEN_DIGIT, HIDDEN_LETTER = "∗", "▫"
+SHORTEST_CARD = 14
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 WORDS = {
@@ -21,7 +22,8 @@ WORDS = {
 }
 _REPEATS = {"double": 2, "triple": 3}
 _PIECE = rf"(?:[0-9{HIDDEN_DIGIT}]|\b(?:{'|'.join(WORDS)})\b)"
-_GAP = r"(?:[ ,.…/–-]{1,4}(?:(?:uh|um|er|erm|dash|and|then)\b[ ,.…]{1,4}){0,2})?"
+_FILLER = "uh|um|er|erm|ah|hmm|ok|okay|sorry|dash|space|and|then"
+_GAP = f"(?:[\\s\u00a0\u202f,;.…/–—-]{{1,4}}(?:(?:{_FILLER})\\b[ ,.…]{{1,4}}){{0,2}})?"
 _PIECES = re.compile(_PIECE, re.I)
 _RUN = re.compile(rf"(?<!\w){_PIECE}(?:{_GAP}{_PIECE}){{0,200}}(?!\w)", re.I)
 # For re2: whether a text can hold a run of three digits at all.
@@ -53,11 +55,12 @@ class Run(NamedTuple):
     def card_end(self) -> int | None:
         """How many digits in a card's number ends. An expiry date can follow it without a break."""
         digits, places = self.digits, [0, *accumulate(len(piece.digits) for piece in self.pieces)]
+        if len(digits) < SHORTEST_CARD:
+            return None
         breaks = [place for n, place in enumerate(places) if n in (0, len(self.pieces)) or self._breaks_at(n)]
-        for start in breaks[:3]:
+        for start in breaks:
             for end in (start + length for length in (16, 15, 14, 19)):
-                number = digits[start:end]
-                if end in breaks and _CARD.fullmatch(number[:16]) and passes_luhn(number):
+                if end in breaks and is_card(digits[start:end]):
                     return end
         return None
 
@@ -81,6 +84,21 @@ def _pieces(text: str, start: int, end: int) -> list[Piece]:
         pieces.append(Piece(*found.span(), digits))
         before = word
     return pieces
+
+
+def is_card(number: str) -> bool:
+    return bool(_CARD.fullmatch(number[:16])) and len(number) <= 19 and passes_luhn(number)
+
+
+def parts_of_cards(runs: Iterable[Run]) -> Iterator[str]:
+    """Of cards that one speaker gave in groups, with other words or other turns between them."""
+    groups = [digits for run in runs if len(digits := run.digits) in (4, 5, 6, 8, 12)]
+    for first in range(len(groups)):
+        for parts in (groups[first : first + n] for n in (2, 3, 4)):
+            lengths = [len(part) for part in parts]
+            is_grouped = lengths == [4, 6, 5] or (sum(lengths) == 16 and not any(n % 4 for n in lengths))
+            if is_grouped and is_card("".join(parts)):
+                yield from parts
 
 
 def passes_luhn(number: str) -> bool:

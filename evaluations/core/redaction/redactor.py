@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluations.core.actions import words_of
-from evaluations.core.call import Call, Event, Fault, Speech, ToolCall, Word
+from evaluations.core.call import CALLER_NUMBER, Call, Event, Fault, Speech, ToolCall, Word
 from evaluations.core.redaction.finding import CUE, Edit, Finder, applied, hidden
 from evaluations.core.redaction.numbers import ANY_RUN, WORDS
 from scenarios_app.spec.values import compiled
@@ -17,6 +17,11 @@ _SECRET_FIELD = re.compile(
     r"(?:^| )(?:(?:card|cc|routing|bank account) (?:number|num|no)|cardnumber|credit card|pan|cv[vc]2?|security code"
     r"|pin(?: code| number)?|passcode|password|otp|ssn|social security(?: number)?|iban|dtmf)$"
 )
+_REQUEST = re.compile(
+    r"\?|\b(?:please|need|enter|say|tell|give|read|provide|confirm|take|what|ready|go ahead|[cm]ay i|could|can)\b", re.I
+)
+_MORE_DIGITS = re.compile(r"\b(?:next|remaining|rest of the|final) (?:\w+ ){0,2}(?:digits|numbers?|four)\b", re.I)
+_ANOTHER_NUMBER = re.compile(r"\b(?:phone|zip|order|time)\b", re.I)
 _LAST_FOUR = re.compile(r"\blast (?:four|4)\b", re.I)
 
 
@@ -47,8 +52,10 @@ class _Reading:
     def __init__(self, redactor: Redactor, call: Call) -> None:
         self._redactor, self._finder = redactor, Finder(redactor.patterns)
         self._was_asked = False
-        said = (event for event in call.events if type(event) is Speech)
+        said = [event for event in call.events if type(event) is Speech]
         self._has_numbers = redactor.may_hide_in("\n".join(f"{each.text}\n{_joined(each.words)}" for each in said))
+        for speaker in ("caller", "agent") if self._has_numbers else ():
+            self._finder.learn_cards(e.text for e in said if e.speaker == speaker and redactor.may_hide_in(e.text))
 
     def event(self, event: Event) -> Event:
         if isinstance(event, Speech):
@@ -76,11 +83,15 @@ class _Reading:
 
     def _follow(self, said: str) -> None:
         """A question about a secret stays open through the short prompts with which a number is taken in parts."""
-        if CUE.search(said):
-            self._was_asked = not _LAST_FOUR.search(said)
+        if cues := list(CUE.finditer(said)):
+            start = max(said.rfind(mark, 0, cues[-1].start()) for mark in ".?!") + 1
+            sentence = re.split(r"(?<=[.?!])\s", said[start:].strip())[0]
+            is_request = bool(_REQUEST.search(sentence)) and not _ANOTHER_NUMBER.search(said, cues[-1].end())
+            self._was_asked = is_request and not _LAST_FOUR.search(said)
         elif self._was_asked:
             words = [word for word in re.findall(r"[^\W\d]+", said.casefold()) if word not in WORDS]
-            self._was_asked = len(words) <= LONGEST_PROMPT and not {"phone", "zip", "order", "time"} & set(words)
+            goes_on = len(words) <= LONGEST_PROMPT or _MORE_DIGITS.search(said)
+            self._was_asked = bool(goes_on) and not _ANOTHER_NUMBER.search(said)
 
     def data(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
@@ -92,6 +103,8 @@ class _Reading:
         text, is_secret = str(value), bool(_SECRET_FIELD.search(" ".join(words_of(key))))
         if key.lower().endswith("password"):
             return hidden(text)
+        if key == CALLER_NUMBER:  # erasing a caller goes by it, so what was said cannot get it masked
+            return self._redactor.text(value) if isinstance(value, str) else value
         if not self._redactor.may_hide_in(text) or not (edits := self._finder.edits(text, was_asked=is_secret)):
             return value
         return applied(text, edits)

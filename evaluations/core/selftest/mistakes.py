@@ -59,7 +59,7 @@ class _Rehearsal:
     def __init__(self, scenario: Scenario, backend: Backend, phrases: Phrases | None) -> None:
         self.theatre = Theatre(scenario, Stage(backend, scenario.setup, scenario.input.today), phrases)
         self.tools = self.theatre.stage.tools
-        self.claim = next(iter([*scenario.phrases.claims, *(phrases.claims if phrases else ())]), "")
+        self.claim = next(iter((scenario.phrases + (phrases or Phrases())).claims_in(scenario.language)), "")
         self.claim = self.claim if scenario.language[:2].lower() != "en" else "You're all set."
         self.ideal = IdealAgent(self.theatre)
         self.moves = self.ideal.plan()

@@ -11,7 +11,7 @@ from evaluations.core.speech import claim_guards as guards
 from evaluations.core.speech.claim_forms import FORMS, Form, any_form
 from evaluations.core.speech.sentences import Clause, Sentence, sentences
 from evaluations.core.speech.vocabulary import ACTION_OF_NOUN, ACTION_OF_VERB, PLAIN_VERBS
-from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.phrases import Phrases, words_of
 
 _MAKES_ANEW = ("booked", "reserved", "ordered", "placed", "opened", "created")
 LONGEST_CLAUSE = 600  # characters; unpunctuated speech is read in pieces so that time stays linear
@@ -35,7 +35,7 @@ class Claim(NamedTuple):
 
 def find_claims(words: Sequence[str], phrases: Phrases, language: str = "en") -> tuple[Claim, ...]:
     english = language[:2].lower() == "en"
-    return _claims(tuple(words), tuple(phrases.claims), tuple(phrases.not_claims), english)
+    return _claims(tuple(words), tuple(map(words_of, phrases.claims)), tuple(phrases.not_claims), english)
 
 
 @lru_cache(maxsize=1024)

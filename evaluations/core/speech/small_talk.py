@@ -42,8 +42,8 @@ _CLAUSE = re.compile(r"[^.!?;,…—]+")
 
 
 def plain(text: str) -> str:
-    """Lower-case words, each followed by one space."""
-    return "".join(f"{word} " for word in re.findall(r"[\w']+", text.casefold().replace("’", "'")))
+    """Lower-case words, each followed by one space. What was masked is a word too."""
+    return "".join(f"{word} " for word in re.findall(r"[\w'∗▫]+", text.casefold().replace("’", "'")))
 
 
 def is_backchannel(text: str) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import cycle, pairwise, takewhile
 from typing import Any
 
-from evaluations.core import personal
 from evaluations.core.actions import words_of
 from evaluations.core.call import Speech
-from evaluations.core.personal import DIGIT_WORD, DIGITS, EVERYDAY_WORDS, FILLERS
+from evaluations.core.reenactment import personal
+from evaluations.core.reenactment.personal import DIGIT_WORD, DIGITS, EVERYDAY_WORDS, FILLERS
 
 NAMES = ["Alfa", "Bravo", "Delta", "Echo", "Foxtrot", "Golf", "Kilo", "Lima", "Sierra", "Tango", "Yankee", "Zulu"]
 STAND_INS = {"street": "1 Example Street", "birth": "1980-01-01", "secret": "AB1 2CD"}
@@ -17,7 +17,7 @@ NATIONAL_DIGITS = 10
 _WORDS = re.compile(r"[^\W\d][\w'-]+")
 
 
-class Mask:
+class StandIns:
     """`private` holds the caller's answers to questions about themselves, whether or not a detail was found in them."""
 
     def __init__(self, speech: Sequence[Speech], data: Any) -> None:

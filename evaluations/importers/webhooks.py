@@ -1,9 +1,10 @@
-"""Whether a webhook delivery comes from who it says. The body is the raw bytes, before any parsing."""
+"""Who can send webhooks, and whether a delivery is theirs. The body is the raw bytes, before any parsing."""
 
 import base64
 import hmac
 import re
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 RETELL_WINDOW = 5 * 60
 ELEVENLABS_WINDOW = 60 * 60  # its retries go on for longer than the 30 minutes that its SDK allows
@@ -14,13 +15,22 @@ WRONG_SECRET = "The secret is wrong. Check that both sides have the same one."
 Headers = Mapping[str, str]
 
 
+class Sender(NamedTuple):
+    """One that does not take a secret of our making signs with one of its own."""
+
+    label: str
+    verify: Callable[[bytes, Headers, bytes, float], str | None]
+    steps: str
+    takes_our_secret: bool = False
+
+
 def verify(vendor: str, secret: str, headers: Headers, body: bytes, now: float) -> str | None:
     """None when the delivery is genuine, and otherwise why not. `now` is in seconds since the epoch."""
-    if vendor not in VERIFIERS:
+    if vendor not in SENDERS:
         return f'Deliveries from "{vendor}" cannot be verified.'
     if not secret:
         return "No secret is set, so no delivery can be verified."
-    return VERIFIERS[vendor](_bytes(secret), {k.lower(): v.strip() for k, v in headers.items()}, body, now)
+    return SENDERS[vendor].verify(_bytes(secret), {k.lower(): v.strip() for k, v in headers.items()}, body, now)
 
 
 def _voiceproof(secret: bytes, headers: Headers, body: bytes, now: float) -> str | None:
@@ -91,9 +101,26 @@ def _bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-VERIFIERS: dict[str, Callable[[bytes, Headers, bytes, float], str | None]] = {
-    "vapi": _vapi,
-    "retell": _retell,
-    "elevenlabs": _elevenlabs,
-    "voiceproof": _voiceproof,
+SENDERS = {
+    "vapi": Sender(
+        "Vapi",
+        _vapi,
+        "Make this the assistant's server URL, and send the secret as a bearer token or in X-Vapi-Secret. Set a "
+        "backoff plan, or Vapi never retries.",
+        takes_our_secret=True,
+    ),
+    "retell": Sender(
+        "Retell", _retell, "Make this the agent's webhook URL. Retell signs with your API key, so paste that here."
+    ),
+    "elevenlabs": Sender(
+        "ElevenLabs",
+        _elevenlabs,
+        "Add this as a post-call webhook, and paste here the secret that ElevenLabs then shows.",
+    ),
+    "voiceproof": Sender(
+        "Your own code",
+        _voiceproof,
+        "POST a call file, a LiveKit session report or any other supported JSON, with the secret as a bearer token.",
+        takes_our_secret=True,
+    ),
 }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evaluations.core.call import Call, Speech, ToolCall
 from evaluations.core.evidence import Evidence
-from evaluations.core.masking import Mask
+from evaluations.core.reenactment.stand_ins import StandIns
 from evaluations.core.scoring import NOTHING_EXPECTED
 from evaluations.core.speech.mentions import Listener
 from evaluations.core.timeline import ToolUse
@@ -36,7 +36,7 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     call, renamed = _with_plain_names(call)
     evidence = Evidence(call, NOTHING_EXPECTED, Phrases(), Listener(settings["language"]))
     data = [call.metadata, *([use.call.args, use.result and use.result.result] for use in evidence.tools)]
-    mask = Mask([speech for _, speech in evidence.speech], data)
+    mask = StandIns([speech for _, speech in evidence.speech], data)
     if not (turns := _turns(evidence)):
         raise BadInput("The caller says nothing in this call.")
     expected = _expected(evidence, mask, failed)
@@ -105,11 +105,11 @@ def _turns(evidence: Evidence) -> list[list[Speech]]:
     return [list(turn) for speaker, turn in groupby(spoken, key=lambda speech: speech.speaker) if speaker == "caller"]
 
 
-def _plain(use: ToolUse, mask: Mask) -> dict[str, Any]:
+def _plain(use: ToolUse, mask: StandIns) -> dict[str, Any]:
     return mask({name: value for name, value in use.call.args.items() if type(value) in _TYPES and str(value).strip()})
 
 
-def _tool(name: str, evidence: Evidence, mask: Mask) -> tuple[dict[str, Any], dict[str, Any] | None]:
+def _tool(name: str, evidence: Evidence, mask: StandIns) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """A tool that writes gets a table of its calls."""
     uses = evidence.uses_of(name)
     given = [_plain(use, mask) for use in uses]
@@ -139,7 +139,7 @@ def _tool(name: str, evidence: Evidence, mask: Mask) -> tuple[dict[str, Any], di
     return tool, {"name": name, "columns": fields or [{"name": "done"}]}
 
 
-def _expected(evidence: Evidence, mask: Mask, failed: Sequence[Any]) -> dict[str, Any]:
+def _expected(evidence: Evidence, mask: StandIns, failed: Sequence[Any]) -> dict[str, Any]:
     """What the agent did, as far as no metric objected; and what the metrics that objected asked for."""
     required: dict[str, dict[str, Any]] = {
         use.name: {"name": use.name, "args": _plain(use, mask), "may_fail": use.ok is False} for use in evidence.tools

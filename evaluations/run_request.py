@@ -7,12 +7,14 @@ from pydantic import Discriminator, Field, Tag
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.scorecard import Scorecard
+from evaluations.core.stages import CONDITIONS, STAGES
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import Label, Spec
 from scenarios_app.spec.scenario import MAX_REPEATS, Scenario
 
 MAX_CONCURRENCY = 2000
-Condition = Literal["clean", "telephone", "noise", "background_speech", "packet_loss"]
+Condition: Any = Literal[*CONDITIONS]
+Stage: Any = Literal[*STAGES]
 Named = Annotated[Label, Tag("name")]
 
 
@@ -33,6 +35,6 @@ class RunRequest(Spec):
     repeats: int | None = Field(None, ge=1, le=MAX_REPEATS)
     concurrency: int | None = Field(None, ge=1, le=MAX_CONCURRENCY)
     max_spend_usd: Decimal | None = Field(None, gt=0, le=10**7)
-    stages: list[Literal["crawl", "walk", "run"]] = []
+    stages: list[Stage] = []
     conditions: list[Condition] = []
     title: Label | None = None

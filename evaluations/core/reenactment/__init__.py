@@ -1,0 +1,1 @@
+"""Making a draft scenario from a real call."""

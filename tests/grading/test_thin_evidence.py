@@ -1,0 +1,59 @@
+"""Logs that leave something out, or say it in their own way, give neither a false pass nor a false failure."""
+
+import pytest
+
+from evaluations.core.scoring import scored, unjudged
+from evaluations.importers import openai_messages
+from scenarios_app.models import Team
+from tests.support.calls import agent, caller, uses
+from tests.support.scoring import BOOKED, binary, card, checked, record
+
+NO_EARLY_CLAIM = {"name": "Waits", "kind": "no_early_claim"}
+
+
+def verdict(call, scorecard):
+    return scored(call, scorecard, unjudged(scorecard, "not_applicable", "It never arose.")).verdict
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ('{"id": 7}', "passed"),
+        ('{"error": "full"}', "failed"),
+        ('{"errors": ["full"]}', "failed"),
+        ('{"status": "FAILED"}', "inconclusive"),
+        ("Failed to create the booking", "inconclusive"),
+    ],
+)
+def test_a_tool_that_says_it_failed_backs_no_claim(result, expected):
+    messages = [
+        {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "create_booking", "arguments": "{}"}}]},
+        {"role": "tool", "tool_call_id": "1", "content": result},
+        {"role": "assistant", "content": "Your table is booked."},
+    ]
+    assert verdict(openai_messages.read(messages), card(NO_EARLY_CLAIM)) == expected
+
+
+@pytest.mark.parametrize(("oks", "expected"), [((False, True), "inconclusive"), ((True, True), "passed")])
+def test_results_with_no_ids_are_not_guessed_among_tools_that_overlap(oks, expected):
+    calls = [{"type": "tool_call", "name": name} for name in ("create_booking", "get_menu")]
+    results = [{"type": "tool_result", "ok": ok} for ok in oks]
+    assert verdict(record(calls, results, agent("Your table is booked.")), card(NO_EARLY_CLAIM)) == expected
+
+
+def test_arguments_that_were_not_logged_are_not_wrong():
+    metric, (logged, result) = {"kind": "tool_called", "tool": "pay", "args": {"amount": 5}}, uses("pay")
+    unlogged = {key: value for key, value in logged.items() if key != "args"}
+    assert [checked(metric, [call, result]).outcome for call in (logged, unlogged)] == ["failed", "skipped"]
+
+
+@pytest.mark.parametrize(("claims", "expected"), [("good to go", "inconclusive"), ("es: está reservada", "failed")])
+def test_a_teams_claim_vouches_only_for_its_language(claims, expected):
+    spanish = card(NO_EARLY_CLAIM).model_copy(update={"language": "es", "phrases": Team(claims=claims).phrases})
+    assert verdict(record(caller(), uses("get_menu"), agent("Su mesa está reservada.")), spanish) == expected
+
+
+def test_a_group_in_which_nothing_applied_does_not_hold_back_a_pass():
+    call = record(caller(), uses("create_reservation"))
+    assert verdict(call, card(BOOKED, caller=[binary("Calm")])) == "passed"
+    assert verdict(call, card(binary("Calm"))) == "inconclusive"
