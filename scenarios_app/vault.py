@@ -91,8 +91,8 @@ def audiences(owner: TeamOwned) -> list[str]:
 def reveal(owner: TeamOwned, wanted: list[str]) -> dict[str, str]:
     """For workers only: the secrets by audience."""
     try:
-        found = _held_by(owner).filter(audience__in=wanted)
-        secrets = {each.audience: _cipher().decrypt(each.sealed).decode() for each in found}
+        found = _held_by(owner).filter(audience__in=wanted).values_list("audience", "sealed")
+        secrets = {audience: _cipher().decrypt(sealed).decode() for audience, sealed in found}
     except InvalidToken:
         raise BadInput(
             f"The key of {owner} was saved under another VOICEPROOF_SECRET_KEY. Restore that, or enter the key again."

@@ -7,7 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from evaluations.importers import webhooks
-from evaluations.models import Inbox
+from evaluations.models import Agent, Inbox
 from evaluations.services import deliveries, inboxes
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
@@ -17,12 +17,14 @@ from scenarios_app.spec.files import MEGABYTE
 @csrf_exempt
 @require_POST
 def receive_call(request: HttpRequest, token: str) -> HttpResponse:
-    if not (inbox := Inbox.objects.filter(token=token).select_related("agent").first()):
+    try:
+        inbox = Inbox.objects.get(token=token)
+    except Inbox.DoesNotExist:
         return JsonResponse({"error": "There is no such address. Copy it again from the agent's page."}, status=404)
     if (body := _body(request)) is None:
         return _refuse(inbox, f"The body is over the limit of {deliveries.BODY_LIMIT // MEGABYTE} MB.", 413)
     try:
-        secret = vault.reveal(inbox.agent, [inbox.audience])[inbox.audience]
+        secret = vault.reveal(Agent(pk=inbox.agent_id), [inbox.audience])[inbox.audience]
     except (BadInput, KeyError):
         return _refuse(inbox, "This webhook has no usable secret. An admin must enter it.", 503)
     if refusal := webhooks.verify(inbox.vendor, secret, request.headers, body, time.time()):

@@ -95,7 +95,7 @@ class Call(Record):
     initial_state: State | None = None
     final_state: State | None = None
     cost: Cost | None = None
-    metadata: Row = {}
+    metadata: Row = Field(default_factory=dict)
     source: str | None = Field(None, max_length=40)
     recording_url: str | None = None
     clock_step_ms: Millis = 0

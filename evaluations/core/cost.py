@@ -72,8 +72,8 @@ class Cost(BaseModel):
     transport_usd: Amount | None = None
     total_usd: Amount | None = None
     caller_usd: Amount | None = None
-    usage: list[Usage] = []
-    unpriced: list[str] = []
+    usage: list[Usage] = Field(default_factory=list)
+    unpriced: list[str] = Field(default_factory=list)
     usage_gap: str | None = None  # usage that was never reported, so that no price would make it whole
 
     def with_defaults(self, defaults: CostDefaults) -> "Cost":

@@ -31,7 +31,7 @@ class RowDifference(Result):
     change: Literal["held", "added", "changed", "removed"] = "held"
     expected: Row | None = None
     actual: Row | None = None
-    columns: list[str] = []
+    columns: list[str] = Field(default_factory=list)
 
 
 class CheckResult(Result):
@@ -60,7 +60,7 @@ class Timing(Result):
     missed: int = 0
     interruptions: int = 0
     withheld: bool = False
-    unknown: dict[str, str] = {}
+    unknown: dict[str, str] = Field(default_factory=dict)
 
 
 class MetricResult(Result):
@@ -97,10 +97,10 @@ class Grade(Result):
     verdict: Verdict
     cause: Cause | None = None
     tool_accuracy: float | None = None
-    checks: list[CheckResult] = []
+    checks: list[CheckResult] = Field(default_factory=list)
     timing: Timing
     cost_usd: Usd | None = None
-    cost_parts: dict[str, Usd] = {}
+    cost_parts: dict[str, Usd] = Field(default_factory=dict)
     cost_complete: bool = False
     caller_usd: Usd | None = None
     scorecard: dict[Speaker, GroupResult] | None = None

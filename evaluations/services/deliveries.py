@@ -12,13 +12,15 @@ from itertools import groupby, islice
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Length
+from django.db.models.lookups import LessThan
 from django.utils import timezone
 
 from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
-from evaluations.services import audio, intake, scorecards, scoring
+from evaluations.services import audio, intake, scorecards, scoring, storing
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
 from evaluations.services.intake import Arrival
@@ -32,6 +34,7 @@ from scenarios_app.spec.wording import count
 
 logger = logging.getLogger(__name__)
 BODY_LIMIT = 64 * MEGABYTE
+SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
 AWAY = (InterfaceError, OperationalError, audio.StorageAway)
@@ -95,6 +98,12 @@ class _Digestion:
     def scorecard(self) -> ScorecardVersion | None:
         return scorecards.live_scorecard(self.agent)
 
+    @cached_property
+    def small_bodies(self) -> dict[int, bytes | memoryview]:
+        """Read together. Large ones are read one at a time, to keep memory flat."""
+        small = self.ours.filter(LessThan(Length("body"), SMALL_BODY), agent=self.agent)
+        return dict(small.values_list("pk", "body"))
+
     def digest(self, deliveries: Iterator[Delivery]) -> None:
         for delivery in deliveries:
             with self._answering_for(delivery):
@@ -122,7 +131,10 @@ class _Digestion:
     def _read(self, delivery: Delivery) -> None:
         if delivery.attempts > MOST_ATTEMPTS:
             raise BadInput(f"Reading this was interrupted {MOST_ATTEMPTS} times, and was given up.")
-        body = self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
+        body = (
+            self.small_bodies.get(delivery.pk)
+            or self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
+        )
         calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
         chunk, total, new, scorecard = list[Arrival](), 0, 0, self.scorecard
         try:
@@ -159,13 +171,19 @@ class _Digestion:
         with transaction.atomic():
             every = [each for _, arrivals in waiting for each in arrivals]
             taken = iter(intake.take_in(self.agent, every, self.scorecard))
+            kept = self.ours.filter(pk__in=[delivery.pk for delivery, _ in waiting])
+            still_ours, read = set(kept.select_for_update().values_list("pk", flat=True)), list[Delivery]()
             for delivery, arrivals in waiting:
                 its_own = list(islice(taken, len(arrivals)))
-                outcome = _outcome(len(its_own), sum(each.is_new for each in its_own))
-                only = its_own[0].row.pk if len(its_own) == 1 else None
-                # A body holds more than its call, such as keys that were pressed, and none of that is masked.
-                dropped = {} if only and not self.redactor.is_on else {"body": b""}
-                self._finish(delivery, Delivery.Status.STORED, outcome, call=only, **dropped)
+                delivery.message = _outcome(len(its_own), sum(each.is_new for each in its_own))
+                delivery.call_id = its_own[0].row.pk if len(its_own) == 1 else None
+                delivery.status, delivery.due_at, delivery.token = Delivery.Status.STORED, None, None
+                delivery.body = b""  # or it would be read again, only to be left as it is
+                read += [delivery] * (delivery.pk in still_ours)
+            storing.update_rows(Delivery, read, ["message", "call", "status", "due_at", "token"])
+            # A body holds more than its call, such as keys that were pressed, and none of that is masked.
+            dropped = [delivery.pk for delivery in read if self.redactor.is_on or not delivery.call_id]
+            Delivery.objects.filter(pk__in=dropped).update(body=b"")
 
     def _finish(self, delivery: Delivery, status: str, message: str, **more: object) -> None:
         self.ours.filter(pk=delivery.pk).update(

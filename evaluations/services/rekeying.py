@@ -16,7 +16,8 @@ def rotate(*, forget_unreadable: bool) -> tuple[int, int]:
     """Returns how many secrets and deliveries were moved, and how many no key opens. It is safe to run twice."""
     moved = lost = 0
     for model, field in ((Credential, "sealed"), (Delivery, "body")):
-        for pk in list(model.objects.values_list("pk", flat=True)):
+        holding = model.objects.exclude(body=b"") if model is Delivery else model.objects.all()
+        for pk in list(holding.values_list("pk", flat=True)):
             with transaction.atomic():
                 row = model.objects.filter(pk=pk)
                 if not (sealed := row.select_for_update().values_list(field, flat=True).first()):

@@ -119,9 +119,13 @@ def label_text(name: str, value: Any) -> str:
     return storable(f"{name.strip()}={str(value).strip()}".lower(), 300)
 
 
+def update_rows(model: Any, rows: Sequence[Any], columns: list[str]) -> None:
+    """For rows that are locked. An upsert is one plain statement, where `bulk_update` builds a CASE for every cell."""
+    model.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=columns)
+
+
 def _update(rows: list[Call], columns: list[str]) -> None:
-    # An upsert is one plain statement, where `bulk_update` builds a CASE for every cell.
-    Call.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=columns)
+    update_rows(Call, rows, columns)
     tallying.mark_rows(rows)
 
 

@@ -35,13 +35,24 @@ def as_number(value: Any) -> Decimal | None:
 
 def canonical(value: Any) -> Any:
     """A hashable form that is equal exactly when two plain values count as equal."""
+    if isinstance(value, str):
+        return _remembered_text(value) if len(value) < 100 else _canonical_text(value)
+    if type(value) is int:  # it equals the Decimal, and hashes alike
+        return value
     if (number := as_number(value)) is not None:
         return number
-    if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip().casefold())
     if isinstance(value, dict):
         return frozenset((key, canonical(part)) for key, part in value.items())
     return tuple(map(canonical, value)) if isinstance(value, list) else (type(value), value)
+
+
+def _canonical_text(text: str) -> Any:
+    number = as_number(text)
+    return unicodedata.normalize("NFC", text.strip().casefold()) if number is None else number
+
+
+# Every look-up in a large table goes over the same cells again.
+_remembered_text = lru_cache(maxsize=2**16)(_canonical_text)
 
 
 @lru_cache(maxsize=512)

@@ -21,7 +21,7 @@ def time_all(store, sizes, agent_url):
     yield "the web process", Figure(0, pages.peak_megabytes(web))
     web.terminate()
     yield from ((f"command: {name}", figure) for name, figure in time_upkeep(store))
-    yield from ((f"job: {name}", figure) for name, figure in jobs.time_jobs(store, sizes, jobs.DELETIONS))
+    yield from ((f"job: {name}", figure) for name, figure in jobs.time_jobs(store, sizes, jobs.AFTER_PAGES))
 
 
 def shown(figure):

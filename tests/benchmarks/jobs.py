@@ -39,7 +39,8 @@ JOBS = {
     "count all calls afresh": ("tallying.mark_everything(team)", "tallying.catch_up(team, 3600)"),
     "an idle tick": ("tick.tick()", "tick.tick()"),
 }
-DELETIONS = {
+AFTER_PAGES = {
+    "read an upload of calls stored before": ("", JOBS["read deliveries"][1]),
     "erase a caller": ("", "assert deleting.erase_caller(team, '555 000 0007')"),
     "delete a run": ("", "deleting.delete_run(Run.objects.get(pk=1))"),
     "retention of every call": (

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
@@ -13,6 +12,13 @@ from tests.benchmarks import made_up
 from tests.support.installation import PRELUDE, Installation
 from tests.support.servers import Postgres, Redis
 
+# From a small process, since a child's peak memory starts at its parent's size.
+MEASURE = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_maxrss, file=sys.stderr)
+"""
 ADMIN = """
 from django.test import Client
 client, token = Client(), ApiToken(team=Team.objects.get(), name="Benchmark", role=3)
@@ -82,15 +88,16 @@ class Figure(NamedTuple):
 class Store(Installation):
     def timed(self, *arguments):
         """A whole command. What it printed is left in `output`."""
-        began, self.output = time.perf_counter(), self.folder / "output"
-        with self.output.open("w") as output, (self.folder / "errors").open("w+") as errors:
-            command = [self.program, *map(str, arguments)]
-            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
-            said = (self.folder / "errors").read_text()
-            assert os.waitstatus_to_exitcode(status) in (0, 1), said
-            assert "Traceback" not in said, said
-        return Figure(time.perf_counter() - began, usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10))
+        self.output = self.folder / "output"
+        command = [sys.executable, "-S", "-c", MEASURE, self.program, *map(str, arguments)]
+        with self.output.open("w") as output:
+            done = subprocess.run(
+                command, env=self.env, cwd=self.folder, stdout=output, stderr=subprocess.PIPE, text=True
+            )
+        status, seconds, peak = map(float, done.stderr.splitlines()[-1].split())
+        assert status in (0, 1), done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return Figure(seconds, peak / 2 ** (20 if sys.platform == "darwin" else 10))
 
     def timed_job(self, set_up, job):
         code = f"{PRELUDE}\nimport time\n{set_up}\nbegan = time.perf_counter()\n{job}\n"

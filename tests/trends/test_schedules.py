@@ -316,7 +316,7 @@ def test_several_schedulers_fire_each_schedule_once_and_its_regression_is_told_o
         either.spawn("worker")
     either.python(f"HOOK = {json.dumps(hook.url)}\n{SET_UP}")
     wait_for(lambda: len(hook.bodies) >= 6, 120)
-    wait_for(lambda: either.python("print(json.dumps(not StaleBlock.objects.exists()))"))
+    either.wait_until("not StaleBlock.objects.exists()")
     assert sorted(body["title"] for body in hook.bodies) == [f"{number}: regression" for number in range(6)]
     counts = "[Run.objects.count(), sum(json.loads(t.document)['failed'] for t in DayTally.objects.all())]"
     assert either.python(f"print({counts})") == [7, 60]

@@ -42,6 +42,7 @@ class Theatre:
         # What the team's own system would do to its data cannot be known here, so that is left out.
         self.state_is_hidden = stage.backend.shares_state and self.expected.checks_state
         self.scenario = scenario
+        self._grades: dict[str, Grade] = {}
 
     def sandbox_after(self, moves: list[Move]) -> Sandbox:
         sandbox = Sandbox(self.stage)
@@ -51,6 +52,12 @@ class Theatre:
         return sandbox
 
     def grade(self, moves: list[Move]) -> Grade:
+        """Planning asks about the same moves many times."""
+        if (key := repr(moves)) not in self._grades:
+            self._grades[key] = self._act_and_grade(moves)
+        return self._grades[key]
+
+    def _act_and_grade(self, moves: list[Move]) -> Grade:
         sandbox = Sandbox(self.stage)
         events: list[dict[str, Any]] = [{"type": "speech", "speaker": "caller", "text": "Hello."}]
         for number, move in enumerate(moves):

@@ -151,7 +151,8 @@ class IdealAgent:
         """Arguments to try: those asked for, completed from an expected row or else from a row that exists."""
         links = list(sources(tool))
         tables = dict.fromkeys(table for table, _ in links)
-        asked = [(table, row) for table in tables for row in self._expected_rows(table)[:ROWS_TRIED]]
+        only_adds = all(isinstance(step, tools.Insert) for step in tool.steps)
+        asked = [(table, row) for table in tables for row in self._expected_rows(table, only_adds)[:ROWS_TRIED]]
         seen = []
         for table, row in [*asked, ("", {})]:
             wish = {s.arg: row[s.column] for t, s in links if t == table and s.column in row and s.arg and _is_set(s)}
@@ -211,11 +212,13 @@ class IdealAgent:
         made = [text for pattern in patterns for text in examples.matching(pattern)]
         return [*elsewhere, *made, *examples.ordinary(parameter, self.theatre.stage.today)[:1], *bounds]
 
-    def _expected_rows(self, table: str) -> list[Row]:
+    def _expected_rows(self, table: str, only_to_come: bool) -> list[Row]:
         """Rows that still have to come about, or to go."""
         if self.theatre.state_is_hidden:
             return []
-        wrong = [row for row in self._wrong_rows([]) if row.table == table]
+        wrong = [
+            row for row in self._wrong_rows([]) if row.table == table and not (only_to_come and row.expected is None)
+        ]
         return [row.expected if row.expected is not None else row.actual or {} for row in wrong]
 
     def _closing_words(self) -> str:

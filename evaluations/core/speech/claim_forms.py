@@ -4,8 +4,9 @@ Patterns read the text of `sentences`: lower case, contractions opened, one spac
 """
 
 import re
-from functools import cache
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal
 
 from evaluations.core.actions import Action
 from evaluations.core.speech.vocabulary import OTHER_VERB, VERB, WORK, one_of
@@ -16,14 +17,20 @@ Kind = Literal["act", "state", "whole", "hint"]
 _WORD_START = "(?<![^ ])"
 
 
-class Form(NamedTuple):
+@dataclass(frozen=True)
+class Form:
     kind: Kind
-    pattern: re.Pattern[str]
+    source: str
     action: Action | None = None
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiling them all would add a tenth of a second to every command's start."""
+        return re.compile(f"{_WORD_START}{self.source}")
 
 
 def _forms(kind: Kind, *patterns: str, action: Action | None = None) -> list[Form]:
-    return [Form(kind, re.compile(f"{_WORD_START}{pattern}"), action) for pattern in patterns]
+    return [Form(kind, pattern, action) for pattern in patterns]
 
 
 LEAD = f"(?:{one_of('and so but now then well just right good sure oh yes that_is_it')})*"
@@ -148,5 +155,5 @@ FORMS = [
 @cache
 def any_form() -> re.Pattern[str]:
     """Most clauses fit no form, and one search says so in a quarter of the time."""
-    bodies = (form.pattern.pattern.removeprefix(_WORD_START).replace("(?P<verb>", "(?:") for form in FORMS)
+    bodies = (form.source.replace("(?P<verb>", "(?:") for form in FORMS)
     return re.compile(f"{_WORD_START}(?:{'|'.join(bodies)})")

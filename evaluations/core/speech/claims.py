@@ -63,7 +63,7 @@ def _claims(
 def _own_forms(phrases: tuple[str, ...]) -> list[Form]:
     texts = ("".join(sentence.text for sentence in sentences(phrase.split())) for phrase in phrases)
     alternatives = "|".join(re.escape(text) for text in texts if text)
-    return [Form("act", re.compile(rf"(?<![^ ])(?P<own>{alternatives})"))] if alternatives else []
+    return [Form("act", f"(?P<own>{alternatives})")] if alternatives else []
 
 
 class _Reading:
