@@ -66,19 +66,24 @@ class Claude:
 
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         self._url, self._key = url, key
+        self._worked: httpx2.Request | None = None
+
+    @cached_property
+    def _http(self) -> httpx2.AsyncClient:
+        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
+        transport = AiohttpTransport(client=_guarded_session) if self._url else None
+        return anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False, transport=transport)
 
     @cached_property
     def sdk(self) -> anthropic.AsyncAnthropic:
-        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
         # The environment's extra headers can hold a gateway's key, so a typed address gets them blank.
         names = [line.partition(":")[0].strip() for line in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()]
-        transport = AiohttpTransport(client=_guarded_session) if self._url else None
         return anthropic.AsyncAnthropic(
             base_url=self._url,
             api_key=self._key or ("none" if self._url else None),
             default_headers=dict.fromkeys(filter(None, names), "") if self._url else None,
             max_retries=0,  # our throttle retries, so that it sees each 429 and can slow the whole run
-            http_client=anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False, transport=transport),
+            http_client=self._http,
         )
 
     @property
@@ -99,8 +104,28 @@ class Claude:
     async def create(self, request: dict[str, Any], seconds: float) -> Message:
         # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
         async with self.translating(seconds):
-            response = await self.sdk.post(self._messages_url, content=to_json(request), cast_to=httpx2.Response)
+            if self._worked:
+                response = await self._send_like(self._worked, to_json(request))
+            else:
+                response = await self.sdk.post(self._messages_url, content=to_json(request), cast_to=httpx2.Response)
+                self._worked = None if self.sdk.custom_auth else response.request  # a token must be kept fresh
             return Message.model_validate_json(response.content)
+
+    async def _send_like(self, earlier: httpx2.Request, body: bytes) -> httpx2.Response:
+        """Half of the rest goes on working out the same address and headers again."""
+        headers = [(name, value) for name, value in earlier.headers.raw if name.lower() != b"content-length"]
+        request = httpx2.Request("POST", earlier.url, headers=headers, content=body, extensions=earlier.extensions)
+        if (response := await self._http.send(request)).is_success:
+            return response
+        try:
+            said = response.json()
+        except ValueError:
+            said = response.text
+        raise self._outage_of(response, said)
+
+    def _outage_of(self, response: httpx2.Response, body: Any) -> Outage:
+        keys = [self.sdk.api_key, self.sdk.auth_token]
+        return outage.from_status(WHO, response.status_code, body, response.headers, keys)
 
     async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[], None]) -> Message:
         async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
@@ -129,11 +154,9 @@ class Claude:
             async with asyncio.timeout(seconds):
                 yield
         except anthropic.APIStatusError as error:
-            if (status := error.status_code) == 200:  # an error event in a stream
+            if error.status_code == 200:  # an error event in a stream
                 raise outage.from_event(WHO, error.body, self.sdk.api_key) from None
-            raise outage.from_status(
-                WHO, status, error.body, error.response.headers, [self.sdk.api_key, self.sdk.auth_token]
-            ) from None
+            raise self._outage_of(error.response, error.body) from None
         except TimeoutError:
             raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:

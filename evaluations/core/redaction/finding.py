@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER, Run, is_iban, parts_of_cards, runs_in
@@ -10,13 +9,12 @@ from scenarios_app.spec.values import compiled
 
 SHOWN_OF_A_CARD = 4
 CUE_WITHIN = 60
-CUE = re.compile(
-    r"(?<![a-z])(?:card.?(?:number|details|no\b)|(?:credit|debit).card|(?:number|digits) on (?:the|your) (?:front|card)"
+ANY_CUE = (
+    r"card.?(?:number|details|no\b)|(?:credit|debit).card|(?:number|digits) on (?:the|your) (?:front|card)"
     r"|long number|cv[vc]2?|security.code|(?:digits?|code) on the back|pin|pass.?(?:code|word)"
-    r"|(?:one.time|verification).code|(?:your|my) social|social.security|ssn|routing.number|sort.code|bank.account"
-    r"|iban)(?![a-z])",
-    re.I,
+    r"|(?:one.time|verification).code|(?:your|my) social|social.security|ssn|routing.number|sort.code|bank.account|iban"
 )
+CUE = re.compile(rf"(?<![a-z])(?:{ANY_CUE})(?![a-z])", re.I)
 _ONLY_THE_END = re.compile(r"\b(?:end(?:s|ing)(?: in| with)?|last (?:four|4)\b[^.?!\d]{0,30})\W*$", re.I)
 _NOT_BEFORE = re.compile(r"[$£€+]$|\d[.:]$")
 _NOT_AFTER = re.compile(r" ?(?:dollars|pounds|euros|cents|percent|%|[ap]\.?m\b|o'clock)|:\d", re.I)
@@ -50,7 +48,12 @@ class Finder:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns, self._known = patterns, set[str]()
-        self._runs = cache(lambda text: list(runs_in(text)))
+        self._runs_by_text: dict[str, list[Run]] = {}
+
+    def _runs(self, text: str) -> list[Run]:
+        if text not in self._runs_by_text:
+            self._runs_by_text[text] = list(runs_in(text))
+        return self._runs_by_text[text]
 
     def learn_cards(self, said: Iterable[str]) -> None:
         """From all that one speaker said, before any of it is edited."""

@@ -24,8 +24,9 @@ _REPEATS = {"double": 2, "triple": 3}
 _PIECE = rf"(?:[0-9{HIDDEN_DIGIT}]|\b(?:{'|'.join(WORDS)})\b)"
 _FILLER = "uh|um|er|erm|ah|hmm|ok|okay|sorry|dash|space|and|then"
 _GAP = f"(?:[\\s\u00a0\u202f,;.…/–—-]{{1,4}}(?:(?:{_FILLER})\\b[ ,.…]{{1,4}}){{0,2}})?"
+_INITIALS = "".join({word[0] for word in WORDS})
 _PIECES = re.compile(_PIECE, re.I)
-_RUN = re.compile(rf"(?<!\w){_PIECE}(?:{_GAP}{_PIECE}){{0,200}}(?!\w)", re.I)
+_RUN = re.compile(rf"(?<!\w)(?=[0-9{HIDDEN_DIGIT}{_INITIALS}]){_PIECE}(?:{_GAP}{_PIECE}){{0,200}}(?!\w)", re.I)
 # For re2: whether a text can hold a run of three digits at all.
 ANY_RUN = rf"\d\W{{0,4}}\d|{_PIECE}{_GAP}{_PIECE}"
 _CARD = re.compile(r"(?:4\d|5[1-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[0689]\d{12}")

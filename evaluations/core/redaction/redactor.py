@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from evaluations.core.actions import words_of
 from evaluations.core.call import CALLER_NUMBER, Call, Event, Fault, Speech, ToolCall, Word
-from evaluations.core.redaction.finding import CUE, Edit, Finder, applied, hidden
+from evaluations.core.redaction.finding import ANY_CUE, CUE, Edit, Finder, applied, hidden
 from evaluations.core.redaction.numbers import ANY_RUN, WORDS
 from scenarios_app.spec.values import compiled
 
@@ -53,13 +54,15 @@ class _Reading:
         self._redactor, self._finder = redactor, Finder(redactor.patterns)
         self._was_asked = False
         said = [event for event in call.events if type(event) is Speech]
-        self._has_numbers = redactor.may_hide_in("\n".join(f"{each.text}\n{_joined(each.words)}" for each in said))
-        for speaker in ("caller", "agent") if self._has_numbers else ():
-            self._finder.learn_cards(e.text for e in said if e.speaker == speaker and redactor.may_hide_in(e.text))
+        # Most turns hold no number and most calls no cue, which RE2 tells far sooner than the full reading would.
+        self._has_cues = bool(compiled(ANY_CUE).search("\n".join(each.text for each in said).encode(errors="replace")))
+        self._numbered = {each.text for each in said if redactor.may_hide_in(each.text)}
+        for speaker in ("caller", "agent") if self._numbered else ():
+            self._finder.learn_cards(e.text for e in said if e.speaker == speaker and e.text in self._numbered)
 
     def event(self, event: Event) -> Event:
         if isinstance(event, Speech):
-            return self._speech(event) if self._has_numbers else event
+            return self._speech(event)
         if isinstance(event, ToolCall):
             update = {"args": self.data(event.args), "unreadable_args": self.data(event.unreadable_args)}
         elif isinstance(event, Fault):
@@ -69,14 +72,14 @@ class _Reading:
         return _with(event, update)
 
     def _speech(self, speech: Speech) -> Speech:
-        if speech.speaker == "agent":
+        if self._has_cues and speech.speaker == "agent":
             self._follow(speech.text)
         update: dict[str, Any] = {}
-        if self._redactor.may_hide_in(speech.text) and (edits := self._spoken(speech.text)):
+        if speech.text in self._numbered and (edits := self._spoken(speech.text)):
             update["text"] = applied(speech.text, edits)
         if speech.words and self._redactor.may_hide_in(joined := _joined(speech.words)):
             update["words"] = _edited(speech.words, sorted(self._spoken(joined)))
-        return _with(speech, update)
+        return _with(speech, update) if update else speech
 
     def _spoken(self, text: str) -> list[Edit]:
         return self._finder.edits(text, was_asked=self._was_asked, is_spoken=True)
@@ -100,7 +103,7 @@ class _Reading:
             return [self.data(part, key) for part in value]
         if type(value) not in (str, int):
             return value
-        text, is_secret = str(value), bool(_SECRET_FIELD.search(" ".join(words_of(key))))
+        text, is_secret = str(value), _is_secret_field(key)
         if key.lower().endswith("password"):
             return hidden(text)
         if key == CALLER_NUMBER:  # erasing a caller goes by it, so what was said cannot get it masked
@@ -108,6 +111,11 @@ class _Reading:
         if not self._redactor.may_hide_in(text) or not (edits := self._finder.edits(text, was_asked=is_secret)):
             return value
         return applied(text, edits)
+
+
+@lru_cache(maxsize=4096)
+def _is_secret_field(key: str) -> bool:
+    return bool(_SECRET_FIELD.search(" ".join(words_of(key))))
 
 
 def _with(event: Any, update: dict[str, Any]) -> Any:
