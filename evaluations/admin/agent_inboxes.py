@@ -12,7 +12,7 @@ from django.urls import reverse
 from evaluations.admin.shared import agent_page, author_of
 from evaluations.importers.webhooks import SENDERS
 from evaluations.models import Agent, Inbox
-from evaluations.services import deliveries, inboxes
+from evaluations.services import inboxes, receiving
 from scenarios_app import vault
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -71,7 +71,7 @@ def set_up_inbox(request: TeamRequest, pk: int) -> HttpResponse:
 def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:
     agent, files = _agent(request, pk), request.FILES.getlist("files")
     speaker = request.POST.get("agent_speaker", "")
-    if large := next((file for file in files if (file.size or 0) > deliveries.BODY_LIMIT), None):
+    if large := next((file for file in files if (file.size or 0) > receiving.BODY_LIMIT), None):
         messages.error(
             request, f"Nothing was taken: {large.name} is over 64 MB. Use voiceproof import for such a file."
         )
@@ -80,7 +80,7 @@ def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:
     else:
         with transaction.atomic():
             for file in files:
-                deliveries.receive(agent.pk, agent.team_id, file.name or "upload", file.read(), speaker)
+                receiving.receive(agent, file.name or "upload", file.read(), speaker)
         messages.success(
             request, f"Took {count(len(files), 'file')}. What was in each shows under the last deliveries."
         )

@@ -11,7 +11,7 @@ from django.urls import URLPattern
 from evaluations.admin.filters import team_filter
 from evaluations.admin.shared import part
 from evaluations.models import Agent, Delivery
-from evaluations.services import deliveries
+from evaluations.services import receiving
 from evaluations.services.privacy import redactor_of
 from scenarios_app import vault
 from scenarios_app.admin.base import RecordAdmin, page, url_of
@@ -51,7 +51,7 @@ class DeliveryAdmin(RecordAdmin):
 
     @admin.action(description="Replay", permissions=["change"])
     def replay_these(self, request: TeamRequest, rows: QuerySet[Delivery]) -> None:
-        messages.success(request, f"Replaying {deliveries.replay(rows)}.")
+        messages.success(request, f"Replaying {receiving.replay(rows)}.")
 
     def routes(self) -> list[URLPattern]:
         return [
@@ -71,7 +71,7 @@ class DeliveryAdmin(RecordAdmin):
     def replay(self, request: TeamRequest, pk: int) -> HttpResponse:
         delivery = self.row(request, pk)
         speaker = request.POST.get("agent_speaker", "")
-        deliveries.replay(Delivery.objects.filter(pk=delivery.pk), agent_speaker=speaker)
+        receiving.replay(Delivery.objects.filter(pk=delivery.pk), agent_speaker=speaker)
         return redirect(url_of(delivery))
 
     def download(self, request: TeamRequest, pk: int) -> HttpResponse:

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Protocol
 
 from django.conf import settings
@@ -53,6 +54,14 @@ def logged(job: str) -> Iterator[None]:
     logger.info("%s took %s s", job, seconds, extra={"job": job, "seconds": seconds})
 
 
+@cache
+def _queue(name: str) -> Any:
+    """django-rq would connect anew each time."""
+    import django_rq
+
+    return django_rq.get_queue(name)
+
+
 def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bool:
     """False if the job was not delivered. `copies` asks for several workers where there are several."""
     assert not transaction.get_connection().in_atomic_block, "a worker could start before the commit"
@@ -60,11 +69,10 @@ def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bo
         return embedded.submit(queue, job, *args)
     if not settings.REDIS_URL:
         return False
-    import django_rq
     import redis
 
     try:
-        target = django_rq.get_queue(queue)
+        target = _queue(queue)
         waiting = set(target.get_job_ids())
         for copy in range(copies):
             # RQ's own `unique` would also refuse an id whose job has ended.
@@ -81,10 +89,9 @@ def is_reachable() -> bool:
     """Whether a job could be delivered."""
     if not settings.REDIS_URL:
         return True
-    import django_rq
     import redis
 
     try:
-        return bool(django_rq.get_connection().ping())
+        return bool(_queue("default").connection.ping())
     except redis.RedisError:
         return False

@@ -1,4 +1,4 @@
-"""Webhook bodies and uploads: stored first, and digested by a worker."""
+"""The job that reads stored webhook bodies and uploads into calls."""
 
 import base64
 import binascii
@@ -14,7 +14,6 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.db.models.lookups import LessThan
-from django.utils import timezone
 
 from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
@@ -26,46 +25,17 @@ from evaluations.services.importing import CHUNK
 from evaluations.services.intake import Arrival
 from evaluations.services.privacy import redactor_of
 from evaluations.speech import extra
-from evaluations.speech.audio import is_audio
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 from scenarios_app.spec.wording import count
 
 logger = logging.getLogger(__name__)
-BODY_LIMIT = 64 * MEGABYTE
 SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
 AWAY = (InterfaceError, OperationalError, audio.StorageAway)
 Waiting = list[tuple[Delivery, list[Arrival]]]
-
-
-def receive(agent_id: int, team_id: int, source: str, body: bytes, agent_speaker: str = "") -> Delivery:
-    delivery = Delivery.objects.create(
-        team_id=team_id,
-        agent_id=agent_id,
-        source=source[-200:],
-        body=vault.seal(body),
-        is_recording=is_audio(body[:16], source) or b'"post_call_audio"' in body[:200] + body[-200:],
-        agent_speaker=_name(agent_speaker),
-        due_at=timezone.now(),
-    )
-    job, queue = (digest_recordings, "default") if delivery.is_recording else (digest_deliveries, "calls")
-    transaction.on_commit(lambda: enqueue(job, queue=queue))
-    return delivery
-
-
-def _name(typed: str) -> str:
-    return "".join(filter(str.isprintable, typed))[:200].strip()
-
-
-def replay(deliveries: QuerySet[Delivery], agent_speaker: str | None = None) -> int:
-    changes = {} if agent_speaker is None else {"agent_speaker": _name(agent_speaker)}
-    again = deliveries.filter(status__in=[Delivery.Status.UNREADABLE, Delivery.Status.STORED]).exclude(body=b"")
-    return again.update(
-        status=Delivery.Status.WAITING, message="", attempts=0, token=None, due_at=timezone.now(), **changes
-    )
 
 
 def digest_deliveries() -> None:

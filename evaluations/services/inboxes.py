@@ -1,7 +1,9 @@
 """An agent's webhooks."""
 
 import secrets
+import time
 from datetime import timedelta
+from functools import lru_cache
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,8 +11,25 @@ from django.utils import timezone
 from evaluations.importers.webhooks import SENDERS
 from evaluations.models import Agent, Inbox
 from evaluations.services.authoring import Author, set_secrets
+from scenarios_app import vault
+from scenarios_app.spec.base import BadInput
 
 NOTE_REFUSALS_EVERY = timedelta(seconds=5)
+
+
+def find(token: str) -> tuple[Inbox, str | None] | None:
+    """With its secret, if that can be used. Other processes learn of a change within a second."""
+    return _found(token, int(time.monotonic()))
+
+
+@lru_cache(maxsize=256)
+def _found(token: str, second: int) -> tuple[Inbox, str | None] | None:
+    if not (inbox := Inbox.objects.filter(token=token).select_related("agent").first()):
+        return None
+    try:
+        return inbox, vault.reveal(inbox.agent, [inbox.audience]).get(inbox.audience)
+    except BadInput:
+        return inbox, None
 
 
 @transaction.atomic
@@ -21,15 +40,18 @@ def set_up_inbox(author: Author, agent: Agent, vendor: str, secret: str) -> None
         secret = secrets.token_urlsafe(32)
     if secret.strip():  # ElevenLabs shows its secret only once it has been given the address
         set_secrets(author, agent, {inbox.audience: secret})
+    _found.cache_clear()
 
 
 @transaction.atomic
 def close_inbox(author: Author, inbox: Inbox) -> None:
     set_secrets(author, inbox.agent, {inbox.audience: None})
     inbox.delete()
+    _found.cache_clear()
 
 
 def note_refusal(inbox: Inbox, reason: str) -> None:
     now = timezone.now()
     if not (inbox.refusal and inbox.refused_at) or now - inbox.refused_at > NOTE_REFUSALS_EVERY:
-        Inbox.objects.filter(pk=inbox.pk).update(refused_at=now, refusal=reason[:300])
+        inbox.refused_at, inbox.refusal = now, reason[:300]
+        Inbox.objects.filter(pk=inbox.pk).update(refused_at=now, refusal=inbox.refusal)

@@ -8,7 +8,7 @@ import pytest
 from django.test import Client
 
 from evaluations.models import Agent, Call, Run
-from evaluations.services import deliveries
+from evaluations.services import receiving
 from evaluations.services.starters import install_starter
 from scenarios_app.models import ApiToken, Role, Scenario, Team
 from tests.support.calls import scenario_file
@@ -32,7 +32,7 @@ def run(team, serve):
 
 def every_route(run):
     ids = {"runs": run.pk, "calls": Call.objects.first().pk, "scenarios": Scenario.objects.first().pk}
-    ids["deliveries"] = deliveries.receive(Agent.objects.get().pk, run.team_id, "Secret agent", b"{}").pk
+    ids["deliveries"] = receiving.receive(Agent.objects.get(), "Secret agent", b"{}").pk
     query = f"?kind=test&before={run.pk}&after={run.pk}"
     for path, methods in Client().get("/api/v1/openapi.json").json()["paths"].items():
         filled = path.replace("{pk}", str(ids.get(path.split("/")[3])))

@@ -3,8 +3,8 @@
 SET_UP = """
 from datetime import timedelta
 from django.utils import timezone
-from evaluations.services import authoring, deleting, deliveries, playing, regrades, regressions, retention
-from evaluations.services import runs, scheduling, scoring, tallying, tick
+from evaluations.services import authoring, deleting, deliveries, playing, receiving, regrades, regressions
+from evaluations.services import retention, runs, scheduling, scoring, tallying, tick
 from tests.benchmarks import made_up
 import anthropic, evaluations.simulation.lab
 team, line = Team.objects.get(), Agent.objects.get(name="Line")
@@ -12,7 +12,7 @@ production = Call.objects.filter(kind="production")
 """
 RECEIVE = """
 for number in range(CALLS, 2 * CALLS):
-    deliveries.receive(line.pk, team.pk, "Your own code", json.dumps(made_up.call(number)).encode())
+    receiving.receive(line, "Your own code", json.dumps(made_up.call(number)).encode())
 """
 SCHEDULE = """
 suite = Suite.objects.create(team=team, name="All")

@@ -61,7 +61,7 @@ def test_from_a_failed_production_call_to_a_label_a_scenario_and_a_run_that_fail
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.services import deliveries, scorecards, scoring
+from evaluations.services import receiving, deliveries, scorecards, scoring
 from scenarios_app import publishing
 import time
 team = Team.objects.get()
@@ -69,7 +69,7 @@ agent = publishing.publish(Agent(team=team, evaluation_enabled=True), AgentSpec.
 for metric in METRICS:
     scorecards.add_metric(agent, "agent", publishing.publish(Metric(team=team), MetricFile.model_validate(metric).root))
 for call in CALLS:
-    deliveries.receive(agent.pk, team.pk, "test", json.dumps(call).encode())
+    receiving.receive(agent, "test", json.dumps(call).encode())
 deadline = time.monotonic() + 60
 while Call.objects.filter(verdict="failed").count() < 2 and time.monotonic() < deadline:
     time.sleep(0.1)

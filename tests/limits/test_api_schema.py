@@ -16,7 +16,7 @@ from schemathesis.specs.openapi import checks
 
 from evaluations.api.v1 import routes
 from evaluations.models import Call
-from evaluations.services import deliveries
+from evaluations.services import receiving
 from evaluations.services.starters import install_starter
 from scenarios_app.models import ApiToken, Role, Scenario
 from tests.limits.mutations import examples, mutated_json
@@ -64,7 +64,7 @@ def api(team, serve, monkeypatch):
     for signal in (signals.request_started, signals.request_finished):  # they would end the test's transaction
         signal.disconnect(close_old_connections)
     ids = {"runs": run.pk, "calls": Call.objects.first().pk, "scenarios": Scenario.objects.first().pk}
-    ids["deliveries"] = deliveries.receive(run.agent_version.owner_id, run.team_id, "upload", b"{}").pk
+    ids["deliveries"] = receiving.receive(run.agent_version.owner, "upload", b"{}").pk
     config = schemathesis.Config.from_dict(
         {"cache": {"enabled": False}, "generation": {"with-security-parameters": False}}
     )

@@ -5,7 +5,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from evaluations.models import Agent
 from evaluations.queueing import presence
-from evaluations.services.deliveries import receive
+from evaluations.services.receiving import receive
 from portal.middleware import limits, machines
 from tests.api.test_api import client_of
 from tests.support.playing import agent_spec, planned
@@ -13,7 +13,7 @@ from tests.support.playing import agent_spec, planned
 
 def test_pages_and_metrics_tell_of_waiting_work_and_of_no_worker(team, member, settings):
     planned(team, agent_spec("http://127.0.0.1:1"), repeats=7)
-    receive(Agent.objects.get().pk, team.pk, "test", b"{}")
+    receive(Agent.objects.get(), "test", b"{}")
     viewer, monitor = member("viewer"), Client(HTTP_HOST="any-address", headers={"Authorization": "Bearer watching"})
     page = viewer.get("/evaluations/process/")
     assert [(each.work.label, each.waiting) for each, _ in page.context["backlog"] if each.waiting] == [

@@ -21,10 +21,10 @@ from tests.support.services import error, http_agent
 
 SECRET = "sk-never-shown-0123456789"
 STORE = f"""
-from evaluations.services.deliveries import receive
+from evaluations.services.receiving import receive
 from scenarios_app import vault
 agent = Agent.objects.create(team=Team.objects.create(name="Ours"), name="Line")
-vault.store(agent, "anthropic", {SECRET!r}), receive(agent.pk, agent.team_id, "test", b"raw")
+vault.store(agent, "anthropic", {SECRET!r}), receive(agent, "test", b"raw")
 """
 READ = """
 from scenarios_app import vault

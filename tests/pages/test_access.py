@@ -26,7 +26,7 @@ from evaluations.models import (
     Watch,
 )
 from evaluations.services import audio
-from evaluations.services.deliveries import receive
+from evaluations.services.receiving import receive
 from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
 from evaluations.speech.audio import Audio
@@ -129,7 +129,7 @@ def rows(team, member, serve):
     Price.objects.create(team=team, model="m", input=1, output=1)
     member("viewer")
     install_starter_metrics(team)
-    receive(Agent.objects.get().pk, team.pk, "upload", b"Secret agent")
+    receive(Agent.objects.get(), "upload", b"Secret agent")
     Regrade.objects.create(team=team, title="Secret agent", planned=1)
     audio.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
     file = audio.save_file(team.pk, b"Secret agent", "flac")

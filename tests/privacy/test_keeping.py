@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from evaluations.models import Call, Delivery, Discard, Origin, Recording, Take
-from evaluations.services import audio, deleting, deliveries, retention
+from evaluations.services import audio, deleting, deliveries, receiving, retention
 from evaluations.speech.audio import Audio
 from scenarios_app import publishing
 from scenarios_app.models import AuditEntry, Scenario, Team
@@ -47,7 +47,7 @@ def test_a_card_reaches_neither_the_disk_nor_the_judge_nor_a_page(line, anthropi
     assert "5100" not in author.get(f"/evaluations/delivery/{broken}/change/").text
     assert "hidden afterwards" in anthropic.bodies[0]["messages"][0]["content"]
     assert "5105 1051" in member("admin").get(f"/evaluations/delivery/{broken}/download/").text
-    assert deliveries.replay(Delivery.objects.filter(status="stored")) == 0
+    assert receiving.replay(Delivery.objects.filter(status="stored")) == 0
 
 
 def test_a_team_adds_patterns_or_turns_masking_off(line, team, member):
@@ -100,7 +100,7 @@ def test_a_callers_number_is_known_in_any_spelling_and_behind_much_metadata(line
 def test_deleting_waits_for_a_late_event_and_spares_a_longer_id(line, team):
     line.deliver(first := call(1), json.dumps(call(10, number="")).encode()[:-1])
     row = Call.objects.get()
-    deliveries.receive(row.agent_id, team.pk, "Your own code", json.dumps(first).encode())
+    receiving.receive(row.agent, "Your own code", json.dumps(first).encode())
     with pytest.raises(BadInput, match="still waiting"):
         deleting.delete_call(row)
     deliveries.digest_deliveries()

@@ -5,7 +5,7 @@ import pytest
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.models import Agent, Metric, ScorecardEntry
-from evaluations.services import deliveries, scoring
+from evaluations.services import deliveries, receiving, scoring
 from scenarios_app import publishing
 
 
@@ -26,9 +26,7 @@ def line(transactional_db, team):
 
     def deliver(*bodies):
         for body in bodies:
-            deliveries.receive(
-                agent.pk, team.pk, "test", body if isinstance(body, bytes) else json.dumps(body).encode()
-            )
+            receiving.receive(agent, "test", body if isinstance(body, bytes) else json.dumps(body).encode())
         deliveries.digest_deliveries()
         scoring.score_new_calls()
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from retell.lib.webhook_auth import symmetric
 
 from evaluations.models import Call, Delivery, Grading, GradingTask, Inbox, JudgeBatch, JudgeSpend, Metric, Regrade
-from evaluations.services import claiming, deliveries, scorecards, scoring
+from evaluations.services import claiming, receiving, scorecards, scoring
 from evaluations.services.judging import spent_today
 from tests.support.calls import agent, call_file, caller, good_call
 from tests.support.playing import agent_spec, planned, played
@@ -133,7 +133,7 @@ def test_work_that_a_dead_worker_claimed_is_taken_up_and_its_late_result_is_drop
 
 def test_work_that_keeps_killing_its_worker_is_given_up_and_shown(line):
     line.use(BOOKED)
-    deliveries.receive(line.pk, line.team_id, "test", b"{}")
+    receiving.receive(line, "test", b"{}")
     Delivery.objects.update(attempts=claiming.MOST_ATTEMPTS)
     line.deliver()
     assert "given up" in Delivery.objects.get(status="unreadable").message

@@ -14,7 +14,8 @@ KEY = "the key of the stored data, which guards nothing"
 FILL = """
 from decimal import Decimal
 from django.test import Client
-from evaluations.services import audio, deliveries, inboxes, notifying, reenacting, regrades, scoring, tallying
+from evaluations.services import audio, deliveries, inboxes, notifying, receiving, reenacting
+from evaluations.services import regrades, scoring, tallying
 from evaluations.services.authoring import Author
 from evaluations.speech.audio import Audio
 from scenarios_app import vault
@@ -23,7 +24,7 @@ call, author = Call.objects.filter(kind="production", verdict="failed").first(),
 agent, ours = call.agent, {"team": team}
 inboxes.set_up_inbox(author, agent, "retell", "a stored key")
 for body in (call.evidence.document.encode(), b'{"events": ['):
-    deliveries.receive(agent.pk, team.pk, "Your own code", body)
+    receiving.receive(agent, "Your own code", body)
 deliveries.digest_deliveries()
 regrades.start(team, regrades.plan(team, Call.objects.filter(pk=call.pk), []), user, batched=False)
 scoring.score_regrades()
@@ -40,7 +41,7 @@ RubricLabel.objects.create(**ours, metric=rubric, call=call, reviewer="a test", 
 token = ApiToken(**ours, name="CI")
 token.mint(), token.save()
 Team.objects.update(time_zone="Europe/Madrid", claims="está reservado", mask_patterns="POL-[0-9]+")
-deliveries.receive(agent.pk, team.pk, "Your own code", b'{"id": "waiting", "events": []}')
+receiving.receive(agent, "Your own code", b'{"id": "waiting", "events": []}')
 tallying.catch_up(Team.objects.get(), 60)
 """
 

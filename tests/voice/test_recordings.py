@@ -15,7 +15,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Call, Delivery, Recording, Take
 from evaluations.reach import may_reach
-from evaluations.services import deliveries
+from evaluations.services import deliveries, receiving
 from evaluations.services.fetching import fetch_recordings
 from evaluations.speech import conditions, files, sound
 from scenarios_app import publishing
@@ -129,7 +129,7 @@ def test_an_uploaded_recording_becomes_a_call_with_a_player_and_only_once(agent,
 
 
 def deliver(agent, document):
-    deliveries.receive(agent.pk, agent.team_id, "Vendor", json.dumps(document).encode())
+    receiving.receive(agent, "Vendor", json.dumps(document).encode())
     deliveries.digest_deliveries()
     deliveries.digest_recordings()
 
