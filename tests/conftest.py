@@ -9,6 +9,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_blocker):
+    """The database in the tests' data folder, made as a first start makes it."""
+    from portal import schema
+
+    with django_db_blocker.unblock():
+        schema.bring_up_to_date()
+
+
 @pytest.fixture
 def serve():
     services = []

@@ -20,6 +20,5 @@ atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 
 from portal.settings import *  # noqa: E402, F403
 
-DATABASES["default"]["TEST"] = {"NAME": f"{HOME}/test.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from evaluations.core.differences import Direction, Interval, Sums, continuity, cost_per_success, difference
+from evaluations.core.differences import (
+    Direction,
+    Interval,
+    Sums,
+    continuity,
+    cost_per_success,
+    difference,
+    difference_of_one,
+)
 from evaluations.core.results import Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, Z, wilson
 from evaluations.core.summary import ScenarioCounts, too_inconclusive
@@ -107,10 +115,10 @@ def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
     """`looks` is how many sides are being compared with the same `before`."""
     pairs, unpaired, edited = _paired(before.scenarios, after.scenarios)
     tallies = [(_tally(one), _tally(other)) for one, other in pairs]
-    overall, known = difference(tallies, looks), dict[tuple[Tally, Tally], Interval]()
+    overall = difference(tallies, looks)
     scenarios = []
     for (one, other), pair in zip(pairs, tallies, strict=True):
-        change = known[pair] = known.get(pair) or difference([pair], looks * len(pairs))
+        change = difference_of_one(*pair, looks * len(pairs))
         scenarios.append(
             ScenarioChange(
                 id=other.id, before=one.pass_rate, after=other.pass_rate, difference=change, verdict=change.direction

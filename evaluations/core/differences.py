@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -68,6 +69,12 @@ def difference(pairs: Sequence[tuple[Tally, Tally]], looks: int = 1) -> Interval
         return round(outside, 8)
 
     return Interval(value=value, low=edge(-1), high=edge(1))
+
+
+@lru_cache(maxsize=4096)
+def difference_of_one(before: Tally, after: Tally, looks: int) -> Interval:
+    """The scenarios of a suite have few different tallies among them."""
+    return difference([(before, after)], looks)
 
 
 def continuity(pairs: Sequence[tuple[Tally, Tally]]) -> float:

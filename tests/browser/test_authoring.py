@@ -1,13 +1,31 @@
 """An author with no JSON and no code: from empty forms to a verdict on each example agent."""
 
+import json
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.values import MATCHERS
 from tests.support.authoring import build_backend, write_booking_scenario
 from tests.support.browsing import sign_in
 from tests.support.installation import Installation
 
 PASSWORD = "a long enough password"
+# A few documents that between them use every key that any does.
+FULLEST = """
+import re
+rows = [*Backend.objects.all(), *Scenario.objects.all()]
+keys = {row: set(re.findall(r'"([$\\w]+)":', row.current.document)) & set(KNOWN) for row in rows}
+chosen = []
+while keys[best := max(rows, key=lambda row: len(keys[row]))]:
+    chosen.append([best._meta.model_name, best.pk, best.current.number])
+    keys = {row: its_own - keys[best] for row, its_own in keys.items()}
+print(json.dumps(chosen))
+"""
+KEYS = re.findall(r'"([$\w]+)"', json.dumps([MATCHERS, Backend.model_json_schema(), Scenario.model_json_schema()]))
 
 
 @pytest.fixture(scope="module")
@@ -111,14 +129,12 @@ def test_two_people_do_not_overwrite_each_other_and_history_restores(author, por
     expect(author.locator("#v4 .added")).to_contain_text("Theirs")
 
 
-def test_opening_and_saving_changes_nothing_in_any_starter(author, portal):
+def test_opening_and_saving_changes_nothing_in_the_starters(author, portal):
     for starter in ("Bank", "Clinic", "Online shop"):
         author.goto("/scenarios_app/scenario/starters/")
         author.get_by_role("button", name=f"Add {starter}").click()
-    rows = portal.python(
-        "print(json.dumps([[type(d).__name__.lower(), d.pk, d.current.number] for m in (Backend, Scenario) for d in "
-        "m.objects.all()]))"
-    )
+    rows = portal.python(f"KNOWN = {set(KEYS)}{FULLEST}")
+    assert len(rows) > 3
     for kind, pk, number in rows:
         author.goto(f"/scenarios_app/{kind}/{pk}/change/")
         author.get_by_role("button", name="Save", exact=True).click()

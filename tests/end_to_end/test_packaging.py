@@ -4,8 +4,7 @@ import shutil
 import subprocess
 import sys
 import urllib.request
-
-import pytest
+from contextlib import closing
 
 from tests.support.installation import ROOT, Installation
 
@@ -15,11 +14,6 @@ RESULTS = "print(json.dumps([r.passed for r in Run.objects.filter(status='finish
 
 def uv(*arguments):
     subprocess.run([UV, "--quiet", *map(str, arguments)], check=True, cwd=ROOT)
-
-
-def wheel(folder):
-    uv("build", "--wheel", "--out-dir", folder)
-    return next(folder.glob("*.whl"))
 
 
 def git_url(folder):
@@ -39,21 +33,16 @@ def git_url(folder):
     return f"git+file://{folder}/repository"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_demo_works_when_installed(tmp_path, source):
-    uv("venv", "--python", sys.executable, tmp_path / "env")
-    uv("export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "--output-file", tmp_path / "locked.txt")
-    uv(
-        "pip",
-        "install",
-        "--python",
-        tmp_path / "env",
-        "--constraint",
-        tmp_path / "locked.txt",
-        source(tmp_path),
-    )
-    installation = Installation(tmp_path, tmp_path / "env/bin/voiceproof")
-    try:
+def installed(folder, source):
+    uv("venv", "--python", sys.executable, folder / "env")
+    uv("export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "--output-file", folder / "locked.txt")
+    uv("pip", "install", "--python", folder / "env", "--constraint", folder / "locked.txt", source)
+    return closing(Installation(folder, folder / "env/bin/voiceproof"))
+
+
+def test_the_demo_works_when_installed_from_a_repository(tmp_path):
+    """That builds the wheel from what is committed, so it tries both."""
+    with installed(tmp_path, git_url(tmp_path)) as installation:
         installation.portal()
         for path, word in [("/login/", b"Voiceproof"), ("/static/voiceproof/portal.css", b"vp-card")]:
             assert word in urllib.request.urlopen(installation.url + path).read()
@@ -61,5 +50,3 @@ def test_the_demo_works_when_installed(tmp_path, source):
         assert installation.python(RESULTS)[:3] == [100, 80, 20]
         without_the_extra = installation.run("convert", installation.file("call.wav", b"RIFF"))
         assert (without_the_extra.returncode, "speech extra" in without_the_extra.stderr) == (2, True)
-    finally:
-        installation.close()

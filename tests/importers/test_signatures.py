@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from retell.lib.webhook_auth import symmetric
 
-from evaluations.importers.webhooks import VERIFIERS, verify
+from evaluations.importers.webhooks import SENDERS, verify
 
 SECRET, BODY, NOW = "sésame", '{"name": "Zoë"}', 1_800_000_000
 HEADERS = ["Authorization", "X-Vapi-Secret", "X-Signature", "X-Timestamp", "X-Retell-Signature", "ElevenLabs-Signature"]
@@ -70,7 +70,7 @@ def test_our_own_scheme_is_a_bearer_token_and_never_an_empty_one():
 
 
 @given(
-    st.sampled_from(list(VERIFIERS)),
+    st.sampled_from(list(SENDERS)),
     st.dictionaries(st.sampled_from(HEADERS), st.text() | st.sampled_from(["t=²,v0=é", "Bearer \ud800", "9" * 5000])),
 )
 def test_any_other_header_gets_a_reason(vendor, headers):

@@ -34,8 +34,8 @@ _PROMISE = re.compile(
     r"|putting|making|verifying|cancell?ing|updating|submitting))\b.*"
 )
 _HOLDING = re.compile(
-    r"\b(?:(?:one|a) (?:moment|second|sec)|(?:just|give me|wait) (?:one|a) minute|hold on|hang on|hang tight"
-    r"|please hold|please wait|bear with me|let me(?! know)"
+    r"\b(?:(?:one|1|a) (?:moment|second|sec)|(?:just|give me|wait) (?:one|1|a) minute|hold on|hang on|hang tight"
+    r"|moment please|please hold|please wait|bear with me|let me(?! know)"
     r"|(?:i'll|i will|i'm|i am) .*(?:now|right away) $)"
 )
 _CLAUSE = re.compile(r"[^.!?;,…—]+")
