@@ -80,7 +80,7 @@ def move_takes(request: TeamRequest, pk: int, take: int) -> HttpResponse:
     """After a small edit, a line's recordings may still be right for it."""
     one = get_object_or_404(Take, team=request.team, scenario=pk, pk=take)
     if line := _lines(one.scenario).get(request.POST.get("line", "")):
-        Take.objects.filter(scenario=pk, line=one.line).update(line=line[0])
+        takes.move(one, line[0])
     return _back(pk)
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, Recording, Run, Watch
 from evaluations.queueing.dispatch import Job
-from evaluations.services import audio, deliveries, fetching, notifying, scoring, watching
+from evaluations.services import audio, batches, deliveries, fetching, notifying, scoring, watching
 from evaluations.services.claiming import due
 from evaluations.services.playing import play_run
 from scenarios_app.models import Team
@@ -38,7 +38,7 @@ def kinds() -> list[Work]:
         Work("Alerts to send", notifying.send_notices, "quick", notifying.ready()),
         Work("Limits to check", watching.check_watches, "quick", Watch.objects.all()),
         Work("Calls to regrade", scoring.score_regrades, "default", tasks(regrade__isnull=False)),
-        Work("Judge's batches to collect", scoring.collect_batches, "default", JudgeBatch.objects.all()),
+        Work("Judge's batches to collect", batches.collect_batches, "default", JudgeBatch.objects.all()),
         Work("Recordings to transcribe", deliveries.digest_recordings, "default", arrived(is_recording=True)),
         Work("Recordings to fetch", fetching.fetch_recordings, "default", Recording.objects.all()),
         Work("Recordings to delete", audio.remove_discarded, "default", Discard.objects.all()),

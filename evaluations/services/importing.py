@@ -7,7 +7,7 @@ from itertools import islice
 from evaluations.core.results import Grade
 from evaluations.core.scoring import scored
 from evaluations.models import Agent, Grading, GradingTask, ScorecardVersion
-from evaluations.services import intake, scoring, storing
+from evaluations.services import grading_tasks, intake, scoring, storing
 from evaluations.services.intake import Arrival, Taken
 from evaluations.services.judging import TeamJudge
 from evaluations.services.privacy import redactor_of
@@ -26,7 +26,7 @@ def import_calls(
             grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
             taken = intake.take_in(agent, chunk, scorecard, grades)
             if scorecard and met_an_outage:
-                scoring.retry_later({taken[n].row.pk: 0 for n in met_an_outage if taken[n].is_new}, scorecard)
+                grading_tasks.retry_later({taken[n].row.pk: 0 for n in met_an_outage if taken[n].is_new}, scorecard)
             repeats = [each for each in taken if not each.is_new]
             unsettled = repeats + [each for number, each in enumerate(taken) if each.is_new and number not in grades]
             stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}

@@ -43,6 +43,11 @@ def add(version: ScenarioVersion, line: str, speaker: str, name: str, data: byte
     return Take.objects.create(**identity, **names, file=file, duration_ms=duration_ms, heard=heard), True
 
 
+def move(take: Take, line: str) -> None:
+    """With the other takes of its line."""
+    Take.objects.filter(scenario=take.scenario_id, line=take.line).update(line=line)
+
+
 @transaction.atomic
 def remove(take: Take) -> None:
     discard([(take.team_id, take.file.name or "")])

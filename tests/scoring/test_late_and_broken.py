@@ -8,6 +8,7 @@ from django.utils import timezone
 from evaluations.core.scoring import Judgement, scored
 from evaluations.models import Agent, Call, Delivery, Grading, GradingTask, JudgeBatch
 from evaluations.services import intake, regrades, scoring
+from evaluations.services.batches import collect_batches
 from evaluations.services.importing import import_calls
 from evaluations.services.intake import Arrival
 from evaluations.services.judging import spent_today
@@ -102,7 +103,7 @@ def test_a_batch_that_saw_less_of_a_call_does_not_replace_its_newer_verdict(line
     line.deliver(call_file(caller(), agent("Hi."), agent("You idiot."), id="c"))
     anthropic.answer, batches.ended = batches, True
     JudgeBatch.objects.update(due_at=timezone.now())
-    scoring.collect_batches()
+    collect_batches()
     assert (verdicts(), JudgeBatch.objects.count()) == (["failed"], 0)
     assert spent_today(team) == Grading.objects.first().judge_usd * Decimal("2.5")
 

@@ -12,6 +12,7 @@ from retell.lib.webhook_auth import symmetric
 
 from evaluations.models import Call, Delivery, Grading, GradingTask, Inbox, JudgeBatch, JudgeSpend, Metric, Regrade
 from evaluations.services import claiming, receiving, scorecards, scoring
+from evaluations.services.batches import collect_batches
 from evaluations.services.judging import spent_today
 from tests.support.calls import agent, call_file, caller, good_call
 from tests.support.playing import agent_spec, planned, played
@@ -216,7 +217,7 @@ def test_a_batched_regrade_costs_half_and_an_expired_request_is_tried_again(line
         assert (len(batches.requests), Regrade.objects.get().done) == (3, 0)
         batches.ended = ended
         make_due(JudgeBatch)
-        scoring.collect_batches()
+        collect_batches()
     assert list(Call.objects.order_by("pk").values_list("agent_outcome", flat=True)) == ["passed", "error", "passed"]
     assert (spent_today(team), JudgeBatch.objects.count(), GradingTask.objects.get().retry) == (Decimal("0.003"), 0, 1)
 

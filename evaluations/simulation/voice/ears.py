@@ -21,9 +21,10 @@ class Ears:
         if self.has_captions:
             return self._captioned(now_ms, told=self._words_told)
         self._recognise_until(now_ms)
-        news = [text_of(await asyncio.shield(job)) for job in self._jobs[self._jobs_told :]]
+        news = [stretch for job in self._jobs[self._jobs_told :] for stretch in await asyncio.shield(job)]
         self._jobs_told = len(self._jobs)
-        return " ".join(filter(None, news))
+        # As the transcript will have it: a breath after "one moment" must not hide that the agent said to wait.
+        return " ".join(speech.text for speech in as_speech("agent", news))
 
     async def glimpse(self, since_ms: int, now_ms: int) -> str:
         """The words so far, in the middle of the agent's speech."""
