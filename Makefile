@@ -16,7 +16,7 @@ test: install-dev
 ifdef ARGS
 	$(BIN)/pytest $(ARGS)
 else
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/voice
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore tests/voice
 	@# Live calls keep real time, so they have the machine to themselves.
 	$(BIN)/pytest tests/voice
 endif
