@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from itertools import groupby
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from evaluations.core.scoring import unjudged
@@ -30,10 +31,11 @@ def score_regrades() -> None:
 
 
 def work_through(
-    tasks: QuerySet[GradingTask], seconds: float, at_once: int = TASKS_AT_ONCE, concurrency: int | None = None
+    tasks: QuerySet[GradingTask], seconds: float, at_once: int = 0, concurrency: int | None = None
 ) -> None:
     """Stops after about `seconds`, so that other queues get their turn. The tick offers what is left."""
     deadline = time.monotonic() + seconds
+    at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
     judges: dict[int, TeamJudge] = {}
     with ExitStack() as stack:
         while time.monotonic() < deadline and not stopping.is_set():
@@ -56,7 +58,7 @@ def see_through(tasks: QuerySet[GradingTask], concurrency: int | None = None) ->
     """For a command that reports the results. It also waits for tasks that a running portal's workers took."""
     tasks = tasks.filter(retry=0)
     while tasks.exists() and not stopping.is_set():
-        work_through(tasks, TURN_SECONDS, max(TASKS_AT_ONCE, concurrency or 0), concurrency)
+        work_through(tasks, TURN_SECONDS, concurrency=concurrency)
         time.sleep(0.05)
 
 

@@ -82,6 +82,7 @@ def _posts(store, sizes, scenario):
     slot = {"tool": "check_availability", "args": {"date": "2025-01-01", "time": "12:00", "party_size": 2}}
     lines = [{"Name": f"Row {n}", "Backend": "restaurant", "Caller says": "Hello"} for n in range(sizes.scenarios)]
     bundle = {"bundle": json.dumps({"scenarios": renamed}), "bases": json.dumps([0] * len(renamed))}
+    calls = (store.folder / "calls.jsonl").read_text().splitlines()
     backends, scenarios = "/scenarios_app/backend/", "/scenarios_app/scenario/"
     return {
         "check the large backend": (f"{backends}check/", {"json": {"draft": backend}}),
@@ -97,9 +98,9 @@ def _posts(store, sizes, scenario):
         "preview the suite as CSV": (f"{scenarios}import/", {"files": {"file": ("s.csv", made_up.sheet(lines))}}),
         "import the suite": (f"{scenarios}import/confirm/", {"data": bundle}),
         "estimate a regrade": ("/evaluations/regrade/start/?kind=production", {}),
-        "upload calls": (
+        "upload half of the calls": (
             "/evaluations/agent/1/incoming/upload/",
-            {"files": {"files": ("c.jsonl", (store.folder / "calls.jsonl").read_bytes()[: 60 * 2**20])}},
+            {"files": {"files": ("c.jsonl", "\n".join(calls[: len(calls) // 2]))}},
         ),
         "/api/v1/scenarios": ("/api/v1/scenarios", {"json": {**suite[0], "id": "Sent"}}),
         "/api/v1/runs": ("/api/v1/runs", {"json": {"agent": "Bistro", "suite": "All", "repeats": 4}}),
