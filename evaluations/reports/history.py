@@ -96,7 +96,7 @@ class Search:
         if self.metadata:
             calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
         if self.q:
-            calls = calls.filter(pk__in=RawSQL(MATCHING[connection.vendor], [_phrases(self.q)]))
+            calls = _saying(calls, self.q)
         return calls.order_by(*ORDERS[self.order])
 
 
@@ -105,6 +105,18 @@ def _having(calls: QuerySet[Call], rows: QuerySet[Any]) -> QuerySet[Call]:
     if rows[MANY:].exists():
         return calls.filter(Exists(rows.filter(call=OuterRef("pk"))))
     return calls.filter(pk__in=rows.values("call"))
+
+
+def _saying(calls: QuerySet[Call], query: str) -> QuerySet[Call]:
+    """PostgreSQL takes any word to be common, and for a rare one would read every transcript in search of a page."""
+    matching = MATCHING[connection.vendor]
+    if connection.vendor == "postgresql":
+        words = _phrases(re.sub(r"[\W_]", " ", query))  # its index knows the words, but not their order
+        with connection.cursor() as cursor:
+            cursor.execute(f"WITH found AS MATERIALIZED ({matching}) SELECT * FROM found LIMIT {MANY}", [words])
+            if len(few := cursor.fetchall()) < MANY:
+                calls = calls.filter(pk__in=[call for (call,) in few])
+    return calls.filter(pk__in=RawSQL(matching, [_phrases(query)]))
 
 
 def midnight(day: date) -> datetime:
