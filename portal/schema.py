@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.contrib.contenttypes.management import create_contenttypes
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -50,6 +51,8 @@ def _create() -> None:
             for operation in import_module(name).Migration.operations:
                 operation.code(apps, editor)
         record.objects.bulk_create(record(app=app, name=name) for app, name in sorted(_migrations()))
+        for app in apps.get_app_configs():
+            create_contenttypes(app, verbosity=0)
 
 
 @contextmanager

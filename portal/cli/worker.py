@@ -1,9 +1,13 @@
 """`voiceproof worker`"""
 
+import time
+
 import click
 
 from portal import startup
 from scenarios_app.spec.base import BadInput
+
+AWAIT_REDIS_SECONDS = 15  # it may be starting too
 
 
 @click.command()
@@ -16,8 +20,11 @@ def command() -> None:
     from evaluations.queueing import dispatch
 
     if settings.REDIS_URL:
-        if not dispatch.is_reachable():
-            raise BadInput("Redis cannot be reached. Check REDIS_URL.")
+        deadline = time.monotonic() + AWAIT_REDIS_SECONDS
+        while not dispatch.is_reachable():
+            if time.monotonic() > deadline:
+                raise BadInput("Redis cannot be reached. Check REDIS_URL.")
+            time.sleep(0.5)
         call_command("rqworker", *settings.RQ_QUEUES, verbosity=0)
     else:
         from evaluations.queueing.embedded import EmbeddedWorker

@@ -7,6 +7,7 @@ import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 
 import psycopg
 
@@ -120,6 +121,11 @@ class Storm:
                 wanted -= "delivery" in json.load(reply)
         return number
 
+    def _await_every_start(self):
+        """A process that cannot start is its supervisor's to start again, and there is none here."""
+        for process in [*self.workers, *self.others]:
+            wait_for(partial(self.one, f"SELECT count(*) FROM evaluations_process WHERE name LIKE '% {process.pid}'"))
+
     def _inflict(self, fault):
         if fault in MOODS:
             self.api.mood = fault
@@ -135,11 +141,12 @@ class Storm:
             self.here.kill_with_children(self.web)
             self.web = self.here.spawn("serve", "--no-worker", "--port", self.port)
         elif fault == "empty Redis":
+            self._await_every_start()
             self.redis.close()
             time.sleep(FAULT_SECONDS)
             self.redis.start()
         else:
-            wait_for(lambda: self.one("SELECT count(*) FROM evaluations_process") > len(self.workers))
+            self._await_every_start()
             self.postgres.stop("immediate" if fault == "crash it" else "fast")
             time.sleep(FAULT_SECONDS)
             self.postgres.start()
