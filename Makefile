@@ -2,6 +2,9 @@ PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
+# Tests with no browser and no deadline.
+PATIENT := $(addprefix tests/,authoring grading importers limits pages privacy review scoring stored)
+PATIENT += tests/trends/test_comparison.py tests/trends/test_tallies.py
 
 .PHONY: demo demo-voice test lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
@@ -16,9 +19,9 @@ test: install-dev
 ifdef ARGS
 	$(BIN)/pytest $(ARGS)
 else
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore tests/voice
-	@# Live calls keep real time, so they have the machine to themselves.
-	$(BIN)/pytest tests/voice
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(addprefix --ignore=,tests/voice $(PATIENT))
+	@# Live calls keep real time, so they share the machine only with tests that give way to them.
+	nice -n 19 $(BIN)/pytest -q $(PATIENT) & $(BIN)/pytest -q tests/voice; voice=$$?; wait $$! && exit $$voice
 endif
 
 lint: install-dev
