@@ -23,7 +23,20 @@ class TeamSettingsAdmin(TeamAdmin):
     fieldsets = [
         (None, {"fields": ["name", "time_zone"]}),
         ("The judge", {"fields": ["judge_model", "judge_daily_cap_usd"]}),
-        ("Privacy", {"fields": ["masks", "mask_patterns", "days_of_calls", "days_of_recordings"]}),
+        (
+            "Privacy",
+            {
+                "fields": [
+                    "masks",
+                    "masks_emails",
+                    "masks_phones",
+                    "masks_birth_dates",
+                    "mask_patterns",
+                    "days_of_calls",
+                    "days_of_recordings",
+                ]
+            },
+        ),
         (
             "What the grader listens for",
             {

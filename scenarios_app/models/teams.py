@@ -29,6 +29,10 @@ def _days(label: str, then: str) -> Any:
     return models.PositiveIntegerField(label, null=True, blank=True, validators=limits, help_text=text)
 
 
+def _also_masks(what: str, note: str) -> Any:
+    return models.BooleanField(f"also mask {what}", default=False, help_text=note)
+
+
 class Team(models.Model):
     name = models.CharField(max_length=100, unique=True)
     time_zone = models.CharField(
@@ -66,8 +70,11 @@ class Team(models.Model):
     masks = models.BooleanField(
         "mask card numbers and the like",
         default=True,
-        help_text="In production calls as they arrive, and in all that the judge is sent. Audio is not masked.",
+        help_text="In production calls and their recordings as they arrive, and in all that the judge is sent.",
     )
+    masks_emails = _also_masks("email addresses", "Written or spoken, like “kim at example dot com”.")
+    masks_phones = _also_masks("telephone numbers", "Written or spoken, and the number that the caller rang from.")
+    masks_birth_dates = _also_masks("birth dates", "Other dates stay.")
     mask_patterns = models.TextField(
         "also mask", max_length=10_000, blank=True, help_text=r"Patterns, one to a line, like POL-\d{8}."
     )
@@ -101,6 +108,8 @@ class Team(models.Model):
         return tuple(line.strip() for line in self.mask_patterns.splitlines() if line.strip())
 
     def clean(self) -> None:
+        if not self.masks and (self.masks_emails or self.masks_phones or self.masks_birth_dates):
+            raise ValidationError({"masks": "Nothing is masked while this is off. Tick it, or untick those below it."})
         for pattern in self.patterns:
             try:
                 if compiled(pattern).fullmatch(""):

@@ -1,0 +1,44 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("scenarios_app", "0003_operations"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="team",
+            name="masks_birth_dates",
+            field=models.BooleanField(
+                default=False, help_text="Other dates stay.", verbose_name="also mask birth dates"
+            ),
+        ),
+        migrations.AddField(
+            model_name="team",
+            name="masks_emails",
+            field=models.BooleanField(
+                default=False,
+                help_text="Written or spoken, like “kim at example dot com”.",
+                verbose_name="also mask email addresses",
+            ),
+        ),
+        migrations.AddField(
+            model_name="team",
+            name="masks_phones",
+            field=models.BooleanField(
+                default=False,
+                help_text="Written or spoken, and the number that the caller rang from.",
+                verbose_name="also mask telephone numbers",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="team",
+            name="masks",
+            field=models.BooleanField(
+                default=True,
+                help_text="In production calls and their recordings as they arrive, and in all that the judge is sent.",
+                verbose_name="mask card numbers and the like",
+            ),
+        ),
+    ]
