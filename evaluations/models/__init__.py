@@ -9,7 +9,7 @@ from evaluations.models.processes import Process
 from evaluations.models.reviews import Comment, Experiment, Origin, Review, RubricLabel, Sample
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
-from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeSpend, Regrade
+from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade
 from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
 
 __all__ = [
@@ -32,6 +32,7 @@ __all__ = [
     "Hold",
     "Inbox",
     "JudgeBatch",
+    "JudgeReservation",
     "JudgeSpend",
     "Lease",
     "Metric",

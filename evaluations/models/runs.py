@@ -52,6 +52,8 @@ class Run(TeamOwned):
     agent_usd = money()
     caller_usd = money()
     unpriced_calls = models.PositiveIntegerField(default=0)
+    lost_attempts = models.PositiveIntegerField(default=0, help_text="The unpriced calls whose worker was lost.")
+    judge_incomplete = models.BooleanField(default=False, help_text="Some requests' cost never came back.")
 
     class Meta:
         ordering = ["-pk"]

@@ -13,6 +13,7 @@ from evaluations.models.runs import Run
 from scenarios_app.models import Suite, TeamOwned
 
 LATE = timedelta(minutes=15)
+CLOCK_SKEW = timedelta(minutes=1)  # how far apart two hosts' clocks may be before one is taken to be wrong
 
 
 class Schedule(TeamOwned):
@@ -60,13 +61,14 @@ class Firing(TeamOwned):
 
     schedule = models.ForeignKey(Schedule, models.CASCADE, related_name="firings")
     due_at = models.DateTimeField()
+    fired_at = models.DateTimeField(null=True, help_text="By the clock of that moment, which may have been ahead.")
     run = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="firing")
     outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
     note = models.TextField(blank=True)
     baseline = models.JSONField(default=list, help_text="The ids of the runs that it was compared with.")
 
     class Meta:
-        ordering = ["-due_at"]
+        ordering = ["-pk"]
         constraints = [models.UniqueConstraint(fields=["schedule", "due_at"], name="fires_once")]
         indexes = [models.Index(fields=["id"], condition=models.Q(outcome=""), name="firings_to_look_at")]
 

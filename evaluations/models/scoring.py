@@ -20,6 +20,7 @@ class Regrade(TeamOwned):
     tally = models.TextField(default="{}", help_text="For each metric's name, how many calls had each outcome.")
     estimate_usd = money("estimate")
     judge_usd = money("spent")
+    judge_incomplete = models.BooleanField(default=False, help_text="Some requests' cost never came back.")
     message = models.TextField(blank=True)
     cancelled = models.BooleanField(default=False)
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -60,14 +61,27 @@ class GradingTask(Claimable):
 
 
 class JudgeSpend(TeamOwned):
-    """One day's spend, and the estimates for requests that are still out or whose worker died. Both fill the cap."""
+    """One day's known spend. Its row is locked while a share of the cap is reserved."""
 
     day = models.DateField()
     usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
-    reserved_usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "day"], name="one_spend_a_day")]
 
     def __str__(self) -> str:
         return str(self.day)
+
+
+class JudgeReservation(TeamOwned):
+    """The estimate for requests that are out, deleted when their cost is known.
+
+    It fills the cap until `expires_at`, which its worker keeps ahead. After that it marks the day's cost incomplete.
+    """
+
+    day = models.DateField()
+    usd = models.DecimalField(max_digits=20, decimal_places=10)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Reservation {self.pk}"

@@ -10,11 +10,20 @@ from django.utils import timezone
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.judge.questions import BATCH_SHARE
-from evaluations.models import GradingTask, JudgeBatch
-from evaluations.outage import Outage
-from evaluations.services.claiming import claimed
-from evaluations.services.grading_tasks import RECHECK_CAP, put_off, records_of, store_scores, wait_for_the_cap
-from evaluations.services.judging import TeamJudge, spending_day
+from evaluations.models import GradingTask, JudgeBatch, JudgeReservation
+from evaluations.outage import NoReply, Outage
+from evaluations.services import reservations
+from evaluations.services.claiming import await_database, claimed
+from evaluations.services.grading_tasks import (
+    RECHECK_CAP,
+    mark_cost_incomplete,
+    put_off,
+    records_of,
+    store_scores,
+    wait_for_a_share,
+    wait_for_the_cap,
+)
+from evaluations.services.judging import TeamJudge
 from evaluations.throttle import LASTING
 
 POLL = timedelta(minutes=1)
@@ -30,33 +39,62 @@ def submit(
     score: Callable[[list[GradingTask]], None],
 ) -> bool:
     """False if these tasks need no batch after all. `score` takes a part of them that is to be tried by itself."""
-    version, day = tasks[0].scorecard, spending_day()
-    if not any(estimates := judge.estimates(records, version.spec) or []):
+    if not any(estimates := judge.estimates(records, tasks[0].scorecard.spec) or []):
         return False
-    allowed, reserved = judge.reserve([estimate * BATCH_SHARE for estimate in estimates], day)
-    wait_for_the_cap(tasks[allowed:], ours)
-    try:
-        provider_id = judge.judge.submit(
-            {task.pk: record for task, record in zip(tasks[:allowed], records, strict=False)}, version.spec
-        )
-    except Outage as outage:
-        judge.settle(day, reserved, None)
-        if outage.kind == "rejected":  # as a batch over 256 MB or 100,000 requests is
-            for half in (slice(allowed // 2), slice(allowed // 2, allowed)) if allowed > 1 else ():
-                score(tasks[half])
-            return allowed > 1
-        put_off(
-            tasks[:allowed], ours, RECHECK_CAP, f"A batch could not be sent, and will be tried again. {outage.message}"
-        )
+    with reservations.reserved(judge.team, [estimate * BATCH_SHARE for estimate in estimates]) as share:
+        wait = wait_for_a_share if share.is_held_up else wait_for_the_cap
+        wait(tasks[share.calls :], ours)
+        if not share.reservation:
+            return True
+        tasks = tasks[: share.calls]
+        try:
+            _send(tasks, records, ours, judge, share.reservation)
+            return True
+        except Outage as error:
+            outage = error
+        if isinstance(outage, NoReply):  # it may have arrived, and then it is billed
+            mark_cost_incomplete(tasks)
+        else:
+            reservations.settle(share.reservation, None)
+    if outage.kind != "rejected":
+        put_off(tasks, ours, RECHECK_CAP, f"A batch could not be sent, and will be tried again. {outage.message}")
         return True
-    if not provider_id:
-        wait_for_the_cap(tasks[:allowed], ours)
-        return True
-    with transaction.atomic():
-        facts = {"provider_id": provider_id, "model": judge.model, "reserved_usd": reserved, "reserved_on": day}
-        batch = JudgeBatch.objects.create(team=judge.team, scorecard=version, due_at=timezone.now() + POLL, **facts)
-        ours.filter(pk__in=[task.pk for task in tasks[:allowed]]).update(batch=batch, token=None, due_at=None)
+    if len(tasks) == 1:
+        return False
+    middle = len(tasks) // 2  # a batch over 256 MB or 100,000 requests is rejected
+    score(tasks[:middle])
+    score(tasks[middle:])
     return True
+
+
+def _send(
+    tasks: list[GradingTask],
+    records: list[CallRecord],
+    ours: QuerySet[GradingTask],
+    judge: TeamJudge,
+    reservation: JudgeReservation,
+) -> None:
+    """The batch takes the reservation over, since it is paid for whatever becomes of this worker."""
+    version = tasks[0].scorecard
+    provider_id = judge.judge.submit(
+        {task.pk: record for task, record in zip(tasks, records, strict=False)}, version.spec
+    )
+    await_database()
+    with transaction.atomic():
+        reservations.settle(reservation, None)
+        if not provider_id:
+            wait_for_the_cap(tasks, ours)
+            return
+        batch = JudgeBatch.objects.create(
+            team=judge.team,
+            scorecard=version,
+            due_at=timezone.now() + POLL,
+            provider_id=provider_id,
+            model=judge.model,
+            reserved_usd=reservation.usd,
+            reserved_on=reservation.day,
+        )
+        ours.filter(pk__in=[task.pk for task in tasks]).update(batch=batch, token=None, due_at=None)
 
 
 def collect_batches() -> None:
@@ -83,7 +121,10 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
     with transaction.atomic():
         if if_ours.select_for_update().first():
             store_scores(results, batch.scorecard, batch.tasks.all())
-            judge.settle(
-                batch.reserved_on, batch.reserved_usd, judge.judge.batch_usd(batch.scorecard.spec, replies or {})
-            )
+            if replies is None:
+                reservations.add_unknown_spend(batch.team_id, batch.reserved_on, batch.reserved_usd)
+                mark_cost_incomplete(tasks)
+            else:
+                spent = judge.judge.batch_usd(batch.scorecard.spec, replies)
+                reservations.add_spend(batch.team_id, batch.reserved_on, spent)
             batch.delete()

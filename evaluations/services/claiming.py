@@ -30,10 +30,18 @@ def claimed(rows: QuerySet[Any], most: int) -> Iterator[QuerySet[Any]]:
         free = due(rows).order_by("due_at").select_for_update(skip_locked=True, of=["self"], no_key=True)
         ids = list(free.values_list("pk", flat=True)[:most])
         everything.filter(pk__in=ids).update(token=token, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1)
-    ours, finished = everything.filter(token=token), threading.Event()
-    threading.Thread(target=_renew, args=(ours.all(), finished), daemon=True).start()
-    try:
+    ours = everything.filter(token=token)
+    with renewed(ours, "due_at"):
         yield ours
+
+
+@contextmanager
+def renewed(rows: QuerySet[Any], column: str) -> Iterator[None]:
+    """Keeps the time in `column` a lease ahead, for as long as the block runs and this process lives."""
+    finished = threading.Event()
+    threading.Thread(target=_renew, args=(rows.all(), column, finished), daemon=True).start()
+    try:
+        yield
     finally:
         finished.set()
 
@@ -53,10 +61,10 @@ def await_database() -> None:
         connection.close()
 
 
-def _renew(ours: QuerySet[Any], finished: threading.Event) -> None:
+def _renew(ours: QuerySet[Any], column: str, finished: threading.Event) -> None:
     while not finished.wait(LEASE.total_seconds() / 3):
         try:
-            ours.update(due_at=timezone.now() + LEASE)
+            ours.update(**{column: timezone.now() + LEASE})
         except Error as error:
             logger.warning("A lease could not be renewed: %s", error)
         finally:

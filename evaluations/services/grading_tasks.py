@@ -12,10 +12,11 @@ from django.utils import timezone
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.cost import total
 from evaluations.core.scoring import Judgement, scored
-from evaluations.models import Call, Evidence, Grading, GradingTask, Regrade, ScorecardVersion
+from evaluations.models import Call, Evidence, Grading, GradingTask, Regrade, Run, ScorecardVersion
 from evaluations.services.storing import Graded, add_gradings
 
 RECHECK_CAP = timedelta(minutes=10)
+RECHECK_SHARE = timedelta(seconds=2)
 RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (20, 60, 240, 900, 3600)]
 
 
@@ -27,6 +28,19 @@ def records_of(tasks: Sequence[GradingTask]) -> list[CallRecord]:
 def wait_for_the_cap(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask]) -> None:
     """A regrade waits, where a new call is skipped: skipping would put grey in the place of a good result."""
     put_off(tasks, ours, RECHECK_CAP, "The judge's daily cap is reached. The rest will follow when there is room.")
+
+
+def wait_for_a_share(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask]) -> None:
+    """The cap is not spent, but held for another worker's requests. That ends with them, or with its lease."""
+    put_off(tasks, ours, RECHECK_SHARE, "")
+
+
+def mark_cost_incomplete(tasks: Sequence[GradingTask]) -> None:
+    """The judge may have been paid for these tasks with nothing stored, so their runs and regrades may cost more."""
+    if tasks:
+        runs = Call.objects.filter(pk__in=[task.call_id for task in tasks]).values("run")
+        Run.objects.filter(pk__in=runs).update(judge_incomplete=True)
+        Regrade.objects.filter(pk__in=[task.regrade_id for task in tasks]).update(judge_incomplete=True)
 
 
 def put_off(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask], delay: timedelta, why: str) -> None:

@@ -1,21 +1,19 @@
 """The judge as a team uses it: with its own model and prices, and within its daily cap."""
 
+import time
 from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
 
 from evaluations.core.call import Call
 from evaluations.core.cost import total
 from evaluations.core.scorecard import Scorecard
 from evaluations.core.scoring import Judgement, unjudged
 from evaluations.models import JudgeSpend
+from evaluations.queueing.dispatch import stopping
+from evaluations.services import reservations
 from evaluations.services.claiming import await_database
 from evaluations.services.plans import price_list
 from evaluations.services.privacy import redactor_of
@@ -25,6 +23,7 @@ from scenarios_app.spec.wording import dollars
 if TYPE_CHECKING:
     from evaluations.judge.judge import Judge
 
+RECHECK_SECONDS = 0.5
 UNPRICED = "The judge's model has no price, so the daily cap could not be kept. Add it under Prices."
 
 
@@ -47,34 +46,39 @@ class TeamJudge:
         if self._judge:
             self._judge.__exit__()
 
-    @property
-    def over_cap(self) -> str:
-        return f"The judge's daily cap of {dollars(self.team.judge_daily_cap_usd)} was reached. Regrade this later."
+    def skipped(self, calls: int, card: Scorecard) -> list[Judgement]:
+        why = f"The judge's daily cap of {dollars(self.team.judge_daily_cap_usd)} was reached. Regrade this later."
+        return [unjudged(card, "skipped", why)] * calls
 
     def judgements(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
-        """Calls that the cap has no room for are skipped, and say so."""
-        judged = self.within_cap(calls, card)
-        return judged + [unjudged(card, "skipped", self.over_cap)] * (len(calls) - len(judged))
+        """Calls that the cap has no room for are skipped, and say so. Room that others only hold is waited for."""
+        judged, is_held_up = self.within_cap(calls, card)
+        while is_held_up:
+            time.sleep(RECHECK_SECONDS)
+            more, is_held_up = self.within_cap(calls[len(judged) :], card)
+            judged += more
+        return judged + self.skipped(len(calls) - len(judged), card)
 
-    def within_cap(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
-        """For as many of the first calls as the cap has room for."""
+    def within_cap(self, calls: Sequence[Call], card: Scorecard) -> tuple[list[Judgement], bool]:
+        """For as many of the first calls as the cap has room for, and whether there may soon be room for more."""
         if not card.rubrics:
-            return [Judgement({})] * len(calls)
+            return [Judgement({})] * len(calls), False
         if not self.judge.has_key:
-            return self.judge.judge(calls, card)
+            return self.judge.judge(calls, card), False
         if (estimates := self.estimates(calls, card)) is None:
-            return [unjudged(card, "skipped", UNPRICED)] * len(calls)
+            return [unjudged(card, "skipped", UNPRICED)] * len(calls), False
         judged: list[Judgement] = []
         while len(judged) < len(calls):  # estimates run high, so settling one round can make room for another
-            day = spending_day()
-            allowed, reserved = self.reserve(estimates[len(judged) :], day)
-            if not allowed:
-                break
-            results = self.judge.judge(calls[len(judged) : len(judged) + allowed], card)
-            await_database()  # what has been paid for should not be lost to a restart
-            self.settle(day, reserved, total([each.usd for each in results]))
+            if judged and stopping.is_set():
+                return judged, True
+            with reservations.reserved(self.team, estimates[len(judged) :]) as share:
+                if not share.reservation:
+                    return judged, share.is_held_up
+                results = self.judge.judge(calls[len(judged) : len(judged) + share.calls], card)
+                await_database()  # what has been paid for should not be lost to a restart
+                reservations.settle(share.reservation, total([each.usd for each in results]))
             judged += results
-        return judged
+        return judged, False
 
     def estimates(self, calls: Sequence[Call], card: Scorecard) -> list[Decimal] | None:
         """None if a cap is set and a model has no price."""
@@ -83,27 +87,7 @@ class TeamJudge:
             return None
         return [amount or Decimal(0) for amount in amounts]
 
-    @transaction.atomic
-    def reserve(self, estimates: Sequence[Decimal], day: date) -> tuple[int, Decimal]:
-        """Set the estimates aside before the requests go out, so that several workers share one cap."""
-        spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=self.team, day=day)
-        cap, taken = self.team.judge_daily_cap_usd, spend.usd + spend.reserved_usd
-        sums = [running for running in accumulate(estimates) if cap is None or taken + running <= cap]
-        reserved = sums[-1] if sums else Decimal(0)
-        JudgeSpend.objects.filter(pk=spend.pk).update(reserved_usd=F("reserved_usd") + reserved)
-        return len(sums), reserved
-
-    def settle(self, day: date, reserved: Decimal, spent: Decimal | None) -> None:
-        JudgeSpend.objects.filter(team=self.team, day=day).update(
-            usd=F("usd") + (spent or 0), reserved_usd=F("reserved_usd") - reserved
-        )
-
 
 def spent_today(team: Team) -> Decimal:
-    spend = JudgeSpend.objects.filter(team=team, day=spending_day()).first()
+    spend = JudgeSpend.objects.filter(team=team, day=reservations.spending_day()).first()
     return spend.usd if spend else Decimal(0)
-
-
-def spending_day() -> date:
-    """In the portal's time zone, so that a page in a team's own agrees with the workers."""
-    return timezone.localdate(timezone=timezone.get_default_timezone())

@@ -19,6 +19,7 @@ from scenarios_app.spec.base import BadInput
 logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 10
 FIRST_WAIT = timedelta(seconds=30)  # doubling, the tenth try comes after four hours
+LONGEST_WAIT = FIRST_WAIT * 2 ** (MOST_ATTEMPTS - 2)
 NOTICES_A_TURN = 20
 
 

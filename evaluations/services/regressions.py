@@ -32,14 +32,14 @@ def _decided(schedule: Schedule) -> QuerySet[Firing]:
 
 
 def review_finished(now: datetime | None = None) -> None:
-    for pk, schedule_id in to_review().order_by("due_at").values_list("pk", "schedule"):
+    for pk, schedule_id in to_review().order_by("pk").values_list("pk", "schedule"):
         with transaction.atomic():
             schedule = Schedule.objects.select_for_update(no_key=True).filter(pk=schedule_id).first()
             if schedule and (firing := to_review().filter(pk=pk).first()):
                 with transaction.atomic():
                     firing.outcome, note = _review(schedule, firing, now or timezone.now())
                     # An old run that was retried says nothing of today, so the alerts stay as they are.
-                    if _decided(schedule).filter(due_at__gt=firing.due_at).exists():
+                    if _decided(schedule).filter(pk__gt=firing.pk).exists():
                         transaction.set_rollback(True)
                 firing.note = storable(note, 5000)
                 firing.save()

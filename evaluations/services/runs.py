@@ -33,6 +33,7 @@ MAX_TRIALS = 200_000
 TRIALS_PER_WORKER = 200  # at once; beyond this one core is the limit, so more workers are asked for
 QUICK_RUN = 50
 REDISPATCH = timedelta(seconds=10)
+LEFT_TO_THE_CALLER = REDISPATCH * 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         cap_usd=options.cap_usd,
         started_by=options.user,
         planned=planned,
-        dispatch_at=timezone.now() + REDISPATCH * 3,
+        dispatch_at=timezone.now() + LEFT_TO_THE_CALLER,
     )
     for item in items:
         item.run = run

@@ -2,14 +2,16 @@
 
 import logging
 from datetime import datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.urls import reverse
 
+from evaluations.core import timetable
 from evaluations.models import AgentVersion, Firing, Run, Schedule
 from evaluations.models.fields import storable
-from evaluations.models.schedules import LATE
+from evaluations.models.schedules import CLOCK_SKEW, LATE
 from evaluations.services import alerting, runs
 from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.base import BadInput
@@ -39,10 +41,28 @@ def settle(schedule: Schedule, trouble: str, now: datetime, resolution: str, lin
 
 
 def fire_due(now: datetime) -> None:
+    _correct_next_times(now)
     for pk in Schedule.objects.filter(next_at__lte=now).values_list("pk", flat=True):
         with transaction.atomic():
             if schedule := Schedule.objects.select_for_update(no_key=True).filter(pk=pk, next_at__lte=now).first():
                 _fire_on_time(schedule, now)
+
+
+def _correct_next_times(now: datetime) -> None:
+    """A next time that passes over one of the timetable's was set by a clock that was ahead."""
+    soon = (now + CLOCK_SKEW * 2).replace(second=0, microsecond=0)
+    for pk, cron, zone, next_at in Schedule.objects.filter(next_at__gt=soon).values_list(
+        "pk", "cron", "time_zone", "next_at"
+    ):
+        latest = _first_after(cron, zone, soon)
+        if latest and next_at and next_at > latest:
+            unchanged = Schedule.objects.filter(pk=pk, cron=cron, time_zone=zone, next_at=next_at)
+            unchanged.update(next_at=_first_after(cron, zone, now))
+
+
+@lru_cache(maxsize=4096)
+def _first_after(cron: str, time_zone: str, moment: datetime) -> datetime | None:
+    return next(iter(timetable.times_after(cron, time_zone, moment)), None)
 
 
 def _fire_on_time(schedule: Schedule, now: datetime) -> None:
@@ -62,7 +82,13 @@ def _fire_on_time(schedule: Schedule, now: datetime) -> None:
 @transaction.atomic
 def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
     Schedule.objects.select_for_update(no_key=True).get(pk=schedule.pk)
-    firing, is_new = Firing.objects.get_or_create(team_id=schedule.team_id, schedule=schedule, due_at=due_at)
+    # One that a clock which was ahead fired early makes way, so that this time still gets its run.
+    if early := schedule.firings.filter(due_at=due_at, fired_at__gt=now + LATE).first():
+        early.due_at -= timedelta(microseconds=early.pk)  # no other firing has this time
+        early.save(update_fields=["due_at"])
+    firing, is_new = Firing.objects.get_or_create(
+        team_id=schedule.team_id, schedule=schedule, due_at=due_at, defaults={"fired_at": now}
+    )
     if not is_new:
         return firing
     if earlier := Run.objects.filter(firing__schedule=schedule, status__in=Run.ACTIVE).first():

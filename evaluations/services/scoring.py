@@ -13,7 +13,13 @@ from evaluations.models import GradingTask
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import batches
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
-from evaluations.services.grading_tasks import records_of, store_scores, wait_for_the_cap
+from evaluations.services.grading_tasks import (
+    mark_cost_incomplete,
+    records_of,
+    store_scores,
+    wait_for_a_share,
+    wait_for_the_cap,
+)
 from evaluations.services.judging import TeamJudge
 
 TASKS_AT_ONCE = 200
@@ -65,20 +71,27 @@ def see_through(tasks: QuerySet[GradingTask], concurrency: int | None = None) ->
 def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJudge) -> None:
     version, regrade, records = tasks[0].scorecard, tasks[0].regrade, records_of(tasks)
     card = version.spec
+    if card.rubrics and judge.judge.has_key:
+        mark_cost_incomplete([task for task in tasks if task.attempts > 1])
     if tasks[0].attempts > MOST_ATTEMPTS:
         judged = [unjudged(card, "error", f"Grading was interrupted {MOST_ATTEMPTS} times, and was given up.")] * len(
             tasks
         )
-    elif not regrade:
-        judged = judge.judgements(records, card)
     elif (
-        regrade.batched
+        regrade
+        and regrade.batched
         and card.rubrics
         and judge.judge.has_key
         and batches.submit(tasks, records, ours, judge, partial(_score, ours=ours, judge=judge))
     ):
         return
     else:
-        judged = judge.within_cap(records, card)
-        wait_for_the_cap(tasks[len(judged) :], ours)
+        judged, is_held_up = judge.within_cap(records, card)
+        rest = tasks[len(judged) :]
+        if is_held_up:
+            wait_for_a_share(rest, ours)
+        elif regrade:
+            wait_for_the_cap(rest, ours)
+        else:
+            judged += judge.skipped(len(rest), card)
     store_scores(list(zip(tasks, records, judged, strict=False)), version, ours)

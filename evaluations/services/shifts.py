@@ -3,10 +3,11 @@
 import math
 import time
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.core.cost import total
@@ -32,6 +33,18 @@ class Claim(NamedTuple):
     number: int
 
 
+def end_expired_leases(now: datetime) -> None:
+    for run_id in set(Lease.objects.filter(expires_at__lt=now).values_list("run", flat=True)):
+        with transaction.atomic():
+            run = Run.objects.select_for_update(no_key=True).get(pk=run_id)
+            _end_leases(run, run.leases.filter(expires_at__lt=now))
+
+
+def _end_leases(run: Run, leases: QuerySet[Lease]) -> None:
+    """With the run locked."""
+    leases.delete()
+
+
 class Shift:
     def __init__(self, run: Run, lease: Lease) -> None:
         self.run, self.lease = run, lease
@@ -52,8 +65,7 @@ class Shift:
 
     @transaction.atomic
     def end(self) -> None:
-        self._lock()
-        Lease.objects.filter(pk=self.lease.pk).delete()
+        _end_leases(self._lock(), Lease.objects.filter(pk=self.lease.pk))
         Run.objects.filter(pk=self.run.pk).update(dispatch_at=timezone.now())
 
     @transaction.atomic
@@ -74,7 +86,7 @@ class Shift:
             raise LeaseLost
         expiries = list(run.leases.values_list("expires_at", flat=True))
         if min(expiries) < now:
-            run.leases.filter(expires_at__lt=now).delete()
+            _end_leases(run, run.leases.filter(expires_at__lt=now))
         if attempts:
             run.progress_at = now
             self._store(attempts)

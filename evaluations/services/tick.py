@@ -1,11 +1,10 @@
 """The one periodic job: it offers all waiting work, so that nothing depends on a message having arrived."""
 
-from django.db import transaction
 from django.utils import timezone
 
-from evaluations.models import Lease, Run
+from evaluations.models import Run
 from evaluations.queueing.dispatch import enqueue
-from evaluations.services import backlog, regressions, retention, scheduling, tallying
+from evaluations.services import backlog, clock, regressions, retention, scheduling, shifts, tallying
 from evaluations.services.authoring import self_test_waiting
 from evaluations.services.claiming import due
 from evaluations.services.runs import dispatch
@@ -13,9 +12,8 @@ from evaluations.services.runs import dispatch
 
 def tick() -> None:
     now = timezone.now()
-    for run_id in set(Lease.objects.filter(expires_at__lt=now).values_list("run", flat=True)):
-        with transaction.atomic():
-            Run.objects.select_for_update(no_key=True).get(pk=run_id).leases.filter(expires_at__lt=now).delete()
+    clock.correct_stored_times(now)
+    shifts.end_expired_leases(now)
     scheduling.fire_due(now)
     scheduling.notice_stuck(now)
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
