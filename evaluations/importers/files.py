@@ -3,17 +3,19 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.core.call import MAX_EVENTS, Call
-from evaluations.importers.base import NotACall, dig
+from evaluations.importers.base import dig
 from evaluations.importers.catalogue import VENDORS, importer_of
+from evaluations.importers.faults import good_calls
 from evaluations.importers.json_records import records
 from evaluations.importers.limits import MAX_ENTRIES, check_turns, within_limits
 from evaluations.speech.audio import is_audio
-from scenarios_app.spec.base import BadInput, Path, Problem
+from scenarios_app.spec.base import BadInput, Path
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
 from scenarios_app.spec.limits import check_shape
 from scenarios_app.spec.wording import listed
@@ -45,7 +47,7 @@ def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = 
 
 
 def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
-    """At least one call, or BadInput. A fault late in a large file is raised after the calls before it were given."""
+    """At least one call, or BadInput. Calls that cannot be read are reported together, after all the others."""
     stream.seek(0, io.SEEK_END)
     size = stream.tell()
     stream.seek(0)
@@ -97,20 +99,14 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
             if isinstance(page := dig(first[1], key), list) and page:
                 found = (((key, n), record) for n, record in enumerate(page))
                 break
-    skipped, any_call = None, False
-    for at, document in found:
-        try:
-            check_shape(document, MAX_ENTRIES)
-            if not (importer := importer_of(document)):
-                raise BadInput(UNKNOWN)
-            yield within_limits(importer.read(document))
-            any_call = True
-        except NotACall as error:
-            skipped = skipped or error
-        except BadInput as error:
-            raise BadInput([Problem(at + path, message) for path, message in error.problems]) from None
-    if skipped and not any_call:
-        raise skipped
+    yield from good_calls((at, partial(_json_call, document)) for at, document in found)
+
+
+def _json_call(document: Any) -> Call:
+    check_shape(document, MAX_ENTRIES)
+    if not (importer := importer_of(document)):
+        raise BadInput(UNKNOWN)
+    return within_limits(importer.read(document))
 
 
 def _turns(found: Iterator[tuple[Path, Any]], size: int) -> list[Any]:

@@ -1,27 +1,36 @@
 """Repeats and late events of one call."""
 
+import hashlib
+import json
 from collections import Counter
 from typing import Any
 
 from evaluations.core.call import Call, Event, Fault, Speech, ToolCall
 from evaluations.core.cost import Cost
 from evaluations.importers.catalogue import VENDORS
+from evaluations.importers.masked_copies import fits, masked_like
 
 FACTS = ("id", "source", "started_at", "duration_ms", "end_reason", "initial_state", "final_state", "recording_url")
+
+
+def content_digest(call: Call) -> str:
+    """Stored keys are made of it, so it leaves out defaults: a new field must not change it."""
+    content = json.dumps(call.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:24]
 
 
 def same_call(stored: Call, new: Call) -> bool:
     if stored.id != new.id or (stored.source != new.source and (stored.source in VENDORS or new.source in VENDORS)):
         return False
     if stored.id is None:  # many calls open with the same words
-        return stored == new
+        return fits(stored, new)
     if stored.source in VENDORS:
         return True
     # A scripted test says the same each time, and then only its start or its outcome tells two runs apart.
     fixed = ["started_at", "initial_state", *["final_state"] * (len(stored.events) == len(new.events))]
     for name in fixed:
         before, after = getattr(stored, name), getattr(new, name)
-        if before is not None and after is not None and before != after:
+        if before is not None and after is not None and not fits(before, after):
             return False
     if stored.started_at and new.started_at:  # the tool log can then come later than the words, or earlier
         return all(map(_continues, _words_and_rest(stored), _words_and_rest(new)))
@@ -29,7 +38,7 @@ def same_call(stored: Call, new: Call) -> bool:
 
 
 def _continues(one: list[Event], other: list[Event]) -> bool:
-    return all(before == after for before, after in zip(one, other, strict=False))
+    return all(map(fits, one, other))
 
 
 def _words_and_rest(call: Call) -> list[list[Event]]:
@@ -38,6 +47,7 @@ def _words_and_rest(call: Call) -> list[list[Event]]:
 
 def merged(stored: Call, new: Call) -> Call:
     """The fuller copy, with its gaps filled from the other. For a vendor's call, the order of arrival is no matter."""
+    stored, new = masked_like(stored, new), masked_like(new, stored)
     lesser, fuller = sorted((stored, new), key=_fullness)
     older, newer = sorted((stored, new), key=_lateness)
     update: dict[str, Any] = {name: _known(getattr(newer, name), getattr(older, name)) for name in FACTS}

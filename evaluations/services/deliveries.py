@@ -116,8 +116,8 @@ class _Digestion:
         except BadInput as error:
             if not total or isinstance(error, AWAY):
                 raise
-            intake.take_in(self.agent, chunk, scorecard)
-            raise BadInput(f"{error} Stored before this: {count(total, 'call')}.") from None
+            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
+            raise BadInput(f"{error}\nThe rest was stored: {_counted(total, new)}") from None
         if total < CHUNK:
             self.waiting.append((delivery, chunk))
         else:
@@ -164,7 +164,7 @@ class _Digestion:
 def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arrival]:
     try:
         records = iter_calls(io.BytesIO(body), delivery.source, delivery.agent_speaker or None, language)
-        yield from (Arrival.of(record, position) for position, record in enumerate(records))
+        yield from intake.arrivals_of(records)
     except OnlyAudio as only:
         extra.require()
         from evaluations.speech import files, studio
@@ -179,4 +179,8 @@ def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arriva
 def _outcome(total: int, new: int) -> str:
     if total == 1:
         return "A new call." if new else "More about a call that was stored before."
+    return _counted(total, new)
+
+
+def _counted(total: int, new: int) -> str:
     return f"{count(new, 'new call')}" + (f", and {total - new:,} stored before." if new < total else ".")

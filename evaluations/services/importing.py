@@ -48,7 +48,7 @@ def _grade_new(
 ) -> tuple[dict[int, Grade], list[int]]:
     """The grades by place in `chunk`, and the places for which the judge was away."""
     keys = [arrival.key for arrival in chunk]
-    seen = intake.stored_keys(agent, keys)
+    seen = intake.stored_keys(agent, chunk)
     first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
     numbers = sorted(first.values())
     records = [chunk[number].record for number in numbers]

@@ -57,15 +57,15 @@ def command(
         click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
     results, stored, new = report.Report(as_json), 0, 0
-    imported = importing.import_calls(agent, _arrivals(call_files, agent_speaker, agent.language), version, concurrency)
-    try:
-        for taken, grade in _with_progress(imported):
-            stored, new = stored + 1, new + taken.is_new
-            if grade:
-                results.add(grade)
-    except BadInput as error:
-        kept = f"\nStored before this: {count(stored, 'call')}. Importing again does not double them."
-        raise BadInput(f"{error}{kept if stored else ''}") from None
+    faults: list[BadInput] = []
+    arrivals = _arrivals(call_files, agent_speaker, agent.language, faults)
+    for taken, grade in _with_progress(importing.import_calls(agent, arrivals, version, concurrency)):
+        stored, new = stored + 1, new + taken.is_new
+        if grade:
+            results.add(grade)
+    unread = "\n".join(map(str, faults))
+    if faults and not stored:
+        raise BadInput(unread)
     summary = results.close(stored=stored, new=new)
     if not as_json:
         from portal.cli import readable
@@ -81,18 +81,23 @@ def command(
             click.echo("Not graded: give --scorecard, or enable evaluation for the agent.")
     if card and stored > new:
         click.echo("Calls that were stored before now have this scorecard's result.", err=True)
+    if faults:
+        raise BadInput(f"{unread}\nThe rest was stored: {count(stored, 'call')}. Importing again does not double them.")
     if version or min_pass_rate is not None:
         report.finish(summary, min_pass_rate)
 
 
-def _arrivals(paths: tuple[Path, ...], agent_speaker: str | None, language: str) -> Iterator["Arrival"]:
-    from evaluations.services.intake import Arrival
+def _arrivals(
+    paths: tuple[Path, ...], agent_speaker: str | None, language: str, faults: list[BadInput]
+) -> Iterator["Arrival"]:
+    """What cannot be read is added to `faults`, and the files after it are still read."""
+    from evaluations.services.intake import arrivals_of
 
-    return (
-        Arrival.of(record, position)
-        for path in paths
-        for position, record in enumerate(iter_file(path, agent_speaker, language))
-    )
+    for path in paths:
+        try:
+            yield from arrivals_of(iter_file(path, agent_speaker, language))
+        except BadInput as error:
+            faults.append(error)
 
 
 def _with_progress(items: Iterator[Any]) -> Iterator[Any]:

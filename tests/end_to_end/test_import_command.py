@@ -48,7 +48,7 @@ def test_with_no_scorecard_calls_are_only_stored_and_a_bad_file_says_what_was_ke
         "--agent",
         "Line",
     )
-    assert (done.returncode, "cut.json" in done.stderr, "Stored before this: 500 calls" in done.stderr) == (
+    assert (done.returncode, "cut.json" in done.stderr, "The rest was stored: 500 calls" in done.stderr) == (
         2,
         True,
         True,

@@ -72,3 +72,27 @@ def test_only_a_vendors_id_is_trusted_alone(stored, new, same):
 def test_a_call_is_itself_after_being_stored():
     new = one("speaker,text\nagent,Hello\n")
     assert same_call(Call.model_validate(new.document()), new)
+
+
+@pytest.mark.parametrize(
+    ("one_copy", "other_copy", "kept"),
+    [
+        ("It is 4111 1111", "It is ∗∗∗∗ 1111", "It is ∗∗∗∗ 1111"),
+        ("It is double four, seven.", "It is  ∗∗, ∗.", "It is  ∗∗, ∗."),
+        ("12 ∗∗ ab", "∗∗ 34 ▫▫", "∗∗ ∗∗ ▫▫"),
+    ],
+)
+def test_what_either_copy_hides_stays_hidden(one_copy, other_copy, kept):
+    def copy(text, *more):
+        words = [{"text": word, "start_ms": 0} for word in text.split()]
+        return call(HELLO | {"text": text, "words": words}, BOOK | {"args": {"a": [text]}}, *more, metadata={"a": text})
+
+    for first, second in ((one_copy, other_copy), (other_copy, one_copy)):
+        assert same_call(copy(first), copy(second, BYE))
+        for both in (merged(copy(first), copy(second, BYE)), merged(copy(second, BYE), copy(first))):
+            assert both.events[0].text == both.events[1].args["a"][0] == both.metadata["a"] == kept
+            assert not any(word.text.isalnum() and word.text not in kept for word in both.events[0].words)
+
+
+def test_a_mask_does_not_make_other_words_fit():
+    assert not same_call(call(HELLO | {"text": "My code is ∗∗∗"}), call(HELLO | {"text": "My room is 123"}))

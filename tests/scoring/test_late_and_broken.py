@@ -133,7 +133,7 @@ def test_a_delivery_that_cannot_be_stored_takes_no_other_with_it(line, monkeypat
     )
     found = Delivery.objects.order_by("pk")
     assert [delivery.status for delivery in found] == ["unreadable", "unreadable", "stored", "unreadable"]
-    assert "Stored before this: 1 call." in found.last().message
+    assert "The rest was stored: 1 new call." in found.last().message
     assert set(Call.objects.values_list("key", flat=True)) == {"unset", "first"}
 
 

@@ -1,0 +1,65 @@
+"""A call that arrives again is one call, and a bad call takes no other with it."""
+
+import json
+import random
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from evaluations.models import Call, Delivery, Evidence
+from scenarios_app.models import Team
+
+CARD = "My card is 4111 1111 1111 1111."
+
+
+def talk(*texts, **fields):
+    turns = [{"type": "speech", "speaker": ("agent", "caller")[n % 2], "text": text} for n, text in enumerate(texts)]
+    return {"events": turns} | fields
+
+
+def test_overlapping_and_reordered_exports_double_nothing_and_like_calls_stay_apart(line):
+    chance, most = random.Random(4), {}
+    kinds = [talk("Hello"), talk("Hello", "Hi"), talk("Hello", CARD), talk("Hello", "Order 5")]
+    for _ in range(8):
+        export = chance.choices(range(len(kinds)), k=6)
+        most |= {kind: max(most.get(kind, 0), export.count(kind)) for kind in export}
+        line.deliver([kinds[kind] for kind in export])
+        assert Call.objects.count() == sum(most.values())
+
+
+@pytest.mark.parametrize("masks_at_first", [True, False])
+def test_a_call_with_no_id_is_known_again_when_the_masking_changes(line, masks_at_first):
+    for masks in (masks_at_first, not masks_at_first):
+        Team.objects.update(masks=masks)
+        line.deliver(talk("Hello", CARD))
+    assert Call.objects.count() == 1
+    assert not (masks_at_first and "4111" in Evidence.objects.get().document)
+
+
+def test_calls_that_were_keyed_by_their_place_are_known_again(line):
+    export = [talk("Hello"), talk("Hello", CARD), talk("Hello"), talk("One", id="a"), talk("Two", id="a")]
+    line.deliver(export)
+    for place, call in enumerate(Call.objects.exclude(key="a")):
+        Call.objects.filter(pk=call.pk).update(key=f"a~{'0' * 24}" if "~" in call.key else f"{'0' * 24}#{place}")
+    import_module("evaluations.migrations.0009_keys_by_content").rekey(apps, None)
+    line.deliver([talk("Two", id="a"), *export[:3][::-1]])
+    assert Call.objects.count() == 5
+
+
+def test_a_call_with_more_turns_is_one_call_though_they_change_what_is_masked(line):
+    start = ["Hello", "four one one one, one one one one"]
+    short, long = talk(*start, id="c"), talk(*start, "Go on", "one one one one, one one one one", id="c")
+    line.deliver(short, long)
+    line.deliver(short)
+    record = Evidence.objects.get().record
+    assert (len(record.events), "four" in record.events[1].text) == (4, False)
+
+
+def test_both_good_calls_are_stored_and_the_bad_one_is_named(line):
+    line.deliver(body := [talk("One"), {"events": 3}, talk("Two")])
+    delivery = Delivery.objects.get()
+    assert delivery.message == "test: [1].events: This must be a list, written […].\nThe rest was stored: 2 new calls."
+    assert (delivery.status, bool(delivery.body), Call.objects.count()) == ("unreadable", True, 2)
+    line.deliver("\n".join(map(json.dumps, body)).encode())
+    assert Call.objects.count() == 2
