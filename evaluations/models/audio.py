@@ -8,13 +8,18 @@ from scenarios_app.models import Scenario, TeamOwned
 
 
 class Recording(Claimable):
-    """With no file, it is a vendor's: waiting to be fetched, or given up on for the reason in `message`."""
+    """With no file, it is waiting to be fetched or masked, or was given up on for the reason in `message`."""
 
     call = models.OneToOneField(Call, models.CASCADE, related_name="recording")
     file = models.FileField(max_length=200, blank=True)
     duration_ms = models.BigIntegerField(null=True)
     peaks = models.JSONField(default=list, help_text="For drawing each channel, the caller's first.")
     message = models.CharField(max_length=500, blank=True)
+    awaits_masking = models.BooleanField(default=False)
+    sealed = models.BinaryField(default=b"", help_text="The audio, encrypted, from its arrival until it is masked.")
+    sealed_at = models.DateTimeField(null=True)
+    silenced = models.JSONField(null=True, help_text="Starts and ends in milliseconds. Null if it was never masked.")
+    withheld = models.BooleanField(default=False, help_text="It could not be masked, and so was not kept.")
 
     def __str__(self) -> str:
         return f"Recording of call {self.call_id}"

@@ -1,7 +1,7 @@
 """Keeping calls' audio."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.core.files.base import ContentFile
@@ -73,3 +73,9 @@ def await_fetching(rows: list[Call]) -> None:
     Recording.objects.filter(call__in=rows, file="").update(**waiting)
     new = (Recording(team_id=row.team_id, call=row, **waiting) for row in rows)
     Recording.objects.bulk_create(new, ignore_conflicts=True)
+
+
+def evidence_changed(rows: Sequence[Call]) -> None:
+    """In the transaction that replaces these calls' evidence, which may now show a secret that can still be heard."""
+    ours = Recording.objects.filter(call__in=rows, call__kind=Call.Kind.PRODUCTION, team__masks=True)
+    ours.exclude(file="").update(awaits_masking=True)
