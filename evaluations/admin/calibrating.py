@@ -102,7 +102,7 @@ def label(request: TeamRequest, pk: int) -> HttpResponse:
         call=call,
         entries=timeline_entries(record, None),
         recording=recording,
-        player=recording and recording.file and player(recording, record, None),
+        player=recording and recording.is_playable and player(recording, record, None),
         levels=[text for _, text in of.rubric.rubric or ()],
         done=own.count(),
     )

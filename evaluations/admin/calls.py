@@ -95,7 +95,7 @@ class CallAdmin(RecordAdmin):
             metadata=[(name, _as_text(value)) for name, value in list(record.metadata.items())[:60]],
             left_asking=call.run and call.verdict == "failed" and reports.ends_on_a_question(record),
             recording=recording,
-            player=recording and recording.file and player(recording, record, grade),
+            player=recording and recording.is_playable and player(recording, record, grade),
             fell_behind=record.worker_lag_ms and fell_behind(record.worker_lag_ms),
             grade=grade,
             shown=shown,
@@ -129,7 +129,8 @@ class CallAdmin(RecordAdmin):
         }
 
     def recording(self, request: TeamRequest, pk: int) -> HttpResponseBase:
-        return audio.serve(request, get_object_or_404(Recording, team=request.team, call=pk).file, f"call-{pk}")
+        recording = get_object_or_404(Recording, team=request.team, call=pk, awaits_masking=False)
+        return audio.serve(request, recording.file, f"call-{pk}")
 
     def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
         try:

@@ -1,6 +1,15 @@
 """Recordings are masked, and those of production calls that are already stored wait for a worker to do it."""
 
+from typing import Any
+
 from django.db import migrations, models
+from django.utils import timezone
+
+
+def queue_stored(apps: Any, schema_editor: Any) -> None:
+    stored = apps.get_model("evaluations", "Recording").objects.exclude(file="")
+    ours = stored.filter(call__kind="production", team__masks=True)
+    ours.update(awaits_masking=True, due_at=timezone.now(), token=None, attempts=0)
 
 
 class Migration(migrations.Migration):
@@ -38,4 +47,5 @@ class Migration(migrations.Migration):
             name="withheld",
             field=models.BooleanField(default=False, help_text="It could not be masked, and so was not kept."),
         ),
+        migrations.RunPython(queue_stored, migrations.RunPython.noop),
     ]

@@ -24,6 +24,14 @@ class Recording(Claimable):
     def __str__(self) -> str:
         return f"Recording of call {self.call_id}"
 
+    @property
+    def is_playable(self) -> bool:
+        return bool(self.file) and not self.awaits_masking
+
+    @property
+    def silences(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in self.silenced or ()]
+
 
 class Take(TeamOwned):
     """A person saying one of a scenario's lines. It is tied to the words, so an edited line needs a new one."""

@@ -1,4 +1,4 @@
-"""What a call's player draws: the waveforms, and marks for the moments and the tool calls."""
+"""What a call's player draws: the waveforms, and marks for the moments, the tool calls and what is silenced."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from evaluations.core.results import Grade
 from evaluations.core.timeline import Timeline
 from evaluations.core.timing import MOMENTS
 from evaluations.models import Recording
+from scenarios_app.spec.wording import clock
 
 HEIGHT = 100
 QUIET = 30  # a side that never gets louder than this is not blown up to look like speech
@@ -28,6 +29,7 @@ class Player(NamedTuple):
     waves: list[tuple[str, int, str]]  # whose it is, its width, and an SVG path
     moments: list[tuple[int, Mark]]  # each keeps its number from call to call
     tools: list[Mark]
+    silences: list[Mark]
 
 
 def player(recording: Recording, call: Call, grade: Grade | None) -> Player:
@@ -50,7 +52,8 @@ def player(recording: Recording, call: Call, grade: Grade | None) -> Player:
     ]
     names = ["caller", "agent"] if len(recording.peaks) == 2 else ["both"]
     waves = [(name, len(peaks), _outline(peaks)) for name, peaks in zip(names, recording.peaks, strict=False)]
-    return Player(length, waves, moments, tools)
+    silences = [mark(f"Silenced from {clock(start)} to {clock(end)}", start, end) for start, end in recording.silences]
+    return Player(length, waves, moments, tools, silences)
 
 
 def _outline(peaks: list[int]) -> str:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from django.db.models import Count, F, Min, Q, QuerySet, Sum
 from django.utils import timezone
 
-from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, Recording, Run, Watch
+from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, Run, Watch
 from evaluations.queueing.dispatch import Job
-from evaluations.services import audio, batches, deliveries, fetching, notifying, scoring, watching
+from evaluations.services import audio_files, batches, deliveries, fetching, notifying, scoring, silencing, watching
 from evaluations.services.claiming import due
 from evaluations.services.playing import play_run
 from scenarios_app.models import Team
@@ -40,8 +40,9 @@ def kinds() -> list[Work]:
         Work("Calls to regrade", scoring.score_regrades, "default", tasks(regrade__isnull=False)),
         Work("Judge's batches to collect", batches.collect_batches, "default", JudgeBatch.objects.all()),
         Work("Recordings to transcribe", deliveries.digest_recordings, "default", arrived(is_recording=True)),
-        Work("Recordings to fetch", fetching.fetch_recordings, "default", Recording.objects.all()),
-        Work("Recordings to delete", audio.remove_discarded, "default", Discard.objects.all()),
+        Work("Recordings to fetch", fetching.fetch_recordings, "default", fetching.waiting()),
+        Work("Recordings to mask", silencing.mask_recordings, "default", silencing.waiting()),
+        Work("Recordings to delete", audio_files.remove_discarded, "default", Discard.objects.all()),
     ]
 
 

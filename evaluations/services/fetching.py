@@ -7,13 +7,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.core.call import Call
 from evaluations.models import Recording
 from evaluations.outage import Outage
 from evaluations.queueing.dispatch import stopping
-from evaluations.services import audio
+from evaluations.services import silencing
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.speech import extra
 from evaluations.speech.audio import Audio, caller_first
@@ -25,16 +26,21 @@ TURN_SECONDS = 15
 FIRST_WAIT = timedelta(seconds=20)  # a vendor can send its report before the file is in place
 
 
+def waiting() -> QuerySet[Recording]:
+    return Recording.objects.filter(awaits_masking=False)
+
+
 def fetch_recordings() -> None:
     deadline = time.monotonic() + TURN_SECONDS
     while time.monotonic() < deadline and not stopping.is_set():
-        with claimed(Recording.objects.all(), AT_ONCE) as ours:
-            if not (rows := list(ours.select_related("call__evidence"))):
+        with claimed(waiting(), AT_ONCE) as ours:
+            if not (rows := list(ours.select_related("team", "call__evidence"))):
                 return
             for row, found in zip(rows, asyncio.run(_all([row.call.evidence.record for row in rows])), strict=True):
-                outcome = _outcome(row, found)
-                if not ours.filter(pk=row.pk).update(**outcome):  # the call may have been deleted meanwhile
-                    audio.discard([(row.team_id, outcome.get("file", ""))])
+                if isinstance(found, Audio):
+                    silencing.store(row, found, ours)
+                else:
+                    ours.filter(pk=row.pk).update(**_failure(row, found))
 
 
 async def _all(calls: list[Call]) -> list[Audio | BaseException]:
@@ -50,9 +56,7 @@ async def _one(call: Call) -> Audio:
     return caller_first(await studio.do(files.repack, data), call)
 
 
-def _outcome(row: Recording, found: Audio | BaseException) -> dict[str, Any]:
-    if isinstance(found, Audio):
-        return audio.keep(row.team_id, found).columns
+def _failure(row: Recording, found: BaseException) -> dict[str, Any]:
     if not isinstance(found, BadInput | Outage):
         logger.error("Fetching the recording of call %s broke", row.call_id, exc_info=found)
         found = Outage(f"Voiceproof itself broke ({type(found).__name__}).", "lost")

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from evaluations.core.reenactment.drafting import reenact
 from evaluations.models import Call, Origin, Recording
-from evaluations.services import takes
+from evaluations.services import cut_takes, takes
 from evaluations.services.authoring import Author
 from evaluations.speech import extra
 from scenarios_app import publishing
@@ -13,6 +13,7 @@ from scenarios_app.spec.base import BadInput
 
 MARGIN_MS = 150
 MOST_TAKES = 20
+NOT_MASKED_YET = "The caller's audio was not taken, since the recording is waiting to be masked."
 
 
 def scenario_from(author: Author, call: Call) -> tuple[Scenario, list[str]]:
@@ -27,8 +28,12 @@ def scenario_from(author: Author, call: Call) -> tuple[Scenario, list[str]]:
         publishing.publish(Backend(team=author.team), made.backend, author.user, note=note)
         scenario = publishing.publish(Scenario(team=author.team, is_draft=True), made.scenario, author.user, note=note)
         Origin.objects.create(team=author.team, scenario=scenario, call=call)
-    recording = Recording.objects.filter(call=call).exclude(file="").first()
-    return scenario, made.notes + ([_add_takes(scenario, recording, made.spans)] if recording else [])
+    recording = Recording.objects.filter(call=call).first()
+    if recording and recording.awaits_masking:
+        return scenario, [*made.notes, NOT_MASKED_YET]
+    return scenario, made.notes + (
+        [_add_takes(scenario, recording, made.spans)] if recording and recording.file else []
+    )
 
 
 def _failed_metrics(call: Call) -> list[object]:
@@ -52,7 +57,7 @@ def _add_takes(scenario: Scenario, recording: Recording, spans: dict[str, tuple[
     if channels.shape[1] != 2:
         return "The caller's audio was not taken, since the recording has both sides on one channel."
     added = 0
-    for line, (start, end) in list(spans.items())[:MOST_TAKES]:
+    for line, (start, end) in list(cut_takes.audible(spans, recording.silences).items())[:MOST_TAKES]:
         piece = channels[max(start - MARGIN_MS, 0) * sound.A_MS : (end + MARGIN_MS) * sound.A_MS, :1]
         try:
             added += takes.add(scenario.current, line, "The caller", scenario.origin.take_name, files.lossless(piece))[
@@ -60,5 +65,8 @@ def _add_takes(scenario: Scenario, recording: Recording, spans: dict[str, tuple[
             ]
         except BadInput:  # it does not sound like its words, so it is better left out
             continue
+    if not Recording.objects.filter(pk=recording.pk, file=recording.file.name, awaits_masking=False).exists():
+        cut_takes.remove_all(recording.call)  # more of it turned out to be secret while these were being cut
+        return NOT_MASKED_YET
     turns = len(scenario.current.spec.input.turns)
     return f"{added} of {turns} turns have the caller's own audio. A turn with a masked detail has none."

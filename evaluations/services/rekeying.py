@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from evaluations.models import Delivery
+from evaluations.models import Delivery, Recording
 from scenarios_app import vault
 from scenarios_app.models import Credential
 
@@ -13,10 +13,10 @@ def require_the_right_key() -> None:
 
 
 def rotate(*, forget_unreadable: bool) -> tuple[int, int]:
-    """Returns how many secrets and deliveries were moved, and how many no key opens. It is safe to run twice."""
+    """Returns how many secrets, deliveries and recordings were moved, and how many no key opens. It can run twice."""
     moved = lost = 0
-    for model, field in ((Credential, "sealed"), (Delivery, "body")):
-        holding = model.objects.exclude(body=b"") if model is Delivery else model.objects.all()
+    for model, field in ((Credential, "sealed"), (Delivery, "body"), (Recording, "sealed")):
+        holding = model.objects.all() if model is Credential else model.objects.exclude(**{field: b""})
         for pk in list(holding.values_list("pk", flat=True)):
             with transaction.atomic():
                 row = model.objects.filter(pk=pk)

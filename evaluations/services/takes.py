@@ -10,7 +10,7 @@ from django.db import transaction
 
 from evaluations.models import Take
 from evaluations.models.fields import storable
-from evaluations.services.audio import discard, save_file
+from evaluations.services.audio_files import discard, save_file
 from evaluations.simulation import plan
 from evaluations.speech import extra
 from scenarios_app.models import ScenarioVersion

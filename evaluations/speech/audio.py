@@ -17,6 +17,7 @@ class Audio(NamedTuple):
     data: bytes
     duration_ms: int
     peaks: list[list[int]]
+    may_hold_keys: bool = False  # the tones of a telephone's keypad
 
 
 def is_audio(head: bytes, name: str) -> bool:

@@ -7,6 +7,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from evaluations.speech import keypad
 from evaluations.speech.audio import Audio
 from evaluations.speech.sound import A_MS, FULL_SCALE, RATE
 from scenarios_app.spec.base import BadInput
@@ -52,7 +53,7 @@ def pack(channels: Channels) -> Audio:
     data = _encoded(
         channels, "ogg", "libopus", {"compression_level": "2", "b": str(BITS_A_CHANNEL * channels.shape[1])}
     )
-    return Audio(data, len(channels) // A_MS, [_peaks(side) for side in channels.T])
+    return Audio(data, len(channels) // A_MS, [_peaks(side) for side in channels.T], bool(keypad.tones(channels)))
 
 
 def lossless(channels: Channels) -> bytes:

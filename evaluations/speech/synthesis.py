@@ -30,8 +30,11 @@ def synthesise_once(text: str, voice: str) -> Samples:
     path = models.cache_folder("lines") / hashlib.sha256(json.dumps([voice, text]).encode()).hexdigest()
     if not path.exists():
         unfinished = path.with_suffix(f".{os.getpid()}")
-        unfinished.write_bytes(to_pcm(synthesise(text, voice)))
-        unfinished.replace(path)
+        try:
+            unfinished.write_bytes(to_pcm(synthesise(text, voice)))
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)  # a full disk keeps the part that fitted
     return from_pcm(path.read_bytes())
 
 
