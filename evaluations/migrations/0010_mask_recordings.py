@@ -14,7 +14,7 @@ def queue_stored(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("evaluations", "0007_seal_deliveries"),
+        ("evaluations", "0009_keys_by_content"),
     ]
 
     operations = [
