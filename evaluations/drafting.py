@@ -1,13 +1,14 @@
 """Claude drafts scenarios as the same flat rows that a spreadsheet holds, so they pass the same checks."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from evaluations import llm
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage
+from evaluations.outage import Outage, Unfinished
 from evaluations.throttle import Throttle
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.backend_readback import read_back
@@ -48,8 +49,15 @@ async def draft_rows(model: str, backend: Backend, brief: dict[str, Any]) -> tup
         "output_config": llm.structured(_schema()),
     }
     claude = llm.Claude()
+    spent: Counter[str] = Counter()
+
+    async def attempt() -> llm.Message:
+        message = await claude.create(request, SECONDS)
+        spent.update(message.usage_of(model).model_dump(exclude={"model", "rates"}))
+        return message.unless_broken_off()
+
     try:
-        message = await Throttle(1).send(lambda: claude.create(request, SECONDS), lambda error: error.kind != "lost")
+        message = await Throttle(1).send(attempt, lambda error: error.kind != "lost" or isinstance(error, Unfinished))
     finally:
         await claude.close()
     try:
@@ -58,4 +66,4 @@ async def draft_rows(model: str, backend: Backend, brief: dict[str, Any]) -> tup
         reply = {}
     if message.stop_reason != "end_turn" or not reply.get("scenarios"):
         raise Outage(f"Claude gave no usable drafts (it ended with {message.stop_reason}). Ask for fewer.", "lost")
-    return reply["scenarios"], message.usage_of(model)
+    return reply["scenarios"], Usage.model_validate({"model": model, **spent})

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from evaluations import outage
 from evaluations.core.cost import Tokens, Usage
+from evaluations.core.speech.thoughts import without_thoughts
 from evaluations.outage import NoReply, Outage
 from evaluations.reach import guarded_socket
 from scenarios_app.spec.base import Record
@@ -22,6 +23,8 @@ from scenarios_app.spec.base import Record
 WHO = "The Anthropic API"
 NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where Voiceproof runs."
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+# A reply with any other ending, such as `schema_enforcement_failed`, is to be discarded and asked for again.
+ENDINGS = ("end_turn", "stop_sequence", "tool_use", "refusal", *CUT_OFF)
 
 
 class _Usage(Record):
@@ -40,7 +43,18 @@ class Message(Record):
 
     @property
     def text(self) -> str:
-        return "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
+        """Of a structured reply. Tags inside its JSON are only quoted."""
+        text = "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
+        return text if text.lstrip().startswith("{") else without_thoughts(text).text
+
+    @property
+    def is_broken_off(self) -> bool:
+        return self.stop_reason not in ENDINGS
+
+    def unless_broken_off(self) -> "Message":
+        if self.is_broken_off:
+            raise outage.broken_off(WHO, self.stop_reason)
+        return self
 
     def usage_of(self, model: str) -> Usage:
         return Usage(
@@ -50,6 +64,10 @@ class Message(Record):
             cache_read_tokens=self.usage.cache_read_input_tokens or 0,
             cache_write_tokens=self.usage.cache_creation_input_tokens or 0,
         )
+
+
+def default_address() -> str:
+    return os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
 
 
 def structured(schema: dict[str, Any]) -> dict[str, Any]:
@@ -67,6 +85,7 @@ class Claude:
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         self._url, self._key = url, key
         self._worked: httpx2.Request | None = None
+        self.address = url or default_address()
 
     @cached_property
     def _http(self) -> httpx2.AsyncClient:
@@ -127,11 +146,14 @@ class Claude:
         keys = [self.sdk.api_key, self.sdk.auth_token]
         return outage.from_status(WHO, response.status_code, body, response.headers, keys)
 
-    async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[], None]) -> Message:
+    async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[str], None]) -> Message:
         async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
-            async for _ in stream.text_stream:
-                on_text()
-            return Message.model_validate((await stream.get_final_message()).to_dict(mode="json", exclude_none=True))
+            async for text in stream.text_stream:
+                on_text(text)
+            message = await stream.get_final_message()
+            if not message.stop_reason:
+                raise outage.broken_off(WHO, "the stream stopped before its end")
+            return Message.model_validate(message.to_dict(mode="json", exclude_none=True, warnings=False))
 
     async def start_batch(self, requests: list[Any], seconds: float) -> str:
         async with self.translating(seconds):

@@ -4,9 +4,12 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from scenarios_app.spec.wording import quoted
+
+if TYPE_CHECKING:
+    from evaluations.core.cost import Usage
 
 Kind = Literal[
     "busy",  # slow down, and try again
@@ -27,6 +30,7 @@ OUT_OF_CREDIT = (
     "usage_limit_exceeded",
     "API usage limits",  # a limit set in Anthropic's console comes as a 400, with only these words to tell it by
 )
+FILTER_CODES = ("content_filter", "content_policy_violation", "moderation_blocked")
 MENDS = {
     401: "Check the key.",
     402: "Check the account's billing.",
@@ -49,6 +53,8 @@ class NoReply(Outage):
 class Unfinished(Outage):
     """A reply was begun, and so is paid for, but is of no use."""
 
+    usage: "Usage | None" = None
+
 
 class Withheld(Unfinished):
     """A provider's filter stopped the reply. Asking until one gets through would flatter the agent."""
@@ -57,11 +63,20 @@ class Withheld(Unfinished):
         super().__init__(f"{who} stopped the agent's reply with its safety filter ({reason}).", "lost")
 
 
-def broken_off(who: str, reason: object) -> Outage:
+class NotUnderstood(Unfinished):
+    """Part of a reply could hold words or a tool call, and cannot be read. To ask again would hide what it held."""
+
+    def __init__(self, who: str, what: str) -> None:
+        super().__init__(f"{who} sent something that Voiceproof cannot read: {what[:200]}.", "lost")
+
+
+def broken_off(who: str, reason: object) -> Unfinished:
     return Unfinished(f"{who} broke off its reply ({reason}).", "lost")
 
 
 def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], secrets: Iterable[str | None]) -> Outage:
+    if status == 400 and (stopped := _stopped_reply(who, body)):
+        return stopped
     said = message_in(body)
     for secret in filter(None, secrets):
         said = said.replace(secret, "[key]")
@@ -79,11 +94,14 @@ def from_status(who: str, status: int, body: Any, headers: Mapping[str, str], se
 
 def from_event(who: str, details: Any, key: str | None) -> Outage:
     """An error on a socket or in a stream has no status, so its own words must say what kind it is."""
+    if stopped := _stopped_reply(who, details):
+        return stopped
     said, signs = message_in(details).replace(key or "\0", "[key]"), str(details).lower()
     message = f"{who} reported an error" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
     if _is_out_of_credit(details) or any(sign in signs for sign in ("api key", "api_key", "model_not_found")):
         return Outage(f"{message} Check the key, the model's name and the account's billing.", "setup")
-    if any(sign in signs for sign in ("rate_limit", "resource_exhausted", "quota", "overloaded")):
+    is_busy = any(sign in signs for sign in ("rate_limit", "resource_exhausted", "quota", "overloaded"))
+    if is_busy or code_in(details) == "429":
         return Outage(message, "busy")
     return Outage(message, "rejected" if "invalid" in signs else "lost")
 
@@ -100,6 +118,19 @@ def message_in(body: Any) -> str:
     while isinstance(body, dict):
         body = body.get("error") or body.get("message") or body.get("detail") or ""
     return "" if str(body or "").lstrip().startswith("<") else str(body or "").strip()
+
+
+def code_in(body: Any) -> str:
+    while isinstance(body, dict) and isinstance(body.get("error"), dict):
+        body = body["error"]
+    return str(body.get("code") or "") if isinstance(body, dict) else ""
+
+
+def _stopped_reply(who: str, body: Any) -> Unfinished | None:
+    """These come as bad requests, but are about one reply, and say nothing of how the agent is set up."""
+    if (code := code_in(body)) in FILTER_CODES:
+        return Withheld(who, code)
+    return NotUnderstood(who, "a tool call that it could not parse itself") if code == "tool_use_failed" else None
 
 
 def _is_out_of_credit(body: Any) -> bool:

@@ -1,5 +1,6 @@
 """Prices for usage: the team's own list first, then genai-prices' offline data."""
 
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,6 +13,11 @@ import genai_prices.data  # now, and not in the middle of the first timed trial
 
 from evaluations.core.cost import Rates, Usage
 
+# Nobody can host these themselves, so an address that is not listed is a gateway to their makers.
+CLOSED_MODELS = re.compile(r"claude-|gemini-|(chat)?gpt-(?!oss)|o\d|grok-(?![12]\b)", re.IGNORECASE)
+# Its addresses are those of its customers' own servers too.
+RENTS_MACHINES = ("modal",)
+
 
 class Prices:
     """A look-up takes 0.3 ms, as long as a request. Each is kept for a minute, since some prices go by the hour."""
@@ -22,14 +28,12 @@ class Prices:
         self._minute = 0
 
     def priced(self, usage: Usage, url: str | None = None) -> Usage:
-        """`usage` with the rates that apply to it now, if any are known."""
+        """`usage` with the rates that apply to it now, if any are known. `url` is where the model was reached."""
         return usage.model_copy(update={"rates": self._own.get(usage.model.casefold()) or self._listed(usage, url)})
 
-    def per_minute(self, model: str) -> Decimal | None:
-        with suppress(LookupError):
-            hourly = getattr(genai_prices.calc_price(genai_prices.Usage(), model).model_price, "audio_hours", None)
-            return hourly / 60 if isinstance(hourly, Decimal) else None
-        return None
+    def per_minute(self, model: str, url: str | None = None) -> Decimal | None:
+        hourly = getattr(_listing(model, url, datetime.now(UTC)), "audio_hours", None)
+        return hourly / 60 if isinstance(hourly, Decimal) else None
 
     def _listed(self, usage: Usage, url: str | None) -> Rates | None:
         if (minute := int(time.time() // 60)) != self._minute:
@@ -43,17 +47,26 @@ class Prices:
 
 
 def _published_price(model: str, url: str | None, minute: int) -> dict[str, Any] | None:
+    price = _listing(model, url, datetime.fromtimestamp(minute * 60, UTC))
+    if getattr(price, "requests_kcount", None):  # a fee for each request, which `Rates` cannot hold
+        return None
+    rates = {bucket: getattr(price, f"{bucket}_mtok", None) for bucket in Rates.model_fields}
+    return rates if rates["input"] is not None and rates["output"] is not None else None
+
+
+def _listing(model: str, url: str | None, when: datetime) -> Any:
+    """The host's own price. The maker's stands in only for a model that no other host can run."""
     model = model.removeprefix("models/")  # Google's own spelling, which the library does not know
-    when = datetime.fromtimestamp(minute * 60, UTC)
-    for provider_url in dict.fromkeys([url, None]):
+    hosts: list[str | None] = [re.sub("^ws", "http", url.lower())] if url else []
+    if not url or CLOSED_MODELS.match(model):
+        hosts.append(None)
+    for host in hosts:
         with suppress(LookupError):
-            price = genai_prices.calc_price(
-                genai_prices.Usage(), model, provider_api_url=provider_url, genai_request_timestamp=when
-            ).model_price
-            if getattr(price, "requests_kcount", None):  # a fee for each request, which `Rates` cannot hold
-                return None
-            rates = {bucket: getattr(price, f"{bucket}_mtok", None) for bucket in Rates.model_fields}
-            return rates if rates["input"] is not None and rates["output"] is not None else None
+            found = genai_prices.calc_price(
+                genai_prices.Usage(), model, provider_api_url=host, genai_request_timestamp=when
+            )
+            if found.provider.id not in RENTS_MACHINES:
+                return found.model_price
     return None
 
 

@@ -44,6 +44,21 @@ class AgentForm(forms.Form):
     turn_detection = forms.ChoiceField(
         required=False, choices=[("server_vad", "By silence"), ("semantic_vad", "By meaning (semantic)")]
     )
+    thinking_level = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", "Not set"),
+            *((level, level.capitalize()) for level in ("minimal", "low", "medium", "high")),
+            ("xhigh", "Extra high"),
+        ],
+        help_text="Extended-thinking models need one. Some others refuse any.",
+    )
+    tool_behavior = forms.ChoiceField(
+        label="While a tool runs",
+        required=False,
+        choices=[("", "The model's default"), ("blocking", "Wait (blocking)"), ("non_blocking", "Talk (non-blocking)")],
+        help_text="Choose what your agent does in production.",
+    )
     usd_per_minute = forms.DecimalField(
         label="US dollars a minute", required=False, help_text="For a connected minute, in place of any listed price."
     )

@@ -25,6 +25,8 @@ class AgentSpec(Spec):
     voice: Label | None = None
     tool_model: Label | None = None
     turn_detection: Literal["server_vad", "semantic_vad"] = "server_vad"
+    thinking_level: Literal["minimal", "low", "medium", "high", "xhigh"] | None = None
+    tool_behavior: Literal["blocking", "non_blocking"] | None = None
     usd_per_minute: Annotated[Decimal, Field(ge=0, le=1000), PlainSerializer(float, when_used="json")] | None = None
     greeting_seconds: float = Field(4, ge=0, le=60)
     parameters: dict[Label, Annotated[str, Field(max_length=500)]] = Field({}, max_length=50)
@@ -48,6 +50,12 @@ class AgentSpec(Spec):
         if connector and connector not in CONNECTORS:
             raise ValueError(f'"{connector}" is not a connector. {suggestion(connector, CONNECTORS)}')
         return connector
+
+    @field_validator("thinking_level", "tool_behavior", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        """Google writes these in capitals."""
+        return choice.lower() if isinstance(choice, str) else choice
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

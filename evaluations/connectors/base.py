@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage, Withheld
+from evaluations.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class Reply:
-    """`usage` and `cost_usd` are both None when the agent reported neither."""
+    """`text` may still hold tagged thoughts. `usage` and `cost_usd` are both None when the agent reported neither."""
 
     text: str = ""
     requests: list[Request] = field(default_factory=list)
@@ -72,8 +72,8 @@ class Session(ABC):
     def learn(self, answers: list[Answer]) -> None: ...
 
     @abstractmethod
-    async def reply(self, on_text: Callable[[], None]) -> Reply:
-        """One request. After an `Outage` the session is unchanged. A stream calls `on_text` as words arrive."""
+    async def reply(self, on_text: Callable[[str], None]) -> Reply:
+        """One request. After an `Outage` the session is unchanged. A stream gives `on_text` its text as it arrives."""
 
 
 class Endpoint:
@@ -83,6 +83,7 @@ class Endpoint:
 
     def __init__(self, agent: AgentSpec, key: str | None, http: "Http") -> None:
         self.agent, self.key, self.http = agent, key, http
+        self.address = agent.address
 
     async def close(self) -> None:
         """Most connectors hold nothing of their own."""
@@ -96,4 +97,4 @@ class Connector(Endpoint, ABC):
     def open(self, brief: Brief, line: Line) -> Session: ...
 
     def may_repeat(self, error: Outage) -> bool:
-        return not isinstance(error, Withheld)
+        return not isinstance(error, Withheld | NotUnderstood)

@@ -58,7 +58,7 @@ CONNECTORS = {
     "gemini_live": Kind(
         "Voice: Gemini Live",
         needs=("model",),
-        takes=MODEL_VOICE,
+        takes=(*MODEL_VOICE, "thinking_level", "tool_behavior"),
         hint="Leave it empty for Google's own API.",
         has_voice=True,
         address=f"wss://{GEMINI}",

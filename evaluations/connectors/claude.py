@@ -8,16 +8,15 @@ from pydantic_core import to_json
 from evaluations import llm, outage
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
+from evaluations.connectors.content import Content
 from evaluations.outbound import Http
-
-# Such a reply is no whole turn, and its tool calls must not be run.
-UNFINISHED = ("pause_turn", "schema_enforcement_failed")
 
 
 class ClaudeConnector(Connector):
     def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
         super().__init__(agent, key, http)
         self.claude = llm.Claude(agent.url, key)
+        self.address = self.claude.address
         _ = self.claude.has_key  # makes the SDK's client now, and not within the first trial's timing
 
     def open(self, brief: Brief, line: Line) -> Session:
@@ -49,24 +48,31 @@ class ClaudeSession(Session):
         ]
         self.messages.append({"role": "user", "content": results})
 
-    async def reply(self, on_text: Callable[[], None]) -> Reply:
+    async def reply(self, on_text: Callable[[str], None]) -> Reply:
         if self.agent.stream:
             message = await self.claude.stream(self.request, self.agent.timeout_seconds, on_text)
         else:
             message = await self.claude.create(self.request, self.agent.timeout_seconds)
-        if message.stop_reason == "refusal":
-            raise outage.Withheld(llm.WHO, message.stop_reason)
-        if message.stop_reason in UNFINISHED:
-            raise outage.broken_off(llm.WHO, message.stop_reason)
+        usage = message.usage_of(self.agent.model or "")
+        try:
+            content = _content_of(message)
+        except outage.Unfinished as unfinished:
+            unfinished.usage = usage
+            raise
         if blocks := _for_history(message.content):
             self.messages.append({"role": "assistant", "content": blocks})
-        uses = [block for block in blocks if block.get("type") == "tool_use"]
-        return Reply(
-            text="\n".join(str(block["text"]) for block in blocks if block.get("type") == "text"),
-            requests=[Request(str(use.get("id")), str(use.get("name")), use.get("input")) for use in uses],
-            usage=message.usage_of(self.agent.model or ""),
-            cut_off=message.stop_reason in llm.CUT_OFF,
-        )
+        requests = [Request(str(call["id"]), **call["function"]) for call in content.calls]
+        return Reply(content.text, requests, usage, cut_off=message.stop_reason in llm.CUT_OFF)
+
+
+def _content_of(message: llm.Message) -> Content:
+    if message.stop_reason == "refusal":
+        raise outage.Withheld(llm.WHO, message.stop_reason)
+    content = Content(llm.WHO)
+    content.add(message.unless_broken_off().content)
+    if message.stop_reason == "tool_use" and not content.calls:
+        raise outage.broken_off(llm.WHO, "its tool calls are missing")
+    return content
 
 
 def _for_history(content: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,14 +3,17 @@
 from typing import Any
 
 from evaluations.connectors.base import Request
+from evaluations.connectors.content import refuse_unread
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import Withheld, broken_off
+from evaluations.outage import NotUnderstood, Withheld, broken_off
 from scenarios_app.spec.base import Row
 
 # The model's own doing. Google has dozens of other reasons to end a turn, nearly all of them its filters.
 OWN_ENDINGS = ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT", "RESPONSE_REJECTED", "MALFORMED_FUNCTION_CALL")
 GAVE_UP = ("MAX_REGENERATION_REACHED", "GENERATED_OTHER")
+# Code is how some models work out a call, which then comes as a call too.
+KNOWN_IN_PARTS = ("inlineData", "text", "functionCall", "thoughtSignature", "executableCode", "codeExecutionResult")
 
 
 class GeminiSession(VoiceSession):
@@ -21,6 +24,7 @@ class GeminiSession(VoiceSession):
         self._turn, self._turn_is_open = 0, False
         self._usage: dict[int, Usage] = {}
         self._withdrawn: set[str] = set()
+        self._first_came_in: dict[str, str] = {}
 
     def address(self) -> tuple[str, dict[str, str]]:
         return self.agent.address, {"x-goog-api-key": self.key} if self.key else {}
@@ -31,7 +35,11 @@ class GeminiSession(VoiceSession):
             {"name": tool["name"], "description": tool["description"], "parametersJsonSchema": tool["parameters"]}
             for tool in self.brief.tools
         ]
+        if behavior := self.agent.tool_behavior:
+            functions = [{**function, "behavior": behavior.upper()} for function in functions]
         generation: Row = {"responseModalities": ["AUDIO"]}
+        if level := self.agent.thinking_level:
+            generation["thinkingConfig"] = {"thinkingLevel": level.upper()}
         if voice := self.agent.voice:
             generation["speechConfig"] = {"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice}}}
         setup = {
@@ -52,9 +60,12 @@ class GeminiSession(VoiceSession):
         if error := message.get("error"):
             raise self.error(error)
         content = message.get("serverContent") or {}
-        calls = (message.get("toolCall") or {}).get("functionCalls")
+        parts = [part for part in (content.get("modelTurn") or {}).get("parts") or () if not part.get("thought")]
+        calls = self._new_calls(message, parts)
         if (calls or content.get("modelTurn")) and not self._turn_is_open:
             self._turn, self._turn_is_open, self.is_working = self._turn + 1, True, True
+        for part in parts:
+            self._part(part)
         self._content(content)
         if usage := message.get("usageMetadata"):
             # A turn's last figure stands for it, and one that comes after its end is still its own.
@@ -72,10 +83,31 @@ class GeminiSession(VoiceSession):
     def usage(self) -> list[Usage]:
         return list(self._usage.values())
 
+    def _new_calls(self, message: Row, parts: list[Row]) -> list[Row]:
+        """A call can come among a turn's parts, by itself, or both ways."""
+        ways = {
+            "parts": [part["functionCall"] for part in parts if part.get("functionCall")],
+            "toolCall": (message.get("toolCall") or {}).get("functionCalls") or [],
+        }
+        return [
+            call
+            for way, calls in ways.items()
+            for call in calls
+            if not call.get("id") or self._first_came_in.setdefault(call["id"], way) == way
+        ]
+
+    def _part(self, part: Row) -> None:
+        others = {key: value for key, value in part.items() if key not in KNOWN_IN_PARTS and value}
+        refuse_unread(self.socket.name, (key for key in others if not key.endswith(("Metadata", "Resolution"))))
+        if (blob := part.get("inlineData")) and blob.get("data"):
+            kind, _, rate = (blob.get("mimeType") or "audio/pcm").replace(" ", "").partition(";rate=")
+            if kind != "audio/pcm" or rate not in ("", str(self.speaks_at)):
+                raise NotUnderstood(self.socket.name, f"data of type {blob['mimeType']}")
+            self.phone.play(decoded(blob["data"]), str(self._turn))
+        elif (part.get("text") or "").strip():
+            self.note_unspoken_text()
+
     def _content(self, content: Row) -> None:
-        for part in (content.get("modelTurn") or {}).get("parts") or ():
-            if (blob := part.get("inlineData")) and blob.get("data"):
-                self.phone.play(decoded(blob["data"]), str(self._turn))
         if text := (content.get("outputTranscription") or {}).get("text"):
             # A turn's first words can come ahead of its audio.
             self.phone.caption(text, str(self._turn + (not self._turn_is_open)))

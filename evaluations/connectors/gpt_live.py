@@ -5,10 +5,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from evaluations.connectors.base import Request
+from evaluations.connectors.usage import openai_usage
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage, Withheld, broken_off
+from evaluations.outage import NotUnderstood, Outage, Withheld, broken_off
 from scenarios_app.spec.base import Row
+
+NOT_CALLS = ("message", "reasoning", "compaction")
 
 
 class LiveSession(VoiceSession):
@@ -59,7 +62,7 @@ class LiveSession(VoiceSession):
                 if message["reason"] != "close_requested":
                     raise Outage(f"{self.socket.name} ended the session ({message['reason']}).", "lost")
             case "error":
-                raise self.error(message["error"])
+                self.note_error(message["error"])
 
     async def hang_up(self) -> None:
         await self.socket.send({"type": "session.close"})
@@ -71,14 +74,19 @@ class LiveSession(VoiceSession):
     def _from_backend(self, event: Row, delegation: str | None) -> None:
         item, response = event.get("item") or {}, event.get("response") or {}
         if response.get("usage") and event["type"] in ("response.completed", "response.incomplete", "response.failed"):
-            self._usage.append(_usage(self.agent.tool_model or "", response["usage"]))
+            if not (usage := openai_usage(self.agent.tool_model or "", response["usage"])):
+                raise NotUnderstood(self.socket.name, "usage with no token counts")
+            self._usage.append(usage)
         cut_by = (response.get("incomplete_details") or {}).get("reason")
         match event["type"]:
             case "response.created":
                 self.is_working = True
-            case "response.output_item.done" if (item["type"], item.get("status")) == ("function_call", "completed"):
-                request = Request(item["call_id"], item["name"], item["arguments"])
-                self._requests.setdefault(delegation, []).append(request)
+            case "response.output_item.done" if item["type"] == "function_call":
+                if item.get("status") in ("completed", None):
+                    request = Request(item["call_id"], item["name"], item["arguments"])
+                    self._requests.setdefault(delegation, []).append(request)
+            case "response.output_item.done" if item["type"] not in NOT_CALLS:
+                raise NotUnderstood(self.socket.name, f"an item of type {item['type']}")
             case "response.incomplete" if cut_by == "content_filter":
                 raise Withheld(self.socket.name, cut_by)
             case "response.incomplete" if cut_by != "steered":  # a steered response is followed by another
@@ -88,7 +96,10 @@ class LiveSession(VoiceSession):
                 if requests := self._requests.pop(delegation, None):
                     self.phone.start(self._answer(requests))
             case "response.failed" | "error":
-                raise self.error(response.get("error") or event)
+                self.note_error(response.get("error") or event)
+                self.is_working = False
+                if event["type"] == "response.failed":
+                    self._requests.pop(delegation, None)
 
     async def _answer(self, requests: list[Request]) -> None:
         for request in requests:
@@ -97,18 +108,6 @@ class LiveSession(VoiceSession):
             await self.socket.send({"type": "response.item.create", "item": item})
         self.is_working = True
         await self.socket.send({"type": "response.create"})
-
-
-def _usage(model: str, usage: Row) -> Usage:
-    details = usage.get("input_tokens_details") or {}
-    read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-    return Usage(
-        model=model,
-        input_tokens=max(usage["input_tokens"] - read - written, 0),
-        output_tokens=usage["output_tokens"],
-        cache_read_tokens=read,
-        cache_write_tokens=written,
-    )
 
 
 class LiveConnector(VoiceConnector):

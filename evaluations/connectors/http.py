@@ -1,23 +1,31 @@
 """A team's own service, by the protocol in docs/agents.md."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pydantic import AliasChoices, Field, field_validator
 
 from evaluations import outage
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
+from evaluations.connectors.content import ARGUMENTS, CALL_KEY, WORD_KEYS, could_hold_words_or_calls, refuse_unread
+from evaluations.connectors.usage import openai_usage
 from evaluations.core.cost import Amount, Usage
 from evaluations.outbound import name_of
 from scenarios_app.spec.base import BadInput, Record, parse
 
-OPENAI_NAMES = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens"}
+OTHER_NAMES = {
+    "prompt_tokens": "input_tokens",
+    "completion_tokens": "output_tokens",
+    "cache_read_input_tokens": "cache_read_tokens",
+    "cache_creation_input_tokens": "cache_write_tokens",
+}
+OUR_BUCKETS = ("cache_read_tokens", "cache_write_tokens", "input_audio_tokens", "output_audio_tokens")
 
 
-class _ToolCall(Record):
+class _ToolCall(Record, extra="allow"):
     name: str
     id: str | None = None
-    args: Any = Field(None, validation_alias=AliasChoices("args", "arguments", "input", "parameters"))
+    args: Any = Field(None, validation_alias=AliasChoices("args", *ARGUMENTS))
 
 
 class _Reply(Record):
@@ -33,7 +41,11 @@ class _Reply(Record):
         """With no count that we know, the cost is unknown, and not nothing."""
         if not isinstance(usage, dict):
             return usage
-        named = {OPENAI_NAMES.get(name, str(name)): value for name, value in usage.items()}
+        counts_cache_inside = "prompt_tokens" in usage or "input_tokens_details" in usage
+        has_our_buckets = any(name in usage for name in OUR_BUCKETS)
+        if counts_cache_inside and not has_our_buckets and (read := openai_usage("", usage)):
+            return {**read.model_dump(), "model": usage.get("model")}
+        named = {OTHER_NAMES.get(name, str(name)): value for name, value in usage.items()}
         return named if any(name.endswith("_tokens") and name in Usage.model_fields for name in named) else None
 
 
@@ -68,7 +80,7 @@ class HttpSession(Session):
         for request, ok, result in answers:
             self.messages.append({"role": "tool", "id": request.id, "name": request.name, "ok": ok, "result": result})
 
-    async def reply(self, on_text: Callable[[], None]) -> Reply:
+    async def reply(self, on_text: Callable[[str], None]) -> Reply:
         connector = self.connector
         body = await connector.http.json(self.url, self.request, connector.key, connector.agent.timeout_seconds)
         try:
@@ -79,6 +91,7 @@ class HttpSession(Session):
             raise outage.from_status(name_of(self.url), 500, body, {}, [connector.key])
         if body and not reply.model_fields_set:
             raise outage.unreadable(name_of(self.url), 'it has neither "say" nor "tool_calls"')
+        refuse_unread(name_of(self.url), _unread_keys(body, reply))
         requests = [
             Request(call.id or f"call_{len(self.messages)}_{number}", call.name, call.args)
             for number, call in enumerate(reply.tool_calls or ())
@@ -86,6 +99,20 @@ class HttpSession(Session):
         calls = [{"id": request.id, "name": request.name, "args": request.arguments} for request in requests]
         self.messages.append({"role": "agent", "text": reply.say or "", "tool_calls": calls})
         return Reply(reply.say or "", requests, reply.usage, reply.cost_usd, reply.hang_up)
+
+
+def _unread_keys(body: dict[str, Any], reply: _Reply) -> Iterator[str]:
+    """A service may add keys of its own, but not in place of the protocol's."""
+    others = {key: value for key, value in body.items() if value and key not in _Reply.model_fields}
+    if not (reply.say or reply.tool_calls):
+        yield from (key for key in others if could_hold_words_or_calls({key: others[key]}))
+    elif "say" not in body:
+        yield from (key for key in others if key in WORD_KEYS)
+    elif not reply.tool_calls:
+        yield from filter(CALL_KEY.fullmatch, others)
+    for call in reply.tool_calls or ():
+        if call.args is None:
+            yield from (key for key, value in (call.model_extra or {}).items() if value and isinstance(value, dict))
 
 
 CONNECTOR = HttpConnector

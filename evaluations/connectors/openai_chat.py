@@ -1,80 +1,49 @@
 """Any endpoint that speaks OpenAI's Chat Completions."""
 
 import json
+import re
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import Any
 from urllib.parse import urlsplit
 
 from evaluations import outage
+from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
-from evaluations.core.cost import Tokens, Usage
-from evaluations.importers.openai_messages import Message
-from evaluations.outbound import decoded, name_of
-from scenarios_app.spec.base import BadInput, Record, parse
+from evaluations.connectors.chat_reply import ChatReply
+from evaluations.connectors.chat_stream import ChatStream
+from evaluations.connectors.usage import openai_usage
+from evaluations.outbound import Http, decoded, name_of
+from scenarios_app.spec.base import Row
 
-MAY_BE_EMPTY = ("stop", "length", None)
-BROKEN = ("error", "insufficient_system_resource")
-REASONING = "reasoning_content"
 PATH = "/chat/completions"
-
-
-class _PromptDetails(Record):
-    cached_tokens: Tokens | None = None
-    cache_write_tokens: Tokens | None = None
-
-
-class _Usage(Record):
-    prompt_tokens: Tokens
-    completion_tokens: Tokens
-    total_tokens: Tokens | None = None
-    prompt_tokens_details: _PromptDetails | None = None
-
-    def of(self, model: str) -> Usage:
-        """OpenAI counts cached tokens inside `prompt_tokens`. Some others count reasoning only in the total."""
-        details = self.prompt_tokens_details or _PromptDetails()
-        read, written = details.cached_tokens or 0, details.cache_write_tokens or 0
-        return Usage(
-            model=model,
-            input_tokens=max(self.prompt_tokens - read - written, 0),
-            output_tokens=max(self.completion_tokens, (self.total_tokens or 0) - self.prompt_tokens),
-            cache_read_tokens=read,
-            cache_write_tokens=written,
-        )
-
-
-class _Choice(Record):
-    message: dict[str, Any]
-    finish_reason: str | None = None
-
-
-class _Completion(Record):
-    choices: list[_Choice]
-    usage: Any = None
-
-    def usage_of(self, model: str) -> Usage | None:
-        """Counts that are null or missing leave the cost unknown, but the reply stands."""
-        with suppress(BadInput):
-            return parse(_Usage, self.usage).of(model) if self.usage else None
-        return None
+# Some servers need these, and others refuse a request that has them.
+DISPUTED = re.compile(r"\b(stream_options|reasoning)\b")
 
 
 class ChatConnector(Connector):
+    def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
+        super().__init__(agent, key, http)
+        self.refused_keys: frozenset[str] = frozenset()
+
     def open(self, brief: Brief, line: Line) -> Session:
         return ChatSession(self, brief)
 
 
 class ChatSession(Session):
-    def __init__(self, connector: Connector, brief: Brief) -> None:
+    def __init__(self, connector: ChatConnector, brief: Brief) -> None:
         self.connector, self.agent = connector, connector.agent
         address = urlsplit(self.agent.url or "")
         self.url = address._replace(path=address.path.rstrip("/").removesuffix(PATH) + PATH).geturl()
+        self.who, self.tools = name_of(self.url), [tool["name"] for tool in brief.tools]
         instructions = brief.instructions(self.agent.prompt)
-        self.messages: list[dict[str, Any]] = [{"role": "system", "content": instructions}] if instructions else []
+        self.messages: list[Row] = [{"role": "system", "content": instructions}] if instructions else []
         # Servers disagree on the name of the token limit, so none is sent.
-        self.request: dict[str, Any] = {"model": self.agent.model, "messages": self.messages}
+        self.request: Row = {"model": self.agent.model, "messages": self.messages}
         if brief.tools:
             self.request["tools"] = [{"type": "function", "function": tool} for tool in brief.tools]
+        if self.agent.stream:
+            self.request |= {"stream": True, "stream_options": {"include_usage": True}}
 
     def hear(self, text: str) -> None:
         self.messages.append({"role": "user", "content": text})
@@ -83,97 +52,75 @@ class ChatSession(Session):
         for request, _, result in answers:
             self.messages.append({"role": "tool", "tool_call_id": request.id, "content": json.dumps(result)})
 
-    async def reply(self, on_text: Callable[[], None]) -> Reply:
+    async def reply(self, on_text: Callable[[str], None]) -> Reply:
+        usage = None
         try:
-            completion = parse(_Completion, await (self._streamed(on_text) if self.agent.stream else self._whole()))
-            choice = completion.choices[0]
-            message = parse(Message, {**choice.message, "role": "assistant"})
-            text = message.text
-        except (BadInput, LookupError, TypeError, AttributeError):
-            raise outage.unreadable(name_of(self.url), "it is not a chat completion") from None
-        ending = choice.finish_reason
-        if ending == "content_filter":
-            raise outage.Withheld(name_of(self.url), ending)
-        if ending in BROKEN or not (text or message.tool_calls or ending in MAY_BE_EMPTY):
-            raise outage.broken_off(name_of(self.url), ending)
-        requests = [
-            Request(call.id or f"call_{len(self.messages)}_{number}", call.function.name, call.function.arguments)
-            for number, call in enumerate(message.tool_calls or ())
-        ]
-        self._remember(text, requests, choice.message)
-        return Reply(text, requests, completion.usage_of(self.agent.model or ""), cut_off=ending == "length")
+            completion = await self._complete(on_text)
+            usage = openai_usage(self.agent.model or "", completion.get("usage"))
+            choice, id_prefix = completion["choices"][0], f"call_{len(self.messages)}"
+            reply = ChatReply(self.who, choice, id_prefix, was_streamed=self.agent.stream)
+        except outage.Unfinished as unfinished:
+            unfinished.usage = usage
+            raise
+        except (LookupError, TypeError, AttributeError):
+            raise outage.unreadable(self.who, "it is not a chat completion") from None
+        self.messages.append(reply.for_history())
+        requests = [Request(call["id"], **call["function"]) for call in reply.calls]
+        return Reply(reply.text, requests, usage, cut_off=reply.cut_off)
 
-    def _remember(self, text: str, requests: list[Request], raw: dict[str, Any]) -> None:
-        """Reasoning, and a call's other keys, go back as they came: some providers refuse a history without them."""
-        calls = [
-            {**sent, "id": request.id, "type": "function", "function": _function(request)}
-            for request, sent in zip(requests, raw.get("tool_calls") or (), strict=True)
-        ]
-        remembered = {"content": text or None, "tool_calls": calls} if calls else {"content": text}
-        reasoning = {} if raw.get(REASONING) is None else {REASONING: raw[REASONING]}
-        self.messages.append({"role": "assistant", **remembered, **reasoning})
+    async def _complete(self, on_text: Callable[[str], None]) -> Any:
+        left_out = self.connector.refused_keys
+        while True:
+            request = _without(self.request, left_out)
+            try:
+                completion = await (self._streamed(request, on_text) if self.agent.stream else self._whole(request))
+            except outage.Outage as error:
+                named = frozenset(DISPUTED.findall(error.message.removeprefix(self.who)))
+                if error.kind != "rejected" or _without(request, named) == request:
+                    raise
+                left_out |= named
+            else:
+                self.connector.refused_keys |= left_out
+                return completion
 
-    def _unless_an_error(self, body: Any) -> Any:
-        """A server that has already answered 200 can report a fault only in the body."""
-        if body.get("error"):
-            raise outage.from_event(name_of(self.url), body["error"], self.connector.key)
-        return body
-
-    async def _whole(self) -> Any:
-        body = await self.connector.http.json(self.url, self.request, self.connector.key, self.agent.timeout_seconds)
+    async def _whole(self, request: Row) -> Any:
+        body = await self.connector.http.json(self.url, request, self.connector.key, self.agent.timeout_seconds)
         return self._unless_an_error(body)
 
-    async def _streamed(self, on_text: Callable[[], None]) -> Any:
-        request = {**self.request, "stream": True, "stream_options": {"include_usage": True}}
-        finish, usage, calls = None, None, _StreamedCalls()
-        message: dict[str, Any] = {"content": "", "tool_calls": calls.whole}
+    async def _streamed(self, request: Row, on_text: Callable[[str], None]) -> Row:
+        stream = ChatStream(self.tools, on_text)
         events = self.connector.http.events(self.url, request, self.connector.key, self.agent.timeout_seconds)
         async with aclosing(events):
             async for data in events:
-                chunk = {} if data == b"[DONE]" else self._unless_an_error(decoded(data, self.url))
-                usage = chunk.get("usage") or usage
-                for choice in chunk.get("choices") or ():
-                    finish, delta = choice.get("finish_reason") or finish, choice.get("delta") or {}
-                    if words := delta.get("content") or delta.get("refusal"):
-                        on_text()
-                        message["content"] += words
-                    if delta.get(REASONING) is not None:
-                        message[REASONING] = message.get(REASONING, "") + delta[REASONING]
-                    for piece in delta.get("tool_calls") or ():
-                        calls.add(piece)
-        return {"choices": [{"message": message, "finish_reason": finish or "error"}], "usage": usage}
+                if data == b"[DONE]":
+                    return stream.completion()
+                if data:
+                    stream.add(self._unless_an_error(self._chunk(data, stream)))
+        if not stream.ending:
+            raise outage.broken_off(self.who, "the stream stopped before its end")
+        return stream.completion()
+
+    def _chunk(self, data: bytes, stream: ChatStream) -> Any:
+        try:
+            return decoded(data, self.url)
+        except outage.Outage:
+            if stream.has_begun:
+                raise outage.broken_off(self.who, "a piece of the stream is not whole") from None
+            raise
+
+    def _unless_an_error(self, body: Any) -> Any:
+        """A server that has already answered 200 can report a fault only in the body."""
+        for place in (body, *(body.get("choices") or ())):
+            if error := place.get("error") or (place.get("object") == "error" and place):
+                raise outage.from_event(self.who, error, self.connector.key)
+        return body
 
 
-class _StreamedCalls:
-    """OpenAI numbers the pieces of each call. Some servers give no number, or the same one to every call."""
+def _without(request: Row, keys: frozenset[str]) -> Row:
+    def kept(fields: Row) -> Row:
+        return {key: value for key, value in fields.items() if key not in keys}
 
-    def __init__(self) -> None:
-        self.whole: list[dict[str, Any]] = []
-        self._latest: dict[int | None, dict[str, Any]] = {}
-
-    def add(self, piece: dict[str, Any]) -> None:
-        index, function = piece.get("index"), piece.get("function") or {}
-        call = self._latest.get(index)
-        if call is None or self._begins_another(call, piece):
-            self.whole.append(call := {"function": {}})
-            self._latest[index] = self._latest[None] = call
-        call |= {key: value for key, value in piece.items() if value and key not in ("index", "function")}
-        for key, part in function.items():
-            if (key, part) != ("name", call["function"].get("name")):  # a name may come again with each piece
-                call["function"][key] = call["function"].get(key, "") + (part or "")
-
-    @staticmethod
-    def _begins_another(call: dict[str, Any], piece: dict[str, Any]) -> bool:
-        if not (piece.get("function") or {}).get("name"):
-            return False
-        if piece.get("id") and call.get("id"):
-            return bool(piece["id"] != call["id"])
-        return piece.get("index") is None
-
-
-def _function(request: Request) -> dict[str, str]:
-    arguments = request.arguments if isinstance(request.arguments, str) else json.dumps(request.arguments or {})
-    return {"name": request.name, "arguments": arguments}
+    return kept(request) | {"messages": [kept(message) for message in request["messages"]]} if keys else request
 
 
 CONNECTOR = ChatConnector

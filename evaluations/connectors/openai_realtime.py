@@ -8,15 +8,24 @@ from pydantic_core import to_json
 from evaluations.connectors.base import Request
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage, Withheld
+from evaluations.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
 
 FORMAT = {"type": "audio/pcm", "rate": 24_000}
 # Our names for two messages that may find their item gone, which harms nothing.
 TRUNCATION, WITHDRAWAL = "truncate", "withdraw"
-NOT_RUN = '{"error":"This was not run, because the caller spoke. Call it again if it is still needed."}'
+NOT_RUN = '{"error":"This was not run, because the response was cut short. Call it again if it is still needed."}'
 # Our request crossed with the server's own. Its response serves as well.
 ALREADY_ANSWERING = "conversation_already_has_active_response"
+# Compatible servers still use these older names.
+RENAMED = {
+    "response.audio.delta": "response.output_audio.delta",
+    "response.audio.done": "response.output_audio.done",
+    "response.audio_transcript.delta": "response.output_audio_transcript.delta",
+    "response.audio_transcript.done": "response.output_audio_transcript.done",
+    "response.text.delta": "response.output_text.delta",
+}
+KNOWN_ITEMS = ("message", "function_call", "reasoning")
 
 
 class RealtimeSession(VoiceSession):
@@ -26,6 +35,8 @@ class RealtimeSession(VoiceSession):
         super().__init__(*arguments)
         self._usage: list[Usage] = []
         self._truncated: set[str] = set()
+        self._captioned: set[str] = set()
+        self._announced: list[Row] = []  # some servers do not list a response's items again at its end
         self._streaming: str | None = None
         self._caller_speaks = self._owes_response = False
 
@@ -54,12 +65,19 @@ class RealtimeSession(VoiceSession):
         await self.socket.send({"type": "input_audio_buffer.append", "audio": encoded(pcm)})
 
     def receive(self, message: Row) -> None:
-        match message["type"]:
+        match RENAMED.get(message["type"], message["type"]):
             case "response.output_audio.delta" if message["item_id"] not in self._truncated:
                 self._streaming = message["item_id"]
                 self.phone.play(decoded(message["delta"]), message["item_id"])
             case "response.output_audio_transcript.delta":
+                self._captioned.add(message["item_id"])
                 self.phone.caption(message["delta"], message["item_id"])
+            case "response.output_audio_transcript.done" if message["item_id"] not in self._captioned:
+                self.phone.caption(message["transcript"], message["item_id"])
+            case "response.output_text.delta":
+                self.note_unspoken_text()
+            case "response.output_item.done":
+                self._announced.append(message["item"])
             case "response.output_audio.done":
                 self._streaming = None
             case "input_audio_buffer.speech_started":
@@ -75,7 +93,7 @@ class RealtimeSession(VoiceSession):
             case "error" if message["error"].get("code") == ALREADY_ANSWERING:
                 self._owes_response = True
             case "error" if message["error"].get("event_id") not in (TRUNCATION, WITHDRAWAL):
-                raise self.error(message["error"])
+                self.note_error(message["error"])
 
     def usage(self) -> list[Usage]:
         return self._usage
@@ -92,12 +110,15 @@ class RealtimeSession(VoiceSession):
         self._usage += [_usage(self.agent.model or "", response["usage"])] if response.get("usage") else []
         details = response.get("status_details") or {}
         if response["status"] == "failed":
-            raise self.error(details.get("error") or {"type": "server_error", "message": "The response failed"})
+            self.note_error(details.get("error") or {"type": "server_error", "message": "The response failed"})
         if details.get("reason") == "max_output_tokens":
             raise Outage("The agent's reply was cut off by its token limit.", "lost")
         if details.get("reason") == "content_filter":
             raise Withheld(self.socket.name, details["reason"])
-        items = [item for item in response.get("output") or () if item["type"] == "function_call"]
+        output, self._announced = response.get("output") or self._announced, []
+        if unknown := [item["type"] for item in output if item["type"] not in KNOWN_ITEMS]:
+            raise NotUnderstood(self.socket.name, f"an item of type {unknown[0]}")
+        items = [item for item in output if item["type"] == "function_call"]
         if response["status"] != "completed":
             self._withdraw(items)
             items = []
@@ -105,7 +126,7 @@ class RealtimeSession(VoiceSession):
             self.phone.start(self._answer([Request(i["call_id"], i["name"], i["arguments"]) for i in items]))
 
     def _withdraw(self, calls: list[Row]) -> None:
-        """They were made before the caller had finished. The model would wait for their results unless told."""
+        """Their response was cancelled, or failed. The model would wait for their results unless told."""
         for call in calls:
             if call.get("status") == "completed":
                 item = {"type": "function_call_output", "call_id": call["call_id"], "output": NOT_RUN}

@@ -7,6 +7,7 @@ import json
 from typing import Any
 
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from evaluations.outage import NotUnderstood
 from evaluations.speech.sound import from_mulaw, to_mulaw
 from scenarios_app.spec.base import Row
 
@@ -53,6 +54,8 @@ class TwilioSession(VoiceSession):
                 self.phone.when_played(lambda: self.phone.start(self._tell("mark", mark)))
             case "clear":
                 self.phone.clear()
+            case event if message.get("media"):
+                raise NotUnderstood(self.socket.name, f"audio in an event named {event}")
 
     async def hang_up(self) -> None:
         await self._tell("stop", self._call)

@@ -7,9 +7,13 @@ from typing import Any, Protocol
 
 from evaluations.connectors.base import Answer, Brief, Endpoint, Line, Request
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage, from_event
+from evaluations.outage import Outage, Withheld, code_in, from_event
 from evaluations.outbound import Socket
 from scenarios_app.spec.base import Row
+
+# These refuse a request that had nothing left to act on, so nothing is lost.
+HARMLESS_ERRORS = ("response_cancel_not_active", "input_audio_buffer_commit_empty")
+FINAL_ERRORS = ("session_expired",)
 
 
 class Phone(Protocol):
@@ -49,6 +53,8 @@ class VoiceSession(ABC):
         self.is_working = False  # the provider has said that more is on its way
         self.billed_seconds: float | None = None
         self.usage_gap: str | None = None  # why the usage is only a lower bound
+        self.setback: Outage | None = None  # the call went on, but what the agent left undone may be due to this
+        self._is_set_up = False
 
     async def dial(self) -> None:
         url, headers = self.address()
@@ -58,6 +64,7 @@ class VoiceSession(ABC):
         except BaseException:
             await self.socket.close()
             raise
+        self._is_set_up = True
 
     @abstractmethod
     def address(self) -> tuple[str, dict[str, str]]: ...
@@ -84,6 +91,18 @@ class VoiceSession(ABC):
 
     def error(self, details: Row) -> Outage:
         return from_event(self.socket.name, details, self.key)
+
+    def note_error(self, details: Row) -> None:
+        """A session outlives most errors. One that refuses its settings, its key or its reply ends the call."""
+        error, code = self.error(details), code_in(details)
+        if code in HARMLESS_ERRORS:
+            return
+        if not self._is_set_up or error.kind == "setup" or code in FINAL_ERRORS or isinstance(error, Withheld):
+            raise error
+        self.setback = error
+
+    def note_unspoken_text(self) -> None:
+        self.setback = Outage(f"{self.socket.name} answered in text, which a caller cannot hear.", "lost")
 
     def bearer(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}

@@ -9,7 +9,8 @@ from scenarios_app.spec.scenario import CostDefaults
 
 Amount = Annotated[Decimal, Field(ge=0, le=10**7), PlainSerializer(float, when_used="json")]
 PARTS = {"voice_usd": "Voice minutes", "model_usd": "Models", "tools_usd": "Tools and transport"}
-Tokens = Annotated[int, Field(ge=0, le=10**10)]
+MOST_TOKENS = 10**10
+Tokens = Annotated[int, Field(ge=0, le=MOST_TOKENS)]
 
 
 class Rates(BaseModel):

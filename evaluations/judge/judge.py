@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from evaluations import llm, outage
 from evaluations.core.call import Call
-from evaluations.core.cost import Rates, total
+from evaluations.core.cost import Rates, Usage, total
 from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
@@ -59,7 +59,7 @@ class Judge:
         """None if a model has no price."""
         if obstacle(call, text := transcript(call)):
             return Decimal(0)
-        parts = [self._prices.priced(question.likely_usage(text)).usd for question in self.questions(card)]
+        parts = [self._usd(question.likely_usage(text)) for question in self.questions(card)]
         return None if None in parts else total(parts)
 
     def judge(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
@@ -74,9 +74,12 @@ class Judge:
     async def _judge(self, call: Call, card: Scorecard) -> Judgement:
         if reason := obstacle(call, text := transcript(call)):
             return unjudged(card, *reason)
-        return self._read(call, card, [await self._ask(question, text) for question in self.questions(card)])
+        spent: list[Usage] = []
+        replies = [await self._ask(question, text, spent) for question in self.questions(card)]
+        return self._read(call, card, replies, total([self._usd(usage) for usage in spent]))
 
-    async def _ask(self, question: Question, text: str) -> Reply:
+    async def _ask(self, question: Question, text: str, spent: list[Usage]) -> Reply:
+        """Adds to `spent` for every reply, since one that is asked for again was paid for too."""
         seconds = FIRST_SECONDS
 
         async def attempt() -> llm.Message:
@@ -84,10 +87,12 @@ class Judge:
             if question.model in self._broken:  # a wrong key or model need not be tried for every call
                 raise self._broken[question.model]
             try:
-                return await self._claude.create(question.request(text), seconds)
+                message = await self._claude.create(question.request(text), seconds)
             except NoReply:
                 seconds = LATER_SECONDS
                 raise
+            spent.append(message.usage_of(question.model))
+            return message.unless_broken_off()
 
         try:
             return await self._throttle.send(attempt)
@@ -96,18 +101,18 @@ class Judge:
                 self._broken[question.model] = Outage(error.message, "setup")
             return error
 
-    def _read(self, call: Call, card: Scorecard, replies: Sequence[Reply], share: Decimal = Decimal(1)) -> Judgement:
+    def _usd(self, usage: Usage) -> Decimal | None:
+        return self._prices.priced(usage, self._claude.address).usd
+
+    def _read(self, call: Call, card: Scorecard, replies: Sequence[Reply], usd: Decimal | None) -> Judgement:
         results: dict[Slot, MetricResult] = {}
-        spent = []
         for question, reply in zip(self.questions(card), replies, strict=True):
             if isinstance(reply, Outage):
                 results |= question.all("error", reply.message)
-                continue
-            results |= question.read(call, reply.stop_reason, reply.text)
-            usd = self._prices.priced(reply.usage_of(question.model)).usd
-            spent.append(usd and usd * share)
+            else:
+                results |= question.read(call, reply.stop_reason, reply.text)
         passing = (isinstance(reply, Outage) and reply.kind not in LASTING for reply in replies)
-        return Judgement(results, total(spent), any(passing))
+        return Judgement(results, usd, any(passing))
 
     def submit(self, calls: Mapping[int, Call], card: Scorecard) -> str | None:
         """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""
@@ -126,20 +131,29 @@ class Judge:
     def read_batch(self, key: int, call: Call, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Judgement:
         if reason := obstacle(call, transcript(call)):
             return unjudged(card, *reason)
-        its_own = [_batch_reply(replies.get(f"{key}-{number}", {})) for number in range(len(self.questions(card)))]
-        return self._read(self._masked(call), card, its_own, BATCH_SHARE)
+        custom_ids = [f"{key}-{number}" for number in range(len(self.questions(card)))]
+        its_own = {custom_id: replies.get(custom_id, {}) for custom_id in custom_ids}
+        usable = [_unless_broken_off(_batch_reply(result)) for result in its_own.values()]
+        return self._read(self._masked(call), card, usable, self.batch_usd(card, its_own))
 
     def batch_usd(self, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Decimal | None:
         """For every reply, including those about calls that have grown since and left the batch."""
         models = [question.model for question in self.questions(card)]
         usd = total(
             [
-                self._prices.priced(reply.usage_of(models[int(custom_id.rpartition("-")[2])])).usd
+                self._usd(reply.usage_of(models[int(custom_id.rpartition("-")[2])]))
                 for custom_id, result in replies.items()
                 if not isinstance(reply := _batch_reply(result), Outage)
             ]
         )
         return usd and usd * BATCH_SHARE
+
+
+def _unless_broken_off(reply: Reply) -> Reply:
+    """As an outage, it has its call judged again later."""
+    if isinstance(reply, llm.Message) and reply.is_broken_off:
+        return outage.broken_off(llm.WHO, reply.stop_reason)
+    return reply
 
 
 def _batch_reply(result: Mapping[str, Any]) -> Reply:

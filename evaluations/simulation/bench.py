@@ -72,9 +72,14 @@ class Bench:
                 voice = await self._converse(task, caller, recorder, key, seed, setting or Setting())
                 call = recorder.call(key)
                 result = await self._grade(call, task)
-                if result.verdict != "failed" or not (fault := await self._our_fault(caller, voice)):
+                if result.verdict != "failed":
                     return Attempt(trial_id, call, result, audio=recorder.audio)
-                recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
+                if fault := await self._our_fault(caller, voice):
+                    recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
+                elif voice and voice.setback:
+                    raise voice.setback
+                else:
+                    return Attempt(trial_id, call, result, audio=recorder.audio)
         except Outage as outage:
             recorder.fault("infrastructure", outage.message, "outage", unfinished=True)
             interrupted, setup_fault = (True, outage.message) if outage.kind == "setup" else (False, None)

@@ -1,10 +1,13 @@
 """The conversation loop: the caller speaks, and the agent talks and uses tools until it yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evaluations.connectors.base import Connector, Reply, Session
+from evaluations.connectors.content import UNPARSED_CALL
+from evaluations.core.cost import Usage
 from evaluations.core.speech.small_talk import is_backchannel, is_goodbye, is_holding
-from evaluations.outage import NoReply, Outage, Unfinished
+from evaluations.core.speech.thoughts import without_thoughts
+from evaluations.outage import NoReply, NotUnderstood, Outage, Unfinished
 from evaluations.pricing import Prices
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.recorder import Recorder
@@ -46,7 +49,7 @@ class Conversation:
         said = []
         for _ in range(MOST_STEPS):
             reply = await self._reply()
-            said += [reply.text.strip()] if reply.text.strip() else []
+            said += [reply.text] if reply.text else []
             answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
             if self.toolbox.exhausted:
                 raise AgentFault(LOOPING)
@@ -69,31 +72,55 @@ class Conversation:
 
     async def _reply(self) -> Reply:
         recorder, events = self.recorder, len(self.recorder.events)
-        first_text: list[int] = []
+        arrivals: list[tuple[int, str]] = []
 
         async def attempt() -> Reply:
             recorder.skip_waiting()
-            first_text.clear()
-            return await self.session.reply(lambda: None if first_text else first_text.append(recorder.now()))
+            arrivals.clear()
+            try:
+                return await self.session.reply(lambda text: arrivals.append((recorder.now(), text)))
+            except Unfinished as unfinished:
+                if unfinished.usage:
+                    recorder.agent_spent(self._priced(unfinished.usage), None)
+                raise
 
         def may_repeat(error: Outage) -> bool:
             return len(recorder.events) == events and self.connector.may_repeat(error)
 
         try:
             reply = await self.throttle.send(attempt, may_repeat)
-        except Unfinished:
-            recorder.agent_spent(None, None)
+        except Unfinished as unfinished:
+            if not unfinished.usage:
+                recorder.agent_spent(None, None)
             raise
         except NoReply:
             if not self.connector.silence_is_the_agents or self.toolbox.outage:
                 raise
             seconds = self.connector.agent.timeout_seconds
             raise AgentFault(f"The agent stayed silent: it did not reply within {seconds:g} s.") from None
-        recorder.agent_spent(reply.usage and self.prices.priced(reply.usage, self.connector.agent.url), reply.cost_usd)
+        recorder.agent_spent(reply.usage and self._priced(reply.usage), reply.cost_usd)
         if self.toolbox.outage:
             raise self.toolbox.outage
-        if reply.text.strip():
-            recorder.speech("agent", reply.text.strip(), *first_text)
+        spoken = without_thoughts(reply.text)
+        if markup := UNPARSED_CALL.search(spoken.text):
+            raise NotUnderstood("The agent", f"a tool call left in its text ({markup[0]}). Check its server's parser")
+        if spoken.text:
+            recorder.speech("agent", spoken.text, _first_word_ms(arrivals))
         if reply.cut_off:
             raise Outage("The agent's reply was cut off by its token limit. Raise the limit.", "lost")
-        return reply
+        if spoken.ends_in_thought and not reply.requests:
+            raise NotUnderstood("The agent", "a thought that never ends, and may hold its answer")
+        return replace(reply, text=spoken.text)
+
+    def _priced(self, usage: Usage) -> Usage:
+        return self.prices.priced(usage, self.connector.address)
+
+
+def _first_word_ms(arrivals: list[tuple[int, str]]) -> int | None:
+    """Only the whole of a stream shows where its thoughts end."""
+    unspoken = without_thoughts("".join(text for _, text in arrivals)).start
+    for at_ms, text in arrivals:
+        unspoken -= len(text)
+        if unspoken < 0:
+            return at_ms
+    return None

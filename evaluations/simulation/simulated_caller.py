@@ -152,7 +152,7 @@ class ClaudeCaller(Caller):
 
         async def attempt() -> Shape:
             message = await model.claude.create(request, SECONDS)
-            self._recorder.caller_spent(model.prices.priced(message.usage_of(model.name)))
+            self._recorder.caller_spent(model.prices.priced(message.usage_of(model.name), model.claude.address))
             try:
                 return shape.model_validate_json(message.text if message.stop_reason == "end_turn" else "")
             except ValidationError:

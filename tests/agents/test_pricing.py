@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core.cost import Usage
+from evaluations.core.cost import Rates, Usage
 from evaluations.pricing import Prices
 
 PRICES = Prices({})
@@ -46,6 +46,28 @@ def test_a_price_that_goes_by_the_hour_changes_during_a_run(monkeypatch):
 def test_googles_long_name_for_a_model_has_its_price():
     long, short = (PRICES.priced(Usage(model=name)).rates for name in ("models/gemini-4-live", "gemini-4-live"))
     assert long == short is not None
+
+
+@pytest.mark.parametrize("model", ["deepseek-chat", "mistral-small-latest", "gpt-oss-120b", "kimi-k2.5", "command-r"])
+@pytest.mark.parametrize(
+    "url", ["http://localhost:11434/v1", "https://llm.example.com", "https://us--vllm.modal.run/v1"]
+)
+def test_a_self_hosted_model_has_only_the_teams_own_price(model, url):
+    usage = Usage(model=model, input_tokens=10**6)
+    assert PRICES.priced(usage, url).usd is None
+    assert Prices({model: Rates(input=2, output=2)}).priced(usage, url).usd == 2
+
+
+def test_an_open_model_has_its_hosts_price_and_no_other_hosts():
+    usage = Usage(model="deepseek-chat")
+    assert PRICES.priced(usage, "https://API.deepseek.com/v1").rates == PRICES.priced(usage).rates is not None
+    assert PRICES.priced(usage, "https://api.groq.com/openai/v1").rates is None
+
+
+@pytest.mark.parametrize("model", ["claude-haiku-4-5", "gpt-4o-mini", "o3", "gemini-2.5-pro", "grok-4"])
+def test_a_model_that_only_its_maker_runs_keeps_its_price_behind_a_gateway(model):
+    usage = Usage(model=model)
+    assert PRICES.priced(usage, "http://gateway.example:4000").rates == PRICES.priced(usage).rates is not None
 
 
 def test_a_model_with_a_fee_for_each_request_is_not_priced_by_its_tokens_alone():

@@ -1,37 +1,19 @@
 """Replies that the providers' documents allow, or that their servers are known to send."""
 
-import json
 import time
 from decimal import Decimal
 from email.utils import formatdate
 
 import pytest
-from aiohttp import web
 
 from evaluations import outage
 from evaluations.core.cost import Rates
-from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
+from tests.support.calls import BOOKING, CONFIRMATION, scenario
+from tests.support.chat_replies import LOOK, WRITE, in_turn, streamed, whole
 from tests.support.playing import agent_spec, trial
 from tests.support.services import chat_agent, claude_agent, claude_message, error
 
 SIGNED = {"extra_content": {"google": {"thought_signature": "abc"}}}
-LOOK = {"name": "check_availability", "arguments": json.dumps(SLOT)}
-WRITE = {"name": "create_reservation", "arguments": json.dumps(BOOKING)}
-
-
-def whole(ending, **message):
-    return {"choices": [{"message": message, "finish_reason": ending}]}
-
-
-def streamed(*deltas, ending="stop", after=()):
-    chunks = [{"choices": [{"delta": delta}]} for delta in deltas]
-    chunks += [{"choices": [{"delta": {}, "finish_reason": ending}]}, *after]
-    return web.Response(text="".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks))
-
-
-def in_turn(*replies):
-    waiting = list(replies)
-    return lambda _: waiting.pop(0)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from evaluations.core.stages import Setting
 from evaluations.speech import files
 from evaluations.speech.detection import speech_spans
 from evaluations.speech.sound import from_pcm
-from tests.support.calls import BOOKING, CONFIRMATION
+from tests.support.calls import BOOKING, CONFIRMATION, SLOT
 from tests.support.live_calls import (
     ALL_SET,
     KEY,
@@ -68,7 +68,10 @@ def everything():
         "cut_off": {"behaviour": rambles, "scenario": CUTTING_IN, "setting": Setting("run")},
         "dropped": {"behaviour": breaks(drop)},
         "dropped_after_claim": {"behaviour": breaks(drop, ALL_SET)},
-        "error": {"behaviour": breaks(lambda call: call.fail(f"We broke, with {KEY}"))},
+        "error": {
+            "behaviour": breaks(lambda call: call.fail(f"We broke, with {KEY}")),
+            "agent": {"timeout_seconds": 5},
+        },
         "garbage": {"behaviour": breaks(lambda call: call.socket.send_str("<html>"))},
         "silent": {"behaviour": stays_silent, "agent": {"timeout_seconds": 3}},
     }
@@ -224,6 +227,67 @@ async def writes_to_the_cache(call):
     await call.event("response.event", delegation_id="item_0", event=event)
 
 
+async def stumbles(call):
+    await call.fail("A hiccup.")
+
+
+async def fails_a_response(call):
+    error = {"type": "server_error", "code": "server_error"}
+    await call.event("response.done", response={"status": "failed", "status_details": {"error": error}})
+
+
+async def fails_a_task(call):
+    event = {"type": "response.failed", "response": {"error": {"code": "server_error", "message": "A hiccup."}}}
+    await call.event("response.event", delegation_id="item_0", event=event)
+
+
+async def stumbles_and_claims_early(call):
+    await stumbles(call)
+    await books(ALL_SET, CONFIRMATION)(call)
+
+
+async def runs_out_of_credit(call):
+    await call.event("error", error={"type": "insufficient_quota", "code": "insufficient_quota", "message": "No."})
+
+
+async def calls_in_a_part(call):
+    await call.turns.get()
+    await call.say(None, "check_availability", SLOT)
+    write = {"id": "w", "name": "create_reservation", "args": BOOKING}
+    parts = [{"text": ALL_SET, "thought": True}, {"functionCall": write}]
+    await call.send({"serverContent": {"modelTurn": {"parts": parts}}, "toolCall": {"functionCalls": [write]}})
+    await call.results.get()
+    await asyncio.sleep(0.5)
+    await call.say(CONFIRMATION)
+
+
+async def books_as_a_compatible_server(call):
+    """With older names for audio, a transcript that comes whole, and items that are not listed again."""
+
+    async def send(message):
+        if message["type"] == "response.output_audio_transcript.delta":
+            message |= {"type": "response.audio_transcript.done", "transcript": message["delta"]}
+        for item in message.get("response", {}).pop("output", ()):
+            await call.socket.send_json({"type": "response.output_item.done", "item": item})
+        await call.socket.send_json({**message, "type": message["type"].replace("output_audio", "audio")})
+
+    call.send = send
+    await books()(call)
+
+
+def sends(message):
+    return breaks(lambda call: call.socket.send_json(message))
+
+
+REMOTE_CALL = {"type": "mcp_call", "name": "cancel_reservation", "arguments": "{}"}
+UNKNOWN = {
+    "openai_realtime": {"type": "response.done", "response": {"status": "completed", "output": [REMOTE_CALL]}},
+    "gpt_live": {"type": "response.event", "event": {"type": "response.output_item.done", "item": REMOTE_CALL}},
+    "gemini_live": {"serverContent": {"modelTurn": {"parts": [{"toolCall": {"args": {"id": "R1"}}}]}}},
+    "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},
+}
+
+
 @pytest.fixture(scope="module")
 def particular():
     rehearse()
@@ -236,7 +300,54 @@ def particular():
         "cancelled": Case("openai_realtime", first(cancels_a_finished_call)),
         "cached": Case("gpt_live", first(writes_to_the_cache)),
     }
+    cases |= {f"{name} stumbles": Case(name, first(stumbles)) for name in VOICED[:2]}
+    cases |= {f"{name} unknown": Case(name, sends(message)) for name, message in UNKNOWN.items()}
+    cases |= {
+        "failed_response": Case("openai_realtime", first(fails_a_response)),
+        "compatible": Case("openai_realtime", books_as_a_compatible_server),
+        "failed_task": Case("gpt_live", first(fails_a_task)),
+        "stumbled_and_claimed": Case("openai_realtime", stumbles_and_claims_early),
+        "stumbled_and_silent": Case("gpt_live", stumbles, agent={"timeout_seconds": 3}),
+        "no_credit": Case("openai_realtime", breaks(runs_out_of_credit)),
+        "in_a_part": Case("gemini_live", calls_in_a_part, agent={"thinking_level": "LOW", "tool_behavior": "blocking"}),
+    }
     return play_all(cases)
+
+
+@pytest.mark.parametrize("case", ["openai_realtime stumbles", "gpt_live stumbles", "failed_response", "failed_task"])
+def test_a_call_goes_on_after_an_error_that_its_session_outlives(particular, case):
+    assert particular[case].attempt.grade.verdict == "passed", particular[case].reasons
+
+
+def test_such_an_error_excuses_silence_but_not_an_early_claim(particular):
+    silent = particular["stumbled_and_silent"]
+    assert (silent.attempt.grade.verdict, "A hiccup" in silent.reasons) == ("inconclusive", True)
+    assert particular["stumbled_and_claimed"].attempt.grade.verdict == "failed"
+
+
+def test_an_empty_account_still_stops_the_run(particular):
+    assert "billing" in particular["no_credit"].attempt.setup_fault
+
+
+@pytest.mark.parametrize("name", VOICED)
+def test_what_could_hold_words_or_a_call_and_cannot_be_read_gives_no_verdict(particular, name):
+    played = particular[f"{name} unknown"]
+    assert (played.attempt.grade.verdict, "cannot read" in played.reasons) == ("inconclusive", True)
+
+
+def test_a_server_that_is_compatible_with_realtime_is_heard(particular):
+    assert particular["compatible"].attempt.grade.verdict == "passed", particular["compatible"].reasons
+
+
+def test_geminis_call_among_its_parts_is_run_once(particular):
+    assert particular["in_a_part"].attempt.grade.verdict == "passed", particular["in_a_part"].reasons
+
+
+def test_gemini_is_told_a_thinking_level_and_a_tool_behavior_only_if_they_are_set(particular):
+    chosen, unset = (particular[case].far_end.received[0]["setup"] for case in ("in_a_part", "gemini_live"))
+    assert chosen["generationConfig"]["thinkingConfig"] == {"thinkingLevel": "LOW"}
+    assert {function["behavior"] for function in chosen["tools"][0]["functionDeclarations"]} == {"BLOCKING"}
+    assert not any(key in json.dumps(unset) for key in ("thinkingConfig", "behavior"))
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ class Switchboard:
         self.connector, self.throttle, self.prices = connector, throttle, prices
         agent = connector.agent
         by_the_minute = connector.session_class.bills_by_the_minute
-        listed = prices.per_minute(agent.model) if by_the_minute and agent.model else None
+        listed = prices.per_minute(agent.model, agent.address) if by_the_minute and agent.model else None
         self.usd_per_minute = listed if agent.usd_per_minute is None else agent.usd_per_minute
         # More calls than this that need the helpers in mid-call would keep each other's callers waiting.
         self.helped_live = asyncio.Semaphore(studio.HELPERS * 3)
@@ -93,8 +93,11 @@ class VoiceCall:
             raise Outage(f"The call reached its limit of {LONGEST_CALL_MINUTES} minutes.", "lost") from None
         except Closed as closed:
             if not (phone.session.is_teams_own and phone.playback.detector.last_ms):
-                raise Outage(f"{closed.message[:-1]} before the call was over.", "rejected") from None
+                early = Outage(f"{closed.message[:-1]} before the call was over.", "rejected")
+                raise self._with_setback(early) from None
             self._recorder.end_reason = "agent_hangup"
+        except Outage as outage:
+            raise self._with_setback(outage) from None
         finally:
             end_ms, is_stopped = self._recorder.now(), bool(task and task.cancelling())
             try:
@@ -107,6 +110,14 @@ class VoiceCall:
                 self._note(end_ms)
                 if not self._recorder.audio:
                     self._recorder.audio = tracks.recording(*self._tracks(end_ms))
+
+    @property
+    def setback(self) -> Outage | None:
+        return self.phone.session.setback
+
+    def _with_setback(self, outage: Outage) -> Outage:
+        """An error that the call seemed to outlive is the likeliest cause of its end."""
+        return Outage(f"{self.setback.message} {outage.message}", outage.kind) if self.setback else outage
 
     async def _close_tools(self, *, at_once: bool) -> None:
         """A bot may do its writing as the call ends, and that counts like any other."""
@@ -136,7 +147,7 @@ class VoiceCall:
         # A rate that the team has entered takes the place of a voice model's own tokens.
         if session.bills_by_the_minute or board.usd_per_minute is None:
             for usage in session.usage():
-                recorder.agent_spent(board.prices.priced(usage), None)
+                recorder.agent_spent(board.prices.priced(usage, board.connector.address), None)
         if session.bills_by_the_minute or board.usd_per_minute is not None:
             seconds = end_ms / 1000 if session.billed_seconds is None else session.billed_seconds
             recorder.voice_seconds, recorder.voice_rate = Decimal(str(seconds)), board.usd_per_minute

@@ -148,6 +148,8 @@ class VoiceConversation:
         seconds, session = self._session.agent.timeout_seconds, self._session
         if not session.is_teams_own and self._phone.last_message_ms < self._floor.caller_began_ms:
             return Outage(f"{session.socket.name} sent nothing at all for {seconds:g} s.", "lost")
+        if session.setback:
+            return Outage(f"The agent made no sound for {seconds:g} s.", "lost")
         return AgentFault(f"The agent stayed silent: it made no sound for {seconds:g} s after the caller spoke.")
 
     async def _stirs_within(self, idle_ms: float) -> bool:
