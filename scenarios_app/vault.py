@@ -1,6 +1,7 @@
 """Write-only secrets. Each is bound to who may receive it, so a changed address never gets the old one."""
 
 import base64
+import secrets
 from collections.abc import Iterable
 from functools import cache
 
@@ -27,8 +28,8 @@ def _cipher() -> MultiFernet:
 
 
 @cache
-def _cipher_of(*secrets: str) -> MultiFernet:
-    keys = (salted_hmac("voiceproof.vault", "", secret, algorithm="sha256").digest() for secret in secrets)
+def _cipher_of(*secret_keys: str) -> MultiFernet:
+    keys = (salted_hmac("voiceproof.vault", "", secret, algorithm="sha256").digest() for secret in secret_keys)
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in keys])
 
 
@@ -92,10 +93,17 @@ def reveal(owner: TeamOwned, wanted: list[str]) -> dict[str, str]:
     """For workers only: the secrets by audience."""
     try:
         found = _held_by(owner).filter(audience__in=wanted).values_list("audience", "sealed")
-        secrets = {audience: _cipher().decrypt(sealed).decode() for audience, sealed in found}
+        revealed = {audience: _cipher().decrypt(sealed).decode() for audience, sealed in found}
     except InvalidToken:
         raise BadInput(
             f"The key of {owner} was saved under another VOICEPROOF_SECRET_KEY. Restore that, or enter the key again."
         ) from None
-    handled.update(secrets.values())
-    return secrets
+    handled.update(revealed.values())
+    return revealed
+
+
+def team_key(team_id: int, purpose: str) -> tuple[bytes, bool]:
+    """A random key of the team's own, which outlives a change of the secret key, and whether it was made just now."""
+    made = {"team_id": team_id, "sealed": lambda: seal(secrets.token_bytes(32)).decode()}
+    row, is_new = Credential.objects.get_or_create(made, holder=f"team:{team_id}", audience=purpose)
+    return unseal(row.sealed.encode()), is_new

@@ -2,6 +2,7 @@ from evaluations.models.agents import Agent, AgentVersion
 from evaluations.models.alerts import Alert, Channel, Notice, Watch
 from evaluations.models.audio import Discard, Recording, Take
 from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason, Transcript
+from evaluations.models.erasure import ErasedCall, Identifier, PrivacyPass, Purge
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.prices import Price
@@ -24,12 +25,14 @@ __all__ = [
     "DayTally",
     "Delivery",
     "Discard",
+    "ErasedCall",
     "Evidence",
     "Experiment",
     "Firing",
     "Grading",
     "GradingTask",
     "Hold",
+    "Identifier",
     "Inbox",
     "JudgeBatch",
     "JudgeReservation",
@@ -40,7 +43,9 @@ __all__ = [
     "Notice",
     "Origin",
     "Price",
+    "PrivacyPass",
     "Process",
+    "Purge",
     "Reason",
     "Recording",
     "Regrade",

@@ -6,9 +6,20 @@ from typing import Any, NamedTuple
 from django.db.models import Count, F, Min, Q, QuerySet, Sum
 from django.utils import timezone
 
-from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, Run, Watch
+from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, PrivacyPass, Purge, Run, Watch
 from evaluations.queueing.dispatch import Job
-from evaluations.services import audio_files, batches, deliveries, fetching, notifying, scoring, silencing, watching
+from evaluations.services import (
+    audio_files,
+    batches,
+    deliveries,
+    fetching,
+    notifying,
+    purging,
+    scoring,
+    silencing,
+    stored_privacy,
+    watching,
+)
 from evaluations.services.claiming import due
 from evaluations.services.playing import play_run
 from scenarios_app.models import Team
@@ -43,6 +54,8 @@ def kinds() -> list[Work]:
         Work("Recordings to fetch", fetching.fetch_recordings, "default", fetching.waiting()),
         Work("Recordings to mask", silencing.mask_recordings, "default", silencing.waiting()),
         Work("Recordings to delete", audio_files.remove_discarded, "default", Discard.objects.all()),
+        Work("Passes over stored calls", stored_privacy.pass_over_stored_calls, "default", PrivacyPass.objects.all()),
+        Work("Deleted text to purge", purging.purge, "default", Purge.objects.all()),
     ]
 
 

@@ -1,21 +1,20 @@
 """Deleting production calls or a whole run, with all that was kept about them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from evaluations.core.phone_numbers import PhoneNumber
-from evaluations.models import Call, CallLabel, Delivery, Origin, Recording, Run, Schedule, Take
-from evaluations.services import audio, tallying
+from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
+from evaluations.services import audio, identifying, purging, tallying
 from scenarios_app import vault
-from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.values import compiled
 
 AT_ONCE = 2000
+PURGE_SECONDS = 2  # a worker does the rest
 SHORTEST_TRACE = 7  # a shorter id or number would be found in other people's deliveries by chance
 
 
@@ -23,8 +22,21 @@ SHORTEST_TRACE = 7  # a shorter id or number would be found in other people's de
 def delete_call(call: Call) -> None:
     if call.run_id:
         raise BadInput("A trial is deleted only with its run: taking out single trials would bend the run's rate.")
-    _delete_traces(call.team_id, [_as_a_word(call.external_id)])
-    delete_calls(call.team_id, Call.objects.filter(pk=call.pk))
+    deliveries = deliveries_holding(call.team_id, [whole_word(call.external_id)])
+    delete_for_good(call.team_id, [call.pk], [delivery.pk for delivery in deliveries])
+
+
+@transaction.atomic
+def delete_for_good(team_id: int, call_ids: Sequence[int], delivery_ids: Sequence[int]) -> None:
+    """The calls are not stored again when their sender repeats them, and their words leave the database's files."""
+    calls = Call.objects.filter(pk__in=call_ids)
+    # Intake holds the same lock, so a repeat that is being stored right now cannot slip in behind this.
+    list(Agent.objects.filter(pk__in=calls.values("agent")).order_by("pk").select_for_update(no_key=True))
+    identifying.note_erased(identifying.Hasher(team_id), calls.select_related("evidence").iterator(100))
+    Delivery.objects.filter(pk__in=delivery_ids).delete()
+    delete_calls(team_id, calls)
+    purging.request(team_id)
+    transaction.on_commit(lambda: purging.purge(PURGE_SECONDS), robust=True)
 
 
 @transaction.atomic
@@ -36,28 +48,6 @@ def delete_run(run: Run) -> None:
         raise BadInput(f"This run is the baseline of the schedule “{schedule}”. Give that another first.")
     delete_calls(run.team_id, run.calls.all())
     run.delete()
-
-
-def calls_of_caller(team: Team, caller: str) -> QuerySet[Call]:
-    """Production calls with this as a value in their metadata. A telephone number can be written in any way."""
-    labels = CallLabel.objects.filter(team=team)
-    if number := PhoneNumber.of(caller):
-        near = labels.filter(Q(text__endswith=number.digits[-2:]) | Q(text__contains="=sip")).values_list(
-            "call", "text"
-        )
-        ids = [call for call, text in near.iterator(AT_ONCE) if number.fits(text.partition("=")[2])]
-    else:
-        ids = list(labels.filter(text__endswith=f"={caller.strip().lower()}").values_list("call", flat=True))
-    return Call.objects.filter(team=team, kind=Call.Kind.PRODUCTION, pk__in=ids)
-
-
-@transaction.atomic
-def erase_caller(team: Team, caller: str) -> int:
-    calls, number = calls_of_caller(team, caller), PhoneNumber.of(caller)
-    ids = list(calls.values_list("external_id", flat=True))
-    _delete_traces(team.pk, [*map(_as_a_word, [*ids, caller.strip()]), number.pattern if number else ""])
-    delete_calls(team.pk, calls)
-    return len(ids)
 
 
 @transaction.atomic
@@ -81,17 +71,20 @@ def delete_recordings(recordings: QuerySet[Any]) -> None:
         rows.delete()
 
 
-def _as_a_word(trace: str) -> str:
-    return rf"\b{re.escape(trace)}\b" if len(trace) >= SHORTEST_TRACE else ""
+def whole_word(trace: str) -> str:
+    """A pattern for `deliveries_holding`."""
+    return rf"(?:^|\W){re.escape(trace)}(?:\W|$)" if len(trace) >= SHORTEST_TRACE else ""
 
 
-def _delete_traces(team_id: int, patterns: Iterable[str]) -> None:
-    """A delivery that has not been read belongs to no call, so it is searched."""
+def deliveries_holding(team_id: int, patterns: Iterable[str]) -> list[Delivery]:
+    """A delivery that could not be read belongs to no call, so it is searched."""
     if not (wanted := "|".join(filter(None, patterns))):
-        return
+        return []
+    pattern, found = compiled(f"(?i){wanted}"), []
     loose = Delivery.objects.filter(team=team_id, call=None).exclude(body=b"")
     for pk, status, sealed in loose.values_list("pk", "status", "body").iterator(1):
-        if compiled(f"(?i){wanted}").search(vault.unseal(sealed)):
-            if status == Delivery.Status.WAITING:  # it would bring the call back, and may hold other people's
+        if pattern.search(vault.unseal(sealed)):
+            if status == Delivery.Status.WAITING:  # it may hold other people's calls too
                 raise BadInput("More about this is still waiting for a worker. Try again once it has been read.")
-            Delivery.objects.filter(pk=pk).delete()
+            found.append(pk)
+    return list(Delivery.objects.filter(pk__in=found).defer("body").select_related("agent"))

@@ -20,15 +20,14 @@ from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
 from evaluations.services import audio, intake, scorecards, scoring, storing
+from evaluations.services.arrivals import Arrival, arrivals_of
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
-from evaluations.services.intake import Arrival
 from evaluations.services.privacy import redactor_of
 from evaluations.speech import extra
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
-from scenarios_app.spec.wording import count
 
 logger = logging.getLogger(__name__)
 SMALL_BODY = MEGABYTE // 4
@@ -106,23 +105,23 @@ class _Digestion:
             or self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
         )
         calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
-        chunk, total, new, scorecard = list[Arrival](), 0, 0, self.scorecard
+        chunk, total, counts, scorecard = list[Arrival](), 0, intake.Counts(), self.scorecard
         try:
             for total, arrival in enumerate(calls, 1):  # noqa: B007
                 chunk.append(arrival.masked(self.redactor))
                 if len(chunk) == CHUNK:
-                    new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
+                    counts.add(intake.take_in(self.agent, chunk, scorecard))
                     chunk = []
         except BadInput as error:
             if not total or isinstance(error, AWAY):
                 raise
-            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
-            raise BadInput(f"{error}\nThe rest was stored: {_counted(total, new)}") from None
+            counts.add(intake.take_in(self.agent, chunk, scorecard))
+            raise BadInput(f"{error}\nThe rest was stored: {counts}") from None
         if total < CHUNK:
             self.waiting.append((delivery, chunk))
         else:
-            new += sum(each.is_new for each in intake.take_in(self.agent, chunk, scorecard))
-            self._finish(delivery, Delivery.Status.STORED, _outcome(total, new), body=b"")
+            counts.add(intake.take_in(self.agent, chunk, scorecard))
+            self._finish(delivery, Delivery.Status.STORED, str(counts), body=b"")
 
     def _flush(self) -> None:
         waiting, self.waiting = self.waiting, []
@@ -145,8 +144,8 @@ class _Digestion:
             still_ours, read = set(kept.select_for_update().values_list("pk", flat=True)), list[Delivery]()
             for delivery, arrivals in waiting:
                 its_own = list(islice(taken, len(arrivals)))
-                delivery.message = _outcome(len(its_own), sum(each.is_new for each in its_own))
-                delivery.call_id = its_own[0].row.pk if len(its_own) == 1 else None
+                delivery.message = _outcome(its_own)
+                delivery.call_id = its_own[0].row.pk if len(its_own) == 1 and its_own[0] else None
                 delivery.status, delivery.due_at, delivery.token = Delivery.Status.STORED, None, None
                 delivery.body = b""  # or it would be read again, only to be left as it is
                 read += [delivery] * (delivery.pk in still_ours)
@@ -164,7 +163,7 @@ class _Digestion:
 def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arrival]:
     try:
         records = iter_calls(io.BytesIO(body), delivery.source, delivery.agent_speaker or None, language)
-        yield from intake.arrivals_of(records)
+        yield from arrivals_of(records)
     except OnlyAudio as only:
         extra.require()
         from evaluations.speech import files, studio
@@ -176,11 +175,11 @@ def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arriva
         yield Arrival(only.call, audio=studio.submit(files.repack, sound).result())
 
 
-def _outcome(total: int, new: int) -> str:
-    if total == 1:
-        return "A new call." if new else "More about a call that was stored before."
-    return _counted(total, new)
-
-
-def _counted(total: int, new: int) -> str:
-    return f"{count(new, 'new call')}" + (f", and {total - new:,} stored before." if new < total else ".")
+def _outcome(results: list[intake.Taken | None]) -> str:
+    if len(results) != 1:
+        counts = intake.Counts()
+        counts.add(results)
+        return str(counts)
+    if not results[0]:
+        return "Not stored, since an admin had deleted this call."
+    return "A new call." if results[0].is_new else "More about a call that was stored before."

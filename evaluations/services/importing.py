@@ -8,7 +8,8 @@ from evaluations.core.results import Grade
 from evaluations.core.scoring import scored
 from evaluations.models import Agent, Grading, GradingTask, ScorecardVersion
 from evaluations.services import grading_tasks, intake, scoring, storing
-from evaluations.services.intake import Arrival, Taken
+from evaluations.services.arrivals import Arrival
+from evaluations.services.intake import Taken
 from evaluations.services.judging import TeamJudge
 from evaluations.services.privacy import redactor_of
 
@@ -17,20 +18,22 @@ CHUNK = 500
 
 def import_calls(
     agent: Agent, arrivals: Iterable[Arrival], scorecard: ScorecardVersion | None, concurrency: int
-) -> Iterator[tuple[Taken, Grade | None]]:
+) -> Iterator[tuple[Taken | None, Grade | None]]:
     """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
     redactor = redactor_of(agent.team)
     stream = (arrival.masked(redactor) for arrival in arrivals)
     with closing(TeamJudge(agent.team, concurrency)) as judge:
         while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
             grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
-            taken = intake.take_in(agent, chunk, scorecard, grades)
+            results = intake.take_in(agent, chunk, scorecard, grades)
+            taken = {number: each for number, each in enumerate(results) if each}
+            new = {number: each.row.pk for number, each in taken.items() if each.is_new}
             if scorecard and met_an_outage:
-                grading_tasks.retry_later({taken[n].row.pk: 0 for n in met_an_outage if taken[n].is_new}, scorecard)
-            repeats = [each for each in taken if not each.is_new]
-            unsettled = repeats + [each for number, each in enumerate(taken) if each.is_new and number not in grades]
+                grading_tasks.retry_later({new[number]: 0 for number in met_an_outage if number in new}, scorecard)
+            unsettled = [each for number, each in taken.items() if number not in new or number not in grades]
             stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
-            yield from ((each, stored.get(each.row.pk) or grades.get(number)) for number, each in enumerate(taken))
+            for number, each in enumerate(results):
+                yield each, (stored.get(each.row.pk) or grades.get(number)) if each else None
 
 
 def _next_chunk(stream: Iterator[Arrival], most: int) -> list[Arrival]:
@@ -48,7 +51,7 @@ def _grade_new(
 ) -> tuple[dict[int, Grade], list[int]]:
     """The grades by place in `chunk`, and the places for which the judge was away."""
     keys = [arrival.key for arrival in chunk]
-    seen = intake.stored_keys(agent, chunk)
+    seen = intake.keys_seen_before(agent, chunk)
     first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
     numbers = sorted(first.values())
     records = [chunk[number].record for number in numbers]

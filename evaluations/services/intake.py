@@ -1,89 +1,50 @@
 """Storing production calls. A repeat or a late event joins the call that it belongs to."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 from django.db import transaction
-from django.utils.crypto import salted_hmac
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import Grade
-from evaluations.importers.merging import content_digest, merged, same_call
-from evaluations.importers.recording import RecordedCall
+from evaluations.importers.merging import merged, same_call
 from evaluations.models import Agent, Call, Evidence, ScorecardVersion
-from evaluations.models.fields import storable
-from evaluations.services import audio, storing
+from evaluations.services import audio, identifying, storing
+from evaluations.services.arrivals import Arrival
 from evaluations.services.privacy import redactor_of
-from evaluations.speech.audio import Audio
+from scenarios_app.spec.wording import count
 
 # What a metric can see. A late event that changes none of these is not worth a second judgement.
 GRADED_FIELDS = {"events", "duration_ms", "end_reason", "tools_recorded"}
 
 
-class Arrival(NamedTuple):
-    """A call with no id is known by `digest`, which is taken before masking, and by `repeat`.
-
-    `repeat` counts the calls just like it that came earlier in its file.
-    """
-
-    record: CallRecord
-    audio: Audio | None = None
-    digest: str = ""
-    repeat: int = 0
-    is_masked: bool = False
-    has_secrets: bool = False
-
-    def masked(self, redactor: Redactor) -> "Arrival":
-        if self.is_masked:
-            return self
-        digest = "" if self.record.id else self.digest or content_digest(self.record)
-        record = redactor(self.record)
-        return self._replace(record=record, digest=digest, is_masked=True, has_secrets=record != self.record)
-
-    @property
-    def key(self) -> str:
-        if self.record.id:
-            return storable(self.record.id, 200)
-        return f"{self._signed_digest if self.has_secrets else self.digest}#{self.repeat}"
-
-    @property
-    def _signed_digest(self) -> str:
-        """From a plain digest, masked digits could be found by trying them all."""
-        return salted_hmac("call key", self.digest, algorithm="sha256").hexdigest()[:32]
-
-    def known_keys(self) -> list[str]:
-        """`key`, then those that it has if it was stored under other masking, or keyed by what is left after it."""
-        if self.record.id:
-            return [self.key]
-        others = [self.digest, content_digest(self.record)] if self.has_secrets else [self._signed_digest]
-        return [self.key, *(f"{digest}#{self.repeat}" for digest in others)]
-
-    def other_keys(self) -> Iterator[str]:
-        """For another call under an id that was used before. Its start lets its own late events find it."""
-        if not self.record.id:
-            return
-        if self.record.started_at:
-            yield f"{self.key}~{self.record.started_at.timestamp():.3f}"
-        yield f"{self.key}~{content_digest(self.record)}"
-
-
-def arrivals_of(records: Iterable[CallRecord]) -> Iterator[Arrival]:
-    """The calls of one file. Like calls with no id stay apart, unless they also started at the same moment."""
-    seen = Counter[str]()
-    for record in records:
-        arrival = Arrival(record.without_audio(), record.audio) if isinstance(record, RecordedCall) else Arrival(record)
-        if not (record.id or record.started_at):
-            digest = content_digest(arrival.record)
-            arrival = arrival._replace(digest=digest, repeat=seen[digest])
-            seen[digest] += 1
-        yield arrival
-
-
 class Taken(NamedTuple):
     row: Call
     is_new: bool
+
+
+@dataclass
+class Counts:
+    new: int = 0
+    repeated: int = 0
+    erased: int = 0
+
+    def add(self, results: Iterable[Taken | None]) -> None:
+        for taken in results:
+            if taken is None:
+                self.erased += 1
+            elif taken.is_new:
+                self.new += 1
+            else:
+                self.repeated += 1
+
+    def __str__(self) -> str:
+        repeated = f", and {self.repeated:,} stored before" if self.repeated else ""
+        erased = f" Left out: {count(self.erased, 'call')} that an admin had deleted." if self.erased else ""
+        return f"{count(self.new, 'new call')}{repeated}.{erased}"
 
 
 @transaction.atomic
@@ -92,12 +53,33 @@ def take_in(
     arrivals: Sequence[Arrival],
     scorecard: ScorecardVersion | None,
     grades: Mapping[int, Grade] | None = None,
-) -> list[Taken]:
-    """`grades`, by place in `arrivals`, are used for calls that turn out to be new. Others wait for a worker."""
+) -> list[Taken | None]:
+    """`grades`, by place in `arrivals`, are used for calls that turn out to be new. Others wait for a worker.
+
+    A call that was erased is not stored again, and has None in its place.
+    """
     redactor = redactor_of(agent.team)
     arrivals = [arrival.masked(redactor) for arrival in arrivals]
     Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
-    choices, grades = [arrival.known_keys() for arrival in arrivals], grades or {}
+    hasher, grades = identifying.Hasher(agent.team_id), grades or {}
+    erased = identifying.which_were_erased(hasher, arrivals)
+    places = [place for place in range(len(arrivals)) if not erased[place]]
+    kept = [arrivals[place] for place in places]
+    taken = _store(agent, kept, scorecard, [grades.get(place) for place in places], redactor)
+    found = [(each.row, arrival.identifiers) for each, arrival in zip(taken, kept, strict=True)]
+    identifying.note_identifiers(hasher, found)
+    by_place = dict(zip(places, taken, strict=True))
+    return [by_place.get(place) for place in range(len(arrivals))]
+
+
+def _store(
+    agent: Agent,
+    arrivals: list[Arrival],
+    scorecard: ScorecardVersion | None,
+    grades: list[Grade | None],
+    redactor: Redactor,
+) -> list[Taken]:
+    choices = [arrival.known_keys() for arrival in arrivals]
     known = _stored(agent, [key for its_own in choices for key in its_own], redactor)
     keys = [next((key for key in its_own if key in known), its_own[0]) for its_own in choices]
     new: dict[str, storing.Entry] = {}
@@ -116,7 +98,7 @@ def take_in(
         known[key] = (row, record)
         has_grown = before is None or any(getattr(before, name) != getattr(record, name) for name in GRADED_FIELDS)
         if not row.pk:
-            grade = grades.get(number) if before is None else None if has_grown else new[key].grade
+            grade = grades[number] if before is None else None if has_grown else new[key].grade
             new[key] = storing.Entry(row, record, grade, scorecard.pk if scorecard and grade else None)
         elif record != before:
             changed[key] = (row, record)
@@ -130,6 +112,7 @@ def take_in(
     if changed:
         storing.replace_evidence(list(changed.values()))
         storing.withdraw_gradings(grown)
+        audio.evidence_changed([row for row, _ in changed.values()])
     if scorecard and to_score:
         storing.await_scoring(list(to_score.values()), scorecard.pk)
     if to_fetch:
@@ -140,11 +123,12 @@ def take_in(
     return taken
 
 
-def stored_keys(agent: Agent, arrivals: Sequence[Arrival]) -> set[str]:
-    """The `key` of each of these masked arrivals that was stored before."""
+def keys_seen_before(agent: Agent, arrivals: Sequence[Arrival]) -> set[str]:
+    """The `key` of each of these masked arrivals that is stored, or was erased."""
+    erased = identifying.which_were_erased(identifying.Hasher(agent.team_id), arrivals)
     own_key = {key: keys[0] for keys in map(Arrival.known_keys, arrivals) for key in keys}
     stored = Call.objects.filter(agent=agent, key__in=own_key).order_by().values_list("key", flat=True)
-    return {own_key[key] for key in stored}
+    return {own_key[key] for key in stored} | {arrival.key for arrival in compress(arrivals, erased)}
 
 
 def _stored(agent: Agent, keys: Sequence[str], redactor: Redactor) -> dict[str, tuple[Call, CallRecord]]:

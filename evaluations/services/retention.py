@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from evaluations.models import Call, Delivery, Recording
 from evaluations.queueing.dispatch import stopping
-from evaluations.services import deleting
+from evaluations.services import deleting, purging
 from scenarios_app import audit
 from scenarios_app.models import Team
 from scenarios_app.spec.wording import count
@@ -58,5 +58,6 @@ def _sweep(team: Team, noun: str, rows: QuerySet[Any], delete: Callable[[Any], o
         delete(rows.model.objects.filter(pk__in=ids))
         deleted += len(ids)
     if deleted:
+        purging.request(team.pk)
         audit.record(audit.Kind.CHANGE, "Retention", f"Deleted {count(deleted, noun)}", team=team)
     return not ids

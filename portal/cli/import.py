@@ -16,7 +16,7 @@ from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.wording import count, quoted
 
 if TYPE_CHECKING:
-    from evaluations.services.intake import Arrival
+    from evaluations.services.arrivals import Arrival
 
 
 @click.command()
@@ -47,7 +47,7 @@ def command(
         raise BadInput("There is no such file. Check the path.", str(missing[0]))
     startup.start()
     from evaluations.models import Agent
-    from evaluations.services import importing, scorecards
+    from evaluations.services import importing, intake, scorecards
     from scenarios_app import publishing
     from scenarios_app.teams import team_named
 
@@ -56,30 +56,27 @@ def command(
         agent = publishing.freeze(Agent, team, spec).owner
         click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
     version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
-    results, stored, new = report.Report(as_json), 0, 0
+    results, counts = report.Report(as_json), intake.Counts()
     faults: list[BadInput] = []
     arrivals = _arrivals(call_files, agent_speaker, agent.language, faults)
     for taken, grade in _with_progress(importing.import_calls(agent, arrivals, version, concurrency)):
-        stored, new = stored + 1, new + taken.is_new
+        counts.add([taken])
         if grade:
             results.add(grade)
+    stored = counts.new + counts.repeated
     unread = "\n".join(map(str, faults))
     if faults and not stored:
         raise BadInput(unread)
-    summary = results.close(stored=stored, new=new)
+    summary = results.close(stored=stored, new=counts.new, erased=counts.erased)
     if not as_json:
         from portal.cli import readable
 
-        click.echo(
-            f"Stored {count(new, 'new call')}"
-            + f", and {stored - new:,} that were stored before" * (stored > new)
-            + "."
-        )
+        click.echo(f"Stored {counts}")
         if version:
             readable.print_summary(summary)
         else:
             click.echo("Not graded: give --scorecard, or enable evaluation for the agent.")
-    if card and stored > new:
+    if card and counts.repeated:
         click.echo("Calls that were stored before now have this scorecard's result.", err=True)
     if faults:
         raise BadInput(f"{unread}\nThe rest was stored: {count(stored, 'call')}. Importing again does not double them.")
@@ -91,7 +88,7 @@ def _arrivals(
     paths: tuple[Path, ...], agent_speaker: str | None, language: str, faults: list[BadInput]
 ) -> Iterator["Arrival"]:
     """What cannot be read is added to `faults`, and the files after it are still read."""
-    from evaluations.services.intake import arrivals_of
+    from evaluations.services.arrivals import arrivals_of
 
     for path in paths:
         try:

@@ -12,6 +12,7 @@ from evaluations.core.call import Call, Event, Speech
 from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.models import Agent, Metric, ScorecardEntry, Watch
 from evaluations.services import intake, plans, scorecards
+from evaluations.services.arrivals import Arrival
 from evaluations.simulation.bench import Bench
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import publishing
@@ -52,7 +53,7 @@ def install(team: Team, agent_url: str, days: int) -> None:
             )
             ScorecardEntry.objects.create(team=team, agent=agent, group=group, metric=row)
     Watch.objects.create(team=team, agent=agent, figure=Watch.Figure.PASS_RATE, limit=60)
-    intake.take_in(agent, [intake.Arrival(call) for call in calls], scorecards.live_scorecard(agent))
+    intake.take_in(agent, [Arrival(call) for call in calls], scorecards.live_scorecard(agent))
 
 
 async def _play(plan: Plan, days: int) -> list[Call]:

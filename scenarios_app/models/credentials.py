@@ -4,7 +4,7 @@ from scenarios_app.models.teams import TeamOwned
 
 
 class Credential(TeamOwned):
-    """A secret of one agent or backend, for one audience. It is no part of any version, page or export."""
+    """A secret of one team, agent or backend, for one audience. It is no part of any version, page or export."""
 
     holder = models.CharField(max_length=40)
     audience = models.CharField(max_length=300)

@@ -4,7 +4,7 @@ SET_UP = """
 from datetime import timedelta
 from django.utils import timezone
 from evaluations.services import authoring, deleting, deliveries, playing, receiving, regrades, regressions
-from evaluations.services import retention, runs, scheduling, scoring, tallying, tick
+from evaluations.services import erasing, retention, runs, scheduling, scoring, tallying, tick
 from tests.benchmarks import made_up
 import anthropic, evaluations.simulation.lab
 team, line = Team.objects.get(), Agent.objects.get(name="Line")
@@ -41,7 +41,10 @@ JOBS = {
 }
 AFTER_PAGES = {
     "read an upload of calls stored before": ("", JOBS["read deliveries"][1]),
-    "erase a caller": ("", "assert deleting.erase_caller(team, '555 000 0007')"),
+    "erase a caller": (
+        "",
+        "assert erasing.erase(team, '555 000 0007', range(10**9), ())[0]",
+    ),
     "delete a run": ("", "deleting.delete_run(Run.objects.get(pk=1))"),
     "retention of every call": (
         "production.update(started_at=timezone.now() - timedelta(days=9)); Team.objects.update(days_of_calls=1)",
