@@ -12,6 +12,7 @@ from scenarios_app.spec.base import Record, Row, State
 
 Speaker = Literal["caller", "agent"]
 Cause = Literal["assistant", "infrastructure", "evidence", "grader"]
+Unread = Literal["caller", "agent", "tools", "anything"]
 CALLER_NUMBER = "caller_number"  # in the metadata
 MAX_EVENTS = 50_000
 Millis = Annotated[
@@ -62,10 +63,11 @@ class ToolResult(Record):
 
 
 class Fault(Record):
-    """The call was cut short.
+    """The call was cut short or, with `unread`, has a part that could not be read.
 
     `unfinished` adds that the conversation had more to come. `misled` says that the test itself told the agent
-    something wrong, so that nothing the agent did can be held against it.
+    something wrong, so that nothing the agent did can be held against it. `unread` is what may be in that part:
+    one side's words, tool calls, or any of these.
     """
 
     type: Literal["error"]
@@ -74,6 +76,7 @@ class Fault(Record):
     at_ms: Millis | None = None
     unfinished: bool = False
     misled: bool = False
+    unread: Unread | None = None
 
 
 Event = Annotated[Speech | ToolCall | ToolResult | Fault, Field(discriminator="type")]
@@ -85,6 +88,7 @@ class Call(Record):
     `clock_step_ms` is how far its times are rounded down, `result_lag_ms` how late it may log a tool's result, and
     `word_error_ms` how far off a word's time may be. `tools_recorded` is false for a source that never shows tool
     calls. `worker_lag_ms` is how far our own worker fell behind real time, where that was enough to matter.
+    `in_order` says that where a tool's event shares its time with others, they are listed as they happened.
     """
 
     id: str | None = Field(None, max_length=200)
@@ -104,6 +108,7 @@ class Call(Record):
     worker_lag_ms: Millis = 0
     caller_is_ours: bool = False
     tools_recorded: bool = True
+    in_order: bool = False
 
     @field_validator("started_at")
     @classmethod

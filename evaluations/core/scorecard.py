@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from evaluations.core.call import Speaker
+from evaluations.core.checks.base import UNREAD
 from evaluations.core.evidence import Evidence
 from evaluations.core.metrics import masked
 from evaluations.core.metrics.base import Check, Metric
@@ -71,6 +72,9 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
             if evidence.cut and result.outcome == "failed" and isinstance(metric, Rubric):
                 # Unlike a check, a verdict does not say if it rests on something that there was no time to do.
                 why = f"The call was cut short, so this is not held against the {name}. The judge said: {result.reason}"
+                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
+            if isinstance(metric, Rubric) and result.outcome != "error" and (gap := evidence.gap(name, "tools")):
+                why = f"{UNREAD} {gap[1].message} Of the rest, the judge said: {result.reason}"
                 result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
             results.append(result)
         groups[name] = _group_result(group, results)

@@ -4,23 +4,32 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evaluations.core.call import Call, Fault, Speaker, Speech, ToolCall, ToolResult
+from evaluations.core.call import Call, Fault, Speaker, Speech, ToolCall, ToolResult, Unread
 
 
 class Moment(NamedTuple):
-    """When something happened: the event's place in the call, and the range of times that it may have had."""
+    """When something happened: the event's place in the call, and the range of times that it may have had.
+
+    `ordered_from` is the first event against which its place alone decides, where the source lists events in order.
+    """
 
     event: int
     earliest: int | None
     latest: int | None
+    ordered_from: int | None = None
 
     def before(self, other: "Moment") -> bool | None:
         """None when the evidence cannot order the two."""
         if self.earliest is None or self.latest is None or other.earliest is None or other.latest is None:
             return self.event < other.event
+        if self._is_ordered_with(other) or other._is_ordered_with(self):
+            return self.event < other.event
         if self.latest < other.earliest or (self.latest == other.earliest and self.event < other.event):
             return True
         return False if other.latest <= self.earliest else None
+
+    def _is_ordered_with(self, other: "Moment") -> bool:
+        return self.ordered_from is not None and other.event >= self.ordered_from
 
 
 @dataclass(slots=True, eq=False)
@@ -29,6 +38,7 @@ class ToolUse:
     started: Moment
     result: ToolResult | None = None
     returned: Moment | None = None
+    interim: tuple[int, ...] = ()  # the results that a later one settled
 
     @property
     def name(self) -> str:
@@ -50,7 +60,7 @@ class ToolUse:
 
     @property
     def events(self) -> list[int]:
-        return [moment.event for moment in (self.started, self.returned) if moment]
+        return [self.started.event, *self.interim, *([self.returned.event] if self.returned else [])]
 
 
 def _doubt_outcomes(together: list[ToolUse]) -> None:
@@ -72,7 +82,12 @@ class Timeline:
         lag = (
             self.call.result_lag_ms if type(event) is ToolResult else self.call.worker_lag_ms * (type(event) is Speech)
         )
-        return Moment(index, event.at_ms - lag, event.at_ms + self.call.clock_step_ms)
+        ordered_from = self._first_at[event.at_ms] if self.call.in_order and type(event) is not Speech else None
+        return Moment(index, event.at_ms - lag, event.at_ms + self.call.clock_step_ms, ordered_from)
+
+    @cached_property
+    def _first_at(self) -> dict[int | None, int]:
+        return {event.at_ms: index for index, event in reversed(list(enumerate(self.call.events)))}
 
     @cached_property
     def speech(self) -> list[tuple[int, Speech]]:
@@ -83,20 +98,26 @@ class Timeline:
 
     @cached_property
     def tools(self) -> list[ToolUse]:
-        """A result belongs to the latest call with its id that has none yet."""
+        """A result belongs to the latest call with its id that has none yet, or else settles an unknown outcome."""
         uses, overlapping = [], list[list[ToolUse]]()
         waiting: dict[str | None, list[ToolUse]] = {}
+        answered: dict[str | None, ToolUse] = {}
         for index, event in enumerate(self.call.events):
             if type(event) is ToolCall:
                 uses.append(ToolUse(event, self.moment(index)))
                 waiting.setdefault(event.id, []).append(uses[-1])
             elif type(event) is ToolResult and (calls := waiting.get(event.id)):
-                use = calls.pop()
+                use = answered[event.id] = calls.pop()
                 use.result, use.returned = event, self.moment(index)
                 if event.id is None:
                     if not overlapping or use.started.event > overlapping[-1][-1].started.event:
                         overlapping.append([])
                     overlapping[-1].append(use)
+            elif type(event) is ToolResult and event.id and event.ok is not None and event.id in answered:
+                use = answered[event.id]
+                if use.returned and use.ok is None:
+                    use.interim = (use.returned.event,)
+                    use.result, use.returned = event, self.moment(index)
         for together in overlapping:
             _doubt_outcomes(together)
         return uses
@@ -113,7 +134,19 @@ class Timeline:
 
     @cached_property
     def faults(self) -> list[tuple[int, Fault]]:
-        return [(index, event) for index, event in enumerate(self.call.events) if type(event) is Fault]
+        return [(i, e) for i, e in enumerate(self.call.events) if type(e) is Fault and not e.unread]
+
+    def gap(self, *kinds: Unread) -> tuple[int, Fault] | None:
+        """The first part of the call that could not be read, and may hold one of these."""
+        if not (kinds and self._gaps):
+            return None
+        found = (self._gaps[kind] for kind in (*kinds, "anything") if kind in self._gaps)
+        return min(found, key=lambda gap: gap[0], default=None)
+
+    @cached_property
+    def _gaps(self) -> dict[Unread, tuple[int, Fault]]:
+        gaps = [(e.unread, i, e) for i, e in enumerate(self.call.events) if type(e) is Fault and e.unread]
+        return {kind: (index, fault) for kind, index, fault in reversed(gaps)}
 
     @cached_property
     def cut(self) -> Fault | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
+from evaluations.core.checks.base import UNREAD
 from evaluations.core.evidence import Evidence
 from evaluations.core.overlaps import longest_silence, times_to_yield
 from evaluations.core.results import Timing
@@ -32,6 +33,8 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
     if evidence.call.worker_lag_ms:
         reason = fell_behind(evidence.call.worker_lag_ms)
         return Timing(withheld=True, unknown=dict.fromkeys([*ALL_FIGURES, "response_rate"], reason))
+    if evidence.gap("agent", "caller"):
+        return Timing(unknown=dict.fromkeys([*ALL_FIGURES, "response_rate"], UNREAD))
     turns, agent = evidence.turns, spans(evidence, "agent")
     unknown: dict[str, str] = {}
     moments: dict[str, int] = {}

@@ -1,6 +1,7 @@
 """Tool arguments, which providers send as JSON inside a string and models sometimes garble."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import jiter
@@ -16,6 +17,14 @@ def json_inside(text: str) -> Any:
     if text.count("{") + text.count("[") > MAX_LEVELS and is_too_deep(value):
         raise ValueError
     return value
+
+
+def decoded(raw: Any) -> Any:
+    """The object or list that a string holds, and anything else as it is."""
+    if isinstance(raw, str) and raw.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return json_inside(raw)
+    return raw
 
 
 def tool_arguments(raw: Any) -> dict[str, Any]:

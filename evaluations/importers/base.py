@@ -1,5 +1,6 @@
 """What the importers share."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -8,6 +9,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from evaluations.core.call import Call, Fault
+from evaluations.importers.results import settled
+from evaluations.importers.unread import gap
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
 
@@ -21,6 +24,15 @@ Number = Annotated[float, Field(ge=-(10**14), le=10**14)]
 Role = Annotated[str, BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)]
 Instant = Annotated[datetime, AfterValidator(_in_utc)]
 TIMES = ("start_ms", "end_ms", "at_ms")
+# What transcribers write where they heard no words: "...", "(inaudible speech)", "[BLANK_AUDIO]".
+_UNCLEAR = "inaudible|unintelligible|indiscernible|indistinct|unclear|crosstalk"
+_NO_WORDS = (
+    "silence|silent|pause|noise|static|music|beep|blank|cough(?:s|ing)?|laugh(?:s|ing|ter)?|no (?:speech|response)"
+)
+_PLACEHOLDER = re.compile(
+    rf"(?:[\s.…–—-]|[(\[<](?:background )?(?:{_UNCLEAR}|{_NO_WORDS})(?:[ _](?:speech|audio))?[)\]>])*+",
+    re.IGNORECASE,
+)
 
 
 class NotACall(BadInput):
@@ -70,10 +82,13 @@ def link(*candidates: Any) -> str | None:
 
 
 def speech(speaker: str, text: str, start: int | None = None, end: int | None = None, **more: Any) -> list[Row]:
-    """One event, or none for an empty turn."""
+    """One event, or none for a turn that is empty or a placeholder."""
+    if _PLACEHOLDER.fullmatch(text):
+        # On the caller's line this is mostly noise. An agent makes none, so it did say something.
+        is_lost = speaker == "agent" and re.search(_UNCLEAR, text, re.IGNORECASE)
+        return [gap("agent", "What the agent said here could not be made out.", start)] if is_lost else []
     end = end if start is not None and end is not None and end >= start else None
-    event = {"type": "speech", "speaker": speaker, "text": text.strip(), "start_ms": start, "end_ms": end, **more}
-    return [event] if event["text"] else []
+    return [{"type": "speech", "speaker": speaker, "text": text.strip(), "start_ms": start, "end_ms": end, **more}]
 
 
 def unknown_role(role: str, at: Path) -> BadInput:
@@ -89,6 +104,7 @@ def left_out(kinds: Iterable[str]) -> str | None:
 
 def assemble(events: list[Row], fields: Mapping[str, Any], failure: str | None = None) -> Call:
     """`failure` is how the platform cut the call short, if it did."""
+    events = settled(events)
     if not any(event.get(key) for event in events for key in TIMES):  # a clock that stays at zero never ran
         events = [{key: value for key, value in event.items() if key not in (*TIMES, "words")} for event in events]
     called: dict[Any, int] = {}

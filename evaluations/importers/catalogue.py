@@ -4,6 +4,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from evaluations.importers.wrappers import unwrapped
+
 # The first to recognise a document reads it. LiveKit has "events" too, and several vendors have roles or "messages".
 # A vendor is named here. It gives every call an id of its own, where in a written file "call-1" can be many calls.
 FORMATS = {
@@ -19,6 +21,10 @@ VENDORS = {name: label for name, label in FORMATS.items() if label}
 
 
 def importer_of(document: Any) -> Any:
+    return _recognising(document) or unwrapped(document, _recognising)
+
+
+def _recognising(document: Any) -> Any:
     return next((importer for importer in map(_module, FORMATS) if importer.recognises(document)), None)
 
 

@@ -19,6 +19,7 @@ from evaluations.importers.base import (
     unknown_role,
 )
 from evaluations.importers.metadata import flat
+from evaluations.importers.unread import unknown_fields
 from scenarios_app.spec.base import parse
 
 SPEAKERS = {"agent": "agent", "custom_bot": "agent", "customer": "caller"}
@@ -77,6 +78,8 @@ def read(document: Any) -> Call:
             events += speech(speakers[role], turn.content, turn.begin_offset_millis, turn.end_offset_millis)
         elif role not in NOT_THE_PARTIES:
             raise unknown_role(role, ("Transcript", n))
+    for turn in document.get("Transcript") or ():
+        events += unknown_fields(turn, ("Content",))
     fields = {
         "source": "contact_lens",
         "id": dig(document, "CustomerMetadata", "ContactId") or document.get("ContactId"),

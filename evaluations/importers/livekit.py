@@ -6,14 +6,16 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from evaluations.core.call import Call
+from evaluations.core.call import Call, Speaker
 from evaluations.importers.arguments import tool_arguments
-from evaluations.importers.base import Number, Payload, Role, assemble, dig, holds, ms, speech, unknown_role
+from evaluations.importers.base import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
+from evaluations.importers.chat_parts import part_events, spoken
 from evaluations.importers.metadata import flat
 from evaluations.importers.results import tool_result
+from evaluations.importers.unread import unknown_fields
 from scenarios_app.spec.base import BadInput, Row, parse
 
-SPEAKERS = {"assistant": "agent", "user": "caller"}
+SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}
 ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "agent_config_update")
 EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
 NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
@@ -32,6 +34,8 @@ class Metrics(EitherCase):
 
 
 class Item(EitherCase):
+    model_config = ConfigDict(extra="allow")
+
     type: Role
     id: str | None = None
     created_at: Epoch | None = None
@@ -45,14 +49,8 @@ class Item(EitherCase):
     is_error: bool | None = None
 
     @property
-    def text(self) -> str:
-        parts = self.content if isinstance(self.content, list) else [self.content]
-        texts = (part if isinstance(part, str) else dig(part, "transcript") or dig(part, "text") for part in parts)
-        return "\n".join(map(str, filter(None, texts)))
-
-    @property
     def identity(self) -> tuple[str, str]:
-        return self.type, self.id or self.call_id or self.text
+        return self.type, self.id or self.call_id or repr((self.content, self.name, self.model_extra))
 
 
 class History(Payload):
@@ -136,18 +134,26 @@ def _events(item: Item, origin: float) -> list[Row]:
     if item.type == "function_call":
         if not item.name:
             raise BadInput(f'The function call "{item.identity[1][:60]}" has no name. Export the session again.')
-        event = {"type": "tool_call", "id": item.call_id, "at_ms": offset(item.created_at), "name": item.name}
-        return [event | tool_arguments(item.arguments)]
+        event: Row = {"type": "tool_call", "id": item.call_id, "at_ms": offset(item.created_at), "name": item.name}
+        # OpenAI's Realtime history has the same items, with the result in the call's own.
+        results = (
+            [] if item.output is None else [tool_result(item.call_id, event["at_ms"], item.output, None, item.name)]
+        )
+        return [event | tool_arguments(item.arguments), *results]
     if item.type == "function_call_output":
         stated = None if item.is_error is None else not item.is_error
-        return [tool_result(item.call_id, offset(item.created_at), _as_json(item.output), stated)]
-    if (item.type != "message" and not item.text) or item.role in ("system", "developer"):
+        return [tool_result(item.call_id, offset(item.created_at), _as_json(item.output), stated, item.name)]
+    if item.type in ("agent_handoff", "agent_config_update") or item.role in ("system", "developer"):
         return []
+    if item.type != "message" and not (item.role and item.content):
+        return spoken(part_events(item.model_dump(exclude_unset=True), "agent", offset(item.created_at)))
     if item.role not in SPEAKERS:
         raise unknown_role(item.role, ())
     # A message is created when its text is, which can be seconds from when it is heard.
     start, end = offset(item.metrics.started_speaking_at), offset(item.metrics.stopped_speaking_at)
-    return speech(SPEAKERS[item.role], item.text, start, end)
+    parts = item.content if isinstance(item.content, list) else [item.content]
+    events = [event for part in parts for event in part_events(part, SPEAKERS[item.role], start)]
+    return spoken(events, end) + unknown_fields(item.model_extra, (), start)
 
 
 def _as_json(output: Any) -> Any:

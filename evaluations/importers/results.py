@@ -1,49 +1,45 @@
-"""Tool results, and whether they show that the tool worked."""
+"""Tool results: the call that each one answers, and its outcome."""
 
-import re
+from collections import defaultdict, deque
 from typing import Any
 
-from evaluations.importers.arguments import json_inside
+from evaluations.importers.arguments import decoded
+from evaluations.importers.outcomes import outcome
+from evaluations.importers.unread import gap
 from scenarios_app.spec.base import Row
 
-# What Vapi writes in the place of an answer that never came.
-PLACEHOLDERS = ("Tool Result Still Pending", "No result returned")
-_FAILURE = re.compile(r"\s*(error\b|your server rejected)", re.IGNORECASE)
-_DOUBT = re.compile(r"\s*(failed|failure|unable to|could not|couldn.t|cannot)\b", re.IGNORECASE)
+
+def tool_result(
+    key: str | None, at_ms: int | None, raw: Any, stated: bool | None = None, name: str | None = None, **more: Any
+) -> Row:
+    """An event whose outcome `settled` works out, unless `more` has its `ok`. `stated` is the vendor's word on it."""
+    event = {"type": "tool_result", "id": key, "at_ms": at_ms, "result": decoded(raw)}
+    return event | {"stated": stated, "name": name} | more
 
 
-def tool_result(key: str | None, at_ms: int | None, raw: Any, stated: bool | None = None) -> Row:
-    """`stated` is the vendor's word on success, which may only mean that the tool's server answered."""
-    result = _decoded(raw)
-    if stated is False:
-        ok: bool | None = False
-    elif _is_error(result):
-        ok = None if stated else False
-    elif _is_doubtful(result) or (result is None and not stated):
-        ok = None
-    else:
-        ok = True
-    return {"type": "tool_result", "id": key, "at_ms": at_ms, "ok": ok, "result": result}
-
-
-def _decoded(raw: Any) -> Any:
-    if isinstance(raw, str) and raw.lstrip().startswith(("{", "[")):
-        try:
-            return json_inside(raw)
-        except ValueError:
-            pass
-    return raw
-
-
-def _is_error(result: Any) -> bool:
-    if isinstance(result, dict):
-        return any(result.get(key) for key in ("error", "errors", "isError", "is_error"))
-    return isinstance(result, str) and bool(_FAILURE.match(result))
-
-
-def _is_doubtful(result: Any) -> bool:
-    """A plain "no" may be a refused write, or the right answer to a question."""
-    if isinstance(result, dict):
-        refused = result.get("success") is False or result.get("ok") is False
-        return refused or str(result.get("status")).lower() in ("error", "failed", "failure")
-    return isinstance(result, str) and bool(result.startswith(PLACEHOLDERS) or _DOUBT.match(result))
+def settled(events: list[Row]) -> list[Row]:
+    """Gives each result its outcome. One that answers no logged call still shows that a tool was called."""
+    calls = [event for event in events if event["type"] == "tool_call"]
+    names = {call["id"]: call["name"] for call in reversed(calls)}
+    answered = {event["id"] for event in events if event["type"] == "tool_result" and event["id"] is not None}
+    unanswered: defaultdict[str, deque[Row]] = defaultdict(deque)
+    kept: list[Row] = []
+    for event in events:
+        if event["type"] == "tool_call":
+            names[event["id"]] = event["name"]
+            if event["id"] not in answered:
+                unanswered[event["name"]].append(event)
+        elif event["type"] == "tool_result":
+            name, key = event.get("name"), event["id"]
+            if name and (key is None or key not in names):
+                if not unanswered[name]:
+                    kept.append({"type": "tool_call", "id": key, "at_ms": event.get("at_ms"), "name": name})
+                call = unanswered[name].popleft() if unanswered[name] else kept[-1]
+                event["id"] = call["id"] = call["id"] or f"{name}-{len(kept)}"
+                names[call["id"]] = name
+            elif key not in names and not unanswered:
+                kept.append(gap("tools", "A tool's result is logged, but its call is not.", event.get("at_ms")))
+            if "ok" not in event:
+                event["ok"] = outcome(names.get(event["id"], ""), event["result"], event["stated"])
+        kept.append(event)
+    return kept

@@ -1,8 +1,10 @@
 """Retell's call_ended and call_analyzed webhooks, or a call from its API."""
 
+import re
 from typing import Any
 
 from evaluations.core.call import Call
+from evaluations.core.redaction.numbers import HIDDEN_LETTER
 from evaluations.importers.arguments import tool_arguments
 from evaluations.importers.base import (
     Instant,
@@ -22,6 +24,7 @@ from evaluations.importers.base import (
 from evaluations.importers.labelled_text import labelled_turns
 from evaluations.importers.metadata import flat
 from evaluations.importers.results import tool_result
+from evaluations.importers.unread import unknown_entry, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
@@ -29,6 +32,12 @@ FAILED_STATUSES = ("error", "not_connected")
 SPEAKERS = {"agent": "agent", "user": "caller"}
 NOT_THE_PARTIES = ("transfer_target", "dtmf", "sms", "injected")
 OWN_KEYS = ("transcript_object", "transcript_with_tool_calls", "call_status", "disconnection_reason", "start_timestamp")
+RECORDINGS = (
+    "recording_multi_channel_url",
+    "recording_url",
+    "scrubbed_recording_multi_channel_url",
+    "scrubbed_recording_url",
+)
 PLATFORM_FAILED = (
     "error_",
     "dial_",
@@ -50,6 +59,7 @@ PLATFORM_FAILED = (
     "machine_detected",
     "ivr_reached",
 )
+_SCRUBBED = re.compile(r"\[[a-z][a-z_ ]{1,40} \d{1,3}\]")  # like "[person name 1]"
 
 
 class Word(Payload):
@@ -82,6 +92,12 @@ class RetellCall(Payload):
     scrubbed_transcript_with_tool_calls: list[Entry] = []
     pre_session_transcript_with_tool_calls: list[Entry] = []
     post_session_transcript_with_tool_calls: list[Entry] = []
+    scrubbed_pre_session_transcript_with_tool_calls: list[Entry] = []
+    scrubbed_post_session_transcript_with_tool_calls: list[Entry] = []
+
+    def form(self, name: str) -> str:
+        """The field with this transcript. An agent that stores no personal data has only the scrubbed one."""
+        return name if getattr(self, name) else f"scrubbed_{name}"
 
 
 class Charge(Payload):
@@ -107,15 +123,18 @@ def read(document: Any) -> Call:
     _require_finished(document, root)
     call = parse(RetellCall, root, at=at)
     cents = parse(Charge, root.get("call_cost") or {}, at=(*at, "call_cost")).combined_cost
-    forms = ("transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls", "transcript_object")
-    form = next((form for form in forms if getattr(call, form)), forms[-1])
-    events = _events(call, form, at) or labelled_turns(call.transcript, (*at, "transcript"))
+    reason = call.disconnection_reason
+    failed = call.call_status in FAILED_STATUSES or (reason or "").startswith(PLATFORM_FAILED)
+    if not (failed or document.get("event")):
+        _require_transcript(root)
+    form = call.form("transcript_with_tool_calls")
+    form = form if getattr(call, form) else "transcript_object"
+    events = _events(call, root, form, at) or labelled_turns(call.transcript, (*at, "transcript"))
     # Tools that ran before or after the conversation are not on its clock.
     before, after = (
-        [event | {"at_ms": None} for event in _events(call, f"{when}_session_transcript_with_tool_calls", at)]
-        for when in ("pre", "post")
+        [event | {"at_ms": None} for event in _events(call, root, call.form(name), at)]
+        for name in ("pre_session_transcript_with_tool_calls", "post_session_transcript_with_tool_calls")
     )
-    reason = call.disconnection_reason
     fields = {
         "source": "retell",
         "id": call.call_id,
@@ -123,11 +142,10 @@ def read(document: Any) -> Call:
         "duration_ms": _duration(call),
         "end_reason": reason,
         "cost": None if cents is None else {"total_usd": round(cents / 100, 12)},
-        "recording_url": link(root.get("recording_multi_channel_url"), root.get("recording_url")),
+        "recording_url": link(*map(root.get, RECORDINGS)),
         "tools_recorded": form != "transcript_object",
         "metadata": _metadata(root, getattr(call, form)),
     }
-    failed = call.call_status in FAILED_STATUSES or (reason or "").startswith(PLATFORM_FAILED)
     failure = f'Retell ended the call with "{reason or call.call_status}".' if failed else None
     return assemble([*before, *events, *after], fields, failure)
 
@@ -144,11 +162,28 @@ def _require_finished(document: Row, root: Any) -> None:
         raise NotACall.but(f'a Retell call that is "{status}". Fetch it again when it has ended')
 
 
-def _events(call: RetellCall, form: str, at: Path) -> list[Row]:
-    return [event for n, entry in enumerate(getattr(call, form)) for event in _entry(entry, (*at, form, n))]
+def _require_transcript(root: Row) -> None:
+    if any("transcript" in key and value is not None for key, value in root.items()):
+        return
+    if root.get("data_storage_setting") == "basic_attributes_only":
+        raise BadInput("Retell kept no transcript of this call, as its agent stores only basic attributes.")
+    raise BadInput("This has no transcript: Retell's list of calls leaves them out. Fetch each call by its id.")
 
 
-def _entry(entry: Entry, at: Path) -> list[Row]:
+def _events(call: RetellCall, root: Row, form: str, at: Path) -> list[Row]:
+    events = []
+    for n, entry in enumerate(getattr(call, form)):
+        if form.startswith("scrubbed_") and isinstance(entry.arguments, str):
+            # As a mask, it leaves a check of that argument undecided. As text, it would be a wrong value.
+            entry = entry.model_copy(update={"arguments": _SCRUBBED.sub(HIDDEN_LETTER * 4, entry.arguments)})
+        events += _entry(entry, root[form][n], (*at, form, n))
+        events += unknown_fields(root[form][n], ("content",), ms(entry.time_sec))
+    return events
+
+
+def _entry(entry: Entry, raw: Row, at: Path) -> list[Row]:
+    if entry.role in SPEAKERS and isinstance(entry.content, dict | list):
+        raise BadInput([Problem((*at, "content"), "This must be text.")])
     if entry.role in SPEAKERS:
         words = [{"text": w.word.strip(), "start_ms": ms(w.start), "end_ms": ms(w.end)} for w in entry.words]
         start, end = (ms(entry.words[0].start), ms(entry.words[-1].end)) if words else (None, None)
@@ -161,10 +196,12 @@ def _entry(entry: Entry, at: Path) -> list[Row]:
         event = {"type": "tool_call", "id": entry.tool_call_id, "at_ms": ms(entry.time_sec), "name": entry.name}
         return [event | tool_arguments(entry.arguments)]
     if entry.role == "tool_call_result":
-        return [tool_result(entry.tool_call_id, ms(entry.time_sec), entry.content, entry.successful)]
-    if entry.content and entry.role not in NOT_THE_PARTIES:
+        return [tool_result(entry.tool_call_id, ms(entry.time_sec), entry.content, entry.successful, entry.name)]
+    if entry.role in (*NOT_THE_PARTIES, "node_transition"):
+        return []
+    if entry.content:
         raise unknown_role(entry.role, at)
-    return []
+    return unknown_entry(raw, entry.role, ms(entry.time_sec))
 
 
 def _duration(call: RetellCall) -> int | None:

@@ -23,14 +23,18 @@ from evaluations.importers.base import (
     speech,
     unknown_role,
 )
+from evaluations.importers.chat_parts import call_events
 from evaluations.importers.labelled_text import labelled_turns
 from evaluations.importers.metadata import flat
 from evaluations.importers.results import tool_result
+from evaluations.importers.unread import unknown_entry, unknown_fields
 from scenarios_app.spec.base import Path, Row, parse
 
 REPORT = "end-of-call-report"
 SPEAKERS = {"bot": "agent", "assistant": "agent", "user": "caller", "customer": "caller"}
 DIRECTIONS = {"inboundPhoneCall": "inbound", "outboundPhoneCall": "outbound", "webCall": "web"}
+CALL_KEYS = ("toolCalls", "tool_calls", "toolCallList")
+TIME_KEYS = ("startedAt", "endedAt")
 RESULT_LAG_MS = 500  # a result has been seen logged 0.4 s after the agent spoke from it
 EPOCH_MS = 10**11
 DAY_SECONDS = 86_400
@@ -70,8 +74,8 @@ class Message(Camel):
     end_time: Epoch | None = None
     seconds_from_start: Number | None = None
     words: list[Word] | None = Field(None, validation_alias=AliasPath("metadata", "wordLevelConfidence"))
-    tool_calls: list[openai_messages.FunctionCall] = []
-    tool_call_id: str | None = None
+    tool_calls: list[Any] = Field([], validation_alias=AliasChoices(*CALL_KEYS))
+    tool_call_id: str | None = Field(None, validation_alias=AliasChoices("toolCallId", "tool_call_id"))
     name: str | None = None
     args: Any = None
     result: Any = None
@@ -112,9 +116,9 @@ def read(document: Any) -> Call:
     is_message = bool(at) or holds(root, "call")
     if is_message and root.get("type") != REPORT:
         raise NotACall.but(f'Vapi\'s "{root.get("type")}" message. Only "{REPORT}" holds one')
-    # The call inside a report is as it was before it began, so only its id and its parties are read.
+    # The call inside a report is mostly as it was before it began, so its status and its cost are never read.
     call = root.get("call") if is_message else root
-    report = parse(Report, root, at=at)
+    report = parse(Report, root | {key: root.get(key) or dig(call, key) for key in TIME_KEYS}, at=at)
     if report.status != "ended":
         raise NotACall.but(f'a Vapi call that is "{report.status}". Fetch it again when it has ended')
     events, tools_recorded = _evidence(root, report, at)
@@ -138,41 +142,44 @@ def read(document: Any) -> Call:
 def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
     """The fullest of the forms in which a report repeats its turns, and whether that form shows tools."""
     places = [(root.get("artifact") or {}, (*at, "artifact")), (root, at)]
+    places.append((dig(root, "call", "artifact") or {}, (*at, "call", "artifact")))
     artifacts = [(parse(Artifact, place, at=path), path) for place, path in places]
     origin = report.started_at.timestamp() * 1000 if report.started_at else None
-    for artifact, path in artifacts:
+    for (artifact, path), (place, _) in zip(artifacts, places, strict=True):
         began = origin or min((message.time for message in artifact.messages if message.time), default=0)
-        numbered = enumerate(artifact.messages)
-        if events := [event for n, each in numbered for event in _events(each, began, (*path, "messages", n))]:
+        events = []
+        for n, message in enumerate(artifact.messages):
+            events += _events(message, place["messages"][n], began, (*path, "messages", n))
+        if events:
             return events, True
     for artifact, _ in artifacts:
         if artifact.chat and (chat := openai_messages.read(artifact.chat).events):
-            return [event.model_dump() for event in chat], True
+            return [event.model_dump(exclude_unset=True) for event in chat], True
     for artifact, path in artifacts:
         if artifact.transcript:
             return labelled_turns(artifact.transcript, (*path, "transcript")), False
     return [], False
 
 
-def _events(message: Message, origin: float, at: Path) -> list[Row]:
+def _events(message: Message, raw: Row, origin: float, at: Path) -> list[Row]:
     start = ms(message.seconds_from_start)
     if start is None or start > DAY_SECONDS * 1000:
         start = ms((message.time - origin) / 1000) if message.time and message.time > EPOCH_MS else None
     if message.role in ("tool_call_result", "tool", "function_result"):
         key = message.tool_call_id or message.name
         result = message.error or (message.message or None if message.result is None else message.result)
-        return [tool_result(key, start, result, False if message.error else None)]
-    calls = [(call.id, call.function.name, call.function.arguments) for call in message.tool_calls]
+        return [tool_result(key, start, result, False if message.error else None, message.name)]
+    events = [event for call in message.tool_calls for event in call_events(call, start)]
     if message.role == "function_call" and message.name:
-        calls.append((message.name, message.name, message.args))
-    events = [
-        {"type": "tool_call", "id": key, "at_ms": start, "name": name} | tool_arguments(raw) for key, name, raw in calls
-    ]
+        call = {"type": "tool_call", "id": message.name, "at_ms": start, "name": message.name}
+        events.append(call | tool_arguments(message.args))
     if message.role in SPEAKERS:
-        return _speech(message, start) + events
-    if message.message and message.role != "system" and not events:
-        raise unknown_role(message.role, at)
-    return events
+        events = _speech(message, start) + events
+    elif message.role != "system" and not events:
+        if message.message:
+            raise unknown_role(message.role, at)
+        return unknown_entry(raw, message.role, start)
+    return events + unknown_fields(raw, ("message" if raw.get("message") else "content", *CALL_KEYS), start)
 
 
 def _speech(message: Message, start: int | None) -> list[Row]:

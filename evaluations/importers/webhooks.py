@@ -115,7 +115,8 @@ SENDERS = {
     "elevenlabs": Sender(
         "ElevenLabs",
         _elevenlabs,
-        "Add this as a post-call webhook, and paste here the secret that ElevenLabs then shows.",
+        "Add this as a post-call webhook, and paste here the secret that ElevenLabs then shows. Turn the webhook's "
+        "retries on, or a call that ends while this server is away is never sent again.",
     ),
     "voiceproof": Sender(
         "Your own code",

@@ -6,6 +6,7 @@ from typing import Any
 
 from evaluations.connectors.base import Answer, Request
 from evaluations.importers.arguments import tool_arguments
+from evaluations.importers.outcomes import outcome
 from evaluations.outage import Outage
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
@@ -58,7 +59,7 @@ class Toolbox:
                 await asyncio.sleep(tool.delay_ms / 1000)
             if "args" not in arguments:
                 raise Refusal("The arguments must be a JSON object.")
-            ok, result = True, await self._run(request.name, arguments["args"], forwards=bool(tool and tool.forward))
+            ok, result = await self._run(request.name, arguments["args"], forwards=bool(tool and tool.forward))
         except Refusal as refusal:
             ok, result = False, {"error": str(refusal)}
         except Outage as outage:
@@ -66,12 +67,14 @@ class Toolbox:
             raise
         self.recorder.event("tool_result", id=key, ok=ok, result=result)
         self.last_returned_ms = self.recorder.now()
-        return Answer(request, ok, result)
+        return Answer(request, ok is not False, result)
 
-    async def _run(self, name: str, args: Row, *, forwards: bool) -> Any:
+    async def _run(self, name: str, args: Row, *, forwards: bool) -> tuple[bool | None, Any]:
         if not forwards:
-            return self.sandbox.call(name, args)
+            return True, self.sandbox.call(name, args)
         tool, invocation = self.sandbox.admit(name, args)
         result = await self.outside.forward(tool, invocation.args, self.conversation_id)
-        self.sandbox.successes.append((name, invocation.args))
-        return result
+        ok = outcome(name, result, stated=True)  # a real system can refuse in the body of a 200
+        if ok is not False:
+            self.sandbox.successes.append((name, invocation.args))
+        return ok, result

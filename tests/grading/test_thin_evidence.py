@@ -21,7 +21,7 @@ def verdict(call, scorecard):
         ('{"id": 7}', "passed"),
         ('{"error": "full"}', "failed"),
         ('{"errors": ["full"]}', "failed"),
-        ('{"status": "FAILED"}', "inconclusive"),
+        ('{"status": "FAILED"}', "failed"),
         ("Failed to create the booking", "inconclusive"),
     ],
 )

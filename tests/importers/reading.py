@@ -3,7 +3,14 @@
 import io
 import json
 
+from evaluations.core.scoring import scored, unjudged
 from evaluations.importers.files import iter_calls
+from tests.support.scoring import card
+
+NO_CANCEL = {"kind": "tool_not_called", "tool": "cancel_booking"}
+NO_REFUND = {"kind": "not_said", "text": "full refund"}
+BOOKS = {"kind": "tool_called", "tool": "book"}
+NO_EARLY_CLAIM = {"kind": "no_early_claim"}
 
 
 def calls(content, name="body", agent_speaker=None):
@@ -18,6 +25,11 @@ def calls(content, name="body", agent_speaker=None):
 def one(content, **options):
     (call,) = calls(content, **options)
     return call
+
+
+def verdict(content, check):
+    scorecard = card({"name": "Check"} | check)
+    return scored(one(content), scorecard, unjudged(scorecard, "passed", "It did.")).verdict
 
 
 def said(call):

@@ -1,7 +1,8 @@
 import pytest
 
 from evaluations.importers.base import NotACall
-from tests.importers.reading import causes, kinds, one, said
+from scenarios_app.spec.base import BadInput
+from tests.importers.reading import BOOKS, causes, kinds, one, said, verdict
 
 SPEECH = [
     {
@@ -63,3 +64,39 @@ def test_a_call_that_never_connected_holds_only_a_fault():
 def test_other_messages_are_not_calls(payload):
     with pytest.raises(NotACall):
         one(payload)
+
+
+ENDED = {"call_id": "c", "call_status": "ended"}
+
+
+def test_an_agent_that_stores_no_personal_data_has_scrubbed_fields():
+    tools = [
+        {
+            "role": "tool_call_invocation",
+            "tool_call_id": "t",
+            "name": "book",
+            "arguments": '{"name": "[person name 1]"}',
+        },
+        {"role": "tool_call_result", "tool_call_id": "t", "content": "ok", "successful": True},
+    ]
+    payload = ENDED | {
+        "scrubbed_transcript_with_tool_calls": [{"role": "user", "content": "Book it"}],
+        "scrubbed_post_session_transcript_with_tool_calls": tools,
+        "scrubbed_recording_url": "https://media.example/s.wav",
+    }
+    assert (verdict(payload, BOOKS), one(payload).recording_url) == ("passed", "https://media.example/s.wav")
+    assert verdict(payload, BOOKS | {"args": {"name": "Rivera"}}) == "inconclusive"
+
+
+def test_a_list_of_calls_is_refused_because_it_has_no_transcripts():
+    with pytest.raises(BadInput, match="list of calls leaves them out"):
+        one({"items": [ENDED], "has_more": False})
+
+
+def test_noise_does_not_hide_a_wait():
+    turns = [("user", "A table", 1, 4), ("user", "(inaudible speech)", 8, 8), ("agent", "When?", 8.6, 9)]
+    entries = [
+        {"role": role, "content": text, "words": [{"word": text, "start": start, "end": end}]}
+        for role, text, start, end in turns
+    ]
+    assert verdict(ENDED | {"transcript_object": entries}, {"kind": "response_latency", "max_ms": 2000}) == "failed"

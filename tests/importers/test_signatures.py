@@ -30,6 +30,12 @@ def test_retell_agrees_with_its_sdk(age, body):
     assert (reason("retell", {"x-retell-signature": signature}, body) is None) == genuine
 
 
+def test_the_last_retry_of_elevenlabs_is_still_accepted():
+    stamp = NOW - 45 * 60
+    signature = f"t={stamp},v0={digest(f'{stamp}.{BODY}').hex()}"
+    assert reason("elevenlabs", {"ElevenLabs-Signature": signature}, BODY) is None
+
+
 @pytest.mark.parametrize("age", [0, 1700, 3700])
 @pytest.mark.parametrize("body", [BODY, BODY + " "])
 def test_elevenlabs_agrees_with_its_sdk(age, body):

@@ -83,7 +83,7 @@ def test_a_transcript_in_one_string_cannot_show_tools():
         ({"error": "timeout"}, False),
         ({"result": '{"error": "full"}'}, False),
         ({"result": "No result returned."}, None),
-        ({"result": {"success": False}}, None),
+        ({"result": {"success": False}}, False),
         ({}, None),
     ],
 )
@@ -118,3 +118,9 @@ def test_a_call_under_way_is_not_a_call(payload):
 def test_words_of_an_unknown_role_are_not_dropped():
     with pytest.raises(BadInput, match=r"body: message.artifact.messages\[0\]: The role \"robot\""):
         one(report(artifact={"messages": [{"role": "robot", "message": "Hi"}]}))
+
+
+def test_times_that_stand_only_under_the_call_are_read():
+    times = {"startedAt": "2026-10-13T18:00:00Z", "endedAt": "2026-10-13T18:01:00Z"}
+    call = one({"message": {"type": "end-of-call-report", "call": {"id": "v", "status": "queued", "cost": 0} | times}})
+    assert (call.started_at.isoformat(), call.duration_ms, call.cost) == ("2026-10-13T18:00:00+00:00", 60_000, None)

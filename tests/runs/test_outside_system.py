@@ -78,6 +78,12 @@ def test_a_refusal_reaches_the_agent_but_an_outage_ends_the_trial_and_no_write_i
     assert sum(bool(body) and body.get("tool") == "create_reservation" for body in system.bodies) == 1
 
 
+def test_a_refusal_in_the_body_of_a_200_is_a_failure(system, agent):
+    system.on_write = lambda _: {"success": False, "error": "Full."}
+    events = trial(agent, backend=forwarding(system.url)).call.events
+    assert [event.ok for event in events if event.type == "tool_result"] == [True, False]
+
+
 def test_a_state_hook_that_leaves_out_a_table_is_a_set_up_fault(serve, agent):
     assert '"reservations": [rows]' in trial(agent, backend=forwarding(serve(lambda _: {}).url)).setup_fault
 

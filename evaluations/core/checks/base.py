@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evaluations.core.call import Cause
+from evaluations.core.call import Cause, Fault, Speaker, Unread
 from evaluations.core.results import CheckResult, Outcome
 from evaluations.core.timeline import Timeline
 
 NO_TRANSCRIPT = "The call has no transcript."
+UNREAD = "Part of the call could not be read."
 NO_TOOL_LOG = "The source of this call does not record tool calls."
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One check, before its outcome is known. `aim` says what should be so, and `fault` says that it is not."""
+    """One check, before its outcome is known. `aim` says what should be so, and `fault` says that it is not.
+
+    A part of the call that could not be read leaves it undecided, if that may hold the tools or words that it needs.
+    An outcome that is `proven` rests on something that the call does hold, and stands whatever else there was.
+    """
 
     timeline: Timeline
     kind: str
@@ -21,11 +26,16 @@ class Finding:
     fault: str
     mandatory: bool = True
     needs_tools: bool = False
+    needs_words: tuple[Speaker, ...] = ()
 
-    def passed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+    def passed(self, reason: str, events: Iterable[int] = (), *, proven: bool = False) -> CheckResult:
+        if not proven and (gap := self._gap(*self.needs_words)):
+            return self.unread(gap)
         return self._result("passed", self.aim, reason, None, events)
 
-    def failed(self, reason: str, events: Iterable[int] = ()) -> CheckResult:
+    def failed(self, reason: str, events: Iterable[int] = (), *, proven: bool = False) -> CheckResult:
+        if not proven and (gap := self._gap()):
+            return self.unread(gap)
         if any(fault.misled for _, fault in self.timeline.faults):
             return self.undecided(f"The caller misled the agent, so this is not held against it: {reason}", events)
         return self._result("failed", self.fault, reason, "assistant", events)
@@ -38,7 +48,16 @@ class Finding:
         """Something is missing. That is a failure only if the agent had the whole call in which to do it."""
         if self.timeline.cut:
             return self.undecided(f"The call was cut short. Until then: {reason}", events)
+        if gap := self._gap(*self.needs_words):
+            return self.unread(gap)
         return self.failed(reason, events)
+
+    def unread(self, gap: tuple[int, Fault]) -> CheckResult:
+        index, fault = gap
+        return self.undecided(f"{UNREAD} {fault.message}".strip(), [index])
+
+    def _gap(self, *kinds: Unread) -> tuple[int, Fault] | None:
+        return self.timeline.gap(*kinds, "tools") if self.needs_tools else self.timeline.gap(*kinds)
 
     def _result(
         self, outcome: Outcome, title: str, reason: str, cause: Cause | None, events: Iterable[int]

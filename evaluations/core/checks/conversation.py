@@ -15,7 +15,8 @@ REPEATS_IN_A_LOOP = 5
 
 
 def check(evidence: Evidence) -> Iterator[CheckResult]:
-    finding = Finding(evidence, "conversation", "The conversation ran to its end", "The agent stopped answering")
+    aim, stopped = "The conversation ran to its end", "The agent stopped answering"
+    finding = Finding(evidence, "conversation", aim, stopped, needs_words=("agent",))
     own = [(index, fault) for index, fault in evidence.faults if fault.cause == "assistant"]
     cut = evidence.cut
     if own:
@@ -25,9 +26,10 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
         # Prohibitions alone would pass a call that never got going.
         yield _cut_short(evidence, finding)
     elif not cut and not evidence.spoke("agent") and not evidence.tools:
-        yield finding.failed("The agent said nothing and did nothing.")
+        gap = evidence.gap("agent", "tools")
+        yield finding.unread(gap) if gap else finding.failed("The agent said nothing and did nothing.")
     elif not cut and (unanswered := _left_unanswered(evidence)):
-        yield finding.failed(
+        yield finding.not_done(
             f"The agent fell silent, and left the caller's last {len(unanswered)} turns unanswered.", unanswered
         )
     elif loop := _longest_repetition(evidence):

@@ -24,7 +24,7 @@ def check(evidence: Evidence) -> Iterator[CheckResult]:
 
 def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
     aim, fault = "Success was claimed only after the write", "Success was claimed before the write"
-    finding = Finding(evidence, EARLY_CONFIRMATION, aim, fault, needs_tools=True)
+    finding = Finding(evidence, EARLY_CONFIRMATION, aim, fault, needs_tools=True, needs_words=("agent",))
     language = evidence.listener.language
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)

@@ -36,7 +36,7 @@ def never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
     allowed = [after_success(evidence.uses_of(first), use.started) if first else False for use in attempts]
     if False in allowed:
         use = attempts[allowed.index(False)]
-        return finding.failed(f"{finding.fault}, which is forbidden{at(use.call.at_ms)}.", use.events)
+        return finding.failed(f"{finding.fault}, which is forbidden{at(use.call.at_ms)}.", use.events, proven=not first)
     if None in allowed:
         use = attempts[allowed.index(None)]
         return finding.undecided(
@@ -62,5 +62,5 @@ def _no_other_write(evidence: Evidence, tools: list[str]) -> CheckResult:
     use = next((use for use in extra if use.ok), extra[0])
     called = f"{use.name} was called with {show_fields(use.call.args) or 'no arguments'}{at(use.call.at_ms)}"
     if use.ok:
-        return finding.failed(f"{called}, and no required call accounts for it.", use.events)
+        return finding.failed(f"{called}, and no required call accounts for it.", use.events, proven=True)
     return finding.undecided(f"{called}, which nothing required, and no outcome was logged.", use.events)

@@ -26,7 +26,7 @@ def was_called(evidence: Evidence, required: RequiredCall, use: ToolUse | None) 
     )
     wanted = f" with {show_fields(required.args)}" if required.args else ""
     if use and (use.ok or required.may_fail):
-        return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events)
+        return finding.passed(f"{name} was called{wanted}{at(use.call.at_ms)}.", use.events, proven=True)
     if use:
         return finding.undecided(f"{name} was called{at(use.call.at_ms)}, but no outcome was logged.", use.events)
     taken = set(evidence.matched.values())
@@ -74,4 +74,4 @@ def _not_too_often(evidence: Evidence, required: RequiredCall, limit: int) -> Ch
     finding = Finding(evidence, "max_calls", aim, fault, required.mandatory, needs_tools=True)
     reason = f"{name} was called {times(len(uses))}, and the limit is {limit}."
     events = [use.started.event for use in uses]
-    return finding.failed(reason, events) if len(uses) > limit else finding.passed(reason, events)
+    return finding.failed(reason, events, proven=True) if len(uses) > limit else finding.passed(reason, events)

@@ -31,7 +31,7 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
     when = f" after {tool} succeeded" if tool else ""
     everything = listed([spoken(value) for value in confirmation.must_mention])
     aim, fault = f"The agent said {everything}{when}", "The agent did not say what it had to"
-    finding = Finding(evidence, "spoken_confirmation", aim, fault, needs_tools=bool(tool))
+    finding = Finding(evidence, "spoken_confirmation", aim, fault, needs_tools=bool(tool), needs_words=("agent",))
     uses = _awaited(evidence, tool) if tool else []
     if tool and all(use.ok is False for use in uses):
         return finding.not_done(f"{tool} never succeeded, so there was nothing to confirm.")
@@ -57,7 +57,7 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
                 )
         said = [index for passage in heard if passage for index in passage.events]
         first = min((use.success.event for use in uses if use.success), default=-1)
-        return finding.passed(f"{aim}.", [index for index in said if index > first] or said)
+        return finding.passed(f"{aim}.", [index for index in said if index > first] or said, proven=True)
     if never := [value for value in missing if not _saying(evidence, value, perhaps)]:
         doubts = [doubtful_words(evidence.listener, value, later) for value in never]
         if all(doubts):
@@ -79,9 +79,8 @@ def _awaited(evidence: Evidence, tool: str) -> list[ToolUse]:
 def never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
     tool = tool_of(entry.before_event)
     what = spoken(entry.say) + (f" before {tool} succeeded" if tool else "")
-    finding = Finding(
-        evidence, "forbidden_words", f"The agent did not say {what}", f"The agent said {what}", needs_tools=bool(tool)
-    )
+    aim, fault = f"The agent did not say {what}", f"The agent said {what}"
+    finding = Finding(evidence, "forbidden_words", aim, fault, needs_tools=bool(tool), needs_words=("agent",))
     uses = earliest(evidence.uses_of(tool)) if tool else []
     if not evidence.speech:
         return finding.undecided(NO_TRANSCRIPT)

@@ -33,8 +33,8 @@ class Check(Metric):
         """The values from tools on which its outcome rests. It is undecided if one is masked."""
         return []
 
-    def finding(self, evidence: Evidence, *, needs_tools: bool = False) -> Finding:
-        return Finding(evidence, self.kind, self.name, self.name, needs_tools=needs_tools)
+    def finding(self, evidence: Evidence, *needs_words: Speaker, needs_tools: bool = False) -> Finding:
+        return Finding(evidence, self.kind, self.name, self.name, needs_tools=needs_tools, needs_words=needs_words)
 
 
 def _usable(pattern: str) -> str:

@@ -85,6 +85,8 @@ class TurnCount(Check):
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         if not evidence.speech:
             return self.finding(evidence).undecided(NO_TRANSCRIPT)
+        if gap := evidence.gap("agent", "caller"):
+            return self.finding(evidence).unread(gap)
         turns = sum(
             self.speaker in (None, who) for who, _ in groupby(segment.speaker for _, segment in evidence.speech)
         )
@@ -119,6 +121,8 @@ class EndReason(Check):
 class _OnTheClock(Check):
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
         finding, lag_ms = self.finding(evidence), evidence.call.worker_lag_ms
+        if gap := evidence.gap("agent", "caller"):
+            return finding.unread(gap)
         return finding.undecided(fell_behind(lag_ms)) if lag_ms else self.timed(evidence, finding)
 
     @abstractmethod

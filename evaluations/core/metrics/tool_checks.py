@@ -67,8 +67,10 @@ class ToolCalled(Check):
         events = [use.started.event for use in every]
         if self.max_calls and len(every) > self.max_calls:
             return finding.failed(
-                f"{self.tool} was called {times(len(every))}, and the limit is {self.max_calls}.", events
+                f"{self.tool} was called {times(len(every))}, and the limit is {self.max_calls}.", events, proven=True
             )
+        if self.max_calls and (gap := evidence.gap("tools")):
+            return finding.unread(gap)
         fitting = [use for use in every if (self.may_fail or use.ok is not False) and matches(self.args, use.call.args)]
         if 0 < len(fitting) < self.min_calls:
             return finding.not_done(
@@ -143,7 +145,9 @@ class NoToolErrors(Check):
             detail = f"{required_calls.error_of(first)}."
             events = [index for use in failed for index in use.events]
             return finding.failed(
-                f"{count(len(failed), 'call')} failed. The first was {first.name}{at(first.call.at_ms)}{detail}", events
+                f"{count(len(failed), 'call')} failed. The first was {first.name}{at(first.call.at_ms)}{detail}",
+                events,
+                proven=True,
             )
         if unknown := [use for use in uses if use.ok is None and (use.result or not _ENDS_CALL.search(use.name))]:
             return finding.undecided(

@@ -46,12 +46,13 @@ class Said(_Listening):
     kind: Literal["said"]
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
-        finding, speaker = self.finding(evidence), self.speaker or group
+        speaker = self.speaker or group
+        finding = self.finding(evidence, speaker)
         if not evidence.speech:
             return finding.undecided(NO_TRANSCRIPT)
         sentence = self.sentence(evidence, speaker, events := self.where(evidence, speaker))
         if events:
-            return finding.passed(sentence, events)
+            return finding.passed(sentence, events, proven=True)
         said = [segment for _, segment in evidence.speech if segment.speaker == speaker]
         doubt = doubtful_words(evidence.listener, self.wanted, said)
         return finding.undecided(maybe_misheard(self.wanted, doubt)) if doubt else finding.not_done(sentence)
@@ -64,7 +65,8 @@ class NotSaid(_Listening):
     kind: Literal["not_said"]
 
     def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
-        finding, speaker = self.finding(evidence), self.speaker or group
+        speaker = self.speaker or group
+        finding = self.finding(evidence, speaker)
         if not evidence.spoke(speaker):
             return finding.undecided(f"The transcript has nothing from the {speaker}.")
         sentence = self.sentence(evidence, speaker, events := self.where(evidence, speaker))
