@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from portal.disk import write_whole
 from scenarios_app.spec.base import BadInput
 
 SQLITE_FILE = "voiceproof.sqlite3"
@@ -32,7 +33,6 @@ def setup_lock() -> FileLock:
 def stored_secret_key() -> str:
     path = home() / "secret-key"
     with setup_lock():
-        if not path.exists():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
+        if not (path.exists() and path.read_text().strip()):  # nothing can have been encrypted with an empty key
+            write_whole(path, secrets.token_urlsafe(50).encode(), mode=0o600)
         return path.read_text().strip()

@@ -9,11 +9,10 @@ import time
 from collections.abc import Callable, Sequence
 
 from evaluations.queueing.dispatch import Flag
+from portal.child import STOP_SECONDS
 from scenarios_app.spec.base import BadInput
 
-PYTHON = [sys.executable, "-P", "-m"]
 RESTART_SECONDS = 2
-STOP_SECONDS = 25
 
 
 def require_free_port(host: str, port: int) -> None:
@@ -26,11 +25,14 @@ def require_free_port(host: str, port: int) -> None:
 def web_command(host: str, port: int, processes: int) -> list[str]:
     options = f"--interface wsgi --host {host} --port {port} --blocking-threads 16 --log-level error"
     options += f" --workers {processes} --respawn-failed-workers --workers-kill-timeout {STOP_SECONDS - 5}"
-    return [*PYTHON, "granian", *options.split(), "portal.wsgi:application"]
+    return ["granian", *options.split(), "portal.wsgi:application"]
 
 
-def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None], processes: int = 1) -> int:
-    """Run until told to stop. A helper that dies is started again; if the web server dies, all end."""
+def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable[[], None], processes: int = 1) -> None:
+    """Run until told to stop. A helper that dies is started again; if the web server or this process dies, all end.
+
+    Each helper is a module's name and its arguments.
+    """
     os.environ["VOICEPROOF_LOCAL_URL"] = f"http://localhost:{port}" if host != "127.0.0.1" else f"http://{host}:{port}"
     stop = Flag()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -45,7 +47,8 @@ def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable
             running = [p if p.poll() is None else _spawn(command) for p, command in zip(running, helpers, strict=True)]
     finally:
         _stop([web, *running])
-    return 0 if stop.is_set() else 1
+    if not stop.is_set():
+        raise ChildProcessError(f"The web server ended with status {web.returncode}.")
 
 
 def is_listening(host: str, port: int) -> bool:
@@ -57,8 +60,9 @@ def is_listening(host: str, port: int) -> bool:
 
 
 def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
+    as_a_child = [sys.executable, "-P", "-m", "portal.child", str(os.getpid()), *command]
     # In a session of its own, a child gets one signal from us and not a second from the terminal.
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    return subprocess.Popen(as_a_child, stdin=subprocess.DEVNULL, start_new_session=True)
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:

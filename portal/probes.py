@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from hmac import compare_digest
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import Error
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import Error, connection
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
@@ -13,6 +15,7 @@ from django.utils import timezone
 from evaluations.models import Alert, Call, Delivery, Process
 from evaluations.queueing import dispatch, presence
 from evaluations.services.backlog import backlog
+from portal import disk
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -20,12 +23,24 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def readiness(request: HttpRequest) -> HttpResponse:
-    """Only the database decides. Without Redis or a worker, calls are still taken in and wait."""
+    """Only the database and its disk decide. Without the other parts, calls are still taken in and wait."""
+    full = [name for name, has_room in _disks().items() if not has_room]
     try:
-        parts = {"database": True, "worker": presence.has_a_worker()}
+        parts = {"database": "database" not in full, "worker": presence.has_a_worker()}
     except Error:
         parts = {"database": False, "worker": False}
-    return JsonResponse({**parts, "queue": dispatch.is_reachable()}, status=200 if parts["database"] else 503)
+    answer = {**parts, "queue": dispatch.is_reachable(), **({"full_disks": full} if full else {})}
+    return JsonResponse(answer, status=200 if parts["database"] else 503)
+
+
+def _disks() -> dict[str, bool]:
+    """Whether each of this host's disks that the portal stores on can be written to."""
+    folders = {}
+    if connection.vendor == "sqlite":
+        folders["database"] = Path(connection.settings_dict["NAME"]).parent
+    if isinstance(default_storage, FileSystemStorage):
+        folders["recordings"] = Path(default_storage.location)
+    return {name: disk.can_write_in(folder) for name, folder in folders.items()}
 
 
 def metrics(request: HttpRequest) -> HttpResponse:
@@ -59,6 +74,7 @@ class _Installation:
         yield gauge("waiting", "Items that wait for a worker.", "work", {n: e.waiting for n, e in jobs.items()})
         yield gauge("in_hand", "Items that a worker holds.", "work", {n: e.in_hand for n, e in jobs.items()})
         yield gauge("longest_wait_seconds", "How long the oldest item has waited.", "work", ages)
+        yield gauge("disk_writable", "Whether this host can store more.", "holds", {**_disks()})
         yield GaugeMetricFamily("voiceproof_queue_up", "Whether jobs can be delivered.", dispatch.is_reachable())
         yield GaugeMetricFamily(
             "voiceproof_open_alerts", "Open alerts.", Alert.objects.filter(resolved_at=None).count()

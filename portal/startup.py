@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import django
 from django.core.exceptions import ImproperlyConfigured
 
+from portal import disk
 from portal.home import setup_lock
 from scenarios_app.spec.base import BadInput
 
@@ -43,4 +44,5 @@ def explaining_the_database() -> Iterator[None]:
         yield
     except (DatabaseError, ImproperlyConfigured) as error:
         cause = str(error).strip().splitlines()[0]
-        raise BadInput(f"The database cannot be used: {cause}. Check DATABASE_URL or VOICEPROOF_HOME.") from None
+        mend = "" if disk.is_full(error) else " Check DATABASE_URL or VOICEPROOF_HOME."
+        raise BadInput(f"The database cannot be used: {cause}.{mend}") from None

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -6,6 +7,10 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
+from portal.child import end_with
+
+if multiprocessing.parent_process():  # the web server's own processes would keep the port if it were killed
+    end_with(os.getppid())
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 _django = get_wsgi_application()
 

@@ -15,6 +15,7 @@ from evaluations.core.scorecard import GROUPS
 from evaluations.models import Agent, Metric, ScorecardEntry
 from evaluations.services import scorecards
 from evaluations.services.judging import spent_today
+from evaluations.services.reservations import is_today_complete
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
@@ -121,4 +122,12 @@ def evaluation(request: TeamRequest, pk: int) -> HttpResponse:
                 "Saved. New calls are graded." if settings["evaluation_enabled"] else "Saved. Evaluation is off.",
             )
             return redirect(request.path)
-    return agent_page(request, "evaluation", agent, form=form, groups=form.groups(), spent=spent_today(request.team))
+    return agent_page(
+        request,
+        "evaluation",
+        agent,
+        form=form,
+        groups=form.groups(),
+        spent=spent_today(request.team),
+        spent_is_complete=is_today_complete(request.team),
+    )

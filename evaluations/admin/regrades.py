@@ -13,6 +13,7 @@ from evaluations.admin.call_search import SearchForm
 from evaluations.models import Call, Metric, Regrade
 from evaluations.services import regrades
 from evaluations.services.judging import spent_today
+from evaluations.services.reservations import is_today_complete
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -53,7 +54,9 @@ class RegradeAdmin(RecordAdmin):
 
     @admin.display(description="Judge's cost")
     def spent(self, regrade: Regrade) -> str | None:
-        return None if regrade.judge_usd is None else dollars(regrade.judge_usd)
+        if regrade.judge_usd is None:
+            return "Unknown" if regrade.judge_incomplete else None
+        return dollars(regrade.judge_usd) + " or more" * regrade.judge_incomplete
 
     def routes(self) -> list[URLPattern]:
         return [
@@ -81,7 +84,14 @@ class RegradeAdmin(RecordAdmin):
                 form.add_error(None, str(error))
         crumbs = [("Call History", reverse("admin:evaluations_call_changelist"))]
         return page(
-            request, "calls/regrade_start", "Regrade", crumbs, form=form, plan=found, spent=spent_today(request.team)
+            request,
+            "calls/regrade_start",
+            "Regrade",
+            crumbs,
+            form=form,
+            plan=found,
+            spent=spent_today(request.team),
+            spent_is_complete=is_today_complete(request.team),
         )
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:

@@ -28,6 +28,8 @@ class Spend(NamedTuple):
     caller_usd: Decimal | None = None
     unpriced_calls: int = 0
     judge_usd: Decimal | None = None
+    lost_attempts: int = 0
+    judge_complete: bool = True
 
 
 class Counts(Result):
@@ -65,12 +67,20 @@ class Slice(Counts):
 
 
 class CostSummary(Result):
+    """`lost_attempts` are those of the `unpriced_calls` whose worker was lost. The caller's cost lacks them too."""
+
     total_usd: Usd | None
     per_success_usd: Usd | None
     complete: bool
     unpriced_calls: int
     caller_usd: Usd | None
     judge_usd: Usd | None
+    lost_attempts: int = 0
+    judge_complete: bool = True
+
+    @property
+    def without_a_price(self) -> int:
+        return self.unpriced_calls - self.lost_attempts
 
 
 class Reason(Result):
@@ -132,6 +142,8 @@ def cost_summary(spend: Spend, passed: int) -> CostSummary:
         unpriced_calls=spend.unpriced_calls,
         caller_usd=spend.caller_usd,
         judge_usd=spend.judge_usd,
+        lost_attempts=spend.lost_attempts,
+        judge_complete=spend.judge_complete,
     )
 
 

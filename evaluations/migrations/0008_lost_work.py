@@ -35,7 +35,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="run",
             name="lost_attempts",
-            field=models.PositiveIntegerField(default=0, help_text="The unpriced calls whose worker was lost."),
+            field=models.PositiveIntegerField(default=0, help_text="Of the unpriced, those lost with a worker."),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="was_lost",
+            field=models.BooleanField(default=False, help_text="With its worker, since its last call was stored."),
         ),
         migrations.CreateModel(
             name="JudgeReservation",

@@ -52,7 +52,7 @@ class Run(TeamOwned):
     agent_usd = money()
     caller_usd = money()
     unpriced_calls = models.PositiveIntegerField(default=0)
-    lost_attempts = models.PositiveIntegerField(default=0, help_text="The unpriced calls whose worker was lost.")
+    lost_attempts = models.PositiveIntegerField(default=0, help_text="Of the unpriced, those lost with a worker.")
     judge_incomplete = models.BooleanField(default=False, help_text="Some requests' cost never came back.")
 
     class Meta:
@@ -81,7 +81,13 @@ class Run(TeamOwned):
 
     @property
     def spend(self) -> summary.Spend:
-        return summary.Spend(self.agent_usd, self.caller_usd, self.unpriced_calls)
+        return summary.Spend(
+            self.agent_usd,
+            self.caller_usd,
+            self.unpriced_calls,
+            lost_attempts=self.lost_attempts,
+            judge_complete=not self.judge_incomplete,
+        )
 
     @property
     def cost(self) -> summary.CostSummary:
@@ -127,6 +133,7 @@ class Trial(TeamOwned):
     item = models.ForeignKey(RunItem, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField()
     done = models.BooleanField(default=False)
+    was_lost = models.BooleanField(default=False, help_text="With its worker, since its last call was stored.")
     lease = models.ForeignKey(Lease, models.SET_NULL, null=True, related_name="trials")
 
     class Meta:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from evaluations.core.call import Call as CallRecord
 from evaluations.judge.questions import BATCH_SHARE
 from evaluations.models import GradingTask, JudgeBatch, JudgeReservation
-from evaluations.outage import NoReply, Outage
+from evaluations.outage import Outage
 from evaluations.services import reservations
 from evaluations.services.claiming import await_database, claimed
 from evaluations.services.grading_tasks import (
@@ -52,7 +52,7 @@ def submit(
             return True
         except Outage as error:
             outage = error
-        if isinstance(outage, NoReply):  # it may have arrived, and then it is billed
+        if outage.kind in ("lost", "unreadable"):  # it may have arrived, and then it is billed
             mark_cost_incomplete(tasks)
         else:
             reservations.settle(share.reservation, None)

@@ -64,6 +64,7 @@ def _stored_times() -> Iterator[StoredTime]:
     yield StoredTime(
         GradingTask.objects.filter(regrade=None, retry=0, token=None), "due_at", grading_tasks.RECHECK_SHARE
     )
+    yield StoredTime(Notice.objects.filter(attempts=0), "due_at")
     yield StoredTime(active, "dispatch_at", runs.LEFT_TO_THE_CALLER)
     yield StoredTime(active, "progress_at")
     yield StoredTime(active, "outage_since")

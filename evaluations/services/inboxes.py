@@ -52,6 +52,6 @@ def close_inbox(author: Author, inbox: Inbox) -> None:
 
 def note_refusal(inbox: Inbox, reason: str) -> None:
     now = timezone.now()
-    if not (inbox.refusal and inbox.refused_at) or now - inbox.refused_at > NOTE_REFUSALS_EVERY:
+    if not (inbox.refusal and inbox.refused_at) or abs(now - inbox.refused_at) > NOTE_REFUSALS_EVERY:
         inbox.refused_at, inbox.refusal = now, reason[:300]
         Inbox.objects.filter(pk=inbox.pk).update(refused_at=now, refusal=inbox.refusal)

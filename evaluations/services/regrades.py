@@ -15,6 +15,7 @@ from evaluations.core.scoring import scored
 from evaluations.judge.questions import BATCH_SHARE
 from evaluations.models import Agent, Call, Evidence, GradingTask, Regrade
 from evaluations.services import scorecards
+from evaluations.services.grading_tasks import mark_cost_incomplete
 from evaluations.services.judging import UNPRICED, TeamJudge
 from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
@@ -107,7 +108,10 @@ def start(team: Team, found: RegradePlan, user: Any, *, batched: bool) -> Regrad
 @transaction.atomic
 def cancel(regrade: Regrade) -> None:
     """Calls that are already with the judge are paid for, so their results are still stored."""
-    regrade.tasks.filter(batch=None).exclude(token__isnull=False, due_at__gt=timezone.now()).delete()
+    waiting = regrade.tasks.filter(batch=None).exclude(token__isnull=False, due_at__gt=timezone.now())
+    abandoned = waiting.filter(token__isnull=False).prefetch_related("scorecard")
+    mark_cost_incomplete([task for task in abandoned if task.scorecard.spec.rubrics])
+    waiting.delete()
     Regrade.objects.filter(pk=regrade.pk).update(cancelled=True, message="")
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.core.cost import total
+from evaluations.core.cost import Cost, total
 from evaluations.models import Call, Hold, Lease, Run, Trial
 from evaluations.services import audio
 from evaluations.services.storing import Entry, await_scoring, store_calls
@@ -41,7 +41,11 @@ def end_expired_leases(now: datetime) -> None:
 
 
 def _end_leases(run: Run, leases: QuerySet[Lease]) -> None:
-    """With the run locked."""
+    """With the run locked. Trials that they still held are played again, and what those had cost is unknown."""
+    if lost := Trial.objects.filter(lease__in=leases).update(was_lost=True):
+        run.unpriced_calls += lost
+        run.lost_attempts += lost
+        run.save(update_fields=["unpriced_calls", "lost_attempts"])
     leases.delete()
 
 
@@ -112,7 +116,8 @@ class Shift:
     def _store(self, attempts: Sequence[Attempt]) -> None:
         run = self.run
         # After a commit whose answer was lost, these are no longer ours, and so are not stored twice.
-        items = dict(Trial.objects.filter(lease=self.lease).values_list("pk", "item"))
+        held = list(Trial.objects.filter(lease=self.lease).values_list("pk", "item", "was_lost"))
+        items, lost = {pk: item for pk, item, _ in held}, {pk for pk, _, was_lost in held if was_lost}
         entries, finished, returned = [], list[int](), list[int]()
         for attempt in (attempt for attempt in attempts if attempt.trial_id in items):
             grade = attempt.grade
@@ -135,13 +140,14 @@ class Shift:
                 condition=attempt.call.metadata.get("condition", ""),
                 **place,
             )
-            entries.append(Entry(row, attempt.call, grade))
+            entry = Entry(row, attempt.call, grade)
+            entries.append(_with_a_lost_attempt(entry) if attempt.trial_id in lost else entry)
         store_calls(entries)
         audio.attach((row, kept) for row, *_ in entries if (kept := self._recordings.get(row.trial_id or 0)))
         if run.scorecard_id:
             await_scoring([entry.row for entry in entries if not entry.row.superseded], run.scorecard_id)
-        Trial.objects.filter(pk__in=finished).update(done=True, lease=None)
-        Trial.objects.filter(pk__in=returned).update(lease=None)
+        Trial.objects.filter(pk__in=finished).update(done=True, lease=None, was_lost=False)
+        Trial.objects.filter(pk__in=returned).update(lease=None, was_lost=False)
         if self.places:
             Hold.objects.filter(trial__in=[*finished, *returned]).delete()
 
@@ -215,6 +221,16 @@ class Shift:
             return True
         ours.delete()
         return False
+
+
+def _with_a_lost_attempt(entry: Entry) -> Entry:
+    """Trends add up calls, and a lost attempt has none. So the call that took its place has an incomplete cost."""
+    assert entry.grade
+    cost = (entry.record.cost or Cost()).model_copy(update={"usage_gap": "an earlier attempt, whose worker was lost"})
+    return entry._replace(
+        record=entry.record.model_copy(update={"cost": cost}),
+        grade=entry.grade.model_copy(update={"cost_complete": False}),
+    )
 
 
 def _lacking_a_price(attempt: Attempt) -> str | None:

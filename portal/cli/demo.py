@@ -1,7 +1,5 @@
 """`voiceproof demo`"""
 
-import sys
-
 import click
 
 from evaluations.speech import extra
@@ -43,7 +41,7 @@ def command(port: int, voice: bool, days: int, team_name: str | None) -> None:
         click.echo(f"Voiceproof is at http://{HOST}:{port}\n  User:     demo\n  Password: {demo_login(team)}")
         click.echo("The runs there are demo data, played against the example agent. Press Ctrl+C to stop.")
 
-    sys.exit(launcher.serve(HOST, port, [WORKER], announce))
+    launcher.serve(HOST, port, [WORKER], announce)
 
 
 def _warm_up() -> None:

@@ -2,16 +2,14 @@
 
 import gc
 import importlib
-import sys
 from typing import Any
 
 import click
 
-from scenarios_app.spec.base import BadInput
+from portal.cli import failures
 
 COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest"]
 COMMANDS += ["scheduler", "backup", "restore", "rotate-key", "manage"]
-BAD_INPUT = 2
 
 
 class Commands(click.Group):
@@ -23,11 +21,8 @@ class Commands(click.Group):
         return importlib.import_module(module).command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with failures.explained():
             return super().invoke(ctx)
-        except BadInput as error:
-            click.echo(str(error), err=True)
-            sys.exit(BAD_INPUT)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

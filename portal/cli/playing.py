@@ -8,9 +8,9 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from django.db import connections
+from django.db import InterfaceError, OperationalError, connections
 
 from evaluations.connectors.catalogue import connector_class
 from evaluations.models import Run
@@ -18,6 +18,7 @@ from evaluations.queueing.dispatch import stopping
 from evaluations.reports.runs import scoring_of
 from evaluations.services import runs, scoring
 from evaluations.services.playing import play
+from portal.child import end_with
 
 
 def play_here(run: Run) -> Run:
@@ -31,7 +32,9 @@ def play_here(run: Run) -> Run:
     gc.freeze()
     connections.close_all()
     extra = min(runs.workers_wanted(run), os.cpu_count() or 1) - 1 if sys.platform == "linux" else 0
-    helpers = [multiprocessing.get_context("fork").Process(target=play, args=[run.pk]) for _ in range(extra)]
+    helpers = [
+        multiprocessing.get_context("fork").Process(target=_help_play, args=[run.pk, os.getpid()]) for _ in range(extra)
+    ]
     for helper in helpers:
         helper.start()
     with _progress(run) as show:
@@ -47,6 +50,12 @@ def play_here(run: Run) -> Run:
         scoring.see_through(scoring_of(run))
     run.refresh_from_db()
     return run
+
+
+def _help_play(run_id: int, parent: int) -> None:
+    end_with(parent)
+    with suppress(InterfaceError, OperationalError):  # the parent meets the same fault, and tells of it once
+        play(run_id)
 
 
 @contextmanager

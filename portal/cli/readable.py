@@ -150,9 +150,11 @@ def _headline(summary: Summary) -> Table:
                 f"{count(turns.withheld, 'trial')}, in which our worker fell behind; their turns are not counted",
             )
     if cost.judge_usd is not None:
-        table.add_row("Judge", dollars(cost.judge_usd))
+        table.add_row("Judge", dollars(cost.judge_usd) + " or more" * (not cost.judge_complete))
     if cost.caller_usd is not None:
-        table.add_row("Simulated caller", dollars(cost.caller_usd))
+        table.add_row("Simulated caller", dollars(cost.caller_usd) + " or more" * bool(cost.lost_attempts))
+    if cost.lost_attempts:
+        table.add_row("Lost with a worker", f"{count(cost.lost_attempts, 'attempt')}, at an unknown cost")
     return table
 
 

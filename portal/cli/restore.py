@@ -22,6 +22,7 @@ def command(folder: Path) -> None:
     click.echo(f"Restored the database and {count(recordings, 'recording')}.")
     try:
         startup.start(checks_key=True)
+        with startup.explaining_the_database():
+            audit.record(audit.Kind.CHANGE, "The command line", "Restore", str(folder))
     except BadInput as error:
         raise BadInput(f"{error} The restore need not be repeated.") from None
-    audit.record(audit.Kind.CHANGE, "The command line", "Restore", str(folder))

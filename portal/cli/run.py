@@ -13,7 +13,7 @@ from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
 from evaluations.run_request import MAX_CONCURRENCY, RunRequest
-from portal import startup
+from portal import disk, startup
 from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
 from portal.cli.gate import INCONCLUSIVE, Gate, gate
@@ -189,6 +189,20 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
 def _write(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        if not _replace(path, data):
+            path.write_bytes(data)
     except OSError as error:
         raise BadInput(f"The file cannot be written: {error.strerror}.", str(path)) from None
+
+
+def _replace(path: Path, data: bytes) -> bool:
+    """False for what can only be written in place: a link, a device, or a file that is mounted into a container."""
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        return False
+    try:
+        disk.write_whole(path, data)
+    except OSError as error:
+        if disk.is_full(error):
+            raise
+        return False
+    return True

@@ -1,13 +1,11 @@
 """`voiceproof serve`"""
 
-import sys
-
 import click
 
 from portal import launcher, startup
 from portal.cli import options
 
-WORKER = [*launcher.PYTHON, "portal", "worker"]
+WORKER = ["portal", "worker"]
 
 
 @click.command()
@@ -30,4 +28,4 @@ def command(port: int, host: str, worker: bool, processes: int) -> None:
                 f"  User:     admin\n  Password: {password}\nThis password is shown once. Keep it, or change it."
             )
 
-    sys.exit(launcher.serve(host, port, [WORKER] * worker, announce, processes))
+    launcher.serve(host, port, [WORKER] * worker, announce, processes)

@@ -19,7 +19,9 @@ from tests.support.services import Service
 
 MOODS = ["429", "529", "garbage", "hang-up", "silence"]
 FAULTS = [*MOODS, "kill a worker", "kill all workers", "kill the web", "empty Redis", "restart PostgreSQL", "crash it"]
+FAULTS += ["kill workers that hold the cap"]
 FAULT_SECONDS = 4
+JUDGE_CAP = 25
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile
@@ -29,7 +31,7 @@ from scenarios_app import publishing, vault
 from scenarios_app.spec.scenario import Scenario as Spec
 from scenarios_app.teams import team_named
 team = team_named(None)
-Team.objects.update(judge_model="claude-haiku-4-5")
+Team.objects.update(judge_model="claude-haiku-4-5", judge_daily_cap_usd=JUDGE_CAP)
 played = AgentSpec(name="Played", connector="claude", model="claude-haiku-4-5", backend="restaurant")
 publishing.freeze(Agent, team, played), publishing.freeze(Scenario, team, Spec.model_validate(SCENARIO))
 line = publishing.publish(Agent(team=team, evaluation_enabled=True), AgentSpec(name="Line"))
@@ -57,11 +59,12 @@ class Storm:
     def __init__(self, installation, chance, postgres=None, redis=None):
         self.here, self.chance, self.postgres, self.redis = installation, chance, postgres, redis
         self.api, self.acknowledged, self.planned = ModelApi(), [], 0
+        self.killed_trials = 0
         self.service = Service(self.api.answer)
         installation.env |= {"ANTHROPIC_BASE_URL": self.service.url, "ANTHROPIC_API_KEY": "a-key-for-the-storm"}
         self.port = free_port()
         self.web = installation.portal("serve", "--no-worker", port=self.port)
-        given = f"SCENARIO, METRICS = {scenario_file()!r}, {[BOOKED, binary('Polite')]!r}"
+        given = f"JUDGE_CAP, SCENARIO, METRICS = {JUDGE_CAP}, {scenario_file()!r}, {[BOOKED, binary('Polite')]!r}"
         token, self.secret = installation.python(given + SET_UP)
         self.inbox = f"{installation.url}/api/v1/inbound/{token}/"
         self.workers = [installation.spawn("worker") for _ in range(3 if redis else 1)]
@@ -107,7 +110,9 @@ class Storm:
         with closing(
             psycopg.connect(url) if url else sqlite3.connect(self.here.folder / "home/voiceproof.sqlite3")
         ) as db:
-            return db.execute(query).fetchone()[0]
+            [(value,)] = db.execute(query).fetchall()
+            db.commit()
+            return value
 
     def _deliver(self, number, pause):
         """As a vendor does: until it is acknowledged, and now and then once more."""
@@ -126,17 +131,36 @@ class Storm:
         for process in [*self.workers, *self.others]:
             wait_for(partial(self.one, f"SELECT count(*) FROM evaluations_process WHERE name LIKE '% {process.pid}'"))
 
+    def _kill_workers(self, places):
+        for place in places:
+            assert self.workers[place].poll() is None, self.workers[place].log.read_text()
+            self.workers[place].kill()
+            self.workers[place].wait()
+        if len(places) == len(self.workers):
+            self.killed_trials += self.one("SELECT count(*) FROM evaluations_trial WHERE lease_id IS NOT NULL")
+        for place in places:
+            self.workers[place] = self.here.spawn("worker")
+
+    def _kill_workers_that_hold_the_cap(self):
+        """While the judge's requests are billed and unanswered. What they hold is then made the whole of the cap."""
+        before, self.api.mood = self.api.unanswered, "bill the judge and stall"
+        wait_for(lambda: self.api.unanswered > before, 120)
+        held = self.one("SELECT max(id) FROM evaluations_judgereservation")
+        self._kill_workers(range(len(self.workers)))
+        self.api.mood = "well"
+        self.one(f"UPDATE evaluations_judgereservation SET usd = {JUDGE_CAP} WHERE id = {held} RETURNING id")
+
     def _inflict(self, fault):
         if fault in MOODS:
             self.api.mood = fault
             time.sleep(FAULT_SECONDS)
             self.api.mood = "well"
-        elif fault in ("kill a worker", "kill all workers"):
-            places = range(len(self.workers))
-            for place in places if "all" in fault else [self.chance.choice(places)]:
-                assert self.workers[place].poll() is None, self.workers[place].log.read_text()
-                self.workers[place].kill()
-                self.workers[place] = self.here.spawn("worker")
+        elif fault == "kill a worker":
+            self._kill_workers([self.chance.randrange(len(self.workers))])
+        elif fault == "kill all workers":
+            self._kill_workers(range(len(self.workers)))
+        elif fault == "kill workers that hold the cap":
+            self._kill_workers_that_hold_the_cap()
         elif fault == "kill the web":
             self.here.kill_with_children(self.web)
             self.web = self.here.spawn("serve", "--no-worker", "--port", self.port)

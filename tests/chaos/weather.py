@@ -14,9 +14,11 @@ LATENCY = 0.25
 class ModelApi:
     def __init__(self):
         self.mood, self.billed = "well", Counter()
+        self.unanswered = 0
         self._answers = {"judge": judge_answers(), "agent": claude_agent()}
 
     async def answer(self, body, request):
+        who = "judge" if "output_config" in body else "agent"
         await asyncio.sleep(LATENCY)
         match self.mood:
             case "429" | "529":
@@ -26,8 +28,11 @@ class ModelApi:
             case "hang-up":
                 request.transport.abort()
                 return web.Response()
+            case "bill the judge and stall" if who == "judge":
+                self.billed[who] += 1
+                self.unanswered += 1
+                await asyncio.Event().wait()
             case "silence":
                 await asyncio.Event().wait()
-        who = "judge" if "output_config" in body else "agent"
         self.billed[who] += 1
         return self._answers[who](body)

@@ -320,3 +320,22 @@ def test_several_schedulers_fire_each_schedule_once_and_its_regression_is_told_o
     assert sorted(body["title"] for body in hook.bodies) == [f"{number}: regression" for number in range(6)]
     counts = "[Run.objects.count(), sum(json.loads(t.document)['failed'] for t in DayTally.objects.all())]"
     assert either.python(f"print({counts})") == [7, 60]
+
+
+def test_a_schedule_runs_on_time_again_after_a_clock_that_was_ahead_is_corrected(nightly):
+    assert nightly() == "first"
+    tonight = Schedule.objects.get().next_at
+    assert [nightly(late=timedelta(days=400)), nightly()] == ["steady", "steady"]
+    scheduling.fire_due(tonight - timedelta(hours=5))
+    assert (Schedule.objects.get().next_at, Run.objects.count()) == (tonight, 3)
+    assert (nightly(http_agent(SILENT_ON_THE_WRITE)), Run.objects.count()) == ("regressed", 4)
+    assert Alert.objects.filter(key__endswith="regression", resolved_at=None).exists()
+
+
+def test_hosts_whose_clocks_disagree_still_fire_each_time_once(nightly):
+    due = Schedule.objects.get().next_at
+    for minutes in range(0, 130, 10):
+        for behind in (0, 60):
+            scheduling.fire_due(due + timedelta(minutes=minutes - behind))
+            Run.objects.update(status=Run.Status.CANCELLED)
+    assert (Firing.objects.count(), Schedule.objects.get().next_at) == (1, due + timedelta(days=1))

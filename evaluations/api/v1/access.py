@@ -20,7 +20,7 @@ class TeamToken(HttpBearer):
     def authenticate(self, request: Any, token: str) -> Author | None:
         if not (found := ApiToken.objects.filter(digest=ApiToken.digest_of(token)).select_related("team").first()):
             return None
-        if not found.used_at or timezone.now() - found.used_at > NOTE_USE_EVERY:
+        if not found.used_at or abs(timezone.now() - found.used_at) > NOTE_USE_EVERY:
             ApiToken.objects.filter(pk=found.pk).update(used_at=timezone.now())
         if request.method != "GET" and found.role < Role.AUTHOR:
             raise HttpError(403, "This token can only read.")

@@ -1,0 +1,119 @@
+"""A share of the judge's cap ends with its worker, and what that worker may have spent is never taken for nothing."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.utils import timezone
+
+from evaluations.judge.judge import Judge
+from evaluations.models import Call, Evidence, GradingTask, JudgeBatch, JudgeReservation, Regrade
+from evaluations.reports.runs import summary_of
+from evaluations.services import batches, judging, regrades, reservations, scorecards, scoring
+from tests.support.calls import good_call
+from tests.support.playing import agent_spec, planned, played
+from tests.support.scoring import Batches, binary, card, judge_answers
+from tests.support.services import error, http_agent
+
+CAP = Decimal("0.50")
+
+
+@pytest.fixture
+def capped(line, team, anthropic):
+    team.judge_daily_cap_usd = CAP
+    team.save()
+    line.use(binary("kind"))
+    return line
+
+
+def hold_the_whole_cap(team):
+    """As a worker that was killed a moment ago leaves it."""
+    until = timezone.now() + timedelta(seconds=30)
+    JudgeReservation.objects.create(team=team, day=reservations.spending_day(), usd=CAP, expires_at=until)
+
+
+def let_leases_end():
+    past = timezone.now() - timedelta(seconds=1)
+    JudgeReservation.objects.update(expires_at=past)
+    GradingTask.objects.exclude(due_at=None).update(due_at=past)
+
+
+def interrupt(job, monkeypatch, method="judge"):
+    def ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Judge, method, ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            job()
+
+
+def test_calls_wait_for_a_killed_workers_share_and_are_then_judged(capped, team, member):
+    hold_the_whole_cap(team)
+    capped.deliver([good_call(id=str(number)) for number in range(5)])
+    assert (set(Call.objects.values_list("agent_outcome", flat=True)), GradingTask.objects.count()) == ({"running"}, 5)
+    assert reservations.is_today_complete(team)
+    let_leases_end()
+    scoring.score_new_calls()
+    assert set(Call.objects.values_list("agent_outcome", flat=True)) == {"passed"}
+    assert "or more today" in member("admin").get(f"/evaluations/agent/{capped.pk}/evaluation/").text
+
+
+def test_an_import_waits_for_a_share_that_is_only_held(capped, team, monkeypatch):
+    capped.deliver(good_call())
+    hold_the_whole_cap(team)
+    monkeypatch.setattr(judging.time, "sleep", lambda _: let_leases_end())
+    judge = judging.TeamJudge(team)
+    [judged] = judge.judgements([Evidence.objects.get().record], card(binary("kind")))
+    judge.close()
+    assert judged.usd == Decimal("0.003")
+
+
+def test_a_paused_worker_that_comes_back_makes_the_day_complete_again(team):
+    with reservations.reserved(team, [Decimal(1)]) as share:
+        let_leases_end()
+        assert not reservations.is_today_complete(team)
+        reservations.settle(share.reservation, Decimal("0.25"))
+    assert (reservations.is_today_complete(team), judging.spent_today(team)) == (True, Decimal("0.25"))
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_an_interrupted_regrade_frees_its_share_at_once_and_says_that_it_may_cost_more(
+    capped, team, member, monkeypatch, batched
+):
+    capped.deliver(good_call())
+    regrade = regrades.start(team, regrades.plan(team, Call.objects.all(), []), None, batched=batched)
+    interrupt(scoring.score_regrades, monkeypatch, "submit" if batched else "judge")
+    assert not JudgeReservation.objects.filter(expires_at__gt=timezone.now()).exists()
+    assert not reservations.is_today_complete(team)
+    let_leases_end()
+    Regrade.objects.update(batched=False)
+    scoring.score_regrades()
+    client = member("admin")
+    for page in ("/evaluations/regrade/", f"/evaluations/regrade/{regrade.pk}/change/"):
+        assert "$0.003 or more" in client.get(page).text.replace("0.0030", "0.003")
+
+
+def test_a_run_whose_judging_was_interrupted_says_so(capped, team, serve, member, monkeypatch):
+    scorecard = scorecards.freeze(team, card(binary("kind")))
+    run = played(planned(team, agent_spec(serve(http_agent(cost_usd=0.01)).url), repeats=1, scorecard=scorecard))
+    interrupt(scoring.score_new_calls, monkeypatch)
+    let_leases_end()
+    scoring.score_new_calls()
+    run.refresh_from_db()
+    assert (summary_of(run).cost.complete, summary_of(run).cost.judge_complete) == (True, False)
+    assert "or more, apart" in member("viewer").get(f"/evaluations/run/{run.pk}/change/").text
+
+
+def test_a_batch_holds_its_share_without_a_worker_and_is_an_unknown_spend_if_given_up(capped, team, anthropic):
+    capped.deliver(good_call())
+    anthropic.answer = Batches(judge_answers())
+    regrades.start(team, regrades.plan(team, Call.objects.all(), []), None, batched=True)
+    scoring.score_regrades()
+    assert reservations.is_today_complete(team)
+    with reservations.reserved(team, [CAP - judging.spent_today(team)]) as share:
+        assert share == (0, None, False)
+    anthropic.answer = lambda _: error(404)
+    JudgeBatch.objects.update(due_at=timezone.now(), created_at=timezone.now() - batches.RESULTS_ARE_KEPT)
+    batches.collect_batches()
+    assert (reservations.is_today_complete(team), Regrade.objects.get().judge_incomplete) == (False, True)
