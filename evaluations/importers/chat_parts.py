@@ -53,6 +53,8 @@ def is_result(part: Any) -> bool:
 def part_events(part: Any, speaker: Speaker, at_ms: int | None) -> list[Row]:
     if not isinstance(part, dict):
         return [_words(speaker, part, at_ms)] if isinstance(part, str) else unknown_entry(part, None, at_ms)
+    if "type" not in part and len(keys := [key for key in ("text", *KEYED) if part.get(key)]) > 1:
+        return [event for key in keys for event in part_events({key: part[key]}, speaker, at_ms)]
     kind, body = _opened(part)
     plain = _plain(kind)
     if _UNHEARD.fullmatch(plain) or (body.get("thought") is True and plain == "text"):

@@ -34,7 +34,7 @@ REPORT = "end-of-call-report"
 SPEAKERS = {"bot": "agent", "assistant": "agent", "user": "caller", "customer": "caller"}
 DIRECTIONS = {"inboundPhoneCall": "inbound", "outboundPhoneCall": "outbound", "webCall": "web"}
 CALL_KEYS = ("toolCalls", "tool_calls", "toolCallList")
-TIME_KEYS = ("startedAt", "endedAt")
+ALSO_UNDER_CALL = ("startedAt", "endedAt", "endedReason")
 RESULT_LAG_MS = 500  # a result has been seen logged 0.4 s after the agent spoke from it
 EPOCH_MS = 10**11
 DAY_SECONDS = 86_400
@@ -118,7 +118,7 @@ def read(document: Any) -> Call:
         raise NotACall.but(f'Vapi\'s "{root.get("type")}" message. Only "{REPORT}" holds one')
     # The call inside a report is mostly as it was before it began, so its status and its cost are never read.
     call = root.get("call") if is_message else root
-    report = parse(Report, root | {key: root.get(key) or dig(call, key) for key in TIME_KEYS}, at=at)
+    report = parse(Report, root | {key: root.get(key) or dig(call, key) for key in ALSO_UNDER_CALL}, at=at)
     if report.status != "ended":
         raise NotACall.but(f'a Vapi call that is "{report.status}". Fetch it again when it has ended')
     events, tools_recorded = _evidence(root, report, at)
