@@ -96,6 +96,8 @@ class ChatSession(Session):
                     return stream.completion()
                 if data:
                     stream.add(self._unless_an_error(self._chunk(data, stream)))
+        if not stream.has_begun:
+            raise outage.broken_off(self.who, "no stream came; if it cannot send one, turn streaming off")
         if not stream.ending:
             raise outage.broken_off(self.who, "the stream stopped before its end")
         return stream.completion()

@@ -134,6 +134,7 @@ def test_a_teams_own_service_may_add_keys_of_its_own(serve):
     [
         event(CONFIRMS),
         event(CALLS),
+        "",
         event(CONFIRMS) + 'data: {"choices": [{"del',
         event({"role": "assistant"}) + DONE,
         event({"tool_calls": [{"function": {**WRITE, "arguments": '{"party_size": 7'}}]}) + DONE,
