@@ -46,3 +46,14 @@ def audio_file(*channels, kind="wav", rate=sound.RATE):
         stream = container.add_stream(codec, rate, layout=layout)
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
+
+
+def keyed(keys, press_ms=100, level=0.2, drift=1):
+    """A telephone keypad's tones, with as long a pause after each."""
+    turns = np.arange(press_ms * sound.A_MS) * 2 * np.pi / sound.RATE * drift
+    pieces = []
+    for key in keys:
+        row, column = divmod("123456789*0#".index(key), 3)
+        tone = np.sin(turns * (697, 770, 852, 941)[row]) + np.sin(turns * (1209, 1336, 1477)[column])
+        pieces += [tone * level, sound.silence(press_ms)]
+    return np.concatenate(pieces).astype(np.float32)
