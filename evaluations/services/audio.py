@@ -56,7 +56,8 @@ def await_fetching(rows: list[Call]) -> None:
 
 def evidence_changed(rows: Sequence[Call]) -> None:
     """In the transaction that replaces these calls' evidence, which may now show a secret that can still be heard."""
-    ours = Recording.objects.filter(call__in=rows, call__kind=Call.Kind.PRODUCTION, team__masks=True)
+    ours = Recording.objects.filter(call__in=rows, call__kind=Call.Kind.PRODUCTION)
+    ours = ours.filter(Q(team__masks=True) | Q(awaits_masking=True))
     to_mask, to_fetch = [], []
     for recording in (
         ours.filter(HAS_AUDIO | Q(withheld=True)).select_related("call__evidence").defer("sealed", "peaks")

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from concurrent.futures import BrokenExecutor
 from datetime import timedelta
 from typing import Any
 
@@ -37,10 +38,7 @@ def fetch_recordings() -> None:
             if not (rows := list(ours.select_related("team", "call__evidence"))):
                 return
             for row, found in zip(rows, asyncio.run(_all([row.call.evidence.record for row in rows])), strict=True):
-                if isinstance(found, Audio):
-                    silencing.store(row, found, ours)
-                else:
-                    ours.filter(pk=row.pk).update(**_failure(row, found))
+                _store(row, found, ours)
 
 
 async def _all(calls: list[Call]) -> list[Audio | BaseException]:
@@ -54,6 +52,15 @@ async def _one(call: Call) -> Audio:
 
     data = await download(call.recording_url or "", settings.RECORDING_HOSTS)
     return caller_first(await studio.do(files.repack, data), call)
+
+
+def _store(row: Recording, found: Audio | BaseException, ours: QuerySet[Recording]) -> None:
+    if isinstance(found, Audio):
+        try:
+            return silencing.store(row, found, ours)
+        except BrokenExecutor as error:  # or it would be fetched again for ever
+            found = error
+    ours.filter(pk=row.pk).update(**_failure(row, found))
 
 
 def _failure(row: Recording, found: BaseException) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def store(row: Recording, audio: Audio, ours: QuerySet[Recording]) -> None:
         # Whoever changes the evidence or deletes the call holds this lock, so nothing slips in after the check.
         Call.objects.select_for_update(no_key=True).filter(pk=row.call_id).first()
         if not Evidence.objects.filter(pk=row.call_id, document=row.call.evidence.document).exists():
-            ours.filter(pk=row.pk).update(**queued(), **({} if row.awaits_masking else sealed(audio)))
+            ours.filter(pk=row.pk).update(**queued() | ({} if row.awaits_masking else sealed(audio)))
         is_stored = ours.filter(pk=row.pk).update(**columns)
         if before != after:
             discard([(row.team_id, before if is_stored else after)])
@@ -156,7 +156,8 @@ def _masked(row: Recording, audio: Audio, record: CallRecord) -> Columns:
         try:
             changed, silences = studio.submit(masking.masked, audio, silences, row.silences).result()
         except BadInput:
-            raise Unplaceable("Its file is damaged, or holds no sound.") from None
+            if silences:
+                raise Unplaceable("The call holds a masked detail, and the audio's file is damaged.") from None
     if row.file and not changed:
         return {"silenced": silences}
     return keep(row.team_id, caller_first(changed, record) if changed else audio).columns | {"silenced": silences}

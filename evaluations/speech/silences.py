@@ -7,12 +7,15 @@ from typing import Any
 
 from evaluations.core.call import Call, Speech, ToolCall, ToolResult, Word
 from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.speech.stretches import UNCLEAR
 from scenarios_app.spec.wording import clock
 
 Silence = tuple[int, int]  # its start and end, in milliseconds
 WORD_MARGIN_MS = 200
 TURN_MARGIN_MS = 400
 QUICKEST_DIGIT_MS = 250
+SHORTEST_ANSWER_MS = 1000
+SLOWEST_WORD_MS, SLOWEST_LETTER_MS = 300, 80
 MOST_DISAGREEMENT_MS = 30_000
 THE_END = 10**15
 NO_TIMES = "The call holds a masked detail, and its transcript has no times by which to find that in the audio."
@@ -35,7 +38,8 @@ def to_silence(call: Call, length_ms: int) -> list[Silence]:
         return []
     if not turns.starts:
         raise Unplaceable(NO_TIMES)
-    found = [each for place in secret for each in turns.secrets_in(place)] + [turns.before(n) for n in passed_on]
+    found = [each for place in secret for each in turns.secrets_in(place)]
+    found += [*turns.doubts_beside(set(secret)), *map(turns.before, passed_on)]
     early, late = _disagreement(call, turns.starts[-1], length_ms)
     late += call.word_error_ms + call.clock_step_ms
     silences = joined(((start - early - call.word_error_ms, end + late) for start, end in found), length_ms)
@@ -99,6 +103,15 @@ class _Turns:
             return list(_among_words(turn.words or [], start, end))
         return [(start - TURN_MARGIN_MS, end + TURN_MARGIN_MS)]
 
+    def doubts_beside(self, secret: set[int]) -> Iterator[Silence]:
+        """A pause in a number can start a new turn, in which the recogniser made nothing of the digits."""
+        for speaker in ("caller", "agent"):
+            own = [place for place, turn in self.spoken.items() if turn.speaker == speaker]
+            for is_suspect, run in groupby(own, key=lambda n: n in secret or _has_doubts(self.spoken[n])):
+                if is_suspect and not secret.isdisjoint(places := list(run)):
+                    for place in set(places) - secret:
+                        yield from self.secrets_in(place)
+
     def before(self, place: int) -> Silence:
         """The caller's last chance to give, in keys or in words that were not caught, what this tool call carries."""
         at_ms = self._events[place].at_ms
@@ -108,7 +121,7 @@ class _Turns:
             turn = self.spoken[earlier]
             turn_end = _end_of(turn) or self._starts[earlier]
             # With no room for an answer after it, the agent's turn is a "one moment", and not the question.
-            if turn.speaker == "agent" and answered_by - turn_end >= 4 * QUICKEST_DIGIT_MS:
+            if turn.speaker == "agent" and answered_by - turn_end >= SHORTEST_ANSWER_MS:
                 start = turn_end
                 break
             if turn.speaker == "agent":
@@ -164,14 +177,33 @@ def _is_timed_by_word(turn: Speech) -> bool:
 def _among_words(words: list[Word], turn_start: int, turn_end: int) -> Iterator[Silence]:
     """From the plain word before to the plain word after: a recogniser can miss a digit, or time it badly."""
     first = 0
-    for is_secret, run in groupby(words, key=lambda word: bool(_marks(word.text)) or not word.text):
+    for is_suspect, run in groupby(words, key=lambda word: _may_be_secret(word) or _has_digits(word)):
         own = list(run)
         after = first + len(own)
-        if is_secret:
+        if is_suspect and any(map(_may_be_secret, own)):  # with the last four digits, whose edge is never sure
             start = (words[first - 1].end_ms or words[first - 1].start_ms) if first else turn_start
             end = words[after].start_ms if after < len(words) else turn_end
             yield min(start, own[0].start_ms) - WORD_MARGIN_MS, max(end, own[-1].end_ms or 0) + WORD_MARGIN_MS
         first = after
+
+
+def _may_be_secret(word: Word) -> bool:
+    """Masking leaves nothing of a word like "double"."""
+    return bool(_marks(word.text)) or not word.text or _is_doubtful(word)
+
+
+def _is_doubtful(word: Word) -> bool:
+    """A recogniser writes a long number as one word, and gives some of its time to a neighbour or to no word."""
+    longest = SLOWEST_WORD_MS + SLOWEST_LETTER_MS * len(word.text)
+    return word.text == UNCLEAR or (word.confidence is not None and (word.end_ms or 0) - word.start_ms > longest)
+
+
+def _has_doubts(turn: Speech) -> bool:
+    return any(map(_is_doubtful, turn.words or ()))
+
+
+def _has_digits(word: Word) -> bool:
+    return any(map(str.isdigit, word.text))
 
 
 def _passed_to_tools(call: Call) -> Iterator[int]:

@@ -99,8 +99,8 @@ def test_a_spoken_card_cannot_be_heard_in_what_is_stored(line, member, settings)
     deliveries.digest_recordings()
     (path,) = stored(settings)
     first, second = (heard(sound.from_pcm(side.copy())) for side in files.decode(io.BytesIO(path.read_bytes())).T)
-    assert sum(map(str.isdigit, first)) <= 4 >= sum(map(str.isdigit, second)), "the transcript shows the last four too"
-    assert ("table for tomorrow" in first, "card" in first, "we have a table" in second) == (True, True, True)
+    assert not any(map(str.isdigit, first + second))
+    assert ("table for tomorrow" in first, "we have a table" in second) == (True, True)
     page, is_served = seen_by(client)
     assert ("Silenced from 0:0" in page, is_served) == (True, True)
     client.post(f"/evaluations/call/{Call.objects.get().pk}/scenario/")
@@ -124,7 +124,7 @@ def test_a_team_that_does_not_mask_keeps_all_of_it(send, settings):
 def test_keypad_tones_go_though_the_transcript_shows_none(send, settings):
     send(HELLO, THANKS, sides=[track(12, (0, HUM[: 3 * sound.RATE]), (4000, keyed("4111111111111111")))])
     work()
-    assert silent_seconds(settings)[-8:] == list(range(4, 12))
+    assert silent_seconds(settings)[:7] == list(range(4, 11))
 
 
 def test_with_no_times_no_recording_is_kept_and_the_page_says_why(send, settings, member):

@@ -72,6 +72,16 @@ def test_a_secret_that_cannot_be_placed_says_why(parts, facts, reason):
         silences(*parts, **facts)
 
 
+def test_digits_that_a_recogniser_gave_to_other_words_are_silenced_too():
+    def guessed(*words):
+        timed = [{"text": text, "start_ms": start, "end_ms": end, "confidence": 0.9} for text, start, end in words]
+        return says("caller", "", words[0][1], words[-1][2], words=timed)
+
+    card = guessed(("Mine", 5000, 5400), ("is", 5400, 7400), ("∗∗∗∗", 7700, 9000), ("5100", 9000, 9500))
+    rest, later = guessed(("[unclear]", 10_500, 12_000)), guessed(("Room", 14_000, 14_400), ("12", 14_400, 14_800))
+    assert silences(card, rest, later, guessed(("[unclear]", 30_000, 31_000))) == [(5200, 9700), (10_100, 12_400)]
+
+
 def test_a_call_with_no_secret_needs_no_times():
     assert silences(caller("Hello."), duration_ms=1) == []
 

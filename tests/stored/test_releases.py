@@ -10,7 +10,7 @@ import pytest
 from tests.stored.__main__ import KEY
 
 # Columns that a migration is meant to rewrite. OPEN reads them.
-REWRITTEN = {("evaluations_delivery", "body")}
+REWRITTEN = {("evaluations_recording", "due_at"), ("evaluations_delivery", "body")}
 OPEN = """
 from django.apps import apps
 from django.contrib.admin import site
