@@ -136,7 +136,7 @@ def _outcome(row: Recording, audio: Audio, record: CallRecord) -> Columns:
             return _held_for_transcript(row, audio)
         return _SETTLED | _masked(row, audio, record)
     except Unplaceable as reason:
-        gone = {"file": "", "peaks": [], "silenced": None, "duration_ms": audio.duration_ms}
+        gone: Columns = {"file": "", "peaks": [], "silenced": None, "duration_ms": audio.duration_ms}
         return _SETTLED | gone | {"withheld": True, "message": str(reason)}
 
 

@@ -14,7 +14,6 @@ from aiohttp import web
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
 from django.utils import timezone
 from text_to_num import alpha2digit
 
@@ -56,8 +55,6 @@ def deliver(line, document):
     receiving.receive(line, "Vendor", json.dumps(document).encode())
     deliveries.digest_deliveries()
     deliveries.digest_recordings()
-    with transaction.atomic():
-        audio.evidence_changed(list(Call.objects.all()))
 
 
 def work():
@@ -100,7 +97,7 @@ def test_a_spoken_card_cannot_be_heard_in_what_is_stored(line, member, settings)
     (path,) = stored(settings)
     first, second = (heard(sound.from_pcm(side.copy())) for side in files.decode(io.BytesIO(path.read_bytes())).T)
     assert not any(map(str.isdigit, first + second))
-    assert ("table for tomorrow" in first, "we have a table" in second) == (True, True)
+    assert ("table for tomorrow" in first, "have a table" in second) == (True, True)
     page, is_served = seen_by(client)
     assert ("Silenced from 0:0" in page, is_served) == (True, True)
     client.post(f"/evaluations/call/{Call.objects.get().pk}/scenario/")

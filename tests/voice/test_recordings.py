@@ -15,7 +15,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Call, Delivery, Recording, Take
 from evaluations.reach import may_reach
-from evaluations.services import deliveries, receiving
+from evaluations.services import deliveries, receiving, silencing
 from evaluations.services.fetching import fetch_recordings
 from evaluations.speech import conditions, files, sound
 from scenarios_app import publishing
@@ -206,7 +206,9 @@ def test_elevenlabs_audio_joins_its_call_in_either_order(agent, sides, audio_fir
     ]
     for message in messages[:: -1 if audio_first else 1]:
         deliver(agent, message)
+    silencing.mask_recordings()
     call = Call.objects.get()
     record = call.evidence.record
     assert (record.events[0].text, record.tools_recorded, record.clock_step_ms > 0) == (CALLER, True, True)
+    assert call.recording.is_playable
     assert (len(call.recording.peaks), call.recording.duration_ms) == (1, pytest.approx(8000, abs=100))
