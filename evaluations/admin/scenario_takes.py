@@ -3,13 +3,13 @@
 import hashlib
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from evaluations.admin import audio
 from evaluations.models import Take
-from evaluations.services import takes
+from evaluations.services import cut_takes, takes
 from evaluations.speech import extra
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.models import Scenario
@@ -90,4 +90,7 @@ def remove_take(request: TeamRequest, pk: int, take: int) -> HttpResponse:
 
 
 def play_take(request: TeamRequest, pk: int, take: int) -> HttpResponseBase:
-    return audio.serve(request, get_object_or_404(Take, team=request.team, scenario=pk, pk=take).file, f"take-{take}")
+    row = get_object_or_404(Take, team=request.team, scenario=pk, pk=take)
+    if cut_takes.awaits_masking(row):
+        raise Http404
+    return audio.serve(request, row.file, f"take-{take}")

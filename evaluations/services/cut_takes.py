@@ -16,6 +16,11 @@ def audible(spans: dict[str, tuple[int, int]], silences: list[Silence]) -> dict[
     return {line: span for line, span in spans.items() if not overlaps(*span, silences)}
 
 
+def awaits_masking(take: Take) -> bool:
+    origin = Origin.objects.filter(scenario=take.scenario_id, call__recording__awaits_masking=True).first()
+    return origin is not None and take.uploaded_as == origin.take_name
+
+
 def remove_all(call: Call) -> None:
     _remove(_cut_from(call))
 

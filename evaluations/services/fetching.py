@@ -57,7 +57,8 @@ async def _one(call: Call) -> Audio:
 def _store(row: Recording, found: Audio | BaseException, ours: QuerySet[Recording]) -> None:
     if isinstance(found, Audio):
         try:
-            return silencing.store(row, found, ours)
+            silencing.store(row, found, ours)
+            return
         except BrokenExecutor as error:  # or it would be fetched again for ever
             found = error
     ours.filter(pk=row.pk).update(**_failure(row, found))

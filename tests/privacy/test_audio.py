@@ -14,6 +14,7 @@ from aiohttp import web
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 from text_to_num import alpha2digit
 
@@ -187,7 +188,8 @@ def test_elevenlabs_audio_is_never_stored_in_clear(line, settings, member, audio
 def test_audio_does_not_wait_for_ever_for_its_transcript(line, settings, member):
     deliver(line, elevenlabs_audio())
     work()
-    assert (wait := Recording.objects.get().due_at - timezone.now()) < timedelta(days=1)
+    wait = Recording.objects.get().due_at - timezone.now()
+    assert wait < timedelta(days=1)
     Recording.objects.update(sealed_at=timezone.now() - wait - timedelta(minutes=1), due_at=timezone.now())
     work()
     assert (stored(settings), bytes(Recording.objects.get().sealed)) == ([], b"")
@@ -206,13 +208,16 @@ def stored_in_clear(send):
 
 def test_what_was_stored_before_is_masked_once_and_its_takes_follow(send, settings, member, team):
     stored_in_clear(send)
-    page = member().post(f"/evaluations/call/{Call.objects.get().pk}/scenario/", follow=True)
+    page = (client := member()).post(f"/evaluations/call/{Call.objects.get().pk}/scenario/", follow=True)
     assert "waiting to be masked" in page.text
     origin = Origin.objects.get()
     for words, name in [("Hello there.", origin.take_name), (CARD, origin.take_name), (CARD, "an actor.wav")]:
         its_own = {"line": words, "uploaded_as": name, "file": audio.save_file(team.pk, b"a take", "flac")}
         Take.objects.create(team=team, scenario=origin.scenario, duration_ms=1, **its_own)
+    paths = [reverse("admin:scenarios_app_scenario_take", args=[origin.scenario_id, t.pk]) for t in Take.objects.all()]
+    assert [client.get(path).status_code for path in paths] == [404, 404, 200]
     work()
+    assert [client.get(path).status_code for path in paths] == [200, 404, 200]
     assert {(take.line, take.uploaded_as) for take in Take.objects.all()} == {
         ("Hello there.", origin.take_name),
         (CARD, "an actor.wav"),
