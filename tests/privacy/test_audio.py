@@ -214,7 +214,8 @@ def test_what_was_stored_before_is_masked_once_and_its_takes_follow(send, settin
     for words, name in [("Hello there.", origin.take_name), (CARD, origin.take_name), (CARD, "an actor.wav")]:
         its_own = {"line": words, "uploaded_as": name, "file": audio.save_file(team.pk, b"a take", "flac")}
         Take.objects.create(team=team, scenario=origin.scenario, duration_ms=1, **its_own)
-    paths = [reverse("admin:scenarios_app_scenario_take", args=[origin.scenario_id, t.pk]) for t in Take.objects.all()]
+    view = "admin:scenarios_app_scenario_play_take"
+    paths = [reverse(view, args=[origin.scenario_id, take.pk]) for take in Take.objects.all()]
     assert [client.get(path).status_code for path in paths] == [404, 404, 200]
     work()
     assert [client.get(path).status_code for path in paths] == [200, 404, 200]
