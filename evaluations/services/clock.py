@@ -5,34 +5,51 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from axes.models import AccessAttempt
-from django.apps import apps
 from django.db.models import QuerySet
 
 from evaluations.models import (
     Delivery,
+    Discard,
     GradingTask,
     JudgeBatch,
     JudgeReservation,
     Lease,
     Notice,
+    PrivacyPass,
     Process,
+    Purge,
+    Recording,
     Run,
     StaleBlock,
     Watch,
 )
 from evaluations.models.claimable import Claimable
 from evaluations.models.schedules import CLOCK_SKEW
-from evaluations.services import batches, claiming, grading_tasks, notifying, runs, shifts, watching
+from evaluations.services import (
+    batches,
+    claiming,
+    fetching,
+    grading_tasks,
+    notifying,
+    runs,
+    shifts,
+    silencing,
+    watching,
+)
 from scenarios_app.models import Team
 
 NO_WAIT = timedelta(0)
+LONGEST_FETCH_WAIT = fetching.FIRST_WAIT * 3 ** (claiming.MOST_ATTEMPTS - 2)
 LONGEST_WAITS: dict[type[Claimable], timedelta] = {
     Delivery: NO_WAIT,
+    Discard: NO_WAIT,
+    PrivacyPass: NO_WAIT,
+    Purge: NO_WAIT,
+    Recording: timedelta(hours=silencing.TRANSCRIPT_HOURS),
     GradingTask: max(grading_tasks.RETRY_AFTER),
     JudgeBatch: batches.POLL,
     Notice: notifying.LONGEST_WAIT,
 }
-OTHER_WAITS = timedelta(hours=1)
 
 
 class StoredTime(NamedTuple):
@@ -45,25 +62,26 @@ class StoredTime(NamedTuple):
 
 
 def correct_stored_times(now: datetime) -> None:
-    for rows, column, most_ahead, then_ahead in _stored_times():
+    for rows, column, most_ahead, then_ahead in _stored_times(now):
         too_late = rows.filter(**{f"{column}__gt": now + most_ahead + CLOCK_SKEW})
         if too_late.exists():  # an update of no rows would still take SQLite's write lock
             too_late.update(**{column: now + then_ahead})
 
 
-def _stored_times() -> Iterator[StoredTime]:
+def _stored_times(now: datetime) -> Iterator[StoredTime]:
     """A lease is shortened and not ended, since its worker may be alive. Schedules are in `scheduling.py`."""
     active = Run.objects.filter(status__in=Run.ACTIVE)
+    yield StoredTime(Recording.objects.filter(due_at__gt=now), "sealed_at")
     yield StoredTime(Lease.objects.all(), "expires_at", shifts.LEASE, shifts.LEASE)
     yield StoredTime(JudgeReservation.objects.all(), "expires_at", claiming.LEASE, claiming.LEASE)
-    for model in apps.get_models():
-        if issubclass(model, Claimable):
-            rows = model._default_manager
-            yield StoredTime(rows.filter(token__isnull=False), "due_at", claiming.LEASE, claiming.LEASE)
-            yield StoredTime(rows.all(), "due_at", max(LONGEST_WAITS.get(model, OTHER_WAITS), claiming.LEASE))
+    for model, longest in LONGEST_WAITS.items():
+        rows = model._default_manager
+        yield StoredTime(rows.filter(token__isnull=False), "due_at", claiming.LEASE, claiming.LEASE)
+        yield StoredTime(rows.filter(token=None), "due_at", longest)
     yield StoredTime(
         GradingTask.objects.filter(regrade=None, retry=0, token=None), "due_at", grading_tasks.RECHECK_SHARE
     )
+    yield StoredTime(Recording.objects.filter(sealed_at=None, token=None), "due_at", LONGEST_FETCH_WAIT)
     yield StoredTime(Notice.objects.filter(attempts=0), "due_at")
     yield StoredTime(active, "dispatch_at", runs.LEFT_TO_THE_CALLER)
     yield StoredTime(active, "progress_at")

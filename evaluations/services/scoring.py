@@ -77,6 +77,9 @@ def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJud
         judged = [unjudged(card, "error", f"Grading was interrupted {MOST_ATTEMPTS} times, and was given up.")] * len(
             tasks
         )
+    elif card.rubrics and stopping.is_set():  # requests that began now could be cut off after they were paid for
+        wait_for_a_share(tasks, ours)
+        return
     elif (
         regrade
         and regrade.batched

@@ -3,9 +3,11 @@
 import uuid
 from datetime import timedelta
 
+from django.apps import apps
 from django.utils import timezone
 
 from evaluations.models import Call, Delivery, GradingTask, Lease, Process, Run, StaleBlock
+from evaluations.models.claimable import Claimable
 from evaluations.queueing import presence
 from evaluations.services import claiming, clock, deliveries, grading_tasks, receiving
 from evaluations.services.shifts import Shift
@@ -46,3 +48,7 @@ def test_a_claim_is_shortened_and_a_wait_that_is_right_is_left_alone(line):
     clock.correct_stored_times(now)
     waits = [task.due_at - now for task in GradingTask.objects.order_by("pk")]
     assert waits == [longest, timedelta(0), claiming.LEASE, timedelta(0)]
+
+
+def test_every_kind_of_waiting_work_has_its_longest_wait():
+    assert set(clock.LONGEST_WAITS) == {model for model in apps.get_models() if issubclass(model, Claimable)}

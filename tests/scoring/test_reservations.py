@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from evaluations.judge.judge import Judge
 from evaluations.models import Call, Evidence, GradingTask, JudgeBatch, JudgeReservation, Regrade
+from evaluations.queueing.dispatch import stopping
 from evaluations.reports.runs import summary_of
 from evaluations.services import batches, judging, regrades, reservations, scorecards, scoring
 from tests.support.calls import good_call
@@ -117,3 +118,15 @@ def test_a_batch_holds_its_share_without_a_worker_and_is_an_unknown_spend_if_giv
     JudgeBatch.objects.update(due_at=timezone.now(), created_at=timezone.now() - batches.RESULTS_ARE_KEPT)
     batches.collect_batches()
     assert (reservations.is_today_complete(team), Regrade.objects.get().judge_incomplete) == (False, True)
+
+
+def test_a_stopping_worker_hands_back_the_calls_that_it_has_not_sent(capped, team, anthropic, monkeypatch):
+    team.judge_daily_cap_usd = Decimal("0.02")
+    team.save()
+    answer = judge_answers()
+    monkeypatch.setattr(stopping, "_is_set", False)
+    anthropic.answer = lambda body: stopping.set() or answer(body)
+    capped.deliver([good_call(id=str(number)) for number in range(20)])
+    sent = len(anthropic.bodies)
+    assert (Call.objects.filter(verdict="passed").count(), JudgeReservation.objects.count()) == (sent, 0)
+    assert 0 < GradingTask.objects.filter(token=None, attempts=0).count() == 20 - sent
