@@ -4,8 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-import jiter
-
+from scenarios_app.spec.files import json_value
 from scenarios_app.spec.limits import MAX_LEVELS, has_too_many_values, is_too_deep
 
 
@@ -13,7 +12,7 @@ def json_inside(text: str) -> Any:
     """Raises ValueError for JSON that is garbled, or that could not be stored and opened again."""
     if has_too_many_values(text):
         raise ValueError
-    value = jiter.from_json(text.encode(), allow_inf_nan=False)
+    value = json_value(text, unique_keys=False)
     if text.count("{") + text.count("[") > MAX_LEVELS and is_too_deep(value):
         raise ValueError
     return value

@@ -25,12 +25,12 @@ def good_calls(readings: Iterable[tuple[Path, Callable[[], Call]]]) -> Iterator[
                 if len(problems) < PROBLEMS_SHOWN:
                     problems += [Problem(at + path, message) for path, message in error.problems]
                 if in_a_row == MOST_FAULTS_IN_A_ROW:
-                    raise BadInput(f"After {in_a_row:,} bad calls in a row, the rest was not read.") from None
+                    raise BadInput(f"Reading stopped after {in_a_row:,} bad calls in a row.") from None
             else:
                 any_call, in_a_row = True, 0
                 yield call
     except BadInput as error:  # the file cannot be read any further, which matters most
-        problems = error.problems + problems
+        problems = [*error.problems, *[Problem((), "Nothing after that was read.")] * any_call, *problems]
     if bad > 1:
         problems.insert(0, Problem((), f"{bad:,} calls cannot be read."))
     if problems:

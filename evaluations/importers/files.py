@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from evaluations.core.call import MAX_EVENTS, Call
 from evaluations.importers.base import dig
 from evaluations.importers.catalogue import VENDORS, importer_of
-from evaluations.importers.faults import good_calls
+from evaluations.importers.faults import MOST_FAULTS_IN_A_ROW, good_calls
 from evaluations.importers.json_records import records
 from evaluations.importers.limits import MAX_ENTRIES, check_turns, within_limits
 from evaluations.speech.audio import is_audio
@@ -69,7 +69,7 @@ def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None, la
 
 def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) -> Iterator[Call]:
     """The content decides the format. The name only chooses whose complaint a damaged file gets."""
-    head = stream.read(4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    head = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")
     stream.seek(0)
     suffix = name.lower().rpartition(".")[2]
     is_json = not head or head.startswith(b"{") or (head.startswith(b"[") and suffix not in ("csv", "tsv"))
@@ -83,14 +83,16 @@ def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) ->
     else:
         from evaluations.importers import sheet
 
-        # A sheet is small enough to be checked whole, so none of its calls is given if one is at fault.
-        yield from list(map(within_limits, sheet.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker)))
+        yield from good_calls(((), read) for read in sheet.readings(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
 
 
 def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
-    if not (first := next(found, None)):
+    unreadable = list[tuple[Path, Any]]()
+    while (first := next(found, None)) and isinstance(first[1], BadInput) and len(unreadable) < MOST_FAULTS_IN_A_ROW:
+        unreadable.append(first)
+    if not (first := first or (unreadable.pop() if unreadable else None)):
         raise BadInput("The file holds no calls.")
-    found = chain([first], found)
+    found = chain(unreadable, [first], found)
     is_call = importer_of(first[1])
     if first[0] and not is_call and importer_of([first[1]]):  # the records are the turns of one call
         found = iter([((), _turns(found, size))])
@@ -103,6 +105,8 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
 
 
 def _json_call(document: Any) -> Call:
+    if isinstance(document, BadInput):
+        raise document
     check_shape(document, MAX_ENTRIES)
     if not (importer := importer_of(document)):
         raise BadInput(UNKNOWN)
@@ -114,4 +118,6 @@ def _turns(found: Iterator[tuple[Path, Any]], size: int) -> list[Any]:
         raise BadInput(f"A file of one call's messages is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
     turns = [record for _, record in islice(found, MAX_EVENTS + 1)]
     check_turns(len(turns))
+    if fault := next((turn for turn in turns if isinstance(turn, BadInput)), None):
+        raise fault
     return turns

@@ -1,6 +1,7 @@
-"""The start and end columns of a transcript sheet, as offsets from the start of the call."""
+"""The date, start and end columns of a transcript sheet: when a call began, and its turns as offsets from that."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from itertools import pairwise
 from statistics import median
@@ -9,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from dateutil import parser
 
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.cells import Habits, read_cell, text_of
+from scenarios_app.spec.cells import DAY_AND_MONTH, Habits, read_cell, text_of
 from scenarios_app.spec.fields import TypedField
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
@@ -20,6 +21,8 @@ FORMS = "Write seconds like 12.5, an offset like 00:01:05, or a timestamp like 2
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)(?: ?([ap])\.?m\.?)?")
 _UNIT = re.compile(r"(.*?[\d.,]) ?(ms|s|secs?|seconds?)?")
 _NUMBER = TypedField(name="time", type="number")
+_DATE = TypedField(name="date", type="date")
+_YEAR = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d|[a-z]{3}\W.*\d\d|^\d{10}", re.IGNORECASE)
 
 
 class Column(NamedTuple):
@@ -32,7 +35,7 @@ class Time(NamedTuple):
     """A "bare" number has no unit. A "short" clock, like 14:05, is minutes and seconds or hours and minutes."""
 
     seconds: float
-    kind: Literal["bare", "offset", "short", "clock", "date", "vague date"]
+    kind: Literal["bare", "offset", "short", "clock", "date"]
     row: int
 
 
@@ -40,6 +43,7 @@ class Times(NamedTuple):
     spans: list[tuple[int | None, int | None]]
     started_at: datetime | None = None
     step_ms: int = 0
+    time_of_day: float = 0
 
 
 def read_time(cell: Any, column: Column, row: int) -> Time | None:
@@ -56,10 +60,29 @@ def read_time(cell: Any, column: Column, row: int) -> Time | None:
         if clock := _CLOCK.fullmatch(text):
             return _clock(clock, row)
         if isinstance(cell, datetime) or ":" in text:
-            return _timestamp(cell, row)
+            return _timestamp(cell, column, row)
         return _number(cell, text, column, row)
     except (ValueError, OverflowError):
         raise BadInput(f'Row {row}: "{text[:60]}" under "{column.heading}" is not a time. {FORMS}') from None
+
+
+def holds_a_date(cell: Any) -> bool:
+    text = text_of(cell)[:100]
+    return bool(DAY_AND_MONTH.search(text) or _YEAR.search(text))
+
+
+def read_date(cell: Any, column: Column, row: int) -> datetime | None:
+    """A cell about the whole call, with or without the time of day."""
+    text = text_of(cell)
+    if text.lower() in BLANKS:
+        return None
+    if ":" not in text and not re.match(r"\d{10}", text):
+        _has_day_first(text, column, row)
+        with suppress(ValueError, TypeError):  # a day like "tomorrow" is no date of a call
+            return datetime.fromisoformat(read_cell(_DATE, cell, column.habits)).replace(tzinfo=UTC)
+    elif (moment := read_time(cell, column, row)) and moment.kind == "date":
+        return datetime.fromtimestamp(moment.seconds, UTC)
+    raise BadInput(f'Row {row}: "{text[:60]}" under "{column.heading}" is not a date. Write it like 2026-10-14.')
 
 
 def offsets(spans: list[tuple[Time | None, Time | None]]) -> Times:
@@ -75,7 +98,7 @@ def offsets(spans: list[tuple[Time | None, Time | None]]) -> Times:
     def seconds(time: Time) -> float:
         return time.seconds + DAY * (of_day and time.seconds < starts[0].seconds - DAY / 2)
 
-    origin = min(map(seconds, starts)) if of_day or "date" in first.kind else 0
+    origin = min(map(seconds, starts)) if of_day or first.kind == "date" else 0
     for start, end in spans:
         if start and end and seconds(end) < seconds(start):
             raise BadInput(f"Row {start.row}: the turn ends before it starts. Correct its times.")
@@ -87,7 +110,7 @@ def offsets(spans: list[tuple[Time | None, Time | None]]) -> Times:
 
     step = next((s for s in (MINUTE, 1) if all(t.seconds % s == 0 for t in times)), 0)
     began = datetime.fromtimestamp(origin, UTC) if first.kind == "date" else None
-    return Times([(offset(start), offset(end)) for start, end in spans], began, step * 1000)
+    return Times([(offset(start), offset(end)) for start, end in spans], began, step * 1000, origin * of_day)
 
 
 def _wraps(starts: list[Time]) -> bool:
@@ -96,7 +119,7 @@ def _wraps(starts: list[Time]) -> bool:
 
 def _require_one_meaning(times: list[Time], starts: list[Time]) -> None:
     first, last = min(starts), max(starts)
-    if odd := next((time for time in times if ("date" in time.kind) != ("date" in times[0].kind)), None):
+    if odd := next((time for time in times if (time.kind == "date") != (times[0].kind == "date")), None):
         raise BadInput(f"Row {odd.row}: timestamps and offsets are mixed. Write all of a call's times one way.")
     gaps = [later - earlier for earlier, later in pairwise(sorted({time.seconds for time in times}))]
     if last.kind == "bare" and gaps and not 0.01 < median(gaps) < LONG_PAUSE:
@@ -119,17 +142,21 @@ def _clock(clock: re.Match[str], row: int) -> Time:
     return Time(hours * HOUR + minutes * MINUTE + seconds, kind, row)
 
 
-def _timestamp(cell: Any, row: int) -> Time:
-    """The order of day and month moves no offset, so a doubt about it only costs the call its date."""
-    text, day_first, vague = text_of(cell), False, False
-    if numeric := re.match(r"(\d\d?)([./-])(\d\d?)[./-]\d", text):
-        day_first = int(numeric[1]) > 12 or numeric[2] == "."
-        vague = not day_first and int(numeric[3]) <= 12 and int(numeric[1]) != int(numeric[3])
+def _has_day_first(text: str, column: Column, row: int) -> bool:
+    try:
+        return column.habits.has_day_first(text)
+    except ValueError as error:
+        raise BadInput(f'Row {row}, under "{column.heading}": {error}.') from None
+
+
+def _timestamp(cell: Any, column: Column, row: int) -> Time:
     if not isinstance(cell, datetime):
-        cell = parser.parse(text[:60], default=datetime.min, dayfirst=day_first, tzinfos=lambda _, offset: offset)
+        text = text_of(cell)[:60].strip("[]")
+        day_first = _has_day_first(text, column, row)
+        cell = parser.parse(text, default=datetime.min, dayfirst=day_first, tzinfos=lambda _, offset: offset)
     if not 1971 <= cell.year < 9999:
         raise ValueError
-    return Time(cell.replace(tzinfo=cell.tzinfo or UTC).timestamp(), "vague date" if vague else "date", row)
+    return Time(cell.replace(tzinfo=cell.tzinfo or UTC).timestamp(), "date", row)
 
 
 def _number(cell: Any, text: str, column: Column, row: int) -> Time:

@@ -13,6 +13,9 @@ CALLER_WORDS = {"caller", "customer", "user", "client", "human", "patient", "gue
 QUALIFIERS = {"the", "voice", "virtual", "support", "service"}
 NOT_SPEAKERS = {"system", "tool", "function", "developer"}
 NAMES_SHOWN = 12
+PRONOUNS = re.compile(
+    r"[(\[]?(?:pronouns: ?)?\b(?:she|he|they|ze|xe|ella|él|elle|il|sie|er)(?: ?/ ?\w+)+[)\]]?", re.IGNORECASE
+)
 _SOUND = re.compile(r"\[[^\]]*\]|\([^)]*\)|\W*")
 
 
@@ -24,7 +27,9 @@ class Turn(NamedTuple):
 
 
 def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).strip(":")
+    """Someone who adds their pronouns is still the same speaker."""
+    plain = PRONOUNS.sub(" ", unicodedata.normalize("NFKC", name)).strip() or name
+    return " ".join(plain.casefold().split()).strip(":")
 
 
 def obvious_role(name: str) -> str | None:
@@ -34,9 +39,12 @@ def obvious_role(name: str) -> str | None:
 
 
 def named_agents(names: Iterable[str], agent_speaker: str | None) -> set[str]:
-    """A name can hold a comma, so the whole is tried before it is taken for a list."""
-    known, given = set(map(folded, names)), agent_speaker or ""
-    return ({folded(given)} & known or set(map(folded, given.split(","))) & known) - {""}
+    """A name can hold a comma, so the whole is tried before it is taken for a list. "Sam" also finds "Sam (Acme)"."""
+    known, given = set(map(folded, names)) - {""}, agent_speaker or ""
+    if folded(given) in known:
+        return {folded(given)}
+    listed = set(map(folded, given.split(","))) - {""}
+    return (listed & known) | {name for name in known if re.split(r" ?[(\[|]", name)[0] in listed - known}
 
 
 def spoken_events(turns: list[Turn], agents: Collection[str]) -> list[Row]:
@@ -46,11 +54,17 @@ def spoken_events(turns: list[Turn], agents: Collection[str]) -> list[Row]:
     for name, text, start, end in turns:
         if name in roles:
             events += speech(roles[name], text, start, end)
-        elif not name and not _SOUND.fullmatch(text):
-            # Either party may have said it, so it can neither be credited to one nor be forgotten.
-            message = f'The file does not say who said "{text[:300]}".'
-            events.append({"type": "error", "cause": "evidence", "message": message, "at_ms": start})
+        elif not name:
+            events += unattributed(text, start)
     return events
+
+
+def unattributed(text: str, at_ms: int | None = None) -> list[Row]:
+    """Either party may have said it, so it can neither be credited to one nor be forgotten."""
+    message = f'The file does not say who said "{text[:300]}".'
+    return (
+        [] if _SOUND.fullmatch(text) else [{"type": "error", "cause": "evidence", "message": message, "at_ms": at_ms}]
+    )
 
 
 def _roles(names: list[str], agents: Collection[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from scenarios_app.spec.values import as_number
 
 YES, NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:[ T]0?0:00(?::00)?)?")
+DAY_AND_MONTH = re.compile(r"(?<![\d./:-])(\d\d?)(?:[./-] ?(\d\d?)[./-] ?(?:\d{4}|\d\d)| (\d\d?) \d{4})(?!\d)")
 _SERIAL = re.compile(r"[2-6]\d{4}")  # how a spreadsheet counts days, when a cell has lost its format
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d))?(?::00)? ?(?:([ap])\.?m\.?)?")
 _DECORATION = re.compile(r"[\s$€£'’]|^\+")
@@ -29,19 +30,46 @@ class Habits:
 
     day_first: bool | None = None
     decimal_mark: str | None = "."
+    mixes_orders: bool = False
 
     @classmethod
     def of(cls, cells: Iterable[Any], decimal_mark: str | None) -> "Habits":
         orders, marks = set(), set()
         for text in (cell.strip() for cell in cells if isinstance(cell, str)):
-            if (day := _NUMERIC_DATE.fullmatch(text)) and max(int(day[1]), int(day[2])) > 12:
-                orders.add(int(day[1]) > 12)
+            if parts := _day_and_month(text):
+                if min(parts) <= 12 < max(parts) <= 31:
+                    orders.add(parts[0] > 12)
             elif re.fullmatch(r"-?[\d.,]*[.,]\d+", text := _DECORATION.sub("", text)) and not _EITHER_WAY.fullmatch(
                 text
             ):
                 last = max(".,", key=text.rfind)
                 marks.add(last if text.count(last) == 1 else ".,".replace(last, ""))
-        return cls(orders.pop() if len(orders) == 1 else None, marks.pop() if len(marks) == 1 else decimal_mark)
+        day_first = next(iter(orders)) if len(orders) == 1 else None
+        return cls(day_first, marks.pop() if len(marks) == 1 else decimal_mark, len(orders) > 1)
+
+    def has_day_first(self, text: str) -> bool:
+        """For a date in this column, with or without a time. Raises ValueError where the column leaves it in doubt."""
+        parts = _day_and_month(text)
+        if not parts or parts[0] == parts[1]:
+            return False
+        if self.mixes_orders:
+            raise ValueError(
+                f"{text} is in a column where some dates have the day first and some the month. "
+                "Write them like 2026-10-14"
+            )
+        if max(parts) > 12:
+            return parts[0] > 12
+        if self.day_first is not None:
+            return self.day_first
+        if re.search(r"\d\. ?\d\d?\.", text):  # only day-first countries write dates with dots
+            return True
+        raise ValueError(f"{text} could have the day or the month first. Write it like 2026-10-14")
+
+
+def _day_and_month(text: str) -> tuple[int, int] | None:
+    """In the order in which they are written."""
+    found = DAY_AND_MONTH.search(text[:100])
+    return (int(found[1]), int(found[2] or found[3])) if found else None
 
 
 def text_of(cell: Any) -> str:
@@ -119,12 +147,8 @@ def _time(text: str) -> str:
 
 
 def _date(field: TypedField, text: str, habits: Habits) -> Any:
-    if numeric := _NUMERIC_DATE.fullmatch(text):
-        first, second = int(numeric[1]), int(numeric[2])
-        day_first = first > 12 if max(first, second) > 12 or first == second else habits.day_first
-        if day_first is None and "." not in text:  # only day-first countries write dates with dots
-            raise ValueError(f"{text} could have the day or the month first. Write it like 2026-10-14")
-        return field.typed(_written_date(text, day_first is not False) or text)
+    if _day_and_month(text):
+        return field.typed(_written_date(text, habits.has_day_first(text)) or text)
     if _SERIAL.fullmatch(text):
         return (date(1899, 12, 30) + timedelta(days=int(text))).isoformat()
     if written := _written_date(text):

@@ -1,5 +1,6 @@
-"""Reading JSON files, within stated limits."""
+"""Reading text and JSON files, within stated limits."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from scenarios_app.spec.limits import MAX_VALUES, TOO_DEEP, check_authored, has_
 
 MEGABYTE = 1024 * 1024
 DOCUMENT_LIMIT = 20 * MEGABYTE
+# An escaped backslash and a whole pair are matched only so that they are stepped over.
+_SURROGATE_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 
 
 def read_bytes(path: Path, limit: int = DOCUMENT_LIMIT) -> bytes:
@@ -28,26 +31,38 @@ def as_text(data: bytes, source: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"Line {line} is not UTF-8 text. Save the file as UTF-8.", source) from None
+        raise not_utf8(line, source) from None
+
+
+def not_utf8(line: int, source: str = "") -> BadInput:
+    return BadInput(f'Line {line} is not UTF-8 text. Save the file as UTF-8, which Excel calls "CSV UTF-8".', source)
+
+
+def json_value(text: str, *, unique_keys: bool = True) -> Any:
+    """Raises ValueError. Half an emoji, left where a program cut a text short, becomes the replacement character."""
+    if "\\ud" in text or "\\uD" in text:
+        text = _SURROGATE_ESCAPE.sub(lambda escape: "\\ufffd" if escape[1] else escape[0], text)
+    # A repeated key would silently drop the earlier value, and with it a check.
+    return jiter.from_json(text.encode(errors="replace"), allow_inf_nan=False, catch_duplicate_keys=unique_keys)
 
 
 def json_documents(data: bytes, source: str) -> list[Any]:
     """The one JSON value in a file, or each of them when there is one to a line."""
-    data = as_text(data, source).encode()
-    if not data.strip():
+    text = as_text(data, source)
+    if not text.strip():
         raise BadInput("The file is empty.", source)
     try:
-        return [_loads(data)]
+        return [json_value(text)]
     except ValueError as error:
-        lines = data.splitlines() if "trailing characters" in str(error) else []
-        if not next(filter(None, map(bytes.strip, lines)), b"").endswith((b"}", b"]")):
-            raise _not_json(str(error), source) from None
+        lines = re.split(r"\r\n?|\n", text) if "trailing characters" in str(error) else []
+        if not next(filter(None, map(str.strip, lines)), "").endswith(("}", "]")):
+            raise not_json(str(error), source) from None
     documents = []
     for number, line in enumerate(lines, 1):
         try:
-            documents += [_loads(line)] if line.strip() else []
+            documents += [json_value(line)] if line.strip() else []
         except ValueError as error:
-            raise _not_json(str(error).replace("at line 1 ", f"at line {number} "), source) from None
+            raise not_json(str(error).replace("at line 1 ", f"at line {number} "), source) from None
     return documents
 
 
@@ -73,12 +88,7 @@ def read_json(path: Path) -> Any:
     return authored_json(read_bytes(path), str(path))
 
 
-def _loads(data: bytes) -> Any:
-    # A repeated key would silently drop the earlier value, and with it a check.
-    return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
-
-
-def _not_json(cause: str, source: str) -> BadInput:
+def not_json(cause: str, source: str = "") -> BadInput:
     if "recursion limit" in cause:
         return BadInput(TOO_DEEP, source)
     mend = "The file looks cut off; save or export it again." if "EOF" in cause else "Mend it there."

@@ -10,11 +10,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-import charset_normalizer
-
 from scenarios_app.spec.base import BadInput, Problem
 from scenarios_app.spec.cells import text_of
-from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
+from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE, as_text
 
 MAX_SHEET_ROWS = 50_100
 MAX_COLUMNS = 200
@@ -36,12 +34,19 @@ class Reading(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """`rows` are numbered as the user's spreadsheet program numbers them."""
+    """`rows` are numbered as the user's spreadsheet program numbers them.
+
+    `left_out` are the rows that look like units or a total, and `slipped` says what is wrong with each row that has
+    a cell under no heading. `other_headings` has those of a workbook's other sheets.
+    """
 
     headings: list[str]
     rows: list[tuple[int, list[Any]]]
     decimal_mark: str | None
     notes: list[str]
+    left_out: list[tuple[int, list[Any]]]
+    slipped: dict[int, str]
+    other_headings: list[list[str]]
 
     def only(self, known: Collection[str], source: str) -> "Sheet":
         """Other columns are left out with a note, but one that looks like a misspelling is refused."""
@@ -56,7 +61,7 @@ class Sheet(NamedTuple):
             raise BadInput(problems, source)
         kept = [index for index, key in enumerate(keys) if key in known]
         rows = [(number, [cells[index] for index in kept]) for number, cells in self.rows]
-        return Sheet([self.headings[index] for index in kept], rows, self.decimal_mark, notes)
+        return self._replace(headings=[self.headings[index] for index in kept], rows=rows, notes=notes)
 
 
 def key_of(heading: Any) -> str:
@@ -67,29 +72,36 @@ def key_of(heading: Any) -> str:
 def read_sheet(data: bytes, source: str, is_known: Callable[[str], bool] | None = None) -> Sheet:
     """The header is the first row with the most known headings, or, when none are given, the first full row."""
     try:
-        return _read(data, is_known)
+        sheet = read_uneven_sheet(data, is_known)
     except BadInput as error:
         raise BadInput(error.problems, source) from None
+    if sheet.slipped:
+        raise BadInput(next(iter(sheet.slipped.values())), source)
+    return sheet
 
 
-def _read(data: bytes, is_known: Callable[[str], bool] | None) -> Sheet:
+def read_uneven_sheet(data: bytes, is_known: Callable[[str], bool] | None) -> Sheet:
+    """For a reader that can use the rest of a sheet in which some rows have slipped."""
     if len(data) > DOCUMENT_LIMIT:
         raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput("This is an old or password-protected Excel file. Save it as xlsx or CSV.")
 
-    best: tuple[int, int, Reading] | None = None
-    for reading in _workbook(data) if data.startswith(b"PK") else _separated(data):
+    is_workbook, candidates = data.startswith(b"PK"), list[tuple[int, int, Reading]]()
+    for reading in _workbook(data) if is_workbook else _separated(data):
         top = reading.top
         scores = (
             [sum(map(is_known, set(map(key_of, cells)))) for cells in top] if is_known else _likeness_to_a_header(top)
         )
-        if scores and max(scores) > (best[0] if best else 0):
-            best = (max(scores), scores.index(max(scores)), reading)
-    if not best:
+        if any(scores):
+            candidates.append((max(scores), scores.index(max(scores)), reading))
+    if not candidates:
         raise BadInput("No row of column headings was found. Put the columns' names above the data.")
-    _, header, reading = best
-    return _sheet(_grid(reading.rows()), header, reading.decimal_mark)
+    (_, header, reading), *others = sorted(candidates, key=lambda candidate: -candidate[0])
+    other_headings = [
+        list(map(text_of, other.top[row])) for _, row, other in others if is_workbook and other.top[row + 1 :]
+    ]
+    return _sheet(_grid(reading.rows()), header, reading.decimal_mark, other_headings)
 
 
 def _likeness_to_a_header(top: Grid) -> list[int]:
@@ -111,7 +123,7 @@ def _likeness_to_a_header(top: Grid) -> list[int]:
     ]
 
 
-def _sheet(grid: Grid, header: int, mark: str | None) -> Sheet:
+def _sheet(grid: Grid, header: int, mark: str | None, other_headings: list[list[str]]) -> Sheet:
     headings = [text_of(cell) for cell in grid[header]]
     keys = [key_of(heading) for heading in headings]
     if twice := next(
@@ -121,6 +133,7 @@ def _sheet(grid: Grid, header: int, mark: str | None) -> Sheet:
     used = [index for index, key in enumerate(keys) if key]
     headed = set(used)
     rows: list[Any] = []
+    slipped = {}
     for number, cells in enumerate(grid[header + 1 :], header + 2):
         filled = [index for index, cell in enumerate(cells) if text_of(cell)] if cells else []
         if (
@@ -132,16 +145,20 @@ def _sheet(grid: Grid, header: int, mark: str | None) -> Sheet:
         # A first column with no heading is a row counter; anywhere else, the row has slipped out of line.
         if stray := [i for i in filled if i not in headed and not (i == 0 and text_of(cells[0]).isdecimal())]:
             value = text_of(cells[stray[0]])[:60]
-            raise BadInput(f'Row {number}: "{value}" is under no heading. Quote text that holds a separator.')
+            slipped[number] = f'Row {number}: "{value}" is under no heading. Quote text that holds a separator.'
         if (len(rows) + 1) * len(used) > MAX_CELLS:  # short rows are filled out
             raise BadInput(TOO_MANY_CELLS)
         rows.append((number, [cells[index] if index < len(cells) else None for index in used]))
-    notes = []
+    notes, left_out = [], []
     if rows and all(re.fullmatch(r"\W*|[(\[].*[)\]]", text_of(cell)) for cell in rows[0][1]):
-        notes.append(f"Row {rows.pop(0)[0]} looks like units under the headings, and was left out.")
+        left_out.append(rows.pop(0))
+        notes.append(f"Row {left_out[-1][0]} looks like units under the headings, and was left out.")
     if rows and key_of(next(filter(text_of, rows[-1][1]), "")) in ("total", "totals", "grand_total", "sum"):
-        notes.append(f"Row {rows.pop()[0]} looks like a total, and was left out.")
-    return Sheet([headings[index] for index in used], rows, mark, notes)
+        left_out.append(rows.pop())
+        notes.append(f"Row {left_out[-1][0]} looks like a total, and was left out.")
+    if any(set(keys) - {""} <= set(map(key_of, other)) for other in other_headings):
+        notes.append("A later sheet has the same headings, and was left out.")
+    return Sheet([headings[index] for index in used], rows, mark, notes, left_out, slipped, other_headings)
 
 
 def _grid(rows: Iterable[Sequence[Any]]) -> Grid:
@@ -185,11 +202,11 @@ def _top(rows: Iterable[Sequence[Any]]) -> Grid:
 
 
 def _separated(data: bytes) -> Iterator[Reading]:
-    text = str(
-        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or ""
-    )
+    text = as_text(data, "")
     if not text.strip() or "\0" in text:
-        raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.")
+        raise BadInput(
+            "The file is empty, or is not a table in UTF-8. Give an xlsx file, or a CSV file saved as UTF-8."
+        )
 
     def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)

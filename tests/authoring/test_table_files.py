@@ -32,11 +32,11 @@ def workbook(*sheets):
 
 FILES = {
     "clean": CLEAN.encode(),
-    "utf-16 with tabs": (
+    "tabs": (
         "name\tday\tat\ttotal_due\tpaid\r\n"
         "Müller, Jo\t14 Oct 2026\t8:00 PM\t1172.50\tYes\r\n"
         "007\tFeb 3, 2026\t9:30 AM\t-3\tNo\r\n"
-    ).encode("utf-16"),
+    ).encode("utf-8-sig"),
     "german excel": (
         "Open bills;;;;\r\n"
         ";;;;\r\n"
@@ -44,7 +44,7 @@ FILES = {
         "Müller, Jo;14.10.2026;20:00:00;1.172,50;TRUE\r\n"
         ";;;;\r\n"
         "007;03.02.2026;09:30:00;-3;FALSE\r\n"
-    ).encode("cp1252"),
+    ).encode("utf-8-sig"),
     "american": (
         '\ufeffPAID,NAME,DAY,AT,TOTAL DUE\nyes,"Müller, Jo",10/14/2026,20:00,"$1,172.50"\nno,007,2/3/2026,9:30,-3\n'
     ).encode(),
@@ -113,3 +113,10 @@ def test_no_file_crashes_the_reader(data, columns):
     except BadInput:
         return
     assert all(set(row) <= {column.name for column in found} for row in rows)
+
+
+def test_dates_with_a_weekday_or_a_time_follow_their_column():
+    _, rows, _ = read_table(b"name,day\nA,13/10/2026 18:00\nB,Sun 04/10/2026\nC,05/10/2026 09:00\n", "bills", COLUMNS)
+    assert [row["day"] for row in rows] == ["2026-10-13", "2026-10-04", "2026-10-05"]
+    with pytest.raises(BadInput, match="day or the month first"):
+        read_table(b"name,day\nA,04/10/2026 18:00\n", "bills", COLUMNS)

@@ -159,7 +159,7 @@ def test_a_table_takes_its_columns_and_rows_from_a_file(author):
     author.get_by_label("Name", exact=True).fill("shop")
     author.get_by_role("button", name="Add a table").click()
     author.get_by_label("Table's name").fill("orders")
-    file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": "Kunde;Preis\nMüller;12,50\n".encode("cp1252")}
+    file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": "Kunde;Preis\nMüller;12,50\n".encode("utf-8-sig")}
     author.get_by_label("Or replace the rows from").set_input_files(file)
     expect(author.get_by_label("kunde, row 1")).to_have_value("Müller")
     expect(author.get_by_label("preis, row 1")).to_have_value("12.5")

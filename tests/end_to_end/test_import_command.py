@@ -64,3 +64,11 @@ def test_a_run_takes_a_scorecard(local, serve):
         local.run("run", local.file("s.json", scenario_file()), "--agent", agent, "--scorecard", card, "--json").stdout
     )
     assert [call["scorecard"]["agent"]["outcome"] for call in report["calls"]] == ["passed"] * 10
+
+
+def test_a_bad_call_and_a_bad_file_stop_no_other_and_fail_the_command(local):
+    mixed = local.file("mixed.json", [good_call(id="a"), {"events": 3}, good_call(id="b")])
+    files = [mixed, local.file("cut.json", b"{"), local.file("last.json", good_call(id="c"))]
+    done = local.run("import", *files, "--agent", "Line", "--json")
+    assert (done.returncode, json.loads(done.stdout)["new"]) == (2, 3)
+    assert ("mixed.json: [1].events" in done.stderr, "cut.json" in done.stderr) == (True, True)

@@ -1,5 +1,5 @@
 import io
-from datetime import time
+from datetime import UTC, datetime, time
 
 import openpyxl
 import pytest
@@ -72,3 +72,32 @@ def test_like_turns_in_one_second_both_count():
 def test_what_is_in_doubt_is_refused(content, message):
     with pytest.raises(BadInput, match=message):
         calls(content)
+
+
+def dated(headings, cells, *days):
+    rows = (f"{n},agent,Hi,{cells.format(day=day, second=second)}" for n, day in enumerate(days) for second in (0, 5))
+    return "\n".join([f"call id,speaker,text,{headings}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "hour"),
+    [
+        ("timestamp", "{day} 18:00:0{second}", 18),
+        ("timestamp", "6:00:0{second} PM {day}", 18),
+        ("timestamp", "{day}", 0),
+        ("date,time", "{day},18:00:0{second}", 18),
+        ("date,start", "{day},{second}", 0),
+        ("started at,offset", "{day} 18:00,{second}", 18),
+    ],
+)
+def test_a_column_of_dates_is_read_in_one_order(headings, cells, hour):
+    for days in (("13/10/2026", "04/10/2026"), ("10/13/26", "10/4/26"), ("2026-10-13", "04.10.2026")):
+        starts = [call.started_at for call in calls(dated(headings, cells, *days))]
+        assert starts == [datetime(2026, 10, day, hour, tzinfo=UTC) for day in (13, 4)]
+    for days, message in {
+        ("03/10/2026", "04/10/2026"): "Row 2.*day or the month first",
+        ("13/10/2026", "10/14/2026"): "some dates have the day first",
+        ("13/10/2026", "31/02/2026"): "Row 4.*is not a",
+    }.items():
+        with pytest.raises(BadInput, match=message):
+            calls(dated(headings, cells, *days))

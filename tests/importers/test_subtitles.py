@@ -19,7 +19,7 @@ def vtt(*texts):
     [
         srt("Agent: Fish &\nchips?", "", "CALLER: <i>Yes</i>"),
         vtt("<v.loud AI>Fish &amp; chips?", "", "<v Customer>Yes</v>"),
-        srt("[Bot] Fish & chips?", "", "- User: Yes").replace("\n", "\r\n").encode("utf-16"),
+        srt("[Bot] Fish & chips?", "", "- User: Yes").replace("\n", "\r\n").encode("utf-8-sig"),
     ],
 )
 def test_obvious_names_need_no_help(content):
