@@ -14,7 +14,8 @@ _ONLY_IN_SPEECH = re.compile(r'^[\W\d]|[!?;"“”$€£%=]')
 
 def is_surely_a_name(label: str) -> bool:
     is_numbered = re.fullmatch(r"(?i)speaker[ _]?\w{1,3}", label)
-    return bool(obvious_role(label) or is_numbered or (PRONOUNS.search(label) and name_words(label)))
+    has_pronouns = PRONOUNS.search(label) and (name_words(label) or label.endswith((")", "]")))
+    return bool(obvious_role(label) or is_numbered or has_pronouns)
 
 
 def is_a_telephone_number(label: str) -> bool:

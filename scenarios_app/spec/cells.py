@@ -108,7 +108,7 @@ def guess_type(heading: str, cells: list[Any]) -> FieldType:
         "boolean": lambda text: text in ("true", "false", "yes", "no"),
         "date": lambda text: (
             _NUMERIC_DATE.fullmatch(text)
-            or (_SERIAL.fullmatch(text) and "date" in heading.lower())
+            or (_SERIAL.fullmatch(text) and re.search(r"date|day\b", heading.lower()))
             or (not text.isdecimal() and _written_date(text))
         ),
         "time": lambda text: ":" in text and _CLOCK.fullmatch(text),

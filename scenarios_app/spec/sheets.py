@@ -203,10 +203,10 @@ def _top(rows: Iterable[Sequence[Any]]) -> Grid:
 
 def _separated(data: bytes) -> Iterator[Reading]:
     text = as_text(data, "")
-    if not text.strip() or "\0" in text:
-        raise BadInput(
-            "The file is empty, or is not a table in UTF-8. Give an xlsx file, or a CSV file saved as UTF-8."
-        )
+    if not text.strip():
+        raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.")
+    if "\0" in text:
+        raise BadInput("The file holds a NUL character, so it is not a table. Give xlsx, or CSV saved as UTF-8.")
 
     def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
