@@ -21,7 +21,7 @@ from scenarios_app.spec.limits import check_shape
 from scenarios_app.spec.wording import listed
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
-PAGE_KEYS = ("calls", "conversations", "items", "results")
+PAGE_KEYS = ("calls", "conversations", "items", "results", "data")
 UNKNOWN = (
     'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from '
     f"{listed(list(VENDORS.values()), 'or')}."

@@ -30,6 +30,7 @@ def any_chunk(request, monkeypatch):
         [CALL] * 3,
         f"{LINE}\r\n\r\n{LINE}\n{LINE}",
         {"calls": [CALL] * 3},
+        {"success": True, "data": [CALL] * 3},
         [STARTED, CALL, CALL, STARTED, CALL],
         "\ufeff" + json.dumps([CALL] * 3, indent=2, ensure_ascii=False),
     ],
