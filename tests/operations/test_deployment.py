@@ -18,9 +18,9 @@ from tests.support.services import http_agent
 KEY = secrets.token_urlsafe(50)
 FILL = """
 from django.test import Client
-from django.utils import timezone
 from evaluations.connectors.agent import AgentSpec
-from evaluations.services import audio, runs
+from evaluations.core.call import Call as CallRecord
+from evaluations.services import audio, runs, storing
 from evaluations.services.starters import install_starter
 from evaluations.speech.audio import Audio
 from scenarios_app import publishing, vault
@@ -29,8 +29,9 @@ install_starter(team := team_named(None), "restaurant")
 agent = publishing.publish(Agent(team=team), AgentSpec(name="a", connector="http", url=URL, backend="restaurant"))
 vault.store(agent, "anthropic", "a stored key")
 runs.start_run(agent.current, [Scenario.objects.first().current], runs.RunOptions(repeats=2))
-call = Call.objects.create(pk=1000, team=team, agent=agent, kind="production", key="k", started_at=timezone.now())
-audio.attach_if_missing(call, Audio(bytes(range(256)), 1000, [[1], [1]]))
+call = Call(pk=1000, team=team, agent=agent, kind="production", key="k")
+storing.store_calls([storing.Entry(call, CallRecord(events=[]))])
+audio.attach([(call, audio.keep(team.pk, Audio(bytes(range(256)), 1000, [[1], [1]])))])
 (client := Client()).force_login(User.objects.get())
 print(json.dumps(client.cookies["voiceproof_session"].value))
 """
