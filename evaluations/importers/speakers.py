@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from evaluations.importers.base import speech
+from evaluations.importers.unread import gap
 from scenarios_app.spec.base import BadInput, Row
 
 AGENT_WORDS = {"agent", "assistant", "bot", "ai", "voicebot", "chatbot", "rep", "representative"}
@@ -61,10 +62,7 @@ def spoken_events(turns: list[Turn], agents: Collection[str]) -> list[Row]:
 
 def unattributed(text: str, at_ms: int | None = None) -> list[Row]:
     """Either party may have said it, so it can neither be credited to one nor be forgotten."""
-    message = f'The file does not say who said "{text[:300]}".'
-    return (
-        [] if _SOUND.fullmatch(text) else [{"type": "error", "cause": "evidence", "message": message, "at_ms": at_ms}]
-    )
+    return [] if _SOUND.fullmatch(text) else [gap("anything", f'The file does not say who said "{text[:300]}".', at_ms)]
 
 
 def _roles(names: list[str], agents: Collection[str]) -> dict[str, str]:

@@ -81,6 +81,7 @@ def test_in_labelled_text_a_third_speaker_is_missing_evidence_and_a_list_is_spee
     turns = [("Agent", "Booked:\nParty Size: 2\nDate: Monday"), ("User", "Thanks"), ("Supervisor", "It is cancelled")]
     call = one(as_labelled_text(turns))
     assert ([turn[1] for turn in said(call)], causes(call)) == ([turns[0][1], "Thanks"], ["evidence"])
+    assert call.events[-1].unread == "anything"
 
 
 def test_a_sheet_keeps_a_last_word_like_total_and_a_second_text_column():
