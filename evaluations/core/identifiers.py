@@ -13,8 +13,8 @@ from evaluations.core.call import Call, ToolCall
 MOST = 60
 LONGEST = 200
 _PERSON = "caller|customer|user|client|patient|member|guest|subscriber|contact|lead|account|person|holder"
-_TELEPHONE = "(?:tele|cell |mobile )?phone(?: number| no)?|phonenumber|mobile(?: number)?|tel|msisdn|ani"
-_EMAIL = "e ?mail(?: address)?"
+_TELEPHONE = "(?:tele|cell |mobile )?phone(?:s| numbers?| no)?|phonenumber|mobile(?: number)?|tel|msisdn|ani"
+_EMAIL = "e ?mail(?:s| address)?"
 _CALLERS = re.compile(
     rf"(?:^| )(?:{_PERSON})(?: external)?(?: ?(?:id|uuid|number|no|ref|reference))?$"
     rf"|(?:^|(?:{_PERSON}) (?:\w+ )?)(?:{_TELEPHONE}|{_EMAIL})$|^(?:external number|mrn)$"
@@ -37,7 +37,7 @@ def identifiers_in(call: Call) -> list[Identifier]:
     callers_end = "to" if call.metadata.get("direction") == "outbound" else "from"
     found = [
         Identifier(field, _spelt(field, value), _is_the_callers(field, callers_end))
-        for field, value in _leaves(call.metadata)
+        for field, value in _texts(call.metadata)
         if not field.startswith("vendor_") and (_is_personal(field) or re.search(r"[\d@]", value))
     ]
     # A caller can ask about somebody else, so what a tool was given is never taken for their own.
@@ -45,7 +45,7 @@ def identifiers_in(call: Call) -> list[Identifier]:
         Identifier(f"{event.name}: {field}", _spelt(field, value), False)
         for event in call.events
         if type(event) is ToolCall
-        for field, value in _leaves(event.args)
+        for field, value in _texts(event.args)
         if _is_personal(field)
     ]
     return sorted(dict.fromkeys(found), key=lambda each: not each.the_callers)[:MOST]
@@ -57,20 +57,20 @@ def wanted(typed: str) -> dict[str, str]:
     return numbers | {_as_text(typed): ""}
 
 
-def _leaves(document: Any) -> Iterator[tuple[str, str]]:
-    def walk(value: Any, path: str) -> Iterator[tuple[str, str]]:
-        if isinstance(value, dict):
-            for name, part in value.items():
-                yield from walk(part, f"{path}.{name}" if path else name)
-        elif isinstance(value, list):
-            for part in value:
-                yield from walk(part, path)
-        elif type(value) in (str, int, float):
-            text = str(int(value)) if type(value) is float and value.is_integer() else str(value)
-            if 0 < len(text) <= LONGEST:
-                yield path[-LONGEST:], text
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value inside `value`, with a name like "customer.phones.0"."""
+    if isinstance(value, dict | list):
+        for name, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(part, f"{path[-LONGEST:]}.{name}" if path else str(name))
+    else:
+        yield path, value
 
-    return islice(walk(document, ""), 10 * MOST)
+
+def _texts(document: Any) -> Iterator[tuple[str, str]]:
+    for field, value in islice(leaves(document), 10 * MOST):
+        text = str(int(value)) if type(value) is float and value.is_integer() else str(value)
+        if type(value) in (str, int, float) and 0 < len(text) <= LONGEST:
+            yield field[-LONGEST:], text
 
 
 def _spelt(field: str, value: str) -> str:

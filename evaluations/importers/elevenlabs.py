@@ -230,12 +230,14 @@ def _result(result: Result, value: Any, at_ms: int | None) -> Row:
 def _metadata(root: Row) -> Row:
     given = dig(root, "conversation_initiation_client_data", "dynamic_variables")
     variables = given if isinstance(given, dict) else {}
+    direction = dig(root, "metadata", "phone_call", "direction")
+    far_end = variables.get("system__called_number" if direction == "outbound" else "system__caller_id")
     return flat(
         {name: value for name, value in variables.items() if not name.startswith("system__")},
         vendor_agent_id=root.get("agent_id"),
         vendor_agent_version=root.get("version_id"),
-        user_id=root.get("user_id"),
-        direction=dig(root, "metadata", "phone_call", "direction"),
-        caller_number=dig(root, "metadata", "phone_call", "external_number"),
+        user_id=root.get("user_id") or dig(root, "conversation_initiation_client_data", "user_id"),
+        direction=direction,
+        caller_number=dig(root, "metadata", "phone_call", "external_number") or far_end,
         vendor_success={"success": True, "failure": False}.get(str(dig(root, "analysis", "call_successful"))),
     )

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from evaluations.core.identifiers import leaves
 from scenarios_app.spec.base import Row
 
 MOST_VALUES = 40
@@ -13,12 +14,15 @@ _SECRET_VALUE = re.compile(r"bearer |basic \S+=$|sk[-_]|eyJ[\w-]+\.|\w+://\S*[?@
 
 
 def flat(*customers: Any, **vendors: Any) -> Row:
-    """Scalars only, and nothing that looks like a credential. The vendor's facts win over the customer's own."""
+    """Nested values are named like "customer.id". Nothing that looks like a credential is kept.
+
+    The vendor's facts win over the customer's own.
+    """
     own = (
         (key, value)
         for mapping in customers
         if isinstance(mapping, dict)
-        for key, value in mapping.items()
+        for key, value in leaves(mapping)
         if len(key) <= 100 and _worth_keeping(value) and not _SECRET_NAME.search(key.lower().replace("_", " "))
     )
     return dict(islice(own, MOST_VALUES)) | {key: value for key, value in vendors.items() if _worth_keeping(value)}

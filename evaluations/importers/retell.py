@@ -215,6 +215,7 @@ def _metadata(root: Row, entries: list[Entry]) -> Row:
     direction = root.get("direction") or ("web" if root.get("call_type") == "web_call" else None)
     return flat(
         root.get("metadata"),
+        root.get("retell_llm_dynamic_variables"),
         vendor_agent_id=root.get("agent_id"),
         vendor_agent_version=root.get("agent_version"),
         direction=direction,

@@ -205,12 +205,16 @@ def _duration(report: Report) -> int | None:
 
 def _metadata(root: Row, call: Any) -> Row:
     success = dig(root, "analysis", "successEvaluation")
+    customer = root.get("customer") or dig(call, "customer")
     return flat(
         dig(root, "assistant", "metadata"),
         dig(call, "assistantOverrides", "metadata"),
+        dig(call, "assistantOverrides", "variableValues"),
         dig(call, "metadata"),
         vendor_agent_id=dig(call, "assistantId") or dig(root, "assistant", "id"),
         direction=DIRECTIONS.get(str(dig(call, "type"))),
-        caller_number=dig(root, "customer", "number") or dig(call, "customer", "number"),
+        caller_number=dig(customer, "number") or dig(customer, "sipUri"),
+        caller_email=dig(customer, "email"),
+        caller_external_id=dig(customer, "externalId"),
         vendor_success={"true": True, "false": False}.get(str(success).lower(), success),
     )

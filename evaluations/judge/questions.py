@@ -51,6 +51,8 @@ def transcript(call: Call) -> str:
             line = f"{event.speaker} {_as_data(event.text)}"
         elif isinstance(event, ToolCall):
             line = f"agent calls {_as_data({event.name: event.unreadable_args or event.args})}"
+        elif isinstance(event, Fault) and event.unread:
+            line = f"not read {_as_data(event.message)}"
         elif isinstance(event, Fault):
             line = f"cut short by {event.cause} {_as_data(event.message)}"
         else:

@@ -8,21 +8,9 @@ from django.utils import timezone
 
 from evaluations.models import Call, Evidence, Recording
 from evaluations.services import silencing
-from evaluations.services.audio_files import Kept, StorageAway, discard, keep, remove_discarded, save_file
+from evaluations.services.audio_files import Kept, keep
 from evaluations.speech.audio import Audio
 
-__all__ = [
-    "Kept",
-    "StorageAway",
-    "attach",
-    "attach_if_missing",
-    "await_fetching",
-    "discard",
-    "evidence_changed",
-    "keep",
-    "remove_discarded",
-    "save_file",
-]
 HAS_AUDIO = ~Q(file="") | Q(awaits_masking=True)
 
 

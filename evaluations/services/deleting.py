@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
-from evaluations.services import audio, identifying, purging, tallying
+from evaluations.services import audio_files, identifying, purging, tallying
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.values import compiled
@@ -67,7 +67,7 @@ def delete_recordings(recordings: QuerySet[Any]) -> None:
         for origin in Origin.objects.filter(call__in=recordings.values("call"))
     ]
     for rows in (*pieces, recordings):
-        audio.discard(rows.values_list("team", "file"))
+        audio_files.discard(rows.values_list("team", "file"))
         rows.delete()
 
 

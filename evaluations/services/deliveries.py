@@ -19,7 +19,7 @@ from evaluations.importers.base import NotACall, OnlyAudio
 from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.queueing.dispatch import enqueue, stopping
-from evaluations.services import audio, intake, scorecards, scoring, storing
+from evaluations.services import audio_files, intake, scorecards, scoring, storing
 from evaluations.services.arrivals import Arrival, arrivals_of
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
 from evaluations.services.importing import CHUNK
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
-AWAY = (InterfaceError, OperationalError, audio.StorageAway)
+AWAY = (InterfaceError, OperationalError, audio_files.StorageAway)
 Waiting = list[tuple[Delivery, list[Arrival]]]
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from evaluations.core.cost import Cost, total
 from evaluations.models import Call, Hold, Lease, Run, Trial
-from evaluations.services import audio
+from evaluations.services import audio, audio_files
 from evaluations.services.storing import Entry, await_scoring, store_calls
 from evaluations.simulation.plan import Attempt
 from scenarios_app.spec.wording import dollars
@@ -57,7 +57,7 @@ class Shift:
         self.places: dict[int, list[str]] = {}
         self.more_to_claim = True
         self._outages, self._next_probe = 0, 0.0
-        self._recordings: dict[int, audio.Kept] = {}
+        self._recordings: dict[int, audio_files.Kept] = {}
 
     @classmethod
     @transaction.atomic
@@ -80,7 +80,9 @@ class Shift:
 
     def keep_audio(self, attempts: Sequence[Attempt]) -> None:
         """Before `exchange`, which holds the run's lock."""
-        self._recordings = {each.trial_id: audio.keep(self.run.team_id, each.audio) for each in attempts if each.audio}
+        self._recordings = {
+            each.trial_id: audio_files.keep(self.run.team_id, each.audio) for each in attempts if each.audio
+        }
 
     @transaction.atomic
     def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[Claim]:

@@ -61,8 +61,8 @@ def _mask(rows: list[Call], redactor: Redactor) -> None:
             _mask_results(row, partial(_masked_as_in, record, redactor))
     if changed:
         storing.replace_evidence(changed)
-        audio.evidence_changed([row for row, _ in changed])
         Delivery.objects.filter(call__in=[row for row, _ in changed]).update(body=b"")
+    audio.evidence_changed(rows)
 
 
 def _masked_as_in(record: CallRecord, redactor: Redactor, quoted: Any) -> Any:

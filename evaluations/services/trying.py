@@ -125,6 +125,8 @@ def draft_scenarios(
         "today": timezone.localdate().isoformat(),
         "existing": existing[:300],
     }
+    from evaluations.llm import default_address
+
     try:
         rows, usage = asyncio.run(draft_rows(settings.CALLER_MODEL, backend, brief))
     except Outage as outage:
@@ -137,4 +139,4 @@ def draft_scenarios(
         agent.team, [(f"Draft {number}", row) for number, row in enumerate(rows, 1)], backend.name
     )
     plan = dataclasses.replace(plan, drafts=[entry.spec.id for entry in plan.usable])
-    return plan, Prices(plans.price_list(agent.team)).priced(usage).usd
+    return plan, Prices(plans.price_list(agent.team)).priced(usage, default_address()).usd

@@ -25,7 +25,7 @@ from evaluations.models import (
     Take,
     Watch,
 )
-from evaluations.services import audio
+from evaluations.services import audio, audio_files
 from evaluations.services.receiving import receive
 from evaluations.services.scorecards import install_starter_metrics
 from evaluations.services.starters import install_starter
@@ -132,7 +132,7 @@ def rows(team, member, serve):
     receive(Agent.objects.get(), "upload", b"Secret agent")
     Regrade.objects.create(team=team, title="Secret agent", planned=1)
     audio.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
-    file = audio.save_file(team.pk, b"Secret agent", "flac")
+    file = audio_files.save_file(team.pk, b"Secret agent", "flac")
     Take.objects.create(pk=1, team=team, scenario=Scenario.objects.order_by("pk").first(), file=file, duration_ms=1)
     ours = {"team": team, "agent": Agent.objects.get()}
     Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)

@@ -21,7 +21,7 @@ from text_to_num import alpha2digit
 from evaluations import migrations
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Call, Origin, Recording, Take
-from evaluations.services import audio, deliveries, fetching, receiving, rekeying, silencing
+from evaluations.services import audio_files, deliveries, fetching, receiving, rekeying, silencing
 from evaluations.speech import files, recognition, sound
 from evaluations.speech.stretches import text_of
 from scenarios_app import publishing
@@ -61,7 +61,7 @@ def deliver(line, document):
 def work():
     fetching.fetch_recordings()
     silencing.mask_recordings()
-    audio.remove_discarded()
+    audio_files.remove_discarded()
 
 
 def stored(settings):
@@ -149,7 +149,7 @@ def test_a_transcript_that_grows_during_the_fetch_is_not_missed(send, settings, 
     def keep_meanwhile(*arguments):
         monkeypatch.undo()
         send(HELLO, PAYS, THANKS)
-        return audio.keep(*arguments)
+        return audio_files.keep(*arguments)
 
     send(HELLO)
     monkeypatch.setattr(silencing, "keep", keep_meanwhile)
@@ -212,7 +212,7 @@ def test_what_was_stored_before_is_masked_once_and_its_takes_follow(send, settin
     assert "waiting to be masked" in page.text
     origin = Origin.objects.get()
     for words, name in [("Hello there.", origin.take_name), (CARD, origin.take_name), (CARD, "an actor.wav")]:
-        its_own = {"line": words, "uploaded_as": name, "file": audio.save_file(team.pk, b"a take", "flac")}
+        its_own = {"line": words, "uploaded_as": name, "file": audio_files.save_file(team.pk, b"a take", "flac")}
         Take.objects.create(team=team, scenario=origin.scenario, duration_ms=1, **its_own)
     view = "admin:scenarios_app_scenario_play_take"
     paths = [reverse(view, args=[origin.scenario_id, take.pk]) for take in Take.objects.all()]

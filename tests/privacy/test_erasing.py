@@ -8,7 +8,16 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from evaluations.models import Call, Delivery, Discard, Identifier, Origin, PrivacyPass, Purge, Take
-from evaluations.services import audio, deleting, deliveries, erasing, purging, receiving, rekeying, stored_privacy
+from evaluations.services import (
+    audio_files,
+    deleting,
+    deliveries,
+    erasing,
+    purging,
+    receiving,
+    rekeying,
+    stored_privacy,
+)
 from scenarios_app import publishing
 from scenarios_app.models import AuditEntry, Credential, Scenario, Team
 from scenarios_app.spec.base import BadInput
@@ -33,13 +42,13 @@ def test_it_reaches_recordings_and_raw_messages_and_nobody_else(line, team, memb
     line.deliver(theirs, [call(2), another], another, json.dumps(call(4)).encode()[:-1], b"{not theirs 94155550132")
     row = Call.objects.get(external_id="call-id-1")
     origin = Origin.objects.create(team=team, call=row, scenario=publishing.publish(Scenario(team=team), scenario()))
-    files = [recorded(row), audio.save_file(team.pk, b"a piece", "flac")]
+    files = [recorded(row), audio_files.save_file(team.pk, b"a piece", "flac")]
     Take.objects.create(team=team, scenario=origin.scenario, uploaded_as=origin.take_name, file=files[1], duration_ms=1)
     admin = member("admin")
     shown = admin.post(ERASE, {"caller": typed}).context["found"]
     ticked = {"call": [match.call.pk for match in shown.matches], "delivery": [each.pk for each in shown.deliveries]}
     admin.post(ERASE, {"caller": typed, "confirmed": "", **ticked})
-    audio.remove_discarded()
+    audio_files.remove_discarded()
     assert [each.external_id for each in Call.objects.all()] == ["call-id-3"]
     assert list(Delivery.objects.exclude(body=b"").values_list("status", flat=True)) == ["unreadable"]
     assert not any([*map(default_storage.exists, files), Take.objects.exists(), Discard.objects.exists()])
@@ -176,3 +185,20 @@ def test_calls_stored_in_clear_are_masked_once_with_what_quotes_them(line, team,
     assert not any(piece in on_disk() for piece in ("5105 1051", "1051 0510"))
     assert [row.gradings.get().grade.verdict for row in Call.objects.all()] == ["failed"] * 4
     assert len(found(team, "+14155550132")) == 4
+
+
+def test_vendors_identifiers_are_found_however_deep(line, team):
+    variables = {
+        "system__caller_id": "+14155550132",
+        "system__called_number": "+14155550100",
+        "crm": {"user": {"id": 77001}},
+    }
+    conversation = {
+        "agent_id": "a",
+        "conversation_id": "call-id-eleven",
+        "transcript": [{"role": "user", "message": "Hi."}],
+    }
+    line.deliver(conversation | {"conversation_initiation_client_data": {"dynamic_variables": variables}})
+    line.deliver(VENDORS | {"call_id": "call-id-retell", "metadata": {"customer": {"phones": ["415 555 0132"]}}})
+    assert found(team, "+14155550132") == {"eleven": True, "retell": True}
+    assert (found(team, "77001"), found(team, "+14155550100")) == ({"eleven": True}, {})

@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from evaluations.models import Call, Delivery, Recording
-from evaluations.services import audio, receiving, retention
+from evaluations.services import audio, audio_files, receiving, retention
 from evaluations.speech.audio import Audio
 from scenarios_app.models import Team
 from tests.support.calls import agent, call_file, caller
@@ -66,7 +66,7 @@ def test_retention_deletes_only_what_is_past_it(line, team):
     assert not retention.teams_due()
     Team.objects.update(days_of_calls=30, days_of_recordings=7)
     retention.apply_retention()
-    audio.remove_discarded()
+    audio_files.remove_discarded()
     assert [row.external_id for row in Call.objects.order_by("pk")] == ["call-id-new", "call-id-older"]
     assert (list(map(default_storage.exists, files)), Delivery.objects.count()) == ([True, False, False], 2)
     assert not retention.teams_due()

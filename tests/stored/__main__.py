@@ -14,7 +14,7 @@ KEY = "the key of the stored data, which guards nothing"
 FILL = """
 from decimal import Decimal
 from django.test import Client
-from evaluations.services import audio, deliveries, inboxes, notifying, receiving, reenacting
+from evaluations.services import audio, audio_files, deliveries, inboxes, notifying, receiving, reenacting
 from evaluations.services import regrades, scoring, tallying
 from evaluations.services.authoring import Author
 from evaluations.speech.audio import Audio
@@ -30,7 +30,7 @@ regrades.start(team, regrades.plan(team, Call.objects.filter(pk=call.pk), []), u
 scoring.score_regrades()
 scenario = reenacting.scenario_from(author, call)[0]
 audio.attach_if_missing(call, Audio(b"a recording", 1000, [[1], [1]]))
-take = audio.save_file(team.pk, b"a take", "flac")
+take = audio_files.save_file(team.pk, b"a take", "flac")
 Take.objects.create(**ours, scenario=scenario, speaker="A", file=take, duration_ms=1)
 notifying.save_channel(Channel(**ours, name="Hook"), "http://127.0.0.1:1/alerts", [agent])
 Price.objects.create(**ours, model="our-model", input=Decimal("1.5"), output=3)

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run, Take
-from evaluations.services import audio
+from evaluations.services import audio_files
 from evaluations.speech import conditions, extra
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
@@ -56,7 +56,7 @@ def test_walk_needs_a_recording_of_the_turn_as_it_is_now_written(member, scenari
     client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/move/", {"line": line})
     assert start(client, bot, scenario, stages=["walk"]).status_code == 302
     client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/remove/")
-    audio.remove_discarded()
+    audio_files.remove_discarded()
     assert not default_storage.exists(take.file.name)
 
 
