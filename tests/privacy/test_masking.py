@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core.redaction.numbers import passes_luhn
+from evaluations.core.redaction.cards import passes_luhn
 from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.scoring import Judgement, scored
 from tests.support.calls import agent, caller, says, uses
@@ -28,7 +28,7 @@ def said(*lines, patterns=()):
         (f"It's {CARD}.", "It's ∗∗∗∗ ∗∗∗∗ ∗∗∗∗ 1111."),
         ("378282246310005", "∗∗∗∗∗∗∗∗∗∗∗0005"),
         ("5555-5555-5555-4444 12/28 123", "∗∗∗∗-∗∗∗∗-∗∗∗∗-4444 ∗∗/∗∗ ∗∗∗"),
-        ("four triple one, um, 1111, eleven eleven, double one 1 1", "∗  ∗∗∗, um, ∗∗∗∗, ∗∗ ∗∗, double one 1 1"),
+        ("four triple one, um, 1111, eleven eleven, double one 1 1", "∗ ∗ ∗∗, um, ∗∗∗∗, ∗∗ ∗∗, double one 1 1"),
         ("Forty-two " * 7 + "forty-two", "∗-∗ " * 6 + "Forty-two forty-two"),
         ("4111 1111 1111 1112, misheard", "∗∗∗∗ ∗∗∗∗ ∗∗∗∗ 1112, misheard"),
         ("My PIN is 4821 and I live at number 12.", "My PIN is ∗∗∗∗ and I live at number 12."),

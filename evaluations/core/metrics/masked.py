@@ -7,11 +7,12 @@ from typing import Any
 from evaluations.core.call import Speaker, Speech
 from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import AboutWords, Check
-from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER, WORDS
+from evaluations.core.redaction.folding import HIDDEN_DIGIT, HIDDEN_LETTER, folded, has_marks, words_in
+from evaluations.core.redaction.number_words import REPEATS, in_use
 from evaluations.core.results import CheckResult
 
 MASKED = "What this looks for may be in a masked part of the call."
-_ANY_DIGIT = re.compile(rf"\d|\\[dwSp]|[.\[]|\b(?:{'|'.join(WORDS)})\b", re.I)
+_ANY_DIGIT = re.compile(r"\d|\\[dwSp]|[.\[]", re.I)
 
 
 def evaluate(check: Check, evidence: Evidence, group: Speaker) -> CheckResult:
@@ -22,7 +23,7 @@ def evaluate(check: Check, evidence: Evidence, group: Speaker) -> CheckResult:
 
 
 def _has_masks(value: Any) -> bool:
-    return HIDDEN_DIGIT in str(value) or HIDDEN_LETTER in str(value)
+    return has_marks(str(value))
 
 
 def _of_words(check: AboutWords, evidence: Evidence, group: Speaker, result: CheckResult) -> CheckResult:
@@ -41,15 +42,20 @@ def _of_words(check: AboutWords, evidence: Evidence, group: Speaker, result: Che
 
 def _may_hide(check: AboutWords, said: str) -> bool:
     if check.pattern:
-        return HIDDEN_LETTER in said or bool(_ANY_DIGIT.search(check.pattern))
+        return HIDDEN_LETTER in said or bool(_ANY_DIGIT.search(check.pattern)) or _has_number_words(check.pattern)
     words = re.findall(r"\w+", (check.text or "").casefold())
-    if HIDDEN_DIGIT in said and any(word in WORDS or not word.isalpha() for word in words):
+    if HIDDEN_DIGIT in said and (_has_number_words(check.text or "") or not all(map(str.isalpha, words))):
         return True
     masked = re.findall(rf"[\w{HIDDEN_DIGIT}{HIDDEN_LETTER}]+", said.casefold())
     return any(
         _has_masks(run := masked[start : start + len(words)]) and all(map(_fits, words, run))
         for start in range(len(masked) - len(words) + 1)
     )
+
+
+def _has_number_words(text: str) -> bool:
+    words = words_in(folded(re.sub(r"\\[a-zA-Z]", " ", text)))
+    return bool(in_use(set(words))) or any(word in REPEATS for word in words)
 
 
 def _fits(word: str, masked: str) -> bool:

@@ -1,112 +1,137 @@
-"""Runs of digits in a text, whether written as figures or spoken as words."""
+"""Runs of digits in a folded text, whether written as figures, spoken as words or masked already."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
-HIDDEN_DIGIT, HIDDEN_LETTER = "∗", "▫"
-SHORTEST_CARD = 14
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-WORDS = {
-    **{word: str(number) for number, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())},
-    **{word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)},
-    "oh": "0",
-    "o": "0",
-    "nought": "0",
-    "hundred": "00",
-    "thousand": "000",
-    "double": "",
-    "triple": "",
-}
-_REPEATS = {"double": 2, "triple": 3}
-_PIECE = rf"(?:[0-9{HIDDEN_DIGIT}]|\b(?:{'|'.join(WORDS)})\b)"
-_FILLER = "uh|um|er|erm|ah|hmm|ok|okay|sorry|dash|space|and|then"
-_GAP = f"(?:[\\s\u00a0\u202f,;.…/–—-]{{1,4}}(?:(?:{_FILLER})\\b[ ,.…]{{1,4}}){{0,2}})?"
-_INITIALS = "".join({word[0] for word in WORDS})
-_PIECES = re.compile(_PIECE, re.I)
-_RUN = re.compile(rf"(?<!\w)(?=[0-9{HIDDEN_DIGIT}{_INITIALS}]){_PIECE}(?:{_GAP}{_PIECE}){{0,200}}(?!\w)", re.I)
-# For re2: whether a text can hold a run of three digits at all.
-ANY_RUN = rf"\d\W{{0,4}}\d|{_PIECE}{_GAP}{_PIECE}"
-_CARD = re.compile(r"(?:4\d|5[1-8]|2[2-7]|35|6\d)\d{14}|3[47]\d{13}|3[0689]\d{12}")
+from text_to_num import find_numbers
+
+from evaluations.core.redaction.folding import FOLDED_DIGIT, HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.redaction.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, spelt
+
+__all__ = ["HIDDEN_DIGIT", "HIDDEN_LETTER", "Piece", "Run", "Span", "runs_in", "starting_in"]
+
+Span = tuple[int, int]
+MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
+_TOKEN = re.compile(rf"[0-9{FOLDED_DIGIT}]+|[a-z]+")
+_FIGURES = re.compile(rf"[0-9{FOLDED_DIGIT}]+")
+_FILLERS = """uh uhm um er erm ah eh ehm ahm euh hm hmm mm ok okay dash hyphen space then guion tiret strich trattino
+    traco streepje luego puis dann poi depois dan sa"""
+_SIGNS = r"[\s,;./|*'\"_-]"
+_GAP = re.compile(rf"{_SIGNS}{{0,6}}(?:(?:{'|'.join([*_FILLERS.split(), *JOINERS])}){_SIGNS}{{1,6}}){{0,3}}|\) ?")
+_WITHIN_A_NUMBER = re.compile(rf"[ -](?:(?:{'|'.join(JOINERS)})[ -])?")
 
 
 class Piece(NamedTuple):
-    start: int
-    end: int
+    """A group of figures, or one number in words, like "forty two" or "double six", with a span for each word."""
+
     digits: str
-
-
-class Run(NamedTuple):
-    pieces: list[Piece]
-
-    @property
-    def digits(self) -> str:
-        return "".join(piece.digits for piece in self.pieces)
+    spans: tuple[Span, ...]
+    is_spelt: bool = False
 
     @property
     def start(self) -> int:
-        return self.pieces[0].start
+        return self.spans[0][0]
 
     @property
     def end(self) -> int:
-        return self.pieces[-1].end
-
-    def card_end(self) -> int | None:
-        """How many digits in a card's number ends. An expiry date can follow it without a break."""
-        digits, places = self.digits, [0, *accumulate(len(piece.digits) for piece in self.pieces)]
-        if len(digits) < SHORTEST_CARD:
-            return None
-        breaks = [place for n, place in enumerate(places) if n in (0, len(self.pieces)) or self._breaks_at(n)]
-        for start in breaks:
-            for end in (start + length for length in (16, 15, 14, 19)):
-                if end in breaks and is_card(digits[start:end]):
-                    return end
-        return None
-
-    def _breaks_at(self, index: int) -> bool:
-        return self.pieces[index].start > self.pieces[index - 1].end
+        return self.spans[-1][1]
 
 
-def runs_in(text: str) -> Iterator[Run]:
-    for found in _RUN.finditer(text):
-        if HIDDEN_DIGIT not in found[0]:
-            yield Run(_pieces(text, *found.span()))
+class Run:
+    """Pieces with no more than punctuation and hesitation between them."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces, self.start, self.end = pieces, pieces[0].start, pieces[-1].end
+        self.digits = "".join(piece.digits for piece in pieces)
 
 
-def _pieces(text: str, start: int, end: int) -> list[Piece]:
-    pieces, before = list[Piece](), ""
-    for found in _PIECES.finditer(text, start, end):
-        word = found[0].casefold()
-        digits = WORDS.get(word, word) * _REPEATS.get(before, 1)
-        if before.endswith("ty") and word.isalpha() and len(digits) == 1 and digits != "0":  # "forty two"
-            pieces[-1] = pieces[-1]._replace(digits=pieces[-1].digits[0])
-        pieces.append(Piece(*found.span(), digits))
-        before = word
+def starting_in(runs: list[Run], span: Span) -> list[Run]:
+    first, last = (bisect_left(runs, place, key=lambda run: run.start) for place in span)
+    return runs[first:last]
+
+
+def runs_in(text: str, number_words: frozenset[str]) -> Iterator[Run]:
+    tokens: list[re.Match[str]] = []
+    for token in (_TOKEN if number_words else _FIGURES).finditer(text):
+        if token[0].isalpha() and token[0] not in number_words and token[0] not in REPEATS:
+            continue
+        if tokens and not _GAP.fullmatch(text, tokens[-1].end(), token.start()):
+            yield from _run_of(text, tokens)
+            tokens = []
+        tokens.append(token)
+    yield from _run_of(text, tokens)
+
+
+def _run_of(text: str, tokens: list[re.Match[str]]) -> Iterator[Run]:
+    pieces: list[Piece] = []
+    for is_word, group in groupby(tokens, lambda token: token[0].isalpha() and token[0] not in REPEATS):
+        if is_word:
+            words = list(group)
+            for first in range(0, len(words), MOST_WORDS_READ_TOGETHER):
+                pieces += _spelt_pieces(text, words[first : first + MOST_WORDS_READ_TOGETHER])
+        else:
+            pieces += [Piece(token[0], (token.span(),)) for token in group]
+    if pieces := _with_repeats(pieces):
+        yield Run(pieces)
+
+
+def _with_repeats(pieces: list[Piece]) -> list[Piece]:
+    joined, repeat = [], None
+    for piece in pieces:
+        if piece.digits in REPEATS:
+            repeat = piece
+            continue
+        if repeat and (piece.is_spelt or len(piece.digits) == 1):
+            digits = piece.digits[0] * REPEATS[repeat.digits] + piece.digits[1:]
+            joined.append(Piece(digits, repeat.spans + piece.spans, is_spelt=True))
+        else:
+            joined.append(piece)
+        repeat = None
+    return joined
+
+
+@dataclass
+class _Word:
+    """A token as text2num reads it. A joining word has no span."""
+
+    spelling: str
+    span: Span | None
+    follows_a_pause: bool = False
+
+    def text(self) -> str:
+        return self.spelling
+
+    def nt_separated(self, previous: "_Word") -> bool:
+        return self.follows_a_pause
+
+    def not_a_number_part(self) -> bool:
+        return False
+
+
+def _spelt_pieces(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
+    """Each word is read in the language that most of its neighbours share."""
+    votes = Counter(language for token in tokens for language in languages_of(token[0]))
+    ranked = sorted(LANGUAGES, key=lambda language: -votes[language])
+    pieces = []
+    for language, group in groupby(tokens, lambda token: min(languages_of(token[0]), key=ranked.index)):
+        words: list[_Word] = []
+        end = None
+        for token in group:
+            joint = end and _WITHIN_A_NUMBER.fullmatch(text, end, token.start())
+            if joint and (joiner := joint[0].strip(" -")):
+                words.append(_Word(joiner, None))
+            words.append(_Word(spelt(token[0], language), token.span(), follows_a_pause=not joint))
+            end = token.end()
+        for found in find_numbers(words, language, 0):
+            spans = [word.span for word in words[found.start : found.end] if word.span]
+            digits = re.sub(r"\D", "", found.text)
+            while len(spans) > 1 and digits.startswith("0"):  # text2num joins zeros to what follows them
+                pieces.append(Piece("0", (spans.pop(0),), is_spelt=True))
+                digits = digits[1:]
+            pieces.append(Piece(digits, tuple(spans), is_spelt=True))
     return pieces
-
-
-def is_card(number: str) -> bool:
-    return bool(_CARD.fullmatch(number[:16])) and len(number) <= 19 and passes_luhn(number)
-
-
-def parts_of_cards(runs: Iterable[Run]) -> Iterator[str]:
-    """Of cards that one speaker gave in groups, with other words or other turns between them."""
-    groups = [digits for run in runs if len(digits := run.digits) in (4, 5, 6, 8, 12)]
-    for first in range(len(groups)):
-        for parts in (groups[first : first + n] for n in (2, 3, 4)):
-            lengths = [len(part) for part in parts]
-            is_grouped = lengths == [4, 6, 5] or (sum(lengths) == 16 and not any(n % 4 for n in lengths))
-            if is_grouped and is_card("".join(parts)):
-                yield from parts
-
-
-def passes_luhn(number: str) -> bool:
-    doubled = (sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(number)))
-    return sum(doubled) % 10 == 0
-
-
-def is_iban(text: str) -> bool:
-    solid = text.replace(" ", "")
-    return 15 <= len(solid) <= 34 and int("".join(str(int(each, 36)) for each in solid[4:] + solid[:4])) % 97 == 1

@@ -1,0 +1,48 @@
+"""Text in the one form in which it is searched: lower-case ASCII, with a character for each character."""
+
+import unicodedata
+from string import ascii_lowercase
+
+HIDDEN_DIGIT, HIDDEN_LETTER = "∗", "▫"
+FOLDED_DIGIT, FOLDED_LETTER, OTHER_SCRIPT = "\x01", "\x02", "~"  # the two marks, and a letter that is not Latin
+_BY_CATEGORY = {"Sc": "$", "Pd": "-", "Pi": "'", "Pf": "'"}
+_ALL_BUT_LETTERS = {code: " " for code in range(128) if chr(code) not in ascii_lowercase}
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category, base = unicodedata.category(character), unicodedata.normalize("NFKD", character)[0].lower()
+        if (digit := unicodedata.digit(character, None)) is not None:
+            fold = str(digit)
+        elif base.isascii() and not base.isdigit():
+            fold = base
+        else:
+            fold = OTHER_SCRIPT if character.isalpha() else _BY_CATEGORY.get(category, " ")
+        self[code] = fold
+        return fold
+
+
+_SPECIAL = zip(
+    f"{HIDDEN_DIGIT}{HIDDEN_LETTER}ßøØæÆ、。،؟〇零一二三四五六七八九",
+    f"{FOLDED_DIGIT}{FOLDED_LETTER}sooaa,.,?00123456789",
+    strict=True,
+)
+_FOLDS = _Folds({ord(character): fold for character, fold in _SPECIAL})
+
+
+def folded(text: str) -> str:
+    """Digits of every script become 0 to 9, and letters lose their accents."""
+    return text.lower() if text.isascii() else text.translate(_FOLDS)
+
+
+def words_in(folded_text: str) -> list[str]:
+    return folded_text.translate(_ALL_BUT_LETTERS).split()
+
+
+def has_marks(text: str) -> bool:
+    return HIDDEN_DIGIT in text or HIDDEN_LETTER in text
+
+
+def hidden(text: str) -> str:
+    return "".join(HIDDEN_DIGIT if each.isdigit() else HIDDEN_LETTER if each.isalnum() else each for each in text)

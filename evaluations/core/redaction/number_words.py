@@ -1,0 +1,102 @@
+"""Which words are numbers, in which languages. The words themselves come from text2num."""
+
+import re
+from functools import lru_cache
+
+from text_to_num import alpha2digit
+
+LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "da")
+LONGEST_WORD = 60
+# Also ordinary words, here or in another language. They are digits only beside others, in a call of their language.
+EVERYDAY = frozenset(
+    [
+        "one",
+        "oh",
+        "o",
+        "nil",
+        "un",
+        "una",
+        "une",
+        "ein",
+        "een",
+        "um",
+        "uma",
+        "meia",
+        "en",
+        "et",
+        "to",
+        "ti",
+        "ni",
+        "fire",
+        "once",
+        "due",
+        "sei",
+        "elf",
+        "seize",
+        "sept",
+        "cent",
+        "cents",
+        "null",
+        "neuf",
+        "dos",
+        "tres",
+        "otto",
+        "mil",
+        "mille",
+    ]
+)
+REPEATS = {
+    **dict.fromkeys(["double", "doble", "doppel", "doppio", "duplo", "dubbel", "dobbelt"], 2),
+    **dict.fromkeys(["triple", "treble", "triplo", "dreifach"], 3),
+    "quadruple": 4,
+}
+JOINERS = frozenset(["and", "y", "et", "und", "e", "en", "og"])  # as in "cuarenta y dos"
+_COMMON_WORDS = {
+    "es": "cual gracias tarjeta favor clave codigo",
+    "fr": "votre merci vous quel",
+    "de": "ihre bitte danke ist",
+    "it": "grazie codice suo della",
+    "pt": "sua seu senha cartao codigo obrigado obrigada",
+    "nl": "uw wat mijn graag",
+    "da": "hvad dit din tak jeg",
+}
+_SIGNS = [(language, frozenset(words.split())) for language, words in _COMMON_WORDS.items()]
+_SAID_FOR = {"en": {"oh": "zero", "o": "zero", "nil": "zero", "naught": "zero"}, "pt": {"meia": "seis"}}
+_ACCENTS = {
+    "es": {"veintidos": "veintidós", "veintitres": "veintitrés", "veintiseis": "veintiséis"},
+    "fr": {"zero": "zéro"},
+    "de": {"fuenf": "fünf", "funf": "fünf", "zwoelf": "zwölf", "zwolf": "zwölf", "dreisig": "dreißig"},
+    "nl": {"tweeen": "tweeën", "drieen": "drieën"},
+}
+
+
+def spelt(word: str, language: str) -> str:
+    """A folded word, as text2num knows it."""
+    for plain, accented in _ACCENTS.get(language, {}).items():
+        word = word.replace(plain, accented)
+    return _SAID_FOR.get(language, {}).get(word, word)
+
+
+@lru_cache(maxsize=2**16)
+def languages_of(word: str) -> tuple[str, ...]:
+    """Those in which a folded word is a whole number."""
+    if len(word) > LONGEST_WORD:
+        return ()
+    return tuple(each for each in LANGUAGES if alpha2digit(spelt(word, each), each, 0).isdecimal())
+
+
+@lru_cache(maxsize=2**12)
+def is_ordinal(word: str) -> bool:
+    if len(word) > LONGEST_WORD or languages_of(word):
+        return False
+    return any(re.match(r"\d", alpha2digit(spelt(word, each), each, 0)) for each in LANGUAGES)
+
+
+def in_use(words: set[str]) -> frozenset[str]:
+    """The number words among a call's words. "To" is one only if the call shows other signs of being Danish."""
+    numbers = set(filter(languages_of, words))
+    languages = {"en", *(language for language, signs in _SIGNS if signs & words)}
+    for word in numbers - EVERYDAY:
+        if "en" not in languages_of(word):
+            languages.update(languages_of(word))
+    return frozenset(word for word in numbers if not languages.isdisjoint(languages_of(word)))
