@@ -59,7 +59,7 @@ SECRETS = [
     [">What is your PIN?", "I don't have it.", ">Then what is your order number?", "55123"],
     [">What is your PIN?", "«4821»", ">Thanks. And your room?", "412"],
     [">What is your PIN?", "«4821»", ">Thanks.", "I want a table for 4 people at 7:30 on March 15."],
-    [">¿El código de seguridad?", "«siete treinta» y «uno»", ">¿Perdón?", "«737»", ">¿Y su habitación?", "412"],
+    [">¿El código de seguridad?", "«siete treinta y uno»", ">¿Perdón?", "«737»", ">¿Y su habitación?", "412"],
     [">Quel est le cryptogramme ?", "«sept cent quatre-vingt-dix»", ">Quelle chambre ?", "La 412"],
     [">Wie lautet Ihre Geheimzahl?", "«achtundvierzig zwo funf»", ">Und Ihre Zimmernummer?", "412"],
     [">Mi dica il codice di sicurezza.", "«due sei otto»"],

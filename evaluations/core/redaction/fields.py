@@ -85,7 +85,7 @@ def _walk(value: Any, path: Path, kind: Kind, leaves: list[Leaf]) -> None:
                 leaves.append(((*path, key), part, its_kind))
             else:
                 _walk(part, (*path, key), its_kind, leaves)
-    elif fields := _text_fields(type(value)):
+    elif fields := _text_fields(value.__class__):
         for name, its_kind in fields:
             if part := getattr(value, name):
                 _walk(part, (*path, name), its_kind, leaves)

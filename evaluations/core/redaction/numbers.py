@@ -97,10 +97,10 @@ def _with_repeats(pieces: list[Piece]) -> list[Piece]:
 
 @dataclass
 class _Word:
-    """A token as text2num reads it. A joining word has no span."""
+    """A token as text2num reads it."""
 
     spelling: str
-    span: Span | None
+    span: Span
     follows_a_pause: bool = False
 
     def text(self) -> str:
@@ -120,15 +120,15 @@ def _spelt_pieces(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
     pieces = []
     for language, group in groupby(tokens, lambda token: min(languages_of(token[0]), key=ranked.index)):
         words: list[_Word] = []
-        end = None
+        end = 0
         for token in group:
-            joint = end and _WITHIN_A_NUMBER.fullmatch(text, end, token.start())
+            joint = _WITHIN_A_NUMBER.fullmatch(text, end, token.start()) if words else None
             if joint and (joiner := joint[0].strip(" -")):
-                words.append(_Word(joiner, None))
+                words.append(_Word(joiner, (joint.start() + 1, joint.end() - 1)))
             words.append(_Word(spelt(token[0], language), token.span(), follows_a_pause=not joint))
             end = token.end()
         for found in find_numbers(words, language, 0):
-            spans = [word.span for word in words[found.start : found.end] if word.span]
+            spans = [word.span for word in words[found.start : found.end]]
             digits = re.sub(r"\D", "", found.text)
             while len(spans) > 1 and digits.startswith("0"):  # text2num joins zeros to what follows them
                 pieces.append(Piece("0", (spans.pop(0),), is_spelt=True))

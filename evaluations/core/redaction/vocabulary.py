@@ -61,7 +61,8 @@ CUES = {
         *kortnummer* kortoplysninger"""
     ),
     Subject.CODE: Wording(
-        r"""cv[vcn] csc pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp (?:digits?|code|numbers?)_on_the_back
+        r"""cv[vcn] csc pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp
+            (?:digits?|code|numbers?)_on_the_back
             (?:security|one_time|verification|access|authentication|secret)_(?:code|number) back_of_(?:the|your|my)_card
             code_(?:that_)?(?:we|i|you)(?:_ve|_have)?(?:_just)?_(?:sent|texted) (?:three|four|six|[346])_digit_code
         codigo_(?:de_(?:seguridad|verificacion|acceso)|secreto) contrasena clave nip digitos_del_(?:reverso|dorso)
@@ -107,12 +108,15 @@ CUES = {
 # A card may follow these, but they are also said of one that is on file.
 PAYING = Wording(
     """cards? visa master_?card amex american_express pay paying
-    tarjeta pagar carte payer regler *karte (?:be)?zahlen carta pagare cartao *kaart creditcard betalen *kort(?:et)? betale"""
+    tarjeta pagar carte payer regler *karte (?:be)?zahlen carta pagare cartao *kaart
+    creditcard betalen *kort(?:et)? betale"""
 )
 # What a number that is no secret can be the number of.
 LABELS = Wording(
-    """orders? rooms? suite bookings? reservations? confirmation reference ref tracking ticket invoice flights? table seat
-        gate apartment apt unit floor extension ext zip post_?code postal address policy claim case member* customer
+    """orders? rooms? suite bookings? reservations? confirmation reference ref tracking ticket
+        invoice flights? table seat
+        gate apartment apt unit floor extension ext zip post_?code postal address
+        policy claim case member* customer
         account id serial model item sku loyalty gift_card certificate voucher amount total price balance year age
     pedido orden habitacion cuarto reserva referencia factura vuelo mesa direccion cliente importe seguimiento
     commande chambre facture vol adresse client montant dossier suivi
@@ -158,7 +162,8 @@ PROMPTS = Wording(
     perdon* disculp* repit* repet* otra_vez de_nuevo siguientes? resto siga continu* adelante digitos? correcto
         vencimiento caducidad
     desolee? encore suite suivants? chiffres? allez_y ensuite
-    entschuldig* wiederhol* noch_(?:ein)?mal nochmal* verstanden wie_bitte weiter* nachsten? ziffern? richtig ablauf* gultig*
+    entschuldig* wiederhol* noch_(?:ein)?mal nochmal* verstanden wie_bitte weiter* nachsten? ziffern?
+        richtig ablauf* gultig*
     scus* ripet* di_nuovo prossim* cifre avanti corretto scadenza
     desculp* novamente de_novo proxim* correto validade
     herhal* opnieuw nog_een(?:s|_keer) verstaan volgende verder cijfers? klopt verval*
