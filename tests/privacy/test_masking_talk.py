@@ -69,6 +69,9 @@ SECRETS = [
     [">¿Cuál es su clave?", "«uno uno dos»"],
     [">The security code?", "«731»", ">The bank has not accepted that one for some reason, I am afraid.", "«737»"],
     [ASK, f"«{A} {B} {C}» {D}", ">Thanks, that's paid.", "Great, and I am staying in 412, so can I leave late?"],
+    [">The CVV?", "«731»", ">I didn't get that. What was the code?", "«737»", ">Can you confirm it for me?", "«739»"],
+    [">Your PIN?", "«4821»", ">«4831», thanks. Is your address still 412 Oak Lane?", "Yes, 412"],
+    [f"«{A} {B} {C} 7040», sorry, «{A} {B} {C} {D}»"],
     [ASK, "The first four are «4716»", ">And the next four?", "«8309»"],
     [">What is your password?", "Sure.", "It's «tiger».", ">Thanks. Which city?", "Paris"],
     ["My password is «tiger», or my password is wrong."],
@@ -76,6 +79,7 @@ SECRETS = [
     ["de89 «3704 0044 0532 0130 00» is the one"],
 ]
 ORDINARY = [
+    [">It is at 3100 Oak Lane, 3 miles away.", "And its number?", ">That is 415-555-0132.", "Rating?", ">A 4.2."],
     [">What is your order number?", "4716 8309 2551 7040"],
     ["My order number is 4716 8309 2551 7040."],
     [">What is your phone number?", "415 555 0132", ">And the order?", "471683", ">And the room?", "412"],
@@ -91,6 +95,7 @@ PERSONAL = {
         [">What is your email?", "It's «kim lee at example dot co dot uk», thanks."],
         ["Send it to «k i m underscore lee seven at example dot com»"],
         ["Mi correo es «ana punto ruiz arroba ejemplo punto es»"],
+        ["That is all I need at this point in time."],
         ["Visit us at example.com, or be at 12 Main Street at 5.30."],
     ],
     "phones": [

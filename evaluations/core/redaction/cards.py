@@ -47,7 +47,8 @@ def hide_in(passage: Passage) -> None:
 
 
 def hide_card(passage: Passage, run: Run, end: int) -> None:
-    passage.hide_run(run, shown=range(end - SHOWN_OF_A_CARD, end))
+    is_corrected = len(passage.runs) > 1 and passage.has_a_correction  # so its end may not be the card's
+    passage.hide_run(run, shown=range(0) if is_corrected else range(end - SHOWN_OF_A_CARD, end))
     passage.add_card(run)
 
 
@@ -77,8 +78,11 @@ def shows_only_an_ending(passage: Passage, run: Run) -> bool:
 
 def could_be_a_card(passage: Passage, first: Run) -> bool:
     """By how it begins, for a number whose checksum a misheard digit or a correction may have spoilt."""
-    is_a_phone = passage.text.endswith("+", 0, first.start) or _PHONE_FIRST.match(passage.text, first.start)
-    return first.digits[0] in f"23456{FOLDED_DIGIT}" and not is_a_phone
+    return first.digits[0] in f"23456{FOLDED_DIGIT}" and not begins_like_a_phone(passage, first)
+
+
+def begins_like_a_phone(passage: Passage, run: Run) -> bool:
+    return passage.text.endswith("+", 0, run.start) or bool(_PHONE_FIRST.match(passage.text, run.start))
 
 
 def is_card(number: str) -> bool:

@@ -82,7 +82,7 @@ class Conversation:
         requested = [mention.subject for mention in mentions if mention.is_a_request]
         for topic in self._open:  # it may be read back in the very turn that moves on
             if topic.given and (topic.subject in SECRETS or not requested):
-                self._hide(turn, topic, is_an_answer=False)
+                self._hide(turn, topic, topics.before_other_numbers(turn), is_an_answer=False)
         self._hide_mentioned(turn, mentions)
         if requested:
             self._open = [self._new(subject, is_awaited=True) for subject in dict.fromkeys(requested)]
@@ -181,7 +181,7 @@ def _shortest_hidden(turn: Passage, topic: Topic, *, is_an_answer: bool) -> int:
     is_bare = turn.count_of_other_words <= MOST_WORDS_OF_A_BARE_ANSWER
     if not topic.is_named:
         return 2 if is_bare else cards.SHOWN_OF_A_CARD + 1
-    if is_an_answer and (topic.lacks_digits or turn.is_dictation or CORRECTIONS.are_in(turn.text)):
+    if is_an_answer and (topic.lacks_digits or turn.is_dictation or turn.has_a_correction):
         return 1
     if topic.given and (turn.is_dictation or PROMPTS.are_in(turn.text)):
         return 1

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -10,12 +10,12 @@ from evaluations.core.redaction import cards, topics
 from evaluations.core.redaction.folding import FOLDED_DIGIT, words_in
 from evaluations.core.redaction.numbers import Run
 from evaluations.core.redaction.passage import Passage
-from evaluations.core.redaction.vocabulary import CORRECTIONS
 
 SHORTEST_GROUP = 3  # in a turn that is mostly words
 MOST_WORDS_BETWEEN_PARTS = 8
 USUAL_LENGTHS = (15, 16)
-LONGEST_READ_BACK = 150  # characters
+LONGEST_READ_BACK = 30  # characters
+MOST_WORDS_OF_A_READ_BACK = 2
 _FIGURE = re.compile(f"[0-9{FOLDED_DIGIT}]")
 
 
@@ -29,11 +29,14 @@ class Part(NamedTuple):
     is_expected_otherwise: bool
 
 
-def hide_cards(turns: Sequence[Passage], speaker: str) -> list[str]:
-    """Returns the digits of each."""
-    if _most_digits([turn for turn in turns if turn.speaker == speaker]) < cards.SHORTEST_CARD:
+def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container[Passage]) -> list[str]:
+    """Returns the digits of each. An agent's sentences are full of prices and addresses, so few of its turns count."""
+    spoken = [turn for turn in turns if turn.speaker == speaker]
+    if speaker == "agent":
+        spoken = [turn for turn in spoken if len(turn.text) <= LONGEST_READ_BACK or turn in full_of_digits]
+    if not spoken or _most_digits(spoken) < cards.SHORTEST_CARD:
         return []
-    own = {turn: runs for turn in turns if turn.speaker == speaker and (runs := _groups(turn))}
+    own = {turn: runs for turn in spoken if (runs := _groups(turn))}
     if sum(len(run.digits) for runs in own.values() for run in runs) < cards.SHORTEST_CARD:
         return []
     parts = list(_parts(turns, own, speaker))
@@ -53,16 +56,20 @@ def hide_cards(turns: Sequence[Passage], speaker: str) -> list[str]:
 
 
 def _most_digits(turns: list[Passage]) -> int:
-    """A quick upper bound. An agent's long turns are full of prices and times, and hold no parts of a card."""
-    said = " ".join([turn.text for turn in turns if turn.speaker != "agent" or len(turn.text) <= LONGEST_READ_BACK])
-    spelt = filter(turns[0].number_words.__contains__, words_in(said)) if turns else ()
+    """A quick upper bound."""
+    said = " ".join([turn.text for turn in turns])
+    spelt = filter(turns[0].number_words.__contains__, words_in(said))
     return len(_FIGURE.findall(said)) + sum((len(word) + 1) // 2 for word in spelt)
 
 
 def _groups(turn: Passage) -> list[Run]:
-    if (turn.speaker == "agent" and len(turn.text) > LONGEST_READ_BACK) or not turn.runs:
+    if not turn.runs:
         return []
-    is_dictated = turn.is_dictation or (turn.speaker != "agent" and CORRECTIONS.are_in(turn.text))
+    if turn.speaker == "agent":
+        runs = (run for run in turn.loose_runs() if not cards.begins_like_a_phone(turn, run))
+        is_read_back = turn.count_of_other_words <= MOST_WORDS_OF_A_READ_BACK
+        return [run for run in runs if (is_read_back or len(run.digits) in USUAL_LENGTHS) and not turn.label_of(run)]
+    is_dictated = turn.is_dictation or turn.has_a_correction
     is_dictated = is_dictated or len(turn.runs) * 2 >= turn.count_of_other_words
     return [
         run
@@ -104,7 +111,7 @@ def _is_like_a_card(stretch: list[Part]) -> bool:
         return False
     if first.turn.speaker == "agent" and len(stretch) > len(turns):  # a list of flights or prices
         return False
-    if any(CORRECTIONS.are_in(turn.text) for turn in turns) and len(stretch) > 1:
+    if any(turn.has_a_correction for turn in turns) and len(stretch) > 1:
         return any(cards.could_be_a_card(part.turn, part.run) for part in stretch[:2])
     is_in_groups = max(len(piece.digits) for part in stretch for piece in part.run.pieces) <= 4
     is_likely = len(digits) in USUAL_LENGTHS or is_in_groups or FOLDED_DIGIT in digits

@@ -74,11 +74,13 @@ class Reading:
         turns = self._with_keys_pressed(said)
         has_figures = cards.may_be_in(self._said) or len(turns) > len(said)
         is_spelt = self._is_spelt(self._said_words)
+        full_of_digits = set()
         for turn in turns if has_figures or is_spelt else ():
             if (is_spelt and self._is_spelt(words_in(turn.text))) or (has_figures and cards.may_be_in(turn.text)):
                 cards.hide_in(turn)
+                full_of_digits.add(turn)
         for speaker in ("caller", "agent"):
-            self._given += dictation.hide_cards(turns, speaker)
+            self._given += dictation.hide_cards(turns, speaker, full_of_digits)
         is_paying = PAYING.are_in(self._said) or any(turn.cards for turn in turns)
         if is_paying or _has_cues(self._said, self._subjects):
             conversation = Conversation([each for each in self._subjects if CUES[each].are_in(self._said)])

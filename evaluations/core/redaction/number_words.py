@@ -45,6 +45,27 @@ EVERYDAY = frozenset(
         "mille",
     ]
 )
+# text2num reads these as numbers, by their stems.
+_NEVER_DIGITS = frozenset(
+    [
+        "ones",
+        "miles",
+        "cents",
+        "tens",
+        "hundreds",
+        "thousands",
+        "millions",
+        "second",
+        "seconds",
+        "non",
+        "quart",
+        "uns",
+        "unes",
+        "unos",
+        "unas",
+        "umas",
+    ]
+)
 REPEATS = {
     **dict.fromkeys(["double", "doble", "doppel", "doppio", "duplo", "dubbel", "dobbelt"], 2),
     **dict.fromkeys(["triple", "treble", "triplo", "dreifach"], 3),
@@ -80,7 +101,7 @@ def spelt(word: str, language: str) -> str:
 @lru_cache(maxsize=2**16)
 def languages_of(word: str) -> tuple[str, ...]:
     """Those in which a folded word is a whole number."""
-    if len(word) > LONGEST_WORD:
+    if len(word) > LONGEST_WORD or word in _NEVER_DIGITS:
         return ()
     return tuple(each for each in LANGUAGES if alpha2digit(spelt(word, each), each, 0).isdecimal())
 

@@ -16,6 +16,7 @@ from evaluations.core.redaction.folding import (
 )
 from evaluations.core.redaction.number_words import EVERYDAY
 from evaluations.core.redaction.numbers import Piece, Run, Span, runs_in, starting_in
+from evaluations.core.redaction.vocabulary import CORRECTIONS
 
 MOST_WORDS_AROUND_DICTATION = 5  # like "okay, the next ones are"
 _DETERMINERS = ("the ", "that ", "this ", "which ", "other ", "new ", "old ")
@@ -50,6 +51,10 @@ class Passage:
     @property
     def is_dictation(self) -> bool:
         return self.count_of_other_words <= MOST_WORDS_AROUND_DICTATION
+
+    @cached_property
+    def has_a_correction(self) -> bool:
+        return CORRECTIONS.are_in(self.text)
 
     @cached_property
     def runs(self) -> list[Run]:

@@ -28,7 +28,8 @@ _WRITTEN_ADDRESS = re.compile(rf"(?<!{_LOCAL}){_LOCAL}+(?:@|%40)[a-z0-9{OTHER_SC
 _AT = r"@|\b(?:at(?: sign)?|arroba|arobase|chiocciola|apenstaart(?:je)?|snabel[ -]?a|klammeraffe)\b"
 _NAME = r"(?:[a-z][ -]){0,30}[a-z0-9-]{1,63}"
 _SPOKEN_DOMAIN = re.compile(
-    rf"(?:{_AT}),? ?{_NAME}(?: [a-z]{{2,20}})??(?:(?:,? (?:{_DOTS}) |\.){_NAME}){{1,4}}(?<=[a-z])"
+    rf"(?:{_AT}),? ?(?!(?:this|that|some|any|what|one) ){_NAME}(?: [a-z]{{2,20}})??"
+    rf"(?:(?:,? (?:{_DOTS}) |\.){_NAME}){{1,4}}(?<=[a-z])"
 )
 _WORD = re.compile(rf"[a-z0-9{FOLDED_DIGIT}]+")
 
@@ -109,7 +110,7 @@ def hide_birth_dates(passage: Passage, span: Span, *, is_awaited: bool) -> list[
         is_named = CUES[Subject.BIRTH].are_in(before)
         is_of_another = LABELS.are_in(before[-40:]) and not is_named
         is_long_ago = bool(_YEAR_LONG_AGO.search(written))
-        is_whole = len(date) > 1 or is_long_ago or (written.isdigit() and len(written) >= 4)
+        is_whole = len(date) > 1 or is_long_ago or (written.isdigit() and len(written) >= 6)
         is_due = is_named or is_long_ago or (is_awaited and not given) or passage.is_dictation
         if is_due and not is_of_another and (is_whole or (is_awaited and passage.is_dictation)):
             passage.hide(word.span() for word in date)

@@ -7,7 +7,8 @@ from evaluations.core.redaction import cards
 from evaluations.core.redaction.passage import Passage
 
 SHORTEST, LONGEST = 3, 19
-SHORTEST_PART_OF_A_LONG_NUMBER = 4
+SHORTEST_PART_OF_A_CARD = 4
+LONGEST_CODE = 8
 SHORTEST_WORD = 4
 _WORD = re.compile(r"[a-z0-9]+")
 
@@ -34,7 +35,11 @@ class Repeats:
 
 
 def _parts(digits: str) -> Iterable[str]:
-    shortest = SHORTEST if len(digits) < cards.SHORTEST_CARD else SHORTEST_PART_OF_A_LONG_NUMBER
+    """A code or a card is read back in groups. A few digits of a telephone's or an account's number are chance."""
+    if len(digits) >= cards.SHORTEST_CARD:
+        shortest = SHORTEST_PART_OF_A_CARD
+    else:
+        shortest = SHORTEST if len(digits) <= LONGEST_CODE else LONGEST_CODE - 1
     for start in range(len(digits) - shortest + 1):
         for end in range(start + shortest, min(start + LONGEST, len(digits)) + 1):
             yield digits[start:end]

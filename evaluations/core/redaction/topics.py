@@ -14,6 +14,7 @@ from evaluations.core.redaction.vocabulary import (
     OTHER_QUESTIONS,
     PAYING,
     PROMPTS,
+    REFERS_BACK,
     REQUESTS,
     Subject,
 )
@@ -76,6 +77,12 @@ def asks_for_another_number(turn: Passage, subject: Subject | None) -> bool:
     return False
 
 
+def before_other_numbers(turn: Passage) -> Span:
+    """The part of a turn that can be a read-back: "737, thank you. Is your address still 12 Oak Lane?"."""
+    label = next(LABELS.spans(turn.text), None)
+    return 0, label[0] if label else len(turn.text)
+
+
 def answers_about_other_numbers(turns: Sequence[Passage], subject: Subject | None) -> Iterator[Passage]:
     is_asked = False
     for turn in turns:
@@ -98,4 +105,5 @@ def is_a_prompt(turn: Passage) -> bool:
     if not questions:
         return turn.count_of_other_words <= LONGEST_ACKNOWLEDGEMENT or PROMPTS.are_in(turn.text)
     is_bare = len(words_in(questions[-1])) <= LONGEST_BARE_QUESTION
-    return is_bare or PROMPTS.are_in(questions[-1]) or (turn.is_dictation and bool(turn.runs))
+    asks_again = PROMPTS.are_in(questions[-1]) or REFERS_BACK.are_in(questions[-1])
+    return is_bare or asks_again or (turn.is_dictation and bool(turn.runs))

@@ -157,7 +157,7 @@ CORRECTIONS = Wording(
 )
 # Asking for more of the same number, or for it again.
 PROMPTS = Wording(
-    """sorry pardon again repeat* catch hear* miss* more slow* next rest remaining continue go_(?:on|ahead) digits? then
+    """sorry pardon again repeat* catch hear* miss* more slow* next rest remaining continue go_(?:on|ahead) digits? louder
         right correct match* invalid incorrect declined didn_t wrong fail* try ready after expir* valid back listening
     perdon* disculp* repit* repet* otra_vez de_nuevo siguientes? resto siga continu* adelante digitos? correcto
         vencimiento caducidad
@@ -176,6 +176,11 @@ PASSWORDS = Wording(
 NO_PASSWORD = Wording(
     """yes yeah yep sure ok okay um uh hmm hello thanks what why please expired locked blocked lost forgotten required
     reset changed set gone it that si vale claro oui ja sim"""
+)
+# A question with one of these is still about what was just said, as in "Can you confirm that?".
+REFERS_BACK = Wording(
+    """that it those them code confirm eso lo codigo confirm* cela ca redire das ihn es_noch bestatigen codice conferm*
+    isso dat bevestig* det koden bekraft*"""
 )
 UNITS = Wording(
     r"""dollars? bucks pounds? euros? cents? pence usd eur gbp percent [ap]\.?m o_clock people persons? guests? adults?
