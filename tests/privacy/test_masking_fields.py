@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from django.core.exceptions import ValidationError
 
 from evaluations.core.call import Call
 from evaluations.core.redaction.redactor import Redactor
@@ -121,3 +122,8 @@ def test_each_tick_of_a_team_reaches_fields(tick, fields):
     masked = redactor_of(Team(**{tick: True}))(call).metadata
     assert (masked.pop("order_id"), masked.pop("day")) == ("4155550199", "2027-04-03")
     assert not re.search(r"\d|kim|April", json.dumps(masked, ensure_ascii=False))
+
+
+def test_a_tick_is_refused_while_masking_is_off():
+    with pytest.raises(ValidationError, match="Nothing is masked"):
+        Team(masks=False, masks_phones=True).clean()

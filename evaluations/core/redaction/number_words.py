@@ -8,64 +8,12 @@ from text_to_num import alpha2digit
 LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "da")
 LONGEST_WORD = 60
 # Also ordinary words, here or in another language. They are digits only beside others, in a call of their language.
-EVERYDAY = frozenset(
-    [
-        "one",
-        "oh",
-        "o",
-        "nil",
-        "un",
-        "una",
-        "une",
-        "ein",
-        "een",
-        "um",
-        "uma",
-        "meia",
-        "en",
-        "et",
-        "to",
-        "ti",
-        "ni",
-        "fire",
-        "once",
-        "due",
-        "sei",
-        "elf",
-        "seize",
-        "sept",
-        "cent",
-        "cents",
-        "null",
-        "neuf",
-        "dos",
-        "tres",
-        "otto",
-        "mil",
-        "mille",
-    ]
-)
+_EVERYDAY = """one oh o nil un una une ein een um uma meia en et to ti ni fire once due sei elf seize sept cent null
+    neuf dos tres otto mil mille"""
+EVERYDAY = frozenset(_EVERYDAY.split())
 # text2num reads these as numbers, by their stems.
-_NEVER_DIGITS = frozenset(
-    [
-        "ones",
-        "miles",
-        "cents",
-        "tens",
-        "hundreds",
-        "thousands",
-        "millions",
-        "second",
-        "seconds",
-        "non",
-        "quart",
-        "uns",
-        "unes",
-        "unos",
-        "unas",
-        "umas",
-    ]
-)
+_BY_STEM = "ones miles cents tens hundreds thousands millions second seconds non quart uns unes unos unas umas"
+_NEVER_DIGITS = frozenset(_BY_STEM.split())
 REPEATS = {
     **dict.fromkeys(["double", "doble", "doppel", "doppio", "duplo", "dubbel", "dobbelt"], 2),
     **dict.fromkeys(["triple", "treble", "triplo", "dreifach"], 3),

@@ -157,8 +157,9 @@ CORRECTIONS = Wording(
 )
 # Asking for more of the same number, or for it again.
 PROMPTS = Wording(
-    """sorry pardon again repeat* catch hear* miss* more slow* next rest remaining continue go_(?:on|ahead) digits? louder
-        right correct match* invalid incorrect declined didn_t wrong fail* try ready after expir* valid back listening
+    """sorry pardon again repeat* catch hear* miss* more slow* next rest remaining continue go_(?:on|ahead) digits?
+        louder right correct match* invalid incorrect declined didn_t wrong fail* try ready after expir* valid back
+        listening
     perdon* disculp* repit* repet* otra_vez de_nuevo siguientes? resto siga continu* adelante digitos? correcto
         vencimiento caducidad
     desolee? encore suite suivants? chiffres? allez_y ensuite
