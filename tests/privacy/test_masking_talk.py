@@ -103,6 +103,7 @@ PERSONAL = {
         [">What is your phone number?", "«four one five»", ">Yes?", "«555»", "«0132»", ">And your room?", "412"],
         ["Mi teléfono es «seis uno dos, treinta, cuarenta, cincuenta»"],
         [">What is your order number?", "4155550199"],
+        ["That makes 120 + 499 - 1250 in all."],
     ],
     "birth_dates": [
         [">What is your date of birth?", "«March third», «nineteen eighty-five»", ">When do you come?", "June 5th"],

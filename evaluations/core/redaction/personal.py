@@ -15,7 +15,7 @@ from evaluations.core.redaction.vocabulary import CUES, IS, LABELS, MONTHS, Subj
 REGIONS = ("US", "GB", "AU", "IN", "ES", "MX", "FR", "DE", "IT", "PT", "BR", "NL")
 SHORTEST_NATIONAL_NUMBER, LONGEST_NUMBER = 9, 15
 LONGEST_LOCAL_PART = 200  # characters, when it is spelt out
-_PLUS = re.compile(r"(?:\+|\b(?:plus|mas|piu|mais) )[ (]?$")
+_PLUS = re.compile(r"(?<![\d)] )(?<![\d)])(?:\+|\b(?:plus|mas|piu|mais) )[ (]?$")  # not that of a sum
 
 _DOTS = "dot|period|punto|point|punkt|ponto|punt|punktum|prik"
 _SIGN_WORDS = Wording(f"{_DOTS} underscore dash hyphen plus guion bajo tiret unterstrich bindestrich trattino streepje")
