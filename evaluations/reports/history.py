@@ -1,17 +1,15 @@
 """Finding stored calls."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from evaluations.models import Call, CallLabel, Reason
 from evaluations.reports.runs import FLUENT
+from evaluations.reports.transcript_search import saying
 from scenarios_app.models import Team
 
 RESULTS = {
@@ -31,11 +29,6 @@ ORDERS: dict[str, tuple[Any, ...]] = {
     "wait": (F("first_useful_answer_ms").desc(nulls_last=True), "-pk"),
 }
 MANY = 5000
-MATCHING = {
-    "sqlite": "SELECT rowid FROM transcript_search WHERE transcript_search MATCH %s",
-    "postgresql": "SELECT call_id FROM evaluations_transcript WHERE transcript_words(text) @@ "
-    "websearch_to_tsquery('simple', %s)",
-}
 
 
 @dataclass
@@ -96,7 +89,7 @@ class Search:
         if self.metadata:
             calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
         if self.q:
-            calls = _saying(calls, self.q)
+            calls = saying(calls, self.q)
         return calls.order_by(*ORDERS[self.order])
 
 
@@ -107,23 +100,5 @@ def _having(calls: QuerySet[Call], rows: QuerySet[Any]) -> QuerySet[Call]:
     return calls.filter(pk__in=rows.values("call"))
 
 
-def _saying(calls: QuerySet[Call], query: str) -> QuerySet[Call]:
-    """PostgreSQL takes any word to be common, and for a rare one would read every transcript in search of a page."""
-    matching = MATCHING[connection.vendor]
-    if connection.vendor == "postgresql":
-        words = _phrases(re.sub(r"[\W_]", " ", query))  # its index knows the words, but not their order
-        with connection.cursor() as cursor:
-            cursor.execute(f"WITH found AS MATERIALIZED ({matching}) SELECT * FROM found LIMIT {MANY}", [words])
-            if len(few := cursor.fetchall()) < MANY:
-                calls = calls.filter(pk__in=[call for (call,) in few])
-    return calls.filter(pk__in=RawSQL(matching, [_phrases(query)]))
-
-
 def midnight(day: date) -> datetime:
     return datetime.combine(day, time(), timezone.get_current_timezone())
-
-
-def _phrases(query: str) -> str:
-    """Every word, or every phrase in quotes, must occur. Quoting them all leaves no operator for either database."""
-    terms = (re.findall(r"[^\W_]+", quoted or word) for quoted, word in re.findall(r'"([^"]*)"|(\S+)', query))
-    return " ".join(f'"{" ".join(words)}"' for words in terms if words) or '""'
