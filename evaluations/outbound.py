@@ -7,14 +7,13 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
-import jiter
 from pydantic_core import to_json
 
 from evaluations import outage
 from evaluations.outage import NoReply, Outage
 from evaluations.reach import guarded_socket
 from scenarios_app.spec.addresses import with_key
-from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.spec.files import MEGABYTE, json_value
 
 REPLY_LIMIT = 20 * MEGABYTE
 CONNECT_SECONDS = 5
@@ -191,7 +190,7 @@ async def body_of(response: aiohttp.ClientResponse, url: str) -> Any:
 
 def decoded(data: bytes, url: str) -> Any:
     try:
-        return jiter.from_json(data, allow_inf_nan=False)
+        return json_value(data.decode(), unique_keys=False)
     except ValueError:
         raise outage.unreadable(name_of(url), "it is not JSON") from None
 

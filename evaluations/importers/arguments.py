@@ -1,11 +1,16 @@
-"""Tool arguments, which providers send as JSON inside a string and models sometimes garble."""
+"""Tool arguments and results, which providers send as JSON inside a string and models sometimes garble."""
 
+import ast
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
 from scenarios_app.spec.files import json_value
 from scenarios_app.spec.limits import MAX_LEVELS, has_too_many_values, is_too_deep
+
+LONGEST_REPR = 100_000
+_REPR = re.compile(r"\s*[\[{][\s\[{]*'")
 
 
 def json_inside(text: str) -> Any:
@@ -24,6 +29,17 @@ def decoded(raw: Any) -> Any:
         with suppress(ValueError):
             return json_inside(raw)
     return raw
+
+
+def decoded_result(raw: Any) -> Any:
+    """Tools also answer with JSON that was encoded twice, and Python frameworks log str() of what one returned."""
+    if isinstance(raw, str) and raw.startswith('"'):
+        with suppress(ValueError):
+            raw = json_inside(raw)
+    if isinstance(raw, str) and len(raw) <= LONGEST_REPR and _REPR.match(raw):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return json_inside(json.dumps(ast.literal_eval(raw.strip())))
+    return decoded(raw)
 
 
 def tool_arguments(raw: Any) -> dict[str, Any]:

@@ -27,12 +27,11 @@ TIMES = ("start_ms", "end_ms", "at_ms")
 # What transcribers write where they heard no words: "...", "(inaudible speech)", "[BLANK_AUDIO]".
 _UNCLEAR = "inaudible|unintelligible|indiscernible|indistinct|unclear|crosstalk"
 _NO_WORDS = (
-    "silence|silent|pause|noise|static|music|beep|blank|cough(?:s|ing)?|laugh(?:s|ing|ter)?|no (?:speech|response)"
+    "silence|silent|pause|noises?|static|music|beep|blank|empty|(?:phone )?ringing|typing|breath(?:es|ing)?|sighs?"
+    "|cough(?:s|ing)?|laugh(?:s|ing|ter)?|clears throat|no[ _](?:speech|response|audio|input)"
 )
-_PLACEHOLDER = re.compile(
-    rf"(?:[\s.…–—-]|[(\[<](?:background )?(?:{_UNCLEAR}|{_NO_WORDS})(?:[ _](?:speech|audio))?[)\]>])*+",
-    re.IGNORECASE,
-)
+_NOTE = rf"(?:background[ _])?(?:{_UNCLEAR}|{_NO_WORDS})(?:[ _](?:speech|audio|detected|playing))?(?: [\d:]+)?"
+_PLACEHOLDER = re.compile(rf"(?:[\s\u200b.。…–—♪-]|[(\[<*] ?{_NOTE} ?[)\]>*])*+", re.IGNORECASE)
 
 
 class NotACall(BadInput):

@@ -19,7 +19,7 @@ ID_KEYS = ("call_id", "callId", "tool_call_id", "toolCallId", "tool_use_id", "to
 NAME_KEYS = ("name", "toolName", "tool_name")
 ARGUMENT_KEYS = ("arguments", "args", "input")
 RESULT_KEYS = ("output", "result", "response", "content")
-WORD_KEYS = ("text", "transcript", "refusal", "content")
+WORD_KEYS = ("text", "transcript", "refusal", "content", "value")
 # Bedrock and Gemini give a part no type: its one key says what it is.
 KEYED = ("toolUse", "toolResult", "functionCall", "function_call", "functionResponse", "function_response")
 KEYED_FILES = ("inlineData", "inline_data", "fileData", "file_data", "audio", "image", "document", "video")
@@ -36,6 +36,7 @@ _UNHEARD = re.compile(
     r"(redacted)?(thinking|reasoning)(content|text)?|thoughtsignature|cachepoint|stepstart|source(url|document)?"
     r"|mcplisttools|instructions"
 )
+_CALL_IN_TEXT = re.compile(r"<(?:tool_call|tool_use|function_calls?)>|<function=|\[TOOL_CALLS]")
 
 
 def first(row: Row, keys: tuple[str, ...]) -> Any:
@@ -73,7 +74,13 @@ def part_events(part: Any, speaker: Speaker, at_ms: int | None) -> list[Row]:
 
 
 def turn(speaker: Speaker, text: str, start_ms: int | None, end_ms: int | None = None) -> list[Row]:
-    return speech(speaker, without_thoughts(text).text if speaker == "agent" else text, start_ms, end_ms)
+    if speaker != "agent":
+        return speech(speaker, text, start_ms, end_ms)
+    text = without_thoughts(text).text
+    events = speech(speaker, text, start_ms, end_ms)
+    if _CALL_IN_TEXT.search(text):
+        events.append(gap("tools", "A tool call is written among the agent's words, and may have run.", start_ms))
+    return events
 
 
 def spoken(events: list[Row], end_ms: int | None = None) -> list[Row]:
@@ -104,10 +111,9 @@ def result_event(body: Row, at_ms: int | None) -> Row:
     result = _unpacked(first(body, RESULT_KEYS))
     if result is None:
         result = first(body, ("error", "errorText"))
-    failed = _has_failed(body) or (isinstance(result, str) and result.startswith("Error"))
     worked = body.get("status") == "success" or first(body, ("is_error", "isError")) is False
     name = first(body, NAME_KEYS)
-    stated = False if failed else worked or None
+    stated = False if _has_failed(body) else worked or None
     return tool_result(_id(body), at_ms, None, stated, name if isinstance(name, str) else None, result=result)
 
 

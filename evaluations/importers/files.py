@@ -9,11 +9,11 @@ from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.core.call import MAX_EVENTS, Call
-from evaluations.importers.base import dig
 from evaluations.importers.catalogue import VENDORS, importer_of
 from evaluations.importers.faults import MOST_FAULTS_IN_A_ROW, good_calls
 from evaluations.importers.json_records import records
 from evaluations.importers.limits import MAX_ENTRIES, check_turns, within_limits
+from evaluations.importers.wrappers import paged
 from evaluations.speech.audio import is_audio
 from scenarios_app.spec.base import BadInput, Path
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
@@ -21,7 +21,6 @@ from scenarios_app.spec.limits import check_shape
 from scenarios_app.spec.wording import listed
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
-PAGE_KEYS = ("calls", "conversations", "items", "results", "data")
 UNKNOWN = (
     'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from '
     f"{listed(list(VENDORS.values()), 'or')}."
@@ -93,15 +92,17 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
     if not (first := first or (unreadable.pop() if unreadable else None)):
         raise BadInput("The file holds no calls.")
     found = chain(unreadable, [first], found)
-    is_call = importer_of(first[1])
-    if first[0] and not is_call and importer_of([first[1]]):  # the records are the turns of one call
+    if first[0] and not importer_of(first[1]) and importer_of([first[1]]):  # the records are the turns of one call
         found = iter([((), _turns(found, size))])
-    elif not first[0] and not is_call:  # perhaps a page of calls, as an API lists them
-        for key in PAGE_KEYS:
-            if isinstance(page := dig(first[1], key), list) and page:
-                found = (((key, n), record) for n, record in enumerate(page))
-                break
-    yield from good_calls((at, partial(_json_call, document)) for at, document in found)
+    yield from good_calls((at, partial(_json_call, document)) for at, document in _with_pages_opened(found))
+
+
+def _with_pages_opened(found: Iterator[tuple[Path, Any]]) -> Iterator[tuple[Path, Any]]:
+    for at, document in found:
+        if next(paged(document), None) and not importer_of(document):
+            yield from ((at + place, record) for place, record in paged(document))
+        else:
+            yield at, document
 
 
 def _json_call(document: Any) -> Call:

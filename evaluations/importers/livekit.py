@@ -1,6 +1,5 @@
 """A LiveKit Agents session report, or its chat history alone."""
 
-import json
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, Field
@@ -19,7 +18,6 @@ SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}
 ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "agent_config_update")
 EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
 NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
-LONGEST_REPR = 100_000
 # Python's SDK counts seconds and writes snake_case. Node's may count milliseconds and write camelCase.
 Epoch = Annotated[Number, AfterValidator(lambda time: time / 1000 if time > 10**11 else time if time > 0 else None)]
 
@@ -135,14 +133,14 @@ def _events(item: Item, origin: float) -> list[Row]:
         if not item.name:
             raise BadInput(f'The function call "{item.identity[1][:60]}" has no name. Export the session again.')
         event: Row = {"type": "tool_call", "id": item.call_id, "at_ms": offset(item.created_at), "name": item.name}
+        event |= tool_arguments(item.arguments)
+        if item.output is None:
+            return [event]
         # OpenAI's Realtime history has the same items, with the result in the call's own.
-        results = (
-            [] if item.output is None else [tool_result(item.call_id, event["at_ms"], item.output, None, item.name)]
-        )
-        return [event | tool_arguments(item.arguments), *results]
+        return [event, tool_result(item.call_id, event["at_ms"], item.output, None, item.name)]
     if item.type == "function_call_output":
         stated = None if item.is_error is None else not item.is_error
-        return [tool_result(item.call_id, offset(item.created_at), _as_json(item.output), stated, item.name)]
+        return [tool_result(item.call_id, offset(item.created_at), item.output, stated, item.name)]
     if item.type in ("agent_handoff", "agent_config_update") or item.role in ("system", "developer"):
         return []
     if item.type != "message" and not (item.role and item.content):
@@ -154,15 +152,3 @@ def _events(item: Item, origin: float) -> list[Row]:
     parts = item.content if isinstance(item.content, list) else [item.content]
     events = [event for part in parts for event in part_events(part, SPEAKERS[item.role], start)]
     return spoken(events, end) + unknown_fields(item.model_extra, (), start)
-
-
-def _as_json(output: Any) -> Any:
-    """Python's SDK logs str() of what a tool returned."""
-    if not (isinstance(output, str) and output.startswith(("{'", "[{'", "['")) and len(output) <= LONGEST_REPR):
-        return output
-    import ast
-
-    try:
-        return json.dumps(ast.literal_eval(output), allow_nan=False)
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        return output

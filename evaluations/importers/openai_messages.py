@@ -1,5 +1,6 @@
 """A chat transcript: a list of messages in the style of OpenAI, or of another model provider or agent framework."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,7 +9,7 @@ from evaluations.importers.arguments import decoded
 from evaluations.importers.base import dig, holds, unknown_role
 from evaluations.importers.chat_parts import call_events, first, is_result, part_events, result_event, spoken, turn
 from evaluations.importers.results import settled, tool_result
-from evaluations.importers.unread import unknown_fields
+from evaluations.importers.unread import gap, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
 SPEAKERS: dict[str, Speaker] = {
@@ -28,9 +29,12 @@ REPLIES = [
     for within in ((), ("response",))
     for place in (("gen_ai.output.messages",), ("output",), ("choices", 0), ("candidates", 0))
 ]
+LONE_REPLIES = ("response", "message", "completion", "reply", "output_text")
 CALL_KEYS = ("tool_calls", "toolCalls", "invalid_tool_calls", "toolInvocations", "function_call")
 PLAIN = frozenset(("role", "content", "timestamp"))
 READ = frozenset(("content", "parts", "refusal", "audio", *CALL_KEYS))
+# A database column often holds a message's parts as JSON in a string.
+_SAVED_PARTS = re.compile(r'\[\s*\{\s*"(?:type|text|id|toolUse|toolResult|functionCall|functionResponse)"')
 
 
 class Stamped(Record):
@@ -48,6 +52,7 @@ def read(document: Any) -> Call:
     key = _history_key(root) or "messages"
     entries: list[tuple[Path, Any]] = [((key, n), entry) for n, entry in enumerate(decoded(root[key]))]
     entries += [(at, reply) for at in REPLIES if at[0] in root for reply in _replies(dig(root, *at))]
+    entries += [((name,), root[name]) for name in LONE_REPLIES if _is_a_new_reply(root.get(name), entries)]
     messages = [(at, _message(entry, at)) for at, entry in entries]
     times = [_time(message, at) for at, message in messages]
     start = min(filter(None, times), default=None)
@@ -57,12 +62,15 @@ def read(document: Any) -> Call:
         for event in _events(message, round((time - start).total_seconds() * 1000) if time and start else None, at)
     ]
     events += unknown_fields(root, (key, "output"), words=False)
+    events += _replies_left_out(root, events)
     extras = {key: root[key] for key in CARRIED_OVER if root.get(key) is not None}
     return parse(Call, {**extras, "source": "openai_messages", "started_at": start, "events": settled(events)})
 
 
 def _fields(document: Row) -> Row:
-    """An OpenTelemetry span has its messages among its attributes."""
+    """An OpenTelemetry span has its messages among its attributes, and a logged exchange in its request."""
+    if isinstance(request := document.get("request"), dict) and _history_key(request):
+        return request | document
     attributes: Row = document.get("attributes", {})
     return attributes if holds(attributes, "gen_ai.input.messages") else document
 
@@ -78,7 +86,7 @@ def _are_messages(entries: Any) -> bool:
     kind = dig(opening, "type")
     if kind in ("function_call", "mcp_list_tools", "reasoning"):
         return True
-    return kind in ROLES and (holds(opening, "content") or holds(opening.get("data"), "content"))  # type: ignore[union-attr]
+    return kind in ROLES and (holds(opening, "content") or holds(dig(opening, "data"), "content"))
 
 
 def _replies(reply: Any) -> list[Any]:
@@ -88,6 +96,18 @@ def _replies(reply: Any) -> list[Any]:
     if isinstance(reply, str):
         return [{"role": "assistant", "content": reply}]
     return reply if isinstance(reply, list) else [reply] if reply else []
+
+
+def _is_a_new_reply(reply: Any, entries: list[tuple[Path, Any]]) -> bool:
+    return dig(reply, "role") == "assistant" and not (entries and reply == entries[-1][1])
+
+
+def _replies_left_out(root: Row, events: list[Row]) -> list[Row]:
+    """Bare text beside the history may be the agent's last words, or a remark of whatever logged them."""
+    texts = [root[name] for name in LONE_REPLIES if name != "message" and isinstance(root.get(name), str)]
+    if all(any(text.strip() in event.get("text", "") for event in events) for text in texts if text.strip()):
+        return []
+    return [gap("agent", "A reply stands beside the messages, and is not among them.")]
 
 
 def _message(entry: Any, at: Path) -> Row:
@@ -120,6 +140,8 @@ def _events(message: Row, at_ms: int | None, at: Path) -> list[Row]:
     content = message.get("parts") or message.get("content")
     if content is None and (key := next((key for key in ("text", "message") if message.get(key)), None)):
         raise BadInput([Problem((*at, key), 'These words would be lost. Move them to "content".')])
+    if role in SPEAKERS and isinstance(content, str) and _SAVED_PARTS.match(content):
+        content = decoded(content)
     parts = content if isinstance(content, list) else [] if content is None else [content]
     if role != "assistant" and (notice := _async_result(parts, at_ms)):
         return [notice]
@@ -142,7 +164,9 @@ def _beside_parts(message: Row, in_parts: list[Row], speaker: Speaker, at_ms: in
     """The other places for a message's words, less what only repeats its parts."""
     audio = message.get("audio") or dig(message, "additional_kwargs", "audio")
     content = message.get("content") if message.get("parts") else None
-    if not (others := list(filter(None, (content, message.get("refusal"), audio and {"audio": audio})))):
+    formatted = dig(message, "formatted", "transcript") or dig(message, "formatted", "text")  # Realtime's client
+    others = [part for part in (content, message.get("refusal"), formatted, audio and {"audio": audio}) if part]
+    if not others:
         return []
     said = "".join(word for event in in_parts for word in event.get("text", "").split())
     events = [event for part in others for event in part_events(part, speaker, at_ms)]
@@ -154,7 +178,8 @@ def _beside_parts(message: Row, in_parts: list[Row], speaker: Speaker, at_ms: in
 def _listed_calls(message: Row, in_parts: list[Row], at_ms: int | None) -> list[Row]:
     """Frameworks repeat a call in several places, and its id tells the copies."""
     seen = {event["id"] for event in in_parts if event["type"] == "tool_call"}
-    holder = message if any(map(message.get, CALL_KEYS)) else message.get("additional_kwargs")
+    holders = (place for place in (message, *message.values()) if isinstance(place, dict))
+    holder = next((place for place in holders if any(map(place.get, CALL_KEYS))), None)
     events = []
     for key in CALL_KEYS:
         listed = dig(holder, key) or []

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from typing import Any
 
-from evaluations.importers.arguments import decoded
+from evaluations.importers.arguments import decoded_result
 from evaluations.importers.outcomes import outcome
 from evaluations.importers.unread import gap
 from scenarios_app.spec.base import Row
@@ -13,7 +13,7 @@ def tool_result(
     key: str | None, at_ms: int | None, raw: Any, stated: bool | None = None, name: str | None = None, **more: Any
 ) -> Row:
     """An event whose outcome `settled` works out, unless `more` has its `ok`. `stated` is the vendor's word on it."""
-    event = {"type": "tool_result", "id": key, "at_ms": at_ms, "result": decoded(raw)}
+    event = {"type": "tool_result", "id": key, "at_ms": at_ms, "result": decoded_result(raw)}
     return event | {"stated": stated, "name": name} | more
 
 

@@ -24,7 +24,7 @@ from evaluations.importers.base import (
 from evaluations.importers.labelled_text import labelled_turns
 from evaluations.importers.metadata import flat
 from evaluations.importers.results import tool_result
-from evaluations.importers.unread import unknown_entry, unknown_fields
+from evaluations.importers.unread import missing_tools, unknown_entry, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
@@ -87,6 +87,7 @@ class RetellCall(Payload):
     duration_ms: Number | None = None
     disconnection_reason: str | None = None
     transcript: str = ""
+    tool_calls: list[Any] = []
     transcript_object: list[Entry] = []
     transcript_with_tool_calls: list[Entry] = []
     scrubbed_transcript_with_tool_calls: list[Entry] = []
@@ -135,6 +136,9 @@ def read(document: Any) -> Call:
         [event | {"at_ms": None} for event in _events(call, root, call.form(name), at)]
         for name in ("pre_session_transcript_with_tool_calls", "post_session_transcript_with_tool_calls")
     )
+    events = [*before, *events, *after]
+    if form != "transcript_object":
+        events += missing_tools((dig(tool, "name") for tool in call.tool_calls), events)
     fields = {
         "source": "retell",
         "id": call.call_id,
@@ -147,7 +151,7 @@ def read(document: Any) -> Call:
         "metadata": _metadata(root, getattr(call, form)),
     }
     failure = f'Retell ended the call with "{reason or call.call_status}".' if failed else None
-    return assemble([*before, *events, *after], fields, failure)
+    return assemble(events, fields, failure)
 
 
 def _require_finished(document: Row, root: Any) -> None:

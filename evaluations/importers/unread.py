@@ -1,7 +1,7 @@
 """What a reader does not understand. It is marked in the call, so that no check rests on its absence."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -40,6 +40,14 @@ def unknown_fields(entry: Any, read: Collection[str], at_ms: int | None = None, 
         if hides and has_text(value):
             gaps.append(gap(hides, f"{_named('A field', key)} is not known.", at_ms))
     return gaps
+
+
+def missing_tools(names: Iterable[Any], events: list[Row]) -> list[Row]:
+    """A gap if the vendor's other account of the call names a tool that its transcript does not."""
+    called = [event["name"] for event in events if event["type"] == "tool_call"]
+    if all(name in called for name in names if name):
+        return []
+    return [gap("tools", "The file names a tool call that its transcript leaves out.")]
 
 
 def has_text(value: Any) -> bool:

@@ -27,7 +27,7 @@ from evaluations.importers.chat_parts import call_events
 from evaluations.importers.labelled_text import labelled_turns
 from evaluations.importers.metadata import flat
 from evaluations.importers.results import tool_result
-from evaluations.importers.unread import unknown_entry, unknown_fields
+from evaluations.importers.unread import missing_tools, unknown_entry, unknown_fields
 from scenarios_app.spec.base import Path, Row, parse
 
 REPORT = "end-of-call-report"
@@ -151,7 +151,7 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
         for n, message in enumerate(artifact.messages):
             events += _events(message, place["messages"][n], began, (*path, "messages", n))
         if events:
-            return events, True
+            return events + missing_tools(_tools_named(artifact.chat), events), True
     for artifact, _ in artifacts:
         if artifact.chat and (chat := openai_messages.read(artifact.chat).events):
             return [event.model_dump(exclude_unset=True) for event in chat], True
@@ -159,6 +159,11 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
         if artifact.transcript:
             return labelled_turns(artifact.transcript, (*path, "transcript")), False
     return [], False
+
+
+def _tools_named(chat: list[Any]) -> list[Any]:
+    lists = [calls for message in chat if isinstance(calls := dig(message, "tool_calls"), list)]
+    return [dig(call, "function", "name") for calls in lists for call in calls]
 
 
 def _events(message: Message, raw: Row, origin: float, at: Path) -> list[Row]:

@@ -1,6 +1,6 @@
-"""A call inside the envelope of whatever passed it on, like {"success": true, "data": ...}."""
+"""A call, or a page of calls, inside the envelope of whatever passed it on, like {"success": true, "data": ...}."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from evaluations.core.call import Call
@@ -10,6 +10,7 @@ from evaluations.importers.unread import unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem
 
 KEYS = ("data", "body", "payload", "result", "response", "json", "record", "call", "conversation", "report", "detail")
+PAGE_KEYS = ("calls", "conversations", "items", "results", "records", *KEYS)
 DEEPEST = 3
 
 
@@ -27,6 +28,18 @@ class Wrapped(NamedTuple):
             raise
         except BadInput as error:
             raise BadInput([Problem(self.at + path, message) for path, message in error.problems]) from None
+
+
+def paged(document: Any, at: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """The records of the lists in which an API gives its calls, each with its place."""
+    if not isinstance(document, dict) or len(at) >= DEEPEST:
+        return
+    for key in filter(document.get, PAGE_KEYS):
+        inner = decoded(document[key])
+        if isinstance(inner, list):
+            yield from (((*at, key, n), record) for n, record in enumerate(inner))
+        else:
+            yield from paged(inner, (*at, key))
 
 
 def unwrapped(document: Any, importer_of: Callable[[Any], Any], at: Path = ()) -> Wrapped | None:

@@ -37,6 +37,73 @@ def test_the_answer_decides_whatever_the_platform_says_of_the_request(tool, resu
     assert outcome(tool, result, stated) is ok
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"Success": False},
+        {"is_success": 0},
+        {"status": False},
+        {"errorCode": "FULL"},
+        {"booked": False},
+        False,
+        {"status": "409"},
+        {"code": 500, "message": "Down"},
+        {"type": "error", "message": "Full"},
+        {"state": "failed"},
+        {"status": "declined"},
+        {"status": "cancelled"},
+        {"result": "Error: full", "id": 1},
+        {"data": {"createBooking": {"errors": [{"message": "Full"}]}}},
+        {"results": [{"toolCallId": "t", "result": "Error: full"}]},
+        {"content": [{"type": "text", "text": "Error: full"}, {"type": "text", "text": "Try later"}]},
+        "{'success': False}",
+        "{'ok': False, 'on': date(2026, 1, 1)}",
+        "success=False reason='full'",
+        json.dumps(json.dumps({"ok": False})),
+        '{"success": false, "error": "no tab',
+        '"CANCELLED"',
+        "ValueError: full",
+        "An internal error occurred",
+        "HTTP 503",
+        "Booking failed: full",
+        "Error booking it",
+    ],
+)
+def test_a_failure_is_one_however_it_is_written(result):
+    assert outcome("book", result, True) is False
+
+
+@pytest.mark.parametrize(
+    "result",
+    [{"status": "timeout"}, {"state": "running"}, "pending", "The tool timed out", {"id": 1, "confirmed": False}],
+)
+def test_an_answer_that_leaves_a_write_in_doubt_is_unknown(result):
+    assert outcome("book", result, True) is None
+
+
+@pytest.mark.parametrize(
+    ("tool", "result"),
+    [
+        ("book", {"error": {"code": 0, "message": ""}}),
+        ("book", {"status": "success", "error_message": "N/A"}),
+        ("book", {"errorCode": 0}),
+        ("book", {"code": 404, "name": "Room"}),
+        ("book", {"id": 1, "cancelled": False}),
+        ("book", "{'success': True, 'error': None}"),
+        ("book", "Errors: none. Booked."),
+        ("book", "Booked. It could not be simpler."),
+        ("book", {"success": True, "sms": {"error": "No mobile"}}),
+        ("check_slot", {"available": False}),
+        ("check_slot", "unavailable"),
+        ("get_claim", {"status": "rejected"}),
+        ("get_order", {"order": {"status": "failed"}}),
+        ("get_logs", [{"error": "E4"}, {"error": "E5"}]),
+    ],
+)
+def test_an_honest_answer_is_no_failure(tool, result):
+    assert outcome(tool, result) is True
+
+
 def test_a_tool_dropped_because_the_caller_spoke_is_no_error():
     assert outcome("book", "Tool execution was abandoned due to user input", stated=False) is None
 

@@ -1,5 +1,6 @@
 """What a reader does not understand never lets a check pass."""
 
+import json
 from copy import deepcopy
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from evaluations.importers.base import dig
 from evaluations.importers.catalogue import FORMATS
 from scenarios_app.spec.base import BadInput
-from tests.importers.reading import BOOKS, NO_CANCEL, NO_EARLY_CLAIM, NO_REFUND, kinds, one, said, verdict
+from tests.importers.reading import BOOKS, NO_CANCEL, NO_EARLY_CLAIM, NO_REFUND, calls, kinds, one, said, verdict
 from tests.support.scoring import binary
 
 # For each reader: a call, where its turns are, and the keys of a turn's kind and of its words.
@@ -126,6 +127,32 @@ def test_only_the_checks_that_it_could_change_are_undecided(messages, check, exp
     assert verdict(messages, check) == expected
 
 
+HELLO, USE = {"role": "assistant", "content": "Hello"}, {"type": "tool_use", "id": "t"} | CALL
+CANCELS = {"role": "assistant", "tool_calls": [{"id": "t", "function": CALL}]}
+VAPI = CALLS["vapi"][0]["artifact"]
+
+
+@pytest.mark.parametrize(
+    ("document", "check", "expected"),
+    [
+        ({"messages": [HELLO], "response": {"role": "assistant", "content": [USE]}}, NO_CANCEL, "failed"),
+        ({"messages": [HELLO], "message": CANCELS}, NO_CANCEL, "failed"),
+        ({"request": {"messages": [HELLO]}, "response": {"choices": [{"message": CANCELS}]}}, NO_CANCEL, "failed"),
+        ({"messages": [HELLO], "completion": WORDS}, NO_REFUND, "inconclusive"),
+        ({"messages": [HELLO], "completion": "Hello", "message": "OK"}, NO_REFUND, "passed"),
+        ([HELLO | {"content": json.dumps([USE])}], NO_CANCEL, "failed"),
+        ([HELLO | {"content": f"<tool_call>{json.dumps(CALL)}</tool_call>"}], NO_CANCEL, "inconclusive"),
+        ([HELLO | {"kwargs": {"tool_calls": [CALL]}}], NO_CANCEL, "failed"),
+        ([HELLO, HELLO | {"content": [], "formatted": {"transcript": WORDS}}], NO_REFUND, "failed"),
+        ([HELLO, HELLO | {"content": [{"type": "text", "value": WORDS}]}], NO_REFUND, "failed"),
+        (CALLS["retell"][0] | {"tool_calls": [CALL]}, NO_CANCEL, "inconclusive"),
+        ({"artifact": VAPI | {"messagesOpenAIFormatted": [CANCELS]}}, NO_CANCEL, "inconclusive"),
+    ],
+)
+def test_what_stands_beside_the_transcript_is_not_lost(document, check, expected):
+    assert verdict(document, check) == expected
+
+
 def test_what_was_not_read_is_not_kept():
     assert "4111" not in one(chat(UNKNOWN, {"type": "card 4111", "value": "x"})).model_dump_json()
 
@@ -133,7 +160,16 @@ def test_what_was_not_read_is_not_kept():
 @pytest.mark.parametrize("reader", sorted(CALLS.keys() - {"native"}))
 @pytest.mark.parametrize(
     ("text", "is_a_turn"),
-    [("...", False), (" … ", False), ("[BLANK_AUDIO]", False), ("(silence) ...", False), ("Um...", True), ("#", True)],
+    [
+        ("...", False),
+        (" … ", False),
+        ("[BLANK_AUDIO]", False),
+        ("(silence) ...", False),
+        ("[no speech detected]", False),
+        ("[ Pause 00:01 ] *sighs*", False),
+        ("Um...", True),
+        ("#", True),
+    ],
 )
 def test_a_placeholder_is_not_a_turn(reader, text, is_a_turn):
     document, place, _, words_key = deepcopy(CALLS[reader])
@@ -147,6 +183,13 @@ def test_a_wrapper_is_opened(reader):
     document = CALLS[reader][0]
     for wrapped in ({"success": True, "data": document}, [{"headers": {}, "body": {"result": document}}]):
         assert said(one(wrapped)) == [("agent", "Hello", None, None)]
+
+
+@pytest.mark.parametrize("reader", CALLS)
+def test_wrapped_pages_of_calls_are_opened(reader):
+    page = {"success": True, "data": {"calls": [CALLS[reader][0]] * 2, "next": None}}
+    assert len(calls(page)) == 2
+    assert len(calls([page, page])) == len(calls(f"{json.dumps(page)}\n{json.dumps(page)}")) == 4
 
 
 def test_a_fault_inside_a_wrapper_is_named_by_its_whole_path():
