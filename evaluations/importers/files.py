@@ -86,13 +86,16 @@ def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) ->
 
 
 def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
-    unreadable = list[tuple[Path, Any]]()
-    while (first := next(found, None)) and isinstance(first[1], BadInput) and len(unreadable) < MOST_FAULTS_IN_A_ROW:
-        unreadable.append(first)
-    if not (first := first or (unreadable.pop() if unreadable else None)):
+    opening = []  # up to the first record that can be read, which shows what the others are
+    for record in islice(found, MOST_FAULTS_IN_A_ROW):
+        opening.append(record)
+        if not isinstance(record[1], BadInput):
+            break
+    if not opening:
         raise BadInput("The file holds no calls.")
-    found = chain(unreadable, [first], found)
-    if first[0] and not importer_of(first[1]) and importer_of([first[1]]):  # the records are the turns of one call
+    place, first = opening[-1]
+    found = chain(opening, found)
+    if place and not importer_of(first) and importer_of([first]):  # the records are the turns of one call
         found = iter([((), _turns(found, size))])
     yield from good_calls((at, partial(_json_call, document)) for at, document in _with_pages_opened(found))
 

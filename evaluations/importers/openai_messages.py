@@ -99,7 +99,9 @@ def _replies(reply: Any) -> list[Any]:
 
 
 def _is_a_new_reply(reply: Any, entries: list[tuple[Path, Any]]) -> bool:
-    return dig(reply, "role") == "assistant" and not (entries and reply == entries[-1][1])
+    if not isinstance(reply, dict) or reply.get("role") != "assistant":
+        return False
+    return not entries or reply != entries[-1][1]
 
 
 def _replies_left_out(root: Row, events: list[Row]) -> list[Row]:

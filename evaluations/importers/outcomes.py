@@ -76,8 +76,8 @@ def _layers(tool: str, result: Any, depth: int) -> Iterator[Row | str]:
         fields = {_word(key): value for key, value in result.items()}
         yield fields
         wrapped = _wrapped_by(tool, fields)
-    elif isinstance(result, list) and result and (len(result) == 1 or not only_reads(tool)):
-        wrapped = result[:1]  # from a tool that reads, a longer list is records
+    elif isinstance(result, list) and (len(result) == 1 or action_of(tool)):
+        wrapped = result  # from a tool that does not write, a longer list is records
     for inner in wrapped if depth else ():
         yield from _layers(tool, inner, depth - 1)
 
@@ -89,13 +89,12 @@ def _wrapped_by(tool: str, fields: Row) -> list[Any]:
         (key,) = keys
         if key in REMARK_KEYS or isinstance(fields[key], dict | list):
             return [fields[key]]
-    inner = {key: decoded_result(fields[key]) for key in ENVELOPES if key in fields}
-    is_data = len(keys) > 1
-    return [
-        value
-        for key, value in inner.items()
-        if isinstance(value, dict | list) or not is_data or (key == "result" and not only_reads(tool))
-    ]
+    wrapped = []
+    for key in keys.intersection(ENVELOPES):
+        inner = decoded_result(fields[key])
+        if isinstance(inner, dict | list) or len(keys) == 1 or (key == "result" and not only_reads(tool)):
+            wrapped.append(inner)
+    return wrapped
 
 
 def _of_text(tool: str, text: str, stated: bool | None) -> bool | None:
@@ -139,7 +138,7 @@ def _hints_at_a_refusal(tool: str, fields: Row, statuses: set[str]) -> bool:
     return (
         not statuses.isdisjoint((*FAILED, *REFUSED))
         or (action_of(tool) == "create" and not statuses.isdisjoint(CANCELLED))
-        or any(_names_an_error(fields.get(key)) for key in TROUBLE_KEYS)
+        or any(_names_an_error(fields[key]) for key in TROUBLE_KEYS if key in fields)
         or any(fields.get(key) is False for key in _done_keys(tool))
     )
 

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from evaluations.core.call import Call
-from evaluations.importers.base import assemble, left_out
+from evaluations.importers.base import assemble
 from evaluations.importers.limits import within_limits
 from evaluations.importers.sheet_times import Column, Time, Times, holds_a_date, offsets, read_date, read_time
-from evaluations.importers.speakers import NOT_SPEAKERS, Turn, folded, named_agents, obvious_role, spoken_events
+from evaluations.importers.speakers import Turn, left_out_turns, named_agents, obvious_role, spoken_events
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.cells import Habits, text_of
 from scenarios_app.spec.sheets import Sheet, key_of, read_uneven_sheet
@@ -87,16 +87,15 @@ class _Transcript:
         events = spoken_events(turns, self.agents)
         if times.step_ms:  # on a coarse clock, two like turns in one tick would be taken for one logged twice
             events = [event | {"id": str(n)} for n, event in enumerate(events, 1)]
-        names = (folded(turn.name) for turn in turns)
-        others = left_out(name for name in names if name in NOT_SPEAKERS and name not in self.agents)
+        last_end = max(turn.end_ms or 0 for turn in turns)
         fields = {
             "source": "sheet",
             "id": key,
             "started_at": times.started_at or self._started_at(rows, times),
-            "duration_ms": max((turn.end_ms or 0 for turn in turns), default=0) or None if turns[-1].end_ms else None,
+            "duration_ms": last_end if turns[-1].end_ms else None,
             "clock_step_ms": times.step_ms if any(known) else 0,
             "tools_recorded": False,
-            "metadata": {"left_out": others} if others else {},
+            "metadata": left_out_turns(turns, self.agents),
         }
         return assemble(events, fields)
 

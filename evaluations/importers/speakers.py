@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from evaluations.importers.base import speech
+from evaluations.importers.base import left_out, speech
 from evaluations.importers.unread import gap
 from scenarios_app.spec.base import BadInput, Row
 
@@ -58,6 +58,13 @@ def spoken_events(turns: list[Turn], agents: Collection[str]) -> list[Row]:
         elif not name:
             events += unattributed(text, start)
     return events
+
+
+def left_out_turns(turns: list[Turn], agents: Collection[str]) -> Row:
+    """Metadata that counts the rows which neither party spoke."""
+    names = (folded(turn.name) for turn in turns)
+    others = left_out(name for name in names if name in NOT_SPEAKERS and name not in agents)
+    return {"left_out": others} if others else {}
 
 
 def unattributed(text: str, at_ms: int | None = None) -> list[Row]:

@@ -8,10 +8,10 @@ from typing import Any
 import webvtt
 
 from evaluations.core.call import Call
-from evaluations.importers.base import assemble, left_out
+from evaluations.importers.base import assemble
 from evaluations.importers.labels import LABEL, is_a_telephone_number, is_capitalised, is_surely_a_name, name_words
 from evaluations.importers.limits import check_turns
-from evaluations.importers.speakers import NOT_SPEAKERS, Turn, folded, named_agents, spoken_events
+from evaluations.importers.speakers import NOT_SPEAKERS, Turn, folded, left_out_turns, named_agents, spoken_events
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE, as_text
 
@@ -39,12 +39,11 @@ def read(data: bytes, agent_speaker: str | None) -> Call:
         turns += [Turn(*part, None if n else start, end if len(parts) == 1 else None) for n, part in enumerate(parts)]
         check_turns(len(turns))
     agents = named_agents((turn.name for turn in turns), agent_speaker)
-    others = left_out(name for turn in turns if (name := folded(turn.name)) in NOT_SPEAKERS and name not in agents)
     fields = {
         "source": "subtitles",
         "duration_ms": max(cue.end_time.in_milliseconds() for cue in cues) or None,
         "tools_recorded": False,
-        "metadata": {"left_out": others} if others else {},
+        "metadata": left_out_turns(turns, agents),
     }
     return assemble(spoken_events(turns, agents), fields)
 

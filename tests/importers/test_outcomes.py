@@ -41,6 +41,7 @@ def test_the_answer_decides_whatever_the_platform_says_of_the_request(tool, resu
     "result",
     [
         {"Success": False},
+        [{"success": True}, {"error": "Full"}],
         {"is_success": 0},
         {"status": False},
         {"errorCode": "FULL"},
