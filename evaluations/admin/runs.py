@@ -18,6 +18,7 @@ from evaluations.admin.shared import part
 from evaluations.core.timing import ALL_FIGURES, FIGURES
 from evaluations.models import Agent, Run
 from evaluations.reports import runs as reports
+from evaluations.reports.junit import junit_download
 from evaluations.reports.reviews import corrected
 from evaluations.services import deleting, runs
 from scenarios_app.admin.base import TeamAdmin, page, url_of
@@ -71,6 +72,7 @@ class RunAdmin(TeamAdmin):
         steps = [self.cancel, self.resume, self.retry]
         return [
             self.route("compare/", comparing.compare, Role.VIEWER),
+            self.route("<int:pk>/junit/", self.junit, Role.VIEWER),
             self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
             *(self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps),
         ]
@@ -79,6 +81,9 @@ class RunAdmin(TeamAdmin):
     def compare_these(self, request: TeamRequest, rows: QuerySet[Run]) -> HttpResponse:
         ids = rows.order_by("pk").values_list("pk", flat=True)[: comparing.MOST_RUNS + 1]
         return redirect(f"{self.url('compare')}?runs={','.join(map(str, ids))}")
+
+    def junit(self, request: TeamRequest, pk: int) -> HttpResponse:
+        return junit_download(self.row(request, pk))
 
     def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
         response = self._act(request, pk, deleting.delete_run)

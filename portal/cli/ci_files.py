@@ -1,55 +1,18 @@
-"""A run in the forms that CI systems show: JUnit XML, and a Markdown summary."""
+"""A run as the Markdown summary that CI systems show."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evaluations.core.comparison import Comparison, signed
-from evaluations.core.results import Grade
+from evaluations.core.gate import FAILED, INCONCLUSIVE, PASSED, Gate
 from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary, outcomes_in_words
-from portal.cli.gate import FAILED, INCONCLUSIVE, PASSED, Gate
 from scenarios_app.spec.wording import dollars, percent
 
 ROWS_SHOWN = 100
 REASONS_SHOWN = 10
 HEADLINES = {PASSED: "passed", FAILED: "failed", INCONCLUSIVE: "inconclusive"}
-_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@!]|#(?=\d)|:(?=//)|(?<=www)\.")
-
-
-def junit(grades: Iterable[Grade], gate: Gate, message: str = "") -> bytes:
-    """A suite for each scenario and a case for each trial. An inconclusive trial is skipped, and never a failure."""
-    root, suites = Element("testsuites", name="Voiceproof"), dict[str, Element]()
-    _case(
-        SubElement(root, "testsuite", name="Gate"),
-        "The gate",
-        {FAILED: "failure", INCONCLUSIVE: "error"}.get(gate.status),
-        [f"{gate.sentence} {message}".strip()],
-    )
-    for grade in grades:
-        if (name := _xml(grade.scenario or "")) not in suites:
-            suites[name] = SubElement(root, "testsuite", name=name)
-        outcome = {"failed": "failure", "inconclusive": "skipped"}.get(grade.verdict)
-        _case(suites[name], f"Trial {len(suites[name]) + 1}", outcome, list(grade.reasons.values()))
-    for element in (root, *root):
-        found = Counter(each.tag for each in element.iter())
-        tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
-        element.attrib |= {name: str(found[tag]) for name, tag in tags.items()}
-    indent(root)
-    return tostring(root, "utf-8", xml_declaration=True)
-
-
-def _case(suite: Element, name: str, outcome: str | None, reasons: list[str]) -> None:
-    case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=name)
-    if outcome:
-        SubElement(case, outcome, message=_xml("".join(reasons[:1]))).text = _xml("\n".join(reasons))
-
-
-def _xml(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", text)
 
 
 def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison | None) -> str:

@@ -4,8 +4,9 @@ import sys
 
 import click
 
+from evaluations.core import gate
 from evaluations.core.comparison import compare
-from portal.cli import gate, options
+from portal.cli import options
 from portal.cli.sides import side_named
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import click
 
 from evaluations.core.comparison import Side, compare
+from evaluations.core.gate import INCONCLUSIVE, Gate, gate
+from evaluations.core.junit import junit_xml
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
@@ -16,7 +18,6 @@ from evaluations.run_request import MAX_CONCURRENCY, RunRequest
 from portal import disk, startup
 from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
-from portal.cli.gate import INCONCLUSIVE, Gate, gate
 from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
 from portal.cli.sides import side_named
@@ -110,7 +111,7 @@ def command(
             else f"Each trial is in the portal, under run {run.id}. Start it with: voiceproof serve"
         )
     if junit:
-        _write(junit, ci_files.junit(map(Grade.model_validate_json, played.grades()), verdict, run.message))
+        _write(junit, junit_xml(map(Grade.model_validate_json, played.grades()), verdict, run.message))
     if markdown:
         _write(markdown, ci_files.markdown(summary, run, verdict, comparison).encode())
     sys.exit(verdict.status)
@@ -118,7 +119,7 @@ def command(
 
 def _report_no_run(junit: Path | None, markdown: Path | None, why: str) -> None:
     if junit:
-        _write(junit, ci_files.junit([], Gate(INCONCLUSIVE, why)))
+        _write(junit, junit_xml([], Gate(INCONCLUSIVE, why)))
     if markdown:
         _write(markdown, ci_files.markdown_with_no_run(Gate(INCONCLUSIVE, why)).encode())
 

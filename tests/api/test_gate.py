@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from evaluations.core.comparison import Side, compare
+from evaluations.core.gate import gate
 from evaluations.core.summary import ScenarioCounts, counts
-from portal.cli.gate import gate
 
 
 def side(*tallies):

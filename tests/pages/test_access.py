@@ -76,6 +76,7 @@ RULES = [
     ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
+    (r"run_junit$", "viewer"),
     (r"scenario_(add_takes|remove_take|move_takes)$", "author"),
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),

@@ -24,6 +24,7 @@ from evaluations.api.v1.paging import LARGEST_ID, Pages
 from evaluations.core.comparison import Comparison, compare
 from evaluations.models import Agent, Call, Delivery, Grading, Run
 from evaluations.reports.history import Search
+from evaluations.reports.junit import junit_download
 from evaluations.reports.runs import scoring_of, summary_of
 from evaluations.reports.sides import facts_of, side_of
 from evaluations.reports.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
@@ -39,6 +40,7 @@ from scenarios_app.spec.fit import misfits
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Day = Annotated[date, Field(gt=date(1971, 1, 1), lt=date(9000, 1, 1))]
+Share = Annotated[float, Field(ge=0, le=1)]
 Words = Annotated[str, Field(max_length=300, pattern=r"^[^\x00]*$")]
 
 
@@ -67,6 +69,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 TROUBLES = dict.fromkeys((400, 401, 403, 404, 413, 429), shapes.Refusal)
+XML = {"responses": {200: {"content": {"application/xml": {"schema": {"type": "string"}}}}}}
 
 
 def get(path: str, shape: Any, tag: str, **options: Any) -> Any:
@@ -157,6 +160,12 @@ def cancel_run(request: ApiRequest, pk: int) -> Any:
 def list_results(request: ApiRequest, pk: int) -> Any:
     trials = Grading.objects.filter(call__run=row(request, Run, pk), call__superseded=False, current=True)
     return trials.select_related("call__trial")
+
+
+@get("/runs/{int:pk}/junit", None, "Runs", openapi_extra=XML)
+def get_junit(request: ApiRequest, pk: int, min_pass_rate: Share | None = None, baseline: Id | None = None) -> Any:
+    """What `voiceproof run --junit` writes, with the same gate. `baseline` is a run's number."""
+    return junit_download(row(request, Run, pk), min_pass_rate, row(request, Run, baseline) if baseline else None)
 
 
 @get("/compare", Comparison, "Runs")
