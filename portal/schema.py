@@ -10,10 +10,11 @@ from django.apps import apps
 from django.contrib.contenttypes.management import create_contenttypes
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations import RunPython
 from django.db.migrations.recorder import MigrationRecorder
 
 # They make what no model describes. A test compares the tables that are made here with migrated ones.
-HAND_WRITTEN = ["evaluations.migrations.0002_transcript_search"]
+HAND_WRITTEN = ["evaluations.migrations.0002_transcript_search", "evaluations.migrations.0012_search_words"]
 
 
 def exists() -> bool:
@@ -49,7 +50,8 @@ def _create() -> None:
             editor.create_model(model)
         for name in HAND_WRITTEN:
             for operation in import_module(name).Migration.operations:
-                operation.code(apps, editor)
+                if isinstance(operation, RunPython):
+                    operation.code(apps, editor)
         record.objects.bulk_create(record(app=app, name=name) for app, name in sorted(_migrations()))
         for app in apps.get_app_configs():
             create_contenttypes(app, verbosity=0)

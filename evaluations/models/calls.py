@@ -87,6 +87,7 @@ class Call(TeamOwned):
             models.Index(fields=["team", "kind", "-started_at", "-id"]),
             models.Index(fields=["team", "kind", "verdict", "-started_at", "-id"]),
             models.Index(fields=["agent", "kind", "-started_at", "-id"]),
+            models.Index(fields=["external_id"], name="call_by_its_id"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["trial"], condition=models.Q(superseded=False), name="one_result_a_trial"),
@@ -118,7 +119,7 @@ class Evidence(TeamOwned):
 
 
 class Transcript(TeamOwned):
-    """The spoken words, under each database's own full-text index.
+    """The spoken words, as `search_words` gives them, under each database's own full-text index.
 
     SQLite keeps its index up with triggers, which a migration that rebuilds this table must make again.
     """

@@ -12,6 +12,7 @@ from evaluations.core.call import Call as CallRecord
 from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.scorecard import GROUPS
+from evaluations.core.search_words import search_words
 from evaluations.core.summary import figures_of
 from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, RubricLabel, Transcript
 from evaluations.models.fields import storable
@@ -184,7 +185,7 @@ def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
 
 
 def _words(record: CallRecord) -> str:
-    return "\n".join(event.text for event in record.events if type(event) is Speech).replace("\0", " ")
+    return " ".join(search_words(" ".join(event.text for event in record.events if type(event) is Speech)))
 
 
 def _store_gradings(graded: Sequence[Graded]) -> None:
