@@ -10,12 +10,13 @@ import pytest
 from tests.stored.__main__ import KEY
 
 # Columns that a migration is meant to rewrite. OPEN reads them.
-REWRITTEN = {("evaluations_recording", "due_at"), ("evaluations_delivery", "body")}
+REWRITTEN = {("evaluations_recording", "due_at"), ("evaluations_delivery", "body"), ("evaluations_transcript", "text")}
 OPEN = """
 from django.apps import apps
 from django.contrib.admin import site
 from django.test import Client
 from django.urls import NoReverseMatch, reverse
+from evaluations.reports.transcript_search import saying
 from scenarios_app import vault
 
 def holds(read, stored):
@@ -29,6 +30,9 @@ for model in apps.get_models():
     for view in {"spec", "record", "grade"} & set(dir(model)):
         for row in model.objects.all():
             assert holds(getattr(row, view).model_dump(mode="json", by_alias=True), json.loads(row.document)), row
+for call in Call.objects.all():
+    for said in [event.text for event in call.evidence.record.events if event.type == "speech"][:1]:
+        assert saying(Call.objects.filter(pk=call.pk), f'"{said}"'), said
 assert all(row.file.read() for model in (Recording, Take) for row in model.objects.all())
 assert b'{"events": [' in [vault.unseal(row.body) for row in Delivery.objects.all()]
 assert vault.reveal(Inbox.objects.get().agent, ["webhook:retell"]) == {"webhook:retell": "a stored key"}
@@ -57,5 +61,5 @@ def test_it_opens_whole(archive, local):
             columns = [row[1] for row in database.execute(f"PRAGMA stored.table_info({table})")]
             kept = ", ".join(f'"{name}"' for name in columns if (table, name) not in REWRITTEN)
             lost = f"SELECT {kept} FROM stored.{table} EXCEPT SELECT {kept} FROM main.{table}"
-            assert table.startswith("sqlite_") or not database.execute(lost).fetchall(), table
+            assert table.startswith(("sqlite_", "transcript_search")) or not database.execute(lost).fetchall(), table
     assert local.python(f"import portal.urls\n{OPEN}") == []
