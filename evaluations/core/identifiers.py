@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from evaluations.core import phone_numbers
@@ -20,7 +19,9 @@ _CALLERS = re.compile(
     rf"|(?:^|(?:{_PERSON}) (?:\w+ )?)(?:{_TELEPHONE}|{_EMAIL})$|^(?:external number|mrn)$"
 )
 _HOLDS_A_NUMBER = re.compile(rf"(?:^| )(?:{_TELEPHONE}|caller id|(?:caller|from|to|external|contact)(?: number)?)$")
-_SOMEONE_ELSES = re.compile(r"\b(?:transfer|forward|emergency|referr|agent|staff|business|other)")
+_SOMEONE_ELSES = re.compile(r"\b(?:transfer|forward|emergency|referr|agent|staff|business|other|spouse|doctor)")
+_A_WAY_TO_REACH = re.compile(f"{_TELEPHONE}|{_EMAIL}")
+_ABOUT_THE_CALLER = re.compile(rf"\b(?:{_PERSON}|call|crm|variable|var|(?:meta)?data|context|profile|attribute)s?\b")
 _PERSONAL = re.compile(rf"\b(?:{_PERSON}|{_TELEPHONE}|{_EMAIL}|name)\b")
 
 
@@ -34,7 +35,8 @@ class Identifier(NamedTuple):
 
 def identifiers_in(call: Call) -> list[Identifier]:
     """Take them before the call is masked. The caller's own come first, so that the limit never drops them."""
-    callers_end = "to" if call.metadata.get("direction") == "outbound" else "from"
+    is_outbound = str(call.metadata.get("direction")).lower().startswith("outbound")
+    callers_end = "to" if is_outbound else "from"
     found = [
         Identifier(field, _spelt(field, value), _is_the_callers(field, callers_end))
         for field, value in _texts(call.metadata)
@@ -54,7 +56,7 @@ def identifiers_in(call: Call) -> list[Identifier]:
 def wanted(typed: str) -> dict[str, str]:
     """The values to look for, each with the telephone number that it stands for, if that is known."""
     numbers = {f"tel:{spelling}": number for spelling, number in phone_numbers.spellings(typed).items()}
-    return numbers | {_as_text(typed): ""}
+    return numbers | {as_text(typed): ""}
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -67,7 +69,7 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _texts(document: Any) -> Iterator[tuple[str, str]]:
-    for field, value in islice(leaves(document), 10 * MOST):
+    for field, value in leaves(document):
         text = str(int(value)) if type(value) is float and value.is_integer() else str(value)
         if type(value) in (str, int, float) and 0 < len(text) <= LONGEST:
             yield field[-LONGEST:], text
@@ -77,10 +79,10 @@ def _spelt(field: str, value: str) -> str:
     """Only a telephone number has other spellings. Customer 1234567 is not customer 81234567."""
     is_a_number = phone_numbers.is_international(value) or _HOLDS_A_NUMBER.search(_words(field))
     spelling = phone_numbers.spelling(value) if is_a_number else None
-    return f"tel:{spelling}" if spelling else _as_text(value)
+    return f"tel:{spelling}" if spelling else as_text(value)
 
 
-def _as_text(value: str) -> str:
+def as_text(value: str) -> str:
     return "text:" + " ".join(value.casefold().split())
 
 
@@ -98,5 +100,8 @@ def _is_personal(field: str) -> bool:
 def _is_the_callers(field: str, callers_end: str) -> bool:
     if _SOMEONE_ELSES.search(_words(field)):
         return False
-    last = _words(field.rpartition(".")[2])
+    owner, _, name = field.rpartition(".")
+    last = _words(name)
+    if owner and _A_WAY_TO_REACH.fullmatch(last):  # "clinic.phone" stands in every caller's call
+        return bool(_ABOUT_THE_CALLER.search(_words(owner)))
     return last in (callers_end, f"{callers_end} number") or any(map(_CALLERS.search, (_words(field), last)))

@@ -42,13 +42,16 @@ def find(team: Team, caller: str) -> Found:
     number_of = {hasher(value): number for value, number in identifiers.wanted(caller).items()}
     rows = Identifier.objects.filter(team=team, digest__in=number_of).select_related("call__agent")
     matches, has_more = dict[int, Match](), False
+    # Digits that are a customer's id can, by chance, be a stranger's telephone number in some country.
+    as_an_id = hasher(identifiers.as_text(caller))
+    is_an_id = rows.filter(digest=as_an_id, the_callers=True).exists()
     for row in rows.order_by("-the_callers", "-call").iterator():
         if len(matches) == MOST_CALLS and row.call_id not in matches:
             has_more = True
             break
         match = matches.setdefault(row.call_id, Match(row.call))
         match.fields.append(row.field)
-        if row.the_callers:
+        if row.the_callers and (row.digest == as_an_id or not is_an_id):
             match.is_theirs, match.number = True, match.number or number_of[row.digest]
     numbers = sorted({match.number for match in matches.values()} - {""})
     if len(numbers) > 1:

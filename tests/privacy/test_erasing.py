@@ -67,7 +67,7 @@ def test_a_number_is_known_in_any_spelling_and_behind_much_metadata(line, team):
         ("555 0132", "+14155550132", False),
         ("4155550188", "24155550188", False),
     ]
-    padding = {f"field_{number}": str(number) for number in range(100)}
+    padding = {f"field_{number}": str(number) for number in range(700)}
     line.deliver([having(n, **padding, caller_number=stored) for n, (_, stored, _) in enumerate(cases)])
     assert [str(n) in found(team, typed) for n, (typed, _, _) in enumerate(cases)] == [case[2] for case in cases]
 
@@ -94,6 +94,20 @@ def test_only_a_field_that_says_who_called_is_ticked(line, team):
     unticked = {"passed on": False, "rang from there": False}
     assert found(team, "415-555-0132") == {"nested": True, "rang them": True, **unticked}
     assert found(team, " pat@example.COM") == {"by mail": True}
+
+
+def test_a_strangers_call_is_not_ticked_for_a_chance_likeness(line, team):
+    line.deliver(
+        [
+            having("by id", customer_id="5551234"),
+            having("from Iceland", caller_number="+3545551234"),
+            having("at the clinic", clinic={"phone": "+14155550132"}),
+            having("rang from there", direction="outbound-api", from_number="+14155550132"),
+            having("theirs", dynamic_variables={"phone": "+14155550132"}),
+        ]
+    )
+    assert found(team, "5551234") == {"by id": True, "from Iceland": False}
+    assert found(team, "+14155550132") == {"theirs": True, "at the clinic": False, "rang from there": False}
 
 
 def test_a_number_that_fits_two_countries_ticks_neither(line, team):
