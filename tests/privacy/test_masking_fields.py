@@ -24,6 +24,8 @@ GROUPS = re.findall("....", CARD)
         CARD,
         int(CARD),
         float(CARD),
+        f"{float(CARD):.15e}",
+        "%20".join(GROUPS),
         f"{CARD}0829",
         GROUPS,
         [int(digit) for digit in CARD],
@@ -55,11 +57,19 @@ def test_a_card_is_found_in_any_shape(name, value):
         ({"url": "/pay?room=412&pin=ab12"}, {"url": "/pay?room=412&pin=▫▫∗∗"}),
         ({"card": {"number": "4716 83", "last4": "7447"}}, {"card": {"number": "∗∗∗∗ ∗∗", "last4": "7447"}}),
         ({"pin": 412, "room": 412, "note": "412"}, {"pin": "∗∗∗", "room": 412, "note": "∗∗∗"}),
+        ({"codigo_seguridad": 739, "ssn_last4": "4821"}, {"codigo_seguridad": "∗∗∗", "ssn_last4": "∗∗∗∗"}),
+        ({"xml": "<CVV>739</CVV><Order>55120</Order>"}, {"xml": "<CVV>∗∗∗</CVV><Order>55120</Order>"}),
         ({"dtmf": "4821#"}, {"dtmf": "∗∗∗∗#"}),
     ],
 )
 def test_a_field_is_known_by_its_name(before, after):
     assert masked_args(before) == after
+
+
+def test_a_tools_name_says_what_a_plain_argument_holds():
+    call = record(uses("verify_pin", {"code": "4821", "room": 412}), uses("apply_discount", {"code": "2027"}, key="b"))
+    given = [event.args for event in Redactor()(call).events if event.type == "tool_call"]
+    assert given == [{"code": "∗∗∗∗", "room": 412}, {"code": "2027"}]
 
 
 def test_ordinary_fields_stay():

@@ -16,14 +16,17 @@ FEWEST_MARKS_OF_A_CARD = SHORTEST_CARD - SHOWN_OF_A_CARD
 FEWEST_WORDS_OF_A_CARD = 4
 SHORTEST_SHAPE = 11  # characters, in a social security number
 _LENGTHS = (16, 15, 14, 19)
-_CARD = re.compile(r"(?:4\d|5[0-8]|2[2-7]|35|6\d|8[12])\d{14}(?:\d{3})?|3[47]\d{13}|3[0689]\d{12}")
+_ISSUERS = r"4\d|5[0-8]|2[2-7]|35|6\d|8[12]"  # of cards with 16 or 19 digits
+_CARD = re.compile(rf"(?:{_ISSUERS})\d{{14}}(?:\d{{3}})?|3[47]\d{{13}}|3[0689]\d{{12}}")
+_MISCOUNTED = re.compile(rf"(?:{_ISSUERS}|3[47])\d{{12,22}}")
+_WITH_AN_EXPONENT = re.compile(r"\b(?P<figures>\d[.,]\d{11,18})e\+?0?(?P<power>1[3-8])\b")
 _EXPIRY_AND_CODE = re.compile(r"(?:0[1-9]|1[0-2])(?:20)?\d\d(?:\d{3,4})?")
 _FRACTION = re.compile(r"\d{1,3}\.\d+")
 _PHONE_FIRST = re.compile(r"\d{3}\D+\d{3}\D+\d{4}\b")
 _SOCIAL_SECURITY = re.compile(r"\d{3}-\d\d-\d{4}")
 _IBAN = re.compile(r"(?<![a-z0-9])[a-z]{2}\d\d(?:[ -]?[a-z0-9]){11,30}")
 _MANY_FIGURES = rf"(?:[\d{FOLDED_DIGIT}][^a-z0-9:$]{{0,6}}(?:[a-z]{{1,7}}[ ,.]{{1,4}})?){{{SHORTEST_CARD}}}"
-_OTHER_SHAPES = r"\d{3}-\d\d-\d{4}|\b[a-z]{2}\d\d[ -]?\w{4}[ -]?\d"
+_OTHER_SHAPES = r"\d{11}e|\d{3}-\d\d-\d{4}|\b[a-z]{2}\d\d[ -]?\w{4}[ -]?\d"
 
 
 def may_be_in(text: str) -> bool:
@@ -33,6 +36,7 @@ def may_be_in(text: str) -> bool:
 
 def hide_in(passage: Passage) -> None:
     passage.hide(_ibans(passage.text))
+    passage.hide(_cards_with_an_exponent(passage.text))
     for run in passage.runs:
         written = passage.text[run.start : run.end]
         marks = run.digits.count(FOLDED_DIGIT)
@@ -81,6 +85,11 @@ def could_be_a_card(passage: Passage, first: Run) -> bool:
     return first.digits[0] in f"23456{FOLDED_DIGIT}" and not begins_like_a_phone(passage, first)
 
 
+def could_be_miscounted(groups: Sequence[str]) -> bool:
+    """Recognition drops and doubles digits. Groups of 7 to 10 are rather a list of ids or telephone numbers."""
+    return bool(_MISCOUNTED.fullmatch("".join(groups))) and not any(7 <= len(group) <= 10 for group in groups)
+
+
 def begins_like_a_phone(passage: Passage, run: Run) -> bool:
     return passage.text.endswith("+", 0, run.start) or bool(_PHONE_FIRST.match(passage.text, run.start))
 
@@ -92,6 +101,14 @@ def is_card(number: str) -> bool:
 def passes_luhn(number: str) -> bool:
     doubled = (sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(number)))
     return sum(doubled) % 10 == 0
+
+
+def _cards_with_an_exponent(text: str) -> Iterator[Span]:
+    """A card that went through a float, like 4.111111111111111e+15, which leaves out zeros at the end."""
+    for found in _WITH_AN_EXPONENT.finditer(text):
+        digits = re.sub(r"\D", "", found["figures"]).rstrip("0")
+        if is_card(digits.ljust(int(found["power"]) + 1, "0")):
+            yield found.span("figures")
 
 
 def _ibans(text: str) -> Iterator[Span]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from evaluations.core.redaction import cards, personal, topics
+from evaluations.core.redaction.folding import FOLDED_DIGIT
 from evaluations.core.redaction.numbers import Run, Span
 from evaluations.core.redaction.passage import Passage
 from evaluations.core.redaction.vocabulary import (
@@ -24,7 +25,9 @@ MOST_TURNS_WITHOUT_AN_ANSWER = 4
 SHORTEST_SECRET, SHORTEST_PHONE = 3, 7
 MOST_WORDS_OF_A_BARE_ANSWER = 1
 _STATED_PASSWORD = re.compile(rf"\b{PASSWORDS.pattern} {IS.pattern}:? (?P<word>[a-z]{{3,40}})(?=[.,!]|$)")
-_BARE_ANSWER = re.compile(rf"(?:[a-z]+, )?(?:(?:[a-z]{{1,4}}[ '])?{IS.pattern} )?(?P<word>[a-z]{{3,40}})[.!]?")
+_LEAD_IN = rf"(?:[a-z]+, )?(?:(?:[a-z]{{1,4}}[ '])?{IS.pattern} )?"  # like "Sure, it's"
+_BARE_ANSWER = re.compile(rf"{_LEAD_IN}(?P<word>[a-z]{{3,40}})[.!]?")
+_ONLY_FIGURES = re.compile(rf"{_LEAD_IN}[\d{FOLDED_DIGIT}$:., ]+")
 _CODE = re.compile(r"\b[ck]od")
 _MIXED_WORD = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{4,40}\b")
 
@@ -79,6 +82,10 @@ class Conversation:
                 self._hide(turn, Topic(mention.subject, is_awaited=False), mention.span, is_an_answer=False)
 
     def _hear_the_agent(self, turn: Passage, mentions: list[topics.Mention]) -> None:
+        if self._open and topics.settles(turn) and not any(topic.lacks_digits for topic in self._open):
+            self._open = []
+            self._hide_mentioned(turn, mentions)
+            return
         requested = [mention.subject for mention in mentions if mention.is_a_request]
         for topic in self._open:  # it may be read back in the very turn that moves on
             if topic.given and (topic.subject in SECRETS or not requested):
@@ -146,7 +153,10 @@ class Conversation:
 
 def _hide_numbers(turn: Passage, topic: Topic, span: Span, *, is_an_answer: bool) -> list[str]:
     given = [card.digits for card in turn.cards] if is_an_answer else []
-    runs = [run for run in turn.loose_runs(span) if not _is_another_number(turn, run, topic)]
+    if is_an_answer and topic.lacks_digits and not turn.cards and _ONLY_FIGURES.fullmatch(turn.text):
+        runs = turn.runs  # recognition may have written them as a time or a price
+    else:
+        runs = [run for run in turn.loose_runs(span) if not _is_another_number(turn, run, topic)]
     if not runs:
         return given
     shortest = _shortest_hidden(turn, topic, is_an_answer=is_an_answer)

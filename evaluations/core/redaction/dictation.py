@@ -107,12 +107,15 @@ def _with_a_checksum(parts: list[Part]) -> Iterator[list[Part]]:
 def _is_like_a_card(stretch: list[Part]) -> bool:
     digits = "".join(part.run.digits for part in stretch)
     first, turns = stretch[0], dict.fromkeys(part.turn for part in stretch)
-    if len(digits) < min(USUAL_LENGTHS) or first.is_expected_otherwise:
+    if len(digits) < cards.SHORTEST_CARD or first.is_expected_otherwise:
         return False
     if first.turn.speaker == "agent" and len(stretch) > len(turns):  # a list of flights or prices
         return False
     if any(turn.has_a_correction for turn in turns) and len(stretch) > 1:
         return any(cards.could_be_a_card(part.turn, part.run) for part in stretch[:2])
-    is_in_groups = max(len(piece.digits) for part in stretch for piece in part.run.pieces) <= 4
-    is_likely = len(digits) in USUAL_LENGTHS or is_in_groups or FOLDED_DIGIT in digits
+    groups = [piece.digits for part in stretch for piece in part.run.pieces]
+    is_in_groups = len(digits) > max(USUAL_LENGTHS) and max(map(len, groups)) <= 4
+    is_likely = (
+        len(digits) in USUAL_LENGTHS or is_in_groups or FOLDED_DIGIT in digits or cards.could_be_miscounted(groups)
+    )
     return is_likely and cards.could_be_a_card(first.turn, first.run)

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 from pydantic import BaseModel
 
 from evaluations.core.actions import words_of
-from evaluations.core.call import Call, Speech, Word
+from evaluations.core.call import Call, Speech, ToolCall, Word
 from evaluations.core.redaction.folding import HIDDEN_LETTER, folded
 from evaluations.core.redaction.vocabulary import CUES, LABELS, UNITS, Subject, Wording
 
@@ -41,10 +41,11 @@ _NOT_WALKED = {(Call, "id"), (Call, "recording_url"), (Speech, "text"), (Word, "
 _NAMES = {"id", "name", "source", "model"}
 _NO_TEXT = (int, float, bool, NoneType, Decimal, datetime)
 _NAMING_KEYS = ("name", "key", "field", "label", "type")
+_PLAIN_ARGUMENTS = ("code", "value", "input", "number", "digits", "answer")
 _SUFFIX = r"(?: (?:number|num|no|code|digits?|value|input|entry|entered|confirm\w*|attempt|parts?|groups?|address))*s?$"
 _KINDS: dict[Kind, str] = {
     Holds.KEYS: Wording("dtmf* keypad keypress* (?:keys?|digits?)_pressed pressed_keys?").pattern + "|^digits?",
-    Subject.CODE: CUES[Subject.CODE].pattern + "|pwd|passwd|secret|security answer|card code",
+    Subject.CODE: CUES[Subject.CODE].pattern + "|pwd|passwd|secret|security answer|card code|ssn last(?: four)?",
     Subject.CARD: CUES[Subject.CARD].pattern + "|(?:^|(?:credit|debit|payment) ?)card|cc (?:number|num|no)|pan|tarjeta",
     Subject.ACCOUNT: CUES[Subject.ACCOUNT].pattern + "|bank account|routing (?:num|no)",
     Subject.BIRTH: CUES[Subject.BIRTH].pattern + "(?: (?:date|day|month|year|on))?|dateofbirth|birthday",
@@ -66,7 +67,19 @@ def kind_of(name: str) -> Kind:
 def leaves_of(call: Call) -> list[Leaf]:
     leaves: list[Leaf] = []
     _walk(call, (), None, leaves)
+    if codes := _codes_by_tool_name(call):
+        return [(path, text, Subject.CODE if path in codes else kind) for path, text, kind in leaves]
     return leaves
+
+
+def _codes_by_tool_name(call: Call) -> set[Path]:
+    """The `code` of a tool named `verify_pin` is a PIN."""
+    return {
+        ("events", index, "args", name)
+        for index, event in enumerate(call.events)
+        if type(event) is ToolCall and kind_of(event.name) is Subject.CODE
+        for name in _PLAIN_ARGUMENTS
+    }
 
 
 def _walk(value: Any, path: Path, kind: Kind, leaves: list[Leaf]) -> None:

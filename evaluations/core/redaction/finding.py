@@ -10,13 +10,11 @@ from evaluations.core.redaction import cards, data, dictation, number_words, per
 from evaluations.core.redaction.cards import FEWEST_WORDS_OF_A_CARD
 from evaluations.core.redaction.conversation import Conversation
 from evaluations.core.redaction.fields import Holds, Kind, Path, leaves_of
-from evaluations.core.redaction.folding import folded, has_marks, hidden, words_in
+from evaluations.core.redaction.folding import folded, has_marks, words_in
 from evaluations.core.redaction.passage import Passage
 from evaluations.core.redaction.repeats import Repeats
 from evaluations.core.redaction.vocabulary import CUES, PAYING, Subject
 from scenarios_app.spec.values import compiled
-
-__all__ = ["Reading", "hidden"]
 
 SHORTEST_TELLING_TEXT = 6  # like "PIN737"
 SHORTEST_KEYED_SECRET = 3

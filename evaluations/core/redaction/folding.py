@@ -32,8 +32,8 @@ _FOLDS = _Folds({ord(character): fold for character, fold in _SPECIAL})
 
 
 def folded(text: str) -> str:
-    """Digits of every script become 0 to 9, and letters lose their accents."""
-    return text.lower() if text.isascii() else text.translate(_FOLDS)
+    """Digits of every script become 0 to 9, and letters lose their accents. A URL's "%20" is a gap, and no number."""
+    return (text.lower() if text.isascii() else text.translate(_FOLDS)).replace("%20", "   ")
 
 
 def words_in(folded_text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Numbers that show what they are: amounts, times, dates, identifiers, and those with a label like "room"."""
+"""Numbers that show what they are: amounts, times, dates, house numbers, identifiers, and those with a label."""
 
 import re
 from functools import lru_cache
@@ -16,6 +16,7 @@ _WRITTEN = re.compile(
         (?:19|20)\d\d-[01]\d-[0-3]\d(?:t\d\d:\d\d)? | {_DAY}[/.-]{_DAY}[/.-](?:19|20)\d\d
       | [012]?\d:[0-5]\d(?::\d\d)? | \d\d?(?:st|nd|rd|th)\b
       | (?<=\$)\ ?\d{{1,7}}(?:[,.]\d{{2,3}})* | (?<!,)\d{{1,3}}(?:,\d{{3}}){{0,2}}\.\d\d | \d{{1,3}}\.\d{{5,}}
+      | \d{{1,5}}\ (?:[a-z]+\ ){{1,2}}(?:street|avenue|road|lane|drive|boulevard)\b
       | \b{MONTHS.pattern}\.?\ {_DAY}(?:,?\ (?:19|20)\d\d)?
       | {_DAY}\.?\ (?:of\ |de\ )?{MONTHS.pattern}\b(?:,?\ (?:de\ )?(?:19|20)\d\d)?
     )(?![.]?\d)""",
@@ -23,7 +24,7 @@ _WRITTEN = re.compile(
 )
 _UNIT = re.compile(rf"[ -]?(?:[$%](?! ?\d)|{UNITS.pattern}\b)")
 _COUNT_OF_DIGITS = re.compile(r"(?:first|next|last) \w+(?:\?| are| is)")
-_LINK = rf"(?P<link>(?:[ :#.'_-]+(?:{NUMBER.pattern}|{IS.pattern}|digits))*)[ :#=\"'-]*(?:[a-z]{{1,3}}-?)??$"
+_LINK = rf"(?P<link>(?:[ :#.'_-]+(?:{NUMBER.pattern}|{IS.pattern}|digits))*)[ :#=>\"'-]*(?:[a-z]{{1,3}}-?)??$"
 _LABEL = re.compile(rf"\b(?:{LABELS.pattern}|{CUES[Subject.PHONE].pattern}){_LINK}")
 _ENDING = re.compile(rf"\b{ENDING.pattern}{_LINK}")
 _PREFIX = re.compile(r"(?:[A-Z]{2,}-?|[A-Za-z]_)$")
@@ -31,7 +32,7 @@ _CLAUSE_BREAK = re.compile(rf"[\d{FOLDED_DIGIT}.,;?!]")
 
 
 def without_quantities(text: str, runs: list[Run]) -> list[Run]:
-    """The runs, less their amounts, times and dates."""
+    """The runs, less their amounts, times, dates and house numbers."""
     written = {place for found in _WRITTEN.finditer(text) for place in range(*found.span())} if runs else set()
 
     def is_quantity(piece: Piece) -> bool:

@@ -11,11 +11,14 @@ from evaluations.core.redaction.vocabulary import (
     CUES,
     ENDING,
     LABELS,
+    OTHER_CARDS,
     OTHER_QUESTIONS,
     PAYING,
     PROMPTS,
     REFERS_BACK,
     REQUESTS,
+    SETTLED,
+    UNSETTLED,
     Subject,
 )
 
@@ -43,12 +46,27 @@ def mentions(turn: Passage, subjects: Sequence[Subject]) -> list[Mention]:
             before, after = sentence[0][: cue[0]], sentence[0][cue[1] :]
             if ENDING.are_in(before) and not re.search(r"\d{3}|\band\b", before) and subject != Subject.CODE:
                 continue
+            if subject == Subject.CARD and _names_only_other_cards(sentence[0]):
+                continue
             # "To reset your PIN, what is your phone number?"
             is_an_aside = not REQUESTS.are_in(before) and _asks_for_another(after, subject)
             following = _SENTENCE.search(turn.text, sentence.end()) or sentence
             span = (sentence.start(), following.end())
             found.append(Mention(subject, span, _is_a_request(sentence[0]) and not is_an_aside))
     return found
+
+
+def _names_only_other_cards(sentence: str) -> bool:
+    """Like a loyalty card, and none to pay with."""
+    others = list(OTHER_CARDS.spans(sentence))
+    return bool(others) and len(others) >= len(list(PAYING.spans(sentence)))
+
+
+def settles(turn: Passage) -> bool:
+    """Does it say that the payment or the check went through, and ask for nothing more?"""
+    if not SETTLED.are_in(turn.text) or UNSETTLED.are_in(turn.text):
+        return False
+    return not _is_a_request(turn.text) and not PROMPTS.are_in(turn.text)
 
 
 def _is_a_request(sentence: str) -> bool:

@@ -61,17 +61,24 @@ CUES = {
         *kortnummer* kortoplysninger"""
     ),
     Subject.CODE: Wording(
-        r"""cv[vcn] csc pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp
-            (?:digits?|code|numbers?)_on_the_back
+        r"""cv[vcn] csc (?:the|your)_cid pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp
+            c\.v\.[vc] c_v_[vc] p\.i\.n p_i_n (?:digits?|code|numbers?)_on_the_back
+            last_(?:four|4)_(?:digits_)?of_(?:your|my|the)_(?:social|ssn)
             (?:security|one_time|verification|access|authentication|secret)_(?:code|number) back_of_(?:the|your|my)_card
             code_(?:that_)?(?:we|i|you)(?:_ve|_have)?(?:_just)?_(?:sent|texted) (?:three|four|six|[346])_digit_code
-        codigo_(?:de_(?:seguridad|verificacion|acceso)|secreto) contrasena clave nip digitos_del_(?:reverso|dorso)
-        cryptogramme code_(?:de_(?:securite|verification)|secret|confidentiel|d_acces) mot_de_passe chiffres_au_dos
+            (?:three|3)_digit_number card_verification
+        codigo_(?:de_)?(?:seguridad|verificacion|acceso|secreto) contrasena clave nip
+            (?:digitos|numeros|cifras|codigo)_(?:del?|al|en_el|de_la_parte(?:_de)?)_(?:reverso|dorso|atras|detras|trasera)
+        cryptogramme code_(?:de_)?(?:securite|verification|secret|confidentiel|d_acces) mot_de_passe
+            (?:chiffres|code)_au_(?:dos|verso)
         (?:sicherheits|bestatigungs|zugangs)code *pruf(?:nummer|ziffer*) geheim(?:zahl|nummer) passwort kennwort
-        codice_(?:di_(?:sicurezza|verifica|accesso)|segreto) cifre_sul_retro
-        codigo_de_(?:seguranca|verificacao|acesso) senha palavra_passe
-        (?:beveiligings|veiligheids|verificatie|toegangs)code wachtwoord
-        (?:sikkerheds|adgangs|engangs)koden? kontrolcifre* kodeord*"""
+            (?:ziffern|zahlen|stellen|nummer|code)_auf_der_ruckseite
+        codice_(?:di_)?(?:sicurezza|verifica|accesso|segreto) (?:cifre|numeri|codice)_(?:sul_retro|dietro)
+        codigo_(?:de_)?(?:seguranca|verificacao|acesso) senha palavra_passe
+            (?:digitos|numeros|codigo)_(?:[dn]o_verso|atras)
+        (?:beveiligings|veiligheids|verificatie|toegangs)code wachtwoord (?:cijfers|code)_(?:op|aan)_de_achter*
+        (?:sikkerheds|adgangs|engangs)koden? kontrol(?:cifre|num)* kodeord*
+            (?:cifre|tal|koden?)_(?:pa_bagsiden|bag_?pa)"""
     ),
     Subject.ACCOUNT: Wording(
         """(?:your|my)_social social_security ssn routing_number sort_code (?:bank|checking|savings)_account_number
@@ -85,7 +92,8 @@ CUES = {
         cpr"""
     ),
     Subject.PHONE: Wording(
-        """(?:tele|cell)?phone mobile cell call_?back (?:call|reach|text|ring)_(?:me|you) (?:contact|best)_number
+        """(?:tele|cell)?phone mobile cell call_?back (?:contact|best)_number
+            (?:call|reach|text|ring)_(?:me|you)(?:_back)?(?:_on|_at)?
         telefono movil celular llam[ae]*me
         portable rappele*
         telefon* handy* rufnummer mobilnummer*
@@ -111,12 +119,13 @@ PAYING = Wording(
     tarjeta pagar carte payer regler *karte (?:be)?zahlen carta pagare cartao *kaart
     creditcard betalen *kort(?:et)? betale"""
 )
+OTHER_CARDS = Wording("(?:loyalty|member*|rewards|library|insurance|id)_card")
 # What a number that is no secret can be the number of.
 LABELS = Wording(
     """orders? rooms? suite bookings? reservations? confirmation reference ref tracking ticket
-        invoice flights? table seat
+        invoice flights? (?:flight|vuelo|vol|flug|volo|voo|vlucht)_[a-z]{2} table seat
         gate apartment apt unit floor extension ext zip post_?code postal address
-        policy claim case member* customer
+        policy claim case member* customer rewards library insurance
         account id serial model item sku loyalty gift_card certificate voucher amount total price balance year age
     pedido orden habitacion cuarto reserva referencia factura vuelo mesa direccion cliente importe seguimiento
     commande chambre facture vol adresse client montant dossier suivi
@@ -169,6 +178,22 @@ PROMPTS = Wording(
     desculp* novamente de_novo proxim* correto validade
     herhal* opnieuw nog_een(?:s|_keer) verstaan volgende verder cijfers? klopt verval*
     undskyld gentag* igen naste fortsat cifre* udlob*"""
+)
+# The payment or the check is over, unless it is said with one of `UNSETTLED`.
+SETTLED = Wording(
+    """(?:went|gone)_through approved successful* paid processed payment_(?:is_|was_)?(?:accepted|complete*)
+        you_a?re_(?:now_)?verified
+    aprobad[oa] pagad[oa] pago_(?:aceptado|realizado)
+    paiement_(?:est_|a_ete_)?(?:accepte|effectue|valide)
+    erfolgreich bezahlt
+    approvat[oa] pagat[oa] a_buon_fine
+    aprovad[oa]
+    gelukt betaald geslaagd
+    godkendt gennemfort betalt"""
+)
+UNSETTLED = Wording(
+    """not never *n_t cannot be once if when until before
+    no si pas nicht wenn non se nao niet als ikke hvis"""
 )
 PASSWORDS = Wording(
     "pass_?(?:code|word|phrase) contrasena mot_de_passe passwort kennwort senha palavra_passe wachtwoord adgangskoden?"
