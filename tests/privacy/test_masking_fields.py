@@ -59,6 +59,7 @@ def test_a_card_is_found_in_any_shape(name, value):
         ({"pin": 412, "room": 412, "note": "412"}, {"pin": "∗∗∗", "room": 412, "note": "∗∗∗"}),
         ({"codigo_seguridad": 739, "ssn_last4": "4821"}, {"codigo_seguridad": "∗∗∗", "ssn_last4": "∗∗∗∗"}),
         ({"xml": "<CVV>739</CVV><Order>55120</Order>"}, {"xml": "<CVV>∗∗∗</CVV><Order>55120</Order>"}),
+        ({"text": '{"card": {"last_four": "7447", "n": 471}}'}, {"text": '{"card": {"last_four": "7447", "n": ∗∗∗}}'}),
         ({"dtmf": "4821#"}, {"dtmf": "∗∗∗∗#"}),
     ],
 )

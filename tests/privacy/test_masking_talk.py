@@ -104,6 +104,7 @@ SECRETS = [
 ]
 ORDINARY = [
     [">What is your loyalty card number?", "5512034"],
+    [">1. Your card number is the one ending in 7447.\n2. It is due today."],
     ["They are 5512034 and 5512035."],
     ["It is 9400111899223197428490."],
     [">It is at 3100 Oak Lane, 3 miles away.", "And its number?", ">That is 415-555-0132.", "Rating?", ">A 4.2."],

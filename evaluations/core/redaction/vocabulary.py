@@ -141,7 +141,8 @@ OTHER_QUESTIONS = Wording(
     quant[ieoa]s? che_ora que_horas hoeveel hoe_laat hvor_mange"""
 )
 ENDING = Wording(
-    """end(?:s|ing) (?:last|final)_(?:four|4) termin[ae]* ultim[oae]s?_(?:cuatro|quattro|quatro|4) (?:quatre|4)_derniers
+    """end(?:s|ing) (?:last|final).?(?:four|4)
+    termin[ae]* ultim[oae]s?_(?:cuatro|quattro|quatro|4) (?:quatre|4)_derniers
     finissant endet endend letzten_(?:vier|4) finisce eindig* laatste_(?:vier|4) ender sidste_(?:fire|4)"""
 )
 # Between a label and its number.
