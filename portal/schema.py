@@ -51,7 +51,7 @@ def _create() -> None:
         for name in HAND_WRITTEN:
             for operation in import_module(name).Migration.operations:
                 if isinstance(operation, RunPython):
-                    operation.code(apps, editor)
+                    operation.code(apps, editor)  # type: ignore[arg-type]
         record.objects.bulk_create(record(app=app, name=name) for app, name in sorted(_migrations()))
         for app in apps.get_app_configs():
             create_contenttypes(app, verbosity=0)

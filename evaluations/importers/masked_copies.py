@@ -6,8 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from evaluations.core.call import Call, Event, Speech
-from evaluations.core.redaction.folding import hidden
-from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.redaction.folding import HIDDEN_DIGIT, HIDDEN_LETTER, hidden
 
 MARKS = HIDDEN_DIGIT + HIDDEN_LETTER
 _HIDDEN_STRETCH = re.compile(rf"[{MARKS}]\W*")

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from evaluations.core.call import Call
-from evaluations.core.redaction.numbers import HIDDEN_LETTER
+from evaluations.core.redaction.folding import HIDDEN_LETTER
 from evaluations.importers.arguments import tool_arguments
 from evaluations.importers.base import (
     Instant,

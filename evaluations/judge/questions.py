@@ -12,7 +12,7 @@ import jiter
 from evaluations.core.call import Call, Fault, Speech, ToolCall
 from evaluations.core.cost import Usage
 from evaluations.core.metrics.rubric import Rubric
-from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.redaction.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot, result_of
 from evaluations.core.speech.small_talk import plain

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from evaluations.core.call import Call, Speech, ToolCall, ToolResult, Word
-from evaluations.core.redaction.numbers import HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.redaction.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.speech.stretches import UNCLEAR
 from scenarios_app.spec.wording import clock
 

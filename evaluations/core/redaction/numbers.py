@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 from text_to_num import find_numbers
 
-from evaluations.core.redaction.folding import FOLDED_DIGIT, HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.redaction.folding import FOLDED_DIGIT
 from evaluations.core.redaction.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, spelt
-
-__all__ = ["HIDDEN_DIGIT", "HIDDEN_LETTER", "Piece", "Run", "Span", "runs_in", "starting_in"]
 
 Span = tuple[int, int]
 MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
