@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
-from evaluations.core.checks.ordering import after_success
+from evaluations.core.checks.ordering import after_success, why_unordered
 from evaluations.core.checks.writes import Writes
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
@@ -47,9 +47,8 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
                 events = [moment.event, *(index for use in uses for index in use.events)]
                 return finding.failed(f"{said} {_shortfall(uses, moment, writes.awaited)}.", events)
             if None in answers:
-                unsure = finding.undecided(
-                    f"{said}. The call does not show if the write had succeeded.", [moment.event]
-                )
+                doubt = why_unordered(groups[answers.index(None)], [moment])
+                unsure = finding.undecided(f"{said}. {doubt}", [moment.event])
             backed.append((said, moment.event))
     if unsure := unsure or _unclear_before_write(evidence, finding) or _misheard_claim(writes, phrases, finding):
         return unsure
@@ -99,7 +98,7 @@ def _likeliest(moment: Moment, evidence: Evidence) -> int | None:
 
 def _shortfall(uses: list[ToolUse], claimed: Moment, awaited: list[str]) -> str:
     if later := next((use for use in uses if use.ok is not False), None):
-        if not later.started.before(claimed):
+        if later.started.before(claimed) is False:
             return f"before it called {later.name}"
         return f"before {later.name} succeeded{at(later.result.at_ms if later.result else None)}"
     if uses:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evaluations.core.checks.base import Finding
-from evaluations.core.checks.ordering import after_success
+from evaluations.core.checks.ordering import after_success, why_unordered
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from scenarios_app.spec.expectations import UNEXPECTED_WRITE, ForbiddenCall, Rule, tool_of
@@ -39,9 +39,8 @@ def never_called(evidence: Evidence, entry: ForbiddenCall) -> CheckResult:
         return finding.failed(f"{finding.fault}, which is forbidden{at(use.call.at_ms)}.", use.events, proven=not first)
     if None in allowed:
         use = attempts[allowed.index(None)]
-        return finding.undecided(
-            f"{entry.tool} was called{at(use.call.at_ms)}, maybe before {first} succeeded.", use.events
-        )
+        doubt = why_unordered(evidence.uses_of(first or ""), [use.started])
+        return finding.undecided(f"{entry.tool} was called{at(use.call.at_ms)}. {doubt}", use.events)
     unread = (
         use for use in evidence.uses_of(entry.tool) if not use.has_arguments or use.call.unreadable_args is not None
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from evaluations.core.checks.base import NO_TRANSCRIPT, Finding
-from evaluations.core.checks.ordering import after_success, earliest
+from evaluations.core.checks.ordering import after_success, earliest, why_unordered
 from evaluations.core.evidence import Evidence
 from evaluations.core.results import CheckResult
 from evaluations.core.speech.mishearing import doubtful_words, may_hide, maybe_misheard, rests_on_disputed_words
@@ -66,7 +66,14 @@ def _says(evidence: Evidence, confirmation: Confirmation) -> CheckResult:
         reason = f"The agent did not say {listed([spoken(value) for value in never], 'or')}{when}"
         last = evidence.agent_passages[-1].events[-1:] if evidence.agent_passages else []
         return finding.not_done(f"{reason}{', only before it' * only_before}.", last)
-    return finding.undecided(f"The agent said {spoken(missing[0])}, but the call does not show that it was{when}.")
+    passage = _saying(evidence, missing[0], perhaps)
+    assert passage
+    return _unordered(finding, missing[0], passage, deciding)
+
+
+def _unordered(finding: Finding, value: Any, passage: Passage, uses: list[ToolUse]) -> CheckResult:
+    doubt = why_unordered(uses, map(passage.moment, range(len(passage.words))))
+    return finding.undecided(f"The agent said {spoken(value)}. {doubt}", passage.events)
 
 
 def _awaited(evidence: Evidence, tool: str) -> list[ToolUse]:
@@ -87,7 +94,7 @@ def never_says(evidence: Evidence, entry: ForbiddenWords) -> CheckResult:
     if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True, None))]):
         return finding.failed(f"{finding.fault}: {quoted(passage.text)}", passage.events)
     if passage := _saying(evidence, entry.say, lambda p: p.words[: _first_word(p, uses, (True,))]):
-        return finding.undecided(f"The agent said {spoken(entry.say)}, maybe before {tool} succeeded.", passage.events)
+        return _unordered(finding, entry.say, passage, uses)
     allowed_from = min((use.success.event for use in uses if use.success), default=len(evidence.call.events))
     earlier = [segment for index, segment in evidence.speech if segment.speaker == "agent" and index < allowed_from]
     if doubt := may_hide(entry.say, earlier):

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from evaluations.core.call import Speaker
 from evaluations.core.checks import early_claims, forbidden_calls, required_calls, spoken_values
-from evaluations.core.checks.ordering import after_success
+from evaluations.core.checks.ordering import after_success, why_unordered
 from evaluations.core.evidence import Evidence
 from evaluations.core.metrics.base import AboutWords, Check, check_bounds
 from evaluations.core.results import CheckResult
@@ -114,7 +114,9 @@ class ToolOrder(Check):
                 if answer is False:
                     return finding.failed(f"{called} before {first} had succeeded.", use.events)
                 if answer is None:
-                    unsure = finding.undecided(f"{called}, maybe before {first} had succeeded.", use.events)
+                    unsure = finding.undecided(
+                        f"{called}. {why_unordered(evidence.uses_of(first), [use.started])}", use.events
+                    )
         return unsure or finding.passed(f"No call broke the order {', then '.join(self.tools)}.")
 
 
