@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.db.models import Max, QuerySet
@@ -13,7 +14,7 @@ from evaluations.core.comparison import compare as compare_sides
 from evaluations.core.timing import ALL_FIGURES
 from evaluations.models import Run
 from evaluations.reports.calls import timeline_entries
-from evaluations.reports.sides import contrast, side_of
+from evaluations.reports.sides import contrast, side_of, usual_baseline
 from scenarios_app.admin.base import page
 from scenarios_app.teams import TeamRequest
 
@@ -23,12 +24,43 @@ SENTENCES_SHOWN = 40
 _SENTENCES = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
-def _asked(request: TeamRequest, runs: QuerySet[Run], name: str) -> list[Run]:
-    ids = [as_id(part) for value in request.GET.getlist(name) for part in value.split(",") if part]
+class Chosen(NamedTuple):
+    baseline: list[Run]
+    others: list[Run]
+    notes: list[str]
+
+
+def _ids(request: TeamRequest, name: str) -> list[int]:
+    parts = (part for value in request.GET.getlist(name) for part in value.split(",") if part)
+    ids = list(dict.fromkeys(map(as_id, parts)))
     if len(ids) > MOST_RUNS:
         messages.warning(request, f"Only the first {MOST_RUNS} runs are compared.")
-    found = runs.in_bulk(ids[:MOST_RUNS])
-    return [found[pk] for pk in dict.fromkeys(ids[:MOST_RUNS]) if pk in found]
+    return ids[:MOST_RUNS]
+
+
+def _chosen(request: TeamRequest, runs: QuerySet[Run]) -> Chosen:
+    """A run that was asked for and is gone is named, and no other takes its place."""
+    baseline_ids, other_ids = _ids(request, "baseline"), _ids(request, "runs")
+    if "suite" in request.GET:
+        of_suite = runs.filter(suite=as_id(request.GET["suite"]), status=Run.Status.FINISHED).order_by()
+        latest = runs.filter(pk__in=of_suite.values("agent_version__owner").annotate(last=Max("pk")).values("last"))
+        other_ids = list(latest.values_list("pk", flat=True)[:MOST_RUNS])[::-1]
+    if not baseline_ids and len(other_ids) > 1:
+        baseline_ids, other_ids = other_ids[:1], other_ids[1:]
+    found = runs.in_bulk([*baseline_ids, *other_ids])
+    notes = [
+        f"Run {pk}{', of the baseline,' * (pk in baseline_ids)} was deleted, or is not one of this team's runs."
+        for pk in dict.fromkeys([*baseline_ids, *other_ids])
+        if pk not in found
+    ]
+    baseline = [found[pk] for pk in baseline_ids if pk in found]
+    others = [found[pk] for pk in other_ids if pk in found and pk not in baseline_ids]
+    if others and not baseline_ids:
+        if earlier := usual_baseline(others[0]):
+            baseline = [earlier]
+        else:
+            notes.append(f"No finished run before run {others[0].pk} played the same suite or scenarios.")
+    return Chosen(baseline, others, notes)
 
 
 def _prompt_changes(*runs: Run) -> list[tuple[str, str, str]]:
@@ -43,17 +75,7 @@ def _prompt_changes(*runs: Run) -> list[tuple[str, str, str]]:
 def compare(request: TeamRequest) -> HttpResponse:
     """Each of `runs` against `baseline`, which may pool several. `suite` asks for each agent's latest run of it."""
     runs = Run.objects.filter(team=request.team, is_try=False).select_related("agent_version__owner")
-    baseline, others = _asked(request, runs, "baseline"), _asked(request, runs, "runs")
-    if "suite" in request.GET:
-        of_suite = runs.filter(suite=as_id(request.GET["suite"]), status=Run.Status.FINISHED).order_by()
-        latest = runs.filter(pk__in=of_suite.values("agent_version__owner").annotate(last=Max("pk")).values("last"))
-        others = list(latest[:MOST_RUNS])[::-1]
-    if not baseline and len(others) > 1:
-        baseline, others = others[:1], others[1:]
-    elif not baseline and others:
-        earlier = runs.filter(pk__lt=others[0].pk, title=others[0].title, status=Run.Status.FINISHED)
-        baseline = list(earlier.filter(agent_version__owner=others[0].agent_version.owner_id)[:1] or earlier[:1])
-    others = [run for run in others if run not in baseline]
+    baseline, others, notes = _chosen(request, runs)
     before = side_of(baseline) if baseline and others else None
     compared = [(run, compare_sides(before, side_of([run]), len(others))) for run in others if before]
     pair = contrast(baseline, *compared[0]) if len(compared) == 1 else None
@@ -67,6 +89,9 @@ def compare(request: TeamRequest) -> HttpResponse:
         offered=list(dict.fromkeys([*baseline, *others, *runs.defer("agent_version__document")[:RUNS_OFFERED]])),
         baseline=baseline,
         others=others,
+        notes=notes,
+        # With several runs, each may have other scenarios in common with the baseline.
+        own_baselines=[(run, each.before) for run, each in compared if each.before != standings[0]],
         compared=compared,
         prompt={"changes": _prompt_changes(max(baseline, key=lambda run: run.pk), others[0])}
         if len(compared) == 1

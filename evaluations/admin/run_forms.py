@@ -4,10 +4,11 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.db.models import Count, Q
 
 from evaluations.connectors.catalogue import CONNECTORS
 from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
-from evaluations.models import Agent
+from evaluations.models import Agent, ScorecardVersion
 from evaluations.run_request import MAX_CONCURRENCY
 from evaluations.services import scorecards
 from evaluations.services.runs import DEFAULT_CONCURRENCY, RunOptions, versions_in
@@ -15,6 +16,7 @@ from evaluations.speech import extra
 from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import MAX_REPEATS
+from scenarios_app.spec.wording import count
 
 
 class CapForm(forms.Form):
@@ -24,7 +26,7 @@ class CapForm(forms.Form):
         min_value=Decimal("0.000001"),
         max_value=10**7,
         decimal_places=6,
-        help_text="Empty means no cap. The run stops before it is expected to go over.",
+        help_text="Empty means no cap. The run slows down near it, and stops before it is expected to go over.",
     )
 
 
@@ -82,8 +84,13 @@ class PlayingForm(CapForm):
         return [pk for pk, connector in agents if connector and CONNECTORS[connector].has_voice]
 
 
+class SuiteField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, suite: Any) -> str:
+        return f"{suite} (leaves out {count(suite.drafts, 'draft')})" if suite.drafts else str(suite)
+
+
 class StartRunForm(PlayingForm):
-    suite = forms.ModelChoiceField(Suite.objects.none(), required=False, empty_label="No suite")
+    suite = SuiteField(Suite.objects.none(), required=False, empty_label="No suite")
     scenarios = forms.ModelMultipleChoiceField(
         Scenario.objects.none(),
         label="Scenarios, alone or beside the suite",
@@ -99,7 +106,9 @@ class StartRunForm(PlayingForm):
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
         super().__init__(team, *args, **options)
         for name, rows in {
-            "suite": Suite.objects.all(),
+            "suite": Suite.objects.annotate(
+                drafts=Count("scenarios", filter=Q(scenarios__is_draft=True, scenarios__archived=False))
+            ).order_by("name"),
             "scenarios": Scenario.objects.filter(archived=False, is_draft=False),
         }.items():
             self.fields[name].queryset = rows.filter(team=team)  # type: ignore[attr-defined]
@@ -116,19 +125,23 @@ class StartRunForm(PlayingForm):
         )
         return list(dict.fromkeys([*(versions_in(suite) if suite else ()), *alone]))
 
-    def options(self, user: Any) -> RunOptions:
-        data = self.cleaned_data
-        title = data["suite"].name if data["suite"] and not data["scenarios"] else ""
-        if data["scored"] and not (card := scorecards.scorecard_of(data["agent"])):
+    def _scorecard(self, otherwise: ScorecardVersion | None) -> ScorecardVersion:
+        agent = self.cleaned_data["agent"]
+        if card := scorecards.scorecard_of(agent):
+            return scorecards.freeze(agent.team, card)
+        if not otherwise:
             raise BadInput("This agent has no metrics to score with. Add some on its Evaluation tab.")
-        version = scorecards.freeze(data["agent"].team, card) if data["scored"] and card else None
+        return otherwise
+
+    def options(self, user: Any, earlier_scorecard: ScorecardVersion | None = None) -> RunOptions:
+        """A run from the command can have had a scorecard of its own, although its agent has none."""
+        data = self.cleaned_data
         return RunOptions(
             data["repeats"],
             data["concurrency"],
             data["cap_usd"],
-            scorecard=version,
-            title=title,
-            suite=data["suite"] if title else None,
+            scorecard=self._scorecard(earlier_scorecard) if data["scored"] else None,
+            suite=data["suite"],
             user=user,
             stages=data["stages"],
             conditions=data["conditions"],

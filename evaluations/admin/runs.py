@@ -12,7 +12,8 @@ from django.urls import URLPattern
 from django.utils import timezone
 
 from evaluations.admin import comparing
-from evaluations.admin.filters import team_filter
+from evaluations.admin.filters import as_id, team_filter
+from evaluations.admin.run_again import Again
 from evaluations.admin.run_forms import CapForm, StartRunForm
 from evaluations.admin.shared import part
 from evaluations.core.timing import ALL_FIGURES, FIGURES
@@ -93,12 +94,13 @@ class RunAdmin(TeamAdmin):
         self.require(request, Role.AUTHOR)
         chosen = {**request.GET.dict(), "scenarios": request.GET.getlist("scenarios")}
         chosen |= {"stages": request.GET.getlist("stages") or ["crawl"], "conditions": ["clean"]}
-        if "again" in request.GET:
-            chosen = self._settings_of(self.row(request, request.GET["again"]))
-        form = StartRunForm(request.team, request.POST or None, initial=chosen)
+        again = Again(self.row(request, request.GET["again"])) if "again" in request.GET else None
+        form = StartRunForm(request.team, request.POST or None, initial=again.initial() if again else chosen)
         if form.is_valid():
             try:
-                run = runs.start_run(form.cleaned_data["agent"].current, form.versions(), form.options(request.user))
+                versions, options = form.versions(), form.options(request.user, again.run.scorecard if again else None)
+                options = again.with_title(options, versions) if again else options
+                run = runs.start_run(form.cleaned_data["agent"].current, versions, options)
                 return redirect(url_of(run))
             except BadInput as error:
                 where = f"The scenario “{error.source}” cannot be run. " * bool(error.source)
@@ -109,22 +111,8 @@ class RunAdmin(TeamAdmin):
             "Start a run",
             [self.crumb],
             form=form,
+            again=again,
         )
-
-    @staticmethod
-    def _settings_of(run: Run) -> dict[str, Any]:
-        items = list(run.items.values_list("scenario_version__owner", "planned"))
-        repeats = {planned // run.settings_a_repeat for _, planned in items}
-        return {
-            "agent": run.agent_version.owner_id,
-            "scenarios": [scenario for scenario, _ in items],
-            "repeats": repeats.pop() if len(repeats) == 1 else None,
-            "concurrency": run.concurrency,
-            "stages": run.stages or ["crawl"],
-            "conditions": run.conditions or ["clean"],
-            "scored": bool(run.scorecard_id),
-            "cap_usd": run.cap_usd and f"{run.cap_usd.normalize():f}",
-        }
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         run = self.row(request, object_id)
@@ -139,6 +127,7 @@ class RunAdmin(TeamAdmin):
             [self.crumb],
             run=run,
             summary=summary,
+            warnings=reports.warnings_of(run),
             corrected=corrected(request.team, summary.passed, summary.failed, run=run),
             scoring=run.scorecard_id and reports.scoring_of(run).exists(),
             scenarios=reports.scenario_rows(run, summary),
@@ -161,15 +150,21 @@ class RunAdmin(TeamAdmin):
         return self._act(request, pk, runs.cancel)
 
     def retry(self, request: TeamRequest, pk: int) -> HttpResponse:
-        return self._act(request, pk, runs.retry_inconclusive)
+        return self._reopen(request, pk, runs.retry_inconclusive)
 
     def resume(self, request: TeamRequest, pk: int) -> HttpResponse:
-        def with_cap(run: Run) -> None:
+        return self._reopen(request, pk, runs.resume)
+
+    def _reopen(
+        self, request: TeamRequest, pk: int, action: Callable[[Run, runs.NewCap, int | None], None]
+    ) -> HttpResponse:
+        def as_asked(run: Run) -> None:
             if not (form := CapForm(request.POST)).is_valid():
                 raise BadInput("The spending cap must be an amount above zero, like 2.50, or empty.")
-            runs.resume(run, form.cleaned_data["cap_usd"])
+            cap_usd = form.cleaned_data["cap_usd"] if "cap_usd" in request.POST else ...
+            action(run, cap_usd, as_id(request.GET["shown"]) if "shown" in request.GET else None)
 
-        return self._act(request, pk, with_cap)
+        return self._act(request, pk, as_asked)
 
     def _act(self, request: TeamRequest, pk: int, action: Callable[[Run], None]) -> HttpResponse:
         run = self.row(request, pk)

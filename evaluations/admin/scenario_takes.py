@@ -1,6 +1,7 @@
 """A scenario's Recordings page: people saying its lines, uploaded or recorded in the browser."""
 
 import hashlib
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -20,6 +21,11 @@ from scenarios_app.teams import TeamRequest
 MOST_LINES = 200
 
 
+class Listed(NamedTuple):
+    take: Take
+    mismatch: str | None
+
+
 def _lines(scenario: Scenario) -> dict[str, tuple[str, bool]]:
     """By a digest, so that a page left open cannot attach a recording to a line that has since been edited."""
     assert scenario.current
@@ -36,9 +42,11 @@ def _back(pk: int) -> HttpResponse:
 
 def recordings(request: TeamRequest, pk: int) -> HttpResponse:
     scenario = get_object_or_404(Scenario, team=request.team, pk=pk)
-    by_line: dict[str, list[Take]] = {}
+    assert scenario.current
+    by_line: dict[str, list[Listed]] = {}
     for take in Take.objects.filter(scenario=scenario):
-        by_line.setdefault(take.line, []).append(take)
+        mismatch = takes.mismatch(take.words, take.line, scenario.current.spec.variants)
+        by_line.setdefault(take.line, []).append(Listed(take, mismatch))
     lines = [(key, line, is_turn, by_line.pop(line, [])) for key, (line, is_turn) in _lines(scenario).items()]
     return page(
         request,
@@ -48,7 +56,7 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
         scenario=scenario,
         lines=lines[:MOST_LINES],
         hidden=max(len(lines) - MOST_LINES, 0),
-        unrecorded=sum(is_turn and not its_takes for _, _, is_turn, its_takes in lines),
+        unrecorded=sum(is_turn and all(each.mismatch for each in its_takes) for _, _, is_turn, its_takes in lines),
         stale=list(by_line.items()),
         missing_extra=None if extra.is_installed() else extra.MISSING,
         speaker=request.session.get("speaker", ""),
@@ -65,10 +73,11 @@ def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
         try:
             assert line
             assert scenario.current
-            if takes.add(scenario.current, line[0], speaker, file.name or "", file.read(takes.TAKE_LIMIT + 1))[1]:
+            data, vouched_for = file.read(takes.TAKE_LIMIT + 1), "listened" in request.POST
+            if takes.add(scenario.current, line[0], speaker, file.name or "", data, vouched_for=vouched_for)[1]:
                 added += 1
             else:
-                messages.info(request, f"{file.name} was there already.")
+                messages.info(request, f"{file.name} was there already{', and now counts as the line' * vouched_for}.")
         except BadInput as error:
             messages.error(request, f"{file.name}: {error}")
     if added:
@@ -79,8 +88,14 @@ def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
 def move_takes(request: TeamRequest, pk: int, take: int) -> HttpResponse:
     """After a small edit, a line's recordings may still be right for it."""
     one = get_object_or_404(Take, team=request.team, scenario=pk, pk=take)
-    if line := _lines(one.scenario).get(request.POST.get("line", "")):
-        takes.move(one, line[0])
+    assert one.scenario.current
+    try:
+        if not (line := _lines(one.scenario).get(request.POST.get("line", ""))):
+            raise BadInput("Nothing was moved, because that line has been edited. Choose it again.")
+        moved = takes.move(one, line[0], one.scenario.current.spec)
+        messages.success(request, f"Moved {count(moved, 'recording')}.")
+    except BadInput as error:
+        messages.error(request, str(error))
     return _back(pk)
 
 

@@ -1,7 +1,7 @@
 """Two runs side by side: whether they differ, how sure that is, and what else was different."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -15,8 +15,9 @@ from evaluations.core.differences import (
     difference_of_one,
 )
 from evaluations.core.results import Result
-from evaluations.core.statistics import Percentiles, Rate, Tally, Z, wilson
+from evaluations.core.statistics import Percentiles, Rate, Tally, Z, percentiles, wilson
 from evaluations.core.summary import ScenarioCounts, too_inconclusive
+from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count, listed, percent, quoted
 
 WORTH_FINDING = 0.05
@@ -26,18 +27,41 @@ NAMED = 5
 
 
 @dataclass
+class Measures:
+    """Of one scenario: what each attempt cost, and the timings of those that were decided."""
+
+    costs: list[float] = field(default_factory=list)
+    timings: dict[str, list[float]] = field(default_factory=lambda: {name: [] for name in ALL_FIGURES})
+
+    def add(self, verdict: str, cost: float, times: Sequence[float | None]) -> None:
+        """`times` are in the order of `ALL_FIGURES`."""
+        self.costs.append(cost)
+        for values, time in zip(self.timings.values(), times, strict=True):
+            if time is not None and verdict != "inconclusive":
+                values.append(time)
+
+
+@dataclass
 class Side:
     """A run, a report, or several runs pooled. `setup` is all that could have made a difference, by name."""
 
     name: str
     scenarios: Sequence[ScenarioCounts]
-    costs: Sums = field(default_factory=Sums)
+    measures: Mapping[str, Measures] = field(default_factory=dict)
     cost_complete: bool = False
-    timing: Mapping[str, Percentiles] = field(default_factory=dict)
     setup: Mapping[str, str] = field(default_factory=dict)
+
+    def costs_of(self, ids: Set[str]) -> Sums:
+        return Sums.of([cost for name in ids & self.measures.keys() for cost in self.measures[name].costs])
+
+    def timing_of(self, ids: Set[str]) -> dict[str, Percentiles]:
+        chosen = [self.measures[name].timings for name in ids & self.measures.keys()]
+        return {figure: percentiles([time for each in chosen for time in each[figure]]) for figure in ALL_FIGURES}
 
 
 class Standing(Result):
+    """The figures are of the scenarios that are compared. `planned` and `inconclusive` are of the whole side."""
+
     name: str
     pass_rate: Rate
     planned: int
@@ -124,7 +148,8 @@ def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
                 id=other.id, before=one.pass_rate, after=other.pass_rate, difference=change, verdict=change.direction
             )
         )
-    standings, changes = [_standing(side) for side in (before, after)], _changes(before, after, edited)
+    compared = {one.id for one, _ in pairs}
+    standings, changes = [_standing(side, compared) for side in (before, after)], _changes(before, after, edited)
     return Comparison(
         verdict=overall.direction,
         difference=overall,
@@ -135,7 +160,7 @@ def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
         unpaired=unpaired,
         changes=changes,
         warnings=_warnings(standings, changes, unpaired, edited),
-        to_settle=_to_settle(overall, tallies, before, after),
+        to_settle=_to_settle(overall, tallies, compared, before, after),
     )
 
 
@@ -154,19 +179,17 @@ def _paired(
     return pairs, sorted({*earlier, *later} - {one.id for one, _ in pairs}), sorted(edited)
 
 
-def _standing(side: Side) -> Standing:
-    passed, decided, planned = (
-        sum(values) for values in zip((0, 0, 0), *((*_tally(s), s.planned) for s in side.scenarios), strict=True)
-    )
-    known = side.cost_complete or side.costs.total
+def _standing(side: Side, compared: Set[str]) -> Standing:
+    tallies = [_tally(each) for each in side.scenarios if each.id in compared]
+    passed, costs = sum(each.passed for each in tallies), side.costs_of(compared)
     return Standing(
         name=side.name,
-        pass_rate=wilson(passed, decided),
-        planned=planned,
-        inconclusive=planned - decided,
-        cost_per_success_usd=cost_per_success(side.costs, passed) if known else Interval(),
+        pass_rate=wilson(passed, sum(each.n for each in tallies)),
+        planned=sum(each.planned for each in side.scenarios),
+        inconclusive=sum(each.inconclusive for each in side.scenarios),
+        cost_per_success_usd=cost_per_success(costs, passed) if side.cost_complete or costs.total else Interval(),
         cost_complete=side.cost_complete,
-        timing=dict(side.timing),
+        timing=side.timing_of(compared),
     )
 
 
@@ -175,7 +198,7 @@ def _changes(before: Side, after: Side, edited: list[str]) -> list[SetupChange]:
     settings = [(name, before.setup.get(name, "none"), after.setup.get(name, "none")) for name in names]
     changes = [SetupChange(what=name, before=one, after=other) for name, one, other in settings if one != other]
     if edited:
-        changes.append(SetupChange(what=SCENARIOS, before="as they were", after=f"edited: {_some(edited)}"))
+        changes.append(SetupChange(what=SCENARIOS, before="as they were", after=f"edited: {some_of(edited)}"))
     return changes
 
 
@@ -192,17 +215,19 @@ def _warnings(
     if len(causes := [change.what.lower() for change in changes if change.what != SCENARIOS]) > 1:
         warnings.append(f"{len(causes)} things differ ({listed(causes)}), so no one of them can be called the cause.")
     if edited:
-        warnings.append(f"Left out, as edited in between: {_some(edited)}. A baseline must be made again.")
+        warnings.append(f"Left out, as edited in between: {some_of(edited)}. A baseline must be made again.")
     if absent := sorted(set(unpaired) - set(edited)):
-        warnings.append(f"Left out, as missing or undecided on one side: {_some(absent)}.")
+        warnings.append(f"Left out, as missing or undecided on one side: {some_of(absent)}.")
     return warnings
 
 
-def _some(names: list[str]) -> str:
+def some_of(names: Sequence[str]) -> str:
     return listed([*map(quoted, names[:NAMED]), *[f"{len(names) - NAMED} more"] * (len(names) > NAMED)])
 
 
-def _to_settle(overall: Interval, tallies: list[tuple[Tally, Tally]], *sides: Side) -> ToSettle | None:
+def _to_settle(
+    overall: Interval, tallies: list[tuple[Tally, Tally]], compared: Set[str], *sides: Side
+) -> ToSettle | None:
     if overall.direction != "not_separated" or overall.low is None or overall.high is None:
         return None
     sought, error = (
@@ -214,6 +239,7 @@ def _to_settle(overall: Interval, tallies: list[tuple[Tally, Tally]], *sides: Si
     if (more := math.ceil(repeats * (factor - 1))) <= 0:
         return None
     each_side = more * len(tallies)
-    priced = all(side.cost_complete and side.costs.n for side in sides)
-    cost = sum(side.costs.total / side.costs.n * each_side for side in sides) if priced else None
+    costs = [side.costs_of(compared) for side in sides]
+    priced = all(side.cost_complete for side in sides) and all(each.n for each in costs)
+    cost = sum(each.total / each.n * each_side for each in costs) if priced else None
     return ToSettle(difference=sought, more_repeats=more, more_trials=each_side * len(sides), cost_usd=cost)

@@ -7,19 +7,22 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evaluations.core.gate import FAILED, INCONCLUSIVE, Gate
 from evaluations.core.results import Grade
+from evaluations.core.run_report import RunFacts, drafts_in_words
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def junit_xml(grades: Iterable[Grade], gate: Gate, message: str = "") -> bytes:
+def junit_xml(grades: Iterable[Grade], gate: Gate, run: RunFacts | None = None) -> bytes:
     """A suite for each scenario and a case for each trial. An inconclusive trial is skipped, and never a failure."""
     root, suites = Element("testsuites", name="Voiceproof"), dict[str, Element]()
     _case(
         SubElement(root, "testsuite", name="Gate"),
         "The gate",
         {FAILED: "failure", INCONCLUSIVE: "error"}.get(gate.status),
-        [f"{gate.sentence} {message}".strip()],
+        [f"{gate.sentence} {run.message if run else ''}".strip()],
     )
+    for draft in run.drafts_left_out if run else ():
+        _case(SubElement(root, "testsuite", name=_xml(draft)), "Not played", "skipped", [drafts_in_words([draft])])
     for grade in grades:
         if (name := _xml(grade.scenario or "")) not in suites:
             suites[name] = SubElement(root, "testsuite", name=name)

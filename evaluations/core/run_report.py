@@ -1,19 +1,33 @@
 """The JSON report of `run` and `grade`, read back: for comparing, for gating, and for a CI system's own formats."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
-from evaluations.core.comparison import Side
-from evaluations.core.differences import Sums
+from evaluations.core.comparison import Measures, Side, some_of
 from evaluations.core.results import Grade, Result
 from evaluations.core.summary import Summary
+from evaluations.core.timing import ALL_FIGURES
+from scenarios_app.spec.wording import count
+
+
+def drafts_in_words(names: Sequence[str]) -> str:
+    if not names:
+        return ""
+    left_out = f"Not played: {count(len(names), 'draft')} of the suite ({some_of(names)})."
+    return f"{left_out} A draft is played only once someone has checked and saved it."
 
 
 class RunFacts(Result):
+    """`warnings` are what must be read beside the run's figures."""
+
     id: int
     status: str
     message: str = ""
     url: str | None = None
     setup: dict[str, str] = {}
+    drafts_left_out: list[str] = []
+    warnings: list[str] = []
 
 
 class RunReport(Summary):
@@ -21,8 +35,11 @@ class RunReport(Summary):
     calls: list[Grade] = Field(default_factory=list)
 
     def side(self, name: str) -> Side:
-        costs = [float(call.cost_usd or 0) for call in self.calls]
         # Attempts that a retry replaced are in the total, but are not listed.
-        scale = float(self.cost.total_usd or 0) / (sum(costs) or 1)
-        sums, setup = Sums.of([cost * scale for cost in costs]), self.run.setup if self.run else {}
-        return Side(name, self.scenarios, sums, self.cost.complete, self.timing, setup)
+        scale = float(self.cost.total_usd or 0) / (sum(float(call.cost_usd or 0) for call in self.calls) or 1)
+        measures = {each.id: Measures() for each in self.scenarios}
+        for call in self.calls:
+            times = [getattr(call.timing, figure) for figure in ALL_FIGURES]
+            of_scenario = measures.setdefault(call.scenario or "", Measures())
+            of_scenario.add(call.verdict, float(call.cost_usd or 0) * scale, times)
+        return Side(name, self.scenarios, measures, self.cost.complete, self.run.setup if self.run else {})

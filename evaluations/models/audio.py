@@ -40,6 +40,7 @@ class Take(TeamOwned):
     line = models.TextField(blank=True)
     speaker = models.CharField(max_length=100)
     heard = models.TextField(blank=True, help_text="What speech recognition makes of it.")
+    vouched_for = models.BooleanField(default=False, help_text="A person says that it is its line, whatever was heard.")
     uploaded_as = models.CharField(max_length=200, blank=True)
     file = models.FileField(max_length=200)
     digest = models.CharField(max_length=64)
@@ -51,6 +52,11 @@ class Take(TeamOwned):
 
     def __str__(self) -> str:
         return self.speaker
+
+    @property
+    def words(self) -> str:
+        """What it says, as far as is known."""
+        return self.line if self.vouched_for else self.heard or self.line
 
 
 class Discard(Claimable):

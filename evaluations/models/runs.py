@@ -29,6 +29,7 @@ class Run(TeamOwned):
     is_try = models.BooleanField(default=False, help_text="From an editor's Try it, which says little about the agent.")
     agent_version = models.ForeignKey(AgentVersion, models.PROTECT, related_name="runs")
     suite = models.ForeignKey(Suite, models.SET_NULL, null=True, related_name="+")
+    drafts_left_out = models.JSONField(default=list, help_text="The names of the suite's drafts when it began.")
     phrases = models.TextField(default="{}")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
     caller_model = models.CharField(max_length=200)
@@ -42,6 +43,9 @@ class Run(TeamOwned):
     outage_since = models.DateTimeField(null=True, help_text="Set while it waits for an outage to pass.")
     finished_at = models.DateTimeField(null=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    status_before_retry = models.CharField(
+        max_length=10, choices=Status, blank=True, help_text="Set during a retry that leaves other trials unplayed."
+    )
     message = models.TextField(blank=True)
     dispatch_at = models.DateTimeField(help_text="When the tick should next offer this run to a worker.")
 
@@ -51,6 +55,7 @@ class Run(TeamOwned):
     inconclusive = models.PositiveIntegerField(default=0)
     agent_usd = money()
     caller_usd = money()
+    dearest_usd = money("the most that one attempt has cost")
     unpriced_calls = models.PositiveIntegerField(default=0)
     lost_attempts = models.PositiveIntegerField(default=0, help_text="Of the unpriced, those lost with a worker.")
     judge_incomplete = models.BooleanField(default=False, help_text="Some requests' cost never came back.")
@@ -73,6 +78,17 @@ class Run(TeamOwned):
     @property
     def done(self) -> int:
         return self.passed + self.failed + self.inconclusive
+
+    @property
+    def unplayed(self) -> int:
+        return self.planned - self.done
+
+    def trials_to_play(self) -> "models.QuerySet[Trial]":
+        undone = self.trials.filter(done=False)
+        return undone.filter(in_retry=True) if self.status_before_retry else undone
+
+    def count_to_play(self) -> int:
+        return self.trials_to_play().count() if self.status_before_retry else self.unplayed
 
     @property
     def counts(self) -> summary.Counts:
@@ -133,6 +149,7 @@ class Trial(TeamOwned):
     item = models.ForeignKey(RunItem, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField()
     done = models.BooleanField(default=False)
+    in_retry = models.BooleanField(default=False, help_text="The latest retry asked for it.")
     was_lost = models.BooleanField(default=False, help_text="With its worker, since its last call was stored.")
     lease = models.ForeignKey(Lease, models.SET_NULL, null=True, related_name="trials")
 

@@ -19,6 +19,6 @@ def junit_download(run: Run, minimum_rate: float | None = None, baseline: Run | 
     else:
         comparison = compare(side_of([baseline]), side_of([run])) if baseline else None
         verdict = gate(summary_of(run), minimum_rate, comparison)
-    xml = junit_xml(map(Grade.model_validate_json, grades_as_json(run)), verdict, facts_of(run).message)
+    xml = junit_xml(map(Grade.model_validate_json, grades_as_json(run)), verdict, facts_of(run))
     disposition = content_disposition_header(as_attachment=True, filename=f"run-{run.pk}.junit.xml")
     return HttpResponse(xml, "application/xml", headers={"Content-Disposition": disposition})

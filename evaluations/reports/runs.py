@@ -7,9 +7,11 @@ from typing import NamedTuple
 from django.db.models import Count, Min, Q, QuerySet, Sum
 
 from evaluations.core import summary
+from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.timing import ALL_FIGURES
 from evaluations.models import Call, Grading, GradingTask, Reason, Run, RunItem
+from scenarios_app.spec.wording import dollars
 
 FLUENT = "none"
 REASONS_SHOWN = 50
@@ -53,6 +55,14 @@ def summary_of(run: Run) -> summary.Summary:
             "turn_taking": _turn_taking(run) if run.stages else None,
         }
     )
+
+
+def warnings_of(run: Run) -> list[str]:
+    warnings = [drafts_in_words(run.drafts_left_out)] if run.drafts_left_out else []
+    if run.cap_usd is not None and run.spent_usd > run.cap_usd:
+        over = f"The run spent {dollars(run.spent_usd - run.cap_usd)} more than its cap of {dollars(run.cap_usd)}."
+        warnings.append(f"{over} A trial's cost is known only once it ends.")
+    return warnings
 
 
 def scoring_of(run: Run) -> QuerySet[GradingTask]:

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Count, Q
 from django.urls import reverse
 
-from evaluations.core import statistics, summary
-from evaluations.core.comparison import Comparison, Side
-from evaluations.core.differences import Sums
+from evaluations.core import summary
+from evaluations.core.comparison import Comparison, Measures, Side
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.timing import ALL_FIGURES
 from evaluations.models import Call, Run, RunItem
-from evaluations.reports.runs import version_of
+from evaluations.reports.runs import version_of, warnings_of
 from scenarios_app.spec.wording import count
 
 NAMED_APART = {"name", "connector", "url", "model", "prompt", "backend"}
@@ -31,27 +31,49 @@ def side_of(runs: Sequence[Run]) -> Side:
             planned[name] += trials
             names[pk] = name
     verdicts: dict[str, Counter[str]] = {name: Counter() for name in planned}
-    costs, timings = [], {name: list[float]() for name in ALL_FIGURES}
+    measures = {name: Measures() for name in planned}
     calls = Call.objects.filter(run__in=runs).order_by()
     for item, superseded, verdict, cost, *times in calls.values_list(
         "item", "superseded", "verdict", "cost_usd", *ALL_FIGURES
     ).iterator():
         if item in names:
-            costs.append(float(cost or 0))
             verdicts[names[item]][verdict] += not superseded
-            for values, time in zip(timings.values(), times, strict=True):
-                values += [time] if time is not None and verdict != "inconclusive" else []
+            measures[names[item]].add(verdict, float(cost or 0), times)
     return Side(
         name=str(last) if len(runs) == 1 else f"{count(len(runs), 'run')} up to run {last.pk}",
         scenarios=[
             summary.ScenarioCounts(id=name, version=versions[name], **dict(summary.counts(trials, verdicts[name])))
             for name, trials in planned.items()
         ],
-        costs=Sums.of(costs),
+        measures=measures,
         cost_complete=all(run.cost.complete for run in runs),
-        timing={name: statistics.percentiles(values) for name, values in timings.items()},
         setup=setup_of(last),
     )
+
+
+def usual_baseline(run: Run) -> Run | None:
+    """The latest earlier run of the same suite or scenarios: at best with the same agent, stages and lines."""
+    earlier = Run.objects.filter(team=run.team_id, pk__lt=run.pk, is_try=False, status=Run.Status.FINISHED)
+    scenario = "items__scenario_version__owner"
+    ids = set(run.items.values_list("scenario_version__owner", flat=True))
+    sharing = RunItem.objects.filter(scenario_version__owner=min(ids, default=0)).values("run")
+    counted = (
+        earlier.filter(pk__in=sharing)
+        .values("pk")
+        .annotate(
+            held=Count(scenario, distinct=True),
+            shared=Count(scenario, distinct=True, filter=Q(**{f"{scenario}__in": ids})),
+        )
+    )
+    same_test = Q(pk__in=counted.filter(held=len(ids), shared=len(ids)).values("pk"))
+    if run.suite_id:
+        same_test |= Q(suite=run.suite_id)
+    same_agent = Q(agent_version__owner=run.agent_version.owner_id)
+    same_sound = Q(stages=run.stages, conditions=run.conditions)
+    for alike in (same_agent & same_sound, same_agent, same_sound, Q()):
+        if found := earlier.filter(same_test, alike).first():
+            return found
+    return None
 
 
 def setup_of(run: Run) -> dict[str, str]:
@@ -85,7 +107,15 @@ def _short(text: str) -> str:
 
 def facts_of(run: Run) -> RunFacts:
     url = settings.PORTAL_URL and settings.PORTAL_URL + reverse("admin:evaluations_run_change", args=[run.pk])
-    return RunFacts(id=run.pk, status=run.status, message=run.message, url=url or None, setup=setup_of(run))
+    return RunFacts(
+        id=run.pk,
+        status=run.status,
+        message=run.message,
+        url=url or None,
+        setup=setup_of(run),
+        drafts_left_out=run.drafts_left_out,
+        warnings=warnings_of(run),
+    )
 
 
 def contrast(before: Sequence[Run], after: Run, comparison: Comparison) -> tuple[Call, Call] | None:

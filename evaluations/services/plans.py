@@ -55,7 +55,8 @@ def run_tasks(run: Run) -> dict[int, Task]:
         scenario, backend = scenarios[item.scenario_version_id].spec.variants[item.variation], item.backend_version_id
         remaining = [recorded[take] for take in item.takes if take in recorded]
         chosen = takes.chosen_for(scenario, remaining) if item.takes else []
-        tasks[item.pk] = Task(scenario, backends[backend].spec, keys[backend], [*map(takes.playable, chosen)])
+        playable = [takes.playable(take, scenario.language) for take in chosen]
+        tasks[item.pk] = Task(scenario, backends[backend].spec, keys[backend], playable)
     return tasks
 
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from evaluations.core.comparison import Comparison, compare
 from evaluations.models import Firing, Run, Schedule
 from evaluations.models.fields import storable
+from evaluations.reports.runs import warnings_of
 from evaluations.reports.sides import side_of
 from evaluations.services import alerting
 from evaluations.services.scheduling import complain, key_of, link_to, settle
@@ -41,7 +42,8 @@ def review_finished(now: datetime | None = None) -> None:
                     # An old run that was retried says nothing of today, so the alerts stay as they are.
                     if _decided(schedule).filter(pk__gt=firing.pk).exists():
                         transaction.set_rollback(True)
-                firing.note = storable(note, 5000)
+                warnings = warnings_of(firing.run) if firing.run else []
+                firing.note = storable(" ".join([note, *warnings]), 5000)
                 firing.save()
 
 

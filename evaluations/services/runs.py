@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
 from functools import cache, partial
+from types import EllipsisType
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.queueing.dispatch import enqueue
-from evaluations.services import takes, tallying
+from evaluations.services import run_cap, takes, tallying
 from evaluations.services.backends import backend_named
 from evaluations.services.playing import play_run
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
@@ -34,6 +36,7 @@ TRIALS_PER_WORKER = 200  # at once; beyond this one core is the limit, so more w
 QUICK_RUN = 50
 REDISPATCH = timedelta(seconds=10)
 LEFT_TO_THE_CALLER = REDISPATCH * 3
+NewCap = Decimal | EllipsisType | None  # None is no cap, and ... keeps the one that the run has
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,23 @@ def versions_in(suite: Suite) -> list[ScenarioVersion]:
     return list(ScenarioVersion.objects.filter(pk__in=current).order_by("owner__name"))
 
 
+def _drafts_left_out(suite: Suite | None, scenarios: Sequence[ScenarioVersion]) -> list[str]:
+    drafts = suite.scenarios.filter(archived=False, is_draft=True).order_by("name") if suite else []
+    played = {version.owner_id for version in scenarios}
+    return [draft.name for draft in drafts if draft.pk not in played]
+
+
+def _suite_played_alone(suite: Suite | None, scenarios: Sequence[ScenarioVersion]) -> Suite | None:
+    members = set(suite.scenarios.values_list("pk", flat=True)) if suite else set()
+    return suite if all(version.owner_id in members for version in scenarios) else None
+
+
+def usual_title(suite: Suite | None, names: Sequence[str]) -> str:
+    if suite:
+        return suite.name
+    return names[0] if len(names) == 1 else count(len(names), "scenario")
+
+
 def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
     run = plan_run(agent, scenarios, options)
     transaction.on_commit(partial(dispatch, run))
@@ -71,13 +91,16 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     if not agent.spec.connector:
         raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
     options = _with_sound(options) if agent.spec.has_voice else _without_sound(options)
-    items = _items(agent, scenarios, options)
+    drafts, suite = _drafts_left_out(options.suite, scenarios), _suite_played_alone(options.suite, scenarios)
+    if not (items := _items(agent, scenarios, options)):
+        raise BadInput(f"There are no scenarios to run. {drafts_in_words(drafts)}".strip())
     if (planned := sum(item.planned for item in items)) > MAX_TRIALS:
         raise BadInput(f"That is {planned:,} trials, and the limit for one run is {MAX_TRIALS:,}. Repeat fewer times.")
     run = Run.objects.create(
         team=agent.team,
-        title=options.title or (scenarios[0].spec.id if len(scenarios) == 1 else count(len(scenarios), "scenario")),
-        suite=options.suite,
+        title=options.title or usual_title(suite, [version.spec.id for version in scenarios]),
+        suite=suite,
+        drafts_left_out=drafts,
         is_try=options.is_try,
         agent_version=agent,
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
@@ -157,18 +180,16 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
                 disfluency=" ".join(sorted(set(variant.input.disfluency))),
                 takes=[take.pk for take in takes.chosen_for(variant, recorded)] if walks else [],
             )
-    if not items:
-        raise BadInput("There are no scenarios to run.")
     return list(items.values())
 
 
 def workers_wanted(run: Run) -> int:
     each = LIVE_CALLS_A_WORKER if run.stages else TRIALS_PER_WORKER
-    return math.ceil(min(run.concurrency, run.planned - run.done) / each) or 1
+    return math.ceil(min(run.concurrency, run.count_to_play()) / each) or 1
 
 
 def dispatch(run: Run) -> None:
-    queue = "quick" if run.planned - run.done <= QUICK_RUN else "default"
+    queue = "quick" if run.count_to_play() <= QUICK_RUN else "default"
     delivered = enqueue(play_run, run.pk, queue=queue, copies=workers_wanted(run))
     Run.objects.filter(pk=run.pk).update(dispatch_at=timezone.now() + REDISPATCH * delivered)
 
@@ -178,30 +199,43 @@ def cancel(run: Run) -> None:
 
 
 @transaction.atomic
-def resume(run: Run, cap_usd: Decimal | None) -> None:
-    """Play the trials that have no result yet."""
+def resume(run: Run, cap_usd: NewCap = ..., shown: int | None = None) -> None:
+    """Play the trials that have no result yet. `shown` is how many the person was told that this is."""
     run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
-    if run.active or run.done == run.planned:
+    if run.active or not run.unplayed:
         raise BadInput("This run has nothing to resume.")
-    run.cap_usd = cap_usd
-    _reopen(run)
+    _check_size(run.unplayed, shown, "unplayed trial")
+    run.status_before_retry = ""
+    _reopen(run, cap_usd)
 
 
 @transaction.atomic
-def retry_inconclusive(run: Run) -> None:
-    """Passes and failures stand: playing failures again until they pass would flatter the agent."""
+def retry_inconclusive(run: Run, cap_usd: NewCap = ..., shown: int | None = None) -> None:
+    """Passes and failures stand, or the agent would be flattered. Unplayed trials wait for `resume`."""
     run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
     if run.active or not run.inconclusive:
         raise BadInput("This run has no inconclusive trials to retry.")
+    _check_size(run.inconclusive, shown, "inconclusive trial")
     undecided = run.calls.filter(superseded=False, verdict="inconclusive")
-    run.trials.filter(pk__in=undecided.values("trial")).update(done=False)
+    run.trials.filter(in_retry=True).update(in_retry=False)
+    run.trials.filter(pk__in=undecided.values("trial")).update(done=False, in_retry=True)
     tallying.mark(run.team_id, undecided.values_list("pk", flat=True))
     undecided.update(superseded=True)
+    run.status_before_retry = run.status if run.unplayed else ""
     run.inconclusive = 0
-    _reopen(run)
+    _reopen(run, cap_usd)
 
 
-def _reopen(run: Run) -> None:
+def _check_size(size: int, shown: int | None, noun: str) -> None:
+    if shown is not None and shown != size:
+        raise BadInput(f"Nothing was played, because the run now has {count(size, noun)}, and not {shown:,}.")
+
+
+def _reopen(run: Run, cap_usd: NewCap) -> None:
+    if cap_usd is not ...:
+        run.cap_usd = cap_usd
+    if refusal := run_cap.refusal(run):
+        raise BadInput(f"Nothing was played. {refusal} Raise the cap first.")
     run.status, run.message, run.finished_at, run.dispatch_at = Run.Status.QUEUED, "", None, timezone.now()
     run.progress_at, run.outage_since = timezone.now(), None
     run.save()

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from evaluations.core.cost import Cost, total
 from evaluations.models import Call, Hold, Lease, Run, Trial
-from evaluations.services import audio, audio_files
+from evaluations.services import audio, audio_files, run_cap
 from evaluations.services.storing import Entry, await_scoring, store_calls
 from evaluations.simulation.plan import Attempt
-from scenarios_app.spec.wording import dollars
+from scenarios_app.spec.wording import count
 
 LEASE = timedelta(seconds=30)
 OUTAGES_IN_A_ROW = 30
@@ -99,6 +99,8 @@ class Shift:
             self._stop_on_trouble(attempts)
         if run.done == run.planned:
             run.status, run.message, run.finished_at = Run.Status.FINISHED, "", run.finished_at or now
+        elif run.status_before_retry and not run.trials_to_play().exists():
+            self._end_retry()
         claims: list[Claim] = []
         if run.active:
             run.status = Run.Status.RUNNING
@@ -115,6 +117,10 @@ class Shift:
         if self.run.active:
             self.run.status, self.run.message, self.run.finished_at = status, message.replace("\0", ""), timezone.now()
 
+    def _end_retry(self) -> None:
+        status, unplayed = Run.Status(self.run.status_before_retry), count(self.run.unplayed, "trial")
+        self._close(status, f"The retry is done, and left the {unplayed} that had not been played.")
+
     def _store(self, attempts: Sequence[Attempt]) -> None:
         run = self.run
         # After a commit whose answer was lost, these are no longer ours, and so are not stored twice.
@@ -130,6 +136,8 @@ class Shift:
                 setattr(run, grade.verdict, getattr(run, grade.verdict) + 1)
             run.agent_usd = total([run.agent_usd, grade.cost_usd])
             run.caller_usd = total([run.caller_usd, grade.caller_usd])
+            if (cost := total([grade.cost_usd, grade.caller_usd])) is not None:
+                run.dearest_usd = max(cost, run.dearest_usd or cost)
             run.unpriced_calls += not grade.cost_complete
             place = {"run_id": run.pk, "item_id": items[attempt.trial_id], "trial_id": attempt.trial_id}
             row = Call(
@@ -180,15 +188,17 @@ class Shift:
     def _claim(self, room: int) -> list[Claim]:
         run = self.run
         leased = Trial.objects.filter(lease__run=run).count()
-        self.more_to_claim = run.planned - run.done > leased
-        room = min(room, run.concurrency - leased, self._affordable(leased) - leased)
+        self.more_to_claim = run.count_to_play() > leased
+        if not leased and (refusal := run_cap.refusal(run)):
+            self._close(Run.Status.STOPPED, f"{refusal} Raise the cap to resume.")
+        room = min(room, run.concurrency - leased, run_cap.most_under_way(run) - leased)
         if run.outage_since:
             room = min(room, time.monotonic() > self._next_probe)
             self._next_probe = time.monotonic() + PROBE_SECONDS if room > 0 else self._next_probe
         if room <= 0 or not self.more_to_claim:
             return []
         # While probing, a scenario that is broken by itself must not be the only one tried.
-        waiting = Trial.objects.filter(run=run, done=False, lease=None).order_by("?" if run.outage_since else "pk")
+        waiting = run.trials_to_play().filter(lease=None).order_by("?" if run.outage_since else "pk")
         columns = ("pk", "item", "number")
         claims: list[Claim] = []
         for places in {tuple(places) for places in self.places.values()}:
@@ -200,19 +210,6 @@ class Shift:
         claims += [Claim(*row) for row in free]
         Trial.objects.filter(pk__in=[claim.trial_id for claim in claims]).update(lease=self.lease)
         return claims
-
-    def _affordable(self, leased: int) -> int:
-        """How many trials may be under way, going by what one has cost so far."""
-        run = self.run
-        if run.cap_usd is None:
-            return run.concurrency
-        decided = run.passed + run.failed
-        left, each = run.cap_usd - run.spent_usd, run.spent_usd / max(decided, 1)
-        affordable = 0 if left <= 0 else min(max(decided, 1), int(left / each) if each else run.concurrency)
-        if not affordable and not leased:
-            spent = f"{dollars(run.spent_usd)} of the {dollars(run.cap_usd)} cap is spent"
-            self._close(Run.Status.STOPPED, f"{spent}, and another trial would pass it. Raise the cap to resume.")
-        return affordable
 
     def _hold(self, trial_id: int, places: Sequence[str]) -> bool:
         Hold.objects.filter(place__in=places, lease__expires_at__lt=timezone.now()).delete()

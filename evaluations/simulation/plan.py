@@ -21,11 +21,12 @@ LIVE_CALLS_A_WORKER = 50
 
 
 class Take(NamedTuple):
-    """A recording of a person saying one of the caller's lines."""
+    """A recording of a person saying one of the caller's lines. `other_words` are its own, where they differ."""
 
     line: str
     speaker: str
     read: Callable[[], bytes]
+    other_words: str = ""
 
 
 @dataclass(eq=False)

@@ -1,13 +1,11 @@
 """The caller's lines, made ready to send: at one loudness, with their true edges known."""
 
 import io
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
-from text_to_num import alpha2digit
 
-from evaluations.core.speech.small_talk import plain
+from evaluations.core.speech.line_values import sounds_like
 from evaluations.speech import conditions, files
 from evaluations.speech.detection import speech_spans
 from evaluations.speech.sound import A_MS, RATE, Samples, from_pcm, resampled
@@ -17,7 +15,6 @@ from scenarios_app.spec.wording import quoted
 
 LONGEST_TAKE_MINUTES = 2
 MARGIN_MS = 120
-LEAST_LIKENESS = 0.4  # low, since strong accents and bad microphones are what Walk is for
 NO_SPEECH = "No speech was found in the recording. Check that it is the right file, and loud enough."
 
 
@@ -55,9 +52,7 @@ def checked_take(data: bytes, line: str, language: str) -> tuple[bytes, int, str
     channels = files.decode(io.BytesIO(data), LONGEST_TAKE_MINUTES, mono=True)
     if not (heard := text_of(transcribe(from_pcm(channels), language))):
         raise BadInput(NO_SPEECH)
-    wanted, found = (plain(alpha2digit(text, "en", 0)) for text in (line, heard))
-    runs = SequenceMatcher(None, wanted, found, autojunk=False).get_matching_blocks()
-    if line and sum(run.size for run in runs if run.size > 2) < LEAST_LIKENESS * len(wanted):
+    if not sounds_like(line, heard):
         raise BadInput(f"This does not seem to be the line. It sounds like {quoted(heard)}")
     return files.lossless(channels), len(channels) // A_MS, heard
 

@@ -25,7 +25,7 @@ def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison
         _plain(gate.sentence) + (f" [Run {run.id}]({run.url})\n" if run.url else "\n"),
         *(
             f"> {_plain(warning)}\n"
-            for warning in [run.message, *(comparison.warnings if comparison else ())]
+            for warning in [run.message, *run.warnings, *(comparison.warnings if comparison else ())]
             if warning
         ),
         "| Pass rate | Passed | Failed | Inconclusive | Cost per success |\n|---|---|---|---|---|",

@@ -98,6 +98,8 @@ def command(
         click.echo(f"The run was {run.status}. {run.message}".strip(), err=True)
         if portal_url and key:
             click.echo("The agent's key is not sent to the portal. An admin enters it there, under Agents.", err=True)
+    for warning in run.warnings:
+        click.echo(warning, err=True)
     if as_json:
         report.print_json(summary, played.grades(), run=run, **({"comparison": comparison} if comparison else {}))
     else:
@@ -111,7 +113,7 @@ def command(
             else f"Each trial is in the portal, under run {run.id}. Start it with: voiceproof serve"
         )
     if junit:
-        _write(junit, junit_xml(map(Grade.model_validate_json, played.grades()), verdict, run.message))
+        _write(junit, junit_xml(map(Grade.model_validate_json, played.grades()), verdict, run))
     if markdown:
         _write(markdown, ci_files.markdown(summary, run, verdict, comparison).encode())
     sys.exit(verdict.status)

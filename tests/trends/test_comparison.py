@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from evaluations.core import differences, summary
-from evaluations.core.comparison import Side, compare
+from evaluations.core.comparison import Measures, Side, compare
 from evaluations.core.differences import Sums, cost_per_success, difference
 from evaluations.core.statistics import Tally, Z
 from tests.support.calls import call_file, caller, good_call, scenario_file
@@ -88,7 +88,7 @@ def test_one_scenarios_fall_from_95_to_30_percent_is_caught_four_times_in_five(b
 
 
 def test_the_repeats_that_are_asked_for_settle_it_about_four_times_in_five():
-    costs = {"costs": Sums.of([0.1] * 20), "cost_complete": True}
+    costs = {"measures": {"s0": Measures([0.1] * 20)}, "cost_complete": True}
     more, dice = compare(side([13], **costs), side([15], **costs)).to_settle, np.random.default_rng(3)
     n = 20 + more.more_repeats
     settled = [

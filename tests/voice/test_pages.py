@@ -1,12 +1,17 @@
 """Recordings of a scenario, starting a voice run, and serving audio."""
 
+import asyncio
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluations.connectors.agent import AgentSpec
+from evaluations.core.stages import Setting
 from evaluations.models import Agent, Run, Take
 from evaluations.services import audio_files
+from evaluations.services.plans import run_tasks
+from evaluations.simulation.voice.mouth import Mouth
 from evaluations.speech import conditions, extra
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
@@ -26,10 +31,10 @@ def bot(team):
     ).owner
 
 
-def upload(client, scenario, data, name="take.wav"):
+def upload(client, scenario, data, name="take.wav", **more):
     url = f"/scenarios_app/scenario/{scenario.pk}/recordings/"
     line = client.get(url).context["lines"][0][0]
-    return client.post(f"{url}add/", {"line": line, "files": SimpleUploadedFile(name, data)}, follow=True).text
+    return client.post(f"{url}add/", {"line": line, "files": SimpleUploadedFile(name, data), **more}, follow=True).text
 
 
 def start(client, agent, scenario, **more):
@@ -53,7 +58,11 @@ def test_walk_needs_a_recording_of_the_turn_as_it_is_now_written(member, scenari
     assert "no longer says this" in client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").text
     assert "Nobody has recorded" in start(client, bot, scenario, stages=["walk"]).text
     line = client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").context["lines"][0][0]
-    client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/move/", {"line": line})
+    move = f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/move/"
+    assert "Nothing was moved" in client.post(move, {"line": line}, follow=True).text
+    publishing.publish(scenario, booking(turns=[f"Hello. {SHORT_REQUEST}"]))
+    line = client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").context["lines"][0][0]
+    client.post(move, {"line": line})
     assert start(client, bot, scenario, stages=["walk"]).status_code == 302
     client.post(f"/scenarios_app/scenario/{scenario.pk}/recordings/{take.pk}/remove/")
     audio_files.remove_discarded()
@@ -74,6 +83,28 @@ def test_walk_needs_a_recording_of_the_turn_as_it_is_now_written(member, scenari
 def test_a_bad_recording_is_refused_with_the_cause(member, scenario, make, cause):
     assert cause in upload(member(), scenario, make())
     assert not Take.objects.exists()
+
+
+def test_a_recording_of_other_values_is_never_played_unless_someone_vouches_for_it(member, scenario, bot):
+    client, wrong = member(), audio_file(spoken("Two people tomorrow at five, under Smith."))
+    assert "differs from the line in the numbers or times and “Rivera”" in upload(client, scenario, wrong)
+    assert not Take.objects.exists()
+    assert "Every turn is recorded" in upload(client, scenario, wrong, listened="on")
+
+    Take.objects.update(vouched_for=False)  # as one that was stored before values were compared
+    page = client.get(f"/scenarios_app/scenario/{scenario.pk}/recordings/").text
+    assert "Not played." in page
+    assert "1 turn to record" in page
+    assert "says something else" in start(client, bot, scenario, stages=["walk"]).text
+
+
+def test_a_trial_shows_the_words_of_a_recording_that_strays_from_the_script(member, scenario, bot):
+    client = member()
+    upload(client, scenario, audio_file(spoken(f"{SHORT_REQUEST} We would like to sit outside.")))
+    start(client, bot, scenario, stages=["walk"])
+    [task] = run_tasks(Run.objects.get()).values()
+    mouth = Mouth(task, Setting(stage="walk"), 16_000, improvises=False)
+    assert "sit outside" in asyncio.run(mouth.utterance(SHORT_REQUEST)).text
 
 
 def test_audio_is_served_in_ranges(member, scenario):

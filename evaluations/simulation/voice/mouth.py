@@ -50,8 +50,8 @@ class Mouth:
         if takes := [take for take in self._takes if take.line == line]:
             take = takes[self._setting.repeat % len(takes)]
             self.speakers[take.speaker] = None
-            data = await asyncio.to_thread(take.read)
-            return await studio.do(utterances.recorded, line, data, self._rate, self._telephone, self._language)
+            words, data = take.other_words or line, await asyncio.to_thread(take.read)
+            return await studio.do(utterances.recorded, words, data, self._rate, self._telephone, self._language)
         voice = self._voice()
         self.speakers[extra.voice_name(voice)] = None
         return await studio.do(utterances.synthetic, line, voice, self._rate, self._telephone, keep)
