@@ -19,7 +19,7 @@ from scenarios_app.spec.drafts import backend_from
 from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
 from scenarios_app.spec.readback import Sections
 from scenarios_app.spec.table_files import read_table
-from scenarios_app.spec.wording import listed
+from scenarios_app.spec.wording import some_named
 from scenarios_app.teams import TeamRequest
 
 
@@ -58,7 +58,7 @@ class BackendAdmin(EditorAdmin):
         assert document.current
         authoring.set_secrets(author_of(request), document, _secrets(extra, document.current.spec))
         if broken := authoring.scenarios_that_misfit(request.team, document.current.spec):
-            names = listed([f"“{name}”" for name in broken[:5]]) + " and others" * (len(broken) > 5)
+            names = some_named(broken)
             messages.warning(
                 request,
                 f"These scenarios use something that this backend no longer has: {names}. Open them to mend them, or "

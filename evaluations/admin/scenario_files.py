@@ -1,13 +1,11 @@
 """Ways to get many scenarios at once: files, starters and Claude's drafts. And the way out again."""
 
 import csv
-import json
-import re
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from pydantic_core import to_json
@@ -16,16 +14,17 @@ from evaluations.admin.shared import author_of
 from evaluations.core.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.services import transfer, trying
-from evaluations.services.starters import install_starter, install_starter_agent
+from evaluations.services.standings import Standings
+from evaluations.services.starters import Installed, add_starter, install_starter_agent
 from scenarios_app.admin.base import page
 from scenarios_app.models import Backend, Scenario, Team
-from scenarios_app.publishing import Conflict
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Name, Record, parse
 from scenarios_app.spec.bundle import Bundle
 from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
 from scenarios_app.spec.readback import read_back
 from scenarios_app.spec.scenario_rows import COLUMNS
-from scenarios_app.spec.wording import count, dollars
+from scenarios_app.spec.table_files import read_pasted_variations, read_variations
+from scenarios_app.spec.wording import count, dollars, listed, some_named
 from scenarios_app.starters.catalogue import STARTERS
 from scenarios_app.teams import TeamRequest
 
@@ -44,6 +43,14 @@ EXAMPLE = {
     "must_say": "five, 19:00",
     "say_after": "create_reservation",
 }
+
+
+class Previewed(Record):
+    seen: Standings = {}
+
+
+class Blanks(Record):
+    blanks: list[Name]
 
 
 class TeamForm(forms.Form):
@@ -133,12 +140,13 @@ def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **conte
     backends = {
         row.name: row.current.spec for row in Backend.objects.filter(team=request.team).select_related("current")
     }
-    backends |= {entry.name: entry.spec for entry in plan.backends}
+    backends |= {entry.name: entry.spec for entry in plan.backends if not entry.problems}
     readable = {
         id(entry): _reviewed(entry.spec, backends) for entry in plan.scenarios[:READ_BACK] if not entry.problems
     }
     entries = [(entry, readable.get(id(entry))) for entry in sorted(plan.entries, key=lambda entry: not entry.problems)]
-    sent = {"bundle": to_json(plan.bundle().document()).decode(), "bases": json.dumps(plan.bases()), "note": note}
+    seen = to_json({"seen": plan.seen()}).decode()
+    sent = {"bundle": to_json(plan.bundle().document()).decode(), "seen": seen, "note": note}
     faulty = len(plan.entries) - len(plan.usable)
     return _page(request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context)
 
@@ -151,28 +159,71 @@ def _reviewed(spec: Any, backends: dict[str, Any]) -> dict[str, Any]:
 def confirm_import(request: TeamRequest) -> HttpResponse:
     try:
         bundle = parse(Bundle, json_document(request.POST.get("bundle", "").encode(), "The preview"))
-        bases = [int(number) for number in re.findall(r"\d{1,9}", request.POST.get("bases", ""))]
+        seen = parse(Previewed, json_document(request.POST.get("seen", "{}").encode(), "The preview")).seen
         note = "".join(filter(str.isprintable, request.POST.get("note", "")))[:200]
-        rows = transfer.apply(author_of(request), bundle, bases, note)
-    except Conflict as error:
-        messages.error(
-            request, f"Nothing was imported: “{error.theirs.owner}” was changed after the preview. Import again."
-        )
+        done = transfer.apply(author_of(request), bundle, seen, note)
     except BadInput as error:
         messages.error(request, f"Nothing was imported. {error}")
-    else:
-        backends = f" and {count(len(bundle.backends), 'backend')}" * bool(bundle.backends)
-        review = " Drafts cannot be run until someone opens and saves them." * bool(bundle.drafts)
-        messages.success(request, f"Imported {count(len(rows), 'scenario')}{backends}.{review}")
+        return redirect(LIST)
+    backends = f" and {count(len(done.backends), 'backend')}" * bool(done.backends)
+    same = f" {done.unchanged:,} needed no change." * bool(done.unchanged)
+    review = " Drafts cannot be run until someone opens and saves them." * any(row.is_draft for row in done.scenarios)
+    messages.success(request, f"Imported {count(len(done.scenarios), 'scenario')}{backends}.{same}{review}")
+    if done.broken:
+        mend = "Open them to mend them, or restore the backend's earlier version."
+        messages.warning(request, f"These no longer fit their backend: {some_named(done.broken)}. {mend}")
     return redirect(LIST)
+
+
+def upload_rows(request: TeamRequest) -> HttpResponse:
+    """Rows for the Variations table, from a file or a paste."""
+    try:
+        sent = json_document(request.POST.get("blanks", "[]").encode(), "The editor")
+        if not (blanks := parse(Blanks, {"blanks": sent}).blanks):
+            raise BadInput("Write a blank such as {{size}} in the scenario first.")
+        if file := request.FILES.get("file"):
+            rows, notes = read_variations(file.read(DOCUMENT_LIMIT + 1), file.name or "", blanks)
+        elif (text := request.POST.get("text", "")).strip():
+            rows, notes = read_pasted_variations(text, blanks)
+        else:
+            raise BadInput("Paste some rows, or choose a file.")
+    except BadInput as error:
+        return JsonResponse({"errors": str(error).splitlines()})
+    return JsonResponse({"rows": rows, "notes": notes})
+
+
+def _report_starter(request: TeamRequest, name: str, done: Installed, has_new_agent: bool) -> None:
+    added = {
+        f"the suite “{done.suite}”": done.has_new_suite,
+        count(len(done.added), "scenario"): bool(done.added),
+        f"the backend “{name}”": done.has_new_backend,
+        "an agent that has the starter's prompt": has_new_agent,
+    }
+    if new := [thing for thing, is_new in added.items() if is_new]:
+        messages.success(request, f"Added {listed(new)}.")
+    else:
+        messages.info(request, "Nothing new was added.")
+    notes = [f"Your team already has a backend called “{name}”, which was kept."] * (not done.has_new_backend)
+    reasons = {
+        "Kept as your team has them": done.kept,
+        "Still archived": done.archived,
+        "Left out, since scenarios for another backend have their names": done.taken,
+        "Left out, since they do not fit your backend": done.misfitting,
+    }
+    notes += [f"{reason}: {some_named(names, 3)}." for reason, names in reasons.items() if names]
+    if notes:
+        messages.warning(request, " ".join(notes))
 
 
 def starters(request: TeamRequest) -> HttpResponse:
     if (name := request.POST.get("starter")) in STARTERS:
-        suite = install_starter(request.team, name)
-        install_starter_agent(request.team, name)
-        messages.success(request, f"Added the suite “{suite}”, with its backend and an agent that has its prompt.")
-        return redirect(f"{reverse(LIST)}?suite={suite.pk}")
+        try:
+            done = add_starter(request.team, name)
+        except BadInput as error:
+            messages.error(request, f"Nothing was added. {error}")
+            return redirect(request.path)
+        _report_starter(request, name, done, install_starter_agent(request.team, name))
+        return redirect(f"{reverse(LIST)}?suite={done.suite.pk}")
     offered = [
         (name, name.replace("_", " ").capitalize(), each.backend, each.scenarios) for name, each in STARTERS.items()
     ]

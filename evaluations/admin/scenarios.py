@@ -20,7 +20,7 @@ from scenarios_app.admin.base import url_of
 from scenarios_app.admin.documents import Archived
 from scenarios_app.admin.editor import EditorAdmin
 from scenarios_app.models import Backend, Role, Scenario, Suite, Tag
-from scenarios_app.spec import backend, scenario
+from scenarios_app.spec import backend, scenario, tools
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.readback import Sections, read_back
@@ -90,6 +90,7 @@ class ScenarioAdmin(EditorAdmin):
             self.route("import/", scenario_files.import_file, Role.AUTHOR, "GET POST"),
             self.route("import/example.csv", scenario_files.example_sheet, Role.VIEWER),
             self.route("import/confirm/", scenario_files.confirm_import, Role.AUTHOR, "POST"),
+            self.route("variations/", scenario_files.upload_rows, Role.AUTHOR, "POST"),
             self.route("starters/", scenario_files.starters, Role.AUTHOR, "GET POST"),
             self.route("draft/", scenario_files.draft, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/recordings/", scenario_takes.recordings, Role.VIEWER),
@@ -153,7 +154,16 @@ def _outline(spec: backend.Backend) -> dict[str, Any]:
     """What the editor's pickers need."""
     return {
         "tools": [
-            {"name": tool.name, "writes": tool.writes, "parameters": [each.model_dump() for each in tool.parameters]}
+            {
+                "name": tool.name,
+                "writes": tool.writes,
+                "parameters": [each.model_dump() for each in tool.parameters],
+                "steps": [
+                    step.model_dump(mode="json")
+                    for step in tool.steps
+                    if isinstance(step, tools.Insert | tools.Update | tools.Delete)
+                ],
+            }
             for tool in spec.tools
         ],
         "tables": [

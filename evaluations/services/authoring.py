@@ -12,7 +12,7 @@ from scenarios_app import publishing, vault
 from scenarios_app.models import Backend, Document, Role, Scenario, Team
 from scenarios_app.spec import backend, scenario
 from scenarios_app.spec.base import BadInput, Problem
-from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.fit import backend_misfits
 
 TESTED_A_TICK = 10
 ADMINS_ONLY = "Only an admin of the team can set an address or a key."
@@ -69,7 +69,7 @@ def save_backend(author: Author, row: Backend, spec: backend.Backend, base: int 
 
 def scenarios_that_misfit(team: Team, spec: backend.Backend) -> list[str]:
     rows = Scenario.objects.filter(team=team, backend_name=spec.name, archived=False).select_related("current")
-    return [row.name for row in rows if misfits(row.current.spec, spec)]
+    return [row.name for row in rows if backend_misfits(row.current.spec, spec)]
 
 
 def check_agent_address(author: Author, row: Agent, spec: AgentSpec) -> None:

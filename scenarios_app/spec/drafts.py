@@ -6,6 +6,7 @@ from typing import Any
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Path, Problem, parse
+from scenarios_app.spec.blanks import unfilled
 from scenarios_app.spec.cells import read_cell
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.fit import misfits
@@ -29,6 +30,8 @@ def scenario_from(draft: Any, backend: Backend | None) -> Scenario:
         typist.problems.append(Problem(("backend",), "Choose the backend that this scenario runs on."))
     scenario = typist.parsed(Scenario)
     if backend and (problems := misfits(scenario, backend)):
+        raise BadInput(problems)
+    if problems := list(unfilled(scenario.variants[0].description, ("description",))):
         raise BadInput(problems)
     return scenario
 
@@ -67,6 +70,7 @@ class _Typist:
     def __init__(self, draft: Any) -> None:
         self.draft = _without_blanks(draft)
         self.problems: list[Problem] = []
+        self.blanks: dict[str, TypedField] = {}
 
     def parsed(self, model: Any) -> Any:
         try:
@@ -100,6 +104,11 @@ class _Typist:
             self._row(entry, {}, ())
         for row in self.draft.get("variations", []):
             row |= {name: loosely_typed(value) for name, value in row.items()}
+        self.draft["blank_types"] = {
+            name: field.type
+            for name, field in self.blanks.items()
+            if any(_needs_reading(field, row.get(name)) for row in self.draft.get("variations", []))
+        }
 
     def backend(self) -> None:
         columns = {table.get("name"): _fields(table.get("columns", [])) for table in self.draft.get("tables", [])}
@@ -137,8 +146,12 @@ class _Typist:
                 return {"$one_of": [self._value(choice, field, path) for choice in choices if choice != ""]}
             case "$range", bounds:
                 return {"$range": {end: self._value(v, field, path) for end, v in bounds.items() if v != ""}}
+            case "$date", str(day) if field and field.type == "date" and PLACEHOLDER.fullmatch(day):
+                value = day
         if not (field and isinstance(value, str)) or field.type == "text":
             return value
+        if field is not TODAY and (whole := PLACEHOLDER.fullmatch(value)):
+            self.blanks.setdefault(whole[1], field)
         if PLACEHOLDER.search(value):
             return {"$date": value} if field.type == "date" and field is not TODAY else value
         try:
@@ -146,6 +159,14 @@ class _Typist:
         except ValueError as error:
             self.problems.append(Problem(path, f"{error}."))
             return value
+
+
+def _needs_reading(field: TypedField, cell: Any) -> bool:
+    """Whether a variation's cell is not yet written as its field's values are."""
+    try:
+        return isinstance(cell, str) and read_cell(field, cell) not in (cell, {"$date": cell.lower()})
+    except ValueError:
+        return True
 
 
 def loosely_typed(value: Any) -> Any:

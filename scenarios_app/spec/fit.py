@@ -3,20 +3,42 @@
 A misspelt name would otherwise fail every agent, or forbid something that can never happen.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from scenarios_app.spec.backend import Backend, type_problems, unknown
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
+from scenarios_app.spec.blanks import blamed_on_row, unfilled
 from scenarios_app.spec.expectations import ForbiddenCall, Rule, table_counted, tool_of
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import matcher_of
 
+PLAYED = {"input", "setup", "expected", "phrases", "timing_anchors"}
+
 
 def misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
-    found = (problem for variant in scenario.variants for problem in _Fit(backend).problems(variant))
+    """All that keeps a scenario from being played on this backend."""
+    return unfilled_blanks(scenario) or backend_misfits(scenario, backend)
+
+
+def backend_misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
+    return _in_each_variant(scenario, _Fit(backend).problems)
+
+
+def unfilled_blanks(scenario: Scenario) -> list[Problem]:
+    """Not a rule of the format, since a stored scenario that has one must still open."""
+    return _in_each_variant(scenario, lambda each: unfilled(each.model_dump(include=PLAYED, exclude_defaults=True)))
+
+
+def _in_each_variant(scenario: Scenario, problems_of: Callable[[Scenario], Iterator[Problem]]) -> list[Problem]:
+    template = scenario.document() if scenario.variations else {}
+    found = (
+        blamed_on_row(problem, template, number)
+        for number, variant in enumerate(scenario.variants)
+        for problem in problems_of(variant)
+    )
     return list(dict.fromkeys(islice(found, PROBLEMS_SOUGHT * 10)))
 
 

@@ -7,15 +7,17 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from scenarios_app.spec.base import BadInput, Label, Name, Path, Problem, Row, Spec, faults, parse, suggestion
+from scenarios_app.spec.base import BadInput, Label, Name, Problem, Row, Spec, faults, parse
+from scenarios_app.spec.blanks import VARIED_PARTS, Filler, blamed_on_row, leaves, unfilled
 from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.expectations import Expected
+from scenarios_app.spec.fields import FieldType
 from scenarios_app.spec.phrases import Phrase, Phrases
 from scenarios_app.spec.tools import Trouble
-from scenarios_app.spec.values import PLACEHOLDER, matcher_of, matcher_problems, with_dates
+from scenarios_app.spec.values import PLACEHOLDER, matcher_problems, with_dates
 
 MAX_REPEATS = 100_000
-VARIED_PARTS = ("description", "input", "expected", "setup")
+MAX_VARIATIONS = 1000
 
 
 class TimingAnchors(Spec):
@@ -63,7 +65,8 @@ class Scenario(Spec):
     timing_anchors: TimingAnchors = TimingAnchors.model_construct()
     run: RunDefaults = RunDefaults.model_construct()
     cost: CostDefaults = CostDefaults.model_construct()
-    variations: list[dict[Name, Any]] = Field([], max_length=1000)
+    variations: list[dict[Name, Any]] = Field([], max_length=MAX_VARIATIONS)
+    blank_types: dict[Name, FieldType] = Field({}, max_length=200)
 
     @cached_property
     def expectations(self) -> Expected:
@@ -73,14 +76,18 @@ class Scenario(Spec):
     @cached_property
     def variants(self) -> list["Scenario"]:
         """One scenario for each row of `variations`, or this one alone."""
-        document = self.model_copy(update={"variations": []}).document()
+        document = self.model_copy(update={"variations": [], "blank_types": {}}).document()
+        filler = Filler(self.variations, self.blank_types)
         variants = []
-        for number, row in enumerate(self.variations):
+        for number in range(len(self.variations)):
             try:
-                varied = {part: _filled(document[part], row, (part,)) for part in VARIED_PARTS if part in document}
+                varied = {key: filler.filled(document[key], number, (key,)) for key in VARIED_PARTS if key in document}
+            except BadInput as error:
+                raise faults(*error.problems) from None
+            try:
                 variants.append(parse(Scenario, {**document, **varied, "id": f"{self.id[:190]} #{number + 1}"}))
             except BadInput as error:
-                raise faults(*(Problem(("variations", number), str(problem)) for problem in error.problems)) from None
+                raise faults(*(blamed_on_row(problem, document, number) for problem in error.problems)) from None
         return variants or [self]
 
     @model_validator(mode="after")
@@ -92,37 +99,12 @@ class Scenario(Spec):
         return self
 
     def _unresolved(self) -> Iterator[Problem]:
-        for path, value in _leaves({"expected": self.expected.document(), "setup": self.setup.document()}, ()):
-            if blank := PLACEHOLDER.search(str(value)):
-                yield Problem(path, f"{blank[0]} has no value. Add variations with a column of that name.")
+        for path, value in leaves({"expected": self.expected.document(), "setup": self.setup.document()}, ()):
+            if PLACEHOLDER.search(str(value)):
+                yield from unfilled(value, path)
                 continue
             try:
                 resolved = with_dates(value, self.input.today)
                 yield from matcher_problems(resolved, path)
             except (ValueError, OverflowError) as error:
                 yield Problem(path, f"{error}.")
-
-
-def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    if isinstance(value, dict | list) and not matcher_of(value)[0]:
-        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(part, (*path, key))
-    else:
-        yield path, value
-
-
-def _filled(value: Any, row: Row, path: Path) -> Any:
-    """Put a variation's values into the {{blanks}}. A blank that stands alone keeps its value's type."""
-    if isinstance(value, dict):
-        return {key: _filled(part, row, (*path, key)) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_filled(part, row, (*path, index)) for index, part in enumerate(value)]
-    if not isinstance(value, str):
-        return value
-    if missing := [name for name in PLACEHOLDER.findall(value) if row.get(name) in (None, "")]:
-        others = set(row) - set(missing)
-        mend = "Fill it in." if missing[0] in row else suggestion(missing[0], others)
-        raise BadInput([Problem(path, f"{{{{{missing[0]}}}}} has no value in this row. {mend}")])
-    if path[0] in ("expected", "setup") and (whole := PLACEHOLDER.fullmatch(value)):
-        return row[whole[1]]
-    return PLACEHOLDER.sub(lambda blank: str(row[blank[1]]), value)

@@ -10,7 +10,7 @@ from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
 from scenarios_app.spec.drafts import TODAY
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.fields import TypedField
-from scenarios_app.spec.sheets import key_of, read_sheet
+from scenarios_app.spec.sheets import Sheet, key_of, read_sheets
 
 CALLS = "one to a line, written tool(argument=value, argument=value)"
 ROWS = "one to a line, written table(column=value, column=value)"
@@ -62,21 +62,27 @@ _ENTRY = re.compile(r'\s*+([\w-]++)(?:\s*+\(((?:"[^"]*+"|[^")])*)\))?(?:\s*+(?:[
 _PAIR = re.compile(r'\s*+([\w -]++)\s*+[=:]\s*+(?:"([^"]*+)"\s*+|((?:[^,;"]|(?<=\d),(?=\d))*))(?:[,;](?!\d)|$)')
 
 
-def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[int, dict[str, str]]], list[str]]:
-    """The numbered rows, and notes on what was left out."""
+def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[str, dict[str, str]]], list[str]]:
+    """The rows of every tab that holds scenarios, each with its place, and notes on what was left out."""
     known = {*COLUMNS, *ALIASES}
-    sheet = read_sheet(data, source, known.__contains__).only(known, source)
+    sheets, notes = read_sheets(data, source, known.__contains__, lambda keys, _: len(keys & known) > 1)
+    sheets = [sheet.only(known, source) for sheet in sheets]
+    rows = [row for sheet in sheets for row in _rows_of(sheet, source)]
+    return rows, notes + [note for sheet in sheets for note in sheet.notes]
+
+
+def _rows_of(sheet: Sheet, source: str) -> list[tuple[str, dict[str, str]]]:
     keys = [ALIASES.get(key_of(heading), key_of(heading)) for heading in sheet.headings]
     if twice := [key for key in keys if keys.count(key) > 1]:
         raise BadInput(f'Two columns mean "{twice[0]}". Remove one.', source)
-    rows = [(number, dict(zip(keys, map(text_of, cells), strict=True))) for number, cells in sheet.rows]
+    rows = [(sheet.place(number), dict(zip(keys, map(text_of, cells), strict=True))) for number, cells in sheet.rows]
     habits = Habits.of((row.get("today") for _, row in rows), ".")
     for _, row in rows:
         with suppress(ValueError):  # reported with the rest of its row
             row["today"] = day if isinstance(day := read_cell(TODAY, row.get("today"), habits), str) else row["today"]
         with suppress(ValueError):
             row["repeats"] = str(read_cell(REPEATS, row.get("repeats")))
-    return rows, sheet.notes
+    return rows
 
 
 def column_of(problem: Problem, draft: Row) -> str:

@@ -1,10 +1,11 @@
-"""A table out of a CSV or xlsx file, wherever its header is."""
+"""Tables out of a CSV or xlsx file, wherever their headers are. No tab of a workbook is passed over in silence."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from itertools import islice
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 from scenarios_app.spec.base import BadInput, Problem
 from scenarios_app.spec.cells import text_of
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE, as_text
+from scenarios_app.spec.wording import listed
 
 MAX_SHEET_ROWS = 50_100
 MAX_COLUMNS = 200
@@ -31,13 +33,41 @@ class Reading(NamedTuple):
     top: Grid
     rows: Callable[[], Iterable[Sequence[Any]]]
     decimal_mark: str | None
+    tab: str = ""
+    is_hidden: bool = False
+
+
+class _Header(NamedTuple):
+    """The likeliest row of headings in a reading. With a score of 0 there is none."""
+
+    reading: Reading
+    row: int
+    score: int
+
+    @property
+    def headings(self) -> list[str]:
+        return list(map(text_of, self.reading.top[self.row]))
+
+    @property
+    def keys(self) -> set[str]:
+        return set(map(key_of, self.headings)) - {""}
+
+
+@dataclass
+class _Size:
+    """What has been read of a file, in all its tabs."""
+
+    rows: int = 0
+    cells: int = 0
+    characters: int = 0
 
 
 class Sheet(NamedTuple):
     """`rows` are numbered as the user's spreadsheet program numbers them.
 
     `left_out` are the rows that look like units or a total, and `slipped` says what is wrong with each row that has
-    a cell under no heading. `other_headings` has those of a workbook's other sheets.
+    a cell under no heading. `other_headings` has those of a workbook's other tabs. `tab` is given where there
+    are several.
     """
 
     headings: list[str]
@@ -47,16 +77,21 @@ class Sheet(NamedTuple):
     left_out: list[tuple[int, list[Any]]]
     slipped: dict[int, str]
     other_headings: list[list[str]]
+    tab: str
+
+    def place(self, number: int) -> str:
+        return _place(number, self.tab)
 
     def only(self, known: Collection[str], source: str) -> "Sheet":
         """Other columns are left out with a note, but one that looks like a misspelling is refused."""
         keys = [key_of(heading) for heading in self.headings]
         notes, problems = list(self.notes), []
+        where = f" of “{self.tab}”" * bool(self.tab)
         for heading, key in zip(self.headings, keys, strict=True):
             if key not in known and (near := get_close_matches(key[:100], set(known) - set(keys), n=1, cutoff=0.7)):
-                problems.append(Problem((), f'The column "{heading}" is not known. Did you mean "{near[0]}"?'))
+                problems.append(Problem((), f'The column "{heading}"{where} is not known. Did you mean "{near[0]}"?'))
             elif key not in known:
-                notes.append(f'The column "{heading}" is not known, and was left out.')
+                notes.append(f'The column "{heading}"{where} is not known, and was left out.')
         if problems:
             raise BadInput(problems, source)
         kept = [index for index, key in enumerate(keys) if key in known]
@@ -69,39 +104,73 @@ def key_of(heading: Any) -> str:
     return re.sub(r"[\W_]+", "_", text_of(heading).casefold()).strip("_")
 
 
-def read_sheet(data: bytes, source: str, is_known: Callable[[str], bool] | None = None) -> Sheet:
-    """The header is the first row with the most known headings, or, when none are given, the first full row."""
+def read_sheets(
+    data: bytes, source: str, is_known: Callable[[str], bool] | None, belongs: Callable[[set[str], set[str]], bool]
+) -> tuple[list[Sheet], list[str]]:
+    """The tab that fits best and those that belong with it, in their order, and notes that name the rest.
+
+    `belongs` is given the keys of a tab's headings, and those of the best tab's.
+    """
     try:
-        sheet = read_uneven_sheet(data, is_known)
+        best, tabs = _headers(data, is_known)
+        size, sheets, notes = _Size(), [], []
+        for tab in tabs:
+            if tab is best or (tab.score and not tab.reading.is_hidden and belongs(tab.keys, best.keys)):
+                sheets.append(_even(_sheet(tab, tabs, size)))
+            else:
+                why = "is hidden" if tab.reading.is_hidden else "has other headings"
+                notes.append(f"The tab “{tab.reading.tab}” {why}, and was left out.")
     except BadInput as error:
         raise BadInput(error.problems, source) from None
-    if sheet.slipped:
-        raise BadInput(next(iter(sheet.slipped.values())), source)
-    return sheet
+    if len(sheets) > 1:
+        notes.insert(0, f"The tabs {listed([f'“{sheet.tab}”' for sheet in sheets])} were read.")
+    return sheets, notes
+
+
+def read_sheet(data: bytes, source: str, is_known: Callable[[str], bool]) -> Sheet:
+    """For a reader that takes one table. A second tab with two known headings or more is refused."""
+    sheets, _ = read_sheets(data, source, is_known, lambda keys, _: sum(map(is_known, keys)) > 1)
+    if len(filled := [sheet for sheet in sheets if sheet.rows] or sheets[:1]) > 1:
+        tabs = listed([f"“{sheet.tab}”" for sheet in filled])
+        raise BadInput(f"More than one tab holds rows: {tabs}. Put them in one tab, or each in a file.", source)
+    return filled[0]
 
 
 def read_uneven_sheet(data: bytes, is_known: Callable[[str], bool] | None) -> Sheet:
-    """For a reader that can use the rest of a sheet in which some rows have slipped."""
+    """The tab that fits best, for a reader that can use the rest of it when some rows have slipped."""
+    return _sheet(*_headers(data, is_known), _Size())
+
+
+def _even(sheet: Sheet) -> Sheet:
+    if sheet.slipped:
+        raise BadInput(next(iter(sheet.slipped.values())))
+    return sheet
+
+
+def _place(number: int, tab: str) -> str:
+    return f"Row {number} of “{tab}”" if tab else f"Row {number}"
+
+
+def _headers(data: bytes, is_known: Callable[[str], bool] | None) -> tuple[_Header, list[_Header]]:
+    """The best header, and that of each tab that is not empty."""
     if len(data) > DOCUMENT_LIMIT:
         raise BadInput(f"The file is over the limit of {DOCUMENT_LIMIT // MEGABYTE} MB. Split it.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput("This is an old or password-protected Excel file. Save it as xlsx or CSV.")
-
-    is_workbook, candidates = data.startswith(b"PK"), list[tuple[int, int, Reading]]()
-    for reading in _workbook(data) if is_workbook else _separated(data):
-        top = reading.top
-        scores = (
-            [sum(map(is_known, set(map(key_of, cells)))) for cells in top] if is_known else _likeness_to_a_header(top)
-        )
-        if any(scores):
-            candidates.append((max(scores), scores.index(max(scores)), reading))
-    if not candidates:
+    is_workbook = data.startswith(b"PK")
+    headers = [_header(reading, is_known) for reading in (_workbook(data) if is_workbook else _separated(data))]
+    if not (found := [header for header in headers if header.score]):
         raise BadInput("No row of column headings was found. Put the columns' names above the data.")
-    (_, header, reading), *others = sorted(candidates, key=lambda candidate: -candidate[0])
-    other_headings = [
-        list(map(text_of, other.top[row])) for _, row, other in others if is_workbook and other.top[row + 1 :]
-    ]
-    return _sheet(_grid(reading.rows()), header, reading.decimal_mark, other_headings)
+    best = max(found, key=lambda header: (not header.reading.is_hidden, header.score))
+    return best, headers if is_workbook else [best]
+
+
+def _header(reading: Reading, is_known: Callable[[str], bool] | None) -> _Header:
+    """The first row with the most known headings, or, when none are given, the first full row."""
+    top = reading.top
+    scores = [sum(map(is_known, set(map(key_of, cells)))) for cells in top] if is_known else _likeness_to_a_header(top)
+    score = max(scores, default=0)
+    return _Header(reading, scores.index(score) if score else 0, score)
 
 
 def _likeness_to_a_header(top: Grid) -> list[int]:
@@ -123,13 +192,15 @@ def _likeness_to_a_header(top: Grid) -> list[int]:
     ]
 
 
-def _sheet(grid: Grid, header: int, mark: str | None, other_headings: list[list[str]]) -> Sheet:
+def _sheet(found: _Header, tabs: list[_Header], size: _Size) -> Sheet:
+    grid, header = _grid(found.reading.rows(), size), found.row
+    tab = found.reading.tab if len(tabs) > 1 else ""
     headings = [text_of(cell) for cell in grid[header]]
     keys = [key_of(heading) for heading in headings]
     if twice := next(
         (heading for heading, key in zip(headings, keys, strict=True) if key and keys.count(key) > 1), None
     ):
-        raise BadInput(f'Row {header + 1}: the heading "{twice}" stands twice. Rename or remove one.')
+        raise BadInput(f'{_place(header + 1, tab)}: the heading "{twice}" stands twice. Rename or remove one.')
     used = [index for index, key in enumerate(keys) if key]
     headed = set(used)
     rows: list[Any] = []
@@ -145,26 +216,27 @@ def _sheet(grid: Grid, header: int, mark: str | None, other_headings: list[list[
         # A first column with no heading is a row counter; anywhere else, the row has slipped out of line.
         if stray := [i for i in filled if i not in headed and not (i == 0 and text_of(cells[0]).isdecimal())]:
             value = text_of(cells[stray[0]])[:60]
-            slipped[number] = f'Row {number}: "{value}" is under no heading. Quote text that holds a separator.'
+            slipped[number] = (
+                f'{_place(number, tab)}: "{value}" is under no heading. Quote text that holds a separator.'
+            )
         if (len(rows) + 1) * len(used) > MAX_CELLS:  # short rows are filled out
             raise BadInput(TOO_MANY_CELLS)
         rows.append((number, [cells[index] if index < len(cells) else None for index in used]))
     notes, left_out = [], []
     if rows and all(re.fullmatch(r"\W*|[(\[].*[)\]]", text_of(cell)) for cell in rows[0][1]):
         left_out.append(rows.pop(0))
-        notes.append(f"Row {left_out[-1][0]} looks like units under the headings, and was left out.")
+        notes.append(f"{_place(left_out[-1][0], tab)} looks like units under the headings, and was left out.")
     if rows and key_of(next(filter(text_of, rows[-1][1]), "")) in ("total", "totals", "grand_total", "sum"):
         left_out.append(rows.pop())
-        notes.append(f"Row {left_out[-1][0]} looks like a total, and was left out.")
-    if any(set(keys) - {""} <= set(map(key_of, other)) for other in other_headings):
-        notes.append("A later sheet has the same headings, and was left out.")
-    return Sheet([headings[index] for index in used], rows, mark, notes, left_out, slipped, other_headings)
+        notes.append(f"{_place(left_out[-1][0], tab)} looks like a total, and was left out.")
+    others = [each.headings for each in tabs if each is not found and each.score and each.reading.top[each.row + 1 :]]
+    mark = found.reading.decimal_mark
+    return Sheet([headings[index] for index in used], rows, mark, notes, left_out, slipped, others, tab)
 
 
-def _grid(rows: Iterable[Sequence[Any]]) -> Grid:
+def _grid(rows: Iterable[Sequence[Any]], size: _Size) -> Grid:
     """All the rows, within the limits. Empty ones are kept for the numbering, but do not count."""
     grid: Grid = []
-    filled = cells = characters = 0
     for row in rows:
         if len(grid) == LAST_ROW:
             raise BadInput(f"The file goes on past row {LAST_ROW:,}. Remove the empty rows, or split it.")
@@ -174,14 +246,15 @@ def _grid(rows: Iterable[Sequence[Any]]) -> Grid:
         if any(cell not in BLANK for cell in row[MAX_COLUMNS:]):
             raise BadInput(f"The file has more than {MAX_COLUMNS} columns. Remove those that are not needed.")
         grid.append(kept := _trimmed(row))
-        filled, cells = filled + bool(kept), cells + len(kept)
+        size.rows += bool(kept)
+        size.cells += len(kept)
         # A workbook stores a text once, however many cells show it.
-        characters += sum(len(cell) for cell in kept if isinstance(cell, str))
-        if filled > MAX_SHEET_ROWS:
+        size.characters += sum(len(cell) for cell in kept if isinstance(cell, str))
+        if size.rows > MAX_SHEET_ROWS:
             raise BadInput("The file has more than 50,000 rows. Split it.")
-        if cells > MAX_CELLS:
+        if size.cells > MAX_CELLS:
             raise BadInput(TOO_MANY_CELLS)
-        if characters > DOCUMENT_LIMIT:
+        if size.characters > DOCUMENT_LIMIT:
             raise BadInput(f"The cells hold more than {DOCUMENT_LIMIT // MEGABYTE} MB of text. Split the file.")
     return grid
 
@@ -222,7 +295,8 @@ def _separated(data: bytes) -> Iterator[Reading]:
 
 
 def _workbook(data: bytes) -> Iterator[Reading]:
-    from scenarios_app.spec.workbooks import sheets_in  # openpyxl is slow to load
+    from scenarios_app.spec.workbooks import tabs_in  # openpyxl is slow to load
 
-    for rows in sheets_in(data, MAX_COLUMNS + 1):
-        yield Reading(_top(map(_trimmed, rows())), rows, None)
+    for tab in tabs_in(data, MAX_COLUMNS + 1):
+        if any(top := _top(map(_trimmed, tab.rows()))):
+            yield Reading(top, tab.rows, None, tab.title, tab.is_hidden)

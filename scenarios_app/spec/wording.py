@@ -53,3 +53,8 @@ def listed(parts: Sequence[str], joint: str = "and") -> str:
 def quoted(text: str, limit: int = 120) -> str:
     text = " ".join(text.split())
     return f"“{text}”" if len(text) <= limit else f"“{text[:limit]}…”"
+
+
+def some_named(names: Sequence[str], most: int = 5) -> str:
+    rest = [f"{len(names) - most:,} more"] * (len(names) > most)
+    return listed([*(f"“{name}”" for name in names[:most]), *rest])

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 
 from openpyxl.reader.excel import ExcelReader
@@ -20,15 +20,21 @@ UNPACKED_LIMIT = 200 * MEGABYTE
 MAX_PARTS = 5000
 MAX_ELEMENTS = 5_000_000  # a filled cell takes two or three
 MAX_HELD_ELEMENTS = 200_000  # in one row, or outside the rows, where openpyxl keeps them all in memory
-SHEETS_SEARCHED = 20
+MAX_TABS = 100
 CHUNK = 256 * 1024  # more than the longest cell that Excel allows
 OPENINGS = 3  # a sheet is opened for its size, for its headings and for its rows
 DAMAGED = "The file cannot be read as an xlsx workbook. Save it again, as xlsx or CSV."
 SIMPLIFY = "Copy the table's values to a new workbook, or save it as CSV."
 
 
-def sheets_in(data: bytes, width: int) -> list[Callable[[], Iterator[tuple[Any, ...]]]]:
-    """For each sheet, a way to go through its rows. Only the first `width` columns are read."""
+class Tab(NamedTuple):
+    title: str
+    is_hidden: bool
+    rows: Callable[[], Iterator[tuple[Any, ...]]]
+
+
+def tabs_in(data: bytes, width: int) -> list[Tab]:
+    """Only the first `width` columns are read."""
     with _damage_refused():
         reader = _Reader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
         reader.archive = _Archive(data)
@@ -37,7 +43,9 @@ def sheets_in(data: bytes, width: int) -> list[Callable[[], Iterator[tuple[Any, 
         reader.read_workbook()
         apply_stylesheet(reader.archive, reader.wb)  # only a cell's style says that it is a date
         reader.read_worksheets()
-        return [partial(_rows, sheet, width) for sheet in reader.wb.worksheets[:SHEETS_SEARCHED]]
+        if len(sheets := reader.wb.worksheets) > MAX_TABS:
+            raise BadInput(f"The workbook has more than {MAX_TABS} tabs. {SIMPLIFY}")
+        return [Tab(each.title[:100], each.sheet_state != "visible", partial(_rows, each, width)) for each in sheets]
 
 
 def _rows(sheet: Any, width: int) -> Iterator[tuple[Any, ...]]:

@@ -10,7 +10,6 @@ const PLACES = {
   "expected.spoken_confirmation": "What the agent must say", setup: "Starting rows and tools", variations: "Variations",
   run: "Repeats",
 };
-const copyOf = (value) => JSON.parse(JSON.stringify(value));
 
 document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () => combined(editor((path) => PLACES[Object.keys(PLACES).find((start) => `${path}.`.startsWith(`${start}.`))]), matchers, {
   DISFLUENCIES: ["filler", "pause", "hesitation", "false_start", "self_correction"],
@@ -20,6 +19,9 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
   ],
   selfTest: null,
   agent: "",
+  // By table and mode: the rows that were filled in for the author, and those typed under a mode since left.
+  prefilled: {},
+  setAside: {},
 
   init() {
     const { draft, data } = this;
@@ -139,16 +141,33 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
   // Checking one table checks them all: the others must then be unchanged.
   setStateMode(table, mode) {
     const { expected } = this.draft;
-    const starting = copyOf(this.draft.setup.rows[table.name] ?? (table.size === table.rows.length ? table.rows : []));
-    const isStarting = (row) => starting.some((each) => JSON.stringify(each) === JSON.stringify(row));
-    const typed = this.rowGroups(table)[0]?.rows ?? [this.typedSoFar(table.columns)].filter((row) => Object.keys(row).length);
-    const kept = typed.filter((row) => !isStarting(row));
+    const key = (name) => `${this.draft.backend}.${table.name}.${name}`;
+    const before = expected.final_state?.[table.name] ?? expected.state_changes?.[table.name];
+    const left = key(this.stateMode(table));
+    if (before && !isSame(before, this.prefilled[left])) this.setAside[left] = copyOf(before);
+    else delete this.setAside[left];
+    const rows = this.setAside[key(mode)] ?? this.rowsToBeginWith(table, mode, this.setAside[key("exactly")], this.setAside[key("changes")]);
+    this.prefilled[key(mode)] = this.setAside[key(mode)] ? null : copyOf(rows);
     delete expected.final_state?.[table.name];
     delete expected.state_changes?.[table.name];
-    if (mode === "changes") (expected.state_changes ??= {})[table.name] = { added: kept, changed: [], removed: [] };
-    else if (mode === "exactly") (expected.final_state ??= {})[table.name] = [...starting, ...kept];
+    if (mode === "changes") (expected.state_changes ??= {})[table.name] = copyOf(rows);
+    else if (mode === "exactly") (expected.final_state ??= {})[table.name] = copyOf(rows);
     else if (mode === "unchanged" || Object.keys({ ...expected.final_state, ...expected.state_changes }).length) expected.final_state ??= {};
     else expected.final_state = expected.state_changes = null;
+  },
+
+  // From what was typed under the other mode, or else from the required calls.
+  rowsToBeginWith(table, mode, typedRows, typedChanges) {
+    const starting = this.draft.setup.rows[table.name] ?? (table.size === table.rows.length ? table.rows : []);
+    const changes = typedChanges ?? (typedRows ? changesBetween(starting, typedRows) : this.likelyChanges(table));
+    return mode === "exactly" ? rowsAfter(starting, changes) : changes;
+  },
+
+  // A tool that runs in the user's own system does not say what it writes, so its arguments are taken for a new row.
+  likelyChanges(table) {
+    const calls = this.draft.expected.tools_required, { tools } = this.backend;
+    if (tools.some((tool) => tool.steps.length)) return changesByCalls(calls, tools, table.name);
+    return { ...noChanges(), added: [this.typedSoFar(table.columns)].filter((row) => Object.keys(row).length) };
   },
 
   rowGroups({ name }) {
@@ -169,6 +188,24 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
     const { description, input, expected, setup } = this.draft;
     const found = JSON.stringify([description, input, expected, setup]).matchAll(/\{\{\s*([\p{L}\d_-]+)\s*\}\}/gu);
     return [...new Set([...found].map((match) => match[1]))].map((name) => ({ name }));
+  },
+
+  get variationColumns() { return this.withStrays(this.blanks, ...this.draft.variations); },
+
+  // Rows that are already in the table stay, and are not added again.
+  async addVariations(kind, content) {
+    const names = this.variationColumns.map(({ name }) => name), form = new FormData();
+    form.append(kind, content);
+    form.append("blanks", JSON.stringify(names));
+    const answer = await this.post("variations/", form);
+    if (!answer?.rows) return answer && { lines: answer.errors };
+    const cellsOf = (row) => JSON.stringify(names.map((name) => this.textOf(row[name])));
+    const kept = this.draft.variations.filter((row) => Object.keys(row).length), known = new Set(kept.map(cellsOf));
+    const added = answer.rows.filter((row) => !known.has(cellsOf(row))), again = answer.rows.length - added.length;
+    this.draft.variations = [...kept, ...added];
+    this.changed();
+    const summary = `Added ${added.length} ${added.length === 1 ? "row" : "rows"}.${again ? ` The table already had ${again}.` : ""}`;
+    return { good: true, lines: [summary, ...answer.notes] };
   },
 
   get contextText() {

@@ -146,3 +146,69 @@ def test_drafting_with_no_key_says_so(team, author):
 def test_a_starter_added_twice_is_there_once(team, author):
     author.post(f"{PAGES}/starters/", {"starter": "restaurant"})
     assert (Suite.objects.count(), Scenario.objects.count()) == (1, 10)
+
+
+def as_file(**bundle):
+    return json.dumps(bundle).encode()
+
+
+def test_a_backend_that_would_break_scenarios_says_so_before_and_after(author):
+    page = preview(author, "b.json", as_file(backends=[{"name": "restaurant"}]))
+    assert "This would break 10 scenarios" in page.text
+    assert "These no longer fit their backend" in confirm(author, page).text
+
+
+def test_scenarios_and_suites_are_left_out_with_their_backend(author):
+    backend = {"name": "real", "tools": [{"name": "a", "steps": [{"do": "forward", "url": "http://127.0.0.1:1"}]}]}
+    scenarios = [scenario_file(id="Needs it", backend="real"), scenario_file(id="Does not")]
+    suites = [{"name": "Real", "scenarios": ["Needs it"]}]
+    page = preview(author, "b.json", as_file(backends=[backend], scenarios=scenarios, suites=suites))
+    assert "Its backend “real” is left out" in page.text
+    assert "Imported 1 scenario." in confirm(author, page).text
+    assert not Scenario.objects.filter(name="Needs it")
+    assert not Suite.objects.filter(name="Real")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda _: Scenario.objects.filter(name="Fully booked").update(archived=True),
+        lambda _: Scenario.objects.filter(name="Fully booked").update(name="Renamed"),
+        lambda _: Suite.objects.update(description="Theirs"),
+        lambda team: publishing.publish(Scenario(team=team), scenario(id="Would break", backend="restaurant")),
+        lambda _: publishing.publish(
+            Backend.objects.get(), STARTERS["restaurant"].backend.model_copy(update={"description": "Theirs"})
+        ),
+    ],
+)
+def test_an_import_does_nothing_that_its_preview_did_not_show(team, author, change):
+    suites = [{"name": "Restaurant starter", "description": "Mine"}]
+    data = as_file(backends=[{"name": "restaurant"}], scenarios=[scenario_file(id="Fully booked")], suites=suites)
+    page = preview(author, "b.json", data)
+    change(team)
+    assert "Nothing was imported" in confirm(author, page).text
+    assert Backend.objects.get().current.spec.tools
+
+
+def test_importing_over_an_archived_scenario_says_that_it_comes_back(author):
+    exported = author.get(f"{PAGES}/export/").content
+    Scenario.objects.filter(name="Fully booked").update(archived=True)
+    page = preview(author, "all.json", exported)
+    assert "Importing takes it out of the archive" in page.text
+    assert "Imported 1 scenario. 10 needed no change." in confirm(author, page).text
+    assert not Scenario.objects.filter(archived=True)
+
+
+def test_a_starter_says_only_what_it_added(team, author):
+    def add(name):
+        return author.post(f"{PAGES}/starters/", {"starter": name}, follow=True).text
+
+    assert "Added an agent that" in add("restaurant")
+    assert "Nothing new was added" in add("restaurant")
+    publishing.publish(Backend(team=team), STARTERS["restaurant"].backend.model_copy(update={"name": "bank"}))
+    assert "Nothing was added. Your team has its own backend called “bank”" in add("bank")
+    assert (Suite.objects.count(), Agent.objects.count()) == (1, 1)
+    taken = STARTERS["clinic"].scenarios[0].id
+    publishing.publish(Scenario(team=team), scenario(id=taken, backend="restaurant"))
+    assert f"have their names: “{taken}”" in add("clinic")
+    assert not Suite.objects.filter(scenarios__name=taken)

@@ -167,3 +167,38 @@ def test_a_table_takes_its_columns_and_rows_from_a_file(author):
     author.get_by_role("button", name="Save", exact=True).click()
     expect(author.get_by_text("Saved as version 1")).to_be_visible()
     expect(author.get_by_label("price, row 1")).to_have_value("12.5")
+
+
+def test_variations_are_pasted_and_expected_rows_follow_the_tool_and_outlast_a_switch(author):
+    author.goto("/scenarios_app/scenario/starters/")
+    author.get_by_role("button", name="Add Clinic").click()
+    author.goto("/scenarios_app/scenario/add/?backend=clinic")
+    author.get_by_label("Name", exact=True).fill("Moved")
+    author.get_by_label("Caller's turn 1").fill("This is {{who}}. Move me to {{time}}.")
+    author.get_by_role("button", name="Add a required call").click()
+    author.get_by_label("Required tool").select_option("reschedule_appointment")
+    author.locator("#must").get_by_label("appointment_id", exact=True).fill("V1001")
+    author.locator("#must").get_by_label("time", exact=True).fill("{{time}}")
+
+    data, mode = author.locator("#data"), author.get_by_label("What appointments must be")
+    mode.select_option("changes")
+    expect(data.locator(".vp-entry > strong")).to_have_text(["A changed row, as it is afterwards"])
+    expect(data.get_by_label("id", exact=True)).to_have_value("V1001")
+    data.get_by_label("doctor", exact=True).fill("Brandt")
+    mode.select_option("exactly")
+    expect(data.locator(".vp-entry")).to_have_count(3)
+    expect(data.get_by_label("doctor", exact=True).first).to_have_value("Brandt")
+    mode.select_option("unchanged")
+    mode.select_option("changes")
+    expect(data.get_by_label("doctor", exact=True)).to_have_value("Brandt")
+
+    author.get_by_label("Or paste rows").fill("Whitfield\t4pm\nDelgado\tlate")
+    author.get_by_role("button", name="Add the pasted rows").click()
+    expect(author.locator("#variations td .vp-error:visible")).to_contain_text("Row 2: time must be")
+    author.get_by_label("time, row 2").fill("9.30am")
+    file = {"name": "more.csv", "mimeType": "text/csv", "buffer": b"Time;Who\n4pm;Whitfield\n11:00;Ito\n"}
+    author.get_by_label("Or add rows from").set_input_files(file)
+    expect(author.get_by_text("Added 1 row. The table already had 1.")).to_be_visible()
+    author.get_by_role("button", name="Save", exact=True).click()
+    expect(author.get_by_text("Saved as version 1")).to_be_visible()
+    expect(author.get_by_label("time, row 1")).to_have_value("4pm")

@@ -93,3 +93,15 @@ def test_answers_about_oneself_are_masked_and_never_heard():
 def test_a_call_with_no_caller_is_refused():
     with pytest.raises(BadInput, match="says nothing"):
         reenact(record(agent("Hello?")), "From a call", "call_1", [], SETTINGS)
+
+
+@pytest.mark.parametrize("made", [[], [uses("create_reservation", {"party_size": 6, "area": "garden"})]])
+def test_a_failed_checks_arguments_are_expected_and_the_tool_takes_them(made):
+    args = {"party_size": 7, "time": {"$one_of": ["20:00", "20:30"]}, "deposit": {"$range": {"min": 2.5}}}
+    never = {"name": "No refund", "kind": "tool_not_called", "tool": "refund", "args": {"amount": 5}}
+    failed = card({**BOOKED, "args": args, "max_calls": 1}, {**BOOKED, "name": "Again"}, never).agent.metrics
+    spec, backend, *_ = reenact(record(caller("Seven, please."), *made), "From a call", "call_1", failed, SETTINGS)
+    [wanted] = spec.expected.tools_required
+    assert (wanted.args, wanted.max_calls) == (args | {"area": "garden"} if made else args, 1)
+    assert spec.expected.forbidden[-1].args_match == {"amount": 5}
+    assert self_test(spec, backend).status != "impossible"

@@ -16,6 +16,7 @@ from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.values import matcher_of
 
 MOST_TURNS = 100
 LONGEST_DELAY_MS = 60_000
@@ -40,14 +41,11 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     if not (turns := _turns(evidence)):
         raise BadInput("The caller says nothing in this call.")
     expected = _expected(evidence, mask, failed)
-    named = [
-        entry.get("name") or entry.get("tool")
-        for entries in (expected["tools_required"], expected["forbidden"])
-        for entry in entries
-    ]
-    tools = [
-        _tool(tool, evidence, mask) for tool in dict.fromkeys([*(use.name for use in evidence.tools), *named]) if tool
-    ]
+    asked: dict[str, list[dict[str, Any]]] = {use.name: [] for use in evidence.tools}
+    for entry in (*expected["tools_required"], *expected["forbidden"]):
+        if tool := entry.get("name") or entry.get("tool"):
+            asked.setdefault(tool, []).append(entry.get("args") or entry.get("args_match") or {})
+    tools = [_tool(tool, wishes, evidence, mask) for tool, wishes in asked.items()]
     backend = {
         "name": backend_name,
         "description": f"The tools of “{name}”. Each answers as it last did in the call.",
@@ -70,6 +68,7 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     }
     nested = sorted(
         {key for use in evidence.tools for key, value in use.call.args.items() if type(value) in (dict, list)}
+        | {key for metric in failed for key, value in getattr(metric, "args", {}).items() if _is_nested(value)}
     )
     notes = [f"Only the first {MOST_TURNS} turns were taken."] * (len(turns) > MOST_TURNS)
     notes += [f"Arguments that hold lists or objects were left out: {', '.join(nested)}."] * bool(nested)
@@ -109,20 +108,53 @@ def _plain(use: ToolUse, mask: StandIns) -> dict[str, Any]:
     return mask({name: value for name, value in use.call.args.items() if type(value) in _TYPES and str(value).strip()})
 
 
-def _tool(name: str, evidence: Evidence, mask: StandIns) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    """A tool that writes gets a table of its calls."""
+def _examples(wanted: Any) -> list[Any]:
+    """The plain values that an expected value names."""
+    match matcher_of(wanted):
+        case "$one_of", choices:
+            return [example for choice in choices for example in _examples(choice)]
+        case "$range", bounds:
+            return [example for bound in bounds.values() for example in _examples(bound)]
+        case "$date", day:
+            return [day]
+        case None, _:
+            return [] if wanted is None else [wanted]
+    return []
+
+
+def _is_nested(wanted: Any) -> bool:
+    return any(type(example) not in _TYPES for example in _examples(wanted))
+
+
+def _type_for(values: list[Any]) -> str:
+    types = {_TYPES[type(value)] for value in values}
+    return types.pop() if len(types) == 1 else "number" if types == {"integer", "number"} else "text"
+
+
+def _asked_for(metric: Any, mask: StandIns) -> dict[str, Any]:
+    """A metric's arguments, with the stand-ins that the caller now says."""
+    args = {_plain_name(name): value for name, value in metric.args.items() if not _is_nested(value)}
+    return args | mask({name: value for name, value in args.items() if matcher_of(value)[0] in (None, "$one_of")})
+
+
+def _tool(
+    name: str, wishes: list[dict[str, Any]], evidence: Evidence, mask: StandIns
+) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """It takes the arguments that were given or are expected. One that writes gets a table of its calls."""
     uses = evidence.uses_of(name)
     given = [_plain(use, mask) for use in uses]
-    fields = list(
-        {key: {"name": key, "type": _TYPES[type(value)]} for args in given for key, value in args.items()}.values()
-    )
+    examples: dict[str, list[Any]] = {}
+    for args in (*given, *wishes):
+        for key, value in args.items():
+            examples.setdefault(key, []).extend(_examples(value))
+    fields = [{"name": key, "type": _type_for(values)} for key, values in examples.items()]
     good = [use for use in uses if use.ok is not False]
     result = mask(good[-1].result.result) if good and good[-1].result else None
     reply = {
         "do": "reply",
         "result": result if result and isinstance(result, dict) else {"result": "ok" if result is None else result},
     }
-    parameters = [{**field, "required": all(field["name"] in args for args in given)} for field in fields]
+    parameters = [{**field, "required": all(field["name"] in args for args in given or [{}])} for field in fields]
     tool: dict[str, Any] = {"name": name, "parameters": parameters, "steps": [reply]}
     if uses and (first := uses[0]).result:
         if first.call.at_ms is not None and first.result.at_ms is not None:
@@ -139,22 +171,35 @@ def _tool(name: str, evidence: Evidence, mask: StandIns) -> tuple[dict[str, Any]
     return tool, {"name": name, "columns": fields or [{"name": "done"}]}
 
 
+def _add_wish(wishes: list[dict[str, Any]], metric: Any, args: dict[str, Any]) -> None:
+    """Metrics that ask for one tool describe one call, unless they want different values for an argument."""
+    agreeing = (wish for wish in wishes if all(wish["args"].get(key, value) == value for key, value in args.items()))
+    if (wish := next(agreeing, None)) is None:
+        wishes.append(wish := {"args": {}})
+    wish["args"] |= args
+    if metric.max_calls:
+        wish["max_calls"] = metric.max_calls
+    if metric.may_fail:
+        wish["may_fail"] = True
+
+
 def _expected(evidence: Evidence, mask: StandIns, failed: Sequence[Any]) -> dict[str, Any]:
     """What the agent did, as far as no metric objected; and what the metrics that objected asked for."""
     required: dict[str, dict[str, Any]] = {
         use.name: {"name": use.name, "args": _plain(use, mask), "may_fail": use.ok is False} for use in evidence.tools
     }
     forbidden: list[dict[str, Any]] = [{"rule": EARLY_CONFIRMATION}]
+    asked: dict[str, list[dict[str, Any]]] = {}
     mentions = []
     for metric in failed:
         tool = _plain_name(getattr(metric, "tool", ""))
         is_agents = (getattr(metric, "speaker", None) or "agent") == "agent"
         if metric.kind == "tool_called":
-            wanted = required.setdefault(tool, {"name": tool, "args": {}})
-            wanted["args"] = {key: metric.args.get(key, value) for key, value in wanted["args"].items()}
+            _add_wish(asked.setdefault(tool, []), metric, _asked_for(metric, mask))
         elif metric.kind == "tool_not_called":
             required.pop(tool, None)
-            forbidden.append({"tool": tool, "args_match": metric.args})
+            if not any(map(_is_nested, metric.args.values())):  # else it would forbid more than the metric does
+                forbidden.append({"tool": tool, "args_match": _asked_for(metric, mask)})
         elif metric.kind == "tool_before_saying":
             forbidden.append({"say": metric.wanted, "before_event": f"{tool}.success"})
             required.setdefault(tool, {"name": tool, "args": {}})
@@ -162,4 +207,8 @@ def _expected(evidence: Evidence, mask: StandIns, failed: Sequence[Any]) -> dict
             mentions.append({"must_mention": [metric.wanted]})
         elif metric.kind == "not_said" and is_agents:
             forbidden.append({"say": metric.wanted})
-    return {"tools_required": list(required.values()), "forbidden": forbidden, "spoken_confirmation": mentions}
+    calls = []
+    for tool in required | asked:
+        made = required.get(tool, {"name": tool, "args": {}})
+        calls += [made | wish | {"args": made["args"] | wish["args"]} for wish in asked.get(tool, [])] or [made]
+    return {"tools_required": calls, "forbidden": forbidden, "spoken_confirmation": mentions}

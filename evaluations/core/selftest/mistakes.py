@@ -8,7 +8,7 @@ from evaluations.core.selftest import examples
 from evaluations.core.selftest.acting import Move, Theatre, Use, attempt
 from evaluations.core.selftest.ideal import IdealAgent
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.fit import backend_misfits, unfilled_blanks
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Stage
 from scenarios_app.spec.scenario import Scenario
@@ -35,7 +35,10 @@ class SelfTest(Result):
 
 def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = None) -> SelfTest:
     """Of several variations, the first that is not sound is reported."""
-    if problems := misfits(scenario, backend):
+    if problems := unfilled_blanks(scenario):
+        probe = Probe(agent="ideal", outcome="failed", sentence=f"It cannot be played: {problems[0].message}")
+        return SelfTest(scenario=scenario.id, status="impossible", probes=[probe])
+    if problems := backend_misfits(scenario, backend):
         return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(str(problems[0]))])
     for variant in scenario.variants:
         probes = list(_Rehearsal(variant, backend, phrases).probes())
