@@ -32,6 +32,8 @@ from scenarios_app.spec.fit import misfits, unfilled_blanks
 from scenarios_app.spec.wording import count, some_named
 from scenarios_app.starters.catalogue import STARTERS
 
+KEEP_BOTH = "To keep both backends, rename the one in the file."
+
 
 @dataclass
 class Entry:
@@ -44,6 +46,7 @@ class Entry:
     warnings: list[str] = field(default_factory=list)
     stored: Standing = field(default_factory=Standing)
     unchanged: bool = False
+    is_draft: bool = False
 
     @property
     def replaces(self) -> int:
@@ -130,17 +133,28 @@ def plan_document(author: Author, document: Any, source: str, backend: str = "")
     _compare(Backend, plan.standings, plan.backends)
     _add_scenarios(plan, author.team, listed, backend)
     _compare(Scenario, plan.standings, plan.scenarios)
-    plan.drafts = bundle.drafts
+    plan.drafts, drafts = bundle.drafts, set(bundle.drafts)
+    for entry in plan.scenarios:
+        entry.is_draft |= entry.name in drafts and (entry.stored.archived or not entry.unchanged)
     _add_suites(plan, bundle.suites)
-    broken = broken_by(author.team, plan.bundle())
-    for entry in plan.backends:
-        if not entry.problems and (names := broken.get(entry.name)):
-            plan.broken += names
-            entry.warnings.append(
-                f"Importing this breaks {count(len(names), 'scenario')} of yours: {some_named(names)}. "
-                "They use something that it does not have. To keep both backends, rename the one in the file."
-            )
+    _warn_of_replaced_backends(plan, author.team)
     return plan
+
+
+def _warn_of_replaced_backends(plan: ImportPlan, team: Team) -> None:
+    """Other rows or guards can change a verdict too, so a backend that every scenario still fits gets a word."""
+    broken = broken_by(team, plan.bundle())
+    for entry in plan.backends:
+        if entry.problems or entry.unchanged:
+            continue
+        users = Scenario.objects.filter(team=team, backend_name=entry.name, archived=False).count()
+        if names := broken.get(entry.name):
+            plan.broken += names
+            effect = f"breaks {count(len(names), 'scenario')} of yours, since it lacks something that is used by"
+            entry.warnings.append(f"Importing this {effect} {some_named(names)}. {KEEP_BOTH}")
+        elif users and entry.replaces:
+            effect = f"changes the data and tools for {count(users, 'scenario')} of yours"
+            entry.warnings.append(f"Importing this {effect}. {KEEP_BOTH}")
 
 
 def _backend_entry(author: Author, spec: Any) -> Entry:
@@ -205,6 +219,7 @@ def _compare(model: Any, standings: Standings, entries: list[Entry]) -> None:
             entry.problems = [f"{seen[name]} has the same name. Rename one."]
         seen.setdefault(name, entry.place)
         entry.stored = standings.get(label_of(model._meta.model_name, name), Standing())
+        entry.is_draft = entry.stored.is_draft
         entry.unchanged = entry.stored.digest == publishing.digest_of(entry.spec)
 
 

@@ -153,6 +153,8 @@ def as_file(**bundle):
 
 
 def test_a_backend_that_would_break_scenarios_says_so_before_and_after(author):
+    fitting = STARTERS["restaurant"].backend.document() | {"description": "Another"}
+    assert "changes the data and tools for 10 scenarios" in preview(author, "b.json", as_file(backends=[fitting])).text
     page = preview(author, "b.json", as_file(backends=[{"name": "restaurant"}]))
     assert "This would break 10 scenarios" in page.text
     assert "These no longer fit their backend" in confirm(author, page).text

@@ -26,6 +26,11 @@ def varied(*rows):
     return scenario_from(draft, BACKEND)
 
 
+@pytest.mark.parametrize("day", ["2026-10-14", "Tomorrow", "14/10/2026", "October 14, 2026"])
+def test_a_day_can_be_written_as_in_any_other_box(day):
+    assert varied({**ROW, "day": day}).variants[0].expectations.tools_required[0].args["date"] == "2026-10-14"
+
+
 def test_a_value_is_said_as_typed_and_compared_in_its_type():
     spec = varied(ROW, {**ROW, "time": "19:30", "day": "tomorrow"})
     stored = Scenario.model_validate(spec.document())

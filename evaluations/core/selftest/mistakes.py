@@ -39,7 +39,8 @@ def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = No
         probe = Probe(agent="ideal", outcome="failed", sentence=f"It cannot be played: {problems[0].message}")
         return SelfTest(scenario=scenario.id, status="impossible", probes=[probe])
     if problems := backend_misfits(scenario, backend):
-        return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(str(problems[0]))])
+        reason = problems[0].message if problems[0].path[0] == "variations" else str(problems[0])
+        return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(reason)])
     for variant in scenario.variants:
         probes = list(_Rehearsal(variant, backend, phrases).probes())
         if failed := [probe.agent for probe in probes if probe.outcome == "failed"]:
