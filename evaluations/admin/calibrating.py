@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from evaluations.admin import shown_calls
 from evaluations.admin.filters import as_id
 from evaluations.admin.metric_form import MetricForm
 from evaluations.core.agreement import ENOUGH_LABELS
@@ -16,7 +17,7 @@ from evaluations.reports import readings
 from evaluations.reports.calibration import Calibration
 from evaluations.reports.calls import timeline_entries
 from evaluations.reports.player import player
-from evaluations.services import labelling
+from evaluations.services import labelling, renaming
 from scenarios_app import publishing
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.spec.base import BadInput
@@ -122,8 +123,11 @@ def workbench(request: TeamRequest, pk: int) -> HttpResponse:
     if form.is_valid() and isinstance(form.spec, Rubric):
         try:
             if "run" in request.POST:
-                return redirect(f"{request.path}?try={labelling.experiment(of, form.spec, company, request.user).pk}")
-            plan = labelling.plan_experiment(of, form.spec, company)
+                counted = shown_calls.unpack(request.POST.get("counted", ""))
+                calls = counted.call_ids if counted else list(of.settled)
+                started = labelling.experiment(of, form.spec, company, calls, request.user)
+                return redirect(f"{request.path}?try={started.pk}")
+            plan = labelling.plan_experiment(of, form.spec, company, list(of.settled))
         except BadInput as error:
             form.report(error)
     return _page(
@@ -132,6 +136,7 @@ def workbench(request: TeamRequest, pk: int) -> HttpResponse:
         "workbench",
         form=form,
         plan=plan,
+        counted=shown_calls.pack(of.settled),
         agents=agents,
         company=company,
         tries=tries[:10],
@@ -146,7 +151,9 @@ def publish_experiment(request: TeamRequest, pk: int) -> HttpResponse:
     metric = _of(request, pk).version.owner
     if tried := Experiment.objects.filter(version__owner=metric, pk=as_id(request.POST.get("try") or "0")).first():
         try:
-            publishing.publish(metric, tried.spec, request.user, note="From the workbench", base=tried.version.number)
+            renaming.publish_metric(
+                metric, tried.spec, request.user, note="From the workbench", base=tried.version.number
+            )
             messages.success(request, "Published. New calls are judged with it, and earlier results stay.")
         except publishing.Conflict:
             messages.error(request, "The rubric has been saved since this was tried. Run it again, then publish.")

@@ -8,6 +8,7 @@ from django.db.models import Count, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
+from django.utils.http import urlencode
 
 from evaluations.admin import calibrating
 from evaluations.admin.filters import as_id
@@ -17,8 +18,7 @@ from evaluations.core.cost import total
 from evaluations.core.metrics.catalogue import KINDS
 from evaluations.core.scorecard import GROUPS
 from evaluations.models import Agent, Call, Metric
-from evaluations.services import regrades, scorecards
-from scenarios_app import publishing
+from evaluations.services import metric_tries, renaming, scorecards
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
 from scenarios_app.models import Role
@@ -66,7 +66,7 @@ class MetricAdmin(DocumentAdmin):
         ]
 
     def store(self, request: TeamRequest, document: Metric, spec: Any, base: int | None, note: str = "") -> None:
-        publishing.publish(document, spec, request.user, note=note, base=base)
+        renaming.publish_metric(document, spec, request.user, note=note, base=base)
 
     def routes(self) -> list[URLPattern]:
         return [
@@ -124,13 +124,14 @@ class MetricAdmin(DocumentAdmin):
             except BadInput as error:
                 messages.error(request, str(error))
             return redirect(reverse("admin:evaluations_agent_evaluation", args=[agent.pk]))
+        tried_for = {"metric": metric.pk or 0, **({"agent": agent.pk, "group": group} if agent else {})}
         context = {
             "form": form,
             "document": metric if metric.pk else None,
             "label": KINDS[kind].label,
             "about": inspect.getdoc(KINDS[kind]),
             "users": Agent.objects.filter(entries__metric=metric).distinct() if metric.pk else [],
-            "try_url": self.url("try_metric", kind) + (f"?agent={agent.pk}" if agent else ""),
+            "try_url": f"{self.url('try_metric', kind)}?{urlencode(tried_for)}",
         }
         return page(request, "metrics/editor", metric.name or "New metric", [self.crumb], **context)
 
@@ -143,13 +144,22 @@ class MetricAdmin(DocumentAdmin):
             faults = " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
             return HttpResponse(part("note", good=False, text=faults or form.non_field_errors().as_text()))
         calls = Call.objects.filter(team=request.team).order_by("-started_at", "-pk").select_related("evidence")
-        own = calls.filter(agent=as_id(request.GET["agent"])) if "agent" in request.GET else calls
+        saved = Metric.objects.filter(team=request.team, pk=as_id(request.GET.get("metric", "0"))).first()
+        users = list(saved.entries.values_list("agent", flat=True)) if saved else []
+        own = calls.filter(agent__in=[as_id(request.GET["agent"])] if "agent" in request.GET else users)
         choices = (list(rows.filter(kind=each)[:CALLS_TRIED]) for rows in (own, calls) for each in Call.Kind)
-        tried = regrades.try_metric(request.team, form.spec, next(filter(None, choices), []))
+        group = request.GET.get("group", "")
+        tried = metric_tries.try_metric(
+            request.team,
+            form.spec,
+            next(filter(None, choices), []),
+            library_name=saved.name if saved else form.spec.name,
+            group=group if group in GROUPS else "",
+        )
         results = [
-            (call, metric)
+            (call, metric, name, result.minimum_score)
             for call, grade in tried
-            for group in (grade.scorecard or {}).values()
-            for metric in group.metrics
+            for name, result in (grade.scorecard or {}).items()
+            for metric in result.metrics
         ]
         return HttpResponse(part("tried", results=results, usd=total([grade.judge_usd for _, grade in tried])))

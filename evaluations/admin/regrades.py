@@ -1,17 +1,19 @@
 """Grading a selection of stored calls again."""
 
-import json
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 
+from evaluations.admin import shown_calls
 from evaluations.admin.call_search import SearchForm
-from evaluations.models import Call, Metric, Regrade
-from evaluations.services import regrades
+from evaluations.admin.filters import as_id
+from evaluations.models import Call, Grading, Metric, Regrade
+from evaluations.reports.regrades import metric_rows
+from evaluations.services import current_results, regrades
 from evaluations.services.judging import spent_today
 from evaluations.services.reservations import is_today_complete
 from scenarios_app.admin.base import RecordAdmin, page, url_of
@@ -19,6 +21,8 @@ from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import dollars
 from scenarios_app.teams import TeamRequest
+
+STOPPED_LISTED = 10
 
 
 class RegradeForm(forms.Form):
@@ -43,6 +47,10 @@ class RegradeForm(forms.Form):
         self.fields["metrics"].queryset = Metric.objects.filter(team=request.team, archived=False)  # type: ignore[attr-defined]
 
 
+def _terms(plan: regrades.RegradePlan) -> list[str]:
+    return [f"aside: {plan.aside}", *sorted(plan.digests)]
+
+
 @admin.register(Regrade)
 class RegradeAdmin(RecordAdmin):
     list_display = ["__str__", "title", "progress", "spent", "started_by", "created_at"]
@@ -50,7 +58,10 @@ class RegradeAdmin(RecordAdmin):
     empty_text = "Filter Call History, or tick some calls there, and press Regrade."
 
     def progress(self, regrade: Regrade) -> str:
-        return f"{regrade.done:,} of {regrade.planned:,}" + ", cancelled" * regrade.cancelled
+        done = f"{regrade.done:,} of {regrade.planned:,}"
+        if regrade.cancelled:
+            return f"{done}, cancelled"
+        return f"{done}, stopped" if regrade.message and regrade.stopped_tasks.exists() else done
 
     @admin.display(description="Judge's cost")
     def spent(self, regrade: Regrade) -> str | None:
@@ -62,24 +73,26 @@ class RegradeAdmin(RecordAdmin):
         return [
             self.route("start/", self.start, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/cancel/", self.cancel, Role.AUTHOR, "POST"),
+            self.route("<int:pk>/resume/", self.resume, Role.AUTHOR, "POST"),
+            self.route("gradings/<int:pk>/restore/", self.restore, Role.AUTHOR, "POST"),
         ]
 
     def start(self, request: TeamRequest) -> HttpResponse:
         form, found = RegradeForm(request), None
         if form.is_valid():
             data = form.cleaned_data
+            metrics, shown = [each.current.spec for each in data["metrics"]], shown_calls.unpack(data["estimated"])
             try:
-                found = regrades.plan(
-                    request.team,
-                    data["calls"] or SearchForm(request).calls(),
-                    [m.current.spec for m in data["metrics"]],
-                )
-                # Nothing starts but the very choice whose estimate was shown.
-                choice = str(sorted(metric.pk for metric in data["metrics"]))
-                if "start" in request.POST and data["estimated"] == choice:
-                    return redirect(url_of(regrades.start(request.team, found, request.user, batched=data["batched"])))
-                form.data["batched"] = data["batched"] if data["estimated"] == choice else found.worth_batching  # type: ignore[index]
-                form.data["estimated"] = choice  # type: ignore[index]
+                if shown and "start" in request.POST:
+                    found = regrades.plan(request.team, shown.call_ids, metrics)
+                    if set(_terms(found)) <= set(shown.terms):
+                        regrade = regrades.start(request.team, found, request.user, batched=data["batched"])
+                        return redirect(url_of(regrade))
+                    form.add_error(None, "The metrics have changed since the estimate. Check it, then start again.")
+                found = regrades.plan(request.team, data["calls"] or SearchForm(request).calls(), metrics)
+                is_same = shown and shown.terms == _terms(found)
+                form.data["batched"] = data["batched"] if is_same else found.worth_batching  # type: ignore[index]
+                form.data["estimated"] = shown_calls.pack(found.call_ids, _terms(found))  # type: ignore[index]
             except BadInput as error:
                 form.add_error(None, str(error))
         crumbs = [("Call History", reverse("admin:evaluations_call_changelist"))]
@@ -96,15 +109,31 @@ class RegradeAdmin(RecordAdmin):
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         regrade = self.row(request, object_id)
-        first = regrade.gradings.values_list("call__kind", flat=True).first()
         context = {
             "regrade": regrade,
-            "tally": list(json.loads(regrade.tally).items()),
-            "live": regrade.tasks.exists(),
-            "kind": first,
+            "rows": metric_rows(regrade),
+            "live": regrade.is_running,
+            "stopped": regrade.stopped_tasks.count(),
+            "stopped_calls": Call.objects.filter(pk__in=regrade.stopped_tasks.values("call"))[:STOPPED_LISTED],
+            "left_out": 0 if regrade.tasks.exists() or regrade.cancelled else regrade.planned - regrade.done,
+            "not_current": 0 if regrade.aside else regrade.gradings.filter(current=False).count(),
         }
         return page(request, "calls/regrade", f"{regrade}: {regrade.title}", [self.crumb], **context)
 
     def cancel(self, request: TeamRequest, pk: int) -> HttpResponse:
         regrades.cancel(regrade := self.row(request, pk))
         return redirect(url_of(regrade))
+
+    def resume(self, request: TeamRequest, pk: int) -> HttpResponse:
+        regrades.resume(regrade := self.row(request, pk))
+        return redirect(url_of(regrade))
+
+    def restore(self, request: TeamRequest, pk: int) -> HttpResponse:
+        """`pk` is a grading's."""
+        grading = get_object_or_404(Grading, team=request.team, pk=pk)
+        try:
+            current_results.go_back_to(grading, seen=as_id(request.POST.get("current") or "0") or None)
+            messages.success(request, "That grading is the current one again.")
+        except BadInput as error:
+            messages.error(request, str(error))
+        return redirect(url_of(grading.call))

@@ -77,6 +77,11 @@ class MetricResult(Result):
     unfound: tuple[str, ...] = ()
     model: str | None = None
 
+    @property
+    def is_unanswered(self) -> bool:
+        """It broke, or the judge was never asked."""
+        return self.outcome == "error" or (self.kind == "judge" and self.outcome == "skipped" and not self.model)
+
 
 class GroupResult(Result):
     outcome: Outcome
@@ -105,6 +110,10 @@ class Grade(Result):
     caller_usd: Usd | None = None
     scorecard: dict[Speaker, GroupResult] | None = None
     judge_usd: Usd | None = None
+
+    @property
+    def metrics(self) -> list[MetricResult]:
+        return [metric for group in (self.scorecard or {}).values() for metric in group.metrics]
 
     @property
     def deciding(self) -> list[CheckResult]:

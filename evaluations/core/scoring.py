@@ -22,10 +22,38 @@ class Judgement(NamedTuple):
     results: dict[Slot, MetricResult]
     usd: Decimal | None = None
     met_an_outage: bool = False  # of a kind that passes by itself
+    needs_mending: bool = False  # no call can be judged until a person sees to the key, the model or the credit
+    why_not_asked: str = ""
 
 
 def unjudged(card: Scorecard, outcome: str, reason: str) -> Judgement:
     return Judgement({slot: scorecard.result_of(rubric, outcome, reason) for slot, rubric in card.rubrics.items()})
+
+
+def not_asked(card: Scorecard, reason: str) -> Judgement:
+    """For a reason of ours, such as a missing key, and not for anything about the call."""
+    return unjudged(card, "skipped", reason)._replace(why_not_asked=reason)
+
+
+def judgement_in(grade: Grade, card: Scorecard) -> Judgement:
+    """What the judge said for a grade that was scored with `card`."""
+    groups = grade.scorecard or {}
+    return Judgement({(group, number): groups[group].metrics[number] for group, number in card.rubrics})
+
+
+def our_failure(grade: Grade, judgement: Judgement) -> str:
+    """Why a part of this grade is missing through no fault of the call. Empty if none is."""
+    return judgement.why_not_asked or next((each.reason for each in grade.metrics if each.outcome == "error"), "")
+
+
+def is_worth_keeping(earlier: Grade, incomplete: Grade) -> bool:
+    """An earlier grade gives way to one that met a failure of ours only if it met one too, and no answer is lost."""
+    if not earlier.metrics:
+        return False
+    if not any(each.is_unanswered for each in earlier.metrics):
+        return True
+    was_judged = any(each.kind == "judge" and not each.is_unanswered for each in earlier.metrics)
+    return was_judged or any(each.kind != "judge" and each.is_unanswered for each in incomplete.metrics)
 
 
 def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:

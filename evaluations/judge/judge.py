@@ -14,7 +14,7 @@ from evaluations.core.cost import Rates, Usage, total
 from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
-from evaluations.core.scoring import Judgement, unjudged
+from evaluations.core.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
 from evaluations.outage import NoReply, Outage
 from evaluations.pricing import Prices
@@ -64,7 +64,7 @@ class Judge:
 
     def judge(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
         if not self.has_key:
-            return [unjudged(card, "skipped", NO_KEY)] * len(calls)
+            return [not_asked(card, NO_KEY)] * len(calls)
 
         async def every() -> list[Judgement]:
             return await asyncio.gather(*(self._judge(self._masked(call), card) for call in calls))
@@ -111,8 +111,8 @@ class Judge:
                 results |= question.all("error", reply.message)
             else:
                 results |= question.read(call, reply.stop_reason, reply.text)
-        passing = (isinstance(reply, Outage) and reply.kind not in LASTING for reply in replies)
-        return Judgement(results, usd, any(passing))
+        outages = {reply.kind for reply in replies if isinstance(reply, Outage)}
+        return Judgement(results, usd, met_an_outage=bool(outages - set(LASTING)), needs_mending="setup" in outages)
 
     def submit(self, calls: Mapping[int, Call], card: Scorecard) -> str | None:
         """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""

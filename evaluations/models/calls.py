@@ -146,7 +146,9 @@ class Grading(TeamOwned):
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="gradings")
     current = models.BooleanField(default=True)
-    withdrawn = models.BooleanField(null=True, help_text="True if the call has grown since.")
+    withdrawn = models.BooleanField(
+        null=True, help_text="Set if the call has grown since. False if the judge's part holds."
+    )
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     regrade = models.ForeignKey(Regrade, models.PROTECT, null=True, related_name="gradings")
     document = models.TextField()
@@ -162,7 +164,7 @@ class Grading(TeamOwned):
 
 
 class Reason(TeamOwned):
-    """A check or a metric that did not pass, for grouping and filtering. With a `regrade`, it is from one set aside."""
+    """A check or a metric that did not pass, for grouping and filtering. With a `regrade`, it is that one's copy."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="reasons")
     regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="+")

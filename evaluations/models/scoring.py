@@ -32,6 +32,14 @@ class Regrade(TeamOwned):
     def __str__(self) -> str:
         return f"Regrade {self.pk}"
 
+    @property
+    def stopped_tasks(self) -> "models.QuerySet[GradingTask]":
+        return self.tasks.filter(due_at=None, batch=None)
+
+    @property
+    def is_running(self) -> bool:
+        return self.tasks.exclude(due_at=None, batch=None).exists()
+
 
 class JudgeBatch(Claimable):
     """A Message Batch at Anthropic. It is due whenever it should be asked after."""
@@ -48,13 +56,17 @@ class JudgeBatch(Claimable):
 
 
 class GradingTask(Claimable):
-    """It is deleted in the transaction that stores its grading."""
+    """It is deleted in the transaction that stores its grading. A later request for a grading has a higher id.
+
+    One that is neither due nor in a batch is stopped, until its regrade is resumed.
+    """
 
     call = models.ForeignKey("Call", models.CASCADE, related_name="tasks")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, related_name="+")
     regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="tasks")
     batch = models.ForeignKey(JudgeBatch, models.CASCADE, null=True, related_name="tasks")
     retry = models.PositiveSmallIntegerField(default=0, help_text="Above 0, the call has a result that met an outage.")
+    outdated = models.BooleanField(default=False, help_text="The call got a newer result while this was being judged.")
 
     def __str__(self) -> str:
         return f"Grade call {self.call_id}"

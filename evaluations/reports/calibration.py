@@ -9,6 +9,7 @@ from evaluations.core.agreement import ENOUGH_LABELS, Agreement, agreement, boun
 from evaluations.core.statistics import Rate, wilson
 from evaluations.models import Call, Experiment, MetricVersion, Sample
 from evaluations.reports import readings
+from evaluations.reports.metric_names import names_of
 from evaluations.reports.readings import Reading
 
 USUAL_MINIMUM = 4
@@ -46,13 +47,14 @@ class Calibration:
     def __init__(self, version: MetricVersion) -> None:
         self.version, self.rubric = version, readings.rubric_of(version)
         self.model, self.marks = readings.model_of(self.rubric, version.team), readings.marks_of(self.rubric)
+        self.names = names_of(version.owner)
         self.labels = readings.labels_of(version.owner, self.rubric)
         self.by_reviewers = readings.by_call(self.labels.order_by("reviewer").values_list("call", "mark"))
         self.settled = readings.settled(self.labels)
 
     @cached_property
     def all_readings(self) -> list[Reading]:
-        return list(readings.readings(self.rubric, self.model, readings.gradings_of(self.labels)))
+        return list(readings.readings(self.rubric, self.names, self.model, readings.gradings_of(self.labels)))
 
     @cached_property
     def judged(self) -> dict[int, Reading]:
@@ -143,10 +145,10 @@ class Calibration:
         gradings = readings.gradings_of(self.labels)
         model = readings.model_of(experiment.spec, self.version.team)
         after = readings.first_of_each(
-            readings.readings(experiment.spec, model, gradings.filter(regrade=experiment.regrade))
+            readings.readings(experiment.spec, self.names, model, gradings.filter(regrade=experiment.regrade))
         )
         before = readings.first_of_each(
-            readings.readings(self.rubric, self.model, gradings.exclude(regrade=experiment.regrade))
+            readings.readings(self.rubric, self.names, self.model, gradings.exclude(regrade=experiment.regrade))
         )
         both = [Shift(label, before[c], after[c]) for c, label in self.settled.items() if c in before and c in after]
         fixed = [each for each in both if each.before.mark != each.label == each.after.mark]

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evaluations.models import Call, CallLabel, Reason
+from evaluations.models import Call, CallLabel, Grading, Reason
 from evaluations.reports.runs import FLUENT
 from evaluations.reports.transcript_search import saying
 from scenarios_app.models import Team
@@ -86,6 +86,8 @@ class Search:
         if title := self.metric or self.reason:
             reasons = Reason.objects.filter(team=team, title=title, is_metric=bool(self.metric), regrade=self.regrade)
             calls = _having(calls, reasons)
+        elif self.regrade:
+            calls = _having(calls, Grading.objects.filter(regrade=self.regrade))
         if self.metadata:
             calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
         if self.q:

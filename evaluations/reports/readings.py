@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE, agreement
 from evaluations.core.metrics.rubric import Rubric
 from evaluations.core.results import Grade, MetricResult
 from evaluations.core.scorecard import Scorecard, Slot
 from evaluations.models import Grading, Metric, MetricVersion, RubricLabel, ScorecardVersion
+from evaluations.reports.metric_names import metrics_named, names_of
 from scenarios_app.models import Team
 
 
@@ -38,23 +39,28 @@ def model_of(rubric: Rubric, team: Team) -> str:
 
 
 def wording_of(rubric: Rubric) -> tuple[Any, ...]:
-    """All that the judge is told."""
-    return rubric.name, rubric.prompt, rubric.speaker, rubric.scoring, rubric.rubric, rubric.alone
+    """All that the judge is asked. The name only labels its answer."""
+    return rubric.prompt, rubric.speaker, rubric.scoring, rubric.rubric, rubric.alone
 
 
-def slots_of(rubric: Rubric, scorecards: Iterable[ScorecardVersion]) -> dict[int, Slot]:
-    """By the id of each scorecard that has this wording."""
-    wording = wording_of(rubric)
-    return {row.pk: slot for row in scorecards for slot, its in row.spec.rubrics.items() if wording_of(its) == wording}
+def slots_of(rubric: Rubric, names: set[str], scorecards: Iterable[ScorecardVersion]) -> dict[int, Slot]:
+    """By the id of each scorecard that has this wording, under its own name or one of the metric's other `names`."""
+    wording, names = wording_of(rubric), {rubric.name, *names}
+    return {
+        row.pk: slot
+        for row in scorecards
+        for slot, its in row.spec.rubrics.items()
+        if its.name in names and wording_of(its) == wording
+    }
 
 
-def readings(rubric: Rubric, model: str, gradings: QuerySet[Grading]) -> Iterator[Reading]:
+def readings(rubric: Rubric, names: set[str], model: str, gradings: QuerySet[Grading]) -> Iterator[Reading]:
     """In the order given, where the judge gave a verdict with this wording and model."""
     rows = gradings.filter(scorecard__isnull=False).values_list("pk", "call", "scorecard", "document")
     slots: dict[int, Slot | None] = {}
     for pk, call, scorecard, document in rows:
         if scorecard not in slots:
-            slots[scorecard] = slots_of(rubric, ScorecardVersion.objects.filter(pk=scorecard)).get(scorecard)
+            slots[scorecard] = slots_of(rubric, names, ScorecardVersion.objects.filter(pk=scorecard)).get(scorecard)
         if (slot := slots[scorecard]) and (groups := Grade.model_validate_json(document).scorecard):
             result = groups[slot[0]].metrics[slot[1]]
             if result.model == model and (mark := _mark(result)) is not None:
@@ -99,19 +105,21 @@ def is_calibrated(metric: Metric, rubric: Rubric, model: str) -> bool:
     gradings = gradings_of(labels)
 
     def measure() -> bool:
-        judged = first_of_each(readings(rubric, model, gradings))
+        judged = first_of_each(readings(rubric, names_of(metric), model, gradings))
         return not agreement([(known[c], its.mark) for c, its in judged.items() if c in known], marks_of(rubric)).doubt
 
-    state = (wording_of(rubric), model, known, gradings.aggregate(Count("pk"), Max("pk")))
+    in_use = gradings.aggregate(Count("pk"), Max("pk"), current=Sum("pk", filter=Q(current=True)))
+    state = (metric.pk, rubric.name, wording_of(rubric), model, known, in_use)
     return bool(cache.get_or_set(hashlib.sha256(repr(state).encode()).hexdigest(), measure, None))
 
 
 def uncalibrated(team: Team, agent: int | None = None, card: Scorecard | None = None) -> list[Metric]:
     """Of the rubrics of `card`; or of those that the agent, or any agent, is now scored with."""
-    rows = Metric.objects.filter(team=team, kind="judge").select_related("current")
     if card:
-        used = [(row, rubric) for rubric in card.rubrics.values() for row in rows.filter(name=rubric.name)]
+        named = metrics_named(team.pk, (rubric.name for rubric in card.rubrics.values()))
+        used = [(row, its) for its in card.rubrics.values() if (row := named.get(its.name)) and row.kind == "judge"]
     else:
+        rows = Metric.objects.filter(team=team, kind="judge").select_related("current")
         rows = rows.filter(entries__agent=agent) if agent else rows.filter(entries__isnull=False)
         used = [(row, rubric_of(row.current)) for row in rows.distinct()]
     return [row for row, rubric in used if not is_calibrated(row, rubric, model_of(rubric, team))]
@@ -120,7 +128,7 @@ def uncalibrated(team: Team, agent: int | None = None, card: Scorecard | None = 
 def uncalibrated_in(team: Team, card: Scorecard, grade: Grade) -> dict[str, Metric | None]:
     """By name, for the wording and model that one call was judged with."""
     names = [rubric.name for rubric in card.rubrics.values()]
-    rows, found = {row.name: row for row in Metric.objects.filter(team=team, name__in=names)}, {}
+    rows, found = metrics_named(team.pk, names), {}
     for (group, number), rubric in card.rubrics.items() if grade.scorecard else ():
         model = (grade.scorecard or {})[group].metrics[number].model or model_of(rubric, team)
         if not ((row := rows.get(rubric.name)) and is_calibrated(row, rubric, model)):

@@ -14,12 +14,13 @@ from evaluations.models import GradingTask, JudgeBatch, JudgeReservation
 from evaluations.outage import Outage
 from evaluations.services import reservations
 from evaluations.services.claiming import await_database, claimed
+from evaluations.services.current_results import store_scores
 from evaluations.services.grading_tasks import (
     RECHECK_CAP,
     mark_cost_incomplete,
     put_off,
     records_of,
-    store_scores,
+    stop,
     wait_for_a_share,
     wait_for_the_cap,
 )
@@ -56,6 +57,9 @@ def submit(
             mark_cost_incomplete(tasks)
         else:
             reservations.settle(share.reservation, None)
+    if outage.kind == "setup":
+        stop(tasks, ours, outage.message, and_the_rest=True)
+        return True
     if outage.kind != "rejected":
         put_off(tasks, ours, RECHECK_CAP, f"A batch could not be sent, and will be tried again. {outage.message}")
         return True

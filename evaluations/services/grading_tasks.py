@@ -1,19 +1,14 @@
-"""What becomes of a claimed grading task: its result is stored, or it is put off."""
+"""Putting claimed grading tasks off, stopping them, and dropping those that a newer result has outdated."""
 
-import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.core.call import Call as CallRecord
-from evaluations.core.cost import total
-from evaluations.core.scoring import Judgement, scored
-from evaluations.models import Call, Evidence, Grading, GradingTask, Regrade, Run, ScorecardVersion
-from evaluations.services.storing import Graded, add_gradings
+from evaluations.models import Call, Evidence, GradingTask, Regrade, Run, ScorecardVersion
 
 RECHECK_CAP = timedelta(minutes=10)
 RECHECK_SHARE = timedelta(seconds=2)
@@ -46,50 +41,46 @@ def mark_cost_incomplete(tasks: Sequence[GradingTask]) -> None:
 def put_off(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask], delay: timedelta, why: str) -> None:
     if tasks:
         ours.filter(pk__in=[task.pk for task in tasks]).update(token=None, attempts=0, due_at=timezone.now() + delay)
-        Regrade.objects.filter(pk=tasks[0].regrade_id or 0).update(message=why.replace("\0", ""))
+        GradingTask.objects.filter(pk__in=[task.pk for task in tasks], regrade__cancelled=True).delete()
+        if why:
+            Regrade.objects.filter(pk=tasks[0].regrade_id or 0).update(message=why.replace("\0", ""))
 
 
-def store_scores(
-    results: list[tuple[GradingTask, CallRecord, Judgement]], version: ScorecardVersion, ours: QuerySet[GradingTask]
-) -> None:
-    ids = [task.call_id for task, _, _ in results]
-    of_trials = Grading.objects.filter(call__in=ids, call__kind=Call.Kind.TEST, current=True)
-    by_scenario = {grading.call_id: grading.grade for grading in of_trials}
-    grades = [
-        (task, scored(record, version.spec, judgement, by_scenario.get(task.call_id)))
-        for task, record, judgement in results
-    ]
-    with transaction.atomic():
-        # Calls first, as a late delivery locks them, so that the two cannot deadlock.
-        rows = {row.pk: row for row in Call.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)}
-        kept = set(ours.filter(pk__in=[task.pk for task, _ in grades]).select_for_update().values_list("pk", flat=True))
-        graded = [
-            Graded(rows[task.call_id], grade, version.pk, task.regrade) for task, grade in grades if task.pk in kept
-        ]
-        add_gradings(graded)
-        replaced = [each.row.pk for each in graded if not each.aside]
-        GradingTask.objects.filter(Q(pk__in=kept) | Q(call__in=replaced, retry__gt=0)).delete()
-        away = (task for task, _, judged in results if judged.met_an_outage and task.pk in kept)
-        retry_later({task.call_id: task.retry for task in away if not (task.regrade and task.regrade.aside)}, version)
-        if graded and graded[0].regrade:
-            _count(graded[0].regrade.pk, graded)
+@transaction.atomic
+def stop(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask], why: str, *, and_the_rest: bool) -> None:
+    """Tasks of one regrade wait for someone to resume it. `and_the_rest` is for a failure that any call would meet."""
+    regrade = Regrade.objects.select_for_update(no_key=True).get(pk=tasks[0].regrade_id or 0)
+    ours.filter(pk__in=[task.pk for task in tasks]).update(token=None, batch=None, attempts=0, due_at=None)
+    if and_the_rest:
+        regrade.tasks.filter(token=None).update(due_at=None)
+    if regrade.cancelled:
+        regrade.stopped_tasks.delete()
+    Regrade.objects.filter(pk=regrade.pk).update(message=why.replace("\0", ""))
 
 
-def retry_later(retries_by_call: Mapping[int, int], version: ScorecardVersion) -> None:
-    """The result says that the judge was away, and is replaced once the judge is back."""
-    now, shared = timezone.now(), {"team_id": version.team_id, "scorecard": version}
-    GradingTask.objects.bulk_create(
-        GradingTask(call_id=call, retry=retry + 1, due_at=now + RETRY_AFTER[retry], **shared)
-        for call, retry in retries_by_call.items()
-        if retry < len(RETRY_AFTER)
-    )
+def outdate(newest_by_call: Mapping[int, float]) -> None:
+    """These calls have the result of the task with that id, which no older task may replace.
+
+    One that is with the judge is paid for, so its result will be stored as an earlier grading. The others are dropped.
+    """
+    pending = GradingTask.objects.filter(call__in=newest_by_call).exclude(regrade__aside=True)
+    older = [pk for pk, call in pending.values_list("pk", "call") if pk < newest_by_call[call]]
+    GradingTask.objects.filter(pk__in=older).update(outdated=True)
+    GradingTask.objects.filter(pk__in=older, token=None, batch=None).delete()
 
 
-def _count(regrade_id: int, graded: list[Graded]) -> None:
-    regrade = Regrade.objects.select_for_update(no_key=True).get(pk=regrade_id)
-    tally = {name: Counter(outcomes) for name, outcomes in json.loads(regrade.tally).items()}
-    for metric in (m for each in graded for group in (each.grade.scorecard or {}).values() for m in group.metrics):
-        tally.setdefault(metric.name, Counter())[metric.outcome] += 1
-    regrade.tally, regrade.done = json.dumps(tally), regrade.done + len(graded)
-    regrade.judge_usd = total([regrade.judge_usd, *(each.grade.judge_usd for each in graded)])
-    regrade.save()
+def first_retries(call_ids: Sequence[int], version: ScorecardVersion) -> None:
+    """For new calls whose result says that the judge was away. It is replaced once the judge is back."""
+    shared = {"team_id": version.team_id, "scorecard": version, "due_at": timezone.now() + RETRY_AFTER[0]}
+    GradingTask.objects.bulk_create(GradingTask(call_id=call, retry=1, **shared) for call in call_ids)
+
+
+def retry_later(tasks: Sequence[GradingTask]) -> None:
+    """Each keeps its id, and so its place among the requests for its call."""
+    for retry in {task.retry for task in tasks}:
+        alike = GradingTask.objects.filter(pk__in=[task.pk for task in tasks if task.retry == retry])
+        if retry < len(RETRY_AFTER):
+            due_at = timezone.now() + RETRY_AFTER[retry]
+            alike.update(retry=retry + 1, due_at=due_at, regrade=None, batch=None, token=None, attempts=0)
+        else:
+            alike.delete()

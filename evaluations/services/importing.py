@@ -29,7 +29,7 @@ def import_calls(
             taken = {number: each for number, each in enumerate(results) if each}
             new = {number: each.row.pk for number, each in taken.items() if each.is_new}
             if scorecard and met_an_outage:
-                grading_tasks.retry_later({new[number]: 0 for number in met_an_outage if number in new}, scorecard)
+                grading_tasks.first_retries([new[number] for number in met_an_outage if number in new], scorecard)
             unsettled = [each for number, each in taken.items() if number not in new or number not in grades]
             stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
             for number, each in enumerate(results):
@@ -61,9 +61,12 @@ def _grade_new(
 
 
 def _stored_grades(taken: list[Taken], scorecard: ScorecardVersion, concurrency: int) -> dict[int, Grade]:
+    """What this scorecard made of each call, even where that met a failure and the call kept an earlier result."""
     rows = {each.row.pk: each.row for each in taken}
     current = Grading.objects.filter(call__in=rows, current=True)
     good = set(current.filter(scorecard=scorecard).exclude(call__verdict="inconclusive").values_list("call", flat=True))
     storing.await_scoring([row for pk, row in rows.items() if pk not in good], scorecard.pk)
     scoring.see_through(GradingTask.objects.filter(call__in=rows, regrade=None), concurrency)
-    return {grading.call_id: grading.grade for grading in current.all()}
+    again = Grading.objects.filter(call__in=rows.keys() - good, scorecard=scorecard, regrade=None, withdrawn=None)
+    latest = {grading.call_id: grading for grading in [*current.all(), *again.order_by("pk")]}
+    return {call: grading.grade for call, grading in latest.items()}

@@ -11,6 +11,7 @@ from evaluations.core.call import Call as CallRecord
 from evaluations.core.redaction.redactor import Redactor
 from evaluations.core.results import Grade
 from evaluations.importers.merging import merged, same_call
+from evaluations.judge.questions import transcript
 from evaluations.models import Agent, Call, Evidence, ScorecardVersion
 from evaluations.services import audio, identifying, storing
 from evaluations.services.arrivals import Arrival
@@ -86,7 +87,7 @@ def _store(
     changed: dict[str, tuple[Call, CallRecord]] = {}
     to_score: dict[str, Call] = {}
     to_fetch: dict[str, Call] = {}
-    taken, grown = [], list[Call]()
+    taken, grown, reworded = [], list[Call](), set[int]()
     for number, (key, arrival) in enumerate(zip(keys, arrivals, strict=True)):
         others = arrival.other_keys()
         while key in known and not same_call(known[key][1], arrival.record) and (other := next(others, None)):
@@ -104,6 +105,8 @@ def _store(
             changed[key] = (row, record)
             if has_grown:
                 grown.append(row)
+                if before and transcript(before) != transcript(record):
+                    reworded.add(row.pk)
         if (has_grown or not (row.verdict or row.agent_outcome)) and not (key in new and new[key].grade):
             to_score[key] = row
         if record.recording_url and record.recording_url != (before and before.recording_url):
@@ -111,7 +114,7 @@ def _store(
     storing.store_calls(list(new.values()))
     if changed:
         storing.replace_evidence(list(changed.values()))
-        storing.withdraw_gradings(grown)
+        storing.withdraw_gradings(grown, same_transcript={row.pk for row in grown} - reworded)
         audio.evidence_changed([row for row, _ in changed.values()])
     if scorecard and to_score:
         storing.await_scoring(list(to_score.values()), scorecard.pk)

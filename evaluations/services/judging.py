@@ -10,7 +10,7 @@ from django.conf import settings
 from evaluations.core.call import Call
 from evaluations.core.cost import total
 from evaluations.core.scorecard import Scorecard
-from evaluations.core.scoring import Judgement, unjudged
+from evaluations.core.scoring import Judgement, not_asked
 from evaluations.models import JudgeSpend
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import reservations
@@ -48,7 +48,7 @@ class TeamJudge:
 
     def skipped(self, calls: int, card: Scorecard) -> list[Judgement]:
         why = f"The judge's daily cap of {dollars(self.team.judge_daily_cap_usd)} was reached. Regrade this later."
-        return [unjudged(card, "skipped", why)] * calls
+        return [not_asked(card, why)] * calls
 
     def judgements(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
         """Calls that the cap has no room for are skipped, and say so. Room that others only hold is waited for."""
@@ -66,7 +66,7 @@ class TeamJudge:
         if not self.judge.has_key:
             return self.judge.judge(calls, card), False
         if (estimates := self.estimates(calls, card)) is None:
-            return [unjudged(card, "skipped", UNPRICED)] * len(calls), False
+            return [not_asked(card, UNPRICED)] * len(calls), False
         judged: list[Judgement] = []
         while len(judged) < len(calls):  # estimates run high, so settling one round can make room for another
             if judged and stopping.is_set():

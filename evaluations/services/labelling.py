@@ -35,14 +35,14 @@ _UNSURE = dict.fromkeys(("n/a", "na", "?", "unsure", "cannot tell"))
 def draw(of: Calibration) -> Sample:
     """From the last 30 days in which this version judged any. Trials serve only where there is no production call."""
     team = of.version.team
-    cards = readings.slots_of(of.rubric, ScorecardVersion.objects.filter(team=team))
+    cards = readings.slots_of(of.rubric, of.names, ScorecardVersion.objects.filter(team=team))
     for kind in Call.Kind:
         gradings = Grading.objects.filter(team=team, current=True, scorecard__in=cards, call__kind=kind)
         if not (latest := gradings.aggregate(at=Max("call__started_at"))["at"]):
             continue
         recent = gradings.filter(call__started_at__gt=latest - SPAN)
         drawn = Grading.objects.filter(pk__in=list(recent.order_by("?").values_list("pk", flat=True)[:SAMPLED]))
-        if judged := [each[:2] for each in readings.readings(of.rubric, of.model, drawn.order_by("?"))]:
+        if judged := [each[:2] for each in readings.readings(of.rubric, of.names, of.model, drawn.order_by("?"))]:
             span = {"since": recent.aggregate(at=Min("call__started_at"))["at"], "until": latest}
             return Sample.objects.create(
                 team=team, version=of.version, model=of.model, kind=kind, judged=judged, **span
@@ -119,22 +119,22 @@ def _calls_named(names: set[str], team_id: int) -> dict[str, list[int]]:
     return {f"#{pk}": [pk] for pk in ours.filter(pk__in=numbers).values_list("pk", flat=True)} | found
 
 
-def plan_experiment(of: Calibration, draft: Rubric, company: Agent | None) -> regrades.RegradePlan:
+def plan_experiment(of: Calibration, draft: Rubric, company: Agent | None, calls: list[int]) -> regrades.RegradePlan:
     if readings.question_of(draft) != readings.question_of(of.rubric):
         raise BadInput("The labels are for another speaker or scale, so they cannot measure this. Save it as it is.")
-    if not of.settled:
+    if not calls:
         raise BadInput("There are no labelled calls to run it on. Label some first.")
     card = scorecards.scorecard_of(company) if company else None
     others = [each for each in (card.rubrics.values() if card else ()) if each.name != of.version.owner.name]
-    return regrades.plan(of.version.team, Call.objects.filter(pk__in=of.labels.values("call")), [draft, *others])
+    return regrades.plan(of.version.team, calls, [draft, *others])
 
 
 @transaction.atomic
-def experiment(of: Calibration, draft: Rubric, company: Agent | None, user: Any) -> Experiment:
+def experiment(of: Calibration, draft: Rubric, company: Agent | None, calls: list[int], user: Any) -> Experiment:
     rubrics = ScorecardEntry.objects.filter(agent__entries__metric=of.version.owner, metric__kind="judge")
     if not company and rubrics.exclude(metric=of.version.owner).exists():
         draft = draft.model_copy(update={"alone": True})  # or its verdicts would vouch for judging it in company
-    if not (plan := plan_experiment(of, draft, company)).has_key:
+    if not (plan := plan_experiment(of, draft, company, calls)).has_key:
         raise BadInput("No Anthropic key is set, so the judge cannot be asked. Set ANTHROPIC_API_KEY.")
     return Experiment.objects.create(
         team=of.version.team,

@@ -13,10 +13,10 @@ from evaluations.models import GradingTask
 from evaluations.queueing.dispatch import stopping
 from evaluations.services import batches
 from evaluations.services.claiming import MOST_ATTEMPTS, claimed
+from evaluations.services.current_results import store_scores
 from evaluations.services.grading_tasks import (
     mark_cost_incomplete,
     records_of,
-    store_scores,
     wait_for_a_share,
     wait_for_the_cap,
 )

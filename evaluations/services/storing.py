@@ -1,6 +1,6 @@
 """Writing calls and their gradings, in bulk."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from evaluations.core.search_words import search_words
 from evaluations.core.summary import figures_of
 from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, RubricLabel, Transcript
 from evaluations.models.fields import storable
+from evaluations.reports.metric_names import present_names
 from evaluations.services import tallying
 
 MOST_LABELS = 40
@@ -49,14 +50,17 @@ class Entry(NamedTuple):
 
 
 class Graded(NamedTuple):
+    """One that is `passed_over` is stored, but the call keeps the result that it has."""
+
     row: Call
     grade: Grade
     scorecard_id: int | None = None
     regrade: Regrade | None = None
+    passed_over: bool = False
 
     @property
-    def aside(self) -> bool:
-        return bool(self.regrade and self.regrade.aside)
+    def is_current(self) -> bool:
+        return not (self.passed_over or (self.regrade and self.regrade.aside))
 
 
 def store_calls(entries: Sequence[Entry]) -> None:
@@ -82,21 +86,40 @@ def replace_evidence(changed: Sequence[tuple[Call, CallRecord]]) -> None:
 
 
 def add_gradings(graded: Sequence[Graded]) -> None:
-    replacing = {each.row.pk: each for each in graded if not each.aside}
-    for each in replacing.values():
+    replacing = list({each.row.pk: each for each in graded if each.is_current}.values())
+    _give_up_current(replacing)
+    _store_gradings([*replacing, *(each for each in graded if not each.is_current)])
+
+
+def make_current(stored: Sequence[tuple[Call, Grading]]) -> None:
+    """For calls that are locked, each with one of its own gradings."""
+    graded = [Graded(row, grading.grade) for row, grading in stored]
+    _give_up_current(graded)
+    Grading.objects.filter(pk__in=[grading.pk for _, grading in stored]).update(current=True)
+    _store_reasons(graded)
+
+
+def _give_up_current(replacing: Sequence[Graded]) -> None:
+    rows = [each.row for each in replacing]
+    for each in replacing:
         _copy_grade(each.row, each.grade)
-    _update([each.row for each in replacing.values()], GRADE_COLUMNS)
-    Grading.objects.filter(call__in=replacing).update(current=False)
-    Reason.objects.filter(call__in=replacing, regrade=None).delete()
-    _store_gradings([*replacing.values(), *(each for each in graded if each.aside)])
+    _update(rows, GRADE_COLUMNS)
+    Grading.objects.filter(call__in=rows).update(current=False)
+    Reason.objects.filter(call__in=rows, regrade=None).delete()
 
 
-def withdraw_gradings(rows: Sequence[Call]) -> None:
-    """For calls whose evidence has grown. What was said of the old evidence, or is about to be, no longer holds."""
+def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = ()) -> None:
+    """For calls whose evidence has grown. What was said of the old evidence, or is about to be, no longer holds.
+
+    The judge would read those in `same_transcript` as it did before, so its last answers can still be used.
+    """
     ids, blank = [row.pk for row in rows], Call()
     Call.objects.filter(pk__in=ids).update(**{name: getattr(blank, name) for name in GRADE_COLUMNS})
     tallying.mark_rows(rows)
-    Grading.objects.filter(call__in=ids).update(current=False, withdrawn=True)
+    gradings = Grading.objects.filter(call__in=ids)
+    gradings.filter(current=True, withdrawn=None).update(withdrawn=False)
+    gradings.exclude(withdrawn=False, call__in=same_transcript).update(withdrawn=True)
+    gradings.update(current=False)
     RubricLabel.objects.filter(call__in=ids).update(withdrawn=True)
     Reason.objects.filter(call__in=ids, regrade=None).delete()
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
@@ -193,7 +216,7 @@ def _store_gradings(graded: Sequence[Graded]) -> None:
         Grading(
             team_id=each.row.team_id,
             call_id=each.row.pk,
-            current=not each.aside,
+            current=each.is_current,
             scorecard_id=each.scorecard_id,
             regrade_id=each.regrade.pk if each.regrade else None,
             document=each.grade.model_dump_json(),
@@ -201,18 +224,33 @@ def _store_gradings(graded: Sequence[Graded]) -> None:
         )
         for each in graded
     )
-    Reason.objects.bulk_create(reason for each in graded for reason in _reasons(each))
+    _store_reasons(graded)
+
+
+def _store_reasons(graded: Sequence[Graded]) -> None:
+    """All are of one team. A metric's failures go under the name that it has now."""
+    reasons = [reason for each in graded for reason in _reasons(each)]
+    if of_metrics := [reason for reason in reasons if reason.is_metric]:
+        names = present_names(of_metrics[0].team_id, (reason.title for reason in of_metrics))
+        for reason in of_metrics:
+            reason.title = names[reason.title]
+    Reason.objects.bulk_create(reasons)
 
 
 def _reasons(each: Graded) -> Iterator[Reason]:
-    of_checks = each.grade.reasons if each.grade.checks and not each.aside else {}
-    of_metrics = {m.name: m.reason for group in (each.grade.scorecard or {}).values() for m in group.failures}
-    for is_metric, reasons in ((False, of_checks), (True, of_metrics)):
+    """A regrade has rows of its own, so that its counts lead to the same calls whatever is graded later."""
+    of_metrics = {metric.name: metric.reason for metric in each.grade.metrics if metric.outcome == "failed"}
+    kinds: list[tuple[Regrade | None, bool, dict[str, str]]] = []
+    if each.is_current:
+        kinds += [(None, False, each.grade.reasons if each.grade.checks else {}), (None, True, of_metrics)]
+    if each.regrade:
+        kinds.append((each.regrade, True, of_metrics))
+    for regrade, is_metric, reasons in kinds:
         for title, sentence in reasons.items():
             yield Reason(
                 team_id=each.row.team_id,
                 call_id=each.row.pk,
-                regrade=each.regrade if each.aside else None,
+                regrade=regrade,
                 is_metric=is_metric,
                 title=storable(title, 300),
                 sentence=storable(sentence, 500),
