@@ -8,10 +8,11 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import StreamingHttpResponse
 
 from evaluations.models import Call
+from evaluations.models.calls import REVIEWED_VERDICT
 
 COLUMNS = {
     "pk": "Number",
@@ -21,7 +22,10 @@ COLUMNS = {
     "started_at": "Started (UTC)",
     "duration_ms": "Duration (ms)",
     "end_reason": "End reason",
-    "verdict": "Verdict",
+    "reviewed": "Verdict",
+    "verdict": "Grader's verdict",
+    "overruled_by": "Overruled by",
+    "fault": "Whose fault",
     "headline": "What happened",
     **{
         f"{group}_{part}": f"{group.capitalize()} {part}"
@@ -62,4 +66,6 @@ def export(calls: QuerySet[Call], *, whole: bool) -> StreamingHttpResponse:
     if whole:
         lines = (f"{document}\n" for document in calls.values_list("evidence__document", flat=True).iterator(200))
         return StreamingHttpResponse(lines, "application/jsonl", headers=attachment("calls.jsonl"))
+    reviewer = Case(When(overrule__isnull=False, then="review__reviewer"))
+    calls = calls.annotate(reviewed=REVIEWED_VERDICT, overruled_by=reviewer)
     return as_csv(chain([COLUMNS.values()], calls.values_list(*COLUMNS).iterator(ROWS_AT_ONCE)), "calls.csv")

@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from evaluations.models import Agent, Call, Metric
-from evaluations.reports.history import ORDERS, RESULTS, Search
+from evaluations.reports.history import ORDERS, RESULTS, REVIEWS, VERDICTS, Search
 from evaluations.services.storing import label_text
 from scenarios_app.teams import TeamRequest
 
@@ -22,15 +22,19 @@ def _day(label: str) -> forms.DateField:
 
 class SearchForm(forms.Form):
     q = forms.CharField(
-        label="Words said",
+        label="Words said, or a call's id",
         required=False,
         max_length=300,
-        widget=forms.SearchInput({"placeholder": 'refund, or "speak to someone"'}),
+        widget=forms.SearchInput({"placeholder": 'refund, "speak to someone", or an id'}),
     )
     agent = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
     result = forms.ChoiceField(
         required=False, choices=[("", "Any"), *((name, label) for name, (label, _) in RESULTS.items())]
     )
+    review = forms.ChoiceField(
+        required=False, choices=[("", "Any"), *((name, label) for name, (label, _) in REVIEWS.items())]
+    )
+    verdicts = forms.ChoiceField(required=False, choices=[(name, name) for name in VERDICTS], widget=forms.HiddenInput)
     metric = forms.CharField(
         label="Failed metric", required=False, max_length=300, widget=forms.TextInput({"list": "metrics"})
     )

@@ -14,6 +14,7 @@ from evaluations.admin.call_search import SearchForm
 from evaluations.admin.filters import as_id
 from evaluations.core.timing import FIGURES, SOUND_FIGURES, fell_behind
 from evaluations.models import Call, Grading, Recording, RunItem
+from evaluations.models.calls import REVIEWED_VERDICT
 from evaluations.reports import calls as reports
 from evaluations.reports.player import player
 from evaluations.reports.readings import uncalibrated_in
@@ -80,7 +81,9 @@ class CallAdmin(RecordAdmin):
         shown: Grading | None = asked or next((each for each in gradings if each.current), None)
         record, grade = call.evidence.record, shown.grade if shown else None
         alike = (
-            Call.objects.filter(run=call.run, verdict=call.verdict, superseded=False)
+            Call.objects.alias(result=REVIEWED_VERDICT).filter(
+                run=call.run, result=call.reviewed_verdict, superseded=False
+            )
             if call.run
             else Call.objects.none()
         )

@@ -21,8 +21,7 @@ from evaluations.dashboards.sketch import sketch
 from evaluations.models import Agent, Alert, Call, Run, Schedule
 from evaluations.models.schedules import LATE
 from evaluations.reports.changes import changes_in
-from evaluations.reports.reviews import corrected_in
-from evaluations.reports.trends import Trends
+from evaluations.reports.trends import FAULTS, Trends
 from evaluations.services import tallying
 from scenarios_app.admin.base import page
 from scenarios_app.models import Scenario
@@ -41,17 +40,19 @@ def _facts(request: TeamRequest) -> dict[str, Any]:
     dates = (
         {"days": days} if (days := form.cleaned_data.get("days")) else {"since": period.since, "until": period.until}
     )
+    view = {**dates, "verdicts": period.verdicts} if period.is_reviewed else dates
     agents = Agent.objects.in_bulk(trends.by_agent)
     return {
         "form": form,
         "period": period,
-        "dates": urlencode(dates),
-        "query": urlencode({"kind": period.kind, **for_agent, **dates}),
+        "view": urlencode(view),
+        "query": urlencode({"kind": period.kind, **for_agent, **view}),
         "subject": form.names[period.agent] if period.agent else "All agents",
         "is_current": is_current,
         "trends": trends,
         "total": trends.total,
-        "corrected": corrected_in(request.team, period, trends.total),
+        "corrected": trends.corrected,
+        "faults": [(FAULTS[name], n, links.calls(review=name)) for name, n in trends.total.faults.items()],
         "calls": links.calls(),
         "changes": changes_in(trends),
         "agents": sorted(
@@ -88,12 +89,13 @@ def overview(request: TeamRequest) -> HttpResponse:
         request,
         "overview",
         facts["subject"] if period.agent else "Overview",
-        [("Overview", f"{reverse('admin:index')}?kind={period.kind}&{facts['dates']}")] if period.agent else [],
+        [("Overview", f"{reverse('admin:index')}?kind={period.kind}&{facts['view']}")] if period.agent else [],
         **facts,
         figures={name: figure for name, figure in figures.items() if figure},
         plotly=reverse("plotly", args=[_plotly_version()]),
         timings=[(name, label, trends.total.timing[name]) for name, label in timings.items()],
         by_day=[(day, each, charts.links.calls(day)) for day, each in reversed(trends.days.items()) if each],
+        most_faults=max(trends.total.faults.values()),
         hidden_scenarios=max(len(trends.scenarios) - SCENARIOS_SHOWN, 0),
         running=list(runs.filter(status__in=Run.ACTIVE).order_by("pk")[:LISTED]) if is_test else [],
         overdue=list(Schedule.objects.filter(team=team, next_at__lt=timezone.now() - LATE)[:LISTED]),

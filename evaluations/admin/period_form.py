@@ -21,6 +21,7 @@ class PeriodForm(forms.Form):
         empty_value=None,
         choices=[*((days, f"Last {days} days") for days in (7, USUAL_DAYS, 90, 365)), ("", "These dates")],
     )
+    verdicts = forms.ChoiceField(required=False, choices=[("graded", "As graded"), ("reviewed", "As reviewed")])
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
 
@@ -57,4 +58,4 @@ class PeriodForm(forms.Form):
             (kind for kind in (Call.Kind.TEST, Call.Kind.PRODUCTION) if tallies.filter(kind=kind).exists()),
             Call.Kind.TEST,
         )
-        return Period(str(kind), *self._dates(), agent)
+        return Period(str(kind), *self._dates(), agent, self.cleaned_data.get("verdicts") or "graded")

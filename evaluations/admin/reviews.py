@@ -2,46 +2,26 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth import get_user_model
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 from django.utils.http import urlencode
 
 from evaluations.admin.filters import as_id
+from evaluations.admin.review_form import ReviewForm
 from evaluations.models import Agent, Call, Comment, Review
-from evaluations.models.calls import Verdict
-from evaluations.reports.reviews import WINDOW, Queue
+from evaluations.models.calls import Fault
+from evaluations.reports.reviews import WINDOW, Queue, states_of
 from evaluations.services import reviewing
 from scenarios_app.admin.base import RecordAdmin, page
-from scenarios_app.models import Membership, Role
+from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import count
 from scenarios_app.teams import TeamRequest
 
 GROUPS_SHOWN, EXAMPLES = 30, 3
 FILTERS = ("kind", "agent", "mine", "reason")
-
-
-class ReviewForm(forms.Form):
-    calls = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$", max_length=20 * WINDOW)
-    fault = forms.ChoiceField(required=False, choices=Review.Fault)
-    correction = forms.ChoiceField(
-        label="Verdict",
-        required=False,
-        choices=[("", "Leave as graded"), *((name, f"Should be {name}") for name in Verdict.values)],
-    )
-    text = forms.CharField(
-        label="Comment", required=False, max_length=5000, widget=forms.Textarea({"rows": 1, "data-key": "c"})
-    )
-    assignee: "forms.ModelChoiceField[Any]" = forms.ModelChoiceField(None, required=False, empty_label="Nobody")
-
-    def __init__(self, request: TeamRequest, data: Any = None, **options: Any) -> None:
-        super().__init__(data, **options)
-        members = Membership.objects.filter(team=request.team, role__gte=Role.AUTHOR).values("user")
-        self.fields["assignee"].queryset = get_user_model().objects.filter(pk__in=members)  # type: ignore[attr-defined]
 
 
 def _queue(request: TeamRequest) -> Queue:
@@ -60,24 +40,26 @@ def _in_queue(call: int, query: str) -> str:
     return f"{reverse('admin:evaluations_call_change', args=[call])}?{query}"
 
 
-def panel(request: TeamRequest, call: Call) -> dict[str, Any]:
-    """A call that was opened from the queue has its filters in the address, and neighbours."""
-    review = Review.objects.filter(call=call).select_related("assignee").first()
+def _neighbours(request: TeamRequest, call: Call) -> dict[str, Any]:
+    """A call that was opened from the queue has its filters in the address."""
     waiting, query = _queue(request).calls(request.team) if "kind" in request.GET else [], _query(request)
     place = waiting.index(call.pk) if call.pk in waiting else -1
     return {
-        "review": review,
-        "review_form": ReviewForm(
-            request, initial=review and {"assignee": review.assignee, "correction": review.correction}
-        ),
-        "faults": Review.Fault.choices,
+        "query": query,
+        "left": len(waiting),
+        "previous": place > 0 and _in_queue(waiting[place - 1], query),
+        "next": place + 1 < len(waiting) and _in_queue(waiting[place + 1], query),
+    }
+
+
+def panel(request: TeamRequest, call: Call) -> dict[str, Any]:
+    states = states_of([call.pk])
+    return {
+        "review": Review.objects.filter(call=call).select_related("assignee").first(),
+        "review_form": ReviewForm.showing(request, states, initial=states[call.pk]._asdict()),
+        "faults": Fault.choices,
         "comments": Comment.objects.filter(call=call),
-        "queue": {
-            "query": query,
-            "left": len(waiting),
-            "previous": place > 0 and _in_queue(waiting[place - 1], query),
-            "next": place + 1 < len(waiting) and _in_queue(waiting[place + 1], query),
-        },
+        "queue": _neighbours(request, call),
     }
 
 
@@ -92,6 +74,7 @@ class ReviewAdmin(RecordAdmin):
     def changelist_view(self, request: TeamRequest, extra_context: Any = None) -> HttpResponse:
         groups = (queue := _queue(request)).groups(request.team)
         shown = list(groups.items())[:GROUPS_SHOWN]
+        states = states_of([pk for _, its in shown for pk in its])
         rows = Call.objects.select_related("agent", "item", "trial").in_bulk(
             [pk for _, its in shown for pk in its[:EXAMPLES]]
         )
@@ -104,14 +87,16 @@ class ReviewAdmin(RecordAdmin):
             waiting=sum(map(len, groups.values())),
             window=WINDOW,
             agents=Agent.objects.filter(team=request.team),
-            faults=Review.Fault.choices,
+            faults=Fault.choices,
             groups=[
                 {
                     "title": title,
                     "calls": calls,
                     "examples": [rows[pk] for pk in calls[:EXAMPLES] if pk in rows],
                     "query": _query(request, kind=queue.kind, reason=title),
-                    "form": ReviewForm(request, auto_id=f"group{number}_%s"),
+                    "form": ReviewForm.showing(
+                        request, {pk: states[pk] for pk in calls if pk in states}, auto_id=f"group{number}_%s"
+                    ),
                 }
                 for number, (title, calls) in enumerate(shown)
             ],
@@ -120,27 +105,38 @@ class ReviewAdmin(RecordAdmin):
     def save_review(self, request: TeamRequest) -> HttpResponse:
         """For the very calls that were on the page, so that none that came since is sorted unseen."""
         listing = f"{self.url('changelist')}?{_query(request, reason='')}"
-        if not (form := ReviewForm(request, request.POST)).is_valid():
-            messages.error(request, "Nothing was saved. " + " ".join(str(each[0]) for each in form.errors.values()))
+        form = ReviewForm(request, request.POST)
+        problems = [str(errors[0]) for errors in form.errors.values()]
+        calls = list(Call.objects.filter(team=request.team, pk__in=form.cleaned_data.get("calls", [])))
+        if not calls:
+            messages.error(request, "Nothing was saved. The calls are no longer there.")
             return redirect(listing)
-        given, who = form.cleaned_data, request.user.get_username()
-        if not (calls := list(Call.objects.filter(team=request.team, pk__in=given["calls"].split(",")))):
-            return redirect(listing)
-        is_group = "group" in request.POST
-        back = listing if is_group else _in_queue(calls[0].pk, _query(request))
-        following = not is_group and "kind" in request.GET and (panel(request, calls[0])["queue"]["next"] or listing)
+        back = listing if form.is_group else _in_queue(calls[0].pk, _query(request))
+        is_from_queue = not form.is_group and "kind" in request.GET
+        following = (_neighbours(request, calls[0])["next"] or listing) if is_from_queue else back
         try:
-            if "assign" in request.POST:
-                reviewing.assign(calls, given["assignee"])
-                messages.success(request, f"Assigned {count(len(calls), 'call')} to {given['assignee'] or 'nobody'}.")
-            if given["fault"]:
-                reviewing.sort(calls, who, given["fault"], given["correction"], given["text"])
-                messages.success(request, f"Sorted {calls[0] if len(calls) == 1 else count(len(calls), 'call')}.")
-                return redirect(following or back)
-            if given["text"]:
-                reviewing.comment(calls, who, given["text"])
-            if given["correction"] and not reviewing.reason_for(calls, given["correction"]):
-                raise BadInput("The verdict was not corrected. Also choose whose fault it was.")
+            if problems:
+                raise BadInput(" ".join(problems))
+            _save(request, form, calls)
         except BadInput as error:
-            messages.error(request, str(error))
-        return redirect(back)
+            form.keep_unsaved()
+            messages.error(request, f"Nothing was saved. {error}")
+            return redirect(back)
+        return redirect(following if form.cleaned_data["fault"] else back)
+
+
+def _save(request: TeamRequest, form: ReviewForm, shown: list[Call]) -> None:
+    edit = form.edit()
+    if form.is_group:
+        saved = reviewing.review_group(shown, edit)
+    else:
+        reviewing.review_one(shown[0], edit)
+        saved = shown[:1]
+    if left := len(shown) - len(saved):
+        why = "sorted, assigned or graded again since you opened the page"
+        messages.warning(request, f"Left {count(left, 'call')} alone: {why}.")
+    what = str(saved[0]) if len(saved) == 1 else count(len(saved), "call")
+    if saved and "assignee" in edit.changes:
+        messages.success(request, f"Assigned {what} to {form.cleaned_data['assignee'] or 'nobody'}.")
+    if saved and "fault" in edit.changes:
+        messages.success(request, f"Sorted {what}.")

@@ -24,6 +24,14 @@ class Interval(Result):
         return "better" if (self.low or 0) > 0 else "worse" if (self.high or 0) < 0 else "not_separated"
 
 
+class CostChange(Interval):
+    """As a share of the earlier cost."""
+
+    @property
+    def direction(self) -> Direction:
+        return "worse" if (self.low or 0) > 0 else "better" if (self.high or 0) < 0 else "not_separated"
+
+
 class Sums(NamedTuple):
     """Enough of some numbers to give their mean and its error."""
 
@@ -38,8 +46,18 @@ class Sums(NamedTuple):
     @property
     def margin(self) -> float:
         """Half of the mean's 95% interval. It needs two values."""
-        variance = max(self.squares - self.total**2 / self.n, 0) / (self.n - 1)
-        return t_quantile(self.n - 1) * math.sqrt(variance / self.n)
+        return t_quantile(self.n - 1) * math.sqrt(self.variance / self.n)
+
+    @property
+    def variance(self) -> float:
+        return max(self.squares - self.total**2 / self.n, 0) / (self.n - 1)
+
+
+class Spend(NamedTuple):
+    """The cost of every attempt, and how many of them passed."""
+
+    costs: Sums
+    passed: int
 
 
 def difference(pairs: Sequence[tuple[Tally, Tally]], looks: int = 1) -> Interval:
@@ -118,3 +136,29 @@ def cost_per_success(costs: Sums, passed: int) -> Interval:
     spread = costs.margin / (costs.total / costs.n)
     down, up = (math.hypot(spread, math.log(bound / rate.value)) for bound in (rate.high, rate.low))
     return Interval(value=value, low=value / math.exp(down), high=value * math.exp(up))
+
+
+def cost_change(pairs: Sequence[tuple[Spend, Spend]]) -> CostChange:
+    """Cost per success, after against before. Both sides get the same mix of the pairs, so another mix is no change."""
+    pairs = [(before, after) for before, after in pairs if before.costs.n > 1 and after.costs.n > 1]
+    weights = [before.costs.n * after.costs.n / (before.costs.n + after.costs.n) for before, after in pairs]
+    sides = [[before for before, _ in pairs], [after for _, after in pairs]]
+    if not all(any(each.passed for each in side) and any(each.costs.total for each in side) for side in sides):
+        return CostChange()
+    (earlier, earlier_variance), (later, later_variance) = (_mixed_cost(side, weights) for side in sides)
+    freedom = min(sum(each.costs.n - 1 for each in side) for side in sides)
+    ratio, spread = later / earlier, math.exp(t_quantile(freedom) * math.sqrt(earlier_variance + later_variance))
+    return CostChange(value=ratio - 1, low=ratio / spread - 1, high=ratio * spread - 1)
+
+
+def _mixed_cost(side: Sequence[Spend], weights: Sequence[float]) -> tuple[float, float]:
+    """Cost per success, and the variance of its logarithm."""
+    cost = rate = cost_variance = rate_variance = 0.0
+    for (costs, passed), weight in zip(side, weights, strict=True):
+        smoothed = (passed + 1) / (costs.n + 2)  # a few passes out of a few are no certainty
+        cost += weight * costs.total / costs.n
+        rate += weight * passed / costs.n
+        cost_variance += weight**2 * costs.variance / costs.n
+        rate_variance += weight**2 * smoothed * (1 - smoothed) / costs.n
+    # The errors are added whole, as if failures cost the most, since the sums do not say which attempts were dear.
+    return cost / rate, (math.sqrt(cost_variance) / cost + math.sqrt(rate_variance) / rate) ** 2

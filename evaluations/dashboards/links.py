@@ -23,6 +23,8 @@ class Links:
             "until": day or period.until,
         }
         filters |= {"counted": 1 if period.kind == Call.Kind.TEST else None, **more}
+        if not period.is_reviewed:  # Call History goes by the reviewed verdict unless it is told
+            filters["verdicts"] = period.verdicts
         return f"{self._listing}?{urlencode({name: value for name, value in filters.items() if value is not None})}"
 
     def reason(self, title: str) -> str:

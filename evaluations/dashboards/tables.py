@@ -6,33 +6,38 @@ from typing import Any
 
 from evaluations.core.timing import FIGURES
 from evaluations.dashboards.charts import COST_PARTS
-from evaluations.reports.trends import Figures, Trends
+from evaluations.reports.trends import FAULTS, Figures, Trends
 
 Row = list[Any]
 POINTS = ("p50", "p90", "p95", "n")
 HEADINGS = [
+    "Calls",
     *("Passed", "Failed", "Inconclusive", "Not graded", "Pass rate", "Pass rate, 95% low", "Pass rate, 95% high"),
     *("Cost per success (USD)", "Cost (USD)", *(f"{label} (USD)" for label in COST_PARTS.values())),
     *("Calls without a full price", "Agent score", "Agent score, n", "Caller score", "Caller score, n"),
     *(f"{label}, {point}" + " (ms)" * (point != "n") for label in FIGURES.values() for point in POINTS),
+    *("Overruled", *(f"Fault: {label.lower()}" for label in FAULTS.values()), "Verdicts"),
 ]
 
 
-def _cells(figures: Figures) -> Row:
+def _cells(figures: Figures, verdicts: str) -> Row:
     rate, scores = figures.pass_rate, [figures.scores.get(group) for group in ("agent", "caller")]
     return [
+        figures.graded + figures.ungraded,
         *(figures.passed, figures.failed, figures.inconclusive, figures.ungraded, rate.value, rate.low, rate.high),
         *(figures.cost_per_success_usd, figures.cost_usd, *map(figures.cost_parts.get, COST_PARTS)),
         figures.unpriced_calls,
         *(getattr(score, part, None) for score in scores for part in ("mean", "n")),
         *(getattr(figures.timing[name], point) for name in FIGURES for point in POINTS),
+        *(figures.overruled, *figures.faults.values(), f"as {verdicts}"),
     ]
 
 
 def days(trends: Trends, names: Mapping[int, str]) -> Iterator[Row]:
-    yield ["Day", "Agent", "Calls", *HEADINGS]
+    yield ["Day", "Agent", "Kind of call", *HEADINGS]
+    kind, verdicts = trends.period.kind, trends.period.verdicts
     for agent, its in trends.by_agent.items():
-        yield from ([day, names[agent], trends.period.kind, *_cells(each)] for day, each in its.days.items() if each)
+        yield from ([day, names[agent], kind, *_cells(each, verdicts)] for day, each in its.days.items() if each)
 
 
 def workbook(trends: Trends, names: Mapping[int, str]) -> bytes:
@@ -46,7 +51,10 @@ def workbook(trends: Trends, names: Mapping[int, str]) -> bytes:
         for day, tally in sorted(s.days.items())
     )
     sheets: dict[str, Iterable[Row]] = {
-        "Agents": [["Agent", *HEADINGS], *([names[pk], *_cells(its.total)] for pk, its in trends.by_agent.items())],
+        "Agents": [
+            ["Agent", *HEADINGS],
+            *([names[pk], *_cells(its.total, its.period.verdicts)] for pk, its in trends.by_agent.items()),
+        ],
         "Days": days(trends, names),
         "Scenarios": [["Scenario", "Day", "Passed", "Failed"], *scenarios],
         "Failure reasons": [["Reason", "Calls"], *map(list, trends.reasons)],

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.results import Grade
@@ -20,6 +21,15 @@ class Verdict(models.TextChoices):
     PASSED = "passed"
     FAILED = "failed"
     INCONCLUSIVE = "inconclusive"
+
+
+class Fault(models.TextChoices):
+    ASSISTANT = "assistant"
+    OUTSIDE = "outside", "Infrastructure or evidence"
+    GRADER = "grader"
+
+
+REVIEWED_VERDICT = Coalesce("overrule", "verdict")
 
 
 class Chip(NamedTuple):
@@ -81,12 +91,27 @@ class Call(TeamOwned):
     caller_note = models.CharField(max_length=300, blank=True)
     caller_marked = models.BooleanField(default=False)
 
+    # Copies from the review, for as long as it counts. They are null, and not empty, for the indexes' sake.
+    fault = models.CharField(max_length=10, choices=Fault, null=True)  # noqa: DJ001
+    overrule = models.CharField(max_length=12, choices=Verdict, null=True)  # noqa: DJ001
+
     class Meta:
         ordering = ["-pk"]
         indexes = [
             models.Index(fields=["team", "kind", "-started_at", "-id"]),
             models.Index(fields=["team", "kind", "verdict", "-started_at", "-id"]),
             models.Index(fields=["agent", "kind", "-started_at", "-id"]),
+            models.Index(
+                "team",
+                "kind",
+                REVIEWED_VERDICT,
+                models.F("started_at").desc(),
+                models.F("id").desc(),
+                name="by_reviewed_verdict",
+            ),
+            models.Index(
+                fields=["team", "kind", "-started_at", "-id"], condition=models.Q(fault__isnull=False), name="reviewed"
+            ),
             models.Index(fields=["external_id"], name="call_by_its_id"),
         ]
         constraints = [
@@ -98,6 +123,15 @@ class Call(TeamOwned):
         if self.item and self.trial:
             return f"{self.item.name}, trial {self.trial.number}"
         return self.external_id or f"Call {self.pk}"
+
+    @property
+    def reviewed_verdict(self) -> str:
+        return self.overrule or self.verdict
+
+    @property
+    def groups_are_overruled(self) -> bool:
+        """A trial's verdict comes from its scenario, so overruling it says nothing of its scorecard."""
+        return bool(self.overrule) and self.kind == self.Kind.PRODUCTION
 
     @property
     def chips(self) -> list[Chip]:

@@ -6,31 +6,27 @@ from django.conf import settings
 from django.db import models
 
 from evaluations.core.metrics.rubric import Rubric
-from evaluations.models.calls import Call, Verdict
+from evaluations.models.calls import Call, Fault, Grading, Verdict
 from evaluations.models.metrics import Metric, MetricVersion
 from evaluations.models.scoring import Regrade
 from scenarios_app.models import Scenario, TeamOwned
 
 
 class Review(TeamOwned):
-    """A `correction` stands beside the verdict that it was made to, `graded_as`. It lapses if that changes."""
-
-    class Fault(models.TextChoices):
-        ASSISTANT = "assistant"
-        OUTSIDE = "outside", "Infrastructure or evidence"
-        GRADER = "grader"
+    """It counts while the call's grading finds nothing that `grading` did not. The call then holds a copy of it."""
 
     call = models.OneToOneField(Call, models.CASCADE, related_name="review")
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     fault = models.CharField(max_length=10, choices=Fault, blank=True)
+    # A grading goes only with its call. With no constraint, deleting calls need not load their gradings.
+    grading = models.ForeignKey(
+        Grading, models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
+    )
     graded_as = models.CharField(max_length=12, blank=True)
     correction = models.CharField(max_length=12, choices=Verdict, blank=True)
     why = models.TextField(blank=True)
     reviewer = models.CharField(max_length=150, blank=True)
     reviewed_at = models.DateTimeField(null=True)
-
-    class Meta:
-        indexes = [models.Index(fields=["team"], condition=~models.Q(correction=""), name="corrections")]
 
     def __str__(self) -> str:
         return f"Review of call {self.call_id}"

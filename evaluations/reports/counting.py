@@ -14,8 +14,12 @@ from evaluations.models.tallies import BLOCK
 Counts = Counter[str]
 MONEY_UNIT = 10**10  # all the digits that are stored
 SCORE_UNIT = 10**6
+UNSORTED = "unsorted"
+# An overruled call is counted twice more under these prefixes, so that either verdict can be read from one tally.
+AS_GRADED, AS_REVIEWED = "graded/", "reviewed/"
 COLUMNS = [
     *("pk", "agent", "kind", "started_at", "verdict", "superseded", "cost_usd", "cost_complete"),
+    *("fault", "overrule"),
     *("item__scenario_version__owner", "item__variation", *PARTS, *FIGURES),
     *(f"{group}_score" for group in GROUPS),
 ]
@@ -33,8 +37,45 @@ def count_block(team_id: int, number: int, zone: ZoneInfo) -> dict[str, Counts]:
     for call in Call.objects.filter(pk__range=ids).order_by().values(*COLUMNS, "team", "run__is_try"):
         if call["team"] == team_id and not call["run__is_try"]:
             day = call["started_at"].astimezone(zone).date()
-            _count(days[f"{call['agent']} {call['kind']} {day}"], call, reasons[call["pk"]])
+            counts = days[f"{call['agent']} {call['kind']} {day}"]
+            _count(counts, call, reasons[call["pk"]])
+            if not call["superseded"]:
+                _count_review(counts, call, reasons[call["pk"]])
     return days
+
+
+def as_reviewed(counts: Counts) -> Counts:
+    if not counts["overruled"]:
+        return counts
+    moved = counts.copy()
+    for key, n in counts.items():
+        if key.startswith(AS_GRADED):
+            moved[key.removeprefix(AS_GRADED)] -= n
+        elif key.startswith(AS_REVIEWED):
+            moved[key.removeprefix(AS_REVIEWED)] += n
+    return +moved
+
+
+def _count_review(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool, str]]) -> None:
+    if call["fault"]:
+        counts[f"fault:{call['fault']}"] += 1
+    elif call["verdict"] == "failed":
+        counts[f"fault:{UNSORTED}"] += 1
+    if call["overrule"]:
+        counts["overruled"] += 1
+        for prefix, verdict in ((AS_GRADED, call["verdict"]), (AS_REVIEWED, call["overrule"])):
+            its: Counts = Counter()
+            _count(its, {**call, "verdict": verdict}, reasons)
+            counts.update({prefix + key: n for key, n in its.items()})
+
+
+def _count_spend(counts: Counts, call: dict[str, Any]) -> None:
+    """By scenario, so that two weeks' costs can be compared like for like."""
+    stem, units = f"spend:{call['item__scenario_version__owner'] or 0}", int(call["cost_usd"] * MONEY_UNIT)
+    counts[f"{stem} n"] += 1
+    counts[f"{stem} total"] += units
+    counts[f"{stem} squares"] += units * units
+    counts[f"{stem} passed"] += call["verdict"] == "passed" and not call["superseded"]
 
 
 def _count(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool, str]]) -> None:
@@ -46,6 +87,8 @@ def _count(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool, str]]
     counts["priced"] += call["cost_usd"] is not None
     for name in ("cost_usd", *PARTS):
         counts[name] += int((call[name] or 0) * MONEY_UNIT)
+    if call["cost_complete"] and call["cost_usd"] is not None:
+        _count_spend(counts, call)
     if call["superseded"]:
         return
     counts[verdict] += 1

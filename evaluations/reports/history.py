@@ -8,16 +8,27 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluations.models import Call, CallLabel, Grading, Reason
+from evaluations.models.calls import REVIEWED_VERDICT, Fault
 from evaluations.reports.runs import FLUENT
 from evaluations.reports.transcript_search import saying
 from scenarios_app.models import Team
 
+# The verdict that a search goes by, which it names `result`.
+VERDICTS = {"reviewed": REVIEWED_VERDICT, "graded": F("verdict")}
+GROUPS_COUNT = Q(result="failed") | Q(result=F("verdict")) | Q(kind=Call.Kind.TEST)
+REVIEWED = Q(fault__isnull=False)
+REVIEWS = {
+    "reviewed": ("Reviewed", REVIEWED),
+    "overruled": ("Overruled", REVIEWED & Q(overrule__isnull=False)),
+    **{name: (f"Fault: {label.lower()}", REVIEWED & Q(fault=name)) for name, label in Fault.choices},
+    "unsorted": ("Failed, and not yet sorted", Q(verdict="failed", fault=None)),
+}
 RESULTS = {
-    "passed": ("Passed", Q(verdict="passed")),
-    "failed": ("Failed", Q(verdict="failed")),
-    "inconclusive": ("Inconclusive: skipped or error", Q(verdict="inconclusive")),
-    "agent_failed": ("Agent group failed", Q(agent_outcome="failed")),
-    "caller_failed": ("Caller group failed", Q(caller_outcome="failed")),
+    "passed": ("Passed", Q(result="passed")),
+    "failed": ("Failed", Q(result="failed")),
+    "inconclusive": ("Inconclusive: skipped or error", Q(result="inconclusive")),
+    "agent_failed": ("Agent group failed", Q(agent_outcome="failed") & GROUPS_COUNT),
+    "caller_failed": ("Caller group failed", Q(caller_outcome="failed") & GROUPS_COUNT),
     "marked": ("A metric failed, but not its group", Q(agent_marked=True) | Q(caller_marked=True)),
     "ungraded": ("Not graded", Q(verdict="")),
     "replaced": ("Replaced by a retry", Q(superseded=True)),
@@ -39,6 +50,8 @@ class Search:
     since: date | None = None
     until: date | None = None
     result: str = ""
+    verdicts: str = ""
+    review: str = ""
     metric: str = ""
     end_reason: str = ""
     external_id: str = ""
@@ -70,7 +83,9 @@ class Search:
         calls = Call.objects.filter(team=team, **{name: value for name, value in plain.items() if value})
         calls = calls if self.result == "replaced" else calls.filter(superseded=False)
         if self.result:
-            calls = calls.filter(RESULTS[self.result][1])
+            calls = calls.alias(result=VERDICTS[self.verdicts or "reviewed"]).filter(RESULTS[self.result][1])
+        if self.review:
+            calls = calls.filter(REVIEWS[self.review][1])
         if self.variation is not None:
             calls = calls.filter(item__variation=self.variation)
         if self.counted:

@@ -1,18 +1,34 @@
 """The failures that wait for review, and rates with reviewers' corrections."""
 
 from collections import Counter, defaultdict
-from datetime import timedelta
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, QuerySet
 
 from evaluations.core.statistics import Rate, wilson
-from evaluations.models import Call, Reason, Review
-from evaluations.reports.history import midnight
-from evaluations.reports.trends import Figures, Period
+from evaluations.models import Call, Grading, Reason
 from scenarios_app.models import Team
 
 WINDOW = 1000
+
+
+class ReviewState(NamedTuple):
+    """What a page showed of a call, by which a save can tell what has changed since."""
+
+    grading: int | None = None
+    fault: str = ""
+    correction: str = ""
+    assignee: int | None = None
+
+
+def states_of(call_ids: Collection[int]) -> dict[int, ReviewState]:
+    gradings = dict(Grading.objects.filter(call__in=call_ids, current=True).values_list("call", "pk"))
+    calls = Call.objects.filter(pk__in=call_ids).values_list("pk", "fault", "overrule", "review__assignee")
+    return {
+        pk: ReviewState(gradings.get(pk), fault or "", overrule or "", assignee)
+        for pk, fault, overrule, assignee in calls
+    }
 
 
 class Queue(NamedTuple):
@@ -25,7 +41,7 @@ class Queue(NamedTuple):
         calls = Call.objects.filter(team=team, kind=self.kind, verdict="failed", superseded=False)
         narrowed = {"agent": self.agent, "review__assignee": self.assignee}
         calls = calls.filter(**{name: value for name, value in narrowed.items() if value})
-        return calls.exclude(review__fault__gt="").order_by("-started_at", "-pk")
+        return calls.filter(fault=None).order_by("-started_at", "-pk")
 
     def groups(self, team: Team) -> dict[str, list[int]]:
         """The newest calls by what went wrong, commonest first. Calls are alike only if all their reasons are."""
@@ -50,19 +66,9 @@ class Corrected(NamedTuple):
 
 def corrected(team: Team, passed: int, failed: int, **of_call: Any) -> Corrected | None:
     """The rate of some calls with the corrections that still apply to them, if there are any."""
-    if not (reviews := Review.objects.filter(team=team).exclude(correction="")).exists():
-        return None
-    narrowed = {f"call__{name}": value for name, value in of_call.items()}
-    reviews = reviews.filter(graded_as=F("call__verdict"), call__superseded=False, **narrowed)
+    overruled = Call.objects.filter(team=team, superseded=False, overrule__isnull=False, **of_call).order_by()
     verdicts, moved = Counter(passed=passed, failed=failed), 0
-    for was, now, n in reviews.values_list("graded_as", "correction").annotate(n=Count("pk")):
+    for was, now, n in overruled.values_list("verdict", "overrule").annotate(n=Count("pk")):
         verdicts[was], verdicts[now], moved = verdicts[was] - n, verdicts[now] + n, moved + n
     passed, failed = max(verdicts["passed"], 0), max(verdicts["failed"], 0)
     return Corrected(wilson(passed, passed + failed), moved) if moved else None
-
-
-def corrected_in(team: Team, period: Period, total: Figures) -> Corrected | None:
-    days = {"started_at__gte": midnight(period.since), "started_at__lt": midnight(period.until + timedelta(days=1))}
-    narrowed = {"agent": period.agent} if period.agent else {}
-    counted = {"run__is_try": False} if period.kind == Call.Kind.TEST else {}
-    return corrected(team, total.passed, total.failed, kind=period.kind, **days, **narrowed, **counted)

@@ -11,19 +11,22 @@ from pydantic_core import from_json
 
 from evaluations.core import histogram
 from evaluations.core.cost import PARTS
-from evaluations.core.differences import Interval, difference
+from evaluations.core.differences import CostChange, Interval, Spend, Sums, cost_change, difference
 from evaluations.core.results import Result
 from evaluations.core.scorecard import GROUPS
 from evaluations.core.statistics import Percentiles, Rate, Tally, wilson
 from evaluations.core.summary import MeanScore
 from evaluations.core.timing import FIGURES
 from evaluations.models import DayTally
-from evaluations.reports.counting import MONEY_UNIT, SCORE_UNIT, Counts
+from evaluations.models.calls import Fault
+from evaluations.reports.counting import MONEY_UNIT, SCORE_UNIT, UNSORTED, Counts, as_reviewed
+from evaluations.reports.reviews import Corrected
 from scenarios_app.models import Scenario, Team
 
 WEEK = timedelta(days=7)
 USUAL_DAYS, LONGEST_DAYS = 30, 731
 OTHER_COST = "other_usd"
+FAULTS = {**dict(Fault.choices), UNSORTED: "Not yet sorted"}
 
 
 class Period(NamedTuple):
@@ -33,6 +36,16 @@ class Period(NamedTuple):
     since: date
     until: date
     agent: int | None = None
+    verdicts: str = "graded"
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.verdicts == "reviewed"
+
+    @property
+    def weeks(self) -> list[tuple[date, date]]:
+        """The first and last day of its last seven days, and of the seven before."""
+        return [(end - timedelta(days=6), end) for end in (self.until, self.until - WEEK)]
 
     @property
     def days(self) -> list[date]:
@@ -54,6 +67,8 @@ class Figures(Result):
     unpriced_calls: int
     scores: dict[str, MeanScore]
     timing: dict[str, Percentiles]
+    overruled: int
+    faults: dict[str, int]
 
     @property
     def graded(self) -> int:
@@ -101,6 +116,8 @@ def figures(counts: Counts) -> Figures:
             if (n := counts[f"{group}_scored"])
         },
         timing={name: histogram.percentiles(each) for name, each in bins.items()},
+        overruled=counts["overruled"],
+        faults={name: counts[f"fault:{name}"] for name in FAULTS},
     )
 
 
@@ -122,7 +139,8 @@ class Trends:
         rows = DayTally.objects.filter(team=team, kind=period.kind, day__range=(since, period.until))
         rows = rows.filter(agent=period.agent) if period.agent else rows
         found = rows.exclude(document="{}").values_list("agent", "day", "document")
-        return cls(period, {(agent, day): Counter(from_json(document)) for agent, day, document in found})
+        cells = {(agent, day): Counter(from_json(document)) for agent, day, document in found}
+        return cls(period, {key: as_reviewed(counts) for key, counts in cells.items()} if period.is_reviewed else cells)
 
     @cached_property
     def _inside(self) -> dict[tuple[int, date], Counts]:
@@ -142,6 +160,13 @@ class Trends:
     @cached_property
     def total(self) -> Figures:
         return figures(self._total)
+
+    @property
+    def corrected(self) -> Corrected | None:
+        """Beside figures that are as graded, the pass rate that reviewers' overrules would make."""
+        if self.period.is_reviewed or not self.total.overruled:
+            return None
+        return Corrected(figures(as_reviewed(self._total)).pass_rate, self.total.overruled)
 
     @cached_property
     def days(self) -> dict[date, Figures | None]:
@@ -172,6 +197,19 @@ class Trends:
         return difference([(before, after) for before, after in weeks.values()])
 
     @cached_property
+    def cost_movement(self) -> CostChange:
+        """The same two weeks' cost per success, of calls that have a full price."""
+        weeks: dict[int, list[Counts]] = defaultdict(lambda: [Counter(), Counter()])
+        for (agent, day), counts in self.cells.items():
+            if (ago := (self.period.until - day) // WEEK) < 2:
+                weeks[agent][1 - ago].update(counts)
+        pairs = []
+        for before, after in weeks.values():
+            stems = {key.rpartition(" ")[0] for key in after if key.startswith("spend:")}
+            pairs += [(_spend(before, stem), _spend(after, stem)) for stem in sorted(stems)]
+        return cost_change(pairs)
+
+    @cached_property
     def reasons(self) -> list[tuple[str, int]]:
         titles = ((key.removeprefix("reason:"), n) for key, n in self._total.items() if key.startswith("reason:"))
         return sorted(titles, key=lambda each: (-each[1], each[0]))
@@ -199,6 +237,10 @@ class Trends:
     def flaky(self) -> list[ScenarioTrend]:
         found = [each for each in self.scenarios if each.mixed_days]
         return sorted(found, key=lambda each: (-each.mixed_days / each.repeated_days, -each.mixed_days))
+
+
+def _spend(counts: Counts, stem: str) -> Spend:
+    return Spend(Sums(*(counts[f"{stem} {part}"] for part in Sums._fields)), counts[f"{stem} passed"])
 
 
 def _added(*tallies: Tally) -> Tally:

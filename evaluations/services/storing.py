@@ -17,7 +17,7 @@ from evaluations.core.summary import figures_of
 from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, RubricLabel, Transcript
 from evaluations.models.fields import storable
 from evaluations.reports.metric_names import present_names
-from evaluations.services import tallying
+from evaluations.services import reviewing, tallying
 
 MOST_LABELS = 40
 RECORD_COLUMNS = ["external_id", "started_at", "duration_ms", "end_reason", "cost_usd", "cost_complete", *PARTS]
@@ -89,6 +89,7 @@ def add_gradings(graded: Sequence[Graded]) -> None:
     replacing = list({each.row.pk: each for each in graded if each.is_current}.values())
     _give_up_current(replacing)
     _store_gradings([*replacing, *(each for each in graded if not each.is_current)])
+    reviewing.follow_gradings([each.row.pk for each in replacing])
 
 
 def make_current(stored: Sequence[tuple[Call, Grading]]) -> None:
@@ -96,6 +97,7 @@ def make_current(stored: Sequence[tuple[Call, Grading]]) -> None:
     graded = [Graded(row, grading.grade) for row, grading in stored]
     _give_up_current(graded)
     Grading.objects.filter(pk__in=[grading.pk for _, grading in stored]).update(current=True)
+    reviewing.follow_gradings([row.pk for row, _ in stored])
     _store_reasons(graded)
 
 
@@ -120,6 +122,7 @@ def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = (
     gradings.filter(current=True, withdrawn=None).update(withdrawn=False)
     gradings.exclude(withdrawn=False, call__in=same_transcript).update(withdrawn=True)
     gradings.update(current=False)
+    reviewing.follow_gradings(ids)
     RubricLabel.objects.filter(call__in=ids).update(withdrawn=True)
     Reason.objects.filter(call__in=ids, regrade=None).delete()
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())

@@ -58,6 +58,46 @@ def test_from_a_failed_production_call_to_a_label_a_scenario_and_a_run_that_fail
     assert page.faults == []
 
 
+def test_what_is_typed_outlasts_a_refresh_a_refusal_and_a_colleague(local, browser):
+    local.portal("serve")
+    page, colleague = (sign_in(browser, local.url, local.user, local.password) for _ in range(2))
+    calls = [call_file(caller(), agent(TOO_SOON), books(result={"id": 1}), id=f"call-{n}") for n in range(2)]
+    set_up = [agent_spec(local.url, backend=None).document(), calls, [{"name": "In time", "kind": "no_early_claim"}]]
+    local.python(f"SPEC, CALLS, METRICS = json.loads({json.dumps(set_up)!r})\n{SET_UP}")
+    local.python("print(Call.objects.update(agent_outcome=Call.RUNNING))")
+    for each in (page, colleague):
+        each.goto("/evaluations/call/1/change/")
+
+    page.get_by_label("Verdict").select_option("passed")
+    page.get_by_label("Assignee").select_option(label=local.user)
+    page.get_by_label("Comment").press_sequentially("It fine")
+    for _ in "fine":
+        page.keyboard.press("ArrowLeft")
+    colleague.get_by_role("button", name="Infrastructure or evidence").click()
+    expect(page.get_by_text("Sorted as infrastructure")).to_be_visible()
+    page.keyboard.type("was ")
+    expect(page.get_by_label("Comment")).to_have_value("It was fine")
+
+    page.get_by_role("button", name="Grader").click()
+    expect(page.get_by_text("Since you opened this call, it was sorted as infrastructure")).to_be_visible()
+    page.get_by_label("Comment").fill("")
+    page.get_by_role("button", name="Grader").click()
+    expect(page.get_by_text("Say why")).to_be_visible()
+    page.get_by_label("Comment").fill("It was fine")
+    page.get_by_role("button", name="Grader").click()
+    expect(page.locator("#correction")).to_contain_text("Passed")
+    expect(page.locator("#review summary")).to_contain_text(local.user)
+
+    page.goto("/?kind=production")
+    expect(page.locator("#pass-rate")).to_have_text("0%")
+    page.get_by_label("Verdicts").select_option("reviewed")
+    page.get_by_role("button", name="Show", exact=True).click()
+    expect(page.locator("#pass-rate")).to_have_text("50%")
+    page.locator("#faults").get_by_role("link", name="Grader").click()
+    expect(page.locator(".vp-history tbody tr")).to_contain_text(["Overruled: graded failed"])
+    assert page.faults == []
+
+
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.metrics.catalogue import MetricFile

@@ -13,6 +13,7 @@ import openpyxl
 import plotly.graph_objects
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,11 +21,12 @@ from hypothesis import strategies as st
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core import histogram
 from evaluations.core.call import Call as CallRecord
+from evaluations.core.differences import Spend, Sums, cost_change
 from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
 from evaluations.models import Agent, Call, DayTally, Reason
 from evaluations.reports import counting
 from evaluations.reports.trends import Period, Trends
-from evaluations.services import deleting, runs, storing, tallying
+from evaluations.services import deleting, reviewing, runs, storing, tallying
 from scenarios_app import publishing
 from scenarios_app.models import Team
 from tests.support.calls import scenario
@@ -158,10 +160,78 @@ def busy_fortnight(team, serve):
     tallying.catch_up(team, 60)
 
 
+def overrule_some(dice):
+    for call in Call.objects.exclude(verdict=""):
+        if call.run_id or dice.random() < 0.2:
+            verdict = dice.choice(
+                [each for each in ("passed", "failed") if each != call.verdict]
+                + ["inconclusive"] * (call.verdict == "failed")
+            )
+            changes = {"fault": dice.choice(["assistant", "outside", "grader"]), "correction": verdict}
+            reviewing.review_one(call, reviewing.Edit("reviewer", changes, "Why"))
+
+
 @pytest.mark.parametrize("kind", ["production", "test"])
-def test_every_figure_is_valid_plotly_and_every_point_leads_to_just_its_calls(member, busy_fortnight, kind):
-    client = member("viewer")
-    page = client.get(f"/?kind={kind}")
+def test_as_reviewed_every_figure_is_what_it_would_be_had_the_grader_said_so(team, busy_fortnight, kind):
+    def every_figure(verdicts):
+        tallying.catch_up(team, 60)
+        today = timezone.localdate()
+        trends = Trends.of(team, Period(kind, today - timedelta(days=20), today, verdicts=verdicts))
+        days = [each and each.model_dump(exclude={"overruled", "faults"}) for each in trends.days.values()]
+        return days, trends.movement, trends.cost_movement, trends.reasons, trends.scenarios
+
+    graded = every_figure("graded")
+    overrule_some(random.Random(1))
+    reviewed = every_figure("reviewed")
+    assert every_figure("graded") == graded != reviewed
+    Call.objects.exclude(overrule=None).update(verdict=F("overrule"), overrule=None)
+    tallying.mark_everything(team)
+    assert every_figure("graded") == reviewed
+
+
+def test_cost_per_success_is_better_or_worse_only_when_like_costs_have_moved():
+    dice = random.Random(0)
+
+    def week(n, price):
+        passes = [dice.random() < 0.8 for _ in range(n)]
+        costs = [price * dice.uniform(0.5, 1.5) * (1 if passed else 2) for passed in passes]
+        return Spend(Sums.of(costs), sum(passes))
+
+    def directions(factor):
+        changes = [
+            cost_change([(week(150, 1), week(50, factor)), (week(50, 3), week(150, 3 * factor))]) for _ in range(100)
+        ]
+        return Counter(change.direction for change in changes)
+
+    assert directions(1)["not_separated"] >= 95
+    assert min(directions(0.5)["better"], directions(2)["worse"]) >= 95
+    assert cost_change([]).value is None
+
+
+def test_the_overview_names_its_weeks_and_says_which_way_cost_moved(team, member):
+    agent, grade = agent_of(team, "A"), Grade(verdict="passed", timing=Timing(), cost_complete=True)
+    storing.store_calls(
+        [
+            storing.Entry(
+                Call(team=team, agent=agent, kind="production", key=f"{day} {n}"),
+                CallRecord(events=[], started_at=START + timedelta(days=day)),
+                grade.model_copy(update={"cost_usd": Decimal(usd)}),
+            )
+            for day, usd in ((0, 2), (7, 1))
+            for n in range(30)
+        ]
+    )
+    for path in ("/", "/evaluations/call/trends/report/"):
+        page = member().get(f"{path}?kind=production&until=2026-10-27").text
+        assert ("21 Oct to 27 Oct, against 14 Oct to 20 Oct" in page, "Better</span> −50%" in page) == (True, True)
+
+
+@pytest.mark.parametrize("verdicts", ["graded", "reviewed"])
+@pytest.mark.parametrize("kind", ["production", "test"])
+def test_every_figure_is_valid_plotly_and_every_point_leads_to_just_its_calls(member, busy_fortnight, kind, verdicts):
+    client, column = member("viewer"), {"graded": "verdict", "reviewed": "reviewed_verdict"}[verdicts]
+    overrule_some(random.Random(2))
+    page = client.get(f"/?kind={kind}&verdicts={verdicts}")
     for name, figure in page.context["figures"].items():
         as_json = plotly.io.json.to_json_plotly(figure)
         assert "<a " not in as_json.replace("\\u003c", "<")
@@ -169,10 +239,10 @@ def test_every_figure_is_valid_plotly_and_every_point_leads_to_just_its_calls(me
     for line in (trace for trace in page.context["figures"]["pass_rate"]["data"] if "customdata" in trace):
         assert line["y"][0] is None, "a day with no calls is a gap"
         for rate, link in list(zip(line["y"], line["customdata"], strict=True))[-4:]:
-            verdicts = Counter(call.verdict for call in client.get(link).context["calls"]) if link else None
-            assert rate == (verdicts and verdicts["passed"] / (verdicts["passed"] + verdicts["failed"]))
-    for _, n, link in page.context["reasons"]:
-        assert len(client.get(link).context["calls"]) == n
+            found = Counter(getattr(call, column) for call in client.get(link).context["calls"]) if link else None
+            assert rate == (found and found["passed"] / (found["passed"] + found["failed"]))
+    for _, n, link in [*page.context["reasons"], *page.context["faults"]]:
+        assert len(client.get(link).context["calls"]) == min(n, 50)
 
 
 @pytest.mark.parametrize(
@@ -195,6 +265,7 @@ def test_exports_hold_the_figures_and_keep_text_as_text(member, busy_fortnight):
     rows = list(csv.DictReader(io.StringIO(client.get(url).getvalue().decode("utf-8-sig"))))
     assert {row["Agent"] for row in rows} == {"'=A <b>", "B"}
     assert sum(int(row["Passed"]) for row in rows) == Call.objects.filter(kind="production", verdict="passed").count()
+    assert sum(int(row["Calls"]) for row in rows) == Call.objects.filter(kind="production").count()
     book = openpyxl.load_workbook(io.BytesIO(client.get(f"{url}&format=xlsx").content))
     assert (book["Days"].max_row, {cell.data_type for cell in book["Agents"]["A"]}) == (len(rows) + 1, {"s"})
     report = client.get("/evaluations/call/trends/report/?kind=production&download").text

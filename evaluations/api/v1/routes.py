@@ -179,11 +179,13 @@ class CallFilters(Schema):
     run: Id | None = None
     external_id: Words = Field("", description="The id that the call came with")
     result: Literal["passed", "failed", "inconclusive", "agent_failed", "caller_failed", "ungraded"] | None = None
+    verdicts: Literal["reviewed", "graded"] = Field("reviewed", description="Which verdict `result` goes by")
+    review: Literal["reviewed", "overruled", "assistant", "outside", "grader", "unsorted"] | None = None
     since: Day | None = None
     until: Day | None = None
     metric: Words = Field("", description="A metric that failed")
     metadata: Words = Field("", description="name=value")
-    q: Words = Field("", description="Words that were said")
+    q: Words = Field("", description="Words that were said, or a call's id")
 
 
 @get("/calls", list[shapes.CallItem], "Calls")
@@ -226,11 +228,12 @@ def get_trends(
     agent: Id | None = None,
     since: Day | None = None,
     until: Day | None = None,
+    verdicts: Literal["graded", "reviewed"] = "graded",
 ) -> Any:
     """By the team's days; the last 30 unless told otherwise. It is not `complete` while calls are being counted."""
     team, until = request.auth.team, until or timezone.localdate()
     period = Period(
-        kind, since or until - timedelta(days=USUAL_DAYS - 1), until, agent and row(request, Agent, agent).pk
+        kind, since or until - timedelta(days=USUAL_DAYS - 1), until, agent and row(request, Agent, agent).pk, verdicts
     )
     if not 0 <= (period.until - period.since).days < LONGEST_DAYS:
         raise BadInput(f"The period must run forwards, and for at most {LONGEST_DAYS} days.")
@@ -241,6 +244,7 @@ def get_trends(
         "complete": complete,
         "total": trends.total,
         "movement": trends.movement,
+        "cost_movement": trends.cost_movement,
         "days": [{"day": day, **dict(figures)} for day, figures in trends.days.items() if figures],
         "reasons": [{"title": title, "calls": calls} for title, calls in trends.reasons],
     }

@@ -6,7 +6,7 @@ from typing import Any
 from ninja import Field, Schema
 
 from evaluations.core.call import Call as CallRecord
-from evaluations.core.differences import Interval
+from evaluations.core.differences import CostChange, Interval
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
@@ -75,16 +75,34 @@ class CallItem(Schema):
     started_at: datetime
     duration_ms: int | None
     end_reason: str
-    verdict: str
+    verdict: str = Field(description="The grader's")
+    reviewed_verdict: str = Field(description="A reviewer's if it is `overruled`, and otherwise the grader's")
+    overruled: bool
+    fault: str | None = Field(description="As a reviewer sorted it: assistant, outside or grader")
     headline: str
     cost_usd: float | None
     agent_score: float | None
     caller_score: float | None
 
+    @staticmethod
+    def resolve_overruled(row: Any) -> bool:
+        return bool(row.overrule)
+
+
+class ReviewOut(Schema):
+    reviewer: str
+    reviewed_at: datetime | None
+    why: str
+
 
 class CallWhole(CallItem):
     call: CallRecord = Field(alias="evidence.record")
     grade: Grade | None
+    review: ReviewOut | None
+
+    @staticmethod
+    def resolve_review(row: Any) -> Any:
+        return row.review if row.fault else None
 
     @staticmethod
     def resolve_grade(row: Any) -> Grade | None:
@@ -103,6 +121,12 @@ class TrialResult(Schema):
     call_id: int
     trial: int = Field(alias="call.trial.number")
     grade: Grade
+    reviewed_verdict: str = Field(alias="call.reviewed_verdict")
+    overruled: bool
+
+    @staticmethod
+    def resolve_overruled(row: Any) -> bool:
+        return bool(row.call.overrule)
 
 
 class Day(Figures):
@@ -120,9 +144,11 @@ class TrendsOut(Schema):
     kind: str
     since: date
     until: date
+    verdicts: str
     time_zone: str
     complete: bool
     total: Figures
     movement: Interval
+    cost_movement: CostChange = Field(description="The change in cost per success, as a share of the week before")
     days: list[Day]
     reasons: list[FailureReason]
