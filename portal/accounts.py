@@ -6,11 +6,12 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError
 
 from scenarios_app.models import Membership, Role, Team
+from scenarios_app.names import user_named
 
 
 def first_admin() -> str | None:
     """Make the user "admin" if nobody can manage this installation yet, and return the password."""
-    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
+    if User.objects.filter(is_superuser=True).exists() or user_named("admin"):
         return None
     password = secrets.token_urlsafe(12)
     try:
@@ -22,7 +23,7 @@ def first_admin() -> str | None:
 
 def demo_login(team: Team) -> str:
     """Give the user "demo" a new password, and return it."""
-    user, _ = User.objects.get_or_create(username="demo")
+    user = user_named("demo") or User(username="demo")
     password = secrets.token_urlsafe(12)
     user.set_password(password)
     user.save()

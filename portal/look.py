@@ -31,7 +31,7 @@ UNFOLD = {
         lambda _, name=name: static(f"voiceproof/{name}.css")
         for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review")
     ],
-    "SCRIPTS": [lambda _: static("voiceproof/access.js"), lambda _: static("voiceproof/refresh.js")],
+    "SCRIPTS": [lambda _, name=name: static(f"voiceproof/{name}.js") for name in ("access", "refresh", "requests")],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
     "SIDEBAR": {
         "navigation": [

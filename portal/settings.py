@@ -94,8 +94,10 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "scenarios_app.teams.team_middleware",
     "portal.middleware.limits.middleware",
+    "portal.middleware.teams.middleware",
+    "portal.middleware.stamping.middleware",
+    "portal.middleware.presses.middleware",
     "portal.middleware.auditing.middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -136,10 +138,12 @@ STATICFILES_DIRS = [ASSETS / "static", Path(str(getattr(find_spec("ninja"), "ori
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "admin:login"
-LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "admin:index"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+PASSWORD_RESET_TIMEOUT = 86_400
 # By name and address together, so that a stranger cannot lock someone out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "portal.passwords.account_name"
 AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = 10, timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = AXES_ENABLE_ADMIN = False

@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from scenarios_app.models import Identity
+from scenarios_app.names import named
 from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
@@ -78,7 +79,7 @@ def _first_time(claims: dict[str, Any]) -> User:
     name = str(claims.get(settings.OIDC_NAME_CLAIM) or "")
     if not name or (settings.OIDC_NAME_CLAIM == "email" and claims.get("email_verified") not in (True, "true")):
         raise BadInput(f"Your provider did not vouch for your {settings.OIDC_NAME_CLAIM}, so you cannot be signed in.")
-    if not (user := User.objects.filter(username__iexact=name, is_superuser=False).first()):
+    if not (user := named(User.objects.filter(is_superuser=False), "username", name)):
         raise BadInput(f"No member has the user name {name}. Ask a team's admin to add you.")
     if Identity.objects.filter(user=user, issuer=claims["iss"]).exists():
         raise BadInput(f"The user name {name} belongs to someone else at your provider.")

@@ -8,6 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from unfold.sites import UnfoldAdminSite
 
+from scenarios_app.names import user_named
+
 
 class PortalSite(UnfoldAdminSite):
     login_template = "voiceproof/account/login.html"
@@ -20,6 +22,10 @@ class PortalSite(UnfoldAdminSite):
                 "invalid_login": "That user name and password do not match.",
                 "inactive": "This account is closed.",
             }
+
+            def clean_username(self) -> str:
+                user = user_named(self.cleaned_data["username"])
+                return user.username if user else self.cleaned_data["username"]
 
             def confirm_login_allowed(self, user: Any) -> None:
                 if not (user.is_superuser or user.memberships.exists()):

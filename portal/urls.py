@@ -5,7 +5,7 @@ from evaluations.admin.overview import plotly_script
 from evaluations.api.inbound import receive_call
 from evaluations.api.tools import relay_tool_call
 from evaluations.api.v1 import routes
-from portal import probes, sign_on
+from portal import passwords, probes, sign_on
 
 admin.autodiscover()
 urlpatterns = [
@@ -20,5 +20,6 @@ urlpatterns = [
     path("metrics", probes.metrics, name="metrics"),
     path("sign-on/", sign_on.begin, name="sign_on"),
     path("sign-on/return/", sign_on.finish, name="sign_on_return"),
+    path("new-password/<int:maker>/<uidb64>/<token>/", passwords.NewPasswordView.as_view(), name="new_password"),
     path("", admin.site.urls),
 ]

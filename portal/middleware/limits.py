@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import HttpResponse, JsonResponse
 
 from scenarios_app.spec.files import MEGABYTE
+from scenarios_app.teams import roles_of
 
 A_MINUTE = 6000
 UPLOAD_LIMIT = 512 * MEGABYTE
@@ -32,14 +33,17 @@ def refusal_of_rate(sender: object, most: int) -> HttpResponse | None:
 
 
 def middleware(get_response: Callable[[Any], HttpResponse]) -> Callable[[Any], HttpResponse]:
-    """Before the CSRF check, which would write a whole upload to disk, whoever sent it."""
+    """Before anything reads the form, which would write a whole upload to disk, whoever sent it."""
 
     def handle(request: Any) -> HttpResponse:
         is_api = request.path.startswith("/api/")
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE if is_api else UPLOAD_LIMIT if request.role else STRANGERS_LIMIT
-        if (stated := request.META.get("CONTENT_LENGTH", "")).isdecimal() and int(stated) > limit:
-            mend = "" if is_api or request.role else " Sign in first."
-            return JsonResponse({"detail": f"That is over the limit of {limit // MEGABYTE} MB.{mend}"}, status=413)
+        stated = request.META.get("CONTENT_LENGTH", "")
+        if stated.isdecimal() and int(stated) > STRANGERS_LIMIT:
+            is_a_stranger = not (is_api or roles_of(request.user))
+            members_limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE if is_api else UPLOAD_LIMIT
+            limit, mend = (STRANGERS_LIMIT, " Sign in first.") if is_a_stranger else (members_limit, "")
+            if int(stated) > limit:
+                return JsonResponse({"detail": f"That is over the limit of {limit // MEGABYTE} MB.{mend}"}, status=413)
         sender = request.headers.get("Authorization") if is_api else request.user.pk
         return (refusal_of_rate(sender, A_MINUTE) if sender else None) or get_response(request)
 

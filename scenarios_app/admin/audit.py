@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.urls import URLPattern
 
 from scenarios_app.admin.base import RecordAdmin
-from scenarios_app.models import AuditEntry, Membership, Role
+from scenarios_app.models import AuditEntry, Role
 from scenarios_app.teams import TeamRequest
 
 
@@ -22,10 +22,9 @@ class AuditAdmin(RecordAdmin):
     empty_text = "Changes, exports and sign-ins show here."
 
     def get_queryset(self, request: TeamRequest) -> QuerySet[AuditEntry]:
-        members = Q(user__in=Membership.objects.filter(team=request.team).values("user"))
-        return AuditEntry.objects.filter(
-            Q(team=request.team) | Q(Q() if request.user.is_superuser else members, team=None)
-        )
+        shown_to_us = AuditEntry.shown_to.through.objects.filter(team=request.team).values("auditentry")
+        of_no_team = Q(team=None) if request.user.is_superuser else Q(pk__in=shown_to_us)
+        return AuditEntry.objects.filter(Q(team=request.team) | of_no_team)
 
     def has_change_permission(self, request: TeamRequest, obj: Any = None) -> bool:
         return False

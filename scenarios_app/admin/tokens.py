@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from scenarios_app.admin.base import TeamAdmin, page
@@ -20,11 +21,31 @@ class TokenForm(forms.ModelForm):
 @admin.register(ApiToken)
 class TokenAdmin(TeamAdmin):
     view_role = edit_role = Role.ADMIN
-    list_display = ["name", "role", "begins", "made_by", "created_at", "used_at"]
+    list_display = ["name", "acts_as", "begins", "made_by", "created_at", "used_at"]
     fields = ["name", "role"]
     empty_text = (
         "A token lets a program, such as your CI, use the API at /api/v1/docs for this team. Delete one to revoke it."
     )
+
+    @admin.display(description="Role", ordering="role")
+    def acts_as(self, token: ApiToken) -> str:
+        if not (role := token.role_now):
+            return "None, since its maker has left"
+        return Role(role).label + (", as its maker is now" if role < token.role else "")
+
+    def construct_change_message(self, request: TeamRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        message = super().construct_change_message(request, form, formsets, add)
+        request.audit_note = (
+            f"Was “{form.initial['name']}” ({Role(form.initial['role']).label}), now {form.instance.in_full}"
+        )
+        return message
+
+    def delete_model(self, request: TeamRequest, obj: ApiToken) -> None:
+        self.delete_queryset(request, ApiToken.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: TeamRequest, queryset: QuerySet[ApiToken]) -> None:
+        request.audit_note = "; ".join(f"Revoked {token.in_full}" for token in queryset)
+        queryset.delete()
 
     def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.ADMIN)
@@ -32,6 +53,7 @@ class TokenAdmin(TeamAdmin):
         if (form := TokenForm(request.POST or None, instance=token)).is_valid():
             secret = token.mint()
             token.save()
+            request.audit_note = f"Made {token.in_full}"
         return page(
             request,
             "token",

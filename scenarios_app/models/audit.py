@@ -7,7 +7,10 @@ from scenarios_app.models.teams import Team
 
 
 class AuditEntry(models.Model):
-    """It holds words and no links, so it outlives what it tells of. Sign-ins and commands have no team."""
+    """It holds words and no links, so it outlives what it tells of.
+
+    Sign-ins and commands have no team. A sign-in is shown to the teams that its user was in at the time.
+    """
 
     class Kind(models.TextChoices):
         CHANGE = "change"
@@ -15,6 +18,7 @@ class AuditEntry(models.Model):
         SIGN_IN = "sign_in", "Sign-in"
 
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")
+    shown_to = models.ManyToManyField(Team, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     at = models.DateTimeField("when", auto_now_add=True, db_index=True)
     who = models.CharField(max_length=200)

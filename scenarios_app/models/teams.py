@@ -9,7 +9,9 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models.functions import Lower
 
+from scenarios_app.names import alike
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.phrases import Phrases, in_language
 from scenarios_app.spec.values import compiled
@@ -84,6 +86,7 @@ class Team(models.Model):
 
     class Meta:
         ordering = ["name"]
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_team_a_name")]
 
     def __str__(self) -> str:
         return self.name
@@ -108,6 +111,9 @@ class Team(models.Model):
         return tuple(line.strip() for line in self.mask_patterns.splitlines() if line.strip())
 
     def clean(self) -> None:
+        namesakes = alike(Team.objects.all(), "name", self.name)
+        if namesakes and self not in namesakes:
+            raise ValidationError({"name": f"There is a team called “{namesakes[0]}” already."})
         if not self.masks and (self.masks_emails or self.masks_phones or self.masks_birth_dates):
             raise ValidationError({"masks": "Nothing is masked while this is off. Tick it, or untick those below it."})
         for pattern in self.patterns:
@@ -147,3 +153,8 @@ class Membership(TeamOwned):
 
     def __str__(self) -> str:
         return self.user.get_username()
+
+    @property
+    def tokens(self) -> models.QuerySet[Any]:
+        """The API tokens that end with this membership. A superuser keeps every team without one."""
+        return self.user.tokens.filter(team=self.team_id, made_by__is_superuser=False)

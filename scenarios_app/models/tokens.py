@@ -2,11 +2,14 @@
 
 import hashlib
 import secrets
+from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 
-from scenarios_app.models.teams import Role, TeamOwned
+from scenarios_app.models.teams import Membership, Role, TeamOwned
 
 
 class ApiToken(TeamOwned):
@@ -20,7 +23,9 @@ class ApiToken(TeamOwned):
     )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     begins = models.CharField("begins with", max_length=10, editable=False)
-    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", editable=False)
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="tokens", editable=False
+    )
     created_at = models.DateTimeField("made", auto_now_add=True)
     used_at = models.DateTimeField("last used", null=True, editable=False)
 
@@ -31,6 +36,22 @@ class ApiToken(TeamOwned):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def role_now(self) -> int:
+        """A token can do no more than its maker still can. It is 0 once they have left."""
+        if not (maker := self.made_by):
+            return self.role
+        if not maker.is_active:
+            return 0
+        if maker.is_superuser:
+            return self.role
+        membership = maker.memberships.filter(team=self.team_id).first()
+        return min(self.role, membership.role) if membership else 0
+
+    @property
+    def in_full(self) -> str:
+        return f"“{self}” ({self.get_role_display()}, begins with {self.begins})"
+
     def mint(self) -> str:
         secret = f"vp_{secrets.token_urlsafe(32)}"
         self.digest, self.begins = self.digest_of(secret), secret[:8]
@@ -39,3 +60,8 @@ class ApiToken(TeamOwned):
     @staticmethod
     def digest_of(secret: str) -> str:
         return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@receiver(pre_delete, sender=Membership)
+def _revoke_tokens(instance: Membership, **_: Any) -> None:
+    instance.tokens.delete()

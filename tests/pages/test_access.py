@@ -101,6 +101,7 @@ SITE = {
     "health": ("/healthz", 200, 200),
     "readiness": ("/readyz", 200, 200),
     "metrics": ("/metrics", 404, 404),
+    "new_password": ("/new-password/1/MQ/forged/", 200, 200),
     "sign_on": ("/sign-on/", 404, 404),
     "sign_on_return": ("/sign-on/return/", 404, 404),
 }
@@ -237,7 +238,7 @@ def test_an_admin_manages_members_but_cannot_take_over_an_account_or_leave_the_t
     admin, other = member("admin"), member("viewer", of=Team.objects.create(name="Other")).user
     add = {"username": other.username, "role": 2}
     assert "has an account" in admin.post("/scenarios_app/membership/add/", {**add, "password": "a new password"}).text
-    admin.post("/scenarios_app/membership/add/", add)
+    admin.post("/scenarios_app/membership/add/", {**add, "same_person": other.username})
     assert Membership.objects.get(team=team, user=other).role == 2
     own = Membership.objects.get(user=admin.user).pk
     assert admin.post(f"/scenarios_app/membership/{own}/change/", {"role": 1}).status_code == 403

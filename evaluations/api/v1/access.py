@@ -18,15 +18,16 @@ NOTE_USE_EVERY = timedelta(minutes=1)
 
 class TeamToken(HttpBearer):
     def authenticate(self, request: Any, token: str) -> Author | None:
-        if not (found := ApiToken.objects.filter(digest=ApiToken.digest_of(token)).select_related("team").first()):
+        found = ApiToken.objects.filter(digest=ApiToken.digest_of(token)).select_related("team", "made_by").first()
+        if not (found and (role := found.role_now)):
             return None
         if not found.used_at or abs(timezone.now() - found.used_at) > NOTE_USE_EVERY:
             ApiToken.objects.filter(pk=found.pk).update(used_at=timezone.now())
-        if request.method != "GET" and found.role < Role.AUTHOR:
+        if request.method != "GET" and role < Role.AUTHOR:
             raise HttpError(403, "This token can only read.")
         request.token = found
         timezone.activate(found.team.zone)  # until the team middleware puts it back
-        return Author(found.team, None, found.role)
+        return Author(found.team, None, role)
 
 
 class ApiRequest(HttpRequest):
