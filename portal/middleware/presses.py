@@ -13,7 +13,7 @@ from django.contrib.admin.helpers import AdminForm
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.forms import BaseForm
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils import timezone
 
@@ -121,7 +121,10 @@ def _packed(response: HttpResponse) -> bytes:
 def _unpacked(packed: bytes) -> HttpResponse:
     head, _, content = packed.partition(b"\n")
     status, headers, cookies = json.loads(head)
-    response = HttpResponse(content, status=status, headers=headers)
+    response = HttpResponseRedirect(headers["Location"]) if "Location" in headers else HttpResponse()
+    response.status_code, response.content = status, content
+    for name, value in headers.items():
+        response[name] = value
     for cookie in cookies:
         response.cookies.load(cookie)
     return response

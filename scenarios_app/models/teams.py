@@ -157,4 +157,5 @@ class Membership(TeamOwned):
     @property
     def tokens(self) -> models.QuerySet[Any]:
         """The API tokens that end with this membership. A superuser keeps every team without one."""
-        return self.user.tokens.filter(team=self.team_id, made_by__is_superuser=False)
+        maker: Any = self.user
+        return maker.tokens.filter(team=self.team_id, made_by__is_superuser=False)

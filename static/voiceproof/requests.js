@@ -47,6 +47,7 @@
 
   // So that a reload or a copied address keeps the team. The front page stays as people bookmark it.
   document.addEventListener("DOMContentLoaded", () => {
-    if (page().path && location.pathname !== "/") history.replaceState(history.state, "", page().path + location.search + location.hash);
+    if (!page().path || location.pathname === "/" || location.pathname.startsWith("/t/")) return;
+    history.replaceState(history.state, "", page().path + location.search + location.hash);
   });
 })();

@@ -79,14 +79,16 @@ def test_one_press_is_one_action_and_a_second_that_is_meant_is_another(page):
     page.get_by_role("link", name="Done").click()
     expect(page.locator("#result_list tbody tr")).to_have_count(2)
 
-    page.goto("/evaluations/agent/1/change/")
+    page.goto("/evaluations/agent/")
+    page.get_by_role("link", name="Demo bistro: books before the correction").click()
+    agent = re.search(r"/agent/(\d+)/", page.url)[1]
     posts.clear()
     for _ in range(2):
-        with page.expect_response(re.compile("agent=1")):
+        with page.expect_response(lambda response: response.request.method == "POST"):
             page.get_by_role("button", name="Test connection").dblclick()
     assert len(posts) == len({request.headers["x-press"] for request in posts}) == 2
 
-    page.goto("/evaluations/run/add/?agent=1&scenarios=1")
+    page.goto(f"/evaluations/run/add/?agent={agent}&scenarios=1")
     page.get_by_label("Repeats of each scenario").fill("1")
     send_twice = """form => Promise.all([1, 2].map(async () => {
         return (await fetch(form.action, { method: "POST", body: new FormData(form) })).url;
