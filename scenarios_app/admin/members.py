@@ -139,6 +139,11 @@ class MemberAdmin(TeamAdmin):
             request.audit_note = f"Role: {role} (was {Role(form.initial['role']).label})"
         return message
 
+    def save_model(self, request: TeamRequest, obj: Membership, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change:
+            obj.tokens.delete()  # any that are left from an earlier membership must not work again
+
     def delete_model(self, request: TeamRequest, obj: Membership) -> None:
         revoked = [f"Revoked API token {token.in_full}" for token in obj.tokens]
         request.audit_note = "; ".join([f"Role: {obj.get_role_display()}", *revoked])

@@ -58,11 +58,13 @@ def test_a_token_follows_its_makers_role_and_ends_when_they_leave_and_the_trail_
     ]
 
 
-def test_the_token_of_someone_who_left_before_the_upgrade_is_refused(team):
+def test_the_token_of_someone_who_left_before_the_upgrade_is_refused_for_good(team, admin):
     token = ApiToken(team=team, name="CI", made_by=User.objects.create_user("gone"))
     secret = token.mint()
     token.save()
     assert Client().get("/api/v1/runs", headers={"Authorization": f"Bearer {secret}"}).status_code == 401
+    admin.post(f"{MEMBERS}add/", {"username": "gone", "same_person": "gone", "role": 3})
+    assert not ApiToken.objects.exists()
 
 
 def test_a_team_sees_what_someone_did_while_a_member_and_only_that(team, admin, member):
