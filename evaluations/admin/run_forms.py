@@ -84,7 +84,7 @@ class PlayingForm(CapForm):
         return [pk for pk, connector in agents if connector and CONNECTORS[connector].has_voice]
 
 
-class SuiteField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class SuiteField(forms.ModelChoiceField):
     def label_from_instance(self, suite: Any) -> str:
         return f"{suite} (leaves out {count(suite.drafts, 'draft')})" if suite.drafts else str(suite)
 

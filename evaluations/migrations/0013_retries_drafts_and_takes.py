@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def note_dearest_trials(apps, schema_editor):
+def note_dearest_trials(apps: Any, _: Any) -> None:
     calls = apps.get_model("evaluations", "Call").objects.filter(run=models.OuterRef("pk")).exclude(cost_usd=None)
     capped = apps.get_model("evaluations", "Run").objects.exclude(cap_usd=None)
     capped.update(dearest_usd=models.Subquery(calls.order_by("-cost_usd").values("cost_usd")[:1]))

@@ -38,8 +38,9 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent
 from evaluations.services.starters import install_starter
 from scenarios_app import publishing
-from scenarios_app.models import Scenario, Suite, Team
-team = Team.objects.get()
+from scenarios_app.models import Scenario, Suite
+from scenarios_app.teams import team_named
+team = team_named(None)
 install_starter(team, "restaurant")
 publishing.freeze(Agent, team, AgentSpec(name="Ours", connector="http", url="{url}", backend="restaurant"))
 ready, draft = Scenario.objects.get(name="Six, actually seven"), Scenario.objects.get(name="Ums and likes")

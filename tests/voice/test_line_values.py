@@ -26,6 +26,8 @@ NUMBERS = "the numbers or times"
         ("Please don't cancel it.", "Please do cancel it.", ["a yes or no"]),
         ("Book me a table.", "What a lovely morning.", ["most of its words"]),
         ("It is under Jones.", "It is under James.", ["“Jones”"]),
+        ("A table on Friday at seven.", "A table on fried at 7.", []),
+        ("A table on Tuesday at seven.", "A table on Thursday at 7.", ["the day"]),
         ("I cannot come.", "I can't come.", []),
         ("It's for Dr. Okafor.", "It's for Dr. Lee.", ["“Okafor”"]),
         ("Rivera, on the patio.", "Smith, on the roof.", ["“Rivera”", "“patio”"]),

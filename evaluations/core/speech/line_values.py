@@ -28,7 +28,7 @@ DAYS = {
     "nl": "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag vandaag morgen overmorgen gisteren",
 }
 DENIALS = frozenset(["no", "not", "never"])
-_NOT_NAMES = frozenset(["i", "ok", "okay", "am", "pm", "mr", "mrs", "ms", "dr"])
+_NOT_NAMES = frozenset(["may", "ok", "okay", "am", "pm", "mr", "mrs", "ms", "dr"])
 _AFTER_A_WORD = re.compile(r"(?:(?<=[\w,] )|(?<=\bMr\. )|(?<=\bMs\. )|(?<=\bDr\. )|(?<=\bMrs\. ))[^\W\d_]{2,}")
 
 
@@ -48,8 +48,8 @@ def differences(line: str, heard: str, language: str, expected: Iterable[str] = 
 @lru_cache(maxsize=1024)  # a scenario's variations share most of their lines
 def _differences(line: str, heard: str, language: str, names: tuple[str, ...]) -> tuple[str, ...]:
     code, wanted = language[:2].lower(), _words(line, language)
-    found = _respelled(_words(heard, language), wanted)
-    days = DAYS.get(code, "").split()
+    found = _respelled(_words(heard, language), wanted, language)
+    days = _days(language)
     # Where number words cannot be read, digits on one side say nothing of the other.
     can_count = code in NUMBER_LANGUAGES or all(_digits(side) for side in (wanted, found))
     differing = {
@@ -65,9 +65,21 @@ def _differences(line: str, heard: str, language: str, names: tuple[str, ...]) -
 
 def is_word_for_word(line: str, heard: str, language: str) -> bool:
     wanted = _words(line, language)
-    texts = [[token.text for token in side] for side in (wanted, _respelled(_words(heard, language), wanted))]
-    changes = SequenceMatcher(None, *texts, autojunk=False).get_opcodes()
-    return all(_are_alike(texts[0][a:b], texts[1][c:d]) for _, a, b, c, d in changes)
+    found = _respelled(_words(heard, language), wanted, language)
+    return all(_are_alike(_texts(wanted[ours]), _texts(found[theirs])) for ours, theirs in _lined_up(wanted, found))
+
+
+def _texts(words: list[Token]) -> list[str]:
+    return [token.text for token in words]
+
+
+def _lined_up(wanted: list[Token], found: list[Token]) -> list[tuple[slice, slice]]:
+    blocks = SequenceMatcher(None, _texts(wanted), _texts(found), autojunk=False).get_opcodes()
+    return [(slice(start, end), slice(other_start, other_end)) for _, start, end, other_start, other_end in blocks]
+
+
+def _days(language: str) -> list[str]:
+    return DAYS.get(language[:2].lower(), "").split()
 
 
 def _words(text: str, language: str) -> list[Token]:
@@ -75,15 +87,20 @@ def _words(text: str, language: str) -> list[Token]:
     return [token for token in tokens(text, language) if token.text not in FILLERS]
 
 
-def _respelled(found: list[Token], wanted: list[Token]) -> list[Token]:
-    """Where "for" stands in the place of the line's "four", or the reverse, the sound cannot tell them apart."""
-    found, texts = list(found), ([token.text for token in side] for side in (wanted, found))
-    for _, a, b, c, d in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
-        for token, place in zip(wanted[a:b], range(c, d), strict=False):
-            pair = token.text, found[place].text
-            if any(other in SAME_SOUND.get(one, "").split() for one, other in (pair, pair[::-1])):
-                found[place] = token
-    return found
+def _respelled(found: list[Token], wanted: list[Token], language: str) -> list[Token]:
+    """With the line's word wherever the one in its place is a recogniser's spelling of it."""
+    respelled, days = list(found), _days(language)
+    for ours, theirs in _lined_up(wanted, found):
+        for token, place in zip(wanted[ours], range(theirs.start, theirs.stop), strict=False):
+            if _is_spelling_of(token.text, found[place].text, days):
+                respelled[place] = token
+    return respelled
+
+
+def _is_spelling_of(word: str, heard: str, days: list[str]) -> bool:
+    if word in days:
+        return heard not in days and _are_alike([word], [heard])
+    return heard in SAME_SOUND.get(word, "").split() or word in SAME_SOUND.get(heard, "").split()
 
 
 def _among(words: list[Token], kind: Iterable[str]) -> list[str]:
@@ -121,7 +138,7 @@ def _digits_of(token: Token) -> str:
 
 def _has_name(found: list[Token], name: list[Token], line: list[Token]) -> bool:
     """The line's other words do not count: "for" is much like "Okafor", but is not it."""
-    wanted = [token.text for token in name]
+    wanted = _texts(name)
     others = {token.text for token in line} - set(wanted)
     texts = [token.text for token in found if token.text not in others]
     lengths = range(1, len(name) + LONGEST_NAME)
