@@ -1,40 +1,15 @@
 """Tables out of a CSV or xlsx file, wherever their headers are. No tab of a workbook is passed over in silence."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
-from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 from scenarios_app.spec.base import BadInput, Problem
 from scenarios_app.spec.cells import text_of
-from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE, as_text
+from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
+from scenarios_app.spec.grids import MAX_CELLS, TOO_MANY_CELLS, Grid, Reading, Size, as_separated, as_workbook, grid_of
 from scenarios_app.spec.wording import listed
-
-MAX_SHEET_ROWS = 50_100
-MAX_COLUMNS = 200
-MAX_CELLS = 2_000_000
-LAST_ROW = 1_048_576  # Excel's own
-HEADER_WITHIN = 30
-SEPARATORS = ",;\t|"
-BLANK = (None, "")
-TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it, or remove the columns that are not needed."
-Grid = list[Sequence[Any]]
-
-
-class Reading(NamedTuple):
-    """One sheet of a workbook, or a CSV file as one separator would split it."""
-
-    top: Grid
-    rows: Callable[[], Iterable[Sequence[Any]]]
-    decimal_mark: str | None
-    tab: str = ""
-    is_hidden: bool = False
 
 
 class _Header(NamedTuple):
@@ -51,15 +26,6 @@ class _Header(NamedTuple):
     @property
     def keys(self) -> set[str]:
         return set(map(key_of, self.headings)) - {""}
-
-
-@dataclass
-class _Size:
-    """What has been read of a file, in all its tabs."""
-
-    rows: int = 0
-    cells: int = 0
-    characters: int = 0
 
 
 class Sheet(NamedTuple):
@@ -113,7 +79,7 @@ def read_sheets(
     """
     try:
         best, tabs = _headers(data, is_known)
-        size, sheets, notes = _Size(), [], []
+        size, sheets, notes = Size(), [], []
         for tab in tabs:
             if tab is best or (tab.score and not tab.reading.is_hidden and belongs(tab.keys, best.keys)):
                 sheets.append(_even(_sheet(tab, tabs, size)))
@@ -138,7 +104,7 @@ def read_sheet(data: bytes, source: str, is_known: Callable[[str], bool]) -> She
 
 def read_uneven_sheet(data: bytes, is_known: Callable[[str], bool] | None) -> Sheet:
     """The tab that fits best, for a reader that can use the rest of it when some rows have slipped."""
-    return _sheet(*_headers(data, is_known), _Size())
+    return _sheet(*_headers(data, is_known), Size())
 
 
 def _even(sheet: Sheet) -> Sheet:
@@ -158,7 +124,7 @@ def _headers(data: bytes, is_known: Callable[[str], bool] | None) -> tuple[_Head
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput("This is an old or password-protected Excel file. Save it as xlsx or CSV.")
     is_workbook = data.startswith(b"PK")
-    headers = [_header(reading, is_known) for reading in (_workbook(data) if is_workbook else _separated(data))]
+    headers = [_header(reading, is_known) for reading in (as_workbook(data) if is_workbook else as_separated(data))]
     if not (found := [header for header in headers if header.score]):
         raise BadInput("No row of column headings was found. Put the columns' names above the data.")
     best = max(found, key=lambda header: (not header.reading.is_hidden, header.score))
@@ -192,8 +158,8 @@ def _likeness_to_a_header(top: Grid) -> list[int]:
     ]
 
 
-def _sheet(found: _Header, tabs: list[_Header], size: _Size) -> Sheet:
-    grid, header = _grid(found.reading.rows(), size), found.row
+def _sheet(found: _Header, tabs: list[_Header], size: Size) -> Sheet:
+    grid, header = grid_of(found.reading.rows(), size), found.row
     tab = found.reading.tab if len(tabs) > 1 else ""
     headings = [text_of(cell) for cell in grid[header]]
     keys = [key_of(heading) for heading in headings]
@@ -232,71 +198,3 @@ def _sheet(found: _Header, tabs: list[_Header], size: _Size) -> Sheet:
     others = [each.headings for each in tabs if each is not found and each.score and each.reading.top[each.row + 1 :]]
     mark = found.reading.decimal_mark
     return Sheet([headings[index] for index in used], rows, mark, notes, left_out, slipped, others, tab)
-
-
-def _grid(rows: Iterable[Sequence[Any]], size: _Size) -> Grid:
-    """All the rows, within the limits. Empty ones are kept for the numbering, but do not count."""
-    grid: Grid = []
-    for row in rows:
-        if len(grid) == LAST_ROW:
-            raise BadInput(f"The file goes on past row {LAST_ROW:,}. Remove the empty rows, or split it.")
-        if row.count(None) == len(row):
-            grid.append(())
-            continue
-        if any(cell not in BLANK for cell in row[MAX_COLUMNS:]):
-            raise BadInput(f"The file has more than {MAX_COLUMNS} columns. Remove those that are not needed.")
-        grid.append(kept := _trimmed(row))
-        size.rows += bool(kept)
-        size.cells += len(kept)
-        # A workbook stores a text once, however many cells show it.
-        size.characters += sum(len(cell) for cell in kept if isinstance(cell, str))
-        if size.rows > MAX_SHEET_ROWS:
-            raise BadInput("The file has more than 50,000 rows. Split it.")
-        if size.cells > MAX_CELLS:
-            raise BadInput(TOO_MANY_CELLS)
-        if size.characters > DOCUMENT_LIMIT:
-            raise BadInput(f"The cells hold more than {DOCUMENT_LIMIT // MEGABYTE} MB of text. Split the file.")
-    return grid
-
-
-def _trimmed(row: Sequence[Any]) -> Sequence[Any]:
-    width = min(len(row), MAX_COLUMNS)
-    while width and row[width - 1] in BLANK:
-        width -= 1
-    return row[:width]
-
-
-def _top(rows: Iterable[Sequence[Any]]) -> Grid:
-    """Where the header may be. The start of a cell is enough to tell."""
-    return [
-        [cell[:200] if isinstance(cell, str) else cell for cell in row[:MAX_COLUMNS]]
-        for row in islice(rows, HEADER_WITHIN)
-    ]
-
-
-def _separated(data: bytes) -> Iterator[Reading]:
-    text = as_text(data, "")
-    if not text.strip():
-        raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.")
-    if "\0" in text:
-        raise BadInput("The file holds a NUL character, so it is not a table. Give xlsx, or CSV saved as UTF-8.")
-
-    def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-        try:
-            yield from reader
-        except csv.Error as error:
-            raise BadInput(f"Line {reader.line_num} cannot be read ({error}). Look for a stray quote.") from None
-
-    for separator in SEPARATORS:
-        with suppress(BadInput):  # another separator may suit it
-            top = _top(rows(separator, strict=False))
-            yield Reading(top, partial(rows, separator, strict=True), "." if separator == "," else None)
-
-
-def _workbook(data: bytes) -> Iterator[Reading]:
-    from scenarios_app.spec.workbooks import tabs_in  # openpyxl is slow to load
-
-    for tab in tabs_in(data, MAX_COLUMNS + 1):
-        if any(top := _top(map(_trimmed, tab.rows()))):
-            yield Reading(top, tab.rows, None, tab.title, tab.is_hidden)

@@ -8,8 +8,9 @@ from collections.abc import Collection, Sequence
 from scenarios_app.spec.backend import MAX_ROWS, Column
 from scenarios_app.spec.base import PROBLEMS_EXPLAINED, BadInput, Problem, Row, parse
 from scenarios_app.spec.cells import Habits, guess_type, read_cell, text_of
+from scenarios_app.spec.grids import HEADER_WITHIN
 from scenarios_app.spec.scenario import MAX_VARIATIONS
-from scenarios_app.spec.sheets import HEADER_WITHIN, Sheet, key_of, read_sheets
+from scenarios_app.spec.sheets import Sheet, key_of, read_sheets
 
 PASTE = "What was pasted"
 

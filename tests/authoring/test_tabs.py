@@ -70,7 +70,7 @@ def test_a_reader_of_one_table_refuses_a_second():
 
 
 def test_the_limits_are_for_all_tabs_together(monkeypatch):
-    monkeypatch.setattr("scenarios_app.spec.sheets.MAX_SHEET_ROWS", 3)
+    monkeypatch.setattr("scenarios_app.spec.grids.MAX_SHEET_ROWS", 3)
     rows = [["name", "size"], ["Ito", 2]]
     with pytest.raises(BadInput, match="more than 50,000 rows"):
         read_table(workbook(One=rows, Two=rows), "", COLUMNS)

@@ -1,26 +1,23 @@
 """A real call as a scenario and a backend, for a person to correct."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from evaluations.core.call import Call, Speech, ToolCall
 from evaluations.core.evidence import Evidence
+from evaluations.core.reenactment.arguments import asked_for, examples_in, given_in, is_nested, plain_name, type_for
 from evaluations.core.reenactment.stand_ins import StandIns
 from evaluations.core.scoring import NOTHING_EXPECTED
 from evaluations.core.speech.mentions import Listener
-from evaluations.core.timeline import ToolUse
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.values import matcher_of
 
 MOST_TURNS = 100
 LONGEST_DELAY_MS = 60_000
-_TYPES = {str: "text", bool: "boolean", int: "integer", float: "number"}
 
 
 class Reenactment(NamedTuple):
@@ -68,7 +65,7 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     }
     nested = sorted(
         {key for use in evidence.tools for key, value in use.call.args.items() if type(value) in (dict, list)}
-        | {key for metric in failed for key, value in getattr(metric, "args", {}).items() if _is_nested(value)}
+        | {key for metric in failed for key, value in getattr(metric, "args", {}).items() if is_nested(value)}
     )
     notes = [f"Only the first {MOST_TURNS} turns were taken."] * (len(turns) > MOST_TURNS)
     notes += [f"Arguments that hold lists or objects were left out: {', '.join(nested)}."] * bool(nested)
@@ -81,22 +78,18 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     return Reenactment(parse(Scenario, scenario), parse(Backend, backend), spans, notes)
 
 
-def _plain_name(name: str) -> str:
-    return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64] or "_"
-
-
 def _with_plain_names(call: Call) -> tuple[Call, list[str]]:
     """Also returns the new names."""
     used = [name for event in call.events if type(event) is ToolCall for name in (event.name, *event.args)]
     events = [
         event.model_copy(
-            update={"name": _plain_name(event.name), "args": {_plain_name(k): v for k, v in event.args.items()}}
+            update={"name": plain_name(event.name), "args": {plain_name(k): v for k, v in event.args.items()}}
         )
         if type(event) is ToolCall
         else event
         for event in call.events
     ]
-    return call.model_copy(update={"events": events}), sorted({_plain_name(name) for name in used} - set(used))
+    return call.model_copy(update={"events": events}), sorted({plain_name(name) for name in used} - set(used))
 
 
 def _turns(evidence: Evidence) -> list[list[Speech]]:
@@ -104,50 +97,17 @@ def _turns(evidence: Evidence) -> list[list[Speech]]:
     return [list(turn) for speaker, turn in groupby(spoken, key=lambda speech: speech.speaker) if speaker == "caller"]
 
 
-def _plain(use: ToolUse, mask: StandIns) -> dict[str, Any]:
-    return mask({name: value for name, value in use.call.args.items() if type(value) in _TYPES and str(value).strip()})
-
-
-def _examples(wanted: Any) -> list[Any]:
-    """The plain values that an expected value names."""
-    match matcher_of(wanted):
-        case "$one_of", choices:
-            return [example for choice in choices for example in _examples(choice)]
-        case "$range", bounds:
-            return [example for bound in bounds.values() for example in _examples(bound)]
-        case "$date", day:
-            return [day]
-        case None, _:
-            return [] if wanted is None else [wanted]
-    return []
-
-
-def _is_nested(wanted: Any) -> bool:
-    return any(type(example) not in _TYPES for example in _examples(wanted))
-
-
-def _type_for(values: list[Any]) -> str:
-    types = {_TYPES[type(value)] for value in values}
-    return types.pop() if len(types) == 1 else "number" if types == {"integer", "number"} else "text"
-
-
-def _asked_for(metric: Any, mask: StandIns) -> dict[str, Any]:
-    """A metric's arguments, with the stand-ins that the caller now says."""
-    args = {_plain_name(name): value for name, value in metric.args.items() if not _is_nested(value)}
-    return args | mask({name: value for name, value in args.items() if matcher_of(value)[0] in (None, "$one_of")})
-
-
 def _tool(
     name: str, wishes: list[dict[str, Any]], evidence: Evidence, mask: StandIns
 ) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """It takes the arguments that were given or are expected. One that writes gets a table of its calls."""
     uses = evidence.uses_of(name)
-    given = [_plain(use, mask) for use in uses]
+    given = [given_in(use, mask) for use in uses]
     examples: dict[str, list[Any]] = {}
     for args in (*given, *wishes):
         for key, value in args.items():
-            examples.setdefault(key, []).extend(_examples(value))
-    fields = [{"name": key, "type": _type_for(values)} for key, values in examples.items()]
+            examples.setdefault(key, []).extend(examples_in(value))
+    fields = [{"name": key, "type": type_for(values)} for key, values in examples.items()]
     good = [use for use in uses if use.ok is not False]
     result = mask(good[-1].result.result) if good and good[-1].result else None
     reply = {
@@ -186,20 +146,20 @@ def _add_wish(wishes: list[dict[str, Any]], metric: Any, args: dict[str, Any]) -
 def _expected(evidence: Evidence, mask: StandIns, failed: Sequence[Any]) -> dict[str, Any]:
     """What the agent did, as far as no metric objected; and what the metrics that objected asked for."""
     required: dict[str, dict[str, Any]] = {
-        use.name: {"name": use.name, "args": _plain(use, mask), "may_fail": use.ok is False} for use in evidence.tools
+        use.name: {"name": use.name, "args": given_in(use, mask), "may_fail": use.ok is False} for use in evidence.tools
     }
     forbidden: list[dict[str, Any]] = [{"rule": EARLY_CONFIRMATION}]
     asked: dict[str, list[dict[str, Any]]] = {}
     mentions = []
     for metric in failed:
-        tool = _plain_name(getattr(metric, "tool", ""))
+        tool = plain_name(getattr(metric, "tool", ""))
         is_agents = (getattr(metric, "speaker", None) or "agent") == "agent"
         if metric.kind == "tool_called":
-            _add_wish(asked.setdefault(tool, []), metric, _asked_for(metric, mask))
+            _add_wish(asked.setdefault(tool, []), metric, asked_for(metric, mask))
         elif metric.kind == "tool_not_called":
             required.pop(tool, None)
-            if not any(map(_is_nested, metric.args.values())):  # else it would forbid more than the metric does
-                forbidden.append({"tool": tool, "args_match": _asked_for(metric, mask)})
+            if not any(map(is_nested, metric.args.values())):  # else it would forbid more than the metric does
+                forbidden.append({"tool": tool, "args_match": asked_for(metric, mask)})
         elif metric.kind == "tool_before_saying":
             forbidden.append({"say": metric.wanted, "before_event": f"{tool}.success"})
             required.setdefault(tool, {"name": tool, "args": {}})
