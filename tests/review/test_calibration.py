@@ -137,3 +137,23 @@ def test_a_judges_outage_is_no_verdict_to_agree_with(rubric, line, monkeypatch):
     line.deliver(*(call_file(caller("Hi"), agent("Later."), id=f"late{n}") for n in range(30)))
     of = upload(rubric, "call,label\n" + "".join(f"late{n},pass\n" for n in range(30))).context["of"]
     assert (of.is_calibrated, of.unjudged) == (False, 30)
+
+
+def test_a_renamed_rubric_keeps_its_calibration_and_its_sample(rubric):
+    upload(rubric, "call,label\n" + "".join(f"c{n},{int(n % 4 < 3)}\n" for n in range(80)))
+    rubric.at("sample/", {})
+    rubric.at("change/", {**binary("polite"), "name": "Courteous", "speaker": "agent", "scoring": "binary", "base": 1})
+    of = rubric.at("calibration/").context["of"]
+    assert (of.rubric.name, of.is_calibrated, of.agreement.rate.n, bool(of.sample)) == ("Courteous", True, 80, True)
+    assert rubric.get(f"/evaluations/call/{Call.objects.first().pk}/change/").text.count("Not calibrated") == 1
+
+
+def test_the_workbench_runs_the_calls_that_it_counted(rubric):
+    upload(rubric, "call,label\nc0,pass\nc1,pass\nc2,unsure")
+    page = rubric.at("workbench/")
+    upload(rubric, "call,label\nc3,fail")
+    form = {**binary("polite"), "speaker": "agent", "scoring": "binary", "counted": page.context["counted"], "run": ""}
+    assert ("2 labelled calls" in page.text, rubric.at("workbench/", form).context["shown"].regrade.planned) == (
+        True,
+        2,
+    )
