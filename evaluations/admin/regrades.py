@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 
 from evaluations.admin import shown_calls
@@ -74,7 +74,7 @@ class RegradeAdmin(RecordAdmin):
             self.route("start/", self.start, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/cancel/", self.cancel, Role.AUTHOR, "POST"),
             self.route("<int:pk>/resume/", self.resume, Role.AUTHOR, "POST"),
-            self.route("gradings/<int:pk>/restore/", self.restore, Role.AUTHOR, "POST"),
+            self.route("make-current/", self.make_current, Role.AUTHOR, "POST"),
         ]
 
     def start(self, request: TeamRequest) -> HttpResponse:
@@ -128,9 +128,12 @@ class RegradeAdmin(RecordAdmin):
         regrades.resume(regrade := self.row(request, pk))
         return redirect(url_of(regrade))
 
-    def restore(self, request: TeamRequest, pk: int) -> HttpResponse:
-        """`pk` is a grading's."""
-        grading = get_object_or_404(Grading, team=request.team, pk=pk)
+    def make_current(self, request: TeamRequest) -> HttpResponse:
+        grading = Grading.objects.filter(team=request.team, pk=as_id(request.POST.get("grading") or "0")).first()
+        if not grading:
+            messages.error(request, "That call is not there any more.")
+            return redirect("admin:evaluations_call_changelist")
+        request.audit_note = f"Grading {grading.pk} of call {grading.call_id}"
         try:
             current_results.go_back_to(grading, seen=as_id(request.POST.get("current") or "0") or None)
             messages.success(request, "That grading is the current one again.")

@@ -17,19 +17,19 @@ Agent.objects.update(evaluation_enabled=True, caller_minimum=3)
 """
 
 
-def test_a_regrade_stops_without_credit_is_resumed_and_is_undone(clustered, browser, serve):
+def test_a_regrade_stops_without_credit_is_resumed_and_is_undone(local, browser, serve):
     judge = serve(judge_answers({"calm": "3"}))
-    clustered.env |= {"ANTHROPIC_BASE_URL": judge.url, "ANTHROPIC_API_KEY": "test"}
-    clustered.portal("serve")
-    files = [clustered.file(f"{name}.json", call_file(caller(), agent("Hi."), id=name)) for name in ("one", "two")]
-    clustered.run("import", files[0], "--agent", "Line")
-    clustered.python(SET_UP)
-    clustered.run("import", files[0], "--agent", "Line")
-    page = sign_in(browser, clustered.url, clustered.user, clustered.password)
+    local.env |= {"ANTHROPIC_BASE_URL": judge.url, "ANTHROPIC_API_KEY": "test"}
+    local.portal("serve")
+    files = [local.file(f"{name}.json", call_file(caller(), agent("Hi."), id=name)) for name in ("one", "two")]
+    local.run("import", files[0], "--agent", "Line")
+    local.python(SET_UP)
+    local.run("import", files[0], "--agent", "Line")
+    page = sign_in(browser, local.url, local.user, local.password)
     page.get_by_role("link", name="Call History").click()
     page.get_by_role("link", name="Regrade all").click()
     expect(page.get_by_role("heading", name="1 call,")).to_be_visible()
-    clustered.run("import", files[1], "--agent", "Line")
+    local.run("import", files[1], "--agent", "Line")
     judge.answer = lambda body: error(400, "Your credit balance is too low")
     page.get_by_role("button", name="Start grading").click()
     expect(page.locator("#regrade")).to_contain_text("Stopped 0 of 1 call graded", timeout=60_000)
@@ -48,4 +48,5 @@ def test_a_regrade_stops_without_credit_is_resumed_and_is_undone(clustered, brow
     page.get_by_label("Name").fill("Composed")
     page.get_by_role("button", name="Try this metric").click()
     expect(page.locator("#tried li.passed")).to_have_count(2, timeout=30_000)
+    expect(page.locator("#tried li").first).to_be_in_viewport()
     assert page.faults == []

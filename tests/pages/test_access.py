@@ -64,6 +64,7 @@ RULES = [
     (r"review_(add|delete)", None),
     (r"auditentry_changelist|call_erase_caller|delivery_download", "admin"),
     (r"metric_calibration$", "viewer"),
+    (r"regrade_make_current$", "author"),
     (r"_(save_review|make_scenario|mend|draw_sample|import_labels|label|workbench|publish_experiment)$", "author"),
     (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
     (r"watch_(change|remove)$|schedule_(run_now|accept|remove)$|send_again", "author"),

@@ -1,8 +1,11 @@
 """A regrade or a try does what its page said, and its counts lead to the calls that they count."""
 
-import pytest
+from importlib import import_module
 
-from evaluations.models import Agent, Call, Metric, Regrade, ScorecardEntry
+import pytest
+from django.apps import apps
+
+from evaluations.models import Agent, Call, Metric, Reason, Regrade, ScorecardEntry
 from evaluations.services import scoring, tallying
 from tests.support.calls import agent, call_file, caller
 from tests.support.scoring import LEVELS, binary, judge_answers, scale
@@ -89,3 +92,14 @@ def test_a_renamed_metric_keeps_its_failures(line, member, team):
     for regrade in Regrade.objects.all():
         (row,) = client.get(f"/evaluations/regrade/{regrade.pk}/change/").context["rows"]
         assert (row.name, listed(client, row.failures[0].query)) == ("Grateful", ["a", "b"])
+
+
+def test_an_upgrade_gives_earlier_regrades_their_links(line, member):
+    line.use(THANKS)
+    line.deliver(calls("ab"))
+    client = member()
+    client.post(START, estimate(client))
+    scoring.score_regrades()
+    Reason.objects.exclude(regrade=None).delete()
+    import_module("evaluations.migrations.0014_keep_results").copy_failures_to_regrades(apps, None)
+    assert listed(client, f"metric=Thanks&regrade={Regrade.objects.get().pk}") == ["a", "b"]

@@ -151,7 +151,9 @@ def test_an_earlier_grading_can_be_made_current_but_not_from_a_stale_page(graded
     assert page.index("Agent: failed") < page.index("version 2") < page.index("Agent: passed")
 
     def restore(grading, seen):
-        return client.post(f"/evaluations/regrade/gradings/{grading.pk}/restore/", {"current": seen.pk}, follow=True)
+        return client.post(
+            "/evaluations/regrade/make-current/", {"grading": grading.pk, "current": seen.pk}, follow=True
+        )
 
     assert "has changed since" in restore(first, seen=first).text
     start(team)
