@@ -1,9 +1,10 @@
 import json
+from typing import Any
 
 from django.db import migrations, models
 
 
-def copy_failures_to_regrades(apps, schema_editor):
+def copy_failures_to_regrades(apps: Any, schema_editor: Any) -> None:
     """A regrade's counts link to its own rows, which only those that were set aside had."""
     Grading, Reason = (apps.get_model("evaluations", name) for name in ("Grading", "Reason"))
     rows = []
