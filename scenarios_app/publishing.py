@@ -31,7 +31,7 @@ def digest_of(spec: Spec) -> str:
     return _text(spec)[1]
 
 
-def _lock(team_id: int) -> None:
+def lock(team_id: int) -> None:
     """One writer at a time in a team keeps names and version numbers unique."""
     Team.objects.select_for_update(no_key=True).get(pk=team_id)
 
@@ -39,7 +39,7 @@ def _lock(team_id: int) -> None:
 @transaction.atomic
 def publish(document: Kind, spec: Spec, author: Any = None, *, note: str = "", base: int | None = None) -> Kind:
     """Make `spec` the current version. `base` is the number of the version that the author started from."""
-    _lock(document.team_id)
+    lock(document.team_id)
     model, name = type(document), document.name_of(spec)
     if model.objects.filter(team_id=document.team_id, name=name).exclude(pk=document.pk).exists():
         taken = f"Another {model._meta.verbose_name} has this name, perhaps an archived one. Choose a different name."
@@ -55,7 +55,6 @@ def publish(document: Kind, spec: Spec, author: Any = None, *, note: str = "", b
             document.save()
         document.current = _add_version(document, spec, author, note)
         document.adopt(spec)
-    document.archived = False
     document.save()
     return document
 
@@ -71,7 +70,7 @@ def freeze(model: type[Document], team: Team, spec: Spec, *, aside: bool = False
 
     With `aside` it replaces nothing: a branch under test must not become what the schedules run.
     """
-    _lock(team.pk)
+    lock(team.pk)
     document = named(model, team, model.name_of(spec))
     if not document.pk or (document.current.note == FROM_A_FILE and not aside):
         return publish(document, spec, note=FROM_A_FILE).current

@@ -12,4 +12,5 @@ from evaluations.admin import (  # noqa: F401
     runs,
     scenarios,
     schedules,
+    teams,
 )

@@ -16,6 +16,7 @@ from evaluations.models import Agent, Metric, ScorecardEntry
 from evaluations.services import scorecards
 from evaluations.services.judging import spent_today
 from evaluations.services.reservations import is_today_complete
+from scenarios_app.admin.stale_forms import MergingForm, one_save_at_a_time
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
@@ -23,25 +24,22 @@ from scenarios_app.teams import TeamRequest
 SETTINGS = ("evaluation_enabled", "agent_minimum", "caller_minimum", "language")
 
 
-class EvaluationForm(forms.Form):
+class EvaluationForm(MergingForm, forms.Form):
     """It has three fields for each metric of the library in each group. The page shows those that are picked."""
 
     evaluation_enabled = forms.BooleanField(
         label="Enable", required=False, widget=forms.CheckboxInput({"role": "switch"})
     )
-    agent_minimum = forms.FloatField(label="Minimum passing score", min_value=1, max_value=5)
-    caller_minimum = forms.FloatField(label="Minimum passing score", min_value=1, max_value=5)
+    agent_minimum = forms.FloatField(label="The agent's minimum passing score", min_value=1, max_value=5)
+    caller_minimum = forms.FloatField(label="The caller's minimum passing score", min_value=1, max_value=5)
     language = forms.RegexField(
         r"^[A-Za-z-]{2,10}$",
         label="Language of the calls",
         help_text="Like en or es. It tells the checks how numbers are said.",
     )
-    seen = forms.CharField(widget=forms.HiddenInput)
 
     def __init__(self, agent: Agent, data: Any) -> None:
-        super().__init__(
-            data, initial={"seen": scorecards.state_of(agent), **{name: getattr(agent, name) for name in SETTINGS}}
-        )
+        super().__init__(data, initial={name: getattr(agent, name) for name in SETTINGS})
         self.agent = agent
         entries = {(entry.group, entry.metric_id): entry for entry in agent.entries.all()}
         library = Metric.objects.filter(team=agent.team_id).select_related("current")
@@ -49,11 +47,13 @@ class EvaluationForm(forms.Form):
         for group in GROUPS:
             for metric in self.metrics:
                 entry, prefix = entries.get((group, metric.pk)), f"{group}-{metric.pk}"
+                place = f"{metric.name}, in the {group} group"
                 weight = forms.NumberInput({"aria-label": f"Weight of {metric.name}"})
                 vital = forms.CheckboxInput({"aria-label": f"{metric.name} must pass"})
                 self.fields |= {
-                    f"{prefix}-picked": forms.BooleanField(required=False, initial=bool(entry)),
+                    f"{prefix}-picked": forms.BooleanField(label=place, required=False, initial=bool(entry)),
                     f"{prefix}-weight": forms.FloatField(
+                        label=f"Weight of {place}",
                         required=False,
                         min_value=0.01,
                         max_value=1000,
@@ -64,6 +64,10 @@ class EvaluationForm(forms.Form):
                         required=False, initial=bool(entry and entry.must_pass), widget=vital
                     ),
                 }
+
+    def switches(self) -> dict[str, list[str]]:
+        prefixes = [f"{group}-{metric.pk}" for group in GROUPS for metric in self.metrics]
+        return {f"{prefix}-picked": [f"{prefix}-weight", f"{prefix}-vital"] for prefix in prefixes}
 
     def groups(self) -> list[dict[str, Any]]:
         return [
@@ -97,10 +101,14 @@ class EvaluationForm(forms.Form):
 
 
 def evaluation(request: TeamRequest, pk: int) -> HttpResponse:
-    agent = get_object_or_404(Agent, team=request.team, pk=pk)
+    with one_save_at_a_time(request, Agent, pk):
+        return _evaluation(request, get_object_or_404(Agent, team=request.team, pk=pk))
+
+
+def _evaluation(request: TeamRequest, agent: Agent) -> HttpResponse:
     if request.method == "POST" and request.role < Role.AUTHOR:
         raise PermissionDenied
-    form = EvaluationForm(agent, request.POST.copy() or None)
+    form = EvaluationForm(agent, request.POST or None)
     if form.is_valid():
         settings, entries, creating = (
             {name: form.cleaned_data[name] for name in SETTINGS},
@@ -110,10 +118,9 @@ def evaluation(request: TeamRequest, pk: int) -> HttpResponse:
         if creating in GROUPS and not entries:  # on the way to its first metric
             settings["evaluation_enabled"] = False
         try:
-            scorecards.save_evaluation(agent, settings, entries, form.cleaned_data["seen"])
+            scorecards.save_evaluation(agent, settings, entries)
         except BadInput as error:
             form.add_error(None, str(error))
-            form.data["seen"] = scorecards.state_of(agent)  # type: ignore[index]
         else:
             if creating in GROUPS:
                 return redirect(f"{reverse('admin:evaluations_metric_add')}?agent={agent.pk}&group={creating}")

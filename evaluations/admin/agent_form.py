@@ -73,7 +73,7 @@ class AgentForm(forms.Form):
     )
     base = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, request: TeamRequest, current: Any) -> None:
+    def __init__(self, request: TeamRequest, current: Any, *, is_read_only: bool = False) -> None:
         defaults = {name: field.default for name, field in AgentSpec.model_fields.items() if not field.is_required()}
         initial = (
             {**current.spec.model_dump(), "base": current.number} if current else {**defaults, "connector": "claude"}
@@ -86,7 +86,8 @@ class AgentForm(forms.Form):
         }
         self.fields["backend"].choices = [("", "None"), *((name, name) for name in sorted(filter(None, names)))]  # type: ignore[attr-defined]
         for name, field in self.fields.items():
-            field.disabled = request.role < (Role.ADMIN if name in ("url", "key", "remove_key") else Role.AUTHOR)
+            needed = Role.ADMIN if name in ("url", "key", "remove_key") else Role.AUTHOR
+            field.disabled = is_read_only or request.role < needed
 
     def clean_key(self) -> str:
         try:

@@ -74,13 +74,14 @@ class AgentAdmin(DocumentAdmin):
         return self._editor(request, self.row(request, object_id))
 
     def _editor(self, request: TeamRequest, agent: Agent) -> HttpResponse:
-        form = AgentForm(request, agent.current)
+        version, context = self.version_shown(request, agent)
+        form = AgentForm(request, version, is_read_only=version != agent.current)
         if self.saved_from(
             request, agent, form, lambda: authoring.set_secrets(author_of(request), agent, form.secrets())
         ):
             return redirect(url_of(agent))
-        has_key = bool(agent.pk and agent.current and agent.current.spec.audience in vault.audiences(agent))
-        return agent_page(request, "editor", agent, form=form, has_key=has_key)
+        has_key = bool(version and version.spec.audience in vault.audiences(agent))
+        return agent_page(request, "editor", agent, form=form, has_key=has_key, **context)
 
     def test_connection(self, request: TeamRequest) -> HttpResponse:
         agent = self.row(request, request.GET["agent"]) if request.GET.get("agent") else Agent(team=request.team)
@@ -91,7 +92,8 @@ class AgentAdmin(DocumentAdmin):
             if not form.spec.connector:
                 raise BadInput("This agent is not played, so there is nothing to connect to.")
             authoring.check_agent_address(author_of(request), agent, form.spec)
-            key = form.cleaned_data["key"] or (plans.agent_key(agent, form.spec) if agent.pk else None)
+            keeps_its_key = agent.pk and not form.secrets()
+            key = plans.agent_key(agent, form.spec) if keeps_its_key else form.cleaned_data["key"] or None
             worked, sentence = trying.test_connection(request.team, form.spec, key)
         except BadInput as error:
             worked, sentence = False, str(error)

@@ -14,7 +14,8 @@ from evaluations.admin.filters import as_id
 from evaluations.models import Agent, Alert, Channel, Notice, Watch
 from evaluations.services import notifying, watching
 from scenarios_app import vault
-from scenarios_app.admin.base import RecordAdmin, TeamAdmin, page, url_of
+from scenarios_app.admin.base import OwnFormAdmin, RecordAdmin, page, url_of
+from scenarios_app.admin.stale_forms import MergingForm
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
@@ -53,7 +54,7 @@ class AlertAdmin(RecordAdmin):
         return redirect(self.url("changelist"))
 
 
-class _SettingAdmin(TeamAdmin):
+class _SettingAdmin(OwnFormAdmin):
     """A small form that is reached from the Alerts page, and leads back to it."""
 
     def has_delete_permission(self, request: TeamRequest, obj: Any = None) -> bool:
@@ -62,16 +63,9 @@ class _SettingAdmin(TeamAdmin):
     def changelist_view(self, request: TeamRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:evaluations_alert_changelist")
 
-    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, self.edit_role)
-        return self.editor(request, self.model(team=request.team))
-
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, self.edit_role)
-        return self.editor(request, self.row(request, object_id))
-
-    def editor(self, request: TeamRequest, row: Any) -> HttpResponse:
-        raise NotImplementedError
+        return super().change_view(request, object_id)
 
     def show(self, request: TeamRequest, form: Any, **more: Any) -> HttpResponse:
         row, crumb = form.instance, ("Alerts", self.url("changelist"))
@@ -85,7 +79,7 @@ def _agents(request: TeamRequest) -> QuerySet[Agent]:
     return Agent.objects.filter(team=request.team)
 
 
-class WatchForm(forms.ModelForm):
+class WatchForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Watch
         fields = ["agent", "figure", "limit", "calls"]
@@ -118,7 +112,7 @@ class WatchAdmin(_SettingAdmin):
         return redirect("admin:evaluations_alert_changelist")
 
 
-class ChannelForm(forms.ModelForm):
+class ChannelForm(MergingForm, forms.ModelForm):
     address = forms.CharField(
         max_length=vault.LONGEST_SECRET, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )

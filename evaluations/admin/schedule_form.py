@@ -5,6 +5,7 @@ from django import forms
 from evaluations.admin.run_forms import PlayingForm
 from evaluations.core import timetable
 from evaluations.models import Agent, Run, Schedule
+from scenarios_app.admin.stale_forms import MergingForm
 from scenarios_app.models import Suite, Team
 from scenarios_app.models.teams import time_zones
 from scenarios_app.spec.base import BadInput
@@ -29,7 +30,7 @@ class RunChoice(forms.ModelChoiceField):
         return f"Pinned: run {run.pk}, {run.title}, {run.agent_version.owner}"
 
 
-class ScheduleForm(WhenForm, PlayingForm):
+class ScheduleForm(WhenForm, PlayingForm, MergingForm):
     name = forms.CharField(max_length=200)
     suite = forms.ModelChoiceField(Suite.objects.none(), empty_label="Choose a suite")
     pinned = RunChoice(

@@ -13,7 +13,7 @@ from evaluations.admin.schedule_form import ScheduleForm, WhenForm
 from evaluations.admin.shared import part
 from evaluations.models import Channel, Firing, Schedule
 from evaluations.services import regressions, scheduling
-from scenarios_app.admin.base import TeamAdmin, page, url_of
+from scenarios_app.admin.base import OwnFormAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
@@ -23,7 +23,7 @@ FIRINGS_SHOWN = 40
 
 
 @admin.register(Schedule)
-class ScheduleAdmin(TeamAdmin):
+class ScheduleAdmin(OwnFormAdmin):
     list_display = ["name", "agent", "suite", "when", "upcoming", "latest"]
     list_select_related = ["agent", "suite"]
     actions = None
@@ -51,15 +51,7 @@ class ScheduleAdmin(TeamAdmin):
             *(self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps),
         ]
 
-    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, Role.AUTHOR)
-        return self._editor(request, Schedule(team=request.team))
-
-    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
-        return self._editor(request, self.row(request, object_id))
-
-    def _editor(self, request: TeamRequest, schedule: Schedule) -> HttpResponse:
+    def editor(self, request: TeamRequest, schedule: Schedule) -> HttpResponse:
         form = ScheduleForm(request.team, schedule, request.POST or None, request.GET.dict())
         if form.is_valid():
             try:

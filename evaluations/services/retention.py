@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -34,17 +34,28 @@ def apply_retention() -> None:
             Team.objects.filter(pk=team.pk).update(swept_at=timezone.now())
 
 
+def would_delete(team: Team, now: datetime) -> tuple[int, int]:
+    """How many calls and recordings a sweep at that moment would delete, with the settings that `team` holds."""
+    limits = [days for days in (team.days_of_calls, team.days_of_recordings) if days]
+    calls = _older(team, now, team.days_of_calls).count() if team.days_of_calls else 0
+    recordings = Recording.objects.filter(call__in=_older(team, now, min(limits))).count() if limits else 0
+    return calls, recordings
+
+
+def _older(team: Team, now: datetime, days: int) -> QuerySet[Call]:
+    return Call.objects.filter(team=team, kind=Call.Kind.PRODUCTION, started_at__lt=now - timedelta(days=days))
+
+
 def _expired(team: Team) -> list[tuple[str, QuerySet[Any], Callable[[Any], object]]]:
     now, found = timezone.now(), list[tuple[str, QuerySet[Any], Callable[[Any], object]]]()
-    calls = Call.objects.filter(team=team, kind=Call.Kind.PRODUCTION)
     read = Delivery.objects.filter(team=team).exclude(status=Delivery.Status.WAITING)
     if team.days_of_calls:
         oldest = now - timedelta(days=team.days_of_calls)
-        found.append(("call", calls.filter(started_at__lt=oldest), partial(deleting.delete_calls, team.pk)))
+        found.append(("call", _older(team, now, team.days_of_calls), partial(deleting.delete_calls, team.pk)))
         found.append(("raw message", read.filter(received_at__lt=oldest), QuerySet.delete))
     if team.days_of_recordings:
         oldest = now - timedelta(days=team.days_of_recordings)
-        recordings = Recording.objects.filter(call__in=calls.filter(started_at__lt=oldest))
+        recordings = Recording.objects.filter(call__in=_older(team, now, team.days_of_recordings))
         sound = read.filter(Q(received_at__lt=oldest) | Q(call__started_at__lt=oldest), is_recording=True)
         found += [("recording", recordings, deleting.delete_recordings), ("raw recording", sound, QuerySet.delete)]
     return found

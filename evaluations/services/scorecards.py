@@ -55,21 +55,8 @@ def live_scorecard(agent: Agent) -> ScorecardVersion | None:
     return freeze(agent.team, card) if card else None
 
 
-def state_of(agent: Agent) -> str:
-    """What an editor saw, to tell whether someone else has saved since."""
-    entries = agent.entries.values_list("group", "metric", "weight", "must_pass")
-    return str(
-        [agent.evaluation_enabled, float(agent.agent_minimum), float(agent.caller_minimum), agent.language, *entries]
-    )
-
-
 @transaction.atomic
-def save_evaluation(agent: Agent, settings: Mapping[str, Any], entries: Sequence[ScorecardEntry], seen: str) -> None:
-    locked = Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
-    if state_of(locked) != seen:
-        raise BadInput(
-            "Someone else changed this scorecard while you were editing. Save again to replace it with yours."
-        )
+def save_evaluation(agent: Agent, settings: Mapping[str, Any], entries: Sequence[ScorecardEntry]) -> None:
     if settings["evaluation_enabled"] and not entries:
         raise BadInput(
             "Evaluation cannot be enabled with no metrics, since there would be nothing to grade. Add one first."

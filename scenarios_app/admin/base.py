@@ -6,13 +6,14 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_http_methods
 from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
 
+from scenarios_app.admin.stale_forms import MergingForm, one_save_at_a_time
 from scenarios_app.models import Role
 from scenarios_app.teams import TeamRequest
 
@@ -39,6 +40,7 @@ class TeamAdmin(ModelAdmin):
     empty_value_display = "–"
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
+    change_form_before_template = "voiceproof/parts/above_admin_form.html"
 
     def get_queryset(self, request: TeamRequest) -> QuerySet[Any]:
         return super().get_queryset(request).filter(team=request.team)
@@ -71,7 +73,7 @@ class TeamAdmin(ModelAdmin):
         form, field = super().get_form(request, obj, change, **options), self.unique_in_team
         others = self.get_queryset(request).exclude(pk=obj and obj.pk)
 
-        class Checked(form):  # type: ignore[misc, valid-type]
+        class Checked(form, MergingForm):  # type: ignore[misc, valid-type]
             team = request.team
 
             def clean(self) -> Any:
@@ -83,6 +85,10 @@ class TeamAdmin(ModelAdmin):
                 return super().clean()
 
         return Checked
+
+    def changeform_view(self, request: TeamRequest, object_id: str | None = None, *args: Any, **more: Any) -> Any:
+        with one_save_at_a_time(request, self.model, object_id):
+            return super().changeform_view(request, object_id, *args, **more)
 
     def row(self, request: TeamRequest, pk: str | int) -> Any:
         if not (found := self.get_object(request, str(pk))):
@@ -116,6 +122,22 @@ class TeamAdmin(ModelAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         return [*self.routes(), *super().get_urls()]
+
+
+class OwnFormAdmin(TeamAdmin):
+    """For rows that are added and changed on a page of our own. Its form should be a `MergingForm`."""
+
+    def editor(self, request: TeamRequest, row: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
+        self.require(request, self.edit_role)
+        return self.editor(request, self.model(team=request.team))
+
+    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
+        self.require(request, self.edit_role if request.method == "POST" else self.view_role)
+        with one_save_at_a_time(request, self.model, object_id):
+            return self.editor(request, self.row(request, object_id))
 
 
 class RecordAdmin(TeamAdmin):

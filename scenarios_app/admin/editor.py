@@ -5,12 +5,12 @@ from typing import Any
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.urls import URLPattern
 
 from scenarios_app.admin.base import page, url_of
-from scenarios_app.admin.documents import DocumentAdmin
+from scenarios_app.admin.documents import DocumentAdmin, Unmerged
 from scenarios_app.models import Role
-from scenarios_app.publishing import Conflict
 from scenarios_app.spec.base import BadInput, Record, parse
 from scenarios_app.spec.files import json_document
 from scenarios_app.teams import TeamRequest
@@ -22,6 +22,7 @@ class Submission(Record):
     draft: dict[str, Any]
     pk: int | None = None
     base: int | None = None
+    overruled: list[str] = []
     extra: dict[str, Any] = {}
 
 
@@ -39,6 +40,9 @@ class EditorAdmin(DocumentAdmin):
 
     def read(self, request: TeamRequest, draft: dict[str, Any]) -> Any:
         raise NotImplementedError
+
+    def reread(self, request: TeamRequest, merged: dict[str, Any], like: Any) -> Any:
+        return self.read(request, merged)
 
     def preview(self, request: TeamRequest, draft: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
@@ -62,29 +66,25 @@ class EditorAdmin(DocumentAdmin):
         draft = self.row(request, request.GET["copy"]).current.spec.document() if "copy" in request.GET else {}
         if draft:
             draft |= {"id": f"{draft['id']} (copy)"} if "id" in draft else {"name": f"{draft['name']}_copy"}
-        return self._editor(request, None, draft)
+        return self._editor(request, None, draft, None)
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         document = self.row(request, object_id)
-        return self._editor(request, document, document.current.spec.document())
+        version, context = self.version_shown(request, document)
+        return self._editor(request, document, version.spec.document(), version.number, **context)
 
-    def _editor(self, request: TeamRequest, document: Any, draft: dict[str, Any]) -> HttpResponse:
+    def _editor(
+        self, request: TeamRequest, document: Any, draft: dict[str, Any], base: int | None, **context: Any
+    ) -> HttpResponse:
         data = {
             "draft": _exact_in_javascript(draft),
             "pk": document and document.pk,
-            "base": document and document.current.number,
+            "base": base,
             "url": self.url("changelist"),
             **self.editor_data(request, document),
         }
         title = document.name if document else f"New {self.opts.verbose_name}"
-        return page(
-            request,
-            self.template,
-            title,
-            [self.crumb],
-            data=data,
-            document=document,
-        )
+        return page(request, self.template, title, [self.crumb], data=data, document=document, **context)
 
     def check_draft(self, request: TeamRequest) -> HttpResponse:
         try:
@@ -97,12 +97,13 @@ class EditorAdmin(DocumentAdmin):
             sent = submission_in(request)
             document = self.row(request, sent.pk) if sent.pk else self.model(team=request.team)
             with transaction.atomic():
-                self.store(request, document, self.read(request, sent.draft), sent.base or 0)
+                self.store_edit(request, document, self.read(request, sent.draft), sent.base, sent.overruled)
                 return JsonResponse({"problems": [], "go": self.after_save(request, document, sent.extra)})
         except BadInput as error:
             return refusal(error)
-        except Conflict as error:
-            return JsonResponse({"problems": [], "conflict": self.conflict(document, sent.base or 0, error)})
+        except Unmerged as error:
+            html = render_to_string("voiceproof/parts/conflict.html", {"conflict": error.shown})
+            return JsonResponse({"problems": [], "conflict": {"html": html, "keys": error.shown["keys_to_overrule"]}})
 
 
 def _exact_in_javascript(value: Any) -> Any:

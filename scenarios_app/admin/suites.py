@@ -8,12 +8,13 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from scenarios_app.admin.base import TeamAdmin, page
+from scenarios_app.admin.base import OwnFormAdmin, page
+from scenarios_app.admin.stale_forms import MergingForm
 from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.teams import TeamRequest
 
 
-class SuiteForm(forms.ModelForm):
+class SuiteForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Suite
         fields = ["name", "description", "scenarios"]
@@ -33,7 +34,7 @@ class SuiteForm(forms.ModelForm):
 
 
 @admin.register(Suite)
-class SuiteAdmin(TeamAdmin):
+class SuiteAdmin(OwnFormAdmin):
     search_fields = ["name", "description"]
     empty_text = "A suite is a set of scenarios that you run together. Add one, or tick scenarios in their list."
 
@@ -58,15 +59,7 @@ class SuiteAdmin(TeamAdmin):
         start = reverse("admin:evaluations_run_add")
         return format_html('<a class="vp-button" href="{}?suite={}">Run it</a>', start, suite.pk)
 
-    def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, Role.AUTHOR)
-        return self._editor(request, Suite(team=request.team))
-
-    def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
-        self.require(request, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
-        return self._editor(request, self.row(request, object_id))
-
-    def _editor(self, request: TeamRequest, suite: Suite) -> HttpResponse:
+    def editor(self, request: TeamRequest, suite: Suite) -> HttpResponse:
         ticked = {} if suite.pk else {"scenarios": request.GET.get("scenarios", "").split(",")}
         form = SuiteForm(request.POST or None, instance=suite, initial=ticked)
         if form.is_valid():

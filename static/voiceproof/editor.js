@@ -7,10 +7,10 @@ const TYPE_HINTS = { date: "tomorrow or 2026-10-14", time: "20:00 or 8pm", boole
 function editor(placeOf) {
   const data = JSON.parse(document.getElementById("editor-data").textContent);
   const keys = new WeakMap();
-  let nextKey = 0, timer, asked = 0, lastSent, saved;
+  let nextKey = 0, timer, asked = 0, lastSent, saved, lastExtra;
 
   return {
-    data, draft: data.draft, base: data.base,
+    data, draft: data.draft,
     problems: [], sections: [], conflict: null, trouble: "", attempted: false, busy: false, unsaved: false,
 
     start() {
@@ -34,11 +34,12 @@ function editor(placeOf) {
       if (!answer) lastSent = null;
     },
 
-    async save(extra = {}) {
+    async save(extra = {}, overruled = []) {
+      lastExtra = extra;
       this.busy = this.attempted = true;
       clearTimeout(timer);
       [lastSent, asked] = [JSON.stringify(this.draft), asked + 1];
-      const answer = await this.send("save/", { ...this.extra?.(), ...extra });
+      const answer = await this.send("save/", { ...this.extra?.(), ...extra }, overruled);
       if (answer?.go) {
         saved = JSON.stringify(this.draft);
         return location.assign(answer.go);
@@ -48,12 +49,11 @@ function editor(placeOf) {
     },
 
     overwrite() {
-      this.base = this.conflict.number;
-      this.save();
+      this.save(lastExtra, this.conflict.keys);
     },
 
-    send(action, extra = {}) {
-      return this.post(action, JSON.stringify({ draft: this.draft, pk: data.pk, base: this.base, extra }));
+    send(action, extra = {}, overruled = []) {
+      return this.post(action, JSON.stringify({ draft: this.draft, pk: data.pk, base: data.base, overruled, extra }));
     },
 
     async post(action, body) {

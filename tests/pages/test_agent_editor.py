@@ -45,6 +45,11 @@ def test_the_connection_test_says_what_the_agent_answered_or_what_is_wrong(admin
     assert "Check the key" in edit(admin, "test").text
 
 
+def test_the_connection_is_not_tested_with_a_key_that_is_being_removed(admin, service):
+    edit(admin, "test", remove_key="on")
+    assert "authorization" not in service.requests[0].headers
+
+
 def test_a_new_address_does_not_get_the_old_key(admin, serve):
     elsewhere = serve(http_agent())
     edit(admin, "test", url=elsewhere.url)

@@ -46,19 +46,16 @@ def test_trying_a_metric_shows_results_and_saves_nothing(line, member):
     assert (Metric.objects.count(), Grading.objects.count()) == (0, 0)
 
 
-def test_evaluation_cannot_be_enabled_with_no_metrics_nor_saved_over_someone_elses_change(line, member):
+def test_evaluation_cannot_be_enabled_with_no_metrics(line, member):
     client, url = member("author"), f"/evaluations/agent/{line.pk}/evaluation/"
     form = {
         "agent_minimum": 4,
         "caller_minimum": 4,
         "language": "en",
         "evaluation_enabled": "on",
-        "seen": client.get(url).context["form"]["seen"].value(),
     }
     assert "cannot be enabled with no metrics" in client.post(url, form).text
     assert not Agent.objects.get().evaluation_enabled
-    line.use(BOOKED)
-    assert "Someone else changed" in client.post(url, {**form, "evaluation_enabled": ""}).text
     assert member("viewer").post(url, form).status_code == 403
 
 
