@@ -1,31 +1,42 @@
 """Pages that stay open while what they show changes."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsing import sign_in
 from tests.support.installation import Installation
 
-STORED = """
+OLD_CALL = """
 from datetime import timedelta
 from django.utils import timezone
-from evaluations.models import Schedule
-from scenarios_app.models import Suite
-agent, suite = Agent.objects.exclude(connector="").first(), Suite.objects.first()
-ours = {"team": agent.team, "agent": agent}
-schedule = Schedule.objects.create(
-    **ours, name="Nightly", suite=suite, when="daily at 02:00", cron="0 2 * * *", time_zone="UTC", repeats=1, concurrency=1
-)
-Call.objects.filter(kind="production").update(started_at=timezone.now() - timedelta(days=9))
-print(json.dumps({"team": agent.team_id, "scenario": Scenario.objects.first().pk, "schedule": schedule.pk}))
+agent, long_ago = Agent.objects.first(), timezone.now() - timedelta(days=9)
+Call.objects.create(team=agent.team, agent=agent, kind="production", started_at=long_ago)
+print(json.dumps({"team": agent.team_id, "scenario": Scenario.objects.first().pk}))
+"""
+TROUBLED_SCHEDULE = """
+from django.utils import timezone
+from evaluations.connectors.agent import AgentSpec
+from evaluations.services import scheduling
+from scenarios_app import publishing
+team, now = Team.objects.get(), timezone.now()
+agent = publishing.publish(Agent(team=team), AgentSpec(name="Slow", connector="http", url=URL))
+suite = Suite.objects.create(team=team, name="One")
+suite.scenarios.add(Scenario.objects.first())
+when = {"when": "daily at 02:00", "cron": "0 2 * * *", "time_zone": "UTC"}
+schedule = Schedule.objects.create(team=team, agent=agent, suite=suite, name="Ours", repeats=1, concurrency=1, **when)
+scheduling.fire(schedule, now, now)
+scheduling.complain(schedule, "stuck", now, "a run is stuck", "", "/")
+print(schedule.pk)
 """
 
 
 @pytest.fixture(scope="module")
 def portal(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("stale"))
-    installation.portal("demo", "--days", 1)
-    installation.ids = installation.python(STORED)
+    installation.portal()
+    installation.ids = installation.python(OLD_CALL)
     yield installation
     installation.close()
 
@@ -97,21 +108,19 @@ def test_a_connection_test_goes_when_its_settings_change(pages, serve):
     page.get_by_label("Address").fill(service.url)
     page.get_by_role("button", name="Test connection").click()
     expect(page.locator("#tested")).to_contain_text("Hello there.", timeout=30_000)
+    page.screenshot(path="/tmp/stale_f.png")  # SHOT
     page.get_by_label("Address").fill(f"{service.url}/elsewhere")
     expect(page.locator("#tested")).to_be_empty()
 
 
-def test_a_schedules_banner_changes_with_its_table(portal, pages):
-    page, prelude = (
-        pages[0],
-        "from evaluations.models import *; from django.utils import timezone; s = Schedule.objects.get(name='Nightly')\n",
-    )
-    alert = "Alert.objects.create(team=s.team, agent=s.agent, schedule=s, title='It fell', opened_at=timezone.now())"
-    portal.python(f"{prelude}{alert}; Firing.objects.create(team=s.team, schedule=s, due_at=timezone.now())")
-    page.goto(f"/evaluations/schedule/{portal.ids['schedule']}/change/")
-    expect(page.get_by_text("It fell")).to_be_visible()
+def test_a_schedules_banner_changes_with_its_table(portal, pages, serve):
+    page, may_answer = pages[0], threading.Event()
+    service = serve(lambda _: may_answer.wait(60) and {"say": "Goodbye."})
+    schedule = portal.python(f"URL = {service.url!r}{TROUBLED_SCHEDULE}")
+    page.goto(f"/evaluations/schedule/{schedule}/change/")
+    expect(page.get_by_text("a run is stuck")).to_be_visible()
     page.get_by_label("Name", exact=True).fill("Being typed")
     page.screenshot(path="/tmp/stale_e.png")  # SHOT
-    portal.python(f"{prelude}s.alerts.update(resolved_at=timezone.now()); s.firings.update(outcome='first')")
-    expect(page.get_by_text("It fell")).to_have_count(0, timeout=10_000)
+    may_answer.set()
+    expect(page.get_by_text("a run is stuck")).to_have_count(0, timeout=60_000)
     expect(page.get_by_label("Name", exact=True)).to_have_value("Being typed")
