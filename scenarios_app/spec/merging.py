@@ -53,7 +53,7 @@ class _Merger:
         if all(isinstance(side, set) for side in (base, mine, theirs)):
             return (mine & theirs) | (mine - base) | (theirs - base)
         if path and path[-1] in SETS:
-            ticks = [[] if side is ABSENT else side for side in (base, mine, theirs)]
+            ticks: list[Any] = [[] if side is ABSENT else side for side in (base, mine, theirs)]
             if all(map(_is_words, ticks)):
                 kept = self.values(path, *map(set, ticks))
                 return [tick for tick in dict.fromkeys(ticks[1] + ticks[2]) if tick in kept]

@@ -64,11 +64,9 @@ def test_team_settings_merge_and_a_retention_asks_first(portal, pages):
     save(mine)
     expect(mine.get_by_role("alert")).to_contain_text("Theirs their-model")
     expect(mine.get_by_label("Also mask email addresses")).to_be_checked()
-    mine.screenshot(path="/tmp/stale_a.png")  # SHOT
 
     save(mine)
     expect(mine.get_by_role("alert")).to_contain_text("This retention deletes")
-    mine.screenshot(path="/tmp/stale_b.png")  # SHOT
     mine.get_by_label("when I save").check()
     save(mine)
     expect(mine.get_by_text("was changed successfully")).to_be_visible()
@@ -86,7 +84,6 @@ def test_a_scenario_merges_and_its_old_version_can_only_be_read(portal, pages):
     expect(theirs.get_by_text("Saved as version 2")).to_be_visible()
     save(mine)
     expect(mine.locator(".vp-differences li")).to_have_text(["Theirs Theirs", "Yours Mine"])
-    mine.screenshot(path="/tmp/stale_c.png")  # SHOT
     mine.get_by_role("button", name="Save mine over theirs").click()
     expect(mine.get_by_text("Saved as version 3")).to_be_visible()
     expect(mine.get_by_label("Name", exact=True)).to_have_value("Renamed")
@@ -95,7 +92,6 @@ def test_a_scenario_merges_and_its_old_version_can_only_be_read(portal, pages):
     expect(mine.get_by_label("What it tests")).to_have_value(first)
     expect(mine.get_by_label("What it tests")).to_be_disabled()
     expect(mine.get_by_role("button", name="Try it")).to_have_count(0)
-    mine.screenshot(path="/tmp/stale_d.png")  # SHOT
     mine.get_by_role("button", name="Restore version 1").click()
     expect(mine.get_by_text("Version 1 is the current one again")).to_be_visible()
 
@@ -108,7 +104,6 @@ def test_a_connection_test_goes_when_its_settings_change(pages, serve):
     page.get_by_label("Address").fill(service.url)
     page.get_by_role("button", name="Test connection").click()
     expect(page.locator("#tested")).to_contain_text("Hello there.", timeout=30_000)
-    page.screenshot(path="/tmp/stale_f.png")  # SHOT
     page.get_by_label("Address").fill(f"{service.url}/elsewhere")
     expect(page.locator("#tested")).to_be_empty()
 
@@ -120,7 +115,6 @@ def test_a_schedules_banner_changes_with_its_table(portal, pages, serve):
     page.goto(f"/evaluations/schedule/{schedule}/change/")
     expect(page.get_by_text("a run is stuck")).to_be_visible()
     page.get_by_label("Name", exact=True).fill("Being typed")
-    page.screenshot(path="/tmp/stale_e.png")  # SHOT
     may_answer.set()
     expect(page.get_by_text("a run is stuck")).to_have_count(0, timeout=60_000)
     expect(page.get_by_label("Name", exact=True)).to_have_value("Being typed")
