@@ -1,6 +1,7 @@
 """Two people with the same page open."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.admin import site
@@ -10,7 +11,7 @@ from evaluations.models import Agent, Call, Metric, ScorecardEntry
 from scenarios_app.admin.base import url_of
 from scenarios_app.models import Backend, Scenario, Suite, Team
 from tests.pages.test_access import MODELS, routes, rows, visit  # noqa: F401
-from tests.support.forms import main_form, posting_forms
+from tests.support.forms import Page, main_form
 
 pytestmark = pytest.mark.usefixtures("rows")
 # The forms on these pages add something or start something. None is filled in from a row in order to replace it.
@@ -41,27 +42,17 @@ def save_draft(client, row, base, change, **more):
 def test_every_form_of_a_stored_row_says_what_it_was_opened_with(admin, rows):  # noqa: F811
     """A new page fails here until its form is a `MergingForm`, or a versioned document's."""
     assert {model._meta.model_name for model in site._registry} <= {*MODELS, "auditentry"}
-    guarded = set()
+    guarded, reader = set(), SimpleNamespace(get=admin.get, post=admin.get)  # it presses no buttons
     for name, path in routes():
         if "<" not in path or name.endswith((*NOT_EDITORS, "_delete", "_remove")):
             continue
-        response = visit(_Reading(admin), path, rows)
+        response = visit(reader, path, rows)
         if response.status_code != 200 or "html" not in response["Content-Type"]:
             continue
-        forms = posting_forms(response)
-        # What every form of a page has, even the one that signs out, is not something that it edits.
-        everywhere = set.intersection(*map(set, forms)) if forms else set()
-        for form in filter(lambda form: set(form) - everywhere, forms):
-            assert form.get("seen") or form.get("base"), name
+        for form in (form for form in Page(response).forms if form.method == "post" and form.filled):
+            assert form.hidden.get("seen") or form.hidden.get("base"), name
             guarded.add(name.split("_")[-2])
     assert guarded >= {"agent", "channel", "membership", "metric", "price", "schedule", "suite", "team", "watch"}
-
-
-class _Reading:
-    """A client that presses no buttons."""
-
-    def __init__(self, client):
-        self.get = self.post = client.get
 
 
 @pytest.mark.parametrize(
