@@ -14,7 +14,7 @@ from tests.pages.test_access import MODELS, routes, rows, visit  # noqa: F401
 from tests.support.forms import Page, main_form
 
 pytestmark = pytest.mark.usefixtures("rows")
-# The forms on these pages add something or start something. None is filled in from a row in order to replace it.
+# The forms on these pages add or start something, but for a review, whose own guard tests/review covers.
 NOT_EDITORS = ("_workbench", "_calibration", "_label", "_incoming", "_recordings", "_mend", "_make_scenario")
 NOT_EDITORS += ("call_change", "run_change", "regrade_change", "review_change", "delivery_change")
 
