@@ -227,7 +227,7 @@ def _compare(model: Any, standings: Standings, entries: list[Entry]) -> None:
 def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Imported:
     """`seen` is what the preview was made from. If any of it has moved on since, nothing is imported."""
     team = author.team
-    Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+    publishing.lock(team.pk)
     standings = standings_of(team)
     broken = [name for names in broken_by(team, bundle).values() for name in names]
     for label in touched_by(bundle, broken):
