@@ -124,7 +124,10 @@ class MetricAdmin(DocumentAdmin):
             except BadInput as error:
                 messages.error(request, str(error))
             return redirect(reverse("admin:evaluations_agent_evaluation", args=[agent.pk]))
-        tried_for = {"metric": metric.pk or 0, **({"agent": agent.pk, "group": str(group)} if agent else {})}
+        tried_for: dict[str, Any] = {
+            "metric": metric.pk or 0,
+            **({"agent": agent.pk, "group": str(group)} if agent else {}),
+        }
         context = {
             "form": form,
             "document": metric if metric.pk else None,
