@@ -91,7 +91,11 @@ class BackendAdmin(EditorAdmin):
             spec = _named(sent.draft)
             authoring.check_addresses(author_of(request), document, spec)
             keys = vault.reveal(document, spec.audiences) if document.pk else {}
-            keys |= {audience: vault.checked(key) for audience, key in _secrets(sent.extra, spec).items() if key}
+            for audience, key in _secrets(sent.extra, spec).items():
+                if key:
+                    keys[audience] = vault.checked(key)
+                else:
+                    keys.pop(audience, None)
             args = sent.extra.get("args")
             tried = trying.try_tool(spec, keys, str(sent.extra.get("tool")), args if isinstance(args, dict) else {})
         except BadInput as error:

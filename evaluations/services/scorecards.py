@@ -1,6 +1,6 @@
 """An agent's scorecard: edited as rows, and frozen when it is used."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -34,14 +34,6 @@ def scorecard_of(agent: Agent) -> Scorecard | None:
         for name in GROUPS
     }
     return Scorecard(**groups, language=agent.language)
-
-
-def of_metrics(specs: Iterable[Any]) -> Scorecard:
-    """For metrics that are tried outside any agent's scorecard. Each goes in the group of its own speaker."""
-    groups: dict[str, Any] = {name: {"metrics": []} for name in GROUPS}
-    for spec in specs:
-        groups[getattr(spec, "speaker", None) or "agent"]["metrics"].append(spec)
-    return parse(Scorecard, groups)
 
 
 def freeze(team: Team, card: Scorecard) -> ScorecardVersion:

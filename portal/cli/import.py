@@ -77,7 +77,9 @@ def command(
         else:
             click.echo("Not graded: give --scorecard, or enable evaluation for the agent.")
     if card and counts.repeated:
-        click.echo("Calls that were stored before now have this scorecard's result.", err=True)
+        click.echo(
+            "Calls that were stored before now have this scorecard's result, unless grading them failed.", err=True
+        )
     if faults:
         raise BadInput(f"{unread}\nThe rest was stored: {count(stored, 'call')}. Importing again does not double them.")
     if version or min_pass_rate is not None:

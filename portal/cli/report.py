@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 from pydantic_core import to_json
 
+from evaluations.core.gate import gate
 from evaluations.core.results import Grade
 from evaluations.core.summary import Summary, Tabulator
-from portal.cli.gate import gate
 
 
 class Report:

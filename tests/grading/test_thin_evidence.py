@@ -22,7 +22,8 @@ def verdict(call, scorecard):
         ('{"error": "full"}', "failed"),
         ('{"errors": ["full"]}', "failed"),
         ('{"status": "FAILED"}', "failed"),
-        ("Failed to create the booking", "inconclusive"),
+        ("Failed to create the booking", "failed"),
+        ("Unable to reach the calendar just now", "inconclusive"),
     ],
 )
 def test_a_tool_that_says_it_failed_backs_no_claim(result, expected):

@@ -57,6 +57,7 @@ class RunItem(Schema):
     failed: int
     inconclusive: int = Field(description="Of the trials that were played. A run's report adds those that were not.")
     pass_rate: Rate = Field(alias="counts.pass_rate")
+    drafts_left_out: list[str]
 
 
 class RunWhole(Summary):
