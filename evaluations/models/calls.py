@@ -40,6 +40,7 @@ class Chip(NamedTuple):
     score: float | None
     note: str
     marked: bool
+    overruled: bool
 
 
 class Call(TeamOwned):
@@ -129,15 +130,14 @@ class Call(TeamOwned):
         return self.overrule or self.verdict
 
     @property
-    def groups_are_overruled(self) -> bool:
-        """A trial's verdict comes from its scenario, so overruling it says nothing of its scorecard."""
-        return bool(self.overrule) and self.kind == self.Kind.PRODUCTION
-
-    @property
     def chips(self) -> list[Chip]:
-        return [
-            Chip(group, *(getattr(self, f"{group}_{part}") for part in Chip._fields[1:])) for group in reversed(GROUPS)
-        ]
+        return [self._chip(group) for group in reversed(GROUPS)]
+
+    def _chip(self, group: str) -> Chip:
+        """A trial's verdict comes from its scenario, so overruling it says nothing of its scorecard."""
+        outcome, score, note, marked = (getattr(self, f"{group}_{part}") for part in Chip._fields[1:-1])
+        overruled = bool(self.overrule) and self.kind == self.Kind.PRODUCTION and outcome == self.verdict
+        return Chip(group, outcome, score, note, marked, overruled)
 
 
 class Evidence(TeamOwned):

@@ -85,7 +85,7 @@ class Search:
         if self.result:
             calls = calls.alias(result=VERDICTS[self.verdicts or "reviewed"]).filter(RESULTS[self.result][1])
         if self.review:
-            calls = calls.filter(REVIEWS[self.review][1])
+            calls = self._by_review(calls, team)
         if self.variation is not None:
             calls = calls.filter(item__variation=self.variation)
         if self.counted:
@@ -108,6 +108,13 @@ class Search:
         if self.q:
             calls = saying(calls, self.q)
         return calls.order_by(*ORDERS[self.order])
+
+    def _by_review(self, calls: QuerySet[Call], team: Team) -> QuerySet[Call]:
+        """A few are looked up first, or a list that is ordered by id would read every call in search of them."""
+        wanted = REVIEWS[self.review][1]
+        found = Call.objects.filter(wanted, team=team, kind__in=Call.Kind.values).order_by()
+        few = list(found.values_list("pk", flat=True)[:MANY])
+        return calls.filter(wanted, pk__in=few) if len(few) < MANY else calls.filter(wanted)
 
 
 def _having(calls: QuerySet[Call], rows: QuerySet[Any]) -> QuerySet[Call]:

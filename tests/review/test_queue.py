@@ -217,7 +217,7 @@ def test_a_review_never_covers_a_new_failure(calls, member, failures, stands):
     assert state(call) == followed
 
     assert ("graded again" in client.post(SAVE, {**stale, "fault": "grader"}, follow=True).text) != stands
-    regrade(call, CHECK, RUBRIC)
+    storing.make_current([(Call.objects.get(pk=call), Review.objects.get().grading)])
     assert state(call)[1] == "passed"
     storing.withdraw_gradings([Call.objects.get(pk=call)])
     regrade(call, CHECK, RUBRIC)
