@@ -43,7 +43,7 @@ class ReviewForm(forms.Form):
     def showing(cls, request: TeamRequest, states: Mapping[int, ReviewState], **options: Any) -> "ReviewForm":
         form = cls(request, **options)
         unsaved = _take_unsaved(request, states)
-        form.initial |= {"calls": ",".join(map(str, states)), "seen": SEEN.dump_json(dict(states)).decode(), **unsaved}
+        form.initial.update(unsaved, calls=",".join(map(str, states)), seen=SEEN.dump_json(dict(states)).decode())
         form.is_unsaved = bool(unsaved)
         return form
 
