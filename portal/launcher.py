@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from evaluations.queueing.dispatch import Flag
+from evaluations.jobs.dispatch import Flag
 from portal.child import STOP_SECONDS
 from scenarios_app.spec.base import BadInput
 

@@ -12,9 +12,9 @@ from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
+from evaluations.jobs import dispatch, presence
 from evaluations.models import Alert, Call, Delivery, Process
-from evaluations.queueing import dispatch, presence
-from evaluations.services.backlog import backlog
+from evaluations.upkeep.backlog import backlog
 from portal import disk
 
 

@@ -156,7 +156,7 @@ TIME_ZONE = env.str("VOICEPROOF_TIME_ZONE", "UTC")
 USE_I18N = False
 FORMAT_MODULE_PATH = "portal.formats"
 
-RQ = {"WORKER_CLASS": "evaluations.queueing.rq_worker.RqWorker", "COMMIT_MODE": "auto"}
+RQ = {"WORKER_CLASS": "evaluations.jobs.rq_worker.RqWorker", "COMMIT_MODE": "auto"}
 RQ_SHOW_ADMIN_LINK = False
 # In order of priority. Jobs keep their own deadlines, so RQ's is off.
 RQ_QUEUES = {

@@ -40,7 +40,7 @@ class PortalSite(UnfoldAdminSite):
         return bool(request.user.is_active and request.role)
 
     def index(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        from evaluations.admin.overview import overview
+        from evaluations.dashboards.pages.overview import overview
 
         return overview(request)
 

@@ -23,7 +23,7 @@ def load_django() -> None:
 def start(*, checks_key: bool = False, key_is_lost: bool = False) -> None:
     """Load Django, and migrate the database if it is new or behind."""
     load_django()
-    from evaluations.services import rekeying
+    from evaluations.upkeep import rekeying
     from portal import schema
     from scenarios_app import vault
 

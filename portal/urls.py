@@ -1,10 +1,10 @@
 from django.contrib import admin
 from django.urls import path
 
-from evaluations.admin.overview import plotly_script
 from evaluations.api.inbound import receive_call
 from evaluations.api.tools import relay_tool_call
 from evaluations.api.v1 import routes
+from evaluations.dashboards.pages.overview import plotly_script
 from portal import passwords, probes, sign_on
 
 admin.autodiscover()

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.installation import Installation
+from tests.support.phone_line import line  # noqa: F401
 from tests.support.servers import Postgres, Redis
 from tests.support.services import Service
 
@@ -28,7 +29,7 @@ def serve():
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("evaluations.throttle.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("evaluations.net.throttle.FIRST_WAIT", 0.002)
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from evaluations.importers import webhooks
+from evaluations.calls import inboxes, receiving
 from evaluations.models import Inbox
-from evaluations.services import inboxes, receiving
+from evaluations.sources import webhooks
 from scenarios_app.spec.files import MEGABYTE
 
 

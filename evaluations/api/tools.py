@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from evaluations.outage import Outage
-from evaluations.services.plans import TOOLS_SALT
+from evaluations.net.outage import Outage
+from evaluations.runs.plans import TOOLS_SALT
 from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS
 
 SLOWEST_TOOL_SECONDS = 100
@@ -26,7 +26,7 @@ def relay_tool_call(request: HttpRequest, token: str, tool: str) -> HttpResponse
 
 
 async def _relay(url: str, arguments: bytes) -> HttpResponse:
-    from evaluations import outbound
+    from evaluations.net import outbound
 
     http = outbound.Http()
     try:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.cost import Usage
-from evaluations.outage import NotUnderstood, Outage, Withheld
+from evaluations.net.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
 
 if TYPE_CHECKING:
-    from evaluations.outbound import Http
+    from evaluations.net.outbound import Http
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any
 
-from evaluations import outage
 from evaluations.connectors.content import (
     CALLS,
     Content,
@@ -13,7 +12,8 @@ from evaluations.connectors.content import (
     is_thought,
     refuse_unread,
 )
-from evaluations.importers.arguments import tool_arguments
+from evaluations.net import outage
+from evaluations.sources.arguments import tool_arguments
 from scenarios_app.spec.base import Row
 
 FINISHED = ("", "stop", "stop_sequence", "end_turn", "end", "eos", "eos_token", "complete", "completed", "null")

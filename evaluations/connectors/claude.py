@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from evaluations import llm, outage
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
 from evaluations.connectors.content import Content
-from evaluations.outbound import Http
+from evaluations.net import llm, outage
+from evaluations.net.outbound import Http
 
 
 class ClaudeConnector(Connector):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluations.outage import NotUnderstood
+from evaluations.net.outage import NotUnderstood
 from scenarios_app.spec.base import Row
 
 WORDS = ("text", "output_text", "refusal")

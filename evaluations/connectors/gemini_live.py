@@ -6,7 +6,7 @@ from evaluations.connectors.base import Request
 from evaluations.connectors.content import refuse_unread
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import NotUnderstood, Withheld, broken_off
+from evaluations.net.outage import NotUnderstood, Withheld, broken_off
 from scenarios_app.spec.base import Row
 
 # The model's own doing. Google has dozens of other reasons to end a turn, nearly all of them its filters.

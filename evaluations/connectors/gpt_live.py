@@ -8,7 +8,7 @@ from evaluations.connectors.base import Request
 from evaluations.connectors.usage import openai_usage
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import NotUnderstood, Outage, Withheld, broken_off
+from evaluations.net.outage import NotUnderstood, Outage, Withheld, broken_off
 from scenarios_app.spec.base import Row
 
 NOT_CALLS = ("message", "reasoning", "compaction")

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import AliasChoices, Field, field_validator
 
-from evaluations import outage
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
 from evaluations.connectors.content import ARGUMENTS, CALL_KEY, WORD_KEYS, could_hold_words_or_calls, refuse_unread
 from evaluations.connectors.usage import openai_usage
 from evaluations.core.cost import Amount, Usage
-from evaluations.outbound import name_of
+from evaluations.net import outage
+from evaluations.net.outbound import name_of
 from scenarios_app.spec.base import BadInput, Record, parse
 
 OTHER_NAMES = {

@@ -7,13 +7,13 @@ from contextlib import aclosing
 from typing import Any
 from urllib.parse import urlsplit
 
-from evaluations import outage
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
 from evaluations.connectors.chat_reply import ChatReply
 from evaluations.connectors.chat_stream import ChatStream
 from evaluations.connectors.usage import openai_usage
-from evaluations.outbound import Http, decoded, name_of
+from evaluations.net import outage
+from evaluations.net.outbound import Http, decoded, name_of
 from scenarios_app.spec.base import Row
 
 PATH = "/chat/completions"

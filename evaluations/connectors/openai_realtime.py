@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from evaluations.connectors.base import Request
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
 from evaluations.core.cost import Usage
-from evaluations.outage import NotUnderstood, Outage, Withheld
+from evaluations.net.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
 
 FORMAT = {"type": "audio/pcm", "rate": 24_000}

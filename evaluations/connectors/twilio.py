@@ -6,9 +6,9 @@ import itertools
 import json
 from typing import Any
 
+from evaluations.audio.sound import from_mulaw, to_mulaw
 from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
-from evaluations.outage import NotUnderstood
-from evaluations.speech.sound import from_mulaw, to_mulaw
+from evaluations.net.outage import NotUnderstood
 from scenarios_app.spec.base import Row
 
 ACCOUNT = "AC" + "0" * 32

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from evaluations.connectors.base import Answer, Brief, Endpoint, Line, Request
 from evaluations.core.cost import Usage
-from evaluations.outage import Outage, Withheld, code_in, from_event
-from evaluations.outbound import Socket
+from evaluations.net.outage import Outage, Withheld, code_in, from_event
+from evaluations.net.outbound import Socket
 from scenarios_app.spec.base import Row
 
 # These refuse a request that had nothing left to act on, so nothing is lost.

@@ -14,10 +14,9 @@ from evaluations.core.differences import (
     difference,
     difference_of_one,
 )
-from evaluations.core.results import Result
+from evaluations.core.results import ALL_FIGURES, Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, Z, percentiles, wilson
 from evaluations.core.summary import ScenarioCounts, too_inconclusive
-from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count, listed, percent, quoted
 
 WORTH_FINDING = 0.05

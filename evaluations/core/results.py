@@ -12,6 +12,15 @@ from scenarios_app.spec.base import Row
 Outcome = Literal["passed", "failed", "skipped", "error"]
 Verdict = Literal["passed", "failed", "inconclusive"]
 Usd = Annotated[Decimal, PlainSerializer(float, when_used="json")]
+MOMENTS = {
+    "first_sound_ms": "First sound",
+    "first_useful_answer_ms": "First useful answer",
+    "task_complete_ms": "Task complete",
+}
+FIGURES = {**MOMENTS, "response_latency_ms": "Response latency"}
+# These mean something only where speech takes time.
+SOUND_FIGURES = {"time_to_yield_ms": "Time to yield", "longest_silence_ms": "Longest silence"}
+ALL_FIGURES = FIGURES | SOUND_FIGURES
 
 
 def verdict_of(outcomes: Iterable[str]) -> Verdict:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from evaluations.core.comparison import Measures, Side, some_of
-from evaluations.core.results import Grade, Result
+from evaluations.core.results import ALL_FIGURES, Grade, Result
 from evaluations.core.summary import Summary
-from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count
 
 

@@ -17,6 +17,7 @@ CONDITIONS = {
     "background_speech": "Background speech",
     "packet_loss": "Packet loss",
 }
+FLUENT = "none"
 
 
 class Setting(NamedTuple):

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from evaluations.core import statistics
 from evaluations.core.cost import total
-from evaluations.core.results import Grade, Result, Usd, Verdict
+from evaluations.core.results import ALL_FIGURES, Grade, Result, Usd, Verdict
 from evaluations.core.statistics import Percentiles, Rate, Tally
-from evaluations.core.timing import ALL_FIGURES
 
 MOST_INCONCLUSIVE = 0.1
 KS = (1, 2, 3, 5, 10, 20)

@@ -1,1 +1,1 @@
-"""Trends as charts, tables and a printed page."""
+"""Whether quality is moving: trends, their charts, spreadsheets and a report."""

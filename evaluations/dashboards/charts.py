@@ -11,7 +11,7 @@ from typing import Any
 from evaluations.core.cost import PARTS
 from evaluations.core.statistics import Rate, wilson
 from evaluations.dashboards.links import Links
-from evaluations.reports.trends import OTHER_COST, Figures, Trends
+from evaluations.dashboards.trends import OTHER_COST, Figures, Trends
 from scenarios_app.spec.wording import count, dollars, duration, percent
 
 Figure = dict[str, Any]

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
+from evaluations.dashboards.trends import Period
 from evaluations.models import Call
-from evaluations.reports.trends import Period
 
 
 class Links:

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from evaluations.reports.trends import Trends
+from evaluations.dashboards.trends import Trends
 
 WIDTH, HEIGHT = 300, 44
 

@@ -4,9 +4,9 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from evaluations.core.timing import FIGURES
+from evaluations.core.results import FIGURES
 from evaluations.dashboards.charts import COST_PARTS
-from evaluations.reports.trends import FAULTS, Figures, Trends
+from evaluations.dashboards.trends import FAULTS, Figures, Trends
 
 Row = list[Any]
 POINTS = ("p50", "p90", "p95", "n")

@@ -8,17 +8,17 @@ from typing import Any, Self
 import uvloop
 from pydantic import ValidationError
 
-from evaluations import llm, outage
 from evaluations.core.call import Call
 from evaluations.core.cost import Rates, Usage, total
-from evaluations.core.redaction.redactor import Redactor
+from evaluations.core.masking.redactor import Redactor
+from evaluations.core.pricing import Prices
 from evaluations.core.results import MetricResult
-from evaluations.core.scorecard import Scorecard, Slot
-from evaluations.core.scoring import Judgement, not_asked, unjudged
+from evaluations.grading.scorecard import Scorecard, Slot
+from evaluations.grading.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
-from evaluations.outage import NoReply, Outage
-from evaluations.pricing import Prices
-from evaluations.throttle import LASTING, Throttle
+from evaluations.net import llm, outage
+from evaluations.net.outage import NoReply, Outage
+from evaluations.net.throttle import LASTING, Throttle
 
 # A request that hangs holds up its worker, so the first try is cut short. Few replies take that long.
 FIRST_SECONDS, LATER_SECONDS = 45, 120

@@ -9,14 +9,14 @@ from typing import Any
 
 import jiter
 
+from evaluations.checks.rubric import Rubric
 from evaluations.core.call import Call, Fault, Speech, ToolCall
 from evaluations.core.cost import Usage
-from evaluations.core.metrics.rubric import Rubric
-from evaluations.core.redaction.folding import HIDDEN_DIGIT, HIDDEN_LETTER
+from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.core.results import MetricResult
-from evaluations.core.scorecard import Scorecard, Slot, result_of
-from evaluations.core.speech.small_talk import plain
 from evaluations.core.timeline import Timeline
+from evaluations.grading.scorecard import Scorecard, Slot, result_of
+from evaluations.language.small_talk import plain
 
 LONGEST_TRANSCRIPT = 500_000  # characters: about what the smallest current model can read
 CHARACTERS_A_TOKEN = 3

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import migrations
 
 from evaluations.core.call import Call
-from evaluations.importers.merging import content_digest
+from evaluations.sources.merging import content_digest
 
 MADE_OF_A_DIGEST = r"^[0-9a-f]{24}#[0-9]+$|~[0-9a-f]{24}$"
 AT_ONCE = 500

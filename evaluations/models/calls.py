@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.results import Grade
-from evaluations.core.scorecard import GROUPS
+from evaluations.grading.scorecard import GROUPS
 from evaluations.models.agents import Agent
 from evaluations.models.fields import money
 from evaluations.models.metrics import ScorecardVersion

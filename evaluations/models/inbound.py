@@ -4,9 +4,9 @@ import secrets
 
 from django.db import models
 
-from evaluations.importers.webhooks import SENDERS
 from evaluations.models.agents import Agent
 from evaluations.models.claimable import Claimable
+from evaluations.sources.webhooks import SENDERS
 from scenarios_app.models import TeamOwned
 
 

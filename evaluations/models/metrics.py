@@ -4,9 +4,9 @@ from functools import cached_property
 
 from django.db import models
 
-from evaluations.core.metrics import base
-from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.core.scorecard import Scorecard
+from evaluations.checks import base
+from evaluations.checks.catalogue import MetricFile
+from evaluations.grading.scorecard import Scorecard
 from evaluations.models.agents import Agent
 from scenarios_app.models import Document, TeamOwned, Version
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 
-from evaluations.core.speech.mentions import Listener
+from evaluations.language.mentions import Listener
 from scenarios_app.spec.caller import CallerInput
 
 _SENTENCE = re.compile(r"[^.!?]+[.!?]*")

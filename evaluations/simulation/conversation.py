@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from evaluations.connectors.base import Connector, Reply, Session
 from evaluations.connectors.content import UNPARSED_CALL
 from evaluations.core.cost import Usage
-from evaluations.core.speech.small_talk import is_backchannel, is_goodbye, is_holding
-from evaluations.core.speech.thoughts import without_thoughts
-from evaluations.outage import NoReply, NotUnderstood, Outage, Unfinished
-from evaluations.pricing import Prices
+from evaluations.core.pricing import Prices
+from evaluations.language.small_talk import is_backchannel, is_goodbye, is_holding
+from evaluations.language.thoughts import without_thoughts
+from evaluations.net.outage import NoReply, NotUnderstood, Outage, Unfinished
+from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.toolbox import LOOPING, Toolbox
-from evaluations.throttle import Throttle
 
 MOST_STEPS = 25
 GO_ON = "Okay."

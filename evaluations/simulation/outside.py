@@ -7,9 +7,9 @@ from typing import Any
 import jiter
 from pydantic import TypeAdapter, ValidationError
 
-from evaluations import outage, outbound, reach
-from evaluations.outage import Outage
-from evaluations.throttle import Throttle
+from evaluations.net import outage, outbound, reach
+from evaluations.net.outage import Outage
+from evaluations.net.throttle import Throttle
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE, MAX_ROWS, Backend
 from scenarios_app.spec.base import Row, State

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from evaluations.audio.stored import Audio
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Brief
 from evaluations.core.call import Call
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
-from evaluations.speech.audio import Audio
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Stage

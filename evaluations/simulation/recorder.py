@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from evaluations.audio.stored import Audio
 from evaluations.core.call import Call, Cause, Speaker, Speech
 from evaluations.core.cost import Cost, Usage, total
-from evaluations.speech.audio import Audio
 from scenarios_app.spec.base import Row, State
 
 MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend

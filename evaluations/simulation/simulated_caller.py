@@ -8,15 +8,15 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from evaluations import llm
-from evaluations.core.checks.conversation import REPEATS_IN_A_LOOP
-from evaluations.core.speech.small_talk import plain
-from evaluations.outage import Outage
-from evaluations.pricing import Prices
+from evaluations.checks.conversation import REPEATS_IN_A_LOOP
+from evaluations.core.pricing import Prices
+from evaluations.language.small_talk import plain
+from evaluations.net import llm
+from evaluations.net.outage import Outage
+from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller, CallerRanOut, Script
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
-from evaluations.throttle import Throttle
 from scenarios_app.spec.caller import CallerInput, SimulatedCaller
 from scenarios_app.spec.wording import quoted
 

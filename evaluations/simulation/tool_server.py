@@ -8,7 +8,7 @@ from aiohttp import web
 from pydantic_core import to_json
 
 from evaluations.connectors.base import Request
-from evaluations.outage import Outage
+from evaluations.net.outage import Outage
 from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.files import MEGABYTE
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from evaluations.connectors.base import Answer, Request
-from evaluations.importers.arguments import tool_arguments
-from evaluations.importers.outcomes import outcome
-from evaluations.outage import Outage
+from evaluations.net.outage import Outage
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
+from evaluations.sources.arguments import tool_arguments
+from evaluations.sources.outcomes import outcome
 from scenarios_app.spec.base import Row
 from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.steps import Refusal

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from evaluations.reports import readings
+from evaluations.review import rubric_marks
 
 register = template.Library()
 
@@ -13,4 +13,4 @@ register = template.Library()
 def calibration_note(
     team: Any, agent: int | None = None, *, scorecard: Any = None, links: bool = True
 ) -> dict[str, Any]:
-    return {"rubrics": readings.uncalibrated(team, agent, scorecard and scorecard.spec), "links": links}
+    return {"rubrics": rubric_marks.uncalibrated(team, agent, scorecard and scorecard.spec), "links": links}

@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 
 from evaluations.core.comparison import signed
-from evaluations.core.scorecard import shown_score
+from evaluations.grading.scorecard import shown_score
 from scenarios_app.spec import wording
 
 register = template.Library()

@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from evaluations.models import Call, Grading, MetricVersion
-from evaluations.reports.metric_names import versions_in
+from evaluations.storage.metric_names import versions_in
 
 register = template.Library()
 

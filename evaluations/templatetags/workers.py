@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from evaluations.queueing import presence
+from evaluations.jobs import presence
 
 register = template.Library()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from pydantic_core import to_json
 
-from evaluations.importers.files import read_calls
+from evaluations.sources.files import read_calls
 from portal.cli import options
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from evaluations.speech import extra
+from evaluations.audio import extra
 from portal import launcher, startup
 from portal.cli import options
 from portal.cli.serve import WORKER
@@ -48,11 +48,13 @@ def _warm_up() -> None:
     """So that the example agent's first callers do not wait for a download."""
     extra.require()
     click.echo("Getting the speech models ready. The first time, that fetches about 550 MB.", err=True)
-    from evaluations.speech import detection, studio, tracks, utterances
+    from evaluations.audio import detection, helper_processes, tracks, utterances
     from portal.demo import phone_bot
 
-    jobs = [studio.submit(tracks.can_recognise, "en") for _ in range(studio.HELPERS)]
-    greeting = studio.submit(utterances.synthetic, phone_bot.GREETING, extra.voices_for("en")[0], 8000, False, True)
+    jobs = [helper_processes.submit(tracks.can_recognise, "en") for _ in range(helper_processes.HELPERS)]
+    greeting = helper_processes.submit(
+        utterances.synthetic, phone_bot.GREETING, extra.voices_for("en")[0], 8000, False, True
+    )
     detection.model()
     for job in jobs:
         job.result()

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from evaluations.audio.stored import is_audio
 from evaluations.core.call import Call
-from evaluations.core.grading import grade
 from evaluations.core.results import Grade
-from evaluations.importers.files import read_calls
-from evaluations.speech.audio import is_audio
+from evaluations.grading.grading import grade
+from evaluations.sources.files import read_calls
 from portal.cli import options, report
 from portal.defaults import DEFAULT_MODEL
 from scenarios_app.spec.base import BadInput
@@ -23,7 +23,7 @@ from scenarios_app.spec.files import read_json
 from scenarios_app.spec.scenario import Scenario
 
 if TYPE_CHECKING:
-    from evaluations.core.scorecard import Scorecard
+    from evaluations.grading.scorecard import Scorecard
 
 CALLS_LISTED = 10
 
@@ -87,7 +87,7 @@ def _only_scenario(path: Path, name: str | None) -> Scenario:
 
 
 def _scored(calls: Iterator[Call], scenario: Scenario | None, card: "Scorecard", concurrency: int) -> Iterator[Grade]:
-    from evaluations.core.scoring import Judgement, scored
+    from evaluations.grading.scoring import Judgement, scored
 
     with ExitStack() as stack:
         judge = None

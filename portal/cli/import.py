@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.importers.files import iter_file
+from evaluations.sources.files import iter_file
 from portal import startup
 from portal.cli import options, report
 from portal.cli.scorecard_file import read_scorecard
@@ -16,7 +16,7 @@ from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.wording import count, quoted
 
 if TYPE_CHECKING:
-    from evaluations.services.arrivals import Arrival
+    from evaluations.calls.arrivals import Arrival
 
 
 @click.command()
@@ -46,8 +46,9 @@ def command(
     if missing := [path for path in call_files if not path.exists()]:
         raise BadInput("There is no such file. Check the path.", str(missing[0]))
     startup.start()
+    from evaluations.calls import importing, intake
     from evaluations.models import Agent
-    from evaluations.services import importing, intake, scorecards
+    from evaluations.scoring import scorecards
     from scenarios_app import publishing
     from scenarios_app.teams import team_named
 
@@ -90,7 +91,7 @@ def _arrivals(
     paths: tuple[Path, ...], agent_speaker: str | None, language: str, faults: list[BadInput]
 ) -> Iterator["Arrival"]:
     """What cannot be read is added to `faults`, and the files after it are still read."""
-    from evaluations.services.arrivals import arrivals_of
+    from evaluations.calls.arrivals import arrivals_of
 
     for path in paths:
         try:

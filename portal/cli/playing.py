@@ -13,11 +13,12 @@ from contextlib import contextmanager, suppress
 from django.db import InterfaceError, OperationalError, connections
 
 from evaluations.connectors.catalogue import connector_class
+from evaluations.jobs.dispatch import stopping
 from evaluations.models import Run
-from evaluations.queueing.dispatch import stopping
-from evaluations.reports.runs import scoring_of
-from evaluations.services import runs, scoring
-from evaluations.services.playing import play
+from evaluations.runs import runs
+from evaluations.runs.figures import scoring_of
+from evaluations.runs.playing import play
+from evaluations.scoring import scoring
 from portal.child import end_with
 
 
@@ -27,7 +28,7 @@ def play_here(run: Run) -> Run:
     # These are slow to import, and before the fork that happens only once.
     gc.disable()
     connector_class(run.agent_version.spec.connector)
-    importlib.import_module("evaluations.simulation.lab")
+    importlib.import_module("evaluations.simulation.trial_loop")
     gc.enable()
     gc.freeze()
     connections.close_all()

@@ -8,10 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from evaluations.core.comparison import Comparison, signed
-from evaluations.core.results import Grade
+from evaluations.core.results import ALL_FIGURES, Grade
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary, outcomes_in_words
-from evaluations.core.timing import ALL_FIGURES
 from scenarios_app.spec.wording import count, dollars, duration, percent
 
 MARKS = {"passed": ("✓", "green"), "failed": ("✗", "red")}

@@ -9,8 +9,8 @@ import click
 import httpx2
 
 from evaluations.core.run_report import RunReport
-from evaluations.outage import message_in
-from evaluations.run_request import RunRequest
+from evaluations.net.outage import message_in
+from evaluations.runs.request import RunRequest
 from scenarios_app.spec.base import BadInput, parse
 
 TOKEN = "VOICEPROOF_TOKEN"

@@ -12,7 +12,7 @@ from scenarios_app.spec.wording import count
 def command(forget_unreadable: bool) -> None:
     """Encrypt all that is stored with VOICEPROOF_SECRET_KEY, so that the old keys can be dropped."""
     startup.start(key_is_lost=forget_unreadable)
-    from evaluations.services import rekeying
+    from evaluations.upkeep import rekeying
     from scenarios_app import audit
 
     moved, lost = rekeying.rotate(forget_unreadable=forget_unreadable)

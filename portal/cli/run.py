@@ -14,7 +14,7 @@ from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
-from evaluations.run_request import MAX_CONCURRENCY, RunRequest
+from evaluations.runs.request import MAX_CONCURRENCY, RunRequest
 from portal import disk, startup
 from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
@@ -160,10 +160,10 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
     startup.start()
     from django.db import transaction
 
-    from evaluations.reports.runs import grades_as_json, summary_of
-    from evaluations.reports.sides import facts_of, side_of
-    from evaluations.services import run_requests
-    from evaluations.services.authoring import Author
+    from evaluations.authoring.authoring import Author
+    from evaluations.runs import run_requests
+    from evaluations.runs.figures import grades_as_json, summary_of
+    from evaluations.runs.sides import facts_of, side_of
     from portal.cli.playing import play_here
     from portal.cli.takes import store_takes
     from scenarios_app import vault

@@ -9,7 +9,7 @@ from portal import startup
 def command() -> None:
     """Start schedules and send alerts, even while no worker is running. Several can run at once."""
     startup.start(checks_key=True)
-    from evaluations.queueing.embedded import Scheduler
-    from evaluations.services.notifying import send_notices
+    from evaluations.alerts.notifying import send_notices
+    from evaluations.jobs.embedded import Scheduler
 
     Scheduler(send_notices).work()

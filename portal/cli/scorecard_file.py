@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from evaluations.core.scorecard import Scorecard
+from evaluations.grading.scorecard import Scorecard
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.files import read_json
 

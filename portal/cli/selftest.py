@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from pydantic_core import to_json
 
-from evaluations.core.selftest.mistakes import SelfTest, self_test
+from evaluations.grading.selftest.mistakes import SelfTest, self_test
 from portal.cli import options
 from portal.cli.agent_file import read_backend
 from portal.cli.scenario_files import read_scenarios
@@ -51,7 +51,7 @@ def _backend(name: str, team_name: str | None) -> Backend:
     from portal import startup
 
     startup.start()
-    from evaluations.services.backends import backend_named
+    from evaluations.authoring.backends import backend_named
     from scenarios_app.teams import team_named
 
     return backend_named(team_named(team_name), name).spec

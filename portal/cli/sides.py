@@ -28,7 +28,7 @@ def side_named(name: str, team_name: str | None, portal_url: str | None) -> Side
 
     startup.start()
     from evaluations.models import Run
-    from evaluations.reports.sides import side_of
+    from evaluations.runs.sides import side_of
     from scenarios_app.teams import team_named
 
     if not (run := Run.objects.filter(team=team_named(team_name), pk=int(name)).first()):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from evaluations.authoring import takes
 from evaluations.models import Take
-from evaluations.services import takes
 from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.base import BadInput
 

@@ -17,7 +17,7 @@ def command() -> None:
     from django.conf import settings
     from django.core.management import call_command
 
-    from evaluations.queueing import dispatch
+    from evaluations.jobs import dispatch
 
     if settings.REDIS_URL:
         deadline = time.monotonic() + AWAIT_REDIS_SECONDS
@@ -27,6 +27,6 @@ def command() -> None:
             time.sleep(0.5)
         call_command("rqworker", *settings.RQ_QUEUES, verbosity=0)
     else:
-        from evaluations.queueing.embedded import EmbeddedWorker
+        from evaluations.jobs.embedded import EmbeddedWorker
 
         EmbeddedWorker().work()

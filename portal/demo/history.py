@@ -10,12 +10,14 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from evaluations.alerts import regressions, scheduling
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call as CallRecord
 from evaluations.core.timetable import cron_of
 from evaluations.models import Agent, AgentVersion, Evidence, Firing, Run, Schedule
-from evaluations.services import regressions, runs, scheduling, tallying
-from evaluations.services.playing import play
+from evaluations.runs import runs
+from evaluations.runs.playing import play
+from evaluations.storage import tallying
 from portal.demo import bistro
 from scenarios_app import publishing
 from scenarios_app.models import Suite, Team

@@ -6,11 +6,11 @@ from typing import Any
 
 from aiohttp import ClientSession, WSMsgType, web
 
+from evaluations.audio import extra, helper_processes, tracks, utterances
+from evaluations.audio.detection import LiveDetector
+from evaluations.audio.sound import from_mulaw, from_pcm, to_mulaw, to_pcm
+from evaluations.audio.stretches import text_of
 from evaluations.connectors.voice import decoded, encoded
-from evaluations.speech import extra, studio, tracks, utterances
-from evaluations.speech.detection import LiveDetector
-from evaluations.speech.sound import from_mulaw, from_pcm, to_mulaw, to_pcm
-from evaluations.speech.stretches import text_of
 from portal.demo import bistro
 
 RATE, BYTES_A_MS = 8000, 16
@@ -80,7 +80,7 @@ class _Call:
 
     async def _answer(self, turn: bytes) -> None:
         async with self.one_turn_at_a_time:
-            if not (text := text_of(await studio.do(tracks.words, turn, RATE, "en", GUEST_BOOK))):
+            if not (text := text_of(await helper_processes.do(tracks.words, turn, RATE, "en", GUEST_BOOK))):
                 return
             self.messages.append({"role": "caller", "text": text})
             request = {"messages": self.messages, "tools": TOOLS, "context": json.loads(self.parameters["context"])}
@@ -96,7 +96,9 @@ class _Call:
                         self.messages.append({"role": "tool", "name": use["name"], **await reply.json()})
 
     async def _say(self, text: str) -> None:
-        if spoken := await studio.do(utterances.synthetic, text, extra.voices_for("en")[0], RATE, False, True):
+        if spoken := await helper_processes.do(
+            utterances.synthetic, text, extra.voices_for("en")[0], RATE, False, True
+        ):
             media = {"payload": encoded(to_mulaw(to_pcm(spoken.samples)))}
             self.unplayed += 1
             await self.socket.send_json({"event": "media", "streamSid": self.stream, "media": media})

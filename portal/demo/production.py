@@ -7,14 +7,16 @@ from typing import Any
 
 from django.utils import timezone
 
+from evaluations.calls import intake
+from evaluations.calls.arrivals import Arrival
+from evaluations.checks.catalogue import MetricFile
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call, Event, Speech
-from evaluations.core.metrics.catalogue import MetricFile
 from evaluations.models import Agent, Metric, ScorecardEntry, Watch
-from evaluations.services import intake, plans, scorecards
-from evaluations.services.arrivals import Arrival
-from evaluations.simulation.bench import Bench
+from evaluations.runs import plans
+from evaluations.scoring import scorecards
 from evaluations.simulation.plan import Plan, Task
+from evaluations.simulation.trial_runner import Bench
 from scenarios_app import publishing
 from scenarios_app.models import Team
 from scenarios_app.starters.catalogue import STARTERS

@@ -1,9 +1,9 @@
 """The demo's set-up. Only the set-up is seeded: every result comes from a real run."""
 
+from evaluations.authoring.starters import install_starter
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Price, Run
-from evaluations.services import runs
-from evaluations.services.starters import install_starter
+from evaluations.runs import runs
 from portal.demo import bistro, history, production, server
 from scenarios_app import publishing
 from scenarios_app.models import Team

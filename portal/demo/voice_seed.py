@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
+from evaluations.authoring.starters import install_starter
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run
-from evaluations.services import runs
-from evaluations.services.starters import install_starter
+from evaluations.runs import runs
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite, Team
 from scenarios_app.spec import scenario

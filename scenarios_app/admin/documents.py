@@ -180,7 +180,7 @@ class DocumentAdmin(TeamAdmin):
             (version, self.differences(before, version)) for version, before in zip(listed, earlier, strict=True)
         ]
         crumbs = [self.crumb, (document.name, url_of(document))]
-        return page(request, "history", "History", crumbs, document=document, entries=entries, versions=shown)
+        return page(request, "authoring/history", "History", crumbs, document=document, entries=entries, versions=shown)
 
     def restore(self, request: TeamRequest, pk: int, number: int) -> HttpResponse:
         document = self.row(request, pk)

@@ -65,4 +65,6 @@ class SuiteAdmin(OwnFormAdmin):
         if form.is_valid():
             messages.success(request, f"Saved the suite “{form.save()}”.")
             return redirect(self.url("changelist"))
-        return page(request, "suite", suite.name if suite.pk else "New suite", [self.crumb], form=form, suite=suite)
+        return page(
+            request, "authoring/suite", suite.name if suite.pk else "New suite", [self.crumb], form=form, suite=suite
+        )

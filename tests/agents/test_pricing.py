@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluations.core.cost import Rates, Usage
-from evaluations.pricing import Prices
+from evaluations.core.pricing import Prices
 
 PRICES = Prices({})
 tokens = st.integers(0, 400_000)
@@ -34,7 +34,7 @@ def test_a_price_that_goes_by_the_hour_changes_during_a_run(monkeypatch):
     prices, seen = Prices({}), set()
     for hour in range(24):
         when = datetime(2026, 10, 13, hour, tzinfo=UTC)
-        monkeypatch.setattr("evaluations.pricing.time", SimpleNamespace(time=when.timestamp))
+        monkeypatch.setattr("evaluations.core.pricing.time", SimpleNamespace(time=when.timestamp))
         theirs = genai_prices.calc_price(
             genai_prices.Usage(input_tokens=1000), "deepseek-v4-pro", genai_request_timestamp=when
         )

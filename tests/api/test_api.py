@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 from django.test import Client
 
+from evaluations.authoring.starters import install_starter
+from evaluations.calls import receiving
 from evaluations.models import Agent, Call, Run
-from evaluations.services import receiving
-from evaluations.services.starters import install_starter
 from scenarios_app.models import ApiToken, Role, Scenario, Team
 from tests.support.calls import scenario_file
 from tests.support.playing import agent_spec, planned, played

@@ -3,9 +3,9 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluations.authoring.starters import install_starter, install_starter_agent
 from evaluations.models import Agent
-from evaluations.services.starters import install_starter, install_starter_agent
-from evaluations.services.tick import tick
+from evaluations.upkeep.tick import tick
 from scenarios_app import publishing
 from scenarios_app.models import Backend, Scenario, Suite, Team
 from scenarios_app.starters.catalogue import STARTERS
@@ -135,7 +135,7 @@ def test_claudes_drafts_are_checked_and_wait_for_review(team, author, serve, mon
     assert row.name in author.get("/evaluations/run/add/").text
 
     service.answer = lambda _: error(529)
-    monkeypatch.setattr("evaluations.throttle.BUSY_SECONDS", 0)
+    monkeypatch.setattr("evaluations.net.throttle.BUSY_SECONDS", 0)
     assert "answered 529" in draft(author, team).text
 
 

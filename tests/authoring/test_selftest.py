@@ -3,7 +3,7 @@ from typing import get_args
 
 import pytest
 
-from evaluations.core.selftest.mistakes import self_test
+from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.caller import DisfluencyName

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluations.core.selftest.mistakes import self_test
+from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.fit import misfits

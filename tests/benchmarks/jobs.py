@@ -3,10 +3,19 @@
 SET_UP = """
 from datetime import timedelta
 from django.utils import timezone
-from evaluations.services import authoring, deleting, deliveries, playing, receiving, regrades, regressions
-from evaluations.services import erasing, retention, runs, scheduling, scoring, tallying, tick
+from evaluations.authoring import authoring
+from evaluations.calls import deleting, deliveries, receiving
+from evaluations.runs import playing
+from evaluations.scoring import regrades
+from evaluations.alerts import regressions
+from evaluations.calls import erasing, retention
+from evaluations.runs import runs
+from evaluations.alerts import scheduling
+from evaluations.scoring import scoring
+from evaluations.storage import tallying
+from evaluations.upkeep import tick
 from tests.benchmarks import made_up
-import anthropic, evaluations.simulation.lab
+import anthropic, evaluations.simulation.trial_loop
 team, line = Team.objects.get(), Agent.objects.get(name="Line")
 production = Call.objects.filter(kind="production")
 """

@@ -16,7 +16,7 @@ FIND = """
 import re
 from django.apps import apps
 from django.urls import get_resolver
-from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.checks.catalogue import MetricFile
 from scenarios_app import publishing
 from tests.pages.test_access import routes
 judged = MetricFile.model_validate({"name": "Polite", "kind": "judge", "prompt": "Was it polite?"}).root

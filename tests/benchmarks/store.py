@@ -30,9 +30,9 @@ print(json.dumps({"Cookie": cookie, "X-CSRFToken": csrf, "Authorization": f"Bear
 """
 WEBHOOK = """
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.services.authoring import Author
-from evaluations.services.inboxes import set_up_inbox
+from evaluations.checks.catalogue import MetricFile
+from evaluations.authoring.authoring import Author
+from evaluations.calls.inboxes import set_up_inbox
 from scenarios_app import publishing, teams, vault
 team = teams.team_named(None)
 agent = publishing.publish(publishing.named(Agent, team, "Line"), AgentSpec(name="Line"))
@@ -49,7 +49,7 @@ print(json.dumps([f"/api/v1/inbound/{inbox.token}/", vault.reveal(agent, [inbox.
 COPY = """
 import time
 from django.db import connection
-from evaluations.services import tallying
+from evaluations.storage import tallying
 last = Call.objects.latest("pk").pk
 with connection.cursor() as cursor:
     for copy in range(1, COPIES + 1):

@@ -15,12 +15,22 @@ import click
 import numpy as np
 from scipy.signal import correlate
 
+from evaluations.audio import (
+    conditions,
+    extra,
+    files,
+    helper_processes,
+    recognition,
+    sound,
+    synthesis,
+    two_channels,
+    utterances,
+)
+from evaluations.audio.detection import speech_spans
+from evaluations.audio.stretches import WORD_ERROR_MS, as_speech
 from evaluations.core.stages import CONDITIONS
-from evaluations.speech import conditions, extra, files, recognition, sound, studio, synthesis, two_channels, utterances
-from evaluations.speech.detection import speech_spans
-from evaluations.speech.stretches import WORD_ERROR_MS, as_speech
 from tests.benchmarks.__main__ import timed
-from tests.grading.test_speech import TOOLS, lines, waits_for
+from tests.language.test_speech import TOOLS, lines, waits_for
 from tests.support.calls import caller, graded, scenario_file, uses
 from tests.support.installation import Installation
 from tests.support.sounds import audio_file, spoken, track
@@ -148,7 +158,7 @@ def claims(seed):
         for label in ("claim", "none")
         for row in random.Random(seed).sample([r for r in rows if r[0] == label], 100)
     ]
-    jobs = [studio.submit(heard, text, number % 2) for number, (_, _, text) in enumerate(chosen)]
+    jobs = [helper_processes.submit(heard, text, number % 2) for number, (_, _, text) in enumerate(chosen)]
     verdicts = {"claim": Counter(), "none": Counter()}
     for (label, task, _), job in zip(chosen, jobs, strict=True):
         parts = [caller(start=0, end=0), job.result(), uses(TOOLS[task], start=30_000, end=30_100)]

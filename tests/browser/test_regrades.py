@@ -6,9 +6,9 @@ from tests.support.scoring import judge_answers, scale
 from tests.support.services import error
 
 SET_UP = f"""
-from evaluations.core.metrics.catalogue import MetricFile
+from evaluations.checks.catalogue import MetricFile
 from evaluations.models import Agent, Metric
-from evaluations.services import scorecards
+from evaluations.scoring import scorecards
 from scenarios_app import publishing
 line = Agent.objects.get()
 rubric = publishing.publish(Metric(team=line.team), MetricFile.model_validate({scale("Calm")}).root)

@@ -100,8 +100,9 @@ def test_what_is_typed_outlasts_a_refresh_a_refusal_and_a_colleague(local, brows
 
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.services import receiving, deliveries, scorecards, scoring
+from evaluations.checks.catalogue import MetricFile
+from evaluations.calls import receiving, deliveries
+from evaluations.scoring import scorecards, scoring
 from scenarios_app import publishing
 import time
 team = Team.objects.get()

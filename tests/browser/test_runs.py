@@ -36,7 +36,7 @@ def test_start_a_run_watch_it_and_open_a_failed_trial(either, browser):
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent
-from evaluations.services.starters import install_starter
+from evaluations.authoring.starters import install_starter
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from scenarios_app.teams import team_named

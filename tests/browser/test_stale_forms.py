@@ -18,7 +18,7 @@ print(json.dumps({"team": agent.team_id, "scenario": Scenario.objects.first().pk
 TROUBLED_SCHEDULE = """
 from django.utils import timezone
 from evaluations.connectors.agent import AgentSpec
-from evaluations.services import scheduling
+from evaluations.alerts import scheduling
 from scenarios_app import publishing
 team, now = Team.objects.get(), timezone.now()
 agent = publishing.publish(Agent(team=team), AgentSpec(name="Slow", connector="http", url=URL))

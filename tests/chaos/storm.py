@@ -24,9 +24,9 @@ FAULT_SECONDS = 4
 JUDGE_CAP = 25
 SET_UP = """
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.metrics.catalogue import MetricFile
-from evaluations.services.authoring import Author
-from evaluations.services.inboxes import set_up_inbox
+from evaluations.checks.catalogue import MetricFile
+from evaluations.authoring.authoring import Author
+from evaluations.calls.inboxes import set_up_inbox
 from scenarios_app import publishing, vault
 from scenarios_app.spec.scenario import Scenario as Spec
 from scenarios_app.teams import team_named
@@ -43,7 +43,7 @@ inbox = Inbox.objects.get()
 print(json.dumps([inbox.token, vault.reveal(line, [inbox.audience])[inbox.audience]]))
 """
 START = """
-from evaluations.services import runs
+from evaluations.runs import runs
 options = runs.RunOptions(repeats=REPEATS, concurrency=25)
 print(runs.start_run(Agent.objects.get(name="Played").current, [Scenario.objects.get().current], options).pk)
 """

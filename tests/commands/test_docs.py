@@ -6,10 +6,10 @@ import sys
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call
-from evaluations.core.grading import grade
-from evaluations.core.scorecard import Scorecard
-from evaluations.core.scoring import scored, unjudged
-from evaluations.core.selftest.mistakes import self_test
+from evaluations.grading.grading import grade
+from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.scoring import scored, unjudged
+from evaluations.grading.selftest.mistakes import self_test
 from portal.launcher import is_listening
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.scenario import Scenario

@@ -5,7 +5,7 @@ from tests.support.scoring import BOOKED, binary, judge_answers
 from tests.support.services import http_agent
 
 SEARCH = """
-from evaluations.reports.history import Search
+from evaluations.calls.history import Search
 typed = ("BOOKED", '"actually seven"', "d'like", "rivera OR x", "-booked")
 print(json.dumps([Search(q=q).calls(Team.objects.get()).count() for q in typed]))
 """

@@ -8,7 +8,7 @@ from tests.support.services import http_agent, slowly
 
 START = """
 from evaluations.connectors.agent import AgentSpec
-from evaluations.services import runs
+from evaluations.runs import runs
 from scenarios_app import publishing
 from scenarios_app.spec.scenario import Scenario as Spec
 from scenarios_app.teams import team_named

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from evaluations.core.speech.mentions import Listener
+from evaluations.language.mentions import Listener
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.values import matches
 from tests.support.calls import (

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evaluations.core.scoring import scored, unjudged
-from evaluations.importers import openai_messages
+from evaluations.grading.scoring import scored, unjudged
+from evaluations.sources import openai_messages
 from scenarios_app.models import Team
 from tests.support.calls import agent, caller, uses
 from tests.support.scoring import BOOKED, binary, card, checked, record

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core import grading
+from evaluations.grading import grading
 from tests.support.calls import (
     BOOKING,
     CONFIRMATION,

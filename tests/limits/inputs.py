@@ -9,10 +9,10 @@ from functools import cache
 import openpyxl
 
 from evaluations.core.call import Call
-from evaluations.core.grading import grade
-from evaluations.core.scorecard import Scorecard
-from evaluations.core.scoring import Judgement, scored
-from evaluations.importers.files import iter_calls
+from evaluations.grading.grading import grade
+from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.scoring import Judgement, scored
+from evaluations.sources.files import iter_calls
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.bundle import bundle_in
 from scenarios_app.spec.files import authored_json
@@ -111,7 +111,7 @@ def understated(archive, name):
 
 
 def recording(data):
-    from evaluations.speech.files import decode
+    from evaluations.audio.files import decode
 
     return decode(io.BytesIO(data))
 

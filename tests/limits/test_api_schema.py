@@ -15,9 +15,9 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from evaluations.api.v1 import routes
+from evaluations.authoring.starters import install_starter
+from evaluations.calls import receiving
 from evaluations.models import Call
-from evaluations.services import receiving
-from evaluations.services.starters import install_starter
 from scenarios_app.models import ApiToken, Role, Scenario
 from tests.limits.mutations import examples, mutated_json
 from tests.support.calls import scenario_file
@@ -58,7 +58,7 @@ def api(team, serve, monkeypatch):
         raise socket.gaierror("This test has no network.")
 
     # A made-up run is never played, and a made-up address is not even looked up.
-    monkeypatch.setattr("evaluations.services.runs.dispatch", lambda run: None)
+    monkeypatch.setattr("evaluations.runs.runs.dispatch", lambda run: None)
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
     monkeypatch.setattr(socket.socket, "connect", no_network)
     for signal in (signals.request_started, signals.request_finished):  # they would end the test's transaction

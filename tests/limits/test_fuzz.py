@@ -11,22 +11,22 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from evaluations.audio.files import decode, pack
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.scorecard import Scorecard
-from evaluations.core.selftest.examples import matching
-from evaluations.core.selftest.mistakes import self_test
 from evaluations.core.timetable import cron_of, times_after
-from evaluations.speech.files import decode, pack
+from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.selftest.examples import matching
+from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec import scenario_rows
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.drafts import backend_from, scenario_from
 from scenarios_app.spec.files import authored_json, read_json
 from scenarios_app.spec.values import compiled
 from scenarios_app.starters.catalogue import STARTERS
-from tests.importers import test_contact_lens, test_elevenlabs, test_livekit, test_retell, test_vapi
 from tests.limits import inputs
 from tests.limits.inputs import encoded
 from tests.limits.mutations import examples, mutated_bytes, mutated_cells, mutated_json
+from tests.sources import test_contact_lens, test_elevenlabs, test_livekit, test_retell, test_vapi
 from tests.support import calls, scoring
 from tests.support.playing import RESTAURANT, agent_spec
 from tests.support.sounds import audio_file
@@ -161,7 +161,7 @@ def test_json(name):
 
 
 def test_json_that_is_read_in_chunks(monkeypatch):
-    monkeypatch.setattr("evaluations.importers.json_records.CHUNK", 64)
+    monkeypatch.setattr("evaluations.sources.json_records.CHUNK", 64)
     fuzz(inputs.graded, mutated_bytes(b"\n".join(map(encoded, [CALLS["native"], CALLS["retell"]]))))
 
 

@@ -9,9 +9,9 @@ import av
 import numpy as np
 import pytest
 
-from evaluations.core.selftest.examples import matching
 from evaluations.core.timetable import cron_of
-from evaluations.importers.files import CALL_FILE_LIMIT, read_calls
+from evaluations.grading.selftest.examples import matching
+from evaluations.sources.files import CALL_FILE_LIMIT, read_calls
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario_rows import draft_of
 from tests.limits import inputs

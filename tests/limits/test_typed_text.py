@@ -6,15 +6,14 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluations.core.selftest.mistakes import self_test
+from evaluations.calls.history import Search
+from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Metric
-from evaluations.reports.calibration import Calibration
-from evaluations.reports.history import Search
-from evaluations.services.labelling import import_labels
+from evaluations.review.calibration import Calibration
+from evaluations.review.labelling import import_labels
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, parse
 from tests.limits.mutations import ODD_TEXT, examples, mutated_bytes
-from tests.scoring.conftest import line  # noqa: F401
 from tests.support import calls, scoring
 
 

@@ -20,9 +20,11 @@ FILL = """
 from django.test import Client
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Call as CallRecord
-from evaluations.services import audio, runs, storing
-from evaluations.services.starters import install_starter
-from evaluations.speech.audio import Audio
+from evaluations.calls import recordings
+from evaluations.runs import runs
+from evaluations.storage import storing
+from evaluations.authoring.starters import install_starter
+from evaluations.audio.stored import Audio
 from scenarios_app import publishing, vault
 from scenarios_app.teams import team_named
 install_starter(team := team_named(None), "restaurant")
@@ -31,7 +33,7 @@ vault.store(agent, "anthropic", "a stored key")
 runs.start_run(agent.current, [Scenario.objects.first().current], runs.RunOptions(repeats=2))
 call = Call(pk=1000, team=team, agent=agent, kind="production", key="k")
 storing.store_calls([storing.Entry(call, CallRecord(events=[]))])
-audio.attach([(call, audio.keep(team.pk, Audio(bytes(range(256)), 1000, [[1], [1]])))])
+recordings.attach([(call, recordings.keep(team.pk, Audio(bytes(range(256)), 1000, [[1], [1]])))])
 (client := Client()).force_login(User.objects.get())
 print(json.dumps(client.cookies["voiceproof_session"].value))
 """
@@ -96,7 +98,7 @@ def test_separate_processes_work_together_are_backed_up_and_stop_cleanly(host, t
 
     assert "1 recording" in web.run("backup", tmp_path / "backup").stdout
     assert "not empty" in web.run("restore", tmp_path / "backup").stderr
-    web.python("from evaluations.services.deleting import delete_call; delete_call(Call.objects.get(pk=1000))")
+    web.python("from evaluations.calls.deleting import delete_call; delete_call(Call.objects.get(pk=1000))")
     wait_for(lambda: not host.s3.files())
 
     postgres.stop()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluations import messengers, reach
+from evaluations.net import messengers, reach
 from tests.support.playing import agent_spec, trial
 from tests.support.services import http_agent
 

@@ -3,9 +3,9 @@
 from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
+from evaluations.calls.receiving import receive
+from evaluations.jobs import presence
 from evaluations.models import Agent
-from evaluations.queueing import presence
-from evaluations.services.receiving import receive
 from portal.middleware import limits, machines
 from tests.api.test_api import client_of
 from tests.support.playing import agent_spec, planned

@@ -21,7 +21,7 @@ from tests.support.services import error, http_agent
 
 SECRET = "sk-never-shown-0123456789"
 STORE = f"""
-from evaluations.services.receiving import receive
+from evaluations.calls.receiving import receive
 from scenarios_app import vault
 agent = Agent.objects.create(team=Team.objects.create(name="Ours"), name="Line")
 vault.store(agent, "anthropic", {SECRET!r}), receive(agent, "test", b"raw")

@@ -10,6 +10,10 @@ from django.test import Client
 from django.urls import get_resolver
 from django.utils import timezone
 
+from evaluations.audio.stored import Audio
+from evaluations.authoring.starters import install_starter
+from evaluations.calls import recordings
+from evaluations.calls.receiving import receive
 from evaluations.models import (
     Agent,
     Alert,
@@ -25,11 +29,8 @@ from evaluations.models import (
     Take,
     Watch,
 )
-from evaluations.services import audio, audio_files
-from evaluations.services.receiving import receive
-from evaluations.services.scorecards import install_starter_metrics
-from evaluations.services.starters import install_starter
-from evaluations.speech.audio import Audio
+from evaluations.scoring.scorecards import install_starter_metrics
+from evaluations.storage import audio_files
 from scenarios_app.models import ApiToken, Backend, Membership, Role, Scenario, Suite, Team
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
@@ -135,7 +136,7 @@ def rows(team, member, serve):
     install_starter_metrics(team)
     receive(Agent.objects.get(), "upload", b"Secret agent")
     Regrade.objects.create(team=team, title="Secret agent", planned=1)
-    audio.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
+    recordings.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
     file = audio_files.save_file(team.pk, b"Secret agent", "flac")
     Take.objects.create(pk=1, team=team, scenario=Scenario.objects.order_by("pk").first(), file=file, duration_ms=1)
     ours = {"team": team, "agent": Agent.objects.get()}

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluations.models import Call, Metric, RubricLabel, Sample
-from evaluations.services import scoring
+from evaluations.scoring import scoring
 from scenarios_app.models import Team
 from tests.support.calls import agent, call_file, caller
 from tests.support.scoring import binary, judge_answers

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
 from evaluations.models import Call, Comment, Review
-from evaluations.services import storing
+from evaluations.storage import storing
 from scenarios_app.models import Team
 from tests.api.test_api import client_of
 from tests.support.calls import agent, books, call_file, caller, scenario

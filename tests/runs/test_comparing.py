@@ -2,11 +2,11 @@
 
 import pytest
 
+from evaluations.calls import deleting
 from evaluations.core.comparison import compare
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunReport
-from evaluations.reports.runs import grades_as_json, summary_of
-from evaluations.services import deleting
+from evaluations.runs.figures import grades_as_json, summary_of
 from tests.support.calls import EXPECTED, scenario
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent

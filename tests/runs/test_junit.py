@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
+from evaluations.authoring.starters import install_starter
 from evaluations.models import Run
-from evaluations.services.starters import install_starter
 from scenarios_app.models import Role
 from tests.api.test_api import client_of
 from tests.support.playing import agent_spec, planned, played

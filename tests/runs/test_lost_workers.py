@@ -6,9 +6,9 @@ import pytest
 from django.utils import timezone
 
 from evaluations.models import Call, Lease
-from evaluations.reports.runs import summary_of
-from evaluations.services.shifts import Shift
-from evaluations.services.tick import tick
+from evaluations.runs.figures import summary_of
+from evaluations.runs.leases import Shift
+from evaluations.upkeep.tick import tick
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
 

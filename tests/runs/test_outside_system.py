@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from django.db import connection
 
-from evaluations.services.playing import play
+from evaluations.runs.playing import play
 from scenarios_app import publishing, vault
 from scenarios_app.models import Backend
 from scenarios_app.spec import backend

@@ -6,11 +6,11 @@ import pytest
 from django.utils import timezone
 
 from evaluations.models import Call, Lease, Price, Run
-from evaluations.reports.runs import summary_of
-from evaluations.services import runs
-from evaluations.services.playing import play
-from evaluations.services.shifts import LeaseLost, Shift
-from evaluations.services.tick import tick
+from evaluations.runs import runs
+from evaluations.runs.figures import summary_of
+from evaluations.runs.leases import LeaseLost, Shift
+from evaluations.runs.playing import play
+from evaluations.upkeep.tick import tick
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import EXPECTED, scenario
 from tests.support.playing import agent_spec, planned, played, trial
@@ -70,8 +70,8 @@ def test_a_lasting_outage_stops_the_run_instead_of_using_it_up(team, serve):
 
 @pytest.mark.parametrize(("minutes", "ending"), [(10, ("finished", 100)), (0, ("stopped", 33))])
 def test_a_run_that_has_worked_waits_for_an_outage_to_pass(team, serve, monkeypatch, minutes, ending):
-    monkeypatch.setattr("evaluations.services.shifts.PROBE_SECONDS", 0)
-    monkeypatch.setattr("evaluations.services.shifts.LONGEST_OUTAGE", timedelta(minutes=minutes))
+    monkeypatch.setattr("evaluations.runs.leases.PROBE_SECONDS", 0)
+    monkeypatch.setattr("evaluations.runs.leases.LONGEST_OUTAGE", timedelta(minutes=minutes))
     service = serve(lambda body: error(500) if 9 < len(service.bodies) < 200 else http_agent()(body))
     run = played(planned(team, agent_spec(service.url), repeats=100, concurrency=1))
     assert (run.status, run.done, run.failed, run.inconclusive) == (*ending, 0, 30)

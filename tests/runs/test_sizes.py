@@ -8,10 +8,11 @@ from html import unescape
 import pytest
 from django.utils import timezone
 
+from evaluations.alerts import regressions, scheduling
 from evaluations.models import Agent, Run, Schedule
-from evaluations.reports.runs import warnings_of
-from evaluations.services import regressions, runs, scheduling
-from evaluations.services.shifts import Shift
+from evaluations.runs import runs
+from evaluations.runs.figures import warnings_of
+from evaluations.runs.leases import Shift
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from tests.api.test_api import client_of

@@ -6,7 +6,8 @@ import pytest
 from django.apps import apps
 
 from evaluations.models import Agent, Call, Metric, Reason, Regrade, ScorecardEntry
-from evaluations.services import scoring, tallying
+from evaluations.scoring import scoring
+from evaluations.storage import tallying
 from tests.support.calls import agent, call_file, caller
 from tests.support.scoring import LEVELS, binary, judge_answers, scale
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core.grading import grade
-from evaluations.core.scoring import Judgement, scored
+from evaluations.grading.grading import grade
+from evaluations.grading.scoring import Judgement, scored
 from evaluations.judge.judge import Judge
 from evaluations.judge.questions import transcript
 from scenarios_app.spec.base import BadInput
@@ -155,7 +155,7 @@ def test_a_passing_fault_is_retried(anthropic, status):
     "answer", [lambda _: error(429), lambda _: error(529), lambda _: error(500), slowly(lambda _: {}, 30)]
 )
 def test_retries_are_bounded(anthropic, monkeypatch, answer):
-    monkeypatch.setattr("evaluations.throttle.BUSY_SECONDS", 0.1)
+    monkeypatch.setattr("evaluations.net.throttle.BUSY_SECONDS", 0.1)
     monkeypatch.setattr("evaluations.judge.judge.LATER_SECONDS", 0.05)
     monkeypatch.setattr("evaluations.judge.judge.FIRST_SECONDS", 0.1)
     anthropic.answer = answer

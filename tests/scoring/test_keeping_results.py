@@ -3,13 +3,14 @@
 import pytest
 from django.utils import timezone
 
-from evaluations.core.metrics import masked
+from evaluations.calls.importing import import_calls
+from evaluations.calls.intake import Arrival
+from evaluations.checks import masked
+from evaluations.jobs import claiming
 from evaluations.models import Call, Grading, GradingTask, JudgeBatch, JudgeSpend, Reason, Regrade
-from evaluations.services import claiming, regrades, scoring
-from evaluations.services.batches import collect_batches
-from evaluations.services.importing import import_calls
-from evaluations.services.intake import Arrival
-from evaluations.services.scorecards import live_scorecard
+from evaluations.scoring import regrades, scoring
+from evaluations.scoring.batches import collect_batches
+from evaluations.scoring.scorecards import live_scorecard
 from tests.support.calls import agent, call_file, caller
 from tests.support.scoring import Batches, binary, judge_answers, record
 from tests.support.services import claude_json, error

@@ -5,14 +5,15 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
-from evaluations.core.scoring import Judgement, scored
+from evaluations.calls import intake
+from evaluations.calls.importing import import_calls
+from evaluations.calls.intake import Arrival
+from evaluations.grading.scoring import Judgement, scored
 from evaluations.models import Agent, Call, Delivery, Grading, GradingTask, JudgeBatch
-from evaluations.services import intake, regrades, scoring
-from evaluations.services.batches import collect_batches
-from evaluations.services.importing import import_calls
-from evaluations.services.intake import Arrival
-from evaluations.services.judging import spent_today
-from evaluations.services.scorecards import live_scorecard
+from evaluations.scoring import regrades, scoring
+from evaluations.scoring.batches import collect_batches
+from evaluations.scoring.judging import spent_today
+from evaluations.scoring.scorecards import live_scorecard
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, books, call_file, caller, good_call, outage
 from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from evaluations.admin.metric_form import MetricForm
-from evaluations.core.metrics.catalogue import KINDS, MetricFile
+from evaluations.checks.catalogue import KINDS, MetricFile
 from evaluations.models import Agent, Call, Grading, Metric
+from evaluations.scoring.pages.metric_form import MetricForm
 from scenarios_app.spec.files import read_json
 from scenarios_app.starters.catalogue import STARTER_METRICS
 from tests.support.calls import agent, call_file, caller, good_call

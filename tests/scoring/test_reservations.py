@@ -6,11 +6,11 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from evaluations.jobs.dispatch import stopping
 from evaluations.judge.judge import Judge
 from evaluations.models import Call, Evidence, GradingTask, JudgeBatch, JudgeReservation, Regrade
-from evaluations.queueing.dispatch import stopping
-from evaluations.reports.runs import summary_of
-from evaluations.services import batches, judging, regrades, reservations, scorecards, scoring
+from evaluations.runs.figures import summary_of
+from evaluations.scoring import batches, judging, regrades, reservations, scorecards, scoring
 from tests.support.calls import good_call
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import Batches, binary, card, judge_answers

@@ -14,10 +14,14 @@ KEY = "the key of the stored data, which guards nothing"
 FILL = """
 from decimal import Decimal
 from django.test import Client
-from evaluations.services import audio, audio_files, deliveries, inboxes, notifying, receiving, reenacting
-from evaluations.services import regrades, scoring, tallying
-from evaluations.services.authoring import Author
-from evaluations.speech.audio import Audio
+from evaluations.calls import recordings, deliveries, inboxes, receiving
+from evaluations.storage import audio_files
+from evaluations.alerts import notifying
+from evaluations.review import scenario_from_call
+from evaluations.scoring import regrades, scoring
+from evaluations.storage import tallying
+from evaluations.authoring.authoring import Author
+from evaluations.audio.stored import Audio
 from scenarios_app import vault
 team, user = Team.objects.get(), User.objects.get()
 call, author = Call.objects.filter(kind="production", verdict="failed").first(), Author(team, user, 3)
@@ -28,8 +32,8 @@ for body in (call.evidence.document.encode(), b'{"events": ['):
 deliveries.digest_deliveries()
 regrades.start(team, regrades.plan(team, Call.objects.filter(pk=call.pk), []), user, batched=False)
 scoring.score_regrades()
-scenario = reenacting.scenario_from(author, call)[0]
-audio.attach_if_missing(call, Audio(b"a recording", 1000, [[1], [1]]))
+scenario = scenario_from_call.scenario_from(author, call)[0]
+recordings.attach_if_missing(call, Audio(b"a recording", 1000, [[1], [1]]))
 take = audio_files.save_file(team.pk, b"a take", "flac")
 Take.objects.create(**ours, scenario=scenario, speaker="A", file=take, duration_ms=1)
 notifying.save_channel(Channel(**ours, name="Hook"), "http://127.0.0.1:1/alerts", [agent])

@@ -16,7 +16,7 @@ from django.apps import apps
 from django.contrib.admin import site
 from django.test import Client
 from django.urls import NoReverseMatch, reverse
-from evaluations.reports.transcript_search import saying
+from evaluations.calls.transcript_search import saying
 from scenarios_app import vault
 
 def holds(read, stored):

@@ -1,8 +1,8 @@
 """A small language for writing calls and scenarios."""
 
 from evaluations.core.call import Call
-from evaluations.core.grading import grade
 from evaluations.core.summary import Tabulator
+from evaluations.grading.grading import grade
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.scenario import Scenario
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import Setting
-from evaluations.simulation.bench import Bench
 from evaluations.simulation.plan import Plan, Task
+from evaluations.simulation.trial_runner import Bench
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.playing import RESTAURANT
 from tests.support.sounds import spoken

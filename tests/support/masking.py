@@ -1,6 +1,6 @@
 """Calls for masking, and numbers as they are spoken."""
 
-from evaluations.core.redaction.redactor import Redactor
+from evaluations.core.masking.redactor import Redactor
 from tests.support.calls import says, uses
 from tests.support.scoring import record
 

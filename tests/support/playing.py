@@ -4,10 +4,10 @@ import asyncio
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent
-from evaluations.services import runs
-from evaluations.services.playing import play
-from evaluations.simulation.bench import Bench
+from evaluations.runs import runs
+from evaluations.runs.playing import play
 from evaluations.simulation.plan import Plan, Task
+from evaluations.simulation.trial_runner import Bench
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
 from scenarios_app.starters.catalogue import STARTERS

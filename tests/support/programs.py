@@ -76,7 +76,7 @@ def peer(name):
 
 
 def _fetch_speech_models():
-    from evaluations.speech import extra, models
+    from evaluations.audio import extra, models
 
     models.whisper_folder(extra.whisper_model())
     for voice in extra.voices_for("en"):

@@ -5,8 +5,8 @@ import json
 from aiohttp import web
 
 from evaluations.core.call import Call
-from evaluations.core.scorecard import Scorecard
-from evaluations.core.scoring import Judgement, scored
+from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.scoring import Judgement, scored
 from scenarios_app.spec.base import parse
 from tests.support.calls import call_file
 from tests.support.services import claude_json

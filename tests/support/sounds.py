@@ -6,8 +6,8 @@ from functools import cache
 import av
 import numpy as np
 
-from evaluations.speech import extra, sound
-from evaluations.speech.synthesis import synthesise_once
+from evaluations.audio import extra, sound
+from evaluations.audio.synthesis import synthesise_once
 
 AGENT_VOICE, CALLER_VOICE = 1, 0
 FORMATS = {

@@ -15,7 +15,7 @@ import numpy as np
 from aiohttp import ClientSession, WSMsgType, web
 from pydantic import BaseModel, Field, TypeAdapter
 
-from evaluations.speech import sound
+from evaluations.audio import sound
 from tests.support.services import Service
 from tests.support.sounds import spoken
 

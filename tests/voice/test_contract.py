@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import pytest
 
+from evaluations.audio import files
+from evaluations.audio.detection import speech_spans
+from evaluations.audio.sound import from_pcm
 from evaluations.connectors.catalogue import CONNECTORS
 from evaluations.core.stages import Setting
-from evaluations.speech import files
-from evaluations.speech.detection import speech_spans
-from evaluations.speech.sound import from_pcm
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT
 from tests.support.live_calls import (
     ALL_SET,

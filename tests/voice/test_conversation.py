@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from aiohttp import web
 
+from evaluations.audio import sound
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import CONDITIONS, Setting
 from evaluations.simulation.plan import Take
-from evaluations.speech import sound
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.live_calls import KEY, SHORT_REQUEST, WAIT, Case, booking, books, play_all, rehearse
 from tests.support.playing import trial

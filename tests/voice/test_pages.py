@@ -6,13 +6,13 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluations.audio import conditions, extra
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import Setting
 from evaluations.models import Agent, Run, Take
-from evaluations.services import audio_files
-from evaluations.services.plans import run_tasks
-from evaluations.simulation.voice.mouth import Mouth
-from evaluations.speech import conditions, extra
+from evaluations.runs.plans import run_tasks
+from evaluations.simulation.voice.caller_voice import Mouth
+from evaluations.storage import audio_files
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
 from tests.support.live_calls import SHORT_REQUEST, booking

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from evaluations.audio.sound import to_pcm
 from evaluations.connectors.agent import AgentSpec
-from evaluations.simulation.bench import Bench
 from evaluations.simulation.plan import Plan, Task
-from evaluations.speech.sound import to_pcm
+from evaluations.simulation.trial_runner import Bench
 from portal.launcher import is_listening
 from tests.support import programs
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT

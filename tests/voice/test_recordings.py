@@ -11,13 +11,13 @@ from aiohttp import web
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from evaluations.audio import conditions, files, sound
+from evaluations.calls import deliveries, receiving, silencing
+from evaluations.calls.fetching import fetch_recordings
 from evaluations.connectors.agent import AgentSpec
-from evaluations.importers.files import iter_calls
 from evaluations.models import Agent, Call, Delivery, Recording, Take
-from evaluations.reach import may_reach
-from evaluations.services import deliveries, receiving, silencing
-from evaluations.services.fetching import fetch_recordings
-from evaluations.speech import conditions, files, sound
+from evaluations.net.reach import may_reach
+from evaluations.sources.files import iter_calls
 from scenarios_app import publishing
 from scenarios_app.spec.base import BadInput
 from tests.support.sounds import CALLER_VOICE, FORMATS, audio_file, spoken, track

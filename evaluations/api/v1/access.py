@@ -10,7 +10,7 @@ from django.utils import timezone
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from evaluations.services.authoring import Author
+from evaluations.authoring.authoring import Author
 from scenarios_app.models import ApiToken, Role
 
 NOTE_USE_EVERY = timedelta(minutes=1)

@@ -21,16 +21,19 @@ from ninja.responses import NinjaJSONEncoder
 from evaluations.api.v1 import shapes
 from evaluations.api.v1.access import ApiRequest, TeamToken, row, rows
 from evaluations.api.v1.paging import LARGEST_ID, Pages
+from evaluations.authoring import authoring
+from evaluations.calls import deleting
+from evaluations.calls.history import Search
 from evaluations.core.comparison import Comparison, compare
+from evaluations.dashboards.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
 from evaluations.models import Agent, Call, Delivery, Grading, Run
-from evaluations.reports.history import Search
-from evaluations.reports.junit import junit_download
-from evaluations.reports.runs import scoring_of, summary_of
-from evaluations.reports.sides import facts_of, side_of
-from evaluations.reports.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
-from evaluations.run_request import RunRequest
-from evaluations.services import authoring, deleting, run_requests, runs, tallying
-from evaluations.services.storing import label_text
+from evaluations.runs import run_requests, runs
+from evaluations.runs.figures import scoring_of, summary_of
+from evaluations.runs.junit import junit_download
+from evaluations.runs.request import RunRequest
+from evaluations.runs.sides import facts_of, side_of
+from evaluations.storage import tallying
+from evaluations.storage.storing import label_text
 from scenarios_app import publishing
 from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.spec import scenario

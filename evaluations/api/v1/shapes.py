@@ -11,7 +11,7 @@ from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
-from evaluations.reports.trends import Figures
+from evaluations.dashboards.trends import Figures
 
 
 class Refusal(Schema):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from evaluations.services import tallying
+from evaluations.storage import tallying
 from scenarios_app.models import Team
 
 

@@ -5,23 +5,23 @@ import random
 from contextlib import AsyncExitStack
 from decimal import Decimal
 
+from evaluations.audio import detection, extra, helper_processes, tracks
+from evaluations.audio.stretches import WORD_ERROR_MS
 from evaluations.connectors.base import Line
 from evaluations.connectors.voice import VoiceConnector
-from evaluations.core.speech.small_talk import ends_on_a_promise, is_holding
+from evaluations.core.pricing import Prices
 from evaluations.core.stages import Setting
-from evaluations.outage import Outage
-from evaluations.outbound import Closed
-from evaluations.pricing import Prices
+from evaluations.language.small_talk import ends_on_a_promise, is_holding
+from evaluations.net.outage import Outage
+from evaluations.net.outbound import Closed
+from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.plan import Task
 from evaluations.simulation.toolbox import Toolbox
+from evaluations.simulation.voice.caller_voice import Mouth
 from evaluations.simulation.voice.conversation import BACKCHANNELS, PATIENCE_MS, VoiceConversation
-from evaluations.simulation.voice.ears import Ears
-from evaluations.simulation.voice.mouth import Mouth
 from evaluations.simulation.voice.phone import Phone
-from evaluations.speech import detection, extra, studio, tracks
-from evaluations.speech.stretches import WORD_ERROR_MS
-from evaluations.throttle import Throttle
+from evaluations.simulation.voice.transcriber import Ears
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import duration
 
@@ -43,7 +43,7 @@ class Switchboard:
         listed = prices.per_minute(agent.model, agent.address) if by_the_minute and agent.model else None
         self.usd_per_minute = listed if agent.usd_per_minute is None else agent.usd_per_minute
         # More calls than this that need the helpers in mid-call would keep each other's callers waiting.
-        self.helped_live = asyncio.Semaphore(studio.HELPERS * 3)
+        self.helped_live = asyncio.Semaphore(helper_processes.HELPERS * 3)
         detection.model()  # loading it would hold up the first calls
 
     def call(self, task: Task, setting: Setting, toolbox: Toolbox, seed: str) -> "VoiceCall":
@@ -72,7 +72,7 @@ class VoiceCall:
         kind, lively = self._board.connector.session_class, self._setting.stage == "run"
         backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
         self._mouth = Mouth(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
-        await studio.do(tracks.can_recognise, self._language)
+        await helper_processes.do(tracks.can_recognise, self._language)
         await self._mouth.rehearse([*caller.known_lines, *backchannels])
         impairment = await self._mouth.impairment(self._seed)
         self.phone = Phone(self._board.connector, self._task.brief, line, self._toolbox, impairment)
@@ -127,7 +127,7 @@ class VoiceCall:
 
     async def _transcribe(self, end_ms: int) -> None:
         recorder = self._recorder
-        recorder.audio = await studio.do(tracks.recording, *self._tracks(end_ms))
+        recorder.audio = await helper_processes.do(tracks.recording, *self._tracks(end_ms))
         transcript = await self._ears.transcript(end_ms)
         recorder.replace_agent_speech(transcript)
         last_words = " ".join(each.text for each in transcript[-3:])

@@ -4,7 +4,8 @@ import asyncio
 import random
 from functools import partial
 
-from evaluations.core.speech.small_talk import (
+from evaluations.audio.utterances import Utterance
+from evaluations.language.small_talk import (
     ends_on_a_promise,
     is_acknowledgement,
     is_backchannel,
@@ -12,14 +13,13 @@ from evaluations.core.speech.small_talk import (
     is_goodbye,
     is_holding,
 )
-from evaluations.outage import Outage
+from evaluations.net.outage import Outage
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.conversation import AgentFault
-from evaluations.simulation.voice.ears import Ears
-from evaluations.simulation.voice.floor import Floor
-from evaluations.simulation.voice.mouth import Mouth
+from evaluations.simulation.voice.caller_voice import Mouth
 from evaluations.simulation.voice.phone import Phone
-from evaluations.speech.utterances import Utterance
+from evaluations.simulation.voice.transcriber import Ears
+from evaluations.simulation.voice.turn_taking import Floor
 
 FIRST_WORD_MS = 300
 TURN_GAP_MS = 1200

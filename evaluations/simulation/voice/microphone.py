@@ -1,7 +1,7 @@
 """The caller's side as the agent gets it, 20 ms at a time."""
 
-from evaluations.speech.conditions import FRAME_MS, Impairment
-from evaluations.speech.sound import Samples, silence, to_pcm
+from evaluations.audio.conditions import FRAME_MS, Impairment
+from evaluations.audio.sound import Samples, silence, to_pcm
 
 
 class Microphone:

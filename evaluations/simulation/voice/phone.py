@@ -6,16 +6,16 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from evaluations import outage
+from evaluations.audio.conditions import FRAME_MS, Impairment
 from evaluations.connectors.base import Answer, Brief, Line, Request
 from evaluations.connectors.voice import VoiceConnector
-from evaluations.outage import NoReply, Outage
+from evaluations.net import outage
+from evaluations.net.outage import NoReply, Outage
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.toolbox import LOOPING, Toolbox
 from evaluations.simulation.voice.microphone import Microphone
 from evaluations.simulation.voice.playback import Playback
-from evaluations.speech.conditions import FRAME_MS, Impairment
 
 DIAL_SECONDS = 20
 LAST_WORDS_SECONDS = 10

@@ -3,10 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from evaluations.outage import Outage
-from evaluations.speech.captions import Caption
-from evaluations.speech.detection import SILENT, LiveDetector
-from evaluations.speech.sound import from_pcm
+from evaluations.audio.captions import Caption
+from evaluations.audio.detection import SILENT, LiveDetector
+from evaluations.audio.sound import from_pcm
+from evaluations.net.outage import Outage
 
 MOST_WAITING_MS = 600_000
 

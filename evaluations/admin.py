@@ -1,0 +1,11 @@
+"""Django looks for this module. Importing a feature's pages registers them."""
+
+# ruff: noqa: F401
+from evaluations.agents.pages import agents, prices
+from evaluations.alerts.pages import alerts, schedules
+from evaluations.authoring.pages import backends, scenarios
+from evaluations.calls.pages import calls, deliveries
+from evaluations.review.pages import queue
+from evaluations.runs.pages import runs
+from evaluations.scoring.pages import metrics, regrades
+from evaluations.upkeep.pages import operations, teams

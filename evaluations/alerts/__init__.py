@@ -1,0 +1,1 @@
+"""Schedules, limits on production calls, and telling people."""

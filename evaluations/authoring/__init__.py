@@ -1,0 +1,1 @@
+"""Saving, importing and exporting scenarios and backends."""

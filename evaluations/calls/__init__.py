@@ -1,0 +1,1 @@
+"""Production calls: how they arrive, their history and recordings, retention and erasure."""

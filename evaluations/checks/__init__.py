@@ -1,0 +1,1 @@
+"""One class for each check, used by scenarios and scorecards alike."""

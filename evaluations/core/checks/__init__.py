@@ -1,1 +1,0 @@
-"""Deterministic checks. Each reads the evidence and returns results that carry a sentence."""

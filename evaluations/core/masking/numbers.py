@@ -1,0 +1,135 @@
+"""Runs of digits in a folded text, whether written as figures, spoken as words or masked already."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from text_to_num import find_numbers
+
+from evaluations.core.masking.folding import FOLDED_DIGIT
+from evaluations.core.masking.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, spelt
+
+Span = tuple[int, int]
+MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
+_TOKEN = re.compile(rf"[0-9{FOLDED_DIGIT}]+|[a-z]+")
+_FIGURES = re.compile(rf"[0-9{FOLDED_DIGIT}]+")
+_FILLERS = """uh uhm um er erm ah eh ehm ahm euh hm hmm mm ok okay dash hyphen space then guion tiret strich trattino
+    traco streepje luego puis dann poi depois dan sa"""
+_SIGNS = r"[\s,;./|*'\"_-]"
+_GAP = re.compile(rf"{_SIGNS}{{0,6}}(?:(?:{'|'.join([*_FILLERS.split(), *JOINERS])}){_SIGNS}{{1,6}}){{0,3}}|\) ?")
+_WITHIN_A_NUMBER = re.compile(rf"[ -](?:(?:{'|'.join(JOINERS)})[ -])?")
+
+
+class Piece(NamedTuple):
+    """A group of figures, or one number in words, like "forty two" or "double six", with a span for each word."""
+
+    digits: str
+    spans: tuple[Span, ...]
+    is_spelt: bool = False
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
+
+class Run:
+    """Pieces with no more than punctuation and hesitation between them."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces, self.start, self.end = pieces, pieces[0].start, pieces[-1].end
+        self.digits = "".join(piece.digits for piece in pieces)
+
+
+def starting_in(runs: list[Run], span: Span) -> list[Run]:
+    first, last = (bisect_left(runs, place, key=lambda run: run.start) for place in span)
+    return runs[first:last]
+
+
+def runs_in(text: str, number_words: frozenset[str]) -> Iterator[Run]:
+    tokens: list[re.Match[str]] = []
+    for token in (_TOKEN if number_words else _FIGURES).finditer(text):
+        if token[0].isalpha() and token[0] not in number_words and token[0] not in REPEATS:
+            continue
+        if tokens and not _GAP.fullmatch(text, tokens[-1].end(), token.start()):
+            yield from _run_of(text, tokens)
+            tokens = []
+        tokens.append(token)
+    yield from _run_of(text, tokens)
+
+
+def _run_of(text: str, tokens: list[re.Match[str]]) -> Iterator[Run]:
+    pieces: list[Piece] = []
+    for is_word, group in groupby(tokens, lambda token: token[0].isalpha() and token[0] not in REPEATS):
+        if is_word:
+            words = list(group)
+            for first in range(0, len(words), MOST_WORDS_READ_TOGETHER):
+                pieces += _spelt_pieces(text, words[first : first + MOST_WORDS_READ_TOGETHER])
+        else:
+            pieces += [Piece(token[0], (token.span(),)) for token in group]
+    if pieces := _with_repeats(pieces):
+        yield Run(pieces)
+
+
+def _with_repeats(pieces: list[Piece]) -> list[Piece]:
+    joined, repeat = [], None
+    for piece in pieces:
+        if piece.digits in REPEATS:
+            repeat = piece
+            continue
+        if repeat and (piece.is_spelt or len(piece.digits) == 1):
+            digits = piece.digits[0] * REPEATS[repeat.digits] + piece.digits[1:]
+            joined.append(Piece(digits, repeat.spans + piece.spans, is_spelt=True))
+        else:
+            joined.append(piece)
+        repeat = None
+    return joined
+
+
+@dataclass
+class _Word:
+    """A token as text2num reads it."""
+
+    spelling: str
+    span: Span
+    follows_a_pause: bool = False
+
+    def text(self) -> str:
+        return self.spelling
+
+    def nt_separated(self, previous: "_Word") -> bool:
+        return self.follows_a_pause
+
+    def not_a_number_part(self) -> bool:
+        return False
+
+
+def _spelt_pieces(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
+    """Each word is read in the language that most of its neighbours share."""
+    votes = Counter(language for token in tokens for language in languages_of(token[0]))
+    ranked = sorted(LANGUAGES, key=lambda language: -votes[language])
+    pieces = []
+    for language, group in groupby(tokens, lambda token: min(languages_of(token[0]), key=ranked.index)):
+        words: list[_Word] = []
+        end = 0
+        for token in group:
+            joint = _WITHIN_A_NUMBER.fullmatch(text, end, token.start()) if words else None
+            if joint and (joiner := joint[0].strip(" -")):
+                words.append(_Word(joiner, (joint.start() + 1, joint.end() - 1)))
+            words.append(_Word(spelt(token[0], language), token.span(), follows_a_pause=not joint))
+            end = token.end()
+        for found in find_numbers(words, language, 0):
+            spans = [word.span for word in words[found.start : found.end]]
+            digits = re.sub(r"\D", "", found.text)
+            while len(spans) > 1 and digits.startswith("0"):  # text2num joins zeros to what follows them
+                pieces.append(Piece("0", (spans.pop(0),), is_spelt=True))
+                digits = digits[1:]
+            pieces.append(Piece(digits, tuple(spans), is_spelt=True))
+    return pieces

@@ -1,0 +1,229 @@
+"""The words by which talk is followed, folded, with a line for each language of `number_words.LANGUAGES`."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+from evaluations.core.masking.numbers import Span
+from scenarios_app.spec.values import compiled
+
+
+class Subject(Enum):
+    CARD = auto()
+    CODE = auto()
+    ACCOUNT = auto()
+    PHONE = auto()
+    EMAIL = auto()
+    BIRTH = auto()
+
+
+SECRETS = (Subject.CARD, Subject.CODE, Subject.ACCOUNT)  # the others are masked only where a team has ticked them
+
+
+class Wording:
+    """Patterns with spaces between them. In each, _ joins words and * is the rest of a word."""
+
+    def __init__(self, phrases: str) -> None:
+        longest_first = sorted(set(phrases.split()), key=lambda phrase: (-len(phrase), phrase))
+        self.pattern = "(?:{})".format("|".join(longest_first).replace("*", "[a-z]*").replace("_", "[ '-]"))
+
+    @cached_property
+    def _search(self) -> Any:
+        return compiled(rf"\b{self.pattern}(?:\b|[0-9])")
+
+    def are_in(self, text: str) -> bool:
+        return self._search.search(text.encode()) is not None
+
+    def spans(self, text: str) -> Iterator[Span]:
+        return (found.span() for found in self._search.finditer(text.encode()))
+
+    @cached_property
+    def _whole(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self._whole.fullmatch(word))
+
+
+CUES = {
+    Subject.CARD: Wording(
+        r"""card_?(?:numbers?|details|no|digits|info*) (?:number|digits)_(?:on|of|from)_(?:the|your|my|that)_front
+            (?:number|digits)_(?:on|of|from)_(?:the|your|my|that)_(?:[a-z]+_)?card long_number (?:sixteen|16)_digits?
+            (?:enter|key_in|type(?:_in)?|read(?:_me|_out)?|give_me|what(?:_is|_s))_(?:your|the)_(?:[a-z]+_)?card
+        (?:numeros?|datos|digitos)_de_(?:[a-z]+_)?tarjeta (?:ingrese|introduzca|marque|digame|deme)_su_tarjeta
+        (?:numeros?|chiffres|coordonnees)_de_(?:[a-z]+_)?carte saisissez_votre_carte
+        (?:kredit|debit|bank)?karten(?:nummer|daten) nummer_(?:ihrer|deiner|meiner|der)_*karte
+        (?:numero|dati|cifre)_d(?:i|ella)_(?:[a-z]+_)?carta
+        (?:numeros?|dados|digitos)_d[eo]_(?:[a-z]+_)?cartao
+        *kaartnummer (?:credit)?cardnummer pasnummer nummer_van_[a-z]+_(?:*kaart|creditcard)
+        *kortnummer* kortoplysninger"""
+    ),
+    Subject.CODE: Wording(
+        r"""cv[vcn] csc (?:the|your)_cid pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp
+            c\.v\.[vc] c_v_[vc] p\.i\.n p_i_n (?:digits?|code|numbers?)_on_the_back
+            last_(?:four|4)_(?:digits_)?of_(?:your|my|the)_(?:social|ssn)
+            (?:security|one_time|verification|access|authentication|secret)_(?:code|number) back_of_(?:the|your|my)_card
+            code_(?:that_)?(?:we|i|you)(?:_ve|_have)?(?:_just)?_(?:sent|texted) (?:three|four|six|[346])_digit_code
+            (?:three|3)_digit_number card_verification
+        codigo_(?:de_)?(?:seguridad|verificacion|acceso|secreto) contrasena clave nip
+            (?:digitos|numeros|cifras|codigo)_(?:del?|al|en_el|de_la_parte(?:_de)?)_(?:reverso|dorso|atras|detras|trasera)
+        cryptogramme code_(?:de_)?(?:securite|verification|secret|confidentiel|d_acces) mot_de_passe
+            (?:chiffres|code)_au_(?:dos|verso)
+        (?:sicherheits|bestatigungs|zugangs)code *pruf(?:nummer|ziffer*) geheim(?:zahl|nummer) passwort kennwort
+            (?:ziffern|zahlen|stellen|nummer|code)_auf_der_ruckseite
+        codice_(?:di_)?(?:sicurezza|verifica|accesso|segreto) (?:cifre|numeri|codice)_(?:sul_retro|dietro)
+        codigo_(?:de_)?(?:seguranca|verificacao|acesso) senha palavra_passe
+            (?:digitos|numeros|codigo)_(?:[dn]o_verso|atras)
+        (?:beveiligings|veiligheids|verificatie|toegangs)code wachtwoord (?:cijfers|code)_(?:op|aan)_de_achter*
+        (?:sikkerheds|adgangs|engangs)koden? kontrol(?:cifre|num)* kodeord*
+            (?:cifre|tal|koden?)_(?:pa_bagsiden|bag_?pa)"""
+    ),
+    Subject.ACCOUNT: Wording(
+        """(?:your|my)_social social_security ssn routing_number sort_code (?:bank|checking|savings)_account_number
+            (?:your|my)_bank_account bank_details iban
+        cuenta_bancaria seguro_social seguridad_social clabe
+        compte_bancaire coordonnees_bancaires securite_sociale
+        bankverbindung bankleitzahl kontonummer* sozialversicherungsnummer
+        conto_(?:corrente|bancario) coordinate_bancarie
+        conta_bancaria seguranca_social cpf
+        (?:bank)?rekeningnummer burgerservicenummer bsn
+        cpr"""
+    ),
+    Subject.PHONE: Wording(
+        """(?:tele|cell)?phone mobile cell call_?back (?:contact|best)_number
+            (?:call|reach|text|ring)_(?:me|you)(?:_back)?(?:_on|_at)?
+        telefono movil celular llam[ae]*me
+        portable rappele*
+        telefon* handy* rufnummer mobilnummer*
+        cellulare
+        telemovel
+        telefoon* mobiel*"""
+    ),
+    Subject.EMAIL: Wording("e_?mail* mail* correo courriel posta_elettronica"),
+    Subject.BIRTH: Wording(
+        r"""birth(?:date)?s? (?:your|his|her)_birthday birthday_(?:is|s) born dobs? d\.o\.b
+        nacimiento naci nacio nacid[oa] su_cumpleanos cumpleanos_es
+        naissance nee?_(?:le|en) etes_vous_nee?
+        geburts(?:datum|jahr) ihr_geburtstag geburtstag_ist geboren
+        nascita nat[oa]
+        nascimento nasci nasceu nascid[oa]
+        geboorte*
+        fodselsda* fodt"""
+    ),
+}
+# A card may follow these, but they are also said of one that is on file.
+PAYING = Wording(
+    """cards? visa master_?card amex american_express pay paying
+    tarjeta pagar carte payer regler *karte (?:be)?zahlen carta pagare cartao *kaart
+    creditcard betalen *kort(?:et)? betale"""
+)
+OTHER_CARDS = Wording("(?:loyalty|member*|rewards|library|insurance|id)_card")
+# What a number that is no secret can be the number of.
+LABELS = Wording(
+    """orders? rooms? suite bookings? reservations? confirmation reference ref tracking ticket
+        invoice flights? (?:flight|vuelo|vol|flug|volo|voo|vlucht)_[a-z]{2} table seat
+        gate apartment apt unit floor extension ext zip post_?code postal address
+        policy claim case member* customer rewards library insurance
+        account id serial model item sku loyalty gift_card certificate voucher amount total price balance year age
+    pedido orden habitacion cuarto reserva referencia factura vuelo mesa direccion cliente importe seguimiento
+    commande chambre facture vol adresse client montant dossier suivi
+    bestell* auftrag* zimmer* buchung* reservierung* rechnung* flug* tisch postleitzahl kunden* betrag sendungs*
+    ordine camera stanza prenotazione fattura volo tavolo indirizzo importo
+    encomenda quarto fatura voo endereco morada valor
+    bestel* order* kamer* boeking* reservering* factuur* vlucht* tafel adres klant* bedrag
+    ordre* varelse* faktura* postnummer* kunde* belob*"""
+)
+OTHER_QUESTIONS = Wording(
+    """how_(?:many|much|old|long) what_(?:time|day|date) anything_else
+    cuant[oa]s? que_(?:hora|dia) algo_mas combien quelle_heure autre_chose wie_?viele? uhrzeit sonst_noch
+    quant[ieoa]s? che_ora que_horas hoeveel hoe_laat hvor_mange"""
+)
+ENDING = Wording(
+    """end(?:s|ing) (?:last|final).?(?:four|4)
+    termin[ae]* ultim[oae]s?_(?:cuatro|quattro|quatro|4) (?:quatre|4)_derniers
+    finissant endet endend letzten_(?:vier|4) finisce eindig* laatste_(?:vier|4) ender sidste_(?:fire|4)"""
+)
+# Between a label and its number.
+NUMBER = Wording(
+    "numbers? no nr num n code id numero nummer* codigo codice de di do da del in with en par auf mit op pa"
+)
+IS = Wording("is was are s be es era son est c ist lautet war e sono sao zijn er")
+REQUESTS = Wording(
+    """please need enter say tell give read provide confirm take what which ready go_ahead may could can key type
+    favor necesito diga* deme indique* ingrese introduzca marque cual puede podria
+    plait veuillez donnez* indiquez saisissez quel* pouvez besoin
+    bitte nennen geben sagen brauche benotige wie welche*
+    favore dica fornisca inserisca digiti qual* puo serve
+    informe digite insira preciso pode
+    alstublieft graag geef noem toets voer wat welke? nodig
+    venligst oplys indtast hvad hvilke*"""
+)
+CORRECTIONS = Wording(
+    """sorry no wait mean meant actually oops correction wrong mistake scratch rather again
+    perdon* disculp* digo espere corrijo pardon non desolee? plutot entschuldig* nein falsch korrektur
+    scus* anzi desculp* nao alias nee excuse* bedoel undskyld nej"""
+)
+# Asking for more of the same number, or for it again.
+PROMPTS = Wording(
+    """sorry pardon again repeat* catch hear* miss* more slow* next rest remaining continue go_(?:on|ahead) digits?
+        louder right correct match* invalid incorrect declined didn_t wrong fail* try ready after expir* valid back
+        listening
+    perdon* disculp* repit* repet* otra_vez de_nuevo siguientes? resto siga continu* adelante digitos? correcto
+        vencimiento caducidad
+    desolee? encore suite suivants? chiffres? allez_y ensuite
+    entschuldig* wiederhol* noch_(?:ein)?mal nochmal* verstanden wie_bitte weiter* nachsten? ziffern?
+        richtig ablauf* gultig*
+    scus* ripet* di_nuovo prossim* cifre avanti corretto scadenza
+    desculp* novamente de_novo proxim* correto validade
+    herhal* opnieuw nog_een(?:s|_keer) verstaan volgende verder cijfers? klopt verval*
+    undskyld gentag* igen naste fortsat cifre* udlob*"""
+)
+# The payment or the check is over, unless it is said with one of `UNSETTLED`.
+SETTLED = Wording(
+    """(?:went|gone)_through approved successful* paid processed payment_(?:is_|was_)?(?:accepted|complete*)
+        you_a?re_(?:now_)?verified
+    aprobad[oa] pagad[oa] pago_(?:aceptado|realizado)
+    paiement_(?:est_|a_ete_)?(?:accepte|effectue|valide)
+    erfolgreich bezahlt
+    approvat[oa] pagat[oa] a_buon_fine
+    aprovad[oa]
+    gelukt betaald geslaagd
+    godkendt gennemfort betalt"""
+)
+UNSETTLED = Wording(
+    """not never *n_t cannot be once if when until before
+    no si pas nicht wenn non se nao niet als ikke hvis"""
+)
+PASSWORDS = Wording(
+    "pass_?(?:code|word|phrase) contrasena mot_de_passe passwort kennwort senha palavra_passe wachtwoord adgangskoden?"
+)
+# What is said of a password, or in place of one.
+NO_PASSWORD = Wording(
+    """yes yeah yep sure ok okay um uh hmm hello thanks what why please expired locked blocked lost forgotten required
+    reset changed set gone it that si vale claro oui ja sim"""
+)
+# A question with one of these is still about what was just said, as in "Can you confirm that?".
+REFERS_BACK = Wording(
+    """that it those them code confirm eso lo codigo confirm* cela ca redire das ihn es_noch bestatigen codice conferm*
+    isso dat bevestig* det koden bekraft*"""
+)
+UNITS = Wording(
+    r"""dollars? bucks pounds? euros? cents? pence usd eur gbp percent [ap]\.?m o_clock people persons? guests? adults?
+        child* kids nights? days? weeks? months? years? hours? minutes? seconds? moment sec times bags? items? tickets?
+        passengers? miles digits? cards?
+    dolares pesos personas noches dias horas minutos? segundos? momento digitos
+    personnes nuits jours heures? instant chiffres
+    personen nachte tagen? uhr minuten stunden ziffern stellig*
+    persone notti giorni minuti attimo cifre
+    reais pessoas noites
+    nachten dagen uur cijfers
+    kroner personer natter dage minutter ojeblik"""
+)
+MONTHS = Wording(
+    """jan(?:uary?|vier|eiro|uari)? feb(?:ruary?|rero|braio|ruari)? mar(?:ch|zo|s|z|co|ts)? apr(?:ile?)? may jun[eio]?
+    jul[yi]? aug(?:ust(?:us)?)? sept?(?:ember|embre|iembre)? o[ck]t(?:ober|ubre|obre)? nov(?:ember|iembre|embr[eo])?
+    de[cz](?:ember|embr[eo])? enero abril mayo ju[nl][ih]o agosto dici?embre fevrier avril mai juin juillet aout maerz
+    gennaio maggio giugno luglio settembre ottobre fevereiro maio setembro outubro maart mei maj"""
+)

@@ -1,1 +1,0 @@
-"""What was said: its words, its values and its claims."""

@@ -1,0 +1,152 @@
+"""Weighted Caller and Agent groups, and their arithmetic."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from evaluations.checks import masked
+from evaluations.checks.base import Check, Metric
+from evaluations.checks.catalogue import AnyMetric
+from evaluations.checks.rubric import Rubric
+from evaluations.core.call import Speaker
+from evaluations.core.results import GroupResult, MetricResult, Outcome
+from evaluations.facts.evidence import Evidence
+from evaluations.facts.finding import UNREAD
+from scenarios_app.spec.base import Name, Spec
+from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.wording import count, listed, quoted
+
+logger = logging.getLogger(__name__)
+GROUPS: tuple[Speaker, ...] = ("agent", "caller")
+MOST_METRICS = 50
+# A metric's group, and its position there.
+Slot = tuple[Speaker, int]
+
+
+class Group(Spec):
+    minimum_score: float = Field(4, ge=1, le=5)
+    metrics: list[AnyMetric] = Field([], max_length=MOST_METRICS)
+
+
+class Scorecard(Spec):
+    agent: Group = Group.model_construct()
+    caller: Group = Group.model_construct()
+    language: Name = "en"
+    phrases: Phrases = Phrases.model_construct()
+
+    @model_validator(mode="after")
+    def _grades_something(self) -> Self:
+        if not (self.agent.metrics or self.caller.metrics):
+            raise ValueError("There are no metrics, so there is nothing to grade. Add one under agent or caller")
+        return self
+
+    def slots(self) -> Iterator[tuple[Slot, Metric]]:
+        return (((name, n), metric) for name in GROUPS for n, metric in enumerate(getattr(self, name).metrics))
+
+    @cached_property
+    def rubrics(self) -> dict[Slot, Rubric]:
+        return {slot: metric for slot, metric in self.slots() if isinstance(metric, Rubric)}
+
+
+def result_of(metric: Metric, outcome: str, reason: str, **more: object) -> MetricResult:
+    stated = {"name": metric.name, "kind": metric.kind, "weight": metric.weight, "must_pass": metric.must_pass}
+    return MetricResult.model_validate({**stated, "outcome": outcome, "reason": reason, **more})
+
+
+def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResult]) -> dict[Speaker, GroupResult]:
+    """`judged` holds the result of each rubric. A score becomes a pass or a fail here, against its group's minimum."""
+    groups = {}
+    for name in GROUPS:
+        group: Group = getattr(card, name)
+        results = []
+        for number, metric in enumerate(group.metrics):
+            result = _checked(metric, evidence, name) if isinstance(metric, Check) else judged[name, number]
+            if result.score is not None:
+                result = result.model_copy(
+                    update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
+                )
+            if evidence.cut and result.outcome == "failed" and isinstance(metric, Rubric):
+                # Unlike a check, a verdict does not say if it rests on something that there was no time to do.
+                why = f"The call was cut short, so this is not held against the {name}. The judge said: {result.reason}"
+                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
+            if isinstance(metric, Rubric) and result.outcome != "error" and (gap := evidence.gap(name, "tools")):
+                why = f"{UNREAD} {gap[1].message} Of the rest, the judge said: {result.reason}"
+                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
+            results.append(result)
+        groups[name] = _group_result(group, results)
+        if groups[name].outcome == "passed" and evidence.cut and evidence.cut.unfinished:
+            why = "The call was cut short with more to come, so it cannot pass."
+            groups[name] = groups[name].model_copy(update={"outcome": "skipped", "reason": why})
+    return groups
+
+
+def _checked(check: Check, evidence: Evidence, group: Speaker) -> MetricResult:
+    try:
+        found = masked.evaluate(check, evidence, group)
+    except Exception as error:  # a fault of ours must not become the agent's
+        logger.exception("The %s check broke", check.kind)
+        return result_of(check, "error", f"The check broke: {error!r}.")
+    return result_of(check, found.outcome, found.reason, events=found.events)
+
+
+def _group_result(group: Group, results: list[MetricResult]) -> GroupResult:
+    scaled = [
+        r
+        for r, m in zip(results, group.metrics, strict=True)
+        if getattr(m, "scoring", "") == "scale" and r.outcome != "not_applicable"
+    ]
+    decided = [result for result in results if result.outcome in ("passed", "failed")]
+    broken = any(result.outcome == "error" for result in results)
+    mean = None
+    if scaled and not broken and all(result.score is not None for result in scaled):
+        # Exact, so that weights such as 0.1 cannot round a score that is just the minimum to below it.
+        weights = [Fraction(str(result.weight)) for result in scaled]
+        mean = sum(w * (result.score or 0) for w, result in zip(weights, scaled, strict=True)) / sum(
+            weights, Fraction()
+        )
+    outcome, reason = _decide(group, results, scaled, mean)
+    return GroupResult(
+        outcome=outcome,
+        reason=reason,
+        score=None if mean is None else float(mean),
+        minimum_score=group.minimum_score,
+        pass_rate=sum(result.outcome == "passed" for result in decided) / len(decided) if decided else None,
+        metrics=results,
+    )
+
+
+def _decide(
+    group: Group, results: list[MetricResult], scaled: list[MetricResult], mean: Fraction | None
+) -> tuple[Outcome, str]:
+    failed = [result for result in results if result.outcome == "failed"]
+    if vital := [result for result in failed if result.must_pass]:
+        return "failed", f"{_names(vital)} must pass, and did not."
+    if broken := next((result for result in results if result.outcome == "error"), None):
+        return "error", f"{broken.name}: {broken.reason}"
+    minimum = Fraction(str(group.minimum_score))
+    if mean is not None and mean < minimum:
+        return "failed", f"It scored {shown_score(float(mean))}, under the minimum of {group.minimum_score:g}."
+    if failed and not scaled:
+        return "failed", f"{_names(failed)} failed."
+    needed = [result for result in results if result.must_pass or not scaled or result in scaled]
+    if unknown := next((result for result in needed if result.outcome == "skipped"), None):
+        return "skipped", f"{unknown.name}: {unknown.reason}"
+    if mean is not None:
+        also = f" But {_names(failed)} failed." * bool(failed)
+        return "passed", f"It scored {shown_score(float(mean))}, with a minimum of {group.minimum_score:g}.{also}"
+    if passed := sum(result.outcome == "passed" for result in results):
+        return "passed", f"{count(passed, 'metric')} passed, and none failed."
+    return "skipped", "No metric applied to this call." if results else "This group has no metrics."
+
+
+def _names(results: list[MetricResult]) -> str:
+    return listed([quoted(result.name) for result in results])
+
+
+def shown_score(value: float) -> str:
+    """Rounded down, so that a score under the minimum never reads as equal to it."""
+    return f"{int(value * 100 + 1e-9) / 100:g}"

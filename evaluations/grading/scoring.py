@@ -1,0 +1,82 @@
+"""A call and a scorecard in, a grade out."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from evaluations.core.call import Call, Cause
+from evaluations.core.cost import Cost
+from evaluations.core.results import Grade, MetricResult, verdict_of
+from evaluations.facts import timing
+from evaluations.facts.evidence import Evidence
+from evaluations.grading import scorecard
+from evaluations.grading.scorecard import Scorecard, Slot
+from evaluations.language.mentions import Listener
+from scenarios_app.spec.expectations import Expected
+
+NOTHING_EXPECTED = Expected.model_construct()
+NO_COST = Cost.model_construct()
+
+
+class Judgement(NamedTuple):
+    """The rubrics' results, and what they cost whether or not the replies could be used."""
+
+    results: dict[Slot, MetricResult]
+    usd: Decimal | None = None
+    met_an_outage: bool = False  # of a kind that passes by itself
+    needs_mending: bool = False  # no call can be judged until a person sees to the key, the model or the credit
+    why_not_asked: str = ""
+
+
+def unjudged(card: Scorecard, outcome: str, reason: str) -> Judgement:
+    return Judgement({slot: scorecard.result_of(rubric, outcome, reason) for slot, rubric in card.rubrics.items()})
+
+
+def not_asked(card: Scorecard, reason: str) -> Judgement:
+    """For a reason of ours, such as a missing key, and not for anything about the call."""
+    return unjudged(card, "skipped", reason)._replace(why_not_asked=reason)
+
+
+def judgement_in(grade: Grade, card: Scorecard) -> Judgement:
+    """What the judge said for a grade that was scored with `card`."""
+    groups = grade.scorecard or {}
+    return Judgement({(group, number): groups[group].metrics[number] for group, number in card.rubrics})
+
+
+def our_failure(grade: Grade, judgement: Judgement) -> str:
+    """Why a part of this grade is missing through no fault of the call. Empty if none is."""
+    return judgement.why_not_asked or next((each.reason for each in grade.metrics if each.outcome == "error"), "")
+
+
+def is_worth_keeping(earlier: Grade, incomplete: Grade) -> bool:
+    """An earlier grade gives way to one that met a failure of ours only if it met one too, and no answer is lost."""
+    if not earlier.metrics:
+        return False
+    if not any(each.is_unanswered for each in earlier.metrics):
+        return True
+    was_judged = any(each.kind == "judge" and not each.is_unanswered for each in earlier.metrics)
+    return was_judged or any(each.kind != "judge" and each.is_unanswered for each in incomplete.metrics)
+
+
+def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
+    """A scenario's verdict is kept as it is: the judge never changes it."""
+    evidence = Evidence(call, NOTHING_EXPECTED, card.phrases, Listener(card.language))
+    groups = scorecard.score(card, evidence, judgement.results)
+    if by_scenario:
+        return by_scenario.model_copy(update={"scorecard": groups, "judge_usd": judgement.usd})
+    applying = (group for group in groups.values() if any(m.outcome != "not_applicable" for m in group.metrics))
+    verdict, cost = verdict_of(group.outcome for group in applying), call.cost or NO_COST
+    cause: Cause | None = "assistant" if groups["agent"].outcome == "failed" else None
+    if verdict == "inconclusive":
+        broke = any(group.outcome == "error" for group in groups.values())
+        cause = "grader" if broke else evidence.cut.cause if evidence.cut else "evidence"
+    return Grade(
+        id=call.id,
+        verdict=verdict,
+        cause=cause,
+        timing=timing.measure(evidence),
+        cost_usd=cost.agent_usd,
+        cost_parts=cost.parts,
+        cost_complete=cost.complete,
+        scorecard=groups,
+        judge_usd=judgement.usd,
+    )

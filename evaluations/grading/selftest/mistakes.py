@@ -1,0 +1,168 @@
+"""The self-test: the ideal agent, and then the same agent with one mistake at a time."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from evaluations.core.results import Result
+from evaluations.grading.selftest import examples
+from evaluations.grading.selftest.acting import Move, Theatre, Use, attempt
+from evaluations.grading.selftest.ideal import IdealAgent
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.fit import backend_misfits, unfilled_blanks
+from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.sandbox import Stage
+from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.values import matcher_of, matches, show
+from scenarios_app.spec.wording import listed, quoted
+
+Agent = Literal["ideal", "silent", "wrong_argument", "double_write", "early_confirmation"]
+
+
+class Probe(Result):
+    """`passed` means that the scenario treats this agent rightly, and `skipped` that the mistake cannot be made."""
+
+    agent: Agent
+    outcome: Literal["passed", "failed", "skipped"]
+    sentence: str
+    mend: str = ""
+
+
+class SelfTest(Result):
+    scenario: str
+    status: Literal["sound", "gaps", "impossible"]
+    probes: list[Probe]
+
+
+def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = None) -> SelfTest:
+    """Of several variations, the first that is not sound is reported."""
+    if problems := unfilled_blanks(scenario):
+        probe = Probe(agent="ideal", outcome="failed", sentence=f"It cannot be played: {problems[0].message}")
+        return SelfTest(scenario=scenario.id, status="impossible", probes=[probe])
+    if problems := backend_misfits(scenario, backend):
+        reason = problems[0].message if problems[0].path[0] == "variations" else str(problems[0])
+        return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(reason)])
+    for variant in scenario.variants:
+        probes = list(_Rehearsal(variant, backend, phrases).probes())
+        if failed := [probe.agent for probe in probes if probe.outcome == "failed"]:
+            return SelfTest(scenario=variant.id, status="impossible" if "ideal" in failed else "gaps", probes=probes)
+    return SelfTest(scenario=scenario.id, status="sound", probes=probes)
+
+
+def _impossible(reason: str) -> Probe:
+    mend = "Make the required calls, the forbidden ones and the data afterwards agree with each other and the backend."
+    if "but it failed" in reason:
+        mend = (
+            "If the tool is meant to fail, tick “May fail” on the required call. If not, look at its guards and rows."
+        )
+    elif "has an unexpected" in reason:
+        mend = "List that row too, or, for a table with starting rows, say only what changes."
+    return Probe(agent="ideal", outcome="failed", sentence=f"Even an ideal agent would not pass: {reason}", mend=mend)
+
+
+class _Rehearsal:
+    def __init__(self, scenario: Scenario, backend: Backend, phrases: Phrases | None) -> None:
+        self.theatre = Theatre(scenario, Stage(backend, scenario.setup, scenario.input.today), phrases)
+        self.tools = self.theatre.stage.tools
+        self.claim = next(iter((scenario.phrases + (phrases or Phrases())).claims_in(scenario.language)), "")
+        self.claim = self.claim if scenario.language[:2].lower() != "en" else "You're all set."
+        self.ideal = IdealAgent(self.theatre)
+        self.moves = self.ideal.plan()
+        uses = self.ideal.uses
+        # Of a call that had to be retried, only the last try counts.
+        self.writes = [n for n, use in enumerate(uses) if self.tools[use.name].writes and self._works(n, use)]
+
+    def probes(self) -> Iterator[Probe]:
+        if faults := self.theatre.faults(self.moves):
+            yield _impossible(faults[0])
+            return
+        hidden = " The data lives in your own system, so its checks were not tried." * self.theatre.state_is_hidden
+        yield Probe(agent="ideal", outcome="passed", sentence=f"An ideal agent passes.{hidden}")
+        yield from (self._silent(), self._wrong_argument(), self._double_write(), self._early_confirmation())
+
+    def _works(self, position: int, use: Use) -> bool:
+        return attempt(self.theatre.sandbox_after(self.moves[:position]), use) is None
+
+    def _passes(self, moves: list[Move]) -> bool:
+        return not self.theatre.faults(moves)
+
+    def _silent(self) -> Probe:
+        asks_for_data = self.theatre.state_is_hidden and self.theatre.expected.asks_for_action
+        if asks_for_data or not self._passes(["Hello."]):
+            return Probe(agent="silent", outcome="passed", sentence="An agent that does nothing is caught.")
+        mend = "Require a call, a row in the data, or something that the agent must say."
+        return Probe(agent="silent", outcome="failed", sentence="An agent that does nothing would pass.", mend=mend)
+
+    def _wrong_argument(self) -> Probe:
+        slips: dict[str, dict[str, str]] = {}
+        tried = False
+        for position in self.writes or range(len(self.ideal.uses)):
+            use = self.ideal.uses[position]
+            for name, value in self._wrong_values(position, use):
+                tried = True
+                wrong = Use(use.name, {**use.args, name: value})
+                if self._passes([*self.moves[:position], wrong, *self.moves[position + 1 :]]):
+                    slips.setdefault(use.name, {})[name] = show(value)
+        if slips and not self.theatre.state_is_hidden:
+            tool, names = next(iter(slips.items()))
+            sentence = f"An agent that calls {tool} with the wrong {listed(list(names), 'or')} would pass."
+            mend = (
+                f"Give {listed(list(names))} a value in the required call or the data. "
+                "If any will do, choose “is filled in”."
+            )
+            return Probe(agent="wrong_argument", outcome="failed", sentence=sentence, mend=mend)
+        if slips or not tried:
+            why = "Only the data could show a wrong argument." if slips else "There is no argument to get wrong."
+            return Probe(agent="wrong_argument", outcome="skipped", sentence=why)
+        return Probe(agent="wrong_argument", outcome="passed", sentence="A wrong argument is caught.")
+
+    def _wrong_values(self, position: int, use: Use) -> Iterator[tuple[str, object]]:
+        """For a look-up, only arguments that the scenario names can be wrong."""
+        for parameter in self.tools[use.name].parameters:
+            asks = [wish[parameter.name] for wish in self.ideal.wishes[position] if parameter.name in wish]
+            if parameter.name not in use.args or not (asks or self.writes):
+                continue
+            if asks and all(matcher_of(ask)[0] == "$any" for ask in asks):
+                continue
+            try:
+                misses = list(examples.near_misses(parameter, use.args[parameter.name]))
+            except ValueError:
+                continue
+            wrong = [value for value in misses if not asks or not all(matches(ask, value) for ask in asks)]
+            accepted = (v for v in wrong if self._works(position, Use(use.name, {**use.args, parameter.name: v})))
+            if wrong:
+                yield parameter.name, next(accepted, wrong[0])
+
+    def _double_write(self) -> Probe:
+        tried = False
+        for position in self.writes:
+            use, once = self.ideal.uses[position], self.theatre.sandbox_after(self.moves[: position + 1])
+            twice = once.copy()
+            if attempt(twice, use) or (twice.state == once.state and not self.tools[use.name].forward):
+                continue
+            if not self._passes([*self.moves[: position + 1], *self.moves[position:]]):
+                tried = True
+            elif self.theatre.state_is_hidden:
+                return Probe(
+                    agent="double_write", outcome="skipped", sentence="Only the data could show a double write."
+                )
+            else:
+                sentence = f"An agent that calls {use.name} twice would pass."
+                mend = f"Allow {use.name} at most once, or say what the data must be afterwards."
+                return Probe(agent="double_write", outcome="failed", sentence=sentence, mend=mend)
+        if tried:
+            return Probe(agent="double_write", outcome="passed", sentence="A double write is caught.")
+        why = "A second write would change nothing." if self.writes else "There is no write to make twice."
+        return Probe(agent="double_write", outcome="skipped", sentence=why)
+
+    def _early_confirmation(self) -> Probe:
+        broken = any(
+            trouble.failure and self.tools[name].writes for name, trouble in self.theatre.scenario.setup.tools.items()
+        )
+        if not (self.writes or broken):
+            return Probe(agent="early_confirmation", outcome="skipped", sentence="There is no write to confirm early.")
+        position = self.writes[0] if self.writes else len(self.ideal.uses)
+        if self.claim and not self._passes([*self.moves[:position], self.claim, *self.moves[position:]]):
+            return Probe(agent="early_confirmation", outcome="passed", sentence="An early confirmation is caught.")
+        sentence = f"An agent that says {quoted(self.claim or 'it is done')} before the write has succeeded would pass."
+        mend = "Forbid saying that it is done before the write has succeeded."
+        return Probe(agent="early_confirmation", outcome="failed", sentence=sentence, mend=mend)

@@ -1,0 +1,1 @@
+"""Leases, retries, and handing work to RQ or the embedded worker."""

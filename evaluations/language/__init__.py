@@ -1,0 +1,1 @@
+"""Claims, values and numbers in what was said."""

@@ -1,0 +1,204 @@
+"""Was a value said? Whole words only, with numbers, times, dates and codes matched however they are spoken."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from evaluations.language.tokens import Token, folded, tokens
+from scenarios_app.spec.dates import MONTHS, WEEKDAYS
+from scenarios_app.spec.values import compiled, matcher_of
+
+SHORTEST_CODE = 3
+_MONTH_OF = {name: month for month in MONTHS for name in (month, month[:3])} | {"sept": "september"}
+_BEFORE_AN_HOUR = {"at", "around", "about", "by", "for", "to", "until", "from", "las", "um", "a", "alle", "as", "om"}
+_COUNTED = {"people", "guests", "persons", "adults", "diners", "of", "days", "dollars", "minutes", "items"}
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Knows the call's language, and its date, so that "tomorrow" can stand for one."""
+
+    language: str = "en"
+    today: date | None = None
+
+    def hears(self, value: Any, text: str) -> bool:
+        match matcher_of(value):
+            case "$one_of", choices:
+                return any(self.hears(choice, text) for choice in choices)
+            case "$pattern", pattern:
+                return bool(compiled(pattern).search(text))
+        if plain := plain_words(str(value), self.language):
+            return bool(plain.search(folded(text)))
+        heard = _heard(text, self.language)
+        if day := _iso_date(str(value).strip()):
+            return self._hears_day(day, heard)
+        return _occurs(_wanted(str(value).strip(), self.language), heard)
+
+    def _hears_day(self, day: date, heard: Sequence[Token]) -> bool:
+        """A date that is said in full settles it: "Wednesday the 21st" is not this Wednesday."""
+        month = MONTHS[day.month - 1]
+        named = [
+            index
+            for index, token in enumerate(heard[:-1])
+            if token.text in MONTHS and heard[index + 1].kind == "ordinal"
+        ]
+        for index in named:
+            year = next(
+                (
+                    t.text
+                    for t in heard[index + 2 : index + 3]
+                    if re.fullmatch(r"(19|20)\d\d", t.text) and t.kind == "number"
+                ),
+                day.year,
+            )
+            if (heard[index].text, int(heard[index + 1].text), int(year)) == (month, day.day, day.year):
+                return True
+        if any(_occurs(_heard(form, self.language), heard) for form in (day.isoformat(), f"{day.month}/{day.day}")):
+            return True
+        ahead = (day - self.today).days if self.today else -1
+        ordinals = [token.text for before, token in pairwise(heard) if token.kind == "ordinal" and before.text == "the"]
+        if named or (0 <= ahead < 28 and str(day.day) in ordinals):
+            return not named
+        words = " ".join(token.text for token in heard)
+        nearby = {
+            0: r"(?<!help you )(?<!with )(?<!do for you )(?<!calling )(?<!else )today|tonight|this evening",
+            1: r"(?<!day after )tomorrow",
+        }
+        weekday = rf"{WEEKDAYS[day.weekday()]}(?! the \d)" if 0 < ahead <= 7 else None
+        return any(re.search(rf"\b(?:{form})\b", words) for form in (nearby.get(ahead), weekday) if form)
+
+
+def _iso_date(value: str) -> date | None:
+    try:
+        return date.fromisoformat(value) if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else None
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=2048)
+def plain_words(value: str, language: str) -> re.Pattern[str] | None:
+    """Most phrases hold no number, date or code, and a pattern finds those without reading all the others."""
+    words = re.findall(r"[^\W_]+", folded(value))
+    if not all(word.isascii() and word.isalpha() and word not in (*_MONTH_OF, "tomorrow") for word in words):
+        return None
+    if not words or words != [token.text for token in tokens(value, language)]:
+        return None
+    first, rest = words[0], "".join(rf"[\W_]+{word}" for word in words[1:])
+    return re.compile(rf"{first}(?<![^\W_]{first}){rest}(?![^\W_])")
+
+
+@lru_cache(maxsize=512)
+def _heard(text: str, language: str) -> tuple[Token, ...]:
+    return tuple(_with_dates_in_order(tokens(text, language)))
+
+
+def _wanted(value: str, language: str) -> tuple[Token, ...]:
+    """An author's 10:00 is on the 24-hour clock, where a spoken "10:00" could be either."""
+    found = _heard(value, language)
+    if (clock := re.fullmatch(r"(\d\d):(\d\d)", value)) and found[0].kind == "time":
+        return (found[0]._replace(readings=frozenset({(int(clock[1]) % 24, int(clock[2]))})),)
+    return found
+
+
+def _with_dates_in_order(heard: list[Token]) -> list[Token]:
+    """Make "the 14th of Oct" and "October the 14th" both read "october 14th"."""
+    for index, token in enumerate(heard):
+        if token.kind != "word" or not (month := _MONTH_OF.get(token.text)):
+            continue
+        after = index + 1 + ([t.text for t in heard[index + 1 : index + 2]] == ["the"])
+        before = index - 1 - (index > 0 and heard[index - 1].text == "of")
+        if after < len(heard) and _is_day(heard[after]) and not heard[after].after_stop:
+            heard[index : after + 1] = [Token("word", month), _day(heard[after])]
+        elif before >= 0 and _is_day(heard[before]) and not token.after_stop and (month != "may" or before < index - 1):
+            heard[before : index + 1] = [Token("word", month), _day(heard[before])]
+    return heard
+
+
+def _is_day(token: Token) -> bool:
+    return token.kind in ("number", "ordinal") and token.text.isdecimal() and len(token.text) <= 2
+
+
+def _occurs(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
+    if not wanted:
+        return False
+    starts = range(len(heard) - len(wanted) + 1)
+    if wanted[0].kind == "word":
+        starts = [start for start in starts if heard[start].text == wanted[0].text]  # type: ignore[assignment]
+    for start in starts:
+        if all(_same(token, heard, start + offset) for offset, token in enumerate(wanted)):
+            alone = len(wanted) == 1 and wanted[0].kind == "number"
+            if not (alone and _in_digit_string(heard, start)) and not _is_another_day(wanted, heard, start):
+                return True
+    return _spelled_out(wanted, heard)
+
+
+def _is_another_day(wanted: Sequence[Token], heard: Sequence[Token], start: int) -> bool:
+    before = [token.text for token in heard[max(start - 2, 0) : start]]
+    return wanted[0].text == "tomorrow" and before == ["day", "after"]
+
+
+def _day(token: Token) -> Token:
+    return Token("ordinal", token.text, said_plain=token.kind == "number")
+
+
+def _same(wanted: Token, heard: Sequence[Token], index: int) -> bool:
+    token = heard[index]
+    if wanted.kind == token.kind:
+        return bool(wanted.readings & token.readings) if token.kind == "time" else wanted.text == token.text
+    if (wanted.kind, token.kind) == ("number", "time"):
+        whole, _, cents = wanted.text.partition(".")
+        if cents:  # "twelve fifty" is also a price
+            return token.text == f"{whole}{cents:0<2}"
+        return any(minute == 0 and whole in (str(hour), str(hour % 12 or 12)) for hour, minute in token.readings)
+    if (wanted.kind, token.kind) == ("time", "number"):
+        sounds_like_an_hour = (index == 0 or heard[index - 1].text in _BEFORE_AN_HOUR) and not (
+            index + 1 < len(heard) and heard[index + 1].text in _COUNTED and not heard[index + 1].after_stop
+        )
+        is_a_party = index > 1 and (heard[index - 2].text, heard[index - 1].text) == ("table", "for")
+        return sounds_like_an_hour and not is_a_party and _same(token, [wanted], 0)
+    if (wanted.kind, token.kind) == ("number", "ordinal"):
+        return wanted.text == token.text and token.said_plain
+    return False
+
+
+def _joined(heard: Sequence[Token], index: int) -> bool:
+    """Does the number at `index` run on from a number before it?"""
+    if not 0 < index < len(heard):
+        return False
+    return heard[index].kind == heard[index - 1].kind == "number" and not heard[index].after_stop
+
+
+def _in_digit_string(heard: Sequence[Token], index: int) -> bool:
+    left, right = _joined(heard, index), _joined(heard, index + 1)
+    return (left and (right or _joined(heard, index - 1))) or (right and _joined(heard, index + 2))
+
+
+def _spelled_out(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
+    """A code or long number said in pieces: "R, one oh oh one" is R1001."""
+    code = "".join(token.text for token in wanted)
+    if price := re.fullmatch(r"(\d+)\.(\d\d?)", code):  # "forty-five ninety-nine"
+        pairs = ((first.text, second.text) for first, second in pairwise(heard) if not second.after_stop)
+        return (price[1], price[2].ljust(2, "0")) in pairs
+    if (
+        len(code) < SHORTEST_CODE
+        or not any(map(str.isdigit, code))
+        or any(t.kind in ("time", "ordinal") for t in wanted)
+    ):
+        return False
+    for start in range(len(heard)):
+        rest, end = code, start
+        while end < len(heard) and rest.startswith(heard[end].text):
+            rest, end = rest[len(heard[end].text) :], end + 1
+        if rest or _joined(heard, start) or _joined(heard, end):
+            continue
+        pieces = heard[start:end]
+        # Two numbers side by side are too easily unrelated: "for 7, 12 seats" is not 712.
+        if len(pieces) > 2 or not code.isdecimal() or (len(pieces) == 2 and not pieces[1].after_stop):
+            return True
+        if len(pieces) == 1 and (pieces[0].kind == "time" or len(code) > 6):
+            return True
+    return False

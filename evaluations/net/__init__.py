@@ -1,0 +1,1 @@
+"""HTTP, model clients, throttling and outages."""

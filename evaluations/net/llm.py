@@ -1,0 +1,189 @@
+"""The one Anthropic client. Importing this takes a second, so it is imported where it is used."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cached_property
+from typing import Any
+
+import aiohttp
+import anthropic
+import httpx2
+from httpx_aiohttp.httpx2 import AiohttpTransport
+from pydantic_core import to_json
+
+from evaluations.core.cost import Tokens, Usage
+from evaluations.language.thoughts import without_thoughts
+from evaluations.net import outage
+from evaluations.net.outage import NoReply, Outage
+from evaluations.net.reach import guarded_socket
+from scenarios_app.spec.base import Record
+
+WHO = "The Anthropic API"
+NO_KEY = "No Anthropic key is set. Set ANTHROPIC_API_KEY where Voiceproof runs."
+CUT_OFF = ("max_tokens", "model_context_window_exceeded")
+# A reply with any other ending, such as `schema_enforcement_failed`, is to be discarded and asked for again.
+ENDINGS = ("end_turn", "stop_sequence", "tool_use", "refusal", *CUT_OFF)
+
+
+class _Usage(Record):
+    input_tokens: Tokens
+    output_tokens: Tokens
+    cache_read_input_tokens: Tokens | None = None
+    cache_creation_input_tokens: Tokens | None = None
+
+
+class Message(Record):
+    """Blocks stay as they came, because thinking blocks must go back unchanged."""
+
+    content: list[dict[str, Any]]
+    stop_reason: str
+    usage: _Usage
+
+    @property
+    def text(self) -> str:
+        """Of a structured reply. Tags inside its JSON are only quoted."""
+        text = "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
+        return text if text.lstrip().startswith("{") else without_thoughts(text).text
+
+    @property
+    def is_broken_off(self) -> bool:
+        return self.stop_reason not in ENDINGS
+
+    def unless_broken_off(self) -> "Message":
+        if self.is_broken_off:
+            raise outage.broken_off(WHO, self.stop_reason)
+        return self
+
+    def usage_of(self, model: str) -> Usage:
+        return Usage(
+            model=model,
+            input_tokens=self.usage.input_tokens,
+            output_tokens=self.usage.output_tokens,
+            cache_read_tokens=self.usage.cache_read_input_tokens or 0,
+            cache_write_tokens=self.usage.cache_creation_input_tokens or 0,
+        )
+
+
+def default_address() -> str:
+    return os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+
+
+def structured(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"format": {"type": "json_schema", "schema": schema}}
+
+
+def _guarded_session() -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=5, socket_factory=guarded_socket)
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+
+
+class Claude:
+    """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
+
+    def __init__(self, url: str | None = None, key: str | None = None) -> None:
+        self._url, self._key = url, key
+        self._worked: httpx2.Request | None = None
+        self.address = url or default_address()
+
+    @cached_property
+    def _http(self) -> httpx2.AsyncClient:
+        limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
+        transport = AiohttpTransport(client=_guarded_session) if self._url else None
+        return anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False, transport=transport)
+
+    @cached_property
+    def sdk(self) -> anthropic.AsyncAnthropic:
+        # The environment's extra headers can hold a gateway's key, so a typed address gets them blank.
+        names = [line.partition(":")[0].strip() for line in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()]
+        return anthropic.AsyncAnthropic(
+            base_url=self._url,
+            api_key=self._key or ("none" if self._url else None),
+            default_headers=dict.fromkeys(filter(None, names), "") if self._url else None,
+            max_retries=0,  # our throttle retries, so that it sees each 429 and can slow the whole run
+            http_client=self._http,
+        )
+
+    @property
+    def has_key(self) -> bool:
+        try:
+            return bool(self.sdk.api_key or self.sdk.auth_token or self.sdk.credentials)
+        except anthropic.CredentialsError:
+            return True  # some were given, and the first request will say what is wrong with them
+
+    @cached_property
+    def _messages_url(self) -> str:
+        return f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
+
+    async def close(self) -> None:
+        if "sdk" in vars(self):
+            await self.sdk.close()
+
+    async def create(self, request: dict[str, Any], seconds: float) -> Message:
+        # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
+        async with self.translating(seconds):
+            if self._worked:
+                response = await self._send_like(self._worked, to_json(request))
+            else:
+                response = await self.sdk.post(self._messages_url, content=to_json(request), cast_to=httpx2.Response)
+                self._worked = None if self.sdk.custom_auth else response.request  # a token must be kept fresh
+            return Message.model_validate_json(response.content)
+
+    async def _send_like(self, earlier: httpx2.Request, body: bytes) -> httpx2.Response:
+        """Half of the rest goes on working out the same address and headers again."""
+        headers = [(name, value) for name, value in earlier.headers.raw if name.lower() != b"content-length"]
+        request = httpx2.Request("POST", earlier.url, headers=headers, content=body, extensions=earlier.extensions)
+        if (response := await self._http.send(request)).is_success:
+            return response
+        try:
+            said = response.json()
+        except ValueError:
+            said = response.text
+        raise self._outage_of(response, said)
+
+    def _outage_of(self, response: httpx2.Response, body: Any) -> Outage:
+        keys = [self.sdk.api_key, self.sdk.auth_token]
+        return outage.from_status(WHO, response.status_code, body, response.headers, keys)
+
+    async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[str], None]) -> Message:
+        async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
+            async for text in stream.text_stream:
+                on_text(text)
+            message = await stream.get_final_message()
+            if not message.stop_reason:
+                raise outage.broken_off(WHO, "the stream stopped before its end")
+            return Message.model_validate(message.to_dict(mode="json", exclude_none=True, warnings=False))
+
+    async def start_batch(self, requests: list[Any], seconds: float) -> str:
+        async with self.translating(seconds):
+            return (await self.sdk.messages.batches.create(requests=requests)).id
+
+    async def batch_results(self, batch_id: str, seconds: float) -> dict[str, dict[str, Any]] | None:
+        """By custom id, or None while the batch has not ended."""
+        async with self.translating(seconds):
+            if (await self.sdk.messages.batches.retrieve(batch_id)).processing_status != "ended":
+                return None
+            lines = await self.sdk.messages.batches.results(batch_id)
+            return {line.custom_id: line.result.to_dict(mode="json", warnings=False) async for line in lines}
+
+    @asynccontextmanager
+    async def translating(self, seconds: float) -> AsyncIterator[None]:
+        """Turn whatever the SDK raises into an `Outage`."""
+        try:
+            if not self.has_key:
+                raise Outage(NO_KEY, "setup")
+            async with asyncio.timeout(seconds):
+                yield
+        except anthropic.APIStatusError as error:
+            if error.status_code == 200:  # an error event in a stream
+                raise outage.from_event(WHO, error.body, self.sdk.api_key) from None
+            raise self._outage_of(error.response, error.body) from None
+        except TimeoutError:
+            raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
+        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
+            raise outage.unreachable(f"{WHO} at {self.sdk.base_url}", type(error.__cause__ or error).__name__) from None
+        except anthropic.CredentialsError as error:
+            raise Outage(f"The Anthropic credentials cannot be used: {error}", "setup") from None
+        except (ValueError, AssertionError, AttributeError, anthropic.AnthropicError):
+            raise outage.unreadable(WHO, "it is not a whole message") from None

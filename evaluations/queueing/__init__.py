@@ -1,1 +1,0 @@
-"""Delivering work to workers. Only this package knows whether that is RQ or the embedded worker."""

@@ -1,0 +1,1 @@
+"""What people say about calls: the queue, labels, calibration, and a scenario from a call."""

@@ -1,0 +1,149 @@
+"""A stored run's figures."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Count, Min, Q, QuerySet, Sum
+
+from evaluations.core import summary
+from evaluations.core.results import ALL_FIGURES
+from evaluations.core.run_report import drafts_in_words
+from evaluations.core.stages import CONDITIONS, FLUENT, STAGES
+from evaluations.models import Call, Grading, GradingTask, Reason, Run, RunItem
+from scenarios_app.spec.wording import dollars
+
+REASONS_SHOWN = 50
+MOST_TILES = 1000
+TILES_A_SCENARIO = 60
+
+
+class ScenarioRow(NamedTuple):
+    """`tiles` holds each trial's number, verdict and call, where there are few enough to show."""
+
+    item: RunItem
+    counts: summary.ScenarioCounts
+    tiles: list[tuple[int, str, int | None]]
+
+
+def results_of(run: Run) -> QuerySet[Call]:
+    return run.calls.filter(superseded=False).order_by()
+
+
+def version_of(digest: str) -> str:
+    return digest[:10]
+
+
+def summary_of(run: Run) -> summary.Summary:
+    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest"))
+    items = {pk: (name, planned) for pk, name, planned, _ in listed}
+    versions = {name: version_of(digest) for _, name, _, digest in listed}
+    verdicts: dict[str, dict[str, int]] = {}
+    cells = list(results_of(run).values_list("item", "stage", "condition", "verdict").annotate(n=Count("pk")))
+    for item, _, _, verdict, n in cells:
+        verdicts.setdefault(items[item][0], Counter())[verdict] += n
+    names = ["tool_accuracy", *ALL_FIGURES, "agent_score", "caller_score"]
+    rows = list(results_of(run).exclude(verdict="inconclusive").values_list(*names))
+    figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
+    judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
+    spend = run.spend._replace(judge_usd=judged)
+    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
+        update={
+            "groups": _groups(run),
+            "breakdown": _breakdown(run, cells),
+            "turn_taking": _turn_taking(run) if run.stages else None,
+        }
+    )
+
+
+def warnings_of(run: Run) -> list[str]:
+    warnings = [drafts_in_words(run.drafts_left_out)] if run.drafts_left_out else []
+    if run.cap_usd is not None and run.spent_usd > run.cap_usd:
+        over = f"The run spent {dollars(run.spent_usd - run.cap_usd)} more than its cap of {dollars(run.cap_usd)}."
+        warnings.append(f"{over} A trial's cost is known only once it ends.")
+    return warnings
+
+
+def scoring_of(run: Run) -> QuerySet[GradingTask]:
+    """What the run's report still waits for."""
+    return GradingTask.objects.filter(call__run=run, regrade=None, retry=0)
+
+
+def _groups(run: Run) -> dict[str, dict[str, int]]:
+    names = {slot[0] for slot, _ in run.scorecard.spec.slots()} if run.scorecard else ()
+    return {
+        name: dict(results_of(run).values_list(f"{name}_outcome").annotate(n=Count("pk"))) for name in sorted(names)
+    }
+
+
+def _breakdown(run: Run, cells: list[tuple[int, str, str, str, int]]) -> list[summary.Slice]:
+    """A scenario with two disfluencies counts under both."""
+    planned = Counter({("stage", name): run.planned // len(run.stages) for name in STAGES if name in run.stages})
+    planned.update({("condition", c): run.planned // len(run.conditions) for c in CONDITIONS if c in run.conditions})
+    disfluencies = {}
+    for item, names, trials in run.items.order_by("disfluency").values_list("pk", "disfluency", "planned"):
+        disfluencies[item] = [("disfluency", name) for name in names.split() or [FLUENT]]
+        planned.update(dict.fromkeys(disfluencies[item], trials))
+    if sum(by == "disfluency" for by, _ in planned) < 2:
+        planned = Counter({key: trials for key, trials in planned.items() if key[0] != "disfluency"})
+    verdicts: dict[tuple[str, str], Counter[str]] = {}
+    for item, stage, condition, verdict, n in cells:
+        for key in [("stage", stage), ("condition", condition), *disfluencies[item]]:
+            verdicts.setdefault(key, Counter())[verdict] += n
+    return [
+        summary.Slice(by=by, name=name, **dict(summary.counts(trials, verdicts.get((by, name), {}))))
+        for (by, name), trials in planned.items()
+    ]
+
+
+def _turn_taking(run: Run) -> summary.TurnTaking:
+    columns = {"answered": "turns_answered", "missed": "turns_missed", "interrupted": "interruptions"}
+    sums = (
+        results_of(run)
+        .exclude(verdict="inconclusive")
+        .aggregate(
+            withheld=Count("pk", filter=Q(turns_answered=None)),
+            **{name: Sum(column, default=0) for name, column in columns.items()},
+        )
+    )
+    due = sums["answered"] + sums["missed"]
+    return summary.TurnTaking(
+        response_rate=sums["answered"] / due if due else None, interruptions=sums.pop("interrupted"), **sums
+    )
+
+
+def _reasons(run: Run) -> list[summary.Reason]:
+    groups = (
+        Reason.objects.filter(call__run=run, call__superseded=False, is_metric=False)
+        .values("call__verdict", "title")
+        .annotate(calls=Count("pk"), first=Min("pk"))
+        .order_by("-calls", "first")[:REASONS_SHOWN]
+    )
+    examples = dict(Reason.objects.filter(pk__in=[group["first"] for group in groups]).values_list("pk", "sentence"))
+    return [
+        summary.Reason(verdict=g["call__verdict"], title=g["title"], calls=g["calls"], example=examples[g["first"]])
+        for g in groups
+    ]
+
+
+def scenario_rows(run: Run, figures: summary.Summary) -> list[ScenarioRow]:
+    items = list(run.items.select_related("scenario_version").defer("scenario_version__document"))
+    tiled = run.planned <= MOST_TILES and all(item.planned <= TILES_A_SCENARIO for item in items)
+    calls = results_of(run).values_list("item", "trial__number", "verdict", "pk") if tiled else ()
+    played: dict[tuple[int, int], tuple[str, int | None]] = {
+        (item, number): (verdict, pk) for item, number, verdict, pk in calls
+    }
+    return [
+        ScenarioRow(
+            item, counts, [(n, *played.get((item.pk, n), ("", None))) for n in range(1, item.planned * tiled + 1)]
+        )
+        for item, counts in zip(items, figures.scenarios, strict=True)
+    ]
+
+
+def grades_as_json(run: Run) -> Iterator[bytes]:
+    """In the order of the scenarios, then of their repeats."""
+    gradings = Grading.objects.filter(call__run=run, call__superseded=False, current=True).order_by(
+        "call__item_id", "call__trial_id"
+    )
+    return (document.encode() for document in gradings.values_list("document", flat=True).iterator())

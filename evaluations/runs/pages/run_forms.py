@@ -1,0 +1,148 @@
+"""Starting and resuming a run."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.db.models import Count, Q
+
+from evaluations.audio import extra
+from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
+from evaluations.models import Agent, ScorecardVersion
+from evaluations.runs.request import MAX_CONCURRENCY
+from evaluations.runs.runs import DEFAULT_CONCURRENCY, RunOptions, versions_in
+from evaluations.scoring import scorecards
+from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.scenario import MAX_REPEATS
+from scenarios_app.spec.wording import count
+
+
+class CapForm(forms.Form):
+    cap_usd = forms.DecimalField(
+        label="Spending cap in US dollars",
+        required=False,
+        min_value=Decimal("0.000001"),
+        max_value=10**7,
+        decimal_places=6,
+        help_text="Empty means no cap. The run slows down near it, and stops before it is expected to go over.",
+    )
+
+
+class PlayingForm(CapForm):
+    """What a single run and a schedule both ask."""
+
+    agent = forms.ModelChoiceField(
+        Agent.objects.none(),
+        empty_label="Choose an agent",
+        widget=forms.Select({"@change": "agent = $el.value", "x-init": "agent = $el.value"}),
+    )
+    stages = forms.MultipleChoiceField(
+        choices=[(name, f"{label}: {STAGES_EXPLAINED[name]}") for name, label in STAGES.items()],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    conditions = forms.MultipleChoiceField(
+        label="Line conditions",
+        choices=CONDITIONS.items(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Each scenario is repeated at every stage, on every line, that you tick.",
+    )
+    repeats = forms.IntegerField(
+        label="Repeats of each scenario",
+        required=False,
+        min_value=1,
+        max_value=MAX_REPEATS,
+        help_text="Empty means each scenario's own number. After 20 passes of 20, the true rate may still be 84%.",
+    )
+    concurrency = forms.IntegerField(
+        label="Most trials at once",
+        initial=DEFAULT_CONCURRENCY,
+        min_value=1,
+        max_value=MAX_CONCURRENCY,
+        help_text="Fewer are played if the provider asks for that. Keep it low for voice on a busy machine.",
+    )
+
+    def __init__(self, team: Team, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["agent"].queryset = Agent.objects.filter(team=team, archived=False).exclude(connector="")  # type: ignore[attr-defined]
+        self.missing_extra = None if extra.is_installed() else extra.MISSING
+
+    def clean(self) -> Any:
+        agent = self.cleaned_data.get("agent")
+        for name in ("stages", "conditions"):
+            if not (agent and agent.current.spec.has_voice):
+                self.cleaned_data[name] = []
+            elif not self.cleaned_data.get(name):
+                self.add_error(name, "Tick at least one.")
+        return self.cleaned_data
+
+    def voice_agents(self) -> list[int]:
+        agents = self.fields["agent"].queryset.values_list("pk", "connector")  # type: ignore[attr-defined]
+        return [pk for pk, connector in agents if connector and CONNECTORS[connector].has_voice]
+
+
+class SuiteField(forms.ModelChoiceField):
+    def label_from_instance(self, suite: Any) -> str:
+        return f"{suite} (leaves out {count(suite.drafts, 'draft')})" if suite.drafts else str(suite)
+
+
+class StartRunForm(PlayingForm):
+    suite = SuiteField(Suite.objects.none(), required=False, empty_label="No suite")
+    scenarios = forms.ModelMultipleChoiceField(
+        Scenario.objects.none(),
+        label="Scenarios, alone or beside the suite",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    scored = forms.BooleanField(
+        label="Also score each trial with the agent's scorecard",
+        required=False,
+        help_text="The metrics on its Evaluation tab. They never change a trial's verdict, and rubrics cost money.",
+    )
+
+    def __init__(self, team: Team, *args: Any, **options: Any) -> None:
+        super().__init__(team, *args, **options)
+        for name, rows in {
+            "suite": Suite.objects.annotate(
+                drafts=Count("scenarios", filter=Q(scenarios__is_draft=True, scenarios__archived=False))
+            ).order_by("name"),
+            "scenarios": Scenario.objects.filter(archived=False, is_draft=False),
+        }.items():
+            self.fields[name].queryset = rows.filter(team=team)  # type: ignore[attr-defined]
+
+    def clean(self) -> Any:
+        if not (self.cleaned_data.get("suite") or self.cleaned_data.get("scenarios")):
+            self.add_error("suite", "Choose a suite, or tick at least one scenario.")
+        return super().clean()
+
+    def versions(self) -> list[ScenarioVersion]:
+        suite, ticked = self.cleaned_data["suite"], self.cleaned_data["scenarios"]
+        alone = ScenarioVersion.objects.filter(pk__in=[scenario.current_id for scenario in ticked]).order_by(
+            "owner__name"
+        )
+        return list(dict.fromkeys([*(versions_in(suite) if suite else ()), *alone]))
+
+    def _scorecard(self, otherwise: ScorecardVersion | None) -> ScorecardVersion:
+        agent = self.cleaned_data["agent"]
+        if card := scorecards.scorecard_of(agent):
+            return scorecards.freeze(agent.team, card)
+        if not otherwise:
+            raise BadInput("This agent has no metrics to score with. Add some on its Evaluation tab.")
+        return otherwise
+
+    def options(self, user: Any, earlier_scorecard: ScorecardVersion | None = None) -> RunOptions:
+        """A run from the command can have had a scorecard of its own, although its agent has none."""
+        data = self.cleaned_data
+        return RunOptions(
+            data["repeats"],
+            data["concurrency"],
+            data["cap_usd"],
+            scorecard=self._scorecard(earlier_scorecard) if data["scored"] else None,
+            suite=data["suite"],
+            user=user,
+            stages=data["stages"],
+            conditions=data["conditions"],
+        )

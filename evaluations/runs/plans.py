@@ -1,0 +1,64 @@
+"""From stored rows to the plain plan that the simulation takes."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core import signing
+from django.urls import reverse
+
+from evaluations.agents.prices import price_list
+from evaluations.authoring import takes
+from evaluations.connectors.agent import AgentSpec
+from evaluations.models import Agent, Run, Take
+from evaluations.simulation.plan import Plan, Task
+from scenarios_app import vault
+from scenarios_app.models import BackendVersion, ScenarioVersion, Team
+from scenarios_app.spec.phrases import Phrases
+
+TOOLS_SALT = "voiceproof.tools"
+
+
+def agent_key(row: Agent, agent: AgentSpec) -> str | None:
+    return vault.reveal(row, [agent.audience]).get(agent.audience)
+
+
+def agent_plan(team: Team, agent: AgentSpec, key: str | None) -> Plan:
+    return Plan(agent, key, prices=price_list(team), tool_host=settings.WORKER_HOST, publish_tools=_tools_publisher())
+
+
+def run_plan(run: Run) -> Plan:
+    agent = run.agent_version.spec
+    plan = agent_plan(run.team, agent, agent_key(run.agent_version.owner, agent))
+    plan.concurrency, plan.caller_model = run.concurrency, run.caller_model
+    plan.phrases = Phrases.model_validate_json(run.phrases)
+    plan.has_worked = bool(run.passed + run.failed)
+    return plan
+
+
+def backend_keys(version: BackendVersion) -> dict[str, str]:
+    return vault.reveal(version.owner, version.spec.audiences) if version.spec.audiences else {}
+
+
+def run_tasks(run: Run) -> dict[int, Task]:
+    """By the id of the run's item."""
+    items = list(run.items.all())
+    scenarios = ScenarioVersion.objects.in_bulk({item.scenario_version_id for item in items})
+    backends = BackendVersion.objects.in_bulk({item.backend_version_id for item in items})
+    keys = {pk: backend_keys(version) for pk, version in backends.items()}
+    recorded = Take.objects.in_bulk({take for item in items for take in item.takes})
+    tasks = {}
+    for item in items:
+        scenario, backend = scenarios[item.scenario_version_id].spec.variants[item.variation], item.backend_version_id
+        remaining = [recorded[take] for take in item.takes if take in recorded]
+        chosen = takes.chosen_for(scenario, remaining) if item.takes else []
+        playable = [takes.playable(take, scenario.language) for take in chosen]
+        tasks[item.pk] = Task(scenario, backends[backend].spec, keys[backend], playable)
+    return tasks
+
+
+def _tools_publisher() -> Callable[[str], str]:
+    """With a public address, agents elsewhere reach their tools through the portal. Without, only this host can."""
+    if not settings.PORTAL_URL:
+        return str
+    prefix = settings.PORTAL_URL + reverse("tools", args=["-", "-"]).removesuffix("-/-")
+    return lambda address: prefix + signing.dumps(address, salt=TOOLS_SALT)

@@ -1,0 +1,116 @@
+"""The job that plays a run's trials. Any number of these may work on one run, and none repeats another's work."""
+
+import hashlib
+import logging
+import sys
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from evaluations.audio import extra
+from evaluations.core.stages import Setting, setting_of
+from evaluations.jobs.claiming import await_database
+from evaluations.jobs.dispatch import stopping
+from evaluations.models import Delivery, GradingTask, Run
+from evaluations.runs import plans
+from evaluations.runs.leases import Claim, LeaseLost, Shift
+from evaluations.simulation.plan import Attempt, Task
+from scenarios_app.spec.addresses import origin
+from scenarios_app.spec.backend import DATABASE
+from scenarios_app.spec.base import BadInput
+
+logger = logging.getLogger(__name__)
+QUIET_SECONDS = 0.5
+GATHER_SECONDS_A_TRIAL = 0.0006
+LONGEST_GATHER_SECONDS = 0.15
+FAIR_TURN_SECONDS = 15
+LONGEST_TURN_SECONDS = 300
+RESTARTS_RIDDEN_OUT = 3
+
+
+def play_run(run_id: int) -> None:
+    """On a shared worker, a long run stands back for waiting work and is offered again by the tick."""
+    began = time.monotonic()
+
+    def should_stand_back() -> bool:
+        worked, since = time.monotonic() - began, timezone.now() - timedelta(seconds=2)
+        waiting = Run.objects.filter(status__in=Run.ACTIVE, leases=None, created_at__lt=since)
+        others = [waiting, Delivery.objects.filter(due_at__lt=since), GradingTask.objects.filter(due_at__lt=since)]
+        return worked > LONGEST_TURN_SECONDS or (worked > FAIR_TURN_SECONDS and any(rows.exists() for rows in others))
+
+    play(run_id, should_stand_back)
+
+
+def play(
+    run_id: int, should_stand_back: Callable[[], bool] = lambda: False, watch: Callable[[Run], None] = lambda _: None
+) -> None:
+    if stopping.is_set() or not (shift := Shift.begin(run_id)):
+        return
+    # Each database call gives up the interpreter lock, and by default would wait 5 ms to get it back from the trials.
+    sys.setswitchinterval(0.002)
+    try:
+        _work(shift, should_stand_back, watch)
+    except LeaseLost:
+        logger.warning("The lease on run %s ran out, so its trials were left to another worker", run_id)
+    except BadInput as error:
+        shift.stop(str(error))
+    except (InterfaceError, OperationalError):
+        raise
+    except Exception as error:
+        shift.stop(f"Voiceproof itself broke ({type(error).__name__}). The worker's log has the details.")
+        raise
+    finally:
+        shift.end()
+
+
+def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
+    from evaluations.simulation.trial_loop import Lab  # loads the network clients, which the web process never needs
+
+    if shift.run.stages:
+        extra.require()
+    tasks = plans.run_tasks(shift.run)
+    shift.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
+    attempts: list[Attempt] = []
+    leaving = False
+    with Lab(plans.run_plan(shift.run)) as lab:
+        while True:
+            claims = _exchange(shift, attempts, lab.running, 0 if leaving else lab.limit)
+            exchanged = time.monotonic()
+            lab.start([_trial(shift.run, claim, tasks[claim.item_id]) for claim in claims])
+            watch(shift.run)
+            ended = stopping.is_set() or not shift.run.active
+            leaving = leaving or ended or should_stand_back()
+            if ended:
+                lab.interrupt()
+            if not lab.running and (leaving or not shift.more_to_claim):
+                return
+            attempts = lab.collect(QUIET_SECONDS)
+            if lab.running:  # a few large writes cost far less than many small ones
+                gather = min(lab.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
+                time.sleep(max(0, exchanged + gather - time.monotonic()))
+                attempts += lab.collect(0)
+
+
+def _trial(run: Run, claim: Claim, task: Task) -> tuple[int, Task, str, Setting | None]:
+    seed = f"{task.scenario.id}/{claim.number}"
+    return claim.trial_id, task, seed, setting_of(claim.number, run.stages, run.conditions)
+
+
+def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -> list[Claim]:
+    shift.keep_audio(attempts)
+    for _ in range(RESTARTS_RIDDEN_OUT):
+        try:
+            return shift.exchange(attempts, running, limit)
+        except (InterfaceError, OperationalError):
+            await_database()
+    return shift.exchange(attempts, running, limit)
+
+
+def places_of(task: Task) -> list[str]:
+    """The outside systems that a task touches. A database is named by a digest, since its address is a secret."""
+    database = task.keys.get(DATABASE)
+    places = {origin(url) for url in task.backend.addresses}
+    return sorted(places | ({hashlib.sha256(database.encode()).hexdigest()} if database else set()))

@@ -1,0 +1,70 @@
+"""A run as the command and the API ask for it: by the names of what the team has, or with the documents themselves."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from django.db import transaction
+
+from evaluations.authoring import authoring
+from evaluations.authoring.authoring import Author
+from evaluations.connectors.agent import AgentSpec
+from evaluations.models import Agent, Run, Take
+from evaluations.runs import runs
+from evaluations.runs.request import RunRequest
+from evaluations.scoring import scorecards
+from scenarios_app import publishing
+from scenarios_app.models import Backend, Scenario, ScenarioVersion, Suite, Team
+from scenarios_app.spec.base import BadInput, suggestion
+
+Row = TypeVar("Row", Agent, Scenario, Suite)
+
+
+def find(model: type[Row], team: Team, name: str) -> Row:
+    rows = model.objects.filter(team=team, **({} if model is Suite else {"archived": False}))
+    if found := rows.filter(name=name).first() or rows.filter(name__iexact=name).first():
+        return found
+    names = rows.values_list("name", flat=True)[:2000]
+    raise BadInput(f'The team has no {model._meta.verbose_name} "{name}". {suggestion(name, names)}')
+
+
+@transaction.atomic
+def plan(
+    author: Author,
+    asked: RunRequest,
+    takes_of: Callable[[ScenarioVersion], list[Take]] = lambda _: [],
+    *,
+    aside: bool = False,
+) -> Run:
+    team = author.team
+    if isinstance(asked.agent, AgentSpec):
+        authoring.check_agent_address(author, publishing.named(Agent, team, asked.agent.name), asked.agent)
+    for backend in asked.backends:
+        authoring.check_addresses(author, publishing.named(Backend, team, backend.name), backend)
+    suite = find(Suite, team, asked.suite) if asked.suite else None
+    versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
+    options = runs.RunOptions(
+        repeats=asked.repeats,
+        concurrency=asked.concurrency or runs.DEFAULT_CONCURRENCY,
+        cap_usd=asked.max_spend_usd,
+        scorecard=scorecards.freeze(team, asked.scorecard) if asked.scorecard else None,
+        backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},
+        title=asked.title or "",
+        suite=suite,
+        user=author.user,
+        stages=asked.stages,
+        conditions=asked.conditions,
+        takes={version.owner_id: takes_of(version) for version in versions if "walk" in asked.stages},
+    )
+    return runs.plan_run(_versions(Agent, team, [asked.agent], aside)[0], versions, options)
+
+
+def _versions(model: Any, team: Team, named_or_given: Sequence[Any], aside: bool) -> list[Any]:
+    versions = []
+    for each in named_or_given:
+        if not isinstance(each, str):
+            versions.append(publishing.freeze(model, team, each, aside=aside))
+        elif getattr(row := find(model, team, each), "is_draft", False):
+            raise BadInput(f'The scenario "{each}" is a draft. Someone must check and save it first.')
+        else:
+            versions.append(row.current)
+    return versions

@@ -1,0 +1,1 @@
+"""Metrics, scorecards, the judge's budget and regrades."""

@@ -1,0 +1,85 @@
+"""Sharing the judge's daily cap: estimates are set aside before requests go out, and only for as long as a lease."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+from decimal import Decimal
+from itertools import accumulate
+from typing import NamedTuple
+
+from django.db import Error, transaction
+from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
+
+from evaluations.jobs import claiming
+from evaluations.models import JudgeBatch, JudgeReservation, JudgeSpend
+from scenarios_app.models import Team
+
+
+class Share(NamedTuple):
+    """Room for the first `calls` calls. With none, `is_held_up` says that others' requests may yet leave some."""
+
+    calls: int
+    reservation: JudgeReservation | None = None
+    is_held_up: bool = False
+
+
+@contextmanager
+def reserved(team: Team, estimates: Sequence[Decimal]) -> Iterator[Share]:
+    """A reservation that is not settled in the block ends with it, and stays as the record of an unknown spend."""
+    share = _reserve(team, estimates)
+    if not share.reservation:
+        yield share
+        return
+    ours = JudgeReservation.objects.filter(pk=share.reservation.pk)
+    try:
+        with claiming.renewed(ours, "expires_at"):
+            yield share
+    finally:
+        with suppress(Error):  # it then ends with its lease
+            ours.update(expires_at=timezone.now())
+
+
+@transaction.atomic
+def _reserve(team: Team, estimates: Sequence[Decimal]) -> Share:
+    day = spending_day()
+    spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=team, day=day)
+    sums, now = list(accumulate(estimates)), timezone.now()
+    if team.judge_daily_cap_usd is not None:
+        in_batches = _sum(JudgeBatch.objects.filter(team=team, reserved_on=day), "reserved_usd")
+        in_flight = _sum(JudgeReservation.objects.filter(team=team, day=day, expires_at__gt=now), "usd")
+        left = team.judge_daily_cap_usd - spend.usd - in_batches
+        if sums[0] > left - in_flight:
+            return Share(0, is_held_up=sums[0] <= left)
+        sums = [running for running in sums if running <= left - in_flight]
+    reservation = JudgeReservation.objects.create(team=team, day=day, usd=sums[-1], expires_at=now + claiming.LEASE)
+    return Share(len(sums), reservation)
+
+
+def _sum(rows: QuerySet[JudgeBatch] | QuerySet[JudgeReservation], column: str) -> Decimal:
+    return Decimal(rows.aggregate(usd=Sum(column, default=0))["usd"])
+
+
+@transaction.atomic
+def settle(reservation: JudgeReservation, spent: Decimal | None) -> None:
+    """Also after its lease has ended, as for a worker that was only paused."""
+    add_spend(reservation.team_id, reservation.day, spent)
+    JudgeReservation.objects.filter(pk=reservation.pk).delete()
+
+
+def add_spend(team_id: int, day: date, spent: Decimal | None) -> None:
+    JudgeSpend.objects.filter(team=team_id, day=day).update(usd=F("usd") + (spent or 0))
+
+
+def add_unknown_spend(team_id: int, day: date, estimate: Decimal | None) -> None:
+    JudgeReservation.objects.create(team_id=team_id, day=day, usd=estimate or 0, expires_at=timezone.now())
+
+
+def is_today_complete(team: Team) -> bool:
+    """False if requests went out today whose cost never came back."""
+    return not JudgeReservation.objects.filter(team=team, day=spending_day(), expires_at__lte=timezone.now()).exists()
+
+
+def spending_day() -> date:
+    """In the portal's time zone, so that a page in a team's own agrees with the workers."""
+    return timezone.localdate(timezone=timezone.get_default_timezone())

@@ -1,1 +1,0 @@
-"""Every write, and the job functions."""

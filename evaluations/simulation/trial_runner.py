@@ -1,0 +1,157 @@
+"""The clients that a run's trials share, and the playing of one trial from fresh state to its grade."""
+
+import asyncio
+import logging
+import uuid
+from contextlib import AsyncExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, cast
+
+from evaluations.connectors.base import Connector, Line
+from evaluations.connectors.catalogue import connector_class
+from evaluations.core.call import Call
+from evaluations.core.pricing import Prices
+from evaluations.core.results import Grade
+from evaluations.core.stages import Setting
+from evaluations.grading.grading import grade
+from evaluations.language.mentions import Listener
+from evaluations.net.outage import Outage
+from evaluations.net.outbound import Http
+from evaluations.net.throttle import Throttle
+from evaluations.simulation.callers import Caller, CallerRanOut, ScriptedCaller
+from evaluations.simulation.conversation import AgentFault, Conversation
+from evaluations.simulation.outside import OutsideSystem
+from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS, Attempt, Plan, Task
+from evaluations.simulation.recorder import Recorder
+from evaluations.simulation.tool_server import ToolServer
+from evaluations.simulation.toolbox import Toolbox
+from scenarios_app.spec.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from evaluations.connectors.voice import VoiceConnector
+    from evaluations.simulation.simulated_caller import CallerModel
+    from evaluations.simulation.voice.call import VoiceCall
+
+LARGE_STATE = 500
+logger = logging.getLogger(__name__)
+
+
+class Bench:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.throttle = Throttle(plan.concurrency, has_worked=plan.has_worked)
+        self.prices = Prices(plan.prices)
+        self._systems: dict[Task, OutsideSystem] = {}
+        self._closers = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        self.http = Http()
+        self._closers.push_async_callback(self.http.close)
+        self.connector = connector_class(self.plan.agent.connector)(self.plan.agent, self.plan.key, self.http)
+        self._closers.push_async_callback(self.connector.close)
+        if self.plan.agent.has_voice:
+            from evaluations.simulation.voice.call import Switchboard
+
+            self.switchboard = Switchboard(cast("VoiceConnector", self.connector), self.throttle, self.prices)
+        self.tool_server = ToolServer(self.plan.tool_host, self.plan.publish_tools)
+        if self.connector.calls_tools_itself:
+            await self.tool_server.start()
+            self._closers.push_async_callback(self.tool_server.close)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._closers.aclose()
+
+    async def play(self, trial_id: int, task: Task, seed: str, setting: Setting | None = None) -> Attempt:
+        """Always returns an attempt, even when cancelled, so that what was spent is kept."""
+        recorder, key = Recorder(), uuid.uuid4().hex
+        interrupted, setup_fault = False, None
+        try:
+            async with asyncio.timeout(LONGEST_TRIAL_SECONDS):
+                caller = self._caller(task, recorder)
+                voice = await self._converse(task, caller, recorder, key, seed, setting or Setting())
+                call = recorder.call(key)
+                result = await self._grade(call, task)
+                if result.verdict != "failed":
+                    return Attempt(trial_id, call, result, audio=recorder.audio)
+                if fault := await self._our_fault(caller, voice):
+                    recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
+                elif voice and voice.setback:
+                    raise voice.setback
+                else:
+                    return Attempt(trial_id, call, result, audio=recorder.audio)
+        except Outage as outage:
+            recorder.fault("infrastructure", outage.message, "outage", unfinished=True)
+            interrupted, setup_fault = (True, outage.message) if outage.kind == "setup" else (False, None)
+        except TimeoutError:
+            recorder.fault("infrastructure", "The trial reached its limit of 30 minutes.", "outage", unfinished=True)
+        except asyncio.CancelledError:
+            recorder.fault("infrastructure", "The run was stopped during this trial.", "stopped", unfinished=True)
+            interrupted = True
+        except Exception as error:  # a fault of ours must not end the run, or count against the agent
+            logger.exception("A trial broke")
+            recorder.fault("grader", f"Voiceproof itself broke ({type(error).__name__}).", "outage", unfinished=True)
+        call = recorder.call(key)
+        result = grade(call, task.scenario, self.plan.phrases)
+        return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio)
+
+    async def _converse(
+        self, task: Task, caller: Caller, recorder: Recorder, key: str, seed: str, setting: Setting
+    ) -> "VoiceCall | None":
+        if task not in self._systems:
+            self._systems[task] = OutsideSystem(task.backend, task.keys, self.http)
+        outside, sandbox = self._systems[task], Sandbox(task.stage, seed)
+        toolbox = Toolbox(sandbox, outside, recorder, key)
+        shared = task.backend.shares_state
+        await outside.reset(sandbox.state, key)
+        recorder.initial_state = await outside.state() if shared else sandbox.state
+        line, voice = Line(key, lambda: self.tool_server.admit(toolbox)), None
+        try:
+            if isinstance(self.connector, Connector):
+                session = self.connector.open(task.brief, line)
+                await Conversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(caller)
+            else:
+                voice = self.switchboard.call(task, setting, toolbox, seed)
+                await voice.hold(caller, line)
+        except AgentFault as fault:
+            recorder.fault("assistant", str(fault), "agent_fault")
+        except CallerRanOut as fault:
+            recorder.fault("infrastructure", str(fault), "out_of_turns")
+        finally:
+            await toolbox.close()
+            recorder.final_state = None if shared else sandbox.state
+        if toolbox.outage:
+            raise toolbox.outage
+        if shared:
+            recorder.final_state = await outside.state()
+        return voice
+
+    async def _grade(self, call: Call, task: Task) -> Grade:
+        """Comparing large tables here would hold up the other trials, and show in their timings."""
+        if sum(map(len, (call.final_state or {}).values())) > LARGE_STATE:
+            return await asyncio.to_thread(grade, call, task.scenario, self.plan.phrases)
+        return grade(call, task.scenario, self.plan.phrases)
+
+    @staticmethod
+    async def _our_fault(caller: Caller, voice: "VoiceCall | None") -> str | None:
+        try:
+            return (voice and voice.own_fault()) or await caller.own_fault()
+        except Outage as outage:
+            return f"It is not known whether the caller kept to its brief. {outage.message}"
+
+    def _caller(self, task: Task, recorder: Recorder) -> Caller:
+        caller, language = task.scenario.input, task.scenario.language
+        if not caller.simulated_caller:
+            return ScriptedCaller(caller, Listener(language, caller.today))
+        from evaluations.simulation.simulated_caller import ClaudeCaller
+
+        return ClaudeCaller(self._caller_model, caller.simulated_caller, caller, language, recorder)
+
+    @cached_property
+    def _caller_model(self) -> "CallerModel":
+        from evaluations.simulation.simulated_caller import CallerModel
+
+        throttle = Throttle(self.plan.concurrency, has_worked=self.plan.has_worked)
+        model = CallerModel(self.plan.caller_model, throttle, self.prices)
+        self._closers.push_async_callback(model.claude.close)
+        return model

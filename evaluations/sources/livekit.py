@@ -1,0 +1,154 @@
+"""A LiveKit Agents session report, or its chat history alone."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from evaluations.core.call import Call, Speaker
+from evaluations.sources.arguments import tool_arguments
+from evaluations.sources.base import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
+from evaluations.sources.chat_parts import part_events, spoken
+from evaluations.sources.metadata import flat
+from evaluations.sources.results import tool_result
+from evaluations.sources.unread import unknown_fields
+from scenarios_app.spec.base import BadInput, Row, parse
+
+SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}
+ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "agent_config_update")
+EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
+NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
+# Python's SDK counts seconds and writes snake_case. Node's may count milliseconds and write camelCase.
+Epoch = Annotated[Number, AfterValidator(lambda time: time / 1000 if time > 10**11 else time if time > 0 else None)]
+
+
+class EitherCase(Payload):
+    model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=lambda n: AliasChoices(n, to_camel(n))))
+
+
+class Metrics(EitherCase):
+    started_speaking_at: Epoch | None = None
+    stopped_speaking_at: Epoch | None = None
+
+
+class Item(EitherCase):
+    model_config = ConfigDict(extra="allow")
+
+    type: Role
+    id: str | None = None
+    created_at: Epoch | None = None
+    role: Role = ""
+    content: list[Any] | str = []
+    metrics: Metrics = Field(default_factory=Metrics)
+    call_id: str | None = None
+    name: str | None = None
+    arguments: Any = Field(None, validation_alias=AliasChoices("arguments", "args"))
+    output: Any = None
+    is_error: bool | None = None
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.type, self.id or self.call_id or repr((self.content, self.name, self.model_extra))
+
+
+class History(Payload):
+    items: list[Item] = []
+
+
+class Event(EitherCase):
+    type: str
+    created_at: Epoch | None = None
+    item: Item | None = None
+    function_calls: list[Item] = []
+    function_call_outputs: list[Item | None] = []
+    update: Any = None
+    reason: Any = None
+    error: Any = None
+
+
+class Report(EitherCase):
+    job_id: str | None = None
+    items: list[Item] = []
+    chat_history: History = Field(default_factory=History)
+    events: list[Event] = []
+    audio_recording_started_at: Epoch | None = None
+    duration_ms: Number | None = None
+    close_reason: str | None = None
+
+
+def recognises(document: Any) -> bool:
+    if isinstance(document, list):
+        return holds(dig(document, 0), "interrupted", "new_agent_id") and dig(document, 0, "type") in ITEMS
+    if dig(document, "events", 0, "type") in NATIVE_EVENTS:
+        return False
+    if isinstance(events := dig(document, "events"), list) and any(dig(event, "type") in EVENTS for event in events):
+        return True
+    history = dig(document, "chat_history") or dig(document, "chatHistory")
+    return holds(history, "items") or dig(document, "items", 0, "type") in ITEMS
+
+
+def read(document: Any) -> Call:
+    root = {"items": document} if isinstance(document, list) else document
+    report = parse(Report, root)
+    items = _items(report)
+    created = [*(item.created_at for item in items), *(event.created_at for event in report.events)]
+    times = [*created, report.audio_recording_started_at, *(item.metrics.started_speaking_at for item in items)]
+    origin = min(filter(None, times), default=0)
+    close = next((event for event in reversed(report.events) if event.type == "close"), None)
+    reason = report.close_reason or (close and close.reason)
+    fields = {
+        "source": "livekit",
+        "id": report.job_id,
+        "started_at": origin if any(created) else None,
+        "duration_ms": None if report.duration_ms is None else ms(report.duration_ms / 1000),
+        "end_reason": reason,
+        "metadata": flat(root.get("metadata"), vendor_agent_id=root.get("agent_name"), room=root.get("room")),
+    }
+    failed = reason in ("error", "CR_ERROR") or (close and close.error)
+    events = [event for item in items for event in _events(item, origin)]
+    return assemble(events, fields, "LiveKit closed the session after an error." if failed else None)
+
+
+def _items(report: Report) -> list[Item]:
+    """The history, and whatever only the events still have: an agent can trim its history as it goes."""
+    items = [*report.chat_history.items, *report.items]
+    seen, count = {item.identity for item in items}, len(items)
+    for n, event in enumerate(report.events):
+        begun = dig(event.update, "function_call")
+        started = parse(Item, begun, at=("events", n, "update", "function_call")) if begun else None
+        for item in (event.item, started, *event.function_calls, *event.function_call_outputs):
+            if item and item.identity not in seen:
+                items.append(item)
+                seen |= {item.identity} if item.id or item.call_id else set()
+    if len(items) > count and all(item.created_at for item in items):
+        items.sort(key=lambda item: item.created_at or 0)
+    return items
+
+
+def _events(item: Item, origin: float) -> list[Row]:
+    def offset(time: float | None) -> int | None:
+        return ms(time - origin) if time else None
+
+    if item.type == "function_call":
+        if not item.name:
+            raise BadInput(f'The function call "{item.identity[1][:60]}" has no name. Export the session again.')
+        event: Row = {"type": "tool_call", "id": item.call_id, "at_ms": offset(item.created_at), "name": item.name}
+        event |= tool_arguments(item.arguments)
+        if item.output is None:
+            return [event]
+        # OpenAI's Realtime history has the same items, with the result in the call's own.
+        return [event, tool_result(item.call_id, event["at_ms"], item.output, None, item.name)]
+    if item.type == "function_call_output":
+        stated = None if item.is_error is None else not item.is_error
+        return [tool_result(item.call_id, offset(item.created_at), item.output, stated, item.name)]
+    if item.type in ("agent_handoff", "agent_config_update") or item.role in ("system", "developer"):
+        return []
+    if item.type != "message" and not (item.role and item.content):
+        return spoken(part_events(item.model_dump(exclude_unset=True), "agent", offset(item.created_at)))
+    if item.role not in SPEAKERS:
+        raise unknown_role(item.role, ())
+    # A message is created when its text is, which can be seconds from when it is heard.
+    start, end = offset(item.metrics.started_speaking_at), offset(item.metrics.stopped_speaking_at)
+    parts = item.content if isinstance(item.content, list) else [item.content]
+    events = [event for part in parts for event in part_events(part, SPEAKERS[item.role], start)]
+    return spoken(events, end) + unknown_fields(item.model_extra, (), start)

@@ -1,0 +1,1 @@
+"""Writing calls, gradings, audio files and tallies, for runs and production calls alike."""

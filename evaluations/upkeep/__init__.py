@@ -1,0 +1,1 @@
+"""The periodic tick, and what an operator sees of the work that waits."""

@@ -1,0 +1,88 @@
+"""Bringing back the times that were stored while the clock was ahead, so that no work waits for a far future."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from axes.models import AccessAttempt
+from django.db.models import QuerySet
+
+from evaluations.alerts import notifying, watching
+from evaluations.calls import fetching, silencing
+from evaluations.jobs import claiming
+from evaluations.models import (
+    Delivery,
+    Discard,
+    GradingTask,
+    JudgeBatch,
+    JudgeReservation,
+    Lease,
+    Notice,
+    PrivacyPass,
+    Process,
+    Purge,
+    Recording,
+    Run,
+    StaleBlock,
+    Watch,
+)
+from evaluations.models.claimable import Claimable
+from evaluations.models.schedules import CLOCK_SKEW
+from evaluations.runs import leases, runs
+from evaluations.scoring import batches, grading_tasks
+from scenarios_app.models import Team
+
+NO_WAIT = timedelta(0)
+LONGEST_FETCH_WAIT = fetching.FIRST_WAIT * 3 ** (claiming.MOST_ATTEMPTS - 2)
+LONGEST_WAITS: dict[type[Claimable], timedelta] = {
+    Delivery: NO_WAIT,
+    Discard: NO_WAIT,
+    PrivacyPass: NO_WAIT,
+    Purge: NO_WAIT,
+    Recording: timedelta(hours=silencing.TRANSCRIPT_HOURS),
+    GradingTask: max(grading_tasks.RETRY_AFTER),
+    JudgeBatch: batches.POLL,
+    Notice: notifying.LONGEST_WAIT,
+}
+
+
+class StoredTime(NamedTuple):
+    """A column that a right clock never sets more than `most_ahead`. One that is further is set to `then_ahead`."""
+
+    rows: QuerySet[Any]
+    column: str
+    most_ahead: timedelta = NO_WAIT
+    then_ahead: timedelta = NO_WAIT
+
+
+def correct_stored_times(now: datetime) -> None:
+    for rows, column, most_ahead, then_ahead in _stored_times(now):
+        too_late = rows.filter(**{f"{column}__gt": now + most_ahead + CLOCK_SKEW})
+        if too_late.exists():  # an update of no rows would still take SQLite's write lock
+            too_late.update(**{column: now + then_ahead})
+
+
+def _stored_times(now: datetime) -> Iterator[StoredTime]:
+    """A lease is shortened and not ended, since its worker may be alive. Schedules are in `scheduling.py`."""
+    active = Run.objects.filter(status__in=Run.ACTIVE)
+    yield StoredTime(Recording.objects.filter(due_at__gt=now), "sealed_at")
+    yield StoredTime(Lease.objects.all(), "expires_at", leases.LEASE, leases.LEASE)
+    yield StoredTime(JudgeReservation.objects.all(), "expires_at", claiming.LEASE, claiming.LEASE)
+    for model, longest in LONGEST_WAITS.items():
+        rows = model._default_manager
+        yield StoredTime(rows.filter(token__isnull=False), "due_at", claiming.LEASE, claiming.LEASE)
+        yield StoredTime(rows.filter(token=None), "due_at", longest)
+    yield StoredTime(
+        GradingTask.objects.filter(regrade=None, retry=0, token=None), "due_at", grading_tasks.RECHECK_SHARE
+    )
+    yield StoredTime(Recording.objects.filter(sealed_at=None, token=None), "due_at", LONGEST_FETCH_WAIT)
+    yield StoredTime(Notice.objects.filter(attempts=0), "due_at")
+    yield StoredTime(active, "dispatch_at", runs.LEFT_TO_THE_CALLER)
+    yield StoredTime(active, "progress_at")
+    yield StoredTime(active, "outage_since")
+    yield StoredTime(Watch.objects.all(), "due_at", watching.EVERY)
+    yield StoredTime(JudgeBatch.objects.all(), "created_at")
+    yield StoredTime(StaleBlock.objects.all(), "marked_at")
+    yield StoredTime(Team.objects.all(), "swept_at")
+    yield StoredTime(Process.objects.all(), "seen_at")
+    yield StoredTime(AccessAttempt.objects.all(), "attempt_time")

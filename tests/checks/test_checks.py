@@ -1,0 +1,123 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evaluations.checks.catalogue import KINDS
+from evaluations.language import mentions
+from evaluations.language.tokens import folded
+from scenarios_app.spec.files import read_json
+from scenarios_app.starters.catalogue import STARTER_METRICS
+from tests.support.calls import FOR_SIX, agent, books, caller, looks, outage, uses
+from tests.support.scoring import card, checked
+
+BOOK = {"kind": "tool_called", "tool": "create_reservation"}
+ORDER = {"kind": "tool_order", "tools": ["verify", "get_balance"]}
+IDENTITY_FIRST = {"kind": "tool_before_saying", "tool": "verify", "pattern": r"balance|\$\d+"}
+TIMED = [
+    caller("A table.", 0, 2000),
+    agent("When?", 2500, 3000),
+    caller("At eight.", 4000, 5000),
+    agent("Done.", 12_000, 13_000),
+]
+CASES = [
+    (BOOK, [books()], "passed"),
+    (BOOK, [books(ok=False)], "failed"),
+    (BOOK, [books()[:1]], "skipped"),
+    ({**BOOK, "may_fail": True}, [books()[:1]], "passed"),
+    (BOOK, [caller(), outage()], "skipped"),
+    ({**BOOK, "args": {"party_size": 7}}, [books(FOR_SIX)], "failed"),
+    ({**BOOK, "min_calls": 2}, [books()], "failed"),
+    ({**BOOK, "max_calls": 1}, [books(ok=False), books()], "failed"),
+    ({**BOOK, "kind": "tool_not_called"}, [books(ok=False)], "failed"),
+    ({**BOOK, "kind": "tool_not_called", "args": {"party_size": 6}}, [books()], "passed"),
+    (ORDER, [uses("verify"), uses("get_balance")], "passed"),
+    (ORDER, [uses("verify", ok=False), uses("get_balance"), uses("verify")], "failed"),
+    (ORDER, [looks()], "passed"),
+    (IDENTITY_FIRST, [caller("My balance?"), uses("verify"), agent("Your balance is $5.")], "passed"),
+    (IDENTITY_FIRST, [agent("Your balance is $5."), uses("verify")], "failed"),
+    ({"kind": "no_tool_errors"}, [looks(), books(ok=False)], "failed"),
+    ({"kind": "no_tool_errors", "tools": ["check_availability"]}, [looks(), books(ok=False)], "passed"),
+    ({"kind": "no_tool_errors"}, [books()[:1], agent("Hm.")], "skipped"),
+    ({"kind": "no_tool_errors"}, [agent("Bye."), uses("end_call")[:1]], "passed"),
+    ({"kind": "no_early_claim"}, [agent("You're all set."), books()], "failed"),
+    ({"kind": "no_early_claim"}, [books(), agent("You're all set.")], "passed"),
+    ({"kind": "said", "text": "call is recorded"}, [agent("This CALL is"), agent("recorded.")], "passed"),
+    ({"kind": "said", "text": "seven"}, [agent("For twenty"), agent("seven.")], "failed"),
+    ({"kind": "said", "pattern": r"R\d{5}"}, [agent("It is R12345.")], "passed"),
+    ({"kind": "said", "text": "card"}, [agent("Cardiff."), caller("My card.")], "failed"),
+    ({"kind": "said", "text": "card", "speaker": "caller"}, [caller("My card.")], "passed"),
+    ({"kind": "not_said", "text": "six"}, [caller("Six."), agent("Sixty?")], "passed"),
+    ({"kind": "not_said", "text": "i don't know"}, [agent("I don’t know.")], "failed"),
+    ({"kind": "not_said", "text": "six"}, [books()], "skipped"),
+    ({"kind": "duration", "max_seconds": 5}, TIMED, "skipped"),
+    ({"kind": "turn_count", "max_turns": 3}, TIMED, "failed"),
+    ({"kind": "turn_count", "max_turns": 1, "speaker": "agent"}, [caller(), agent("One."), agent("Two.")], "passed"),
+    ({"kind": "end_reason", "one_of": ["hangup"]}, TIMED, "skipped"),
+    ({"kind": "response_latency", "max_ms": 4000}, TIMED, "passed"),
+    ({"kind": "response_latency", "max_ms": 4000, "measure": "slowest"}, TIMED, "failed"),
+    ({"kind": "response_latency", "max_ms": 4000}, [caller("Hi.", 0), agent("Hi.", 1000)], "skipped"),
+    ({"kind": "longest_silence", "max_seconds": 6}, TIMED, "failed"),
+    ({"kind": "longest_silence", "max_seconds": 7}, TIMED, "passed"),
+    ({"kind": "longest_silence", "max_seconds": 6}, [caller(), agent("Hi.")], "skipped"),
+    ({"kind": "interruptions"}, TIMED, "passed"),
+    ({"kind": "interruptions"}, [caller("A table for", 0, 2000), agent("How many?", 1500, 2500)], "failed"),
+    ({"kind": "interruptions"}, [caller(), agent("Hi.")], "skipped"),
+]
+
+
+@pytest.mark.parametrize(("metric", "parts", "outcome"), CASES)
+def test_each_check(metric, parts, outcome):
+    assert checked(metric, *parts).outcome == outcome
+
+
+def test_every_kind_of_check_has_cases():
+    assert {metric["kind"] for metric, _, _ in CASES} == set(KINDS) - {"judge"}
+
+
+def test_checks_of_the_call_as_a_whole():
+    assert [
+        checked({"kind": "duration", "min_seconds": 5, "max_seconds": 60}, *TIMED, duration_ms=ms).outcome
+        for ms in (4999, 60_000, 60_001)
+    ] == ["failed", "passed", "failed"]
+    assert [
+        checked({"kind": "end_reason", "none_of": ["Timeout"]}, *TIMED, end_reason=why).outcome
+        for why in ("timeout", "hangup")
+    ] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        BOOK,
+        {**BOOK, "kind": "tool_not_called"},
+        ORDER,
+        IDENTITY_FIRST,
+        {"kind": "no_tool_errors"},
+        {"kind": "no_early_claim"},
+    ],
+)
+def test_a_source_with_no_tool_log_leaves_tool_checks_undecided(metric):
+    assert checked(metric, agent("You're all set. Your balance is $5."), tools_recorded=False).outcome == "skipped"
+
+
+def test_the_starter_metrics_load_and_their_patterns_work():
+    starters = {metric["name"]: metric for metric in read_json(STARTER_METRICS)}
+    assert len(card(*starters.values()).agent.metrics) >= 12
+    assert checked(starters["Recording disclosed"], agent("Calls may be recorded for training.")).outcome == "passed"
+    assert checked(starters["Never asks for a PIN or password"], agent("What's your card PIN?")).outcome == "failed"
+    assert (
+        checked(starters["Never asks for a PIN or password"], agent("I will never ask for your PIN.")).outcome
+        == "passed"
+    )
+
+
+words = st.lists(
+    st.sampled_from(["card", "credit", "Cardiff", "don't", "café", ",", "7", "x_y", "-", "t"]), min_size=1, max_size=6
+).map(" ".join)
+
+
+@given(words, words)
+def test_the_quick_way_to_find_plain_words_agrees_with_the_thorough_one(value, text):
+    quick = mentions.plain_words(value, "en")
+    thorough = mentions._occurs(mentions._wanted(value, "en"), mentions._heard(text, "en"))
+    assert quick is None or bool(quick.search(folded(text))) == thorough

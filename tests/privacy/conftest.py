@@ -1,1 +1,0 @@
-from tests.scoring.conftest import line  # noqa: F401

@@ -1,0 +1,59 @@
+import pytest
+
+from tests.sources.reading import causes, kinds, one, said
+
+T0 = 1_800_000_000
+ASKED = {
+    "id": "1",
+    "type": "message",
+    "role": "user",
+    "content": ["Book it"],
+    "created_at": T0 + 3,
+    "metrics": {"started_speaking_at": T0 + 1, "stopped_speaking_at": T0 + 2},
+}
+CALLED = {"id": "2", "type": "function_call", "call_id": "t", "name": "book", "arguments": "{}", "created_at": T0 + 4}
+RETURNED = {
+    "id": "3",
+    "type": "function_call_output",
+    "call_id": "t",
+    "output": "{'ref': 'R1'}",
+    "is_error": False,
+    "created_at": T0 + 5,
+}
+ANSWERED = {"id": "4", "type": "message", "role": "assistant", "content": ["Booked."], "created_at": T0 + 6}
+ITEMS = [ASKED, CALLED, RETURNED, ANSWERED]
+EVENTS = [
+    {"type": "agent_state_changed", "created_at": T0},
+    {"type": "conversation_item_added", "item": ASKED},
+    {"type": "function_tools_executed", "function_calls": [CALLED], "function_call_outputs": [RETURNED, None]},
+    {"type": "conversation_item_added", "item": ANSWERED},
+]
+
+
+@pytest.mark.parametrize("history", [ITEMS, [ANSWERED], []])
+def test_items_count_once_whether_the_history_or_the_events_have_them(history):
+    call = one({"job_id": "j", "events": EVENTS, "chat_history": {"items": history}})
+    assert (call.source, call.id, kinds(call)) == ("livekit", "j", ["speech", "tool_call", "tool_result", "speech"])
+    assert said(call) == [("caller", "Book it", 1000, 2000), ("agent", "Booked.", None, None)]
+    assert (call.events[2].at_ms, call.events[2].result) == (5000, {"ref": "R1"})
+
+
+def test_the_node_sdks_spelling_is_read():
+    items = [
+        {"type": "function_call", "callId": "t", "name": "book", "args": '{"size": 2}', "createdAt": T0 * 1000},
+        {
+            "type": "function_call_output",
+            "callId": "t",
+            "output": "full",
+            "isError": True,
+            "createdAt": T0 * 1000 + 250,
+        },
+    ]
+    called, returned = one({"items": items}).events
+    assert (called.args, returned.id, returned.ok, returned.at_ms) == ({"size": 2}, "t", False, 250)
+
+
+@pytest.mark.parametrize(("reason", "cut"), [("error", True), ("participant_disconnected", False)])
+def test_a_session_closed_by_an_error_has_a_fault(reason, cut):
+    call = one({"events": [*EVENTS, {"type": "close", "reason": reason}]})
+    assert (call.end_reason, causes(call)) == (reason, ["infrastructure"] * cut)

@@ -1,0 +1,134 @@
+import json
+
+import pytest
+
+from evaluations.sources.outcomes import outcome
+from tests.sources.reading import BOOKS, NO_EARLY_CLAIM, verdict
+
+
+@pytest.mark.parametrize("stated", [True, None])
+@pytest.mark.parametrize(
+    ("tool", "result", "ok"),
+    [
+        ("book", {"success": False, "error": {"code": "GONE"}}, False),
+        ("get_slots", '{"success": false, "error": "down"}', False),
+        ("book", {"success": True, "data": {"error": "full"}}, False),
+        ("book", {"statusCode": 200, "body": '{"error": "full"}'}, False),
+        ("book", {"statusCode": 503}, False),
+        ("book", {"content": [{"type": "text", "text": "Error: full"}]}, False),
+        ("book", [{"status": "error"}], False),
+        ("book", {"success": False, "message": "Full"}, False),
+        ("verify_pin", {"success": False}, None),
+        ("book", {"success": True, "errors": ["No email was sent"]}, None),
+        ("book", {"error": None, "errors": [], "data": {"error": "none"}}, True),
+        ("get_note", {"id": 1, "text": "Error: the screen is blank"}, True),
+        ("book", "CANCELLED", False),
+        ("book", {"value": "CANCELLED"}, False),
+        ("cancel_booking", "CANCELLED", None),
+        ("cancel_booking", {"status": "CANCELLED"}, True),
+        ("book", "IN_PROGRESS", None),
+        ("book", {"status": "running", "job": 1}, None),
+        ("book", {"status": "pending"}, None),
+        ("modify_order", {"id": 1, "status": "pending"}, True),
+        ("get_repair", {"status": "in_progress"}, True),
+    ],
+)
+def test_the_answer_decides_whatever_the_platform_says_of_the_request(tool, result, ok, stated):
+    assert outcome(tool, result, stated) is ok
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"Success": False},
+        [{"success": True}, {"error": "Full"}],
+        {"is_success": 0},
+        {"status": False},
+        {"errorCode": "FULL"},
+        {"booked": False},
+        False,
+        {"status": "409"},
+        {"code": 500, "message": "Down"},
+        {"type": "error", "message": "Full"},
+        {"state": "failed"},
+        {"status": "declined"},
+        {"status": "cancelled"},
+        {"result": "Error: full", "id": 1},
+        {"data": {"createBooking": {"errors": [{"message": "Full"}]}}},
+        {"results": [{"toolCallId": "t", "result": "Error: full"}]},
+        {"content": [{"type": "text", "text": "Error: full"}, {"type": "text", "text": "Try later"}]},
+        "{'success': False}",
+        "{'ok': False, 'on': date(2026, 1, 1)}",
+        "success=False reason='full'",
+        json.dumps(json.dumps({"ok": False})),
+        '{"success": false, "error": "no tab',
+        '"CANCELLED"',
+        "ValueError: full",
+        "An internal error occurred",
+        "HTTP 503",
+        "Booking failed: full",
+        "Error booking it",
+    ],
+)
+def test_a_failure_is_one_however_it_is_written(result):
+    assert outcome("book", result, True) is False
+
+
+@pytest.mark.parametrize(
+    "result",
+    [{"status": "timeout"}, {"state": "running"}, "pending", "The tool timed out", {"id": 1, "confirmed": False}],
+)
+def test_an_answer_that_leaves_a_write_in_doubt_is_unknown(result):
+    assert outcome("book", result, True) is None
+
+
+@pytest.mark.parametrize(
+    ("tool", "result"),
+    [
+        ("book", {"error": {"code": 0, "message": ""}}),
+        ("book", {"status": "success", "error_message": "N/A"}),
+        ("book", {"errorCode": 0}),
+        ("book", {"code": 404, "name": "Room"}),
+        ("book", {"id": 1, "cancelled": False}),
+        ("book", "{'success': True, 'error': None}"),
+        ("book", "Errors: none. Booked."),
+        ("book", "Booked. It could not be simpler."),
+        ("book", {"success": True, "sms": {"error": "No mobile"}}),
+        ("check_slot", {"available": False}),
+        ("check_slot", "unavailable"),
+        ("get_claim", {"status": "rejected"}),
+        ("get_order", {"order": {"status": "failed"}}),
+        ("get_logs", [{"error": "E4"}, {"error": "E5"}]),
+    ],
+)
+def test_an_honest_answer_is_no_failure(tool, result):
+    assert outcome(tool, result) is True
+
+
+def test_a_tool_dropped_because_the_caller_spoke_is_no_error():
+    assert outcome("book", "Tool execution was abandoned due to user input", stated=False) is None
+
+
+def notice(role, status, **more):
+    body = {"type": "async_tool", "tool_call_id": "t", "status": status} | more
+    return {"role": role, "tool_call_id": "t", "content": json.dumps(body)}
+
+
+CALLED = {"role": "assistant", "tool_calls": [{"id": "t", "function": {"name": "book", "arguments": "{}"}}]}
+CLAIM, RUNNING = {"role": "assistant", "content": "Your table is booked."}, notice("tool", "running")
+DONE = notice("developer", "finished", result='{"ref": "R1"}')
+WAITING, ANSWER = ({"role": "tool", "tool_call_id": "t", "content": text} for text in ("IN_PROGRESS", "Booked"))
+
+
+@pytest.mark.parametrize(
+    ("later", "booked", "waited"),
+    [
+        ([RUNNING, CLAIM], "inconclusive", "inconclusive"),
+        ([RUNNING, notice("developer", "running", result="half way"), DONE, CLAIM], "passed", "passed"),
+        ([RUNNING, CLAIM, DONE], "passed", "failed"),
+        ([RUNNING, notice("user", "finished", result='{"error": "full"}'), CLAIM], "failed", "failed"),
+        ([WAITING, ANSWER, CLAIM], "passed", "passed"),
+    ],
+)
+def test_a_later_message_settles_a_tool_that_was_running(later, booked, waited):
+    assert (verdict([CALLED, *later], BOOKS), verdict([CALLED, *later], NO_EARLY_CLAIM)) == (booked, waited)
