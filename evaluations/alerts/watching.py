@@ -22,47 +22,47 @@ DECIDED = ("passed", "failed")  # a judge's outage must not count against the ag
 Calls = list[dict[str, Any]]
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     interval: Interval
     n: int
 
 
 class Gauge(NamedTuple):
     name: str
-    read: Callable[[Calls], Reading]
+    read: Callable[[Calls], Measurement]
     show: Callable[[float], str]
     is_floor: bool
     evidence: dict[str, str]
 
 
-def _pass_rate(calls: Calls) -> Reading:
+def _pass_rate(calls: Calls) -> Measurement:
     verdicts = [call["verdict"] for call in calls if call["verdict"] in DECIDED]
     rate = statistics.wilson(verdicts.count("passed"), len(verdicts))
-    return Reading(Interval(**{name: (getattr(rate, name) or 0) * 100 for name in Interval.model_fields}), rate.n)
+    return Measurement(Interval(**{name: (getattr(rate, name) or 0) * 100 for name in Interval.model_fields}), rate.n)
 
 
 def _known(calls: Calls, column: str) -> list[float]:
     return [float(call[column]) for call in calls if call[column] is not None]
 
 
-def _mean_of(column: str) -> Callable[[Calls], Reading]:
-    return lambda calls: Reading(differences.mean(sums := Sums.of(_known(calls, column))), sums.n)
+def _mean_of(column: str) -> Callable[[Calls], Measurement]:
+    return lambda calls: Measurement(differences.mean(sums := Sums.of(_known(calls, column))), sums.n)
 
 
-def _cost_per_success(calls: Calls) -> Reading:
+def _cost_per_success(calls: Calls) -> Measurement:
     priced = [call for call in calls if call["verdict"] in DECIDED and call["cost_usd"] is not None]
     passed = sum(call["verdict"] == "passed" for call in priced)
     # With no success at all, the cost of one is at least all that was spent.
-    return Reading(differences.cost_per_success(Sums.of(_known(priced, "cost_usd")), passed or 1), len(priced))
+    return Measurement(differences.cost_per_success(Sums.of(_known(priced, "cost_usd")), passed or 1), len(priced))
 
 
-def _latency(calls: Calls) -> Reading:
+def _latency(calls: Calls) -> Measurement:
     """The interval of a percentile lies between two of the values themselves."""
     if not (waits := sorted(_known(calls, "response_latency_ms"))):
-        return Reading(Interval(), 0)
+        return Measurement(Interval(), 0)
     ranks = statistics.wilson(round(0.9 * len(waits)), len(waits))
     low, high = (waits[min(int((share or 0) * len(waits)), len(waits) - 1)] for share in (ranks.low, ranks.high))
-    return Reading(Interval(value=statistics.percentiles(waits).p90, low=low, high=high), len(waits))
+    return Measurement(Interval(value=statistics.percentiles(waits).p90, low=low, high=high), len(waits))
 
 
 def _score(value: float) -> str:

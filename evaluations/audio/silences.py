@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from evaluations.audio.stretches import UNCLEAR
-from evaluations.core.call import Call, Speech, ToolCall, ToolResult, Word
+from evaluations.core.call import CallRecord, Speech, ToolCall, ToolResult, Word
 from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from scenarios_app.spec.wording import clock
 
@@ -25,11 +25,11 @@ class Unplaceable(Exception):
     """The message says why no recording can be kept."""
 
 
-def has_transcript(call: Call) -> bool:
+def has_transcript(call: CallRecord) -> bool:
     return any(isinstance(event, Speech) for event in call.events)
 
 
-def to_silence(call: Call, length_ms: int) -> list[Silence]:
+def to_silence(call: CallRecord, length_ms: int) -> list[Silence]:
     """For a recording of this length. They are in order, and do not touch."""
     turns = _Turns(call)
     secret = [place for place, event in turns.spoken.items() if _marks(event.text) or _marks_in_words(event)]
@@ -71,7 +71,7 @@ def overlaps(start_ms: int, end_ms: int, silences: Iterable[Silence]) -> bool:
     return any(start < end_ms and start_ms < end for start, end in silences)
 
 
-def _disagreement(call: Call, last_start_ms: int, length_ms: int) -> tuple[int, int]:
+def _disagreement(call: CallRecord, last_start_ms: int, length_ms: int) -> tuple[int, int]:
     """How much earlier or later than the transcript the audio may run: what is lacking or extra can be anywhere."""
     lasted = max(call.duration_ms or 0, last_start_ms)
     early = max(lasted - length_ms, 0)
@@ -87,7 +87,7 @@ def _disagreement(call: Call, last_start_ms: int, length_ms: int) -> tuple[int, 
 class _Turns:
     """A call's speech, by place among its events."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: CallRecord) -> None:
         self._events = call.events
         self.spoken = {place: event for place, event in enumerate(call.events) if isinstance(event, Speech)}
         self._starts = {place: start for place, turn in self.spoken.items() if (start := _start_of(turn)) is not None}
@@ -206,7 +206,7 @@ def _has_digits(word: Word) -> bool:
     return any(map(str.isdigit, word.text))
 
 
-def _passed_to_tools(call: Call) -> Iterator[int]:
+def _passed_to_tools(call: CallRecord) -> Iterator[int]:
     """The places of tool calls with a masked value that neither the metadata nor a tool had given the agent."""
     known = set(_masked_values([call.metadata, call.initial_state]))
     for place, event in enumerate(call.events):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from evaluations.core.call import Call, Speech
+from evaluations.core.call import CallRecord, Speech
 
 SUFFIXES = ("wav", "mp3", "m4a", "mp4", "aac", "flac", "ogg", "oga", "opus", "webm", "aif", "aiff", "amr")
 _MAGIC = re.compile(
@@ -25,7 +25,7 @@ def is_audio(head: bytes, name: str) -> bool:
     return bool(_MAGIC.match(head)) or name.lower().rpartition(".")[2] in SUFFIXES
 
 
-def caller_first(audio: Audio, call: Call) -> Audio:
+def caller_first(audio: Audio, call: CallRecord) -> Audio:
     """Vendors differ on which channel is whose, so the waveforms go by where the transcript says each side spoke."""
     if len(audio.peaks) < 2 or not audio.duration_ms:
         return audio

@@ -1,4 +1,4 @@
-"""Work on the two sides of a live call, for the studio's helpers."""
+"""Work on the two sides of a live call, for the helper processes."""
 
 import numpy as np
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.crypto import salted_hmac
 
 from evaluations.audio.stored import Audio
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.identifiers import Identifier, identifiers_in
 from evaluations.core.masking.redactor import Redactor
 from evaluations.models.fields import storable

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluations.audio.silences import Silence, overlaps
-from evaluations.core.call import Call as CallRecord
-from evaluations.grading.from_call.drafting import reenact
+from evaluations.core.call import CallRecord
+from evaluations.grading.from_call.drafting import draft_from_call
 from evaluations.models import Call, Origin, Take
 from evaluations.storage.audio_files import discard
 from scenarios_app.spec.base import BadInput
@@ -31,7 +31,7 @@ def remove_silenced(call: Call, record: CallRecord, silences: list[Silence]) -> 
         return
     settings = {"language": call.agent.language, "today": f"{call.started_at.date()}"}
     try:
-        spans = reenact(record, "call", "call", [], settings).spans
+        spans = draft_from_call(record, "call", "call", [], settings).spans
     except BadInput:
         spans = {}
     _remove(takes.exclude(line__in=list(audible(spans, silences))))

@@ -14,7 +14,7 @@ from django.utils import timezone
 from evaluations.audio import extra
 from evaluations.audio.stored import Audio, caller_first
 from evaluations.calls import silencing
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Recording
@@ -41,11 +41,11 @@ def fetch_recordings() -> None:
                 _store(row, found, ours)
 
 
-async def _all(calls: list[Call]) -> list[Audio | BaseException]:
+async def _all(calls: list[CallRecord]) -> list[Audio | BaseException]:
     return await asyncio.gather(*map(_one, calls), return_exceptions=True)
 
 
-async def _one(call: Call) -> Audio:
+async def _one(call: CallRecord) -> Audio:
     extra.require()
     from evaluations.audio import files, helper_processes
     from evaluations.net.downloads import download

@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from evaluations.calls.arrivals import Arrival
 from evaluations.core import identifiers
-from evaluations.core.call import Call as CallRecord
-from evaluations.core.call import Speech
+from evaluations.core.call import CallRecord, Speech
 from evaluations.models import Call, ErasedCall, Identifier, PrivacyPass
 from evaluations.models.fields import storable
 from evaluations.sources.catalogue import VENDORS

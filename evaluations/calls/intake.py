@@ -9,11 +9,11 @@ from django.db import transaction
 
 from evaluations.calls import identifying, recordings
 from evaluations.calls.arrivals import Arrival
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.masking.redactor import Redactor
 from evaluations.core.results import Grade
 from evaluations.judge.questions import transcript
-from evaluations.models import Agent, Call, Evidence, ScorecardVersion
+from evaluations.models import Agent, Call, CallDocument, ScorecardVersion
 from evaluations.sources.merging import merged, same_call
 from evaluations.storage import storing
 from evaluations.storage.privacy import redactor_of
@@ -138,7 +138,7 @@ def keys_seen_before(agent: Agent, arrivals: Sequence[Arrival]) -> set[str]:
 def _stored(agent: Agent, keys: Sequence[str], redactor: Redactor) -> dict[str, tuple[Call, CallRecord]]:
     """Masked as an arrival is, so that a call from before a new pattern is still known again."""
     rows = list(Call.objects.filter(agent=agent, key__in=keys).order_by().select_for_update(no_key=True))
-    evidence = Evidence.objects.in_bulk([row.pk for row in rows])
+    evidence = CallDocument.objects.in_bulk([row.pk for row in rows])
     return {row.key: (row, redactor(evidence[row.pk].record)) for row in rows}
 
 

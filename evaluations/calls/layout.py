@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call, Event, Speech, ToolResult, Word
+from evaluations.core.call import CallRecord, Event, Speech, ToolResult, Word
 from evaluations.core.results import MOMENTS, Grade, RowDifference
 from evaluations.core.timeline import Timeline
 from evaluations.language.mishearing import UNSURE
@@ -51,7 +51,7 @@ class StateTable(NamedTuple):
     lines: list[StateLine]
 
 
-def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
+def timeline_entries(call: CallRecord, grade: Grade | None) -> list[Entry]:
     entries = [Entry(index, event) for index, event in enumerate(call.events)]
     for use in Timeline(call).tools:
         entries[use.started.event].fields = [(name, show(value)) for name, value in use.call.args.items()]
@@ -83,7 +83,7 @@ def timeline_entries(call: Call, grade: Grade | None) -> list[Entry]:
     return entries
 
 
-def ends_on_a_question(call: Call) -> bool:
+def ends_on_a_question(call: CallRecord) -> bool:
     last = next((event for event in reversed(call.events) if isinstance(event, Speech)), None)
     text = last.text.rstrip().lower() if last and last.speaker == "agent" else ""
     return text.endswith("?") and "anything else" not in text and call.end_reason == "caller_hangup"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.results import MOMENTS, Grade
 from evaluations.core.timeline import Timeline
 from evaluations.models import Recording
@@ -31,7 +31,7 @@ class Player(NamedTuple):
     silences: list[Mark]
 
 
-def player(recording: Recording, call: Call, grade: Grade | None) -> Player:
+def player(recording: Recording, call: CallRecord, grade: Grade | None) -> Player:
     length = max(recording.duration_ms or 0, 1)
 
     def mark(label: str, at_ms: int, until_ms: int | None = None, failed: bool = False) -> Mark:

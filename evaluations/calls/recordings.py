@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluations.audio.stored import Audio
 from evaluations.calls import silencing
-from evaluations.models import Call, Evidence, Recording
+from evaluations.models import Call, CallDocument, Recording
 from evaluations.storage.audio_files import Kept, keep
 
 HAS_AUDIO = ~Q(file="") | Q(awaits_masking=True)
@@ -26,7 +26,7 @@ def attach_if_missing(row: Call, audio: Audio) -> None:
         return
     if not row.team.masks:
         columns = keep(row.team_id, audio).columns | {"withheld": False}
-    elif silencing.holds_no_secret(audio, Evidence.objects.get(call=row).record):
+    elif silencing.holds_no_secret(audio, CallDocument.objects.get(call=row).record):
         columns = keep(row.team_id, audio).columns | {"withheld": False, "silenced": []}
     else:
         columns = silencing.sealed(audio) | silencing.queued()

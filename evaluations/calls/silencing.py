@@ -13,10 +13,10 @@ from evaluations.audio import extra
 from evaluations.audio.silences import Silence, Unplaceable, covered, has_transcript, to_silence
 from evaluations.audio.stored import Audio, caller_first
 from evaluations.calls import cut_takes
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import Call, Evidence, Recording
+from evaluations.models import Call, CallDocument, Recording
 from evaluations.storage.audio_files import discard, keep
 from evaluations.storage.privacy import redactor_of
 from scenarios_app import vault
@@ -107,7 +107,7 @@ def store(row: Recording, audio: Audio, ours: QuerySet[Recording]) -> None:
     with transaction.atomic():
         # Whoever changes the evidence or deletes the call holds this lock, so nothing slips in after the check.
         Call.objects.select_for_update(no_key=True).filter(pk=row.call_id).first()
-        if not Evidence.objects.filter(pk=row.call_id, document=row.call.evidence.document).exists():
+        if not CallDocument.objects.filter(pk=row.call_id, document=row.call.evidence.document).exists():
             ours.filter(pk=row.pk).update(**queued() | ({} if row.awaits_masking else sealed(audio)))
         is_stored = ours.filter(pk=row.pk).update(**columns)
         if before != after:

@@ -11,8 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.calls import identifying, purging, recordings
-from evaluations.core.call import Call as CallRecord
-from evaluations.core.call import ToolResult
+from evaluations.core.call import CallRecord, ToolResult
 from evaluations.core.identifiers import identifiers_in
 from evaluations.core.masking.redactor import Redactor
 from evaluations.jobs.claiming import claimed

@@ -82,7 +82,7 @@ class Fault(Record):
 Event = Annotated[Speech | ToolCall | ToolResult | Fault, Field(discriminator="type")]
 
 
-class Call(Record):
+class CallRecord(Record):
     """What a source cannot tell is stated too, so that a check is left undecided instead of guessing.
 
     `clock_step_ms` is how far its times are rounded down, `result_lag_ms` how late it may log a tool's result, and

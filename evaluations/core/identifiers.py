@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from evaluations.core import phone_numbers
 from evaluations.core.actions import words_of
-from evaluations.core.call import Call, ToolCall
+from evaluations.core.call import CallRecord, ToolCall
 
 MOST = 60
 LONGEST = 200
@@ -33,7 +33,7 @@ class Identifier(NamedTuple):
     the_callers: bool
 
 
-def identifiers_in(call: Call) -> list[Identifier]:
+def identifiers_in(call: CallRecord) -> list[Identifier]:
     """Take them before the call is masked. The caller's own come first, so that the limit never drops them."""
     is_outbound = str(call.metadata.get("direction")).lower().startswith("outbound")
     callers_end = "to" if is_outbound else "from"

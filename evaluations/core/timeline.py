@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evaluations.core.call import Call, Fault, Speaker, Speech, ToolCall, ToolResult, Unread
+from evaluations.core.call import CallRecord, Fault, Speaker, Speech, ToolCall, ToolResult, Unread
 
 
 class Moment(NamedTuple):
@@ -71,7 +71,7 @@ def _doubt_outcomes(together: list[ToolUse]) -> None:
 
 
 class Timeline:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: CallRecord) -> None:
         self.call = call
 
     def moment(self, index: int) -> Moment:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from evaluations.core.actions import action_of, only_reads
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.timeline import Timeline, ToolUse
 from evaluations.facts.pairing import pair
 from evaluations.facts.passages import Passage, passages
@@ -15,7 +15,7 @@ from scenarios_app.spec.values import matches
 
 
 class Evidence(Timeline):
-    def __init__(self, call: Call, expected: Expected, phrases: Phrases, listener: Listener) -> None:
+    def __init__(self, call: CallRecord, expected: Expected, phrases: Phrases, listener: Listener) -> None:
         super().__init__(call)
         self.expected, self.phrases, self.listener = expected, phrases, listener
 

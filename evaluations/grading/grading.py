@@ -11,7 +11,7 @@ from evaluations.checks import (
     required_calls,
     spoken_values,
 )
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.cost import Cost
 from evaluations.core.results import CheckResult, Grade, verdict_of
 from evaluations.facts import timing
@@ -34,7 +34,7 @@ CHECKERS: dict[str, Checker] = {
 }
 
 
-def grade(call: Call, scenario: Scenario, team_phrases: Phrases | None = None) -> Grade:
+def grade(call: CallRecord, scenario: Scenario, team_phrases: Phrases | None = None) -> Grade:
     phrases = scenario.phrases + team_phrases if team_phrases else scenario.phrases
     evidence = Evidence(call, scenario.expectations, phrases, Listener(scenario.language, scenario.input.today))
     checks = [result for kind, checker in CHECKERS.items() for result in _run(kind, checker, evidence)]

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from evaluations.core.call import Call, Cause
+from evaluations.core.call import CallRecord, Cause
 from evaluations.core.cost import Cost
 from evaluations.core.results import Grade, MetricResult, verdict_of
 from evaluations.facts import timing
@@ -57,7 +57,7 @@ def is_worth_keeping(earlier: Grade, incomplete: Grade) -> bool:
     return was_judged or any(each.kind != "judge" and each.is_unanswered for each in incomplete.metrics)
 
 
-def scored(call: Call, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
+def scored(call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
     """A scenario's verdict is kept as it is: the judge never changes it."""
     evidence = Evidence(call, NOTHING_EXPECTED, card.phrases, Listener(card.language))
     groups = scorecard.score(card, evidence, judgement.results)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import uvloop
 from pydantic import ValidationError
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates, Usage, total
 from evaluations.core.masking.redactor import Redactor
 from evaluations.core.pricing import Prices
@@ -55,14 +55,14 @@ class Judge:
             self._questions[id(card)] = (card, questions_for(card, self.model))
         return self._questions[id(card)][1]
 
-    def likely_usd(self, call: Call, card: Scorecard) -> Decimal | None:
+    def likely_usd(self, call: CallRecord, card: Scorecard) -> Decimal | None:
         """None if a model has no price."""
         if obstacle(call, text := transcript(call)):
             return Decimal(0)
         parts = [self._usd(question.likely_usage(text)) for question in self.questions(card)]
         return None if None in parts else total(parts)
 
-    def judge(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
+    def judge(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Judgement]:
         if not self.has_key:
             return [not_asked(card, NO_KEY)] * len(calls)
 
@@ -71,7 +71,7 @@ class Judge:
 
         return self._runner.run(every())
 
-    async def _judge(self, call: Call, card: Scorecard) -> Judgement:
+    async def _judge(self, call: CallRecord, card: Scorecard) -> Judgement:
         if reason := obstacle(call, text := transcript(call)):
             return unjudged(card, *reason)
         spent: list[Usage] = []
@@ -104,7 +104,7 @@ class Judge:
     def _usd(self, usage: Usage) -> Decimal | None:
         return self._prices.priced(usage, self._claude.address).usd
 
-    def _read(self, call: Call, card: Scorecard, replies: Sequence[Reply], usd: Decimal | None) -> Judgement:
+    def _read(self, call: CallRecord, card: Scorecard, replies: Sequence[Reply], usd: Decimal | None) -> Judgement:
         results: dict[Slot, MetricResult] = {}
         for question, reply in zip(self.questions(card), replies, strict=True):
             if isinstance(reply, Outage):
@@ -114,7 +114,7 @@ class Judge:
         outages = {reply.kind for reply in replies if isinstance(reply, Outage)}
         return Judgement(results, usd, met_an_outage=bool(outages - set(LASTING)), needs_mending="setup" in outages)
 
-    def submit(self, calls: Mapping[int, Call], card: Scorecard) -> str | None:
+    def submit(self, calls: Mapping[int, CallRecord], card: Scorecard) -> str | None:
         """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""
         requests: list[Any] = [
             {"custom_id": f"{key}-{number}", "params": question.request(text)}
@@ -128,7 +128,9 @@ class Judge:
         """None while the batch is still being worked on."""
         return self._runner.run(self._claude.batch_results(batch_id, BATCH_SECONDS))
 
-    def read_batch(self, key: int, call: Call, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Judgement:
+    def read_batch(
+        self, key: int, call: CallRecord, card: Scorecard, replies: Mapping[str, dict[str, Any]]
+    ) -> Judgement:
         if reason := obstacle(call, transcript(call)):
             return unjudged(card, *reason)
         custom_ids = [f"{key}-{number}" for number in range(len(self.questions(card)))]

@@ -10,7 +10,7 @@ from typing import Any
 import jiter
 
 from evaluations.checks.rubric import Rubric
-from evaluations.core.call import Call, Fault, Speech, ToolCall
+from evaluations.core.call import CallRecord, Fault, Speech, ToolCall
 from evaluations.core.cost import Usage
 from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.core.results import MetricResult
@@ -43,7 +43,7 @@ def _as_data(value: Any) -> str:
     return text if text.isascii() else text.translate(_LINE_BREAKS)
 
 
-def transcript(call: Call) -> str:
+def transcript(call: CallRecord) -> str:
     names = {index: use.name for use in Timeline(call).tools for index in use.events}
     lines = [] if call.tools_recorded else ["(Tool calls were not recorded.)"]
     for index, event in enumerate(call.events):
@@ -114,7 +114,7 @@ class Question:
     def all(self, outcome: str, reason: str) -> dict[Slot, MetricResult]:
         return {slot: result_of(rubric, outcome, reason, model=self.model) for slot, rubric in self.rubrics.values()}
 
-    def read(self, call: Call, stop_reason: str, text: str) -> dict[Slot, MetricResult]:
+    def read(self, call: CallRecord, stop_reason: str, text: str) -> dict[Slot, MetricResult]:
         if stop_reason != "end_turn":
             what = (
                 "refused to grade this call"
@@ -146,7 +146,7 @@ class Question:
 class _Lines:
     """A call's events as plain words, for finding what the judge quoted."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: CallRecord) -> None:
         self._events, self._plain = call.events, dict[int, str]()
 
     def _holds(self, index: int, words: str) -> bool:
@@ -190,7 +190,7 @@ def questions_for(card: Scorecard, model: str) -> list[Question]:
     ]
 
 
-def obstacle(call: Call, text: str) -> tuple[str, str] | None:
+def obstacle(call: CallRecord, text: str) -> tuple[str, str] | None:
     """The outcome and the reason, for a call that cannot be put to the judge."""
     if not any(isinstance(event, Speech) and event.text.strip() for event in call.events):
         return "skipped", "The call has no transcript."

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import migrations
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.merging import content_digest
 
 MADE_OF_A_DIGEST = r"^[0-9a-f]{24}#[0-9]+$|~[0-9a-f]{24}$"
@@ -19,7 +19,7 @@ def rekey(apps: Any, _: Any) -> None:
     for start in range(0, len(ids), AT_ONCE):
         rows = evidence.filter(call__in=ids[start : start + AT_ONCE]).order_by("pk")
         for pk, agent, key, document in list(rows.values_list("pk", "call__agent", "call__key", "document")):
-            record = Call.model_validate_json(document)
+            record = CallRecord.model_validate_json(document)
             digest = content_digest(record)
             repeat = seen[agent, digest]
             seen[agent, digest] += 1

@@ -1,7 +1,7 @@
 from evaluations.models.agents import Agent, AgentVersion
 from evaluations.models.alerts import Alert, Channel, Notice, Watch
 from evaluations.models.audio import Discard, Recording, Take
-from evaluations.models.calls import Call, CallLabel, Evidence, Grading, Reason, Transcript
+from evaluations.models.calls import Call, CallDocument, CallLabel, Grading, Reason, Transcript
 from evaluations.models.erasure import ErasedCall, Identifier, PrivacyPass, Purge
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
@@ -19,6 +19,7 @@ __all__ = [
     "Alert",
     "BlockTally",
     "Call",
+    "CallDocument",
     "CallLabel",
     "Channel",
     "Comment",
@@ -26,7 +27,6 @@ __all__ = [
     "Delivery",
     "Discard",
     "ErasedCall",
-    "Evidence",
     "Experiment",
     "Firing",
     "Grading",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db import models
 from django.db.models.functions import Coalesce
 
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models.agents import Agent
@@ -140,12 +140,17 @@ class Call(TeamOwned):
         return Chip(group, outcome, score, note, marked, overruled)
 
 
-class Evidence(TeamOwned):
+class CallDocument(TeamOwned):
+    """The call's whole record, as JSON."""
+
     call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="evidence")
     document = models.TextField()
 
+    class Meta:
+        db_table = "evaluations_evidence"
+
     def __str__(self) -> str:
-        return f"Evidence of call {self.pk}"
+        return f"Document of call {self.pk}"
 
     @cached_property
     def record(self) -> CallRecord:

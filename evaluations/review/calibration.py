@@ -9,7 +9,7 @@ from evaluations.core.agreement import ENOUGH_LABELS, Agreement, agreement, boun
 from evaluations.core.statistics import Rate, wilson
 from evaluations.models import Call, Experiment, MetricVersion, Sample
 from evaluations.review import rubric_marks
-from evaluations.review.rubric_marks import Reading
+from evaluations.review.rubric_marks import JudgedMark
 from evaluations.storage.metric_names import names_of
 
 USUAL_MINIMUM = 4
@@ -26,10 +26,10 @@ class Corrected(NamedTuple):
     sample: Sample
 
 
-class Shift(NamedTuple):
+class ChangedMark(NamedTuple):
     label: int
-    before: Reading
-    after: Reading
+    before: JudgedMark
+    after: JudgedMark
 
 
 class Trial(NamedTuple):
@@ -37,8 +37,8 @@ class Trial(NamedTuple):
 
     before: Agreement
     after: Agreement
-    fixed: list[Shift]
-    broke: list[Shift]
+    fixed: list[ChangedMark]
+    broke: list[ChangedMark]
     whole: Agreement
     is_chance: bool
 
@@ -53,11 +53,13 @@ class Calibration:
         self.settled = rubric_marks.settled(self.labels)
 
     @cached_property
-    def all_readings(self) -> list[Reading]:
-        return list(rubric_marks.readings(self.rubric, self.names, self.model, rubric_marks.gradings_of(self.labels)))
+    def all_readings(self) -> list[JudgedMark]:
+        return list(
+            rubric_marks.judged_marks(self.rubric, self.names, self.model, rubric_marks.gradings_of(self.labels))
+        )
 
     @cached_property
-    def judged(self) -> dict[int, Reading]:
+    def judged(self) -> dict[int, JudgedMark]:
         return {
             call: reading
             for call, reading in rubric_marks.first_of_each(self.all_readings).items()
@@ -96,7 +98,7 @@ class Calibration:
         return wrongly(self.pairs, self.passing)
 
     @property
-    def disagreements(self) -> list[tuple[int, Reading]]:
+    def disagreements(self) -> list[tuple[int, JudgedMark]]:
         """False passes first, since they are the worse fault."""
         differing = [(self.settled[call], its) for call, its in self.judged.items() if self.settled[call] != its.mark]
         return sorted(differing, key=lambda pair: pair[0] - pair[1].mark)
@@ -150,12 +152,14 @@ class Calibration:
         gradings = rubric_marks.gradings_of(self.labels)
         model = rubric_marks.model_of(experiment.spec, self.version.team)
         after = rubric_marks.first_of_each(
-            rubric_marks.readings(experiment.spec, self.names, model, gradings.filter(regrade=experiment.regrade))
+            rubric_marks.judged_marks(experiment.spec, self.names, model, gradings.filter(regrade=experiment.regrade))
         )
         before = rubric_marks.first_of_each(
-            rubric_marks.readings(self.rubric, self.names, self.model, gradings.exclude(regrade=experiment.regrade))
+            rubric_marks.judged_marks(self.rubric, self.names, self.model, gradings.exclude(regrade=experiment.regrade))
         )
-        both = [Shift(label, before[c], after[c]) for c, label in self.settled.items() if c in before and c in after]
+        both = [
+            ChangedMark(label, before[c], after[c]) for c, label in self.settled.items() if c in before and c in after
+        ]
         fixed = [each for each in both if each.before.mark != each.label == each.after.mark]
         broke = [each for each in both if each.before.mark == each.label != each.after.mark]
         share = wilson(len(fixed), len(fixed) + len(broke))

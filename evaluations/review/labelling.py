@@ -42,7 +42,9 @@ def draw(of: Calibration) -> Sample:
             continue
         recent = gradings.filter(call__started_at__gt=latest - SPAN)
         drawn = Grading.objects.filter(pk__in=list(recent.order_by("?").values_list("pk", flat=True)[:SAMPLED]))
-        if judged := [each[:2] for each in rubric_marks.readings(of.rubric, of.names, of.model, drawn.order_by("?"))]:
+        if judged := [
+            each[:2] for each in rubric_marks.judged_marks(of.rubric, of.names, of.model, drawn.order_by("?"))
+        ]:
             span = {"since": recent.aggregate(at=Min("call__started_at"))["at"], "until": latest}
             return Sample.objects.create(
                 team=team, version=of.version, model=of.model, kind=kind, judged=judged, **span

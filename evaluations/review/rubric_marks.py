@@ -19,7 +19,7 @@ from evaluations.storage.metric_names import metrics_named, names_of
 from scenarios_app.models import Team
 
 
-class Reading(NamedTuple):
+class JudgedMark(NamedTuple):
     call: int
     mark: int
     evidence: str
@@ -54,7 +54,7 @@ def slots_of(rubric: Rubric, names: set[str], scorecards: Iterable[ScorecardVers
     }
 
 
-def readings(rubric: Rubric, names: set[str], model: str, gradings: QuerySet[Grading]) -> Iterator[Reading]:
+def judged_marks(rubric: Rubric, names: set[str], model: str, gradings: QuerySet[Grading]) -> Iterator[JudgedMark]:
     """In the order given, where the judge gave a verdict with this wording and model."""
     rows = gradings.filter(scorecard__isnull=False).values_list("pk", "call", "scorecard", "document")
     slots: dict[int, Slot | None] = {}
@@ -64,7 +64,7 @@ def readings(rubric: Rubric, names: set[str], model: str, gradings: QuerySet[Gra
         if (slot := slots[scorecard]) and (groups := Grade.model_validate_json(document).scorecard):
             result = groups[slot[0]].metrics[slot[1]]
             if result.model == model and (mark := _mark(result)) is not None:
-                yield Reading(call, mark, result.reason, pk)
+                yield JudgedMark(call, mark, result.reason, pk)
 
 
 def _mark(result: MetricResult) -> int | None:
@@ -94,7 +94,7 @@ def settled(labels: QuerySet[RubricLabel]) -> dict[int, int]:
     return {call: marks[0] for call, marks in modes.items() if len(marks) == 1}
 
 
-def first_of_each(found: Iterable[Reading]) -> dict[int, Reading]:
+def first_of_each(found: Iterable[JudgedMark]) -> dict[int, JudgedMark]:
     return {reading.call: reading for reading in reversed(list(found))}
 
 
@@ -105,7 +105,7 @@ def is_calibrated(metric: Metric, rubric: Rubric, model: str) -> bool:
     gradings = gradings_of(labels)
 
     def measure() -> bool:
-        judged = first_of_each(readings(rubric, names_of(metric), model, gradings))
+        judged = first_of_each(judged_marks(rubric, names_of(metric), model, gradings))
         return not agreement([(known[c], its.mark) for c, its in judged.items() if c in known], marks_of(rubric)).doubt
 
     in_use = gradings.aggregate(Count("pk"), Max("pk"), current=Sum("pk", filter=Q(current=True)))

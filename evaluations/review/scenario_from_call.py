@@ -6,7 +6,7 @@ from evaluations.audio import extra
 from evaluations.authoring import takes
 from evaluations.authoring.authoring import Author
 from evaluations.calls import cut_takes
-from evaluations.grading.from_call.drafting import reenact
+from evaluations.grading.from_call.drafting import draft_from_call
 from evaluations.models import Call, Origin, Recording
 from scenarios_app import publishing
 from scenarios_app.models import Backend, Scenario
@@ -24,7 +24,9 @@ def scenario_from(author: Author, call: Call) -> tuple[Scenario, list[str]]:
         if known := Origin.objects.filter(call=call).first():
             return known.scenario, []
         settings = {"language": call.agent.language, "today": f"{call.started_at.astimezone(author.team.zone).date()}"}
-        made = reenact(call.evidence.record, f"From call {call.pk}", f"call_{call.pk}", _failed_metrics(call), settings)
+        made = draft_from_call(
+            call.evidence.record, f"From call {call.pk}", f"call_{call.pk}", _failed_metrics(call), settings
+        )
         note = f"Made from call {call.pk}"
         publishing.publish(Backend(team=author.team), made.backend, author.user, note=note)
         scenario = publishing.publish(Scenario(team=author.team, is_draft=True), made.scenario, author.user, note=note)

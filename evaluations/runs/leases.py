@@ -29,7 +29,7 @@ class LeaseLost(Exception):
     """This worker was taken for dead. Its trials are someone else's now."""
 
 
-class Claim(NamedTuple):
+class ClaimedTrial(NamedTuple):
     trial_id: int
     item_id: int
     number: int
@@ -51,7 +51,7 @@ def _end_leases(run: Run, leases: QuerySet[Lease]) -> None:
     leases.delete()
 
 
-class Shift:
+class RunLease:
     def __init__(self, run: Run, lease: Lease) -> None:
         self.run, self.lease = run, lease
         self.agent_id = run.agent_version.owner_id
@@ -87,7 +87,7 @@ class Shift:
         }
 
     @transaction.atomic
-    def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[Claim]:
+    def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[ClaimedTrial]:
         """Store `attempts`, and claim trials until this worker has its share of them, or `limit`, running."""
         run, now = self._lock(), timezone.now()
         if not Lease.objects.filter(pk=self.lease.pk).update(expires_at=now + LEASE):
@@ -103,7 +103,7 @@ class Shift:
             run.status, run.message, run.finished_at = Run.Status.FINISHED, "", run.finished_at or now
         elif run.status_before_retry and not run.trials_to_play().exists():
             self._end_retry()
-        claims: list[Claim] = []
+        claims: list[ClaimedTrial] = []
         if run.active:
             run.status = Run.Status.RUNNING
             share = min(limit, math.ceil(run.concurrency / sum(expiry >= now for expiry in expiries)))
@@ -187,7 +187,7 @@ class Shift:
             run.outage_since = run.outage_since or now
             run.message = f"Waiting for an outage to pass. The last trial: {last}".replace("\0", "")
 
-    def _claim(self, room: int) -> list[Claim]:
+    def _claim(self, room: int) -> list[ClaimedTrial]:
         run = self.run
         leased = Trial.objects.filter(lease__run=run).count()
         self.more_to_claim = run.count_to_play() > leased
@@ -202,14 +202,14 @@ class Shift:
         # While probing, a scenario that is broken by itself must not be the only one tried.
         waiting = run.trials_to_play().filter(lease=None).order_by("?" if run.outage_since else "pk")
         columns = ("pk", "item", "number")
-        claims: list[Claim] = []
+        claims: list[ClaimedTrial] = []
         for places in {tuple(places) for places in self.places.values()}:
             sharing = [item for item, its_places in self.places.items() if tuple(its_places) == places]
             first = waiting.filter(item__in=sharing).values_list(*columns).first()
             if first and len(claims) < room and self._hold(first[0], places):
-                claims.append(Claim(*first))
+                claims.append(ClaimedTrial(*first))
         free = waiting.exclude(item__in=self.places).values_list(*columns)[: room - len(claims)]
-        claims += [Claim(*row) for row in free]
+        claims += [ClaimedTrial(*row) for row in free]
         Trial.objects.filter(pk__in=[claim.trial_id for claim in claims]).update(lease=self.lease)
         return claims
 

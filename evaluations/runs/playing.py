@@ -16,7 +16,7 @@ from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Delivery, GradingTask, Run
 from evaluations.runs import plans
-from evaluations.runs.leases import Claim, LeaseLost, Shift
+from evaluations.runs.leases import ClaimedTrial, LeaseLost, RunLease
 from evaluations.simulation.plan import Attempt, Task
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE
@@ -47,66 +47,68 @@ def play_run(run_id: int) -> None:
 def play(
     run_id: int, should_stand_back: Callable[[], bool] = lambda: False, watch: Callable[[Run], None] = lambda _: None
 ) -> None:
-    if stopping.is_set() or not (shift := Shift.begin(run_id)):
+    if stopping.is_set() or not (lease := RunLease.begin(run_id)):
         return
     # Each database call gives up the interpreter lock, and by default would wait 5 ms to get it back from the trials.
     sys.setswitchinterval(0.002)
     try:
-        _work(shift, should_stand_back, watch)
+        _work(lease, should_stand_back, watch)
     except LeaseLost:
         logger.warning("The lease on run %s ran out, so its trials were left to another worker", run_id)
     except BadInput as error:
-        shift.stop(str(error))
+        lease.stop(str(error))
     except (InterfaceError, OperationalError):
         raise
     except Exception as error:
-        shift.stop(f"Voiceproof itself broke ({type(error).__name__}). The worker's log has the details.")
+        lease.stop(f"Voiceproof itself broke ({type(error).__name__}). The worker's log has the details.")
         raise
     finally:
-        shift.end()
+        lease.end()
 
 
-def _work(shift: Shift, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
-    from evaluations.simulation.trial_loop import Lab  # loads the network clients, which the web process never needs
+def _work(lease: RunLease, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
+    from evaluations.simulation.trial_loop import (
+        TrialLoop,  # loads the network clients, which the web process never needs
+    )
 
-    if shift.run.stages:
+    if lease.run.stages:
         extra.require()
-    tasks = plans.run_tasks(shift.run)
-    shift.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
+    tasks = plans.run_tasks(lease.run)
+    lease.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
     attempts: list[Attempt] = []
     leaving = False
-    with Lab(plans.run_plan(shift.run)) as lab:
+    with TrialLoop(plans.run_plan(lease.run)) as trial_loop:
         while True:
-            claims = _exchange(shift, attempts, lab.running, 0 if leaving else lab.limit)
+            claims = _exchange(lease, attempts, trial_loop.running, 0 if leaving else trial_loop.limit)
             exchanged = time.monotonic()
-            lab.start([_trial(shift.run, claim, tasks[claim.item_id]) for claim in claims])
-            watch(shift.run)
-            ended = stopping.is_set() or not shift.run.active
+            trial_loop.start([_trial(lease.run, claim, tasks[claim.item_id]) for claim in claims])
+            watch(lease.run)
+            ended = stopping.is_set() or not lease.run.active
             leaving = leaving or ended or should_stand_back()
             if ended:
-                lab.interrupt()
-            if not lab.running and (leaving or not shift.more_to_claim):
+                trial_loop.interrupt()
+            if not trial_loop.running and (leaving or not lease.more_to_claim):
                 return
-            attempts = lab.collect(QUIET_SECONDS)
-            if lab.running:  # a few large writes cost far less than many small ones
-                gather = min(lab.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
+            attempts = trial_loop.collect(QUIET_SECONDS)
+            if trial_loop.running:  # a few large writes cost far less than many small ones
+                gather = min(trial_loop.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
                 time.sleep(max(0, exchanged + gather - time.monotonic()))
-                attempts += lab.collect(0)
+                attempts += trial_loop.collect(0)
 
 
-def _trial(run: Run, claim: Claim, task: Task) -> tuple[int, Task, str, Setting | None]:
+def _trial(run: Run, claim: ClaimedTrial, task: Task) -> tuple[int, Task, str, Setting | None]:
     seed = f"{task.scenario.id}/{claim.number}"
     return claim.trial_id, task, seed, setting_of(claim.number, run.stages, run.conditions)
 
 
-def _exchange(shift: Shift, attempts: list[Attempt], running: int, limit: int) -> list[Claim]:
-    shift.keep_audio(attempts)
+def _exchange(lease: RunLease, attempts: list[Attempt], running: int, limit: int) -> list[ClaimedTrial]:
+    lease.keep_audio(attempts)
     for _ in range(RESTARTS_RIDDEN_OUT):
         try:
-            return shift.exchange(attempts, running, limit)
+            return lease.exchange(attempts, running, limit)
         except (InterfaceError, OperationalError):
             await_database()
-    return shift.exchange(attempts, running, limit)
+    return lease.exchange(attempts, running, limit)
 
 
 def places_of(task: Task) -> list[str]:

@@ -38,14 +38,17 @@ GREETING = {"id": "test", "input": {"turns": ["Hello?"]}, "expected": {"final_st
 
 def test_connection(team: Team, agent: AgentSpec, key: str | None) -> tuple[bool, str]:
     """Say hello, with no tools, so that nothing can be written anywhere."""
-    from evaluations.simulation.trial_runner import Bench
+    from evaluations.simulation.trial_runner import TrialRunner
 
     if agent.has_voice:
         extra.require()
 
     async def greet(plan: Plan) -> Attempt:
-        async with Bench(plan) as bench, asyncio.timeout(VOICE_TEST_SECONDS if agent.has_voice else TEST_SECONDS + 5):
-            return await bench.play(0, Task(Scenario.model_validate(GREETING), Backend(name="none")), "")
+        async with (
+            TrialRunner(plan) as runner,
+            asyncio.timeout(VOICE_TEST_SECONDS if agent.has_voice else TEST_SECONDS + 5),
+        ):
+            return await runner.play(0, Task(Scenario.model_validate(GREETING), Backend(name="none")), "")
 
     brief = agent.model_copy(update={"timeout_seconds": min(agent.timeout_seconds, TEST_SECONDS)})
     attempt = asyncio.run(greet(plans.agent_plan(team, brief, key)))

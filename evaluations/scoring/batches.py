@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.jobs.claiming import await_database, claimed
 from evaluations.judge.questions import BATCH_SHARE
 from evaluations.models import GradingTask, JudgeBatch, JudgeReservation

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.cost import total
 from evaluations.core.results import Grade
 from evaluations.grading.scoring import Judgement, is_worth_keeping, judgement_in, our_failure, scored

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.core.call import Call as CallRecord
-from evaluations.models import Call, Evidence, GradingTask, Regrade, Run, ScorecardVersion
+from evaluations.core.call import CallRecord
+from evaluations.models import Call, CallDocument, GradingTask, Regrade, Run, ScorecardVersion
 
 RECHECK_CAP = timedelta(minutes=10)
 RECHECK_SHARE = timedelta(seconds=2)
@@ -16,7 +16,7 @@ RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (20, 60, 240, 900, 3600
 
 
 def records_of(tasks: Sequence[GradingTask]) -> list[CallRecord]:
-    evidence = Evidence.objects.in_bulk([task.call_id for task in tasks])
+    evidence = CallDocument.objects.in_bulk([task.call_id for task in tasks])
     return [evidence[task.call_id].record for task in tasks]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from evaluations.agents.prices import price_list
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.cost import total
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked
@@ -50,7 +50,7 @@ class TeamJudge:
         why = f"The judge's daily cap of {dollars(self.team.judge_daily_cap_usd)} was reached. Regrade this later."
         return [not_asked(card, why)] * calls
 
-    def judgements(self, calls: Sequence[Call], card: Scorecard) -> list[Judgement]:
+    def judgements(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Judgement]:
         """Calls that the cap has no room for are skipped, and say so. Room that others only hold is waited for."""
         judged, is_held_up = self.within_cap(calls, card)
         while is_held_up:
@@ -59,7 +59,7 @@ class TeamJudge:
             judged += more
         return judged + self.skipped(len(calls) - len(judged), card)
 
-    def within_cap(self, calls: Sequence[Call], card: Scorecard) -> tuple[list[Judgement], bool]:
+    def within_cap(self, calls: Sequence[CallRecord], card: Scorecard) -> tuple[list[Judgement], bool]:
         """For as many of the first calls as the cap has room for, and whether there may soon be room for more."""
         if not card.rubrics:
             return [Judgement({})] * len(calls), False
@@ -80,7 +80,7 @@ class TeamJudge:
             judged += results
         return judged, False
 
-    def estimates(self, calls: Sequence[Call], card: Scorecard) -> list[Decimal] | None:
+    def estimates(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Decimal] | None:
         """None if a cap is set and a model has no price."""
         amounts = [self.judge.likely_usd(call, card) for call in calls]
         if None in amounts and self.team.judge_daily_cap_usd is not None:

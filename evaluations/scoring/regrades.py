@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from evaluations.grading.scorecard import Scorecard
 from evaluations.judge.questions import BATCH_SHARE
-from evaluations.models import Agent, Call, Evidence, GradingTask, Regrade
+from evaluations.models import Agent, Call, CallDocument, GradingTask, Regrade
 from evaluations.scoring import metric_tries, scorecards
 from evaluations.scoring.grading_tasks import mark_cost_incomplete
 from evaluations.scoring.judging import UNPRICED, TeamJudge
@@ -96,7 +96,7 @@ def _by_agent(team: Team, calls: QuerySet[Call] | Sequence[int]) -> dict[int, li
 
 def _mean_usd(ids: list[int], card: Scorecard, judge: TeamJudge) -> Decimal | None:
     spread = ids[:: max(len(ids) // SAMPLE, 1)]
-    amounts = [judge.judge.likely_usd(evidence.record, card) for evidence in Evidence.objects.filter(pk__in=spread)]
+    amounts = [judge.judge.likely_usd(evidence.record, card) for evidence in CallDocument.objects.filter(pk__in=spread)]
     return None if None in amounts or not amounts else sum(filter(None, amounts), Decimal(0)) / len(amounts)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evaluations.audio.stored import Audio
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Brief
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
 from scenarios_app.spec.backend import Backend
@@ -67,7 +67,7 @@ class Attempt(NamedTuple):
     """`interrupted` attempts were ended by us or by a set-up fault, and say nothing about the agent's reliability."""
 
     trial_id: int
-    call: Call
+    call: CallRecord
     grade: Grade
     interrupted: bool = False
     setup_fault: str | None = None

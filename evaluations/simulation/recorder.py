@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from evaluations.audio.stored import Audio
-from evaluations.core.call import Call, Cause, Speaker, Speech
+from evaluations.core.call import CallRecord, Cause, Speaker, Speech
 from evaluations.core.cost import Cost, Usage, total
 from scenarios_app.spec.base import Row, State
 
@@ -87,7 +87,7 @@ class Recorder:
     def dialogue(self) -> list[tuple[Speaker, str]]:
         return [(event["speaker"], event["text"]) for event in self.events if event["type"] == "speech"]
 
-    def call(self, key: str) -> Call:
+    def call(self, key: str) -> CallRecord:
         cost = Cost(
             voice_seconds=self.voice_seconds,
             voice_rate_usd_per_min=self.voice_rate,
@@ -99,6 +99,6 @@ class Recorder:
         )
         facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}
         facts |= self.facts | ({"metadata": self.metadata} if self.metadata else {})
-        call = Call.model_validate({**facts, "events": self.events, "cost": cost})
+        call = CallRecord.model_validate({**facts, "events": self.events, "cost": cost})
         # Validation would copy every row of a large backend.
         return call.model_copy(update={"initial_state": self.initial_state, "final_state": self.final_state})

@@ -11,15 +11,15 @@ import uvloop
 
 from evaluations.core.stages import Setting
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Attempt, Plan, Task
-from evaluations.simulation.trial_runner import Bench
+from evaluations.simulation.trial_runner import TrialRunner
 
 
-class Lab:
+class TrialLoop:
     """Every method is for the thread that made it."""
 
     def __init__(self, plan: Plan) -> None:
         self.running = 0
-        self._bench = Bench(plan)
+        self._runner = TrialRunner(plan)
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="trials", daemon=True)
         self._tasks: set[asyncio.Task[Attempt]] = set()
@@ -28,7 +28,7 @@ class Lab:
     def __enter__(self) -> Self:
         self._thread.start()
         try:
-            self._on_loop(self._bench.__aenter__())
+            self._on_loop(self._runner.__aenter__())
         except BaseException:
             self.__exit__()
             raise
@@ -36,7 +36,7 @@ class Lab:
 
     def __exit__(self, *_: object) -> None:
         self.interrupt()
-        self._on_loop(self._bench.__aexit__())
+        self._on_loop(self._runner.__aexit__())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -44,8 +44,8 @@ class Lab:
     @property
     def limit(self) -> int:
         """How many requests the agent's service will take at once, as far as is known."""
-        limit = int(self._bench.throttle.limit)
-        return min(limit, LIVE_CALLS_A_WORKER) if self._bench.plan.agent.has_voice else limit
+        limit = int(self._runner.throttle.limit)
+        return min(limit, LIVE_CALLS_A_WORKER) if self._runner.plan.agent.has_voice else limit
 
     def start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         self.running += len(trials)
@@ -69,7 +69,7 @@ class Lab:
 
     def _start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         for trial in trials:
-            self._tasks.add(task := self._loop.create_task(self._bench.play(*trial)))
+            self._tasks.add(task := self._loop.create_task(self._runner.play(*trial)))
             task.add_done_callback(self._tasks.discard)
             task.add_done_callback(self._finished.put)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, cast
 
 from evaluations.connectors.base import Connector, Line
 from evaluations.connectors.catalogue import connector_class
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.pricing import Prices
 from evaluations.core.results import Grade
 from evaluations.core.stages import Setting
@@ -36,7 +36,7 @@ LARGE_STATE = 500
 logger = logging.getLogger(__name__)
 
 
-class Bench:
+class TrialRunner:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.throttle = Throttle(plan.concurrency, has_worked=plan.has_worked)
@@ -126,7 +126,7 @@ class Bench:
             recorder.final_state = await outside.state()
         return voice
 
-    async def _grade(self, call: Call, task: Task) -> Grade:
+    async def _grade(self, call: CallRecord, task: Task) -> Grade:
         """Comparing large tables here would hold up the other trials, and show in their timings."""
         if sum(map(len, (call.final_state or {}).values())) > LARGE_STATE:
             return await asyncio.to_thread(grade, call, task.scenario, self.plan.phrases)

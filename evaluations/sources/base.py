@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from evaluations.core.call import Call, Fault
+from evaluations.core.call import CallRecord, Fault
 from evaluations.sources.results import settled
 from evaluations.sources.unread import gap
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
@@ -45,7 +45,7 @@ class NotACall(BadInput):
 class OnlyAudio(NotACall):
     """A vendor's message with a call's recording, in base64. `call` says whose it is, and has no events."""
 
-    call: Call
+    call: CallRecord
     encoded: str
 
 
@@ -101,7 +101,7 @@ def left_out(kinds: Iterable[str]) -> str | None:
     return ", ".join(f"{count} {kind}" for kind, count in Counter(kinds).items()) or None
 
 
-def assemble(events: list[Row], fields: Mapping[str, Any], failure: str | None = None) -> Call:
+def assemble(events: list[Row], fields: Mapping[str, Any], failure: str | None = None) -> CallRecord:
     """`failure` is how the platform cut the call short, if it did."""
     events = settled(events)
     if not any(event.get(key) for event in events for key in TIMES):  # a clock that stays at zero never ran
@@ -113,7 +113,7 @@ def assemble(events: list[Row], fields: Mapping[str, Any], failure: str | None =
         elif event["type"] == "tool_result" and event.get("at_ms") is not None:
             # Sorted ahead of its call by a stray clock, a result would belong to nothing.
             event["at_ms"] = max(event["at_ms"], called.get(event["id"], 0))
-    call = parse(Call, {**fields, "events": events})
+    call = parse(CallRecord, {**fields, "events": events})
     if not failure:
         return call
     fault = Fault(type="error", cause="infrastructure", message=failure[:500])

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_pascal
 
-from evaluations.core.call import Call, Millis
+from evaluations.core.call import CallRecord, Millis
 from evaluations.sources.base import (
     NotACall,
     Payload,
@@ -58,7 +58,7 @@ def recognises(document: Any) -> bool:
     )
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     analysis = parse(Analysis, document)
     status = analysis.job_status
     if status not in ("COMPLETED", "FAILED") or not holds(document, "Transcript", "JobStatus"):

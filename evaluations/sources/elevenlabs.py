@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.arguments import decoded, tool_arguments
 from evaluations.sources.base import (
     Instant,
@@ -113,7 +113,7 @@ def recognises(document: Any) -> bool:
     return holds(first, "time_in_call_secs")
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     at: Path = ("data",) if holds(document, "data") else ()
     kind = document.get("type") if at else TRANSCRIPTION
     if kind in AUDIO_EVENTS:
@@ -161,7 +161,7 @@ def _other_event(kind: Any) -> str:
     return f'ElevenLabs\' "{kind}" event. The transcript comes in "{TRANSCRIPTION}"'
 
 
-def _audio(kind: str, data: Any) -> Call:
+def _audio(kind: str, data: Any) -> CallRecord:
     """The recording comes apart from the transcript, as a link or in base64, and is merged with it by the call's id."""
     sound, url, whose = dig(data, "full_audio"), link(dig(data, "audio_url")), dig(data, "conversation_id")
     if not isinstance(whose, str):

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.base import NotACall
 from scenarios_app.spec.base import PROBLEMS_SHOWN, BadInput, Path, Problem
 
 MOST_FAULTS_IN_A_ROW = 1000
 
 
-def good_calls(readings: Iterable[tuple[Path, Callable[[], Call]]]) -> Iterator[Call]:
+def good_calls(call_readers: Iterable[tuple[Path, Callable[[], CallRecord]]]) -> Iterator[CallRecord]:
     """Each reading has its place in the file. After the last call, one BadInput says what is wrong with the others."""
     problems: list[Problem] = []
     bad = in_a_row = 0
     skipped, any_call = None, False
     try:
-        for at, read in readings:
+        for at, read in call_readers:
             try:
                 call = read()
             except NotACall as error:

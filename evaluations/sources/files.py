@@ -9,7 +9,7 @@ from pathlib import Path as FilePath
 from typing import Any, BinaryIO
 
 from evaluations.audio.stored import is_audio
-from evaluations.core.call import MAX_EVENTS, Call
+from evaluations.core.call import MAX_EVENTS, CallRecord
 from evaluations.sources.catalogue import VENDORS, importer_of
 from evaluations.sources.faults import MOST_FAULTS_IN_A_ROW, good_calls
 from evaluations.sources.json_records import records
@@ -28,7 +28,7 @@ UNKNOWN = (
 _CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
 
-def read_calls(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
+def read_calls(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[CallRecord]:
     """Calls without an id are named after their file."""
     calls = iter_file(path, agent_speaker, language)
     first = list(islice(calls, 2))
@@ -36,7 +36,7 @@ def read_calls(path: FilePath, agent_speaker: str | None = None, language: str =
         yield call if call.id else call.model_copy(update={"id": path.stem[:180] + f"-{number}" * (len(first) > 1)})
 
 
-def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
+def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[CallRecord]:
     try:
         with path.open("rb") as file:
             stream = file if file.seekable() else io.BytesIO(file.read(CALL_FILE_LIMIT + 1))
@@ -45,7 +45,9 @@ def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = 
         raise BadInput(f"The file cannot be read: {error.strerror}. Check the path.", str(path)) from None
 
 
-def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None, language: str = "en") -> Iterator[Call]:
+def iter_calls(
+    stream: BinaryIO, name: str, agent_speaker: str | None = None, language: str = "en"
+) -> Iterator[CallRecord]:
     """At least one call, or BadInput. Calls that cannot be read are reported together, after all the others."""
     stream.seek(0, io.SEEK_END)
     size = stream.tell()
@@ -66,7 +68,7 @@ def iter_calls(stream: BinaryIO, name: str, agent_speaker: str | None = None, la
         raise error from None
 
 
-def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) -> Iterator[Call]:
+def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) -> Iterator[CallRecord]:
     """The content decides the format. The name only chooses whose complaint a damaged file gets."""
     head = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")
     stream.seek(0)
@@ -82,10 +84,10 @@ def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) ->
     else:
         from evaluations.sources import sheet
 
-        yield from good_calls(((), read) for read in sheet.readings(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
+        yield from good_calls(((), read) for read in sheet.call_readers(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
 
 
-def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[Call]:
+def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[CallRecord]:
     opening = []  # up to the first record that can be read, which shows what the others are
     for record in islice(found, MOST_FAULTS_IN_A_ROW):
         opening.append(record)
@@ -108,7 +110,7 @@ def _with_pages_opened(found: Iterator[tuple[Path, Any]]) -> Iterator[tuple[Path
             yield at, document
 
 
-def _json_call(document: Any) -> Call:
+def _json_call(document: Any) -> CallRecord:
     if isinstance(document, BadInput):
         raise document
     check_shape(document, MAX_ENTRIES)

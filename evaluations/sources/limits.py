@@ -1,6 +1,6 @@
 """Limits on one call as it is read. They are far beyond any real call, and keep the work of grading it bounded."""
 
-from evaluations.core.call import MAX_EVENTS, Call, Speech, ToolCall
+from evaluations.core.call import MAX_EVENTS, CallRecord, Speech, ToolCall
 from scenarios_app.spec.base import BadInput
 
 MAX_ENTRIES = 250_000  # events, timed words and rows of data
@@ -16,7 +16,7 @@ def check_turns(count: int) -> None:
         raise BadInput(f"The call has more than {MAX_EVENTS:,} turns. Split it.")
 
 
-def within_limits(call: Call) -> Call:
+def within_limits(call: CallRecord) -> CallRecord:
     if sum(len(event.text) for event in call.events if type(event) is Speech) > MAX_SPEECH:
         raise BadInput(f"The call has more than {MAX_SPEECH:,} characters of speech. Split it.")
     if any((event.at_ms or 0) > A_UNIX_TIME for event in call.events):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from evaluations.core.call import Call, Speaker
+from evaluations.core.call import CallRecord, Speaker
 from evaluations.sources.arguments import tool_arguments
 from evaluations.sources.base import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
 from evaluations.sources.chat_parts import part_events, spoken
@@ -87,7 +87,7 @@ def recognises(document: Any) -> bool:
     return holds(history, "items") or dig(document, "items", 0, "type") in ITEMS
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     root = {"items": document} if isinstance(document, list) else document
     report = parse(Report, root)
     items = _items(report)

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from evaluations.core.call import Call, Event, Speech
+from evaluations.core.call import CallRecord, Event, Speech
 from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER, hidden
 
 MARKS = HIDDEN_DIGIT + HIDDEN_LETTER
@@ -33,7 +33,7 @@ def fits(one: Any, other: Any) -> bool:
     return _covers(one, other) or _covers(other, one)
 
 
-def masked_like(call: Call, other: Call) -> Call:
+def masked_like(call: CallRecord, other: CallRecord) -> CallRecord:
     """`call`, with whatever `other` hides hidden too."""
     if not _is_masked(other.model_dump_json()):
         return call

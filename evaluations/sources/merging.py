@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from evaluations.core.call import Call, Event, Fault, Speech, ToolCall
+from evaluations.core.call import CallRecord, Event, Fault, Speech, ToolCall
 from evaluations.core.cost import Cost
 from evaluations.sources.catalogue import VENDORS
 from evaluations.sources.masked_copies import fits, masked_like
@@ -13,13 +13,13 @@ from evaluations.sources.masked_copies import fits, masked_like
 FACTS = ("id", "source", "started_at", "duration_ms", "end_reason", "initial_state", "final_state", "recording_url")
 
 
-def content_digest(call: Call) -> str:
+def content_digest(call: CallRecord) -> str:
     """Stored keys are made of it, so it leaves out defaults: a new field must not change it."""
     content = json.dumps(call.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     return hashlib.sha256(content.encode()).hexdigest()[:24]
 
 
-def same_call(stored: Call, new: Call) -> bool:
+def same_call(stored: CallRecord, new: CallRecord) -> bool:
     if stored.id != new.id or (stored.source != new.source and (stored.source in VENDORS or new.source in VENDORS)):
         return False
     if stored.id is None:  # many calls open with the same words
@@ -41,11 +41,11 @@ def _continues(one: list[Event], other: list[Event]) -> bool:
     return all(map(fits, one, other))
 
 
-def _words_and_rest(call: Call) -> list[list[Event]]:
+def _words_and_rest(call: CallRecord) -> list[list[Event]]:
     return [[event for event in call.events if isinstance(event, Speech) == spoken] for spoken in (True, False)]
 
 
-def merged(stored: Call, new: Call) -> Call:
+def merged(stored: CallRecord, new: CallRecord) -> CallRecord:
     """The fuller copy, with its gaps filled from the other. For a vendor's call, the order of arrival is no matter."""
     stored, new = masked_like(stored, new), masked_like(new, stored)
     lesser, fuller = sorted((stored, new), key=_fullness)
@@ -58,28 +58,28 @@ def merged(stored: Call, new: Call) -> Call:
         update["events"] = _with_missing(fuller.events, lesser.events)
         covers = lesser.tools_recorded and _turns(lesser) == _turns(fuller)
         update["tools_recorded"] = fuller.tools_recorded or covers
-    return Call.model_validate(dict(fuller) | update)
+    return CallRecord.model_validate(dict(fuller) | update)
 
 
 def _known(preferred: Any, other: Any) -> Any:
     return other if preferred is None else preferred
 
 
-def _is_redacted(call: Call) -> bool:
+def _is_redacted(call: CallRecord) -> bool:
     return call.source == "contact_lens" and call.metadata.get("redacted") is True
 
 
-def _turns(call: Call) -> int:
+def _turns(call: CallRecord) -> int:
     return sum(isinstance(event, Speech) for event in call.events)
 
 
-def _fullness(call: Call) -> tuple[Any, ...]:
+def _fullness(call: CallRecord) -> tuple[Any, ...]:
     timed = sum(event.at_ms is not None for event in call.events)
     words = sum(len(event.words or ()) for event in call.events if isinstance(event, Speech))
     return _is_redacted(call), _turns(call), len(call.events), timed, words, _lateness(call)
 
 
-def _lateness(call: Call) -> tuple[Any, ...]:
+def _lateness(call: CallRecord) -> tuple[Any, ...]:
     """A vendor's later event adds analysis and its cost. Among copies that tie, the one that arrived last is later."""
     if call.source not in VENDORS:
         return False, len(call.events), 0, ""

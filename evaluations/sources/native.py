@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from scenarios_app.spec.base import parse
 
 
@@ -10,5 +10,5 @@ def recognises(document: Any) -> bool:
     return isinstance(document, dict) and "events" in document
 
 
-def read(document: Any) -> Call:
-    return parse(Call, document)
+def read(document: Any) -> CallRecord:
+    return parse(CallRecord, document)

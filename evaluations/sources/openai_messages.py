@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from evaluations.core.call import Call, Speaker
+from evaluations.core.call import CallRecord, Speaker
 from evaluations.sources.arguments import decoded
 from evaluations.sources.base import dig, holds, unknown_role
 from evaluations.sources.chat_parts import call_events, first, is_result, part_events, result_event, spoken, turn
@@ -47,7 +47,7 @@ def recognises(document: Any) -> bool:
     return _are_messages(document)
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     root = _fields(document) if isinstance(document, dict) else {"messages": document}
     key = _history_key(root) or "messages"
     entries: list[tuple[Path, Any]] = [((key, n), entry) for n, entry in enumerate(decoded(root[key]))]
@@ -64,7 +64,7 @@ def read(document: Any) -> Call:
     events += unknown_fields(root, (key, "output"), words=False)
     events += _replies_left_out(root, events)
     extras = {key: root[key] for key in CARRIED_OVER if root.get(key) is not None}
-    return parse(Call, {**extras, "source": "openai_messages", "started_at": start, "events": settled(events)})
+    return parse(CallRecord, {**extras, "source": "openai_messages", "started_at": start, "events": settled(events)})
 
 
 def _fields(document: Row) -> Row:

@@ -8,19 +8,19 @@ from pydantic import Field
 from evaluations.audio import extra
 from evaluations.audio.stored import Audio
 from evaluations.audio.stretches import WORD_ERROR_MS
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from scenarios_app.spec.base import BadInput
 
 AGENT_IS_FIRST = {"": False, "right": False, "second": False, "2": False, "left": True, "first": True, "1": True}
 
 
-class RecordedCall(Call):
+class RecordedCall(CallRecord):
     """The audio rides along to whoever stores the call. It is no part of the document."""
 
     audio: Audio = Field(exclude=True, repr=False)
 
-    def without_audio(self) -> Call:
-        return Call.model_validate(self.document())
+    def without_audio(self) -> CallRecord:
+        return CallRecord.model_validate(self.document())
 
 
 def read(stream: BinaryIO, name: str, agent_speaker: str | None, language: str) -> RecordedCall:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.masking.folding import HIDDEN_LETTER
 from evaluations.sources.arguments import tool_arguments
 from evaluations.sources.base import (
@@ -115,7 +115,7 @@ def recognises(document: Any) -> bool:
     return holds(document, "call_id") and holds(document, *OWN_KEYS) and not holds(document, "messages")
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     if isinstance(document, list):  # either transcript may have been copied out, and only one of them shows tools
         with_tools = any(holds(entry, "tool_call_id") for entry in document)
         document = {"transcript_with_tool_calls" if with_tools else "transcript_object": document}

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, Literal
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.base import assemble
 from evaluations.sources.limits import within_limits
 from evaluations.sources.sheet_times import Column, Time, Times, holds_a_date, offsets, read_date, read_time
@@ -35,7 +35,7 @@ _UNIT = re.compile(r"(?:_in)?(?:_?(ms|msec|millis|milliseconds)|_s|_?(?:secs?|se
 Rows = list[tuple[int, list[Any]]]
 
 
-def readings(data: bytes, agent_speaker: str | None) -> Iterator[Callable[[], Call]]:
+def call_readers(data: bytes, agent_speaker: str | None) -> Iterator[Callable[[], CallRecord]]:
     """A way to read each call. A fault that cannot be put down to one call refuses the whole sheet."""
     try:
         sheet = read_uneven_sheet(data, lambda key: any(_name(key) in names for names in NAMES.values()))
@@ -67,13 +67,13 @@ class _Transcript:
         self.times = self._time_columns()
         self.start, self.end = self._turns_column("start"), self._turns_column("end")
 
-    def call(self, key: str | None) -> Call:
+    def call(self, key: str | None) -> CallRecord:
         try:
             return within_limits(self._call(key, self.calls[key]))
         except BadInput as error:
             raise BadInput(f'Call "{key[:200]}": {error}' if key else error.problems) from None
 
-    def _call(self, key: str | None, rows: Rows) -> Call:
+    def _call(self, key: str | None, rows: Rows) -> CallRecord:
         if slipped := next((self.sheet.slipped[number] for number, _ in rows if number in self.sheet.slipped), None):
             raise BadInput(slipped)
         times = offsets([(self._time(self.start, *row), self._time(self.end, *row)) for row in rows])

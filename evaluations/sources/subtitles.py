@@ -7,7 +7,7 @@ from typing import Any
 
 import webvtt
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.base import assemble
 from evaluations.sources.labels import LABEL, is_a_telephone_number, is_capitalised, is_surely_a_name, name_words
 from evaluations.sources.limits import check_turns
@@ -24,7 +24,7 @@ _ENDLESS_NUMBER = re.compile(r"&#(?=\d{20})")  # no character has one, and Pytho
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 
 
-def read(data: bytes, agent_speaker: str | None) -> Call:
+def read(data: bytes, agent_speaker: str | None) -> CallRecord:
     cues = _cues(data)
     tagged = any(_VOICE.search(cue.raw_text) for cue in cues)
     all_labelled = not tagged and all(_LABEL.match(_plain(cue.raw_text[:200])) for cue in cues)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources import openai_messages
 from evaluations.sources.arguments import tool_arguments
 from evaluations.sources.base import (
@@ -110,7 +110,7 @@ def recognises(document: Any) -> bool:
     return holds(document, "artifact", "endedReason") or holds(dig(document, "messages", 0), "secondsFromStart")
 
 
-def read(document: Any) -> Call:
+def read(document: Any) -> CallRecord:
     at: Path = ("message",) if dig(document, "message", "type") else ()
     root = {"messages": document} if isinstance(document, list) else dig(document, *at)
     is_message = bool(at) or holds(root, "call")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.arguments import decoded
 from evaluations.sources.base import NotACall
 from evaluations.sources.unread import unknown_fields
@@ -21,7 +21,7 @@ class Wrapped(NamedTuple):
     call: Any
     at: Path
 
-    def read(self, document: Any) -> Call:
+    def read(self, document: Any) -> CallRecord:
         try:
             return self.importer.read(self.call)
         except NotACall:

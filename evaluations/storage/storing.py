@@ -7,14 +7,23 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from evaluations.core.call import CALLER_NUMBER, Speech
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CALLER_NUMBER, CallRecord, Speech
 from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.search_words import search_words
 from evaluations.core.summary import figures_of
 from evaluations.grading.scorecard import GROUPS
-from evaluations.models import Call, CallLabel, Evidence, Grading, GradingTask, Reason, Regrade, RubricLabel, Transcript
+from evaluations.models import (
+    Call,
+    CallDocument,
+    CallLabel,
+    Grading,
+    GradingTask,
+    Reason,
+    Regrade,
+    RubricLabel,
+    Transcript,
+)
 from evaluations.models.fields import storable
 from evaluations.storage import review_validity, tallying
 from evaluations.storage.metric_names import present_names
@@ -80,7 +89,7 @@ def replace_evidence(changed: Sequence[tuple[Call, CallRecord]]) -> None:
     for row, record in changed:
         _copy_record(row, record)
     _update([row for row, _ in changed], RECORD_COLUMNS)
-    for model in (Evidence, Transcript, CallLabel):
+    for model in (CallDocument, Transcript, CallLabel):
         model.objects.filter(call__in=[row.pk for row, _ in changed]).delete()
     _store_evidence(changed)
 
@@ -193,8 +202,8 @@ def _copy_grade(row: Call, grade: Grade) -> None:
 
 
 def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
-    Evidence.objects.bulk_create(
-        Evidence(
+    CallDocument.objects.bulk_create(
+        CallDocument(
             team_id=row.team_id, call_id=row.pk, document=record.model_dump_json(exclude_unset=True, exclude_none=True)
         )
         for row, record in calls

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evaluations.audio.stored import is_audio
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
 from evaluations.grading.grading import grade
 from evaluations.sources.files import read_calls
@@ -86,7 +86,9 @@ def _only_scenario(path: Path, name: str | None) -> Scenario:
     raise BadInput(f"Say which scenario with --scenario-id. This file has: {choices}.", str(path))
 
 
-def _scored(calls: Iterator[Call], scenario: Scenario | None, card: "Scorecard", concurrency: int) -> Iterator[Grade]:
+def _scored(
+    calls: Iterator[CallRecord], scenario: Scenario | None, card: "Scorecard", concurrency: int
+) -> Iterator[Grade]:
     from evaluations.grading.scoring import Judgement, scored
 
     with ExitStack() as stack:

@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from evaluations.alerts import regressions, scheduling
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.timetable import cron_of
-from evaluations.models import Agent, AgentVersion, Evidence, Firing, Run, Schedule
+from evaluations.models import Agent, AgentVersion, CallDocument, Firing, Run, Schedule
 from evaluations.runs import runs
 from evaluations.runs.playing import play
 from evaluations.storage import tallying
@@ -71,11 +71,13 @@ def _play(run: Run) -> None:
 @transaction.atomic
 def _move_back(run: Run, night: datetime) -> None:
     first = min(run.calls.values_list("started_at", flat=True), default=night)
-    by, evidence = first - night, list(Evidence.objects.filter(call__run=run))
+    by, evidence = first - night, list(CallDocument.objects.filter(call__run=run))
     Run.objects.filter(pk=run.pk).update(created_at=night, finished_at=F("finished_at") - by)
     run.calls.update(started_at=F("started_at") - by)
     for each in evidence:
         record: CallRecord = each.record.model_copy(update={"started_at": (each.record.started_at or first) - by})
         each.document = record.model_dump_json(exclude_unset=True, exclude_none=True)
-    Evidence.objects.bulk_create(evidence, update_conflicts=True, unique_fields=["call"], update_fields=["document"])
+    CallDocument.objects.bulk_create(
+        evidence, update_conflicts=True, unique_fields=["call"], update_fields=["document"]
+    )
     tallying.mark(run.team_id, (each.call_id for each in evidence))

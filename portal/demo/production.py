@@ -11,12 +11,12 @@ from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival
 from evaluations.checks.catalogue import MetricFile
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import Call, Event, Speech
+from evaluations.core.call import CallRecord, Event, Speech
 from evaluations.models import Agent, Metric, ScorecardEntry, Watch
 from evaluations.runs import plans
 from evaluations.scoring import scorecards
 from evaluations.simulation.plan import Plan, Task
-from evaluations.simulation.trial_runner import Bench
+from evaluations.simulation.trial_runner import TrialRunner
 from scenarios_app import publishing
 from scenarios_app.models import Team
 from scenarios_app.starters.catalogue import STARTERS
@@ -58,17 +58,17 @@ def install(team: Team, agent_url: str, days: int) -> None:
     intake.take_in(agent, [Arrival(call) for call in calls], scorecards.live_scorecard(agent))
 
 
-async def _play(plan: Plan, days: int) -> list[Call]:
+async def _play(plan: Plan, days: int) -> list[CallRecord]:
     starter, plan.concurrency = STARTERS["restaurant"], 800
     tasks = [Task(scenario, starter.backend) for scenario in starter.scenarios]
-    async with Bench(plan) as bench:
+    async with TrialRunner(plan) as runner:
         attempts = await asyncio.gather(
-            *(bench.play(n, tasks[n % len(tasks)], str(n)) for n in range(days * CALLS_A_DAY))
+            *(runner.play(n, tasks[n % len(tasks)], str(n)) for n in range(days * CALLS_A_DAY))
         )
     return [_as_production(attempt.call, number, days) for number, attempt in enumerate(attempts, 1)]
 
 
-def _as_production(call: Call, number: int, days: int) -> Call:
+def _as_production(call: CallRecord, number: int, days: int) -> CallRecord:
     """A real line shows no database, and its calls are spread over days."""
     started = timezone.now() - timedelta(minutes=random.uniform(5, days * 24 * 60))
     metadata = {"branch": random.choice(["harbour", "old town"]), "demo": True}
@@ -84,7 +84,7 @@ def _as_production(call: Call, number: int, days: int) -> Call:
     )
 
 
-def _at_speaking_pace(call: Call) -> dict[str, Any]:
+def _at_speaking_pace(call: CallRecord) -> dict[str, Any]:
     """Text takes no time to say. The agent's own delays stay as they were measured."""
     events: list[Event] = []
     spoken_ms = 0

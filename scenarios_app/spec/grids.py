@@ -23,7 +23,7 @@ TOO_MANY_CELLS = f"The table has more than {MAX_CELLS:,} cells. Split it, or rem
 Grid = list[Sequence[Any]]
 
 
-class Reading(NamedTuple):
+class SheetRows(NamedTuple):
     """One sheet of a workbook, or a CSV file as one separator would split it."""
 
     top: Grid
@@ -82,7 +82,7 @@ def _top(rows: Iterable[Sequence[Any]]) -> Grid:
     ]
 
 
-def as_separated(data: bytes) -> Iterator[Reading]:
+def as_separated(data: bytes) -> Iterator[SheetRows]:
     text = as_text(data, "")
     if not text.strip():
         raise BadInput("The file is empty, or is not a table. Give a CSV or xlsx file.")
@@ -99,12 +99,12 @@ def as_separated(data: bytes) -> Iterator[Reading]:
     for separator in SEPARATORS:
         with suppress(BadInput):  # another separator may suit it
             top = _top(rows(separator, strict=False))
-            yield Reading(top, partial(rows, separator, strict=True), "." if separator == "," else None)
+            yield SheetRows(top, partial(rows, separator, strict=True), "." if separator == "," else None)
 
 
-def as_workbook(data: bytes) -> Iterator[Reading]:
+def as_workbook(data: bytes) -> Iterator[SheetRows]:
     from scenarios_app.spec.workbooks import tabs_in  # openpyxl is slow to load
 
     for tab in tabs_in(data, MAX_COLUMNS + 1):
         if any(top := _top(map(_trimmed, tab.rows()))):
-            yield Reading(top, tab.rows, None, tab.title, tab.is_hidden)
+            yield SheetRows(top, tab.rows, None, tab.title, tab.is_hidden)

@@ -8,14 +8,23 @@ from typing import Any, NamedTuple
 from scenarios_app.spec.base import BadInput, Problem
 from scenarios_app.spec.cells import text_of
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
-from scenarios_app.spec.grids import MAX_CELLS, TOO_MANY_CELLS, Grid, Reading, Size, as_separated, as_workbook, grid_of
+from scenarios_app.spec.grids import (
+    MAX_CELLS,
+    TOO_MANY_CELLS,
+    Grid,
+    SheetRows,
+    Size,
+    as_separated,
+    as_workbook,
+    grid_of,
+)
 from scenarios_app.spec.wording import listed
 
 
 class _Header(NamedTuple):
     """The likeliest row of headings in a reading. With a score of 0 there is none."""
 
-    reading: Reading
+    reading: SheetRows
     row: int
     score: int
 
@@ -131,7 +140,7 @@ def _headers(data: bytes, is_known: Callable[[str], bool] | None) -> tuple[_Head
     return best, headers if is_workbook else [best]
 
 
-def _header(reading: Reading, is_known: Callable[[str], bool] | None) -> _Header:
+def _header(reading: SheetRows, is_known: Callable[[str], bool] | None) -> _Header:
     """The first row with the most known headings, or, when none are given, the first full row."""
     top = reading.top
     scores = [sum(map(is_known, set(map(key_of, cells)))) for cells in top] if is_known else _likeness_to_a_header(top)

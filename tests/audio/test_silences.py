@@ -7,7 +7,7 @@ import pytest
 
 from evaluations.audio import files, keypad, sound
 from evaluations.audio.silences import Unplaceable, covered, joined, to_silence
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from scenarios_app.spec.base import parse
 from tests.support.calls import agent, caller, says, uses
 from tests.support.sounds import keyed, spoken, track
@@ -17,7 +17,7 @@ ASKS, THANKS = agent("What is your PIN?", 1000, 3000), agent("Thank you very muc
 
 
 def silences(*parts, length=LENGTH, **facts):
-    return to_silence(parse(Call, {"events": [event for part in parts for event in part], **facts}), length)
+    return to_silence(parse(CallRecord, {"events": [event for part in parts for event in part], **facts}), length)
 
 
 def worded(text, *words, end=9000):

@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from evaluations.models import Call, Delivery, Evidence
+from evaluations.models import Call, CallDocument, Delivery
 from scenarios_app.models import Team
 
 CARD = "My card is 4111 1111 1111 1111."
@@ -34,7 +34,7 @@ def test_a_call_with_no_id_is_known_again_when_the_masking_changes(line, masks_a
         Team.objects.update(masks=masks)
         line.deliver(talk("Hello", CARD))
     assert Call.objects.count() == 1
-    assert not (masks_at_first and "4111" in Evidence.objects.get().document)
+    assert not (masks_at_first and "4111" in CallDocument.objects.get().document)
 
 
 def test_calls_that_were_keyed_by_their_place_are_known_again(line):
@@ -52,7 +52,7 @@ def test_a_call_with_more_turns_is_one_call_though_they_change_what_is_masked(li
     short, long = talk(*start, id="c"), talk(*start, "Go on", "one one one one, one one one one", id="c")
     line.deliver(short, long)
     line.deliver(short)
-    record = Evidence.objects.get().record
+    record = CallDocument.objects.get().record
     assert (len(record.events), "four" in record.events[1].text) == (4, False)
 
 

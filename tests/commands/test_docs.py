@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import scored, unjudged
@@ -29,13 +29,13 @@ def example(kind, model):
 
 def test_the_example_call_passes_the_example_scenario_which_is_sound():
     scenario = example("scenario", Scenario)
-    assert grade(example("call", Call), scenario).verdict == "passed"
+    assert grade(example("call", CallRecord), scenario).verdict == "passed"
     assert self_test(scenario, RESTAURANT).status == "sound"
 
 
 def test_the_example_call_passes_the_example_scorecards_checks():
     card = example("scorecard", Scorecard)
-    groups = scored(example("call", Call), card, unjudged(card, "skipped", "No key.")).scorecard
+    groups = scored(example("call", CallRecord), card, unjudged(card, "skipped", "No key.")).scorecard
     assert [metric.outcome for group in groups.values() for metric in group.metrics] == ["passed", "skipped", "passed"]
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from django.core.exceptions import ValidationError
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.masking.redactor import Redactor
 from evaluations.judge.questions import transcript
 from evaluations.storage.privacy import redactor_of
@@ -94,7 +94,7 @@ def test_a_password_that_a_tool_was_given_is_hidden_where_it_was_said():
 
 
 def test_every_field_is_masked_and_so_is_one_that_is_added_later():
-    class Later(Call):
+    class Later(CallRecord):
         summaries: dict[str, list[str]]
 
     events = [

@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from evaluations.calls import deleting
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core import histogram
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.differences import Spend, Sums, cost_change
 from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
 from evaluations.dashboards.trends import Period, Trends

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
@@ -112,7 +112,7 @@ def test_a_value_said_only_before_the_write_does_not_confirm_it():
 
 def test_a_team_can_add_phrases_in_any_language_and_take_some_away():
     def verdict(text, language, **phrases):
-        call = Call.model_validate(call_file(caller(), agent(text), books()))
+        call = CallRecord.model_validate(call_file(caller(), agent(text), books()))
         return grade(call, scenario(waits_for("create_reservation"), language=language), Phrases(**phrases)).verdict
 
     assert verdict("Su mesa está reservada.", "es") == "inconclusive"

@@ -8,7 +8,7 @@ from functools import cache
 
 import openpyxl
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, scored
@@ -61,7 +61,7 @@ def graded(content, name="body"):
     """All that happens to a call that was read: it is stored, opened again, graded and scored."""
     spec, card = graders()
     for call in calls(content, name):
-        stored = Call.model_validate_json(call.model_dump_json(exclude_unset=True))
+        stored = CallRecord.model_validate_json(call.model_dump_json(exclude_unset=True))
         json.dumps(stored.document(), allow_nan=False)
         for result in (grade(stored, spec), scored(stored, card, Judgement({}))):
             text = result.model_dump_json()

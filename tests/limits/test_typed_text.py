@@ -37,7 +37,7 @@ def test_no_users_pattern_is_run_by_pythons_engine(monkeypatch):
     assert not [text for text in seen if "mine" in text]
 
 
-def test_any_search_and_any_file_of_labels(line, team, anthropic):  # noqa: F811
+def test_any_search_and_any_file_of_labels(line, team, anthropic):
     line.use(scoring.binary("polite"))
     line.deliver(calls.call_file(calls.caller("Hi"), calls.agent("Gladly."), id="c1"))
     rubric = Calibration(Metric.objects.get(name="polite").current)

@@ -19,7 +19,7 @@ KEY = secrets.token_urlsafe(50)
 FILL = """
 from django.test import Client
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.calls import recordings
 from evaluations.runs import runs
 from evaluations.storage import storing

@@ -1,4 +1,4 @@
-"""Sorting failures, correcting verdicts and mending the grader."""
+"""Sorting failures, correcting verdicts and correcting the grader."""
 
 import csv
 import io

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.grading.from_call.drafting import reenact
+from evaluations.grading.from_call.drafting import draft_from_call
 from evaluations.grading.from_call.stand_ins import StandIns
 from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec.base import BadInput
@@ -58,7 +58,7 @@ def test_the_scenario_fits_its_backend_can_be_passed_and_holds_no_detail():
         uses("find_customer", {"phone": "07700900123"}, 3200, 3300, result={"surname": "Okafor"}, key="b"),
         uses("send_text", {"to": ["07700900123"]}, 3400, 3500, result="sent", key="c"),
     )
-    made = reenact(call, "From a call", "call_1", card(BOOKED).agent.metrics, SETTINGS)
+    made = draft_from_call(call, "From a call", "call_1", card(BOOKED).agent.metrics, SETTINGS)
     whole = str([made.scenario.document(), made.backend.document()])
     assert ("Okafor" in whole, "900123" in whole) == (False, False)
     assert (made.scenario.input.turns[1], made.spans) == ("A table under Alfa, on 05555 555551.", {"Hello.": (0, 500)})
@@ -80,7 +80,7 @@ def test_answers_about_oneself_are_masked_and_never_heard():
         caller("Swordfish", 3, 4),
     ]
     args = {"Party Size": 2, "notes": "", "attendee_name": "Lee", "start_time": 1791900000}
-    made = reenact(record(*said, uses("calendar.book", args)), "From a call", "call_1", [], SETTINGS)
+    made = draft_from_call(record(*said, uses("calendar.book", args)), "From a call", "call_1", [], SETTINGS)
     assert (made.scenario.input.turns[0], made.spans) == ("Yes, Alfa Bravo.", {})
     assert made.scenario.expected.tools_required[0].args == {
         "Party_Size": 2,
@@ -92,7 +92,7 @@ def test_answers_about_oneself_are_masked_and_never_heard():
 
 def test_a_call_with_no_caller_is_refused():
     with pytest.raises(BadInput, match="says nothing"):
-        reenact(record(agent("Hello?")), "From a call", "call_1", [], SETTINGS)
+        draft_from_call(record(agent("Hello?")), "From a call", "call_1", [], SETTINGS)
 
 
 @pytest.mark.parametrize("made", [[], [uses("create_reservation", {"party_size": 6, "area": "garden"})]])
@@ -100,7 +100,9 @@ def test_a_failed_checks_arguments_are_expected_and_the_tool_takes_them(made):
     args = {"party_size": 7, "time": {"$one_of": ["20:00", "20:30"]}, "deposit": {"$range": {"min": 2.5}}}
     never = {"name": "No refund", "kind": "tool_not_called", "tool": "refund", "args": {"amount": 5}}
     failed = card({**BOOKED, "args": args, "max_calls": 1}, {**BOOKED, "name": "Again"}, never).agent.metrics
-    spec, backend, *_ = reenact(record(caller("Seven, please."), *made), "From a call", "call_1", failed, SETTINGS)
+    spec, backend, *_ = draft_from_call(
+        record(caller("Seven, please."), *made), "From a call", "call_1", failed, SETTINGS
+    )
     [wanted] = spec.expected.tools_required
     assert (wanted.args, wanted.max_calls) == (args | {"area": "garden"} if made else args, 1)
     assert spec.expected.forbidden[-1].args_match == {"amount": 5}

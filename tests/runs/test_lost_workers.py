@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from evaluations.models import Call, Lease
 from evaluations.runs.figures import summary_of
-from evaluations.runs.leases import Shift
+from evaluations.runs.leases import RunLease
 from evaluations.upkeep.tick import tick
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
@@ -16,7 +16,7 @@ from tests.support.services import http_agent
 @pytest.mark.parametrize("noticed_by", ["the tick", "another worker", "its own end"])
 def test_trials_that_a_lease_still_held_make_the_cost_incomplete(team, serve, member, noticed_by):
     run = planned(team, agent_spec(serve(http_agent(cost_usd=0.01)).url), repeats=5, concurrency=2)
-    lost = Shift.begin(run.pk)
+    lost = RunLease.begin(run.pk)
     assert len(lost.exchange([], 0, 10)) == 2
     Lease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     {"the tick": tick, "another worker": lambda: None, "its own end": lost.end}[noticed_by]()
@@ -34,7 +34,7 @@ def test_trials_that_a_lease_still_held_make_the_cost_incomplete(team, serve, me
 
 def test_a_worker_that_held_nothing_leaves_the_cost_complete(team, serve):
     run = planned(team, agent_spec(serve(http_agent(cost_usd=0.01)).url), repeats=2)
-    Shift.begin(run.pk)
+    RunLease.begin(run.pk)
     Lease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     tick()
     assert played(run).cost.complete

@@ -8,7 +8,7 @@ from django.utils import timezone
 from evaluations.models import Call, Lease, Price, Run
 from evaluations.runs import runs
 from evaluations.runs.figures import summary_of
-from evaluations.runs.leases import LeaseLost, Shift
+from evaluations.runs.leases import LeaseLost, RunLease
 from evaluations.runs.playing import play
 from evaluations.upkeep.tick import tick
 from scenarios_app.spec.base import BadInput
@@ -138,7 +138,7 @@ def test_a_job_that_is_delivered_twice_does_its_work_once(team, serve):
 def test_a_worker_whose_lease_ran_out_cannot_overwrite_its_replacement(team, serve):
     agent = agent_spec(serve(http_agent()).url)
     run = planned(team, agent, repeats=2)
-    stale = Shift.begin(run.pk)
+    stale = RunLease.begin(run.pk)
     claim, _ = stale.exchange([], 0, 10)
     Lease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     tick()
@@ -150,8 +150,8 @@ def test_a_worker_whose_lease_ran_out_cannot_overwrite_its_replacement(team, ser
 
 def test_workers_share_the_runs_concurrency(team):
     run = planned(team, agent_spec("http://127.0.0.1:1"), repeats=30, concurrency=10)
-    shifts = [Shift.begin(run.pk), Shift.begin(run.pk)]
-    first, second = ({claim.trial_id for claim in shift.exchange([], 0, 99)} for shift in shifts)
+    leases = [RunLease.begin(run.pk), RunLease.begin(run.pk)]
+    first, second = ({claim.trial_id for claim in lease.exchange([], 0, 99)} for lease in leases)
     assert (len(first), len(second), first & second) == (5, 5, set())
 
 

@@ -12,7 +12,7 @@ from evaluations.alerts import regressions, scheduling
 from evaluations.models import Agent, Run, Schedule
 from evaluations.runs import runs
 from evaluations.runs.figures import warnings_of
-from evaluations.runs.leases import Shift
+from evaluations.runs.leases import RunLease
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from tests.api.test_api import client_of
@@ -29,12 +29,12 @@ def press(client, run, label, page=None, **sent):
 def partly_played(team, service, status, **options):
     """Of ten trials, three are inconclusive and seven have not been played."""
     run = planned(team, agent_spec(service.url), repeats=10, **options)
-    shift, outage = Shift.begin(run.pk), trial(agent_spec(service.url))
+    lease, outage = RunLease.begin(run.pk), trial(agent_spec(service.url))
     for _ in range(3):
-        [claim] = shift.exchange([], 0, 1)
+        [claim] = lease.exchange([], 0, 1)
         call = outage.call.model_copy(update={"id": str(claim.trial_id)})
-        shift.exchange([outage._replace(trial_id=claim.trial_id, call=call)], 0, 0)
-    shift.end()
+        lease.exchange([outage._replace(trial_id=claim.trial_id, call=call)], 0, 0)
+    lease.end()
     Run.objects.update(status=status)
     service.answer = http_agent(cost_usd=0.1)
     return Run.objects.get()
@@ -71,8 +71,8 @@ def test_a_retry_takes_the_raised_cap_and_keeps_the_trials_when_it_has_no_room(t
 
 def spend(run, attempt, cost_of):
     """Plays the run on a clock on which a trial takes as long as it costs, so that cheap ones end first."""
-    shift, under_way, ended, now, most = Shift.begin(run.pk), [], [], 0, 0
-    while (claims := shift.exchange(ended, len(under_way), 100)) or under_way:
+    lease, under_way, ended, now, most = RunLease.begin(run.pk), [], [], 0, 0
+    while (claims := lease.exchange(ended, len(under_way), 100)) or under_way:
         under_way += [(now + (cost := cost_of(claim.number)), claim.trial_id, cost) for claim in claims]
         now, most = min(under_way)[0], max(most, len(under_way))
         ended = [
@@ -85,7 +85,7 @@ def spend(run, attempt, cost_of):
             if end == now
         ]
         under_way = [each for each in under_way if each[0] > now]
-    return shift.run, most
+    return lease.run, most
 
 
 @pytest.mark.parametrize(

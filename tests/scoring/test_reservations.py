@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluations.jobs.dispatch import stopping
 from evaluations.judge.judge import Judge
-from evaluations.models import Call, Evidence, GradingTask, JudgeBatch, JudgeReservation, Regrade
+from evaluations.models import Call, CallDocument, GradingTask, JudgeBatch, JudgeReservation, Regrade
 from evaluations.runs.figures import summary_of
 from evaluations.scoring import batches, judging, regrades, reservations, scorecards, scoring
 from tests.support.calls import good_call
@@ -65,7 +65,7 @@ def test_an_import_waits_for_a_share_that_is_only_held(capped, team, monkeypatch
     hold_the_whole_cap(team)
     monkeypatch.setattr(judging.time, "sleep", lambda _: let_leases_end())
     judge = judging.TeamJudge(team)
-    [judged] = judge.judgements([Evidence.objects.get().record], card(binary("kind")))
+    [judged] = judge.judgements([CallDocument.objects.get().record], card(binary("kind")))
     judge.close()
     assert judged.usd == Decimal("0.003")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.sources.merging import merged, same_call
 from tests.sources.reading import kinds, one
 
@@ -10,7 +10,7 @@ BOOK = {"type": "tool_call", "id": "t", "name": "book"}
 
 
 def call(*events, **fields):
-    return Call.model_validate({"id": "call-1", "events": events} | fields)
+    return CallRecord.model_validate({"id": "call-1", "events": events} | fields)
 
 
 def retell(event, **fields):
@@ -71,7 +71,7 @@ def test_only_a_vendors_id_is_trusted_alone(stored, new, same):
 
 def test_a_call_is_itself_after_being_stored():
     new = one("speaker,text\nagent,Hello\n")
-    assert same_call(Call.model_validate(new.document()), new)
+    assert same_call(CallRecord.model_validate(new.document()), new)
 
 
 @pytest.mark.parametrize(

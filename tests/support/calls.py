@@ -1,6 +1,6 @@
 """A small language for writing calls and scenarios."""
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.summary import Tabulator
 from evaluations.grading.grading import grade
 from scenarios_app.spec.base import parse
@@ -82,7 +82,7 @@ def good_call(**more):
 
 
 def graded(*parts, expected=EXPECTED, spec=None, **more):
-    return grade(parse(Call, call_file(*parts, **more)), spec or scenario(expected))
+    return grade(parse(CallRecord, call_file(*parts, **more)), spec or scenario(expected))
 
 
 def check(result, kind):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import Setting
 from evaluations.simulation.plan import Plan, Task
-from evaluations.simulation.trial_runner import Bench
+from evaluations.simulation.trial_runner import TrialRunner
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.playing import RESTAURANT
 from tests.support.sounds import spoken
@@ -78,9 +78,12 @@ def play_all(cases):
             trials = []
             for name, case in cases.items():
                 plan = Plan(AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model="claude-haiku-4-5")
-                bench, task = await stack.enter_async_context(Bench(plan)), Task(case.scenario or booking(), RESTAURANT)
+                runner, task = (
+                    await stack.enter_async_context(TrialRunner(plan)),
+                    Task(case.scenario or booking(), RESTAURANT),
+                )
                 task.takes = case.takes
-                trials.append(bench.play(1, task, "line", case.setting))
+                trials.append(runner.play(1, task, "line", case.setting))
             return await asyncio.gather(*trials)
 
     try:

@@ -7,7 +7,7 @@ from evaluations.models import Agent
 from evaluations.runs import runs
 from evaluations.runs.playing import play
 from evaluations.simulation.plan import Plan, Task
-from evaluations.simulation.trial_runner import Bench
+from evaluations.simulation.trial_runner import TrialRunner
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
 from scenarios_app.starters.catalogue import STARTERS
@@ -25,8 +25,8 @@ def agent_spec(url, connector="http", **more):
 
 def trial(agent, spec=None, backend=RESTAURANT, keys=None, **plan):
     async def one():
-        async with Bench(Plan(agent, **{"caller_model": "claude-haiku-4-5", **plan})) as bench:
-            return await bench.play(1, Task(spec or scenario(), backend, keys or {}), "seed")
+        async with TrialRunner(Plan(agent, **{"caller_model": "claude-haiku-4-5", **plan})) as runner:
+            return await runner.play(1, Task(spec or scenario(), backend, keys or {}), "seed")
 
     return asyncio.run(one())
 

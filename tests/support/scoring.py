@@ -4,7 +4,7 @@ import json
 
 from aiohttp import web
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, scored
 from scenarios_app.spec.base import parse
@@ -29,7 +29,7 @@ def card(*agent, caller=(), **settings):
 
 
 def record(*parts, **more):
-    return parse(Call, call_file(*parts, before=None, after=None, **more))
+    return parse(CallRecord, call_file(*parts, before=None, after=None, **more))
 
 
 def checked(metric, *parts, **more):

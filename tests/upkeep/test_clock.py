@@ -10,7 +10,7 @@ from evaluations.calls import deliveries, receiving
 from evaluations.jobs import claiming, presence
 from evaluations.models import Call, Delivery, GradingTask, Lease, Process, Run, StaleBlock
 from evaluations.models.claimable import Claimable
-from evaluations.runs.leases import Shift
+from evaluations.runs.leases import RunLease
 from evaluations.scoring import grading_tasks
 from evaluations.upkeep import clock
 from scenarios_app.models import Team
@@ -26,7 +26,7 @@ def test_work_that_was_stored_a_year_ahead_is_taken_up(line, team, monkeypatch):
         patch.setattr(timezone, "now", lambda: ahead)
         line.deliver(good_call(id="scored"))
         receiving.receive(line, "test", b"{}")
-        Shift.begin(planned(team, agent_spec("http://127.0.0.1:1")).pk)
+        RunLease.begin(planned(team, agent_spec("http://127.0.0.1:1")).pk)
         presence.report(Process.Role.WORKER, [])
         Team.objects.update(days_of_calls=30, swept_at=ahead)
     clock.correct_stored_times(now := timezone.now())

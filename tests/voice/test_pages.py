@@ -11,7 +11,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import Setting
 from evaluations.models import Agent, Run, Take
 from evaluations.runs.plans import run_tasks
-from evaluations.simulation.voice.caller_voice import Mouth
+from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.storage import audio_files
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
@@ -103,8 +103,8 @@ def test_a_trial_shows_the_words_of_a_recording_that_strays_from_the_script(memb
     upload(client, scenario, audio_file(spoken(f"{SHORT_REQUEST} We would like to sit outside.")))
     start(client, bot, scenario, stages=["walk"])
     [task] = run_tasks(Run.objects.get()).values()
-    mouth = Mouth(task, Setting(stage="walk"), 16_000, improvises=False)
-    assert "sit outside" in asyncio.run(mouth.utterance(SHORT_REQUEST)).text
+    caller_voice = CallerVoice(task, Setting(stage="walk"), 16_000, improvises=False)
+    assert "sit outside" in asyncio.run(caller_voice.utterance(SHORT_REQUEST)).text
 
 
 def test_audio_is_served_in_ranges(member, scenario):

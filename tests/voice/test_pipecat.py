@@ -10,7 +10,7 @@ import pytest
 from evaluations.audio.sound import to_pcm
 from evaluations.connectors.agent import AgentSpec
 from evaluations.simulation.plan import Plan, Task
-from evaluations.simulation.trial_runner import Bench
+from evaluations.simulation.trial_runner import TrialRunner
 from portal.launcher import is_listening
 from tests.support import programs
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT
@@ -40,8 +40,8 @@ def test_a_pipecat_bot_passes_when_it_waits_for_the_write_and_fails_when_it_does
         agent = AgentSpec(
             name="Pipecat", connector="twilio", url=bot, greeting_seconds=2, parameters={"while_writing": line}
         )
-        async with Bench(Plan(agent)) as bench:
-            return await bench.play(1, Task(booking(), RESTAURANT), "seed")
+        async with TrialRunner(Plan(agent)) as runner:
+            return await runner.play(1, Task(booking(), RESTAURANT), "seed")
 
     async def both():
         return await asyncio.gather(call("wait"), call("all_set"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ninja import Field, Schema
 
-from evaluations.core.call import Call as CallRecord
+from evaluations.core.call import CallRecord
 from evaluations.core.differences import CostChange, Interval
 from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 from pydantic import BaseModel
 
 from evaluations.core.actions import words_of
-from evaluations.core.call import Call, Speech, ToolCall, Word
+from evaluations.core.call import CallRecord, Speech, ToolCall, Word
 from evaluations.core.masking.folding import HIDDEN_LETTER, folded
 from evaluations.core.masking.vocabulary import CUES, LABELS, UNITS, Subject, Wording
 
@@ -37,7 +37,7 @@ Path = tuple[str | int | Key, ...]
 Leaf = tuple[Path, str, Kind]
 
 # A call is known again by its id, and its recording is fetched by its address. Speech is read as a conversation.
-_NOT_WALKED = {(Call, "id"), (Call, "recording_url"), (Speech, "text"), (Word, "text")}
+_NOT_WALKED = {(CallRecord, "id"), (CallRecord, "recording_url"), (Speech, "text"), (Word, "text")}
 _NAMES = {"id", "name", "source", "model"}
 _NO_TEXT = (int, float, bool, NoneType, Decimal, datetime)
 _NAMING_KEYS = ("name", "key", "field", "label", "type")
@@ -64,7 +64,7 @@ def kind_of(name: str) -> Kind:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(words)), None)
 
 
-def leaves_of(call: Call) -> list[Leaf]:
+def leaves_of(call: CallRecord) -> list[Leaf]:
     leaves: list[Leaf] = []
     _walk(call, (), None, leaves)
     if codes := _codes_by_tool_name(call):
@@ -72,7 +72,7 @@ def leaves_of(call: Call) -> list[Leaf]:
     return leaves
 
 
-def _codes_by_tool_name(call: Call) -> set[Path]:
+def _codes_by_tool_name(call: CallRecord) -> set[Path]:
     """The `code` of a tool named `verify_pin` is a PIN."""
     return {
         ("events", index, "args", name)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from evaluations.core.call import Call, Speech
+from evaluations.core.call import CallRecord, Speech
 from evaluations.core.masking import cards, data, dictation, number_words, personal, topics
 from evaluations.core.masking.cards import FEWEST_WORDS_OF_A_CARD
 from evaluations.core.masking.conversation import Conversation
@@ -22,10 +22,10 @@ _SIGNS_OF_A_PAIR = ("=", '":', "':")
 _BETWEEN_TEXTS = " ::: "  # no number, and no cue, reaches across it
 
 
-class Reading:
+class SecretFinder:
     """Most calls hold no secret, so each step is first tried on all the text at once, which is far quicker."""
 
-    def __init__(self, call: Call, subjects: tuple[Subject, ...], patterns: Sequence[str]) -> None:
+    def __init__(self, call: CallRecord, subjects: tuple[Subject, ...], patterns: Sequence[str]) -> None:
         self._subjects, self._patterns = subjects, patterns
         self._speech = {index: event for index, event in enumerate(call.events) if isinstance(event, Speech)}
         self._leaves = leaves_of(call)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.masking.fields import replaced
-from evaluations.core.masking.finding import Reading
+from evaluations.core.masking.finding import SecretFinder
 from evaluations.core.masking.vocabulary import SECRETS, Subject
 
 
@@ -19,15 +19,15 @@ class Redactor:
     phones: bool = False
     birth_dates: bool = False
 
-    def __call__(self, call: Call) -> Call:
+    def __call__(self, call: CallRecord) -> CallRecord:
         # Marks are evidence too, so a call is read again until nothing more is found.
-        while self.is_on and (changes := Reading(call, self._subjects, self.patterns).changes()):
+        while self.is_on and (changes := SecretFinder(call, self._subjects, self.patterns).changes()):
             call = replaced(call, changes)
         return call
 
     def text(self, text: str) -> str:
         """For text that belongs to no call, like an error message."""
-        return self(Call(events=[], end_reason=text)).end_reason or ""
+        return self(CallRecord(events=[], end_reason=text)).end_reason or ""
 
     @property
     def _subjects(self) -> tuple[Subject, ...]:

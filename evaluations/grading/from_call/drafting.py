@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call, Speech, ToolCall
+from evaluations.core.call import CallRecord, Speech, ToolCall
 from evaluations.facts.evidence import Evidence
 from evaluations.grading.from_call.arguments import asked_for, examples_in, given_in, is_nested, plain_name, type_for
 from evaluations.grading.from_call.stand_ins import StandIns
@@ -20,7 +20,7 @@ MOST_TURNS = 100
 LONGEST_DELAY_MS = 60_000
 
 
-class Reenactment(NamedTuple):
+class DraftFromCall(NamedTuple):
     """`spans` says when each turn was spoken, for those in which nothing had to be masked."""
 
     scenario: Scenario
@@ -29,7 +29,9 @@ class Reenactment(NamedTuple):
     notes: list[str]
 
 
-def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], settings: dict[str, Any]) -> Reenactment:
+def draft_from_call(
+    call: CallRecord, name: str, backend_name: str, failed: Sequence[Any], settings: dict[str, Any]
+) -> DraftFromCall:
     """`failed` are the metrics that the call failed. `settings` has the language and the day."""
     call, renamed = _with_plain_names(call)
     evidence = Evidence(call, NOTHING_EXPECTED, Phrases(), Listener(settings["language"]))
@@ -75,10 +77,10 @@ def reenact(call: Call, name: str, backend_name: str, failed: Sequence[Any], set
     for tool in dict.fromkeys(use.name for use in evidence.tools):
         if len({str(use.result.result) for use in evidence.uses_of(tool) if use.result and use.ok is not False}) > 1:
             notes.append(f"{tool} gave several answers in the call, and now always gives the last.")
-    return Reenactment(parse(Scenario, scenario), parse(Backend, backend), spans, notes)
+    return DraftFromCall(parse(Scenario, scenario), parse(Backend, backend), spans, notes)
 
 
-def _with_plain_names(call: Call) -> tuple[Call, list[str]]:
+def _with_plain_names(call: CallRecord) -> tuple[CallRecord, list[str]]:
     """Also returns the new names."""
     used = [name for event in call.events if type(event) is ToolCall for name in (event.name, *event.args)]
     events = [

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Call
+from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
 from evaluations.grading.grading import grade
 from scenarios_app.spec.base import Row
@@ -70,7 +70,9 @@ class Theatre:
         states = (
             {} if self.stage.backend.shares_state else {"initial_state": self.stage.state, "final_state": sandbox.state}
         )
-        return grade(Call.model_validate({"events": events}).model_copy(update=states), self.scenario, self.phrases)
+        return grade(
+            CallRecord.model_validate({"events": events}).model_copy(update=states), self.scenario, self.phrases
+        )
 
     def faults(self, moves: list[Move]) -> list[str]:
         """Why these moves would not pass."""

@@ -18,10 +18,10 @@ from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.plan import Task
 from evaluations.simulation.toolbox import Toolbox
-from evaluations.simulation.voice.caller_voice import Mouth
+from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.simulation.voice.conversation import BACKCHANNELS, PATIENCE_MS, VoiceConversation
 from evaluations.simulation.voice.phone import Phone
-from evaluations.simulation.voice.transcriber import Ears
+from evaluations.simulation.voice.transcriber import Transcriber
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import duration
 
@@ -71,14 +71,14 @@ class VoiceCall:
     async def _prepare(self, caller: Caller, line: Line) -> None:
         kind, lively = self._board.connector.session_class, self._setting.stage == "run"
         backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
-        self._mouth = Mouth(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
+        self._caller_voice = CallerVoice(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
         await helper_processes.do(tracks.can_recognise, self._language)
-        await self._mouth.rehearse([*caller.known_lines, *backchannels])
-        impairment = await self._mouth.impairment(self._seed)
+        await self._caller_voice.rehearse([*caller.known_lines, *backchannels])
+        impairment = await self._caller_voice.impairment(self._seed)
         self.phone = Phone(self._board.connector, self._task.brief, line, self._toolbox, impairment)
-        self._ears = Ears(self.phone.playback, self._language, has_captions=kind.has_captions)
+        self._transcriber = Transcriber(self.phone.playback, self._language, has_captions=kind.has_captions)
         dice = random.Random(self._seed)
-        self._conversation = VoiceConversation(self.phone, self._mouth, self._ears, dice, lively=lively)
+        self._conversation = VoiceConversation(self.phone, self._caller_voice, self._transcriber, dice, lively=lively)
         self._conversation.backchannels = backchannels
         if extra.code(self._language) != "en":  # "one moment" is known only in English
             self._conversation.linger_ms = PATIENCE_MS
@@ -106,7 +106,7 @@ class VoiceCall:
                 if not is_stopped:
                     await self._transcribe(end_ms)
             finally:
-                self._ears.stop()
+                self._transcriber.stop()
                 self._note(end_ms)
                 if not self._recorder.audio:
                     self._recorder.audio = tracks.recording(*self._tracks(end_ms))
@@ -128,7 +128,7 @@ class VoiceCall:
     async def _transcribe(self, end_ms: int) -> None:
         recorder = self._recorder
         recorder.audio = await helper_processes.do(tracks.recording, *self._tracks(end_ms))
-        transcript = await self._ears.transcript(end_ms)
+        transcript = await self._transcriber.transcript(end_ms)
         recorder.replace_agent_speech(transcript)
         last_words = " ".join(each.text for each in transcript[-3:])
         if self._conversation.hung_up_unsure and (is_holding(last_words) or ends_on_a_promise(last_words)):
@@ -140,7 +140,7 @@ class VoiceCall:
 
     def _note(self, end_ms: int) -> None:
         recorder, session, board = self._recorder, self.phone.session, self._board
-        recorder.metadata["voice"] = ", ".join(self._mouth.speakers)
+        recorder.metadata["voice"] = ", ".join(self._caller_voice.speakers)
         recorder.facts |= {"word_error_ms": WORD_ERROR_MS, "caller_is_ours": True, "duration_ms": end_ms}
         if self.lag_ms > NOTICEABLE_LAG_MS:
             recorder.facts["worker_lag_ms"] = self.lag_ms

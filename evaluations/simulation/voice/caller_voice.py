@@ -11,7 +11,7 @@ from evaluations.core.stages import Setting
 from evaluations.simulation.plan import Task
 
 
-class Mouth:
+class CallerVoice:
     def __init__(self, task: Task, setting: Setting, rate: int, *, improvises: bool) -> None:
         self._setting, self._language, self._rate, self._improvises = setting, task.scenario.language, rate, improvises
         self._takes = task.takes if setting.stage == "walk" else ()

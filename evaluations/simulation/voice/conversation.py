@@ -16,10 +16,10 @@ from evaluations.language.small_talk import (
 from evaluations.net.outage import Outage
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.conversation import AgentFault
-from evaluations.simulation.voice.caller_voice import Mouth
+from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.simulation.voice.phone import Phone
-from evaluations.simulation.voice.transcriber import Ears
-from evaluations.simulation.voice.turn_taking import Floor
+from evaluations.simulation.voice.transcriber import Transcriber
+from evaluations.simulation.voice.turn_taking import TurnTaking
 
 FIRST_WORD_MS = 300
 TURN_GAP_MS = 1200
@@ -35,9 +35,17 @@ BACKCHANNEL_CHANCE = 0.6
 class VoiceConversation:
     """A `lively` caller cuts in and gives backchannels. `dice` decides when, where the scenario does not."""
 
-    def __init__(self, phone: Phone, mouth: Mouth, ears: Ears, dice: random.Random, *, lively: bool) -> None:
-        self._phone, self._mouth, self._ears, self._dice, self._lively = phone, mouth, ears, dice, lively
-        self._floor, self._recorder, self._session = Floor(phone), phone.recorder, phone.session
+    def __init__(
+        self, phone: Phone, caller_voice: CallerVoice, transcriber: Transcriber, dice: random.Random, *, lively: bool
+    ) -> None:
+        self._phone, self._caller_voice, self._transcriber, self._dice, self._lively = (
+            phone,
+            caller_voice,
+            transcriber,
+            dice,
+            lively,
+        )
+        self._turn_taking, self._recorder, self._session = TurnTaking(phone), phone.recorder, phone.session
         self._timeout_ms = self._session.agent.timeout_seconds * 1000
         self._said, self._unanswered = "", 0
         self.backchannels: tuple[str, ...] = ()
@@ -48,9 +56,9 @@ class VoiceConversation:
         self.hung_up_unsure = False  # before it knew what the agent's last words were
 
     async def hold(self, caller: Caller) -> None:
-        floor, greets = self._floor, self._session.is_teams_own
+        turn_taking, greets = self._turn_taking, self._session.is_teams_own
         wait_ms = max(self._session.agent.greeting_seconds * 1000 * greets, FIRST_WORD_MS)
-        await floor.until(lambda: floor.has_answered or floor.now() >= wait_ms)
+        await turn_taking.until(lambda: turn_taking.has_answered or turn_taking.now() >= wait_ms)
         while True:
             if cut_in := await self._hear_out(caller):
                 await self._say(cut_in, politely=False)
@@ -61,51 +69,56 @@ class VoiceConversation:
 
     async def _hear_out(self, caller: Caller) -> list[str]:
         """Wait for the end of the agent's turn, or return the words with which the caller cuts into it."""
-        floor, cuts_in_after = self._floor, caller.cuts_in_after_ms if self._lively else None
+        turn_taking, cuts_in_after = self._turn_taking, caller.cuts_in_after_ms if self._lively else None
         nods_after = self._dice.uniform(*BACKCHANNEL_AFTER_MS)
         may_nod = bool(self.backchannels and self._said) and self._dice.random() < BACKCHANNEL_CHANCE
-        while self._said or floor.has_answered:
+        while self._said or turn_taking.has_answered:
             marks = [after for after in (cuts_in_after, nods_after if may_nod else None) if after is not None]
-            await floor.until(partial(self._is_time_to_speak, min(marks, default=None)))
-            if (began := floor.speech_began_ms) is None:
+            await turn_taking.until(partial(self._is_time_to_speak, min(marks, default=None)))
+            if (began := turn_taking.speech_began_ms) is None:
                 break
             if cuts_in_after == min(marks):
                 cuts_in_after = None
-                if words := await caller.cut_in(partial(self._ears.glimpse, began, floor.now())):
+                if words := await caller.cut_in(partial(self._transcriber.glimpse, began, turn_taking.now())):
                     return words
             else:
                 may_nod = False
-                await self._voice(await self._mouth.utterance(self._dice.choice(self.backchannels)), backchannel=True)
+                await self._voice(
+                    await self._caller_voice.utterance(self._dice.choice(self.backchannels)), backchannel=True
+                )
         return []
 
     def _is_time_to_speak(self, into_speech_ms: float | None) -> bool:
-        floor = self._floor
-        if (began := floor.speech_began_ms) is not None:
-            return into_speech_ms is not None and floor.now() - max(began, floor.caller_ended_ms) >= into_speech_ms
+        turn_taking = self._turn_taking
+        if (began := turn_taking.speech_began_ms) is not None:
+            return (
+                into_speech_ms is not None
+                and turn_taking.now() - max(began, turn_taking.caller_ended_ms) >= into_speech_ms
+            )
         if self._session.is_working:
-            return floor.idle_ms >= self._timeout_ms
-        expected = floor.owes_a_word and not (is_farewell(self._said) and floor.idle_ms >= LINGER_MS)
-        return floor.idle_ms >= (min(PATIENCE_MS, self._timeout_ms) if expected else TURN_GAP_MS)
+            return turn_taking.idle_ms >= self._timeout_ms
+        expected = turn_taking.owes_a_word and not (is_farewell(self._said) and turn_taking.idle_ms >= LINGER_MS)
+        return turn_taking.idle_ms >= (min(PATIENCE_MS, self._timeout_ms) if expected else TURN_GAP_MS)
 
     async def _next_lines(self, caller: Caller) -> list[str]:
-        floor, heard = self._floor, ""
+        turn_taking, heard = self._turn_taking, ""
         if self._session.is_working:
             raise Outage(f"{self._session.socket.name} began a reply, and never finished it.", "lost")
-        while self._ears.has_captions or caller.listens:
-            self.thinking_since_ms = floor.now()
+        while self._transcriber.has_captions or caller.listens:
+            self.thinking_since_ms = turn_taking.now()
             heard = await self._news() or heard
             if not (wait_ms := self._wait_after(heard)):
                 break
             self.thinking_since_ms = None
             if not await self._stirs_within(wait_ms):
                 break
-            await floor.until(partial(self._is_time_to_speak, None))
-        began = self.thinking_since_ms = self.thinking_since_ms or floor.now()
-        self._unanswered = 0 if floor.has_answered or not self._said else self._unanswered + 1
+            await turn_taking.until(partial(self._is_time_to_speak, None))
+        began = self.thinking_since_ms = self.thinking_since_ms or turn_taking.now()
+        self._unanswered = 0 if turn_taking.has_answered or not self._said else self._unanswered + 1
         lines = await caller.speak(heard) if self._unanswered < caller.turns_without_answer else []
         for line in lines:
-            await self._mouth.utterance(line)
-            self.slowest_turn_ms = max(self.slowest_turn_ms, floor.now() - began)
+            await self._caller_voice.utterance(line)
+            self.slowest_turn_ms = max(self.slowest_turn_ms, turn_taking.now() - began)
         self.thinking_since_ms = None
         return lines
 
@@ -117,19 +130,21 @@ class VoiceConversation:
 
     async def _more_comes(self) -> bool:
         """The caller has no more to say, but nobody hangs up on "one moment", or before any answer."""
-        floor = self._floor
-        if self._unanswered and not (floor.last_sound_ms and (is_goodbye(self._said) or is_backchannel(self._said))):
+        turn_taking = self._turn_taking
+        if self._unanswered and not (
+            turn_taking.last_sound_ms and (is_goodbye(self._said) or is_backchannel(self._said))
+        ):
             if await self._stirs_within(self._timeout_ms):
                 return True
             raise self._stall() or self._silence()
-        last_sound = floor.last_sound_ms
+        last_sound = turn_taking.last_sound_ms
         try:
             async with asyncio.timeout(RECOGNITION_SECONDS):
                 await self._news()
         except TimeoutError:  # the helpers are busy, and an open line is being paid for
             self.hung_up_unsure = True
         wait_ms = max(self._wait_after(self._last_heard), self.linger_ms)
-        if floor.last_sound_ms > last_sound or await self._stirs_within(wait_ms):
+        if turn_taking.last_sound_ms > last_sound or await self._stirs_within(wait_ms):
             self.hung_up_unsure = False
             return True
         if stall := self._stall():
@@ -138,7 +153,7 @@ class VoiceConversation:
 
     def _stall(self) -> Outage | None:
         """Of a provider that has been sending all the time, silence included."""
-        last_ms, quiet_ms = self._phone.last_message_ms, self._floor.now() - self._phone.last_message_ms
+        last_ms, quiet_ms = self._phone.last_message_ms, self._turn_taking.now() - self._phone.last_message_ms
         sent_ms = sum(caption.sent_ms for caption in self._phone.playback.captions.values())
         if self._session.streams_silence and sent_ms > 0.8 * last_ms and quiet_ms > STALL_MS:
             return Outage(f"{self._session.socket.name} stopped sending in the middle of the call.", "lost")
@@ -146,52 +161,52 @@ class VoiceConversation:
 
     def _silence(self) -> Exception:
         seconds, session = self._session.agent.timeout_seconds, self._session
-        if not session.is_teams_own and self._phone.last_message_ms < self._floor.caller_began_ms:
+        if not session.is_teams_own and self._phone.last_message_ms < self._turn_taking.caller_began_ms:
             return Outage(f"{session.socket.name} sent nothing at all for {seconds:g} s.", "lost")
         if session.setback:
             return Outage(f"The agent made no sound for {seconds:g} s.", "lost")
         return AgentFault(f"The agent stayed silent: it made no sound for {seconds:g} s after the caller spoke.")
 
     async def _stirs_within(self, idle_ms: float) -> bool:
-        floor, toolbox = self._floor, self._phone.toolbox
-        before = floor.last_sound_ms, toolbox.calls
+        turn_taking, toolbox = self._turn_taking, self._phone.toolbox
+        before = turn_taking.last_sound_ms, toolbox.calls
 
         def stirred() -> bool:
-            return (floor.last_sound_ms, toolbox.calls) != before or self._session.is_working
+            return (turn_taking.last_sound_ms, toolbox.calls) != before or self._session.is_working
 
-        await floor.until(lambda: stirred() or floor.idle_ms >= idle_ms)
+        await turn_taking.until(lambda: stirred() or turn_taking.idle_ms >= idle_ms)
         return stirred()
 
     async def _news(self) -> str:
-        if heard := await self._ears.news(self._floor.now()):
+        if heard := await self._transcriber.news(self._turn_taking.now()):
             self._recorder.speech("agent", heard)
             self._last_heard = heard
         return heard
 
     async def _say(self, lines: list[str], *, politely: bool) -> None:
-        floor, utterances = self._floor, [await self._mouth.utterance(line) for line in lines]
-        if not politely and self._ears.has_captions:
+        turn_taking, utterances = self._turn_taking, [await self._caller_voice.utterance(line) for line in lines]
+        if not politely and self._transcriber.has_captions:
             await self._news()
-        if politely and floor.last_sound_ms:  # the agent may have begun again while the caller was thinking
-            await floor.until(lambda: floor.idle_ms >= TURN_GAP_MS)
-        self._said, self._last_heard, floor.caller_began_ms = " ".join(lines) or "…", "", floor.now()
+        if politely and turn_taking.last_sound_ms:  # the agent may have begun again while the caller was thinking
+            await turn_taking.until(lambda: turn_taking.idle_ms >= TURN_GAP_MS)
+        self._said, self._last_heard, turn_taking.caller_began_ms = " ".join(lines) or "…", "", turn_taking.now()
         for utterance in utterances:
             await self._voice(utterance)
 
     async def _voice(self, utterance: Utterance | None, *, backchannel: bool = False) -> None:
-        if not utterance or (backchannel and self._floor.speech_began_ms is None):
+        if not utterance or (backchannel and self._turn_taking.speech_began_ms is None):
             return
         microphone = self._phone.microphone
         at_ms = microphone.speak(utterance.samples)
         start, end = at_ms + utterance.start_ms, at_ms + utterance.end_ms
         try:
-            await self._floor.until(lambda: not microphone.is_speaking)
+            await self._turn_taking.until(lambda: not microphone.is_speaking)
         finally:  # a call that ends in mid-sentence keeps as much as was sent
             share, words = min((microphone.sent_ms - start) / (end - start), 1), utterance.text.split()
             if share > 0:
                 text = utterance.text if share == 1 else " ".join(words[: int(len(words) * share)]) + "…"
                 self._recorder.spoke(text, start, min(end, microphone.sent_ms), backchannel=backchannel)
         if backchannel:
-            self._floor.nodded_ms = end
+            self._turn_taking.nodded_ms = end
         else:
-            self._floor.caller_ended_ms, self._floor.nodded_ms = end, 0
+            self._turn_taking.caller_ended_ms, self._turn_taking.nodded_ms = end, 0

@@ -9,7 +9,7 @@ from evaluations.core.call import Speech
 from evaluations.simulation.voice.playback import Playback
 
 
-class Ears:
+class Transcriber:
     def __init__(self, playback: Playback, language: str, *, has_captions: bool) -> None:
         self._playback, self._language, self.has_captions = playback, language, has_captions
         self._jobs: list[asyncio.Task[list[Stretch]]] = []

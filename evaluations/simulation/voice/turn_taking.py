@@ -18,7 +18,7 @@ AFTER_SPEECH_MS = 1000
 LONGEST_QUEUED_PAUSE_MS = 5000
 
 
-class Floor:
+class TurnTaking:
     def __init__(self, phone: Phone) -> None:
         self._phone, self._detector = phone, phone.playback.detector
         self.now = phone.recorder.now
