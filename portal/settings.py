@@ -47,7 +47,8 @@ OIDC_NAME_CLAIM = env.str("VOICEPROOF_OIDC_NAME_CLAIM", "email")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(PORTAL_URL).hostname])]
 CSRF_TRUSTED_ORIGINS = [PORTAL_URL] if PORTAL_URL else []
 IS_HTTPS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PORTAL_URL.startswith("https:")
-SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 365 * 86_400 * IS_HTTPS, True
+SECURE_HSTS_SECONDS = 365 * 86_400 if IS_HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 # Asking browsers to preload HSTS is a promise that only the domain's owner can make.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 SESSION_COOKIE_NAME = "voiceproof_session"

@@ -44,7 +44,8 @@ def _passages(stretches: Iterable[Stretch]) -> list[Stretch]:
         is_breath = not words or (text_of([stretch]) == UNCLEAR and end - start < A_BREATH_MS)
         is_close = bool(found) and start - found[-1].end_ms < LONG_PAUSE_MS
         if is_close and (is_breath or not _divide(found[-1].words[-1], words[0])):
-            found[-1] = Stretch(found[-1].start_ms, end, found[-1].words + words * (not is_breath))
+            joined = found[-1].words if is_breath else found[-1].words + words
+            found[-1] = Stretch(found[-1].start_ms, end, joined)
         elif words:
             found.append(stretch)
     return found

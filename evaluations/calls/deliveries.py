@@ -150,7 +150,8 @@ class _Digestion:
                 delivery.call_id = its_own[0].row.pk if len(its_own) == 1 and its_own[0] else None
                 delivery.status, delivery.due_at, delivery.token = Delivery.Status.STORED, None, None
                 delivery.body = b""  # or it would be read again, only to be left as it is
-                read += [delivery] * (delivery.pk in still_ours)
+                if delivery.pk in still_ours:
+                    read.append(delivery)
             storing.update_rows(Delivery, read, ["message", "call", "status", "due_at", "token"])
             # A body holds more than its call, such as keys that were pressed, and none of that is masked.
             dropped = [delivery.pk for delivery in read if self.redactor.is_on or not delivery.call_id]

@@ -100,7 +100,9 @@ def _store(
         known[key] = (row, record)
         has_grown = before is None or any(getattr(before, name) != getattr(record, name) for name in GRADED_FIELDS)
         if not row.pk:
-            grade = grades[number] if before is None else None if has_grown else new[key].grade
+            grade = grades[number]
+            if before:  # it came earlier in this same batch
+                grade = None if has_grown else new[key].grade
             new[key] = storing.Entry(row, record, grade, scorecard.pk if scorecard and grade else None)
         elif record != before:
             changed[key] = (row, record)

@@ -64,7 +64,8 @@ def timeline_entries(call: CallRecord, grade: Grade | None) -> list[Entry]:
     for entry in entries:
         if isinstance(said := entry.event, Speech) and said.start_ms is not None:
             other = speaking.get("caller" if said.speaker == "agent" else "agent", 0)
-            entry.moments += ["Speaks over the other"] * (said.start_ms < other and not is_backchannel(said.text))
+            if said.start_ms < other and not is_backchannel(said.text):
+                entry.moments.append("Speaks over the other")
             speaking[said.speaker] = said.end_ms or 0
     following = call.duration_ms
     for entry in reversed(entries):

@@ -29,7 +29,9 @@ class Agreement(NamedTuple):
             return f"It takes {ENOUGH_LABELS} calls with a label and this version's verdict. It has {self.rate.n}."
         if self.kappa is None:
             return self.no_kappa
-        return f"It agrees with the labels too little: kappa is under {LEAST_KAPPA}." * (self.kappa < LEAST_KAPPA)
+        if self.kappa < LEAST_KAPPA:
+            return f"It agrees with the labels too little: kappa is under {LEAST_KAPPA}."
+        return ""
 
 
 def agreement(pairs: Pairs, marks: Sequence[int]) -> Agreement:
@@ -55,13 +57,9 @@ def wrongly(pairs: Pairs, passing: float) -> tuple[Rate, Rate]:
 
 def bounded_rate(labelled: Sequence[tuple[float | None, int]], unlabelled: Sequence[int]) -> Rate:
     """A call that nobody could label keeps the judge's verdict, and the interval allows that it went either way."""
-    rate, lowest, highest = (
-        corrected_rate(
-            [((mark if guess is None else guess) if label is None else label, mark) for label, mark in labelled],
-            unlabelled,
-        )
-        for guess in (None, 0, 1)
-    )
+    rate = corrected_rate([(mark if label is None else label, mark) for label, mark in labelled], unlabelled)
+    lowest = corrected_rate([(0 if label is None else label, mark) for label, mark in labelled], unlabelled)
+    highest = corrected_rate([(1 if label is None else label, mark) for label, mark in labelled], unlabelled)
     return rate.model_copy(update={"low": lowest.low, "high": highest.high})
 
 

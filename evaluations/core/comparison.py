@@ -116,11 +116,12 @@ class Comparison(Result):
         if self.difference.value is None:
             return "No scenario was decided in both, in the same version, so there is nothing to compare."
         lead = {"better": "Better", "worse": "Worse", "not_separated": "Not separated"}[self.verdict]
-        lead += " overall" * (self.verdict != "worse" and self.regressed)
+        if self.verdict != "worse" and self.regressed:
+            lead += " overall"
         fallen = [
             f"{quoted(s.id)} fell from {percent(s.before.value)} to {percent(s.after.value)}" for s in self.fallen
         ]
-        more = [f"{len(fallen) - NAMED} more fell"] * (len(fallen) > NAMED)
+        more = [f"{len(fallen) - NAMED} more fell"] if len(fallen) > NAMED else []
         scenarios = f" {listed(fallen[:NAMED] + more)}." if fallen and len(self.scenarios) > 1 else ""
         return f"{lead}: the pass rate differs by {points(self.difference)}.{scenarios}"
 
@@ -221,7 +222,8 @@ def _warnings(
 
 
 def some_of(names: Sequence[str]) -> str:
-    return listed([*map(quoted, names[:NAMED]), *[f"{len(names) - NAMED} more"] * (len(names) > NAMED)])
+    more = [f"{len(names) - NAMED} more"] if len(names) > NAMED else []
+    return listed([*map(quoted, names[:NAMED]), *more])
 
 
 def _to_settle(

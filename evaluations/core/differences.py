@@ -21,7 +21,9 @@ class Interval(Result):
     @property
     def direction(self) -> Direction:
         """For a difference in which more is better."""
-        return "better" if (self.low or 0) > 0 else "worse" if (self.high or 0) < 0 else "not_separated"
+        if (self.low or 0) > 0:
+            return "better"
+        return "worse" if (self.high or 0) < 0 else "not_separated"
 
 
 class CostChange(Interval):
@@ -29,7 +31,9 @@ class CostChange(Interval):
 
     @property
     def direction(self) -> Direction:
-        return "worse" if (self.low or 0) > 0 else "better" if (self.high or 0) < 0 else "not_separated"
+        if (self.low or 0) > 0:
+            return "worse"
+        return "better" if (self.high or 0) < 0 else "not_separated"
 
 
 class Sums(NamedTuple):

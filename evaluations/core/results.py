@@ -25,7 +25,9 @@ ALL_FIGURES = FIGURES | SOUND_FIGURES
 
 def verdict_of(outcomes: Iterable[str]) -> Verdict:
     found = set(outcomes)
-    return "failed" if "failed" in found else "passed" if found == {"passed"} else "inconclusive"
+    if "failed" in found:
+        return "failed"
+    return "passed" if found == {"passed"} else "inconclusive"
 
 
 class Result(BaseModel):

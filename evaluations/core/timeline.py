@@ -78,10 +78,11 @@ class Timeline:
         event = self.call.events[index]
         if event.at_ms is None:
             return Moment(index, None, None)
-        # A worker that had fallen behind took the agent's audio late.
-        lag = (
-            self.call.result_lag_ms if type(event) is ToolResult else self.call.worker_lag_ms * (type(event) is Speech)
-        )
+        lag = 0
+        if type(event) is ToolResult:
+            lag = self.call.result_lag_ms
+        elif type(event) is Speech:  # a worker that had fallen behind took the agent's audio late
+            lag = self.call.worker_lag_ms
         ordered_from = self._first_at[event.at_ms] if self.call.in_order and type(event) is not Speech else None
         return Moment(index, event.at_ms - lag, event.at_ms + self.call.clock_step_ms, ordered_from)
 

@@ -51,7 +51,9 @@ def _daily(text: str) -> str:
         raise BadInput(HELP)
     if "night" in text and not found["half"] and 6 <= int(found["hour"]) <= 12:
         raise BadInput("Say am or pm, or use the 24-hour clock.")
-    hour = int(found["hour"]) % 12 + 12 * (found["half"] == "pm") if found["half"] else int(found["hour"])
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
     days = _RANGE.sub(_days_between, f"{found['before']} {found['after']}")
     words = [word for word in re.split(r"[\s,]+", days) if word not in ("", "every", "each", "on", "and")]
     fields = [GROUPS.get(word.removesuffix("s")) or str(_day(word)) for word in words]

@@ -5,11 +5,12 @@ A colour is the name of a CSS variable, which the page fills in for its theme. E
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 from html import escape
 from typing import Any
 
 from evaluations.core.cost import PARTS
-from evaluations.core.statistics import Rate, wilson
+from evaluations.core.statistics import Percentiles, Rate, wilson
 from evaluations.dashboards.links import Links
 from evaluations.dashboards.trends import OTHER_COST, Figures, Trends
 from scenarios_app.spec.wording import count, dollars, duration, percent
@@ -74,9 +75,7 @@ class Charts:
                 number,
                 days,
                 lambda each, point=point: getattr(each, point) / 1000,  # type: ignore[misc]
-                lambda each, point=point: (
-                    f"{duration(getattr(each, point))}, n={each.n}" + ", too few to trust" * (point in each.too_few)
-                ),  # type: ignore[misc]
+                partial(_percentile, point),
                 lambda day: self.links.calls(day, order=order),
             )
             for number, point in enumerate(("p50", "p90", "p95"))
@@ -209,12 +208,17 @@ def _rate(rate: Rate) -> str:
     return f"{percent(rate.value)} ({percent(rate.low)} to {percent(rate.high)}), n={rate.n:,}"
 
 
+def _percentile(point: str, timing: Percentiles) -> str:
+    caution = ", too few to trust" if point in timing.too_few else ""
+    return f"{duration(getattr(timing, point))}, n={timing.n}{caution}"
+
+
 def _cost(day: date, figures: Figures, part: str) -> str:
-    gap = f"<br>{count(figures.unpriced_calls, 'call')} without a full price" * bool(figures.unpriced_calls)
+    gap = f"<br>{count(figures.unpriced_calls, 'call')} without a full price" if figures.unpriced_calls else ""
     share = f"{COST_PARTS[part]}: {dollars(figures.cost_parts.get(part, 0) / figures.passed)}"
     return f"{day:%-d %b}: {dollars(figures.cost_per_success_usd)} a success<br>{share}{gap}"
 
 
 def _changed(day: date, what: Sequence[str]) -> str:
-    more = [f"and {len(what) - CHANGES_NAMED} more"] * (len(what) > CHANGES_NAMED)
+    more = [f"and {len(what) - CHANGES_NAMED} more"] if len(what) > CHANGES_NAMED else []
     return "<br>".join([f"{day:%-d %b}", *map(text, what[:CHANGES_NAMED]), *more])

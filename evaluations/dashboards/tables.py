@@ -9,13 +9,13 @@ from evaluations.dashboards.charts import COST_PARTS
 from evaluations.dashboards.trends import FAULTS, Figures, Trends
 
 Row = list[Any]
-POINTS = ("p50", "p90", "p95", "n")
+POINTS = {"p50": "p50 (ms)", "p90": "p90 (ms)", "p95": "p95 (ms)", "n": "n"}
 HEADINGS = [
     "Calls",
     *("Passed", "Failed", "Inconclusive", "Not graded", "Pass rate", "Pass rate, 95% low", "Pass rate, 95% high"),
     *("Cost per success (USD)", "Cost (USD)", *(f"{label} (USD)" for label in COST_PARTS.values())),
     *("Calls without a full price", "Agent score", "Agent score, n", "Caller score", "Caller score, n"),
-    *(f"{label}, {point}" + " (ms)" * (point != "n") for label in FIGURES.values() for point in POINTS),
+    *(f"{label}, {point}" for label in FIGURES.values() for point in POINTS.values()),
     *("Overruled", *(f"Fault: {label.lower()}" for label in FAULTS.values()), "Verdicts"),
 ]
 

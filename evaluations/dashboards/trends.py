@@ -226,7 +226,8 @@ class Trends:
         names = dict(Scenario.objects.filter(pk__in={pk for pk, _ in days}).values_list("pk", "name"))
         varied, trends = {pk for pk, variation in days if variation}, []
         for (pk, variation), tallies in days.items():
-            name, rate = names[pk] + f" #{variation + 1}" * (pk in varied), wilson(*_added(*tallies.values()))
+            name = f"{names[pk]} #{variation + 1}" if pk in varied else names[pk]
+            rate = wilson(*_added(*tallies.values()))
             trends.append(
                 ScenarioTrend(pk, variation, name, rate, tallies, mixed[pk, variation], repeated[pk, variation])
             )

@@ -121,7 +121,7 @@ def _readings(match: re.Match[str]) -> frozenset[tuple[int, int]]:
     if hour > 12 or hour == 0 or ((match["hour"][0] == "0" or hour == 12) and not half):
         hours = [hour % 24]
     elif half:
-        hours = [hour % 12 + 12 * (half == "p")]
+        hours = [hour % 12 + (12 if half == "p" else 0)]
     else:
         hours = [hour % 12, hour % 12 + 12]
     return frozenset((each, minute) for each in hours)

@@ -71,7 +71,9 @@ class Alert(TeamOwned):
 
     @property
     def state(self) -> str:
-        return "Open" if not self.resolved_at else "Replaced" if self.resolution == self.SUPERSEDED else "Resolved"
+        if not self.resolved_at:
+            return "Open"
+        return "Replaced" if self.resolution == self.SUPERSEDED else "Resolved"
 
 
 class Channel(TeamOwned):

@@ -77,8 +77,10 @@ def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
             data, vouched_for = file.read(takes.TAKE_LIMIT + 1), "listened" in request.POST
             if takes.add(scenario.current, line[0], speaker, file.name or "", data, vouched_for=vouched_for)[1]:
                 added += 1
+            elif vouched_for:
+                messages.info(request, f"{file.name} was there already, and now counts as the line.")
             else:
-                messages.info(request, f"{file.name} was there already{', and now counts as the line' * vouched_for}.")
+                messages.info(request, f"{file.name} was there already.")
         except BadInput as error:
             messages.error(request, f"{file.name}: {error}")
     if added:

@@ -45,4 +45,10 @@ def has_marks(text: str) -> bool:
 
 
 def hidden(text: str) -> str:
-    return "".join(HIDDEN_DIGIT if each.isdigit() else HIDDEN_LETTER if each.isalnum() else each for each in text)
+    return "".join(map(_mask_of, text))
+
+
+def _mask_of(character: str) -> str:
+    if character.isdigit():
+        return HIDDEN_DIGIT
+    return HIDDEN_LETTER if character.isalnum() else character

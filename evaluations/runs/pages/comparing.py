@@ -48,11 +48,11 @@ def _chosen(request: TeamRequest, runs: QuerySet[Run]) -> Chosen:
     if not baseline_ids and len(other_ids) > 1:
         baseline_ids, other_ids = other_ids[:1], other_ids[1:]
     found = runs.in_bulk([*baseline_ids, *other_ids])
-    notes = [
-        f"Run {pk}{', of the baseline,' * (pk in baseline_ids)} was deleted, or is not one of this team's runs."
-        for pk in dict.fromkeys([*baseline_ids, *other_ids])
-        if pk not in found
-    ]
+    notes = []
+    for pk in dict.fromkeys([*baseline_ids, *other_ids]):
+        if pk not in found:
+            which = f"Run {pk}, of the baseline," if pk in baseline_ids else f"Run {pk}"
+            notes.append(f"{which} was deleted, or is not one of this team's runs.")
     baseline = [found[pk] for pk in baseline_ids if pk in found]
     others = [found[pk] for pk in other_ids if pk in found and pk not in baseline_ids]
     if others and not baseline_ids:

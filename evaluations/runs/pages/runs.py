@@ -104,7 +104,7 @@ class RunAdmin(TeamAdmin):
                 run = runs.start_run(form.cleaned_data["agent"].current, versions, options)
                 return redirect(url_of(run))
             except BadInput as error:
-                where = f"The scenario “{error.source}” cannot be run. " * bool(error.source)
+                where = f"The scenario “{error.source}” cannot be run. " if error.source else ""
                 form.add_error(None, where + error.problems[0].message)
         return page(
             request,
