@@ -1,0 +1,1 @@
+"""Voiceproof from Python. The manual is docs/python.md."""
