@@ -1,8 +1,6 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
-import evaluations.models.inbound
-
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -14,7 +12,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="inbox",
             name="vendor",
-            field=models.CharField(choices=evaluations.models.inbound.vendors, max_length=12),
+            field=models.CharField(max_length=12),
         ),
         migrations.CreateModel(
             name="Process",

@@ -14,15 +14,12 @@ def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
-def vendors() -> list[tuple[str, str]]:
-    return [(name, sender.label) for name, sender in SENDERS.items()]
-
-
 class Inbox(TeamOwned):
     """One vendor's webhook for one agent. Its secret is in the vault."""
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="inboxes")
-    vendor = models.CharField(max_length=12, choices=vendors)
+    vendor = models.CharField(max_length=100)
+    settings = models.JSONField(default=dict, blank=True)
     token = models.CharField(max_length=40, unique=True, default=new_token)
     refused_at = models.DateTimeField(null=True)
     refusal = models.CharField(max_length=300, blank=True)
@@ -31,7 +28,7 @@ class Inbox(TeamOwned):
         constraints = [models.UniqueConstraint(fields=["agent", "vendor"], name="one_inbox")]
 
     def __str__(self) -> str:
-        return self.get_vendor_display()
+        return SENDERS[self.vendor].label if self.vendor in SENDERS else self.vendor
 
     @property
     def audience(self) -> str:
