@@ -11,8 +11,8 @@ from evaluations.core.call import CallRecord
 from evaluations.core.identifiers import Identifier, identifiers_in
 from evaluations.core.masking.redactor import Redactor
 from evaluations.models.fields import storable
+from evaluations.sources.formats.recording import RecordedCall
 from evaluations.sources.merging import content_digest
-from evaluations.sources.recording import RecordedCall
 
 
 class Arrival(NamedTuple):

@@ -23,8 +23,8 @@ from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
 from evaluations.jobs.dispatch import enqueue, stopping
 from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.scoring import scorecards, scoring
-from evaluations.sources.base import NotACall, OnlyAudio
 from evaluations.sources.files import iter_calls
+from evaluations.sources.shared.payloads import NotACall, OnlyAudio
 from evaluations.storage import audio_files, storing
 from evaluations.storage.privacy import redactor_of
 from scenarios_app import vault

@@ -13,7 +13,7 @@ from evaluations.connectors.content import (
     refuse_unread,
 )
 from evaluations.net import outage
-from evaluations.sources.arguments import tool_arguments
+from evaluations.sources.shared.arguments import tool_arguments
 from scenarios_app.spec.base import Row
 
 FINISHED = ("", "stop", "stop_sequence", "end_turn", "end", "eos", "eos_token", "complete", "completed", "null")

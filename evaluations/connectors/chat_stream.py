@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from evaluations.connectors.content import as_parts
-from evaluations.sources.arguments import tool_arguments
+from evaluations.sources.shared.arguments import tool_arguments
 from scenarios_app.spec.base import Row
 
 # Keys whose text comes in pieces. Any other, such as an id or a signature, comes whole, and may come again.

@@ -8,8 +8,8 @@ from evaluations.connectors.base import Answer, Request
 from evaluations.net.outage import Outage
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
-from evaluations.sources.arguments import tool_arguments
-from evaluations.sources.outcomes import outcome
+from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.outcomes import outcome
 from scenarios_app.spec.base import Row
 from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.steps import Refusal

@@ -31,4 +31,4 @@ def _recognising(document: Any) -> Any:
 @cache
 def _module(name: str) -> Any:
     """Loaded when first asked, so that each new format does not slow the start of every command."""
-    return import_module(f"evaluations.sources.{name}")
+    return import_module(f"evaluations.sources.{'vendors' if name in VENDORS else 'formats'}.{name}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.base import NotACall
+from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.base import PROBLEMS_SHOWN, BadInput, Path, Problem
 
 MOST_FAULTS_IN_A_ROW = 1000

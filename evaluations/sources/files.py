@@ -13,7 +13,7 @@ from evaluations.core.call import MAX_EVENTS, CallRecord
 from evaluations.sources.catalogue import VENDORS, importer_of
 from evaluations.sources.faults import MOST_FAULTS_IN_A_ROW, good_calls
 from evaluations.sources.json_records import records
-from evaluations.sources.limits import MAX_ENTRIES, check_turns, within_limits
+from evaluations.sources.shared.limits import MAX_ENTRIES, check_turns, within_limits
 from evaluations.sources.wrappers import paged
 from scenarios_app.spec.base import BadInput, Path
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE
@@ -58,7 +58,7 @@ def iter_calls(
         head = stream.read(16)
         stream.seek(0)
         if is_audio(head, name):
-            from evaluations.sources import recording
+            from evaluations.sources.formats import recording
 
             yield recording.read(stream, name, agent_speaker, language)
         else:
@@ -76,13 +76,13 @@ def _calls(stream: BinaryIO, size: int, name: str, agent_speaker: str | None) ->
     is_json = not head or head.startswith(b"{") or (head.startswith(b"[") and suffix not in ("csv", "tsv"))
     # These two readers are imported here because their libraries are slow to load.
     if _CUES.match(head) or (suffix in ("vtt", "srt") and not is_json):
-        from evaluations.sources import subtitles
+        from evaluations.sources.formats import subtitles
 
         yield within_limits(subtitles.read(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
     elif is_json or suffix in ("json", "jsonl", "ndjson"):
         yield from _json_calls(records(stream, size), size)
     else:
-        from evaluations.sources import sheet
+        from evaluations.sources.formats import sheet
 
         yield from good_calls(((), read) for read in sheet.call_readers(stream.read(DOCUMENT_LIMIT + 1), agent_speaker))
 

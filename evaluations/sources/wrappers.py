@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.arguments import decoded
-from evaluations.sources.base import NotACall
-from evaluations.sources.unread import unknown_fields
+from evaluations.sources.shared.arguments import decoded
+from evaluations.sources.shared.payloads import NotACall
+from evaluations.sources.shared.unread import unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem
 
 KEYS = ("data", "body", "payload", "result", "response", "json", "record", "call", "conversation", "report", "detail")

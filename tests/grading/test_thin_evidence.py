@@ -3,7 +3,7 @@
 import pytest
 
 from evaluations.grading.scoring import scored, unjudged
-from evaluations.sources import openai_messages
+from evaluations.sources.formats import openai_messages
 from scenarios_app.models import Team
 from tests.support.calls import agent, caller, uses
 from tests.support.scoring import BOOKED, binary, card, checked, record

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from evaluations.sources.base import NotACall
 from evaluations.sources.merging import merged
+from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.base import BadInput
 from tests.sources.reading import BOOKS, NO_EARLY_CLAIM, causes, one, said, verdict
 

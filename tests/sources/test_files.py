@@ -5,8 +5,8 @@ import tracemalloc
 import pytest
 
 from evaluations.sources import json_records
-from evaluations.sources.base import NotACall
 from evaluations.sources.files import iter_calls, iter_file, read_calls
+from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.base import BadInput
 from tests.sources.reading import calls, one
 

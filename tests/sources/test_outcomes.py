@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evaluations.sources.outcomes import outcome
+from evaluations.sources.shared.outcomes import outcome
 from tests.sources.reading import BOOKS, NO_EARLY_CLAIM, verdict
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluations.sources.base import NotACall
+from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.base import BadInput
 from tests.sources.reading import BOOKS, causes, kinds, one, said, verdict
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluations.sources.base import dig
 from evaluations.sources.catalogue import FORMATS
+from evaluations.sources.shared.payloads import dig
 from scenarios_app.spec.base import BadInput
 from tests.sources.reading import BOOKS, NO_CANCEL, NO_EARLY_CLAIM, NO_REFUND, calls, kinds, one, said, verdict
 from tests.support.scoring import binary

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from evaluations.sources.base import speech
-from evaluations.sources.labels import LABEL, is_capitalised, is_surely_a_name, name_words
-from evaluations.sources.limits import check_turns
-from evaluations.sources.speakers import NOT_SPEAKERS, folded, obvious_role, unattributed
+from evaluations.sources.shared.labels import LABEL, is_capitalised, is_surely_a_name, name_words
+from evaluations.sources.shared.limits import check_turns
+from evaluations.sources.shared.payloads import speech
+from evaluations.sources.shared.speakers import NOT_SPEAKERS, folded, obvious_role, unattributed
 from scenarios_app.spec.base import BadInput, Path, Problem, Row
 
 NOT_THE_PARTIES = NOT_SPEAKERS | {"transfer target", "transfer_target"}

@@ -9,10 +9,10 @@ from typing import Any
 
 from evaluations.core.call import Speaker
 from evaluations.language.thoughts import without_thoughts
-from evaluations.sources.arguments import tool_arguments
-from evaluations.sources.base import dig, speech
-from evaluations.sources.results import tool_result
-from evaluations.sources.unread import gap, unknown_entry, unknown_fields
+from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.payloads import dig, speech
+from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.unread import gap, unknown_entry, unknown_fields
 from scenarios_app.spec.base import Row
 
 ID_KEYS = ("call_id", "callId", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "id", "itemId", "item_id")

@@ -8,10 +8,10 @@ from typing import Any
 import webvtt
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.base import assemble
-from evaluations.sources.labels import LABEL, is_a_telephone_number, is_capitalised, is_surely_a_name, name_words
-from evaluations.sources.limits import check_turns
-from evaluations.sources.speakers import NOT_SPEAKERS, Turn, folded, left_out_turns, named_agents, spoken_events
+from evaluations.sources.shared.labels import LABEL, is_a_telephone_number, is_capitalised, is_surely_a_name, name_words
+from evaluations.sources.shared.limits import check_turns
+from evaluations.sources.shared.payloads import assemble
+from evaluations.sources.shared.speakers import NOT_SPEAKERS, Turn, folded, left_out_turns, named_agents, spoken_events
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import DOCUMENT_LIMIT, MEGABYTE, as_text
 

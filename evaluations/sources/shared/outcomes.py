@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluations.core.actions import action_of, only_reads, words_of
-from evaluations.sources.arguments import decoded_result
+from evaluations.sources.shared.arguments import decoded_result
 from scenarios_app.spec.base import Row
 
 DEEPEST = 5

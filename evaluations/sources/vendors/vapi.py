@@ -7,9 +7,12 @@ from pydantic import AfterValidator, AliasChoices, AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from evaluations.core.call import CallRecord
-from evaluations.sources import openai_messages
-from evaluations.sources.arguments import tool_arguments
-from evaluations.sources.base import (
+from evaluations.sources.formats import openai_messages
+from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.chat_parts import call_events
+from evaluations.sources.shared.labelled_text import labelled_turns
+from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
     Number,
@@ -23,11 +26,8 @@ from evaluations.sources.base import (
     speech,
     unknown_role,
 )
-from evaluations.sources.chat_parts import call_events
-from evaluations.sources.labelled_text import labelled_turns
-from evaluations.sources.metadata import flat
-from evaluations.sources.results import tool_result
-from evaluations.sources.unread import missing_tools, unknown_entry, unknown_fields
+from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
 from scenarios_app.spec.base import Path, Row, parse
 
 REPORT = "end-of-call-report"

@@ -6,7 +6,8 @@ from pydantic import AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_pascal
 
 from evaluations.core.call import CallRecord, Millis
-from evaluations.sources.base import (
+from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.payloads import (
     NotACall,
     Payload,
     Role,
@@ -18,8 +19,7 @@ from evaluations.sources.base import (
     speech,
     unknown_role,
 )
-from evaluations.sources.metadata import flat
-from evaluations.sources.unread import unknown_fields
+from evaluations.sources.shared.unread import unknown_fields
 from scenarios_app.spec.base import parse
 
 SPEAKERS = {"agent": "agent", "custom_bot": "agent", "customer": "caller"}

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from evaluations.core.call import CallRecord, Fault
-from evaluations.sources.results import settled
-from evaluations.sources.unread import gap
+from evaluations.sources.shared.results import settled
+from evaluations.sources.shared.unread import gap
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
 

@@ -6,8 +6,10 @@ from typing import Any
 from pydantic import AliasPath, Field
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.arguments import decoded, tool_arguments
-from evaluations.sources.base import (
+from evaluations.sources.shared.arguments import decoded, tool_arguments
+from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.outcomes import outcome
+from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
     Number,
@@ -22,10 +24,8 @@ from evaluations.sources.base import (
     speech,
     unknown_role,
 )
-from evaluations.sources.metadata import flat
-from evaluations.sources.outcomes import outcome
-from evaluations.sources.results import tool_result
-from evaluations.sources.unread import gap, unknown_entry, unknown_fields
+from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.unread import gap, unknown_entry, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Row, parse
 
 TRANSCRIPTION, NEVER_CONNECTED = "post_call_transcription", "call_initiation_failure"

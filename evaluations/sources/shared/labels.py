@@ -2,7 +2,7 @@
 
 import re
 
-from evaluations.sources.speakers import PRONOUNS, obvious_role
+from evaluations.sources.shared.speakers import PRONOUNS, obvious_role
 
 # The colon of a web address or of a time of day ends no name.
 LABEL = r"((?:\([^()\n]{0,40}\)|[^:：\n]){1,80}+)[:：](?!//|(?<=\d:)\d)"

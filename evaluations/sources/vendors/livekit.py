@@ -6,12 +6,12 @@ from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, F
 from pydantic.alias_generators import to_camel
 
 from evaluations.core.call import CallRecord, Speaker
-from evaluations.sources.arguments import tool_arguments
-from evaluations.sources.base import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
-from evaluations.sources.chat_parts import part_events, spoken
-from evaluations.sources.metadata import flat
-from evaluations.sources.results import tool_result
-from evaluations.sources.unread import unknown_fields
+from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.chat_parts import part_events, spoken
+from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.payloads import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
+from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.unread import unknown_fields
 from scenarios_app.spec.base import BadInput, Row, parse
 
 SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.base import assemble
-from evaluations.sources.limits import within_limits
-from evaluations.sources.sheet_times import Column, Time, Times, holds_a_date, offsets, read_date, read_time
-from evaluations.sources.speakers import Turn, left_out_turns, named_agents, obvious_role, spoken_events
+from evaluations.sources.formats.sheet_times import Column, Time, Times, holds_a_date, offsets, read_date, read_time
+from evaluations.sources.shared.limits import within_limits
+from evaluations.sources.shared.payloads import assemble
+from evaluations.sources.shared.speakers import Turn, left_out_turns, named_agents, obvious_role, spoken_events
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.cells import Habits, text_of
 from scenarios_app.spec.sheets import Sheet, key_of, read_uneven_sheet

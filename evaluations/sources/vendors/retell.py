@@ -5,8 +5,10 @@ from typing import Any
 
 from evaluations.core.call import CallRecord
 from evaluations.core.masking.folding import HIDDEN_LETTER
-from evaluations.sources.arguments import tool_arguments
-from evaluations.sources.base import (
+from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.labelled_text import labelled_turns
+from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
     Number,
@@ -21,10 +23,8 @@ from evaluations.sources.base import (
     speech,
     unknown_role,
 )
-from evaluations.sources.labelled_text import labelled_turns
-from evaluations.sources.metadata import flat
-from evaluations.sources.results import tool_result
-from evaluations.sources.unread import missing_tools, unknown_entry, unknown_fields
+from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")

@@ -3,9 +3,9 @@
 from collections import defaultdict, deque
 from typing import Any
 
-from evaluations.sources.arguments import decoded_result
-from evaluations.sources.outcomes import outcome
-from evaluations.sources.unread import gap
+from evaluations.sources.shared.arguments import decoded_result
+from evaluations.sources.shared.outcomes import outcome
+from evaluations.sources.shared.unread import gap
 from scenarios_app.spec.base import Row
 
 

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from evaluations.core.call import CallRecord, Speaker
-from evaluations.sources.arguments import decoded
-from evaluations.sources.base import dig, holds, unknown_role
-from evaluations.sources.chat_parts import call_events, first, is_result, part_events, result_event, spoken, turn
-from evaluations.sources.results import settled, tool_result
-from evaluations.sources.unread import gap, unknown_fields
+from evaluations.sources.shared.arguments import decoded
+from evaluations.sources.shared.chat_parts import call_events, first, is_result, part_events, result_event, spoken, turn
+from evaluations.sources.shared.payloads import dig, holds, unknown_role
+from evaluations.sources.shared.results import settled, tool_result
+from evaluations.sources.shared.unread import gap, unknown_fields
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
 SPEAKERS: dict[str, Speaker] = {

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from evaluations.sources.base import left_out, speech
-from evaluations.sources.unread import gap
+from evaluations.sources.shared.payloads import left_out, speech
+from evaluations.sources.shared.unread import gap
 from scenarios_app.spec.base import BadInput, Row
 
 AGENT_WORDS = {"agent", "assistant", "bot", "ai", "voicebot", "chatbot", "rep", "representative"}

@@ -1,0 +1,1 @@
+"""The file formats that belong to no vendor."""

@@ -1,0 +1,1 @@
+"""The parts that readers and webhooks are built from."""
