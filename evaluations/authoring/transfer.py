@@ -24,10 +24,10 @@ from scenarios_app import publishing
 from scenarios_app.models import Backend, Scenario, Suite, Team
 from scenarios_app.spec import scenario, scenario_rows
 from scenarios_app.spec.addresses import refuse_written_keys
+from scenarios_app.spec.authored import SUFFIXES, Authored, authored_in
 from scenarios_app.spec.base import BadInput, Problem, parse, suggestion
-from scenarios_app.spec.bundle import MAX_SCENARIOS, Bundle, SuiteEntry, parts_of
+from scenarios_app.spec.bundle import MAX_SCENARIOS, Bundle, SuiteEntry, bundle_in, parts_of
 from scenarios_app.spec.drafts import scenario_from
-from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.fit import misfits, unfilled_blanks
 from scenarios_app.spec.wording import count, some_named
 from scenarios_app.starters.catalogue import STARTERS
@@ -92,8 +92,10 @@ class ImportPlan:
 
 
 def plan_file(author: Author, data: bytes, source: str, backend: str) -> ImportPlan:
-    if source.lower().endswith((".json", ".jsonl")):
-        return plan_document(author, authored_json(data, source), source, backend)
+    if source.lower().endswith((*SUFFIXES, ".jsonl")):
+        file = authored_in(data, source)
+        with file.naming_lines():
+            return plan_document(author, file, backend)
     rows, notes = scenario_rows.read_scenario_rows(data, source)
     if not 0 < len(rows) <= MAX_SCENARIOS:
         raise BadInput(f"The file must hold from 1 to {MAX_SCENARIOS:,} scenarios under its headings.", source)
@@ -122,16 +124,16 @@ def plan_rows(team: Team, rows: Iterable[tuple[str, Mapping[str, str]]], backend
     return ImportPlan(standings, entries)
 
 
-def plan_document(author: Author, document: Any, source: str, backend: str = "") -> ImportPlan:
+def plan_document(author: Author, file: Authored, backend: str) -> ImportPlan:
     """A scenario that has faults is reported and left out. A fault elsewhere in the file refuses the whole file."""
-    parts, _ = parts_of(document)
+    parts, _ = parts_of(file.value)
     listed = parts.get("scenarios", [])
     if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
-        raise BadInput([Problem(("scenarios",), f"This must be a list of at most {MAX_SCENARIOS:,}.")], source)
-    bundle = parse(Bundle, {**parts, "scenarios": []}, source)
+        raise BadInput([Problem(("scenarios",), f"This must be a list of at most {MAX_SCENARIOS:,}.")], file.source)
+    bundle = bundle_in(_without_scenarios(file.value), file.source)
     plan = ImportPlan(standings_of(author.team), [], [_backend_entry(author, each) for each in bundle.backends])
     _compare(Backend, plan.standings, plan.backends)
-    _add_scenarios(plan, author.team, listed, backend)
+    _add_scenarios(plan, author.team, file, listed, backend)
     _compare(Scenario, plan.standings, plan.scenarios)
     plan.drafts, drafts = bundle.drafts, set(bundle.drafts)
     for entry in plan.scenarios:
@@ -139,6 +141,12 @@ def plan_document(author: Author, document: Any, source: str, backend: str = "")
     _add_suites(plan, bundle.suites)
     _warn_of_replaced_backends(plan, author.team)
     return plan
+
+
+def _without_scenarios(document: Any) -> Any:
+    """A backend's own file is left as it is, so that its faults are placed where they stand in it."""
+    parts, _ = parts_of(document)
+    return {**parts, "scenarios": []} if "scenarios" in parts else document
 
 
 def _warn_of_replaced_backends(plan: ImportPlan, team: Team) -> None:
@@ -167,7 +175,7 @@ def _backend_entry(author: Author, spec: Any) -> Entry:
     return Entry("Backend", spec.name, spec)
 
 
-def _add_scenarios(plan: ImportPlan, team: Team, listed: list[Any], default_backend: str) -> None:
+def _add_scenarios(plan: ImportPlan, team: Team, file: Authored, listed: list[Any], default_backend: str) -> None:
     """With the backend of any starter that they name and the team lacks."""
     brought = {entry.name for entry in plan.backends}
     refused = {entry.name for entry in plan.backends if entry.problems}
@@ -192,7 +200,7 @@ def _add_scenarios(plan: ImportPlan, team: Team, listed: list[Any], default_back
             elif name and not known:
                 entry.warnings.append(f"There is no backend “{name}”, so it cannot be run until there is.")
         except BadInput as error:
-            entry.problems = [str(problem) for problem in error.problems]
+            entry.problems = [str(problem) for problem in file.with_lines(error.problems, each)]
     plan.backends += starters.values()
 
 

@@ -16,41 +16,45 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@!]|#(?=\d)|:(?=//)|(?<=www)\.")
 
 
 def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison | None) -> str:
-    changes = {each.id: each for each in comparison.scenarios} if comparison else {}
-    cost = dollars(summary.cost.per_success_usd) + " or more" * (
-        not summary.cost.complete and bool(summary.cost.per_success_usd)
-    )
+    cost = dollars(summary.cost.per_success_usd)
+    if summary.cost.per_success_usd and not summary.cost.complete:
+        cost += " or more"
+    warnings = [run.message, *run.warnings, *(comparison.warnings if comparison else ())]
     lines = [
         f"## Voiceproof: {HEADLINES[gate.status]}\n",
         _plain(gate.sentence) + (f" [Run {run.id}]({run.url})\n" if run.url else "\n"),
-        *(
-            f"> {_plain(warning)}\n"
-            for warning in [run.message, *run.warnings, *(comparison.warnings if comparison else ())]
-            if warning
-        ),
+        *(f"> {_plain(warning)}\n" for warning in warnings if warning),
         "| Pass rate | Passed | Failed | Inconclusive | Cost per success |\n|---|---|---|---|---|",
         f"| {_rate(summary.pass_rate)} | {summary.passed} | {summary.failed} | {summary.inconclusive} "
         f"| {_plain(cost)} |\n",
         *(f"{group.capitalize()} scorecard: {outcomes_in_words(each)}.\n" for group, each in summary.groups.items()),
-        "| Scenario | Pass rate |" + " Against the baseline |" * bool(changes) + "\n|---|---|" + "---|" * bool(changes),
+        *_scenario_table(summary, comparison),
     ]
-    for scenario in sorted(summary.scenarios, key=lambda each: each.pass_rate.value or 0)[:ROWS_SHOWN]:
-        change = changes.get(scenario.id)
-        moved = (
-            f"{signed(change.difference.value)} points, {change.verdict.replace('_', ' ')}"
-            if change
-            else "not compared"
-        )
-        lines.append(f"| {_plain(scenario.id)} | {_rate(scenario.pass_rate)} |" + f" {moved} |" * bool(changes))
-    lines += [f"\n{len(summary.scenarios) - ROWS_SHOWN} stronger scenarios are left out."] * (
-        len(summary.scenarios) > ROWS_SHOWN
-    )
-    lines += ["\n### Why trials did not pass\n"] * bool(summary.reasons)
-    lines += [
-        f"- **{each.calls} {each.verdict}**: {_plain(each.example or each.title)}"
-        for each in summary.reasons[:REASONS_SHOWN]
-    ]
+    if summary.reasons:
+        lines.append("\n### Why trials did not pass\n")
+    for each in summary.reasons[:REASONS_SHOWN]:
+        lines.append(f"- **{each.calls} {each.verdict}**: {_plain(each.example or each.title)}")
     return "\n".join(lines) + "\n"
+
+
+def _scenario_table(summary: Summary, comparison: Comparison | None) -> list[str]:
+    changes = {each.id: each for each in comparison.scenarios} if comparison else {}
+    headings = ["Scenario", "Pass rate", "Against the baseline"] if changes else ["Scenario", "Pass rate"]
+    lines = [_row(headings), "|" + "---|" * len(headings)]
+    for scenario in sorted(summary.scenarios, key=lambda each: each.pass_rate.value or 0)[:ROWS_SHOWN]:
+        cells = [_plain(scenario.id), _rate(scenario.pass_rate)]
+        if change := changes.get(scenario.id):
+            cells.append(f"{signed(change.difference.value)} points, {change.verdict.replace('_', ' ')}")
+        elif changes:
+            cells.append("not compared")
+        lines.append(_row(cells))
+    if len(summary.scenarios) > ROWS_SHOWN:
+        lines.append(f"\n{len(summary.scenarios) - ROWS_SHOWN} stronger scenarios are left out.")
+    return lines
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def markdown_with_no_run(gate: Gate) -> str:

@@ -8,7 +8,7 @@ import click
 
 from portal.cli import failures
 
-COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest"]
+COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "selftest", "schema"]
 COMMANDS += ["scheduler", "backup", "restore", "rotate-key", "manage"]
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from portal.defaults import JUDGE_CONCURRENCY
+
 FILE = click.Path(path_type=Path)
 
 
@@ -44,7 +46,7 @@ agent_speaker = click.option(
 judge_concurrency = click.option(
     "--concurrency",
     type=click.IntRange(1, 2000),
-    default=50,
+    default=JUDGE_CONCURRENCY,
     show_default=True,
     help="The most judge requests at once.",
 )

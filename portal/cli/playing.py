@@ -44,7 +44,8 @@ def play_here(run: Run) -> Run:
             if stopping.is_set():
                 runs.cancel(run)
             run.refresh_from_db()
-            time.sleep(0.05 * run.active)
+            if run.active:
+                time.sleep(0.05)
     for helper in helpers:
         helper.join()
     if run.scorecard_id:

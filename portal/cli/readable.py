@@ -1,13 +1,14 @@
 """A summary for people at a terminal."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from evaluations.core.comparison import Comparison, signed
+from evaluations.core.comparison import Comparison, Interval, signed
 from evaluations.core.results import ALL_FIGURES, Grade
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary, outcomes_in_words
@@ -28,16 +29,15 @@ def print_checks(grades: Sequence[Grade]) -> None:
         console.print(safe(f"{grade.id}: {grade.verdict}", f"bold {MARKS.get(grade.verdict, UNDECIDED)[1]}"))
         table = Table.grid(padding=(0, 1))
         for check in grade.checks:
-            table.add_row(
-                Text(*MARKS.get(check.outcome, UNDECIDED)), safe(check.reason + " (optional)" * (not check.mandatory))
-            )
+            reason = check.reason if check.mandatory else f"{check.reason} (optional)"
+            table.add_row(Text(*MARKS.get(check.outcome, UNDECIDED)), safe(reason))
         for name, group in (grade.scorecard or {}).items():
             if group.metrics:
                 table.add_row(
                     Text(*MARKS.get(group.outcome, UNDECIDED)), safe(f"{name.capitalize()}: {group.reason}", "bold")
                 )
             for metric in group.metrics:
-                score = f" ({metric.score} of 5)" * bool(metric.score)
+                score = f" ({metric.score} of 5)" if metric.score else ""
                 table.add_row(
                     "",
                     Text(*MARKS.get(metric.outcome, UNDECIDED))
@@ -69,7 +69,7 @@ def print_comparison(comparison: Comparison) -> None:
     for warning in comparison.warnings:
         console.print(safe(warning, "yellow"))
     if more := comparison.to_settle:
-        cost = f", for about {dollars(more.cost_usd)}" * (more.cost_usd is not None)
+        cost = f", for about {dollars(more.cost_usd)}" if more.cost_usd is not None else ""
         repeats = f"repeat each scenario about {count(more.more_repeats, 'more time')} in both"
         console.print(
             f"To settle a difference of {more.difference * 100:.3g} "
@@ -79,11 +79,7 @@ def print_comparison(comparison: Comparison) -> None:
     figures.add_row(
         "Pass rate", *(f"{percent(s.pass_rate.value)} ({_interval(s.pass_rate)}, n={s.pass_rate.n})" for s in sides)
     )
-    costs = [side.cost_per_success_usd for side in sides]
-    figures.add_row(
-        "Cost per success",
-        *(dollars(c.value) + f" ({dollars(c.low)} to {dollars(c.high)})" * (c.low is not None) for c in costs),
-    )
+    figures.add_row("Cost per success", *(_cost_with_interval(side.cost_per_success_usd) for side in sides))
     for name, label in ALL_FIGURES.items():
         spreads = [side.timing.get(name) for side in sides]
         if any(spread and spread.n for spread in spreads):
@@ -108,6 +104,16 @@ def print_comparison(comparison: Comparison) -> None:
             console.print(Padding(table, (1, 0, 0, 0), expand=False))
 
 
+def _cost_with_interval(cost: Interval) -> str:
+    if cost.low is None:
+        return dollars(cost.value)
+    return f"{dollars(cost.value)} ({dollars(cost.low)} to {dollars(cost.high)})"
+
+
+def _spent(usd: Decimal, *, complete: bool) -> str:
+    return dollars(usd) if complete else f"{dollars(usd)} or more"
+
+
 def _interval(rate: Rate) -> str:
     return f"{percent(rate.low)} to {percent(rate.high)}" if rate.n else ""
 
@@ -120,7 +126,7 @@ def _headline(summary: Summary) -> Table:
         "Pass rate",
         f"{percent(rate.value)} (95% interval {_interval(rate)}, n={rate.n})" if rate.n else "no call was decided",
     )
-    not_run = f" ({summary.not_run} not run)" * bool(summary.not_run)
+    not_run = f" ({summary.not_run} not run)" if summary.not_run else ""
     table.add_row(
         "Calls",
         f"{summary.passed} passed, {summary.failed} failed, {summary.inconclusive} inconclusive{not_run}, "
@@ -149,9 +155,9 @@ def _headline(summary: Summary) -> Table:
                 f"{count(turns.withheld, 'trial')}, in which our worker fell behind; their turns are not counted",
             )
     if cost.judge_usd is not None:
-        table.add_row("Judge", dollars(cost.judge_usd) + " or more" * (not cost.judge_complete))
+        table.add_row("Judge", _spent(cost.judge_usd, complete=cost.judge_complete))
     if cost.caller_usd is not None:
-        table.add_row("Simulated caller", dollars(cost.caller_usd) + " or more" * bool(cost.lost_attempts))
+        table.add_row("Simulated caller", _spent(cost.caller_usd, complete=not cost.lost_attempts))
     if cost.lost_attempts:
         table.add_row("Lost with a worker", f"{count(cost.lost_attempts, 'attempt')}, at an unknown cost")
     return table
@@ -193,7 +199,7 @@ def _timings(summary: Summary) -> Table:
     table = _table("Timing", "p50", "p90", "p95", "n")
     for name, spread in summary.timing.items():
         if spread.n:
-            cells = [duration(getattr(spread, p)) + "*" * (p in spread.too_few) for p in ("p50", "p90", "p95")]
+            cells = [duration(getattr(spread, p)) + ("*" if p in spread.too_few else "") for p in ("p50", "p90", "p95")]
             table.add_row(ALL_FIGURES[name], *cells, str(spread.n))
             table.caption = "* too few calls to trust this figure" if spread.too_few else table.caption
     table.caption_justify = "left"

@@ -39,7 +39,7 @@ def print_json(summary: Summary, calls: Iterable[bytes], **more: Any) -> None:
     write = sys.stdout.buffer.write
     write(to_json({**summary.model_dump(mode="json"), **more})[:-1] + b',"calls":[')
     for number, call in enumerate(calls):
-        write(b",\n" * bool(number) + call)
+        write(b",\n" + call if number else call)
     write(b"]}\n")
     sys.stdout.flush()
 

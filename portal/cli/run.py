@@ -21,6 +21,7 @@ from portal.cli.agent_file import read_agent
 from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
 from portal.cli.sides import side_named
+from scenarios_app.spec.authored import names_a_file
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.scenario import MAX_REPEATS
 
@@ -129,7 +130,7 @@ def _report_no_run(junit: Path | None, markdown: Path | None, why: str) -> None:
 def _request(
     files: tuple[Path, ...], agent: str, scorecard_file: Path | None, settings: dict[str, Any], *, needs_key: bool
 ) -> tuple[RunRequest, str | None, dict[str, Source]]:
-    is_file = Path(agent).exists() or agent.lower().endswith(".json")
+    is_file = Path(agent).exists() or names_a_file(agent)
     agent_file = read_agent(Path(agent), needs_key=needs_key) if is_file else None
     scenarios, backends = read_scenarios(files) if files else ([], {})
     if agent_file and agent_file.backend:
@@ -177,7 +178,7 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
             run = run_requests.plan(
                 author,
                 asked,
-                lambda each: store_takes(each, sources[each.spec.id].path) if each.spec.id in sources else [],
+                lambda each: store_takes(each, sources[each.spec.id].folder) if each.spec.id in sources else [],
             )
             if key:
                 vault.store(run.agent_version.owner, run.agent_version.spec.audience, key)

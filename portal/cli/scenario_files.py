@@ -1,34 +1,48 @@
-"""The scenario files that a command was given."""
+"""The scenario files that a command or a Python program gave."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from scenarios_app.spec.authored import Given, read_authored
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.bundle import bundle_in
-from scenarios_app.spec.files import read_json
+from scenarios_app.spec.bundle import bundle_of
 from scenarios_app.spec.scenario import Scenario
 
 
 class Source(NamedTuple):
-    """`name` is for messages."""
+    """`name` is for messages, and the paths of recordings start from `folder`."""
 
     name: str
-    path: Path
+    folder: Path
 
 
-def read_scenarios(paths: Sequence[Path]) -> tuple[list[tuple[Source, Scenario]], dict[str, Backend]]:
+def read_scenarios(given: Sequence[Given]) -> tuple[list[tuple[Source, Scenario]], dict[str, Backend]]:
     """Each scenario with its source, and any backends that the files bring along. Drafts are left out."""
     scenarios: list[tuple[Source, Scenario]] = []
     backends: dict[str, Backend] = {}
-    for path in paths:
-        bundle = bundle_in(read_json(path), str(path))
+    names = []
+    for each in given:
+        file = read_authored(each, "scenario")
+        names.append(file.source)
+        bundle = bundle_of(file)
         backends |= {backend.name: backend for backend in bundle.backends}
-        reviewed = [each for each in bundle.scenarios if each.id not in bundle.drafts]
-        scenarios += [
-            (Source(f"{path}: {each.id}" if len(reviewed) > 1 else str(path), path), each) for each in reviewed
-        ]
+        for scenario in (reviewed := bundle.reviewed):
+            name = f"{file.source}: {scenario.id}" if len(reviewed) > 1 else file.source
+            scenarios.append((Source(name, file.folder), scenario))
     if not scenarios:
-        raise BadInput("There are no scenarios in this.", ", ".join(map(str, paths)))
+        raise BadInput("There are no scenarios in this.", ", ".join(names))
     return scenarios, backends
+
+
+def read_one_scenario(given: Given, name: str | None, option: str) -> Scenario:
+    """`option` is how the user gives `name`, which is needed when there are several scenarios or variations."""
+    file = read_authored(given, "scenario")
+    found = {variant.id: variant for each in bundle_of(file).scenarios for variant in each.variants}
+    if not found:
+        raise BadInput("The file holds no scenarios.", file.source)
+    if name in found or (name is None and len(found) == 1):
+        return found[name or next(iter(found))]
+    choices = "; ".join(list(found)[:20])
+    raise BadInput(f"Say which scenario with {option}. This file has: {choices}.", file.source)

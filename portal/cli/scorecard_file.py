@@ -1,9 +1,9 @@
-from pathlib import Path
-
 from evaluations.grading.scorecard import Scorecard
+from scenarios_app.spec.authored import Given, read_authored
 from scenarios_app.spec.base import parse
-from scenarios_app.spec.files import read_json
 
 
-def read_scorecard(path: Path) -> Scorecard:
-    return parse(Scorecard, read_json(path), str(path))
+def read_scorecard(given: Given) -> Scorecard:
+    card = read_authored(given, "scorecard")
+    with card.naming_lines():
+        return parse(Scorecard, card.value, card.source)

@@ -12,10 +12,11 @@ from evaluations.grading.selftest.mistakes import SelfTest, self_test
 from portal.cli import options
 from portal.cli.agent_file import read_backend
 from portal.cli.scenario_files import read_scenarios
+from portal.cli.starter_backend import starter_backend
 from portal.home import SQLITE_FILE, home_path
+from scenarios_app.spec.authored import names_a_file
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import BadInput, suggestion
-from scenarios_app.starters.catalogue import STARTERS
+from scenarios_app.spec.base import BadInput
 
 
 @click.command()
@@ -42,12 +43,10 @@ def command(scenario_files: tuple[Path, ...], backend_name: str | None, team_nam
 
 @cache
 def _backend(name: str, team_name: str | None) -> Backend:
-    if name.endswith(".json"):
+    if names_a_file(name):
         return read_backend(Path(name))
     if not (os.environ.get("DATABASE_URL") or (home_path() / SQLITE_FILE).exists()):
-        if name not in STARTERS:
-            raise BadInput(f'There is no backend "{name}". {suggestion(name, STARTERS)}')
-        return STARTERS[name].backend
+        return starter_backend(name)
     from portal import startup
 
     startup.start()

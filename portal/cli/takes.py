@@ -8,10 +8,10 @@ from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.base import BadInput
 
 
-def store_takes(version: ScenarioVersion, scenario_file: Path) -> list[Take]:
+def store_takes(version: ScenarioVersion, folder: Path) -> list[Take]:
     caller, stored = version.spec.input, []
     for named in caller.takes:
-        path = scenario_file.parent / named.audio
+        path = folder / named.audio
         try:
             with path.open("rb") as file:
                 data = file.read(takes.TAKE_LIMIT + 1)

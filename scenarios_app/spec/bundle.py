@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from scenarios_app.spec.authored import Authored
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Label, Spec, parse
 from scenarios_app.spec.scenario import Scenario
@@ -25,6 +26,11 @@ class Bundle(Spec):
     suites: list[SuiteEntry] = Field([], max_length=1000)
     drafts: list[Label] = []
 
+    @property
+    def reviewed(self) -> list[Scenario]:
+        drafts = set(self.drafts)
+        return [scenario for scenario in self.scenarios if scenario.id not in drafts]
+
 
 def parts_of(document: Any) -> tuple[Any, tuple[str, ...] | None]:
     """Any scenario or backend file in a bundle's shape, and the path at which its scenarios really stand."""
@@ -45,6 +51,11 @@ def bundle_in(document: Any, source: str) -> Bundle:
     except BadInput as error:
         added = 2 if at is None else 1 - len(at)
         raise BadInput([problem._replace(path=problem.path[added:]) for problem in error.problems], source) from None
+
+
+def bundle_of(file: Authored) -> Bundle:
+    with file.naming_lines():
+        return bundle_in(file.value, file.source)
 
 
 def scenarios_in(document: Any, source: str) -> list[Scenario]:

@@ -64,8 +64,8 @@ class TeamForm(forms.Form):
 
 class ImportForm(TeamForm):
     file = forms.FileField(
-        widget=forms.FileInput({"accept": ".json,.jsonl,.csv,.tsv,.txt,.xlsx"}),
-        help_text="CSV, xlsx or JSON, up to 20 MB.",
+        widget=forms.FileInput({"accept": ".json,.jsonl,.yaml,.yml,.csv,.tsv,.txt,.xlsx"}),
+        help_text="CSV, xlsx, JSON or YAML, up to 20 MB.",
     )
     backend = forms.ModelChoiceField(
         Backend.objects.all(), label="Backend, for scenarios that name none", required=False, empty_label="None"
@@ -157,6 +157,18 @@ def _reviewed(spec: Any, backends: dict[str, Any]) -> dict[str, Any]:
     return {"sections": read_back(spec), "gaps": [probe for probe in probes if probe.outcome == "failed"]}
 
 
+def _imported_in_words(done: transfer.Imported) -> str:
+    imported = [count(len(done.scenarios), "scenario")]
+    if done.backends:
+        imported.append(count(len(done.backends), "backend"))
+    sentences = [f"Imported {listed(imported)}."]
+    if done.unchanged:
+        sentences.append(f"{done.unchanged:,} needed no change.")
+    if any(row.is_draft for row in done.scenarios):
+        sentences.append("Drafts cannot be run until someone opens and saves them.")
+    return " ".join(sentences)
+
+
 def confirm_import(request: TeamRequest) -> HttpResponse:
     try:
         bundle = parse(Bundle, json_document(request.POST.get("bundle", "").encode(), "The preview"))
@@ -166,10 +178,7 @@ def confirm_import(request: TeamRequest) -> HttpResponse:
     except BadInput as error:
         messages.error(request, f"Nothing was imported. {error}")
         return redirect(LIST)
-    backends = f" and {count(len(done.backends), 'backend')}" * bool(done.backends)
-    same = f" {done.unchanged:,} needed no change." * bool(done.unchanged)
-    review = " Drafts cannot be run until someone opens and saves them." * any(row.is_draft for row in done.scenarios)
-    messages.success(request, f"Imported {count(len(done.scenarios), 'scenario')}{backends}.{same}{review}")
+    messages.success(request, _imported_in_words(done))
     if done.broken:
         mend = "Open them to mend them, or restore the backend's earlier version."
         messages.warning(request, f"These no longer fit their backend: {some_named(done.broken)}. {mend}")
@@ -204,7 +213,7 @@ def _report_starter(request: TeamRequest, name: str, done: Installed, has_new_ag
         messages.success(request, f"Added {listed(new)}.")
     else:
         messages.info(request, "Nothing new was added.")
-    notes = [f"Your team already has a backend called “{name}”, which was kept."] * (not done.has_new_backend)
+    notes = [] if done.has_new_backend else [f"Your team already has a backend called “{name}”, which was kept."]
     reasons = {
         "Kept as your team has them": done.kept,
         "Still archived": done.archived,
