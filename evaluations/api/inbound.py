@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from evaluations.calls import inboxes, receiving
 from evaluations.models import Inbox
 from evaluations.sources import webhooks
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 
 
@@ -20,9 +21,11 @@ def receive_call(request: HttpRequest, token: str) -> HttpResponse:
     inbox, secret = found
     if (body := _body(request)) is None:
         return _refuse(inbox, f"The body is over the limit of {receiving.BODY_LIMIT // MEGABYTE} MB.", 413)
-    if not secret:
-        return _refuse(inbox, "This webhook has no usable secret. An admin must enter it.", 503)
-    if refusal := webhooks.verify(inbox.vendor, secret, request.headers, body, time.time()):
+    try:
+        refusal = webhooks.verify(inbox.vendor, inbox.settings, secret or "", request.headers, body, time.time())
+    except BadInput as error:  # the fault is at our end, so the sender should try again
+        return _refuse(inbox, str(error), 503)
+    if refusal:
         return _refuse(inbox, refusal, 401)
     return JsonResponse({"delivery": receiving.receive_from(inbox, body).pk})
 

@@ -11,7 +11,7 @@ from evaluations.core import identifiers
 from evaluations.core.call import CallRecord, Speech
 from evaluations.models import Call, ErasedCall, Identifier, PrivacyPass
 from evaluations.models.fields import storable
-from evaluations.sources.catalogue import VENDORS
+from evaluations.sources.catalogue import is_vendor
 from scenarios_app import vault
 
 OPENING_TURNS = 2
@@ -60,7 +60,7 @@ def _names(key: str, record: CallRecord) -> list[str]:
     """What a call is known by, the surest first. Only a vendor's id is never used for another call."""
     if not record.id:
         return [key]
-    if record.source in VENDORS:
+    if is_vendor(record.source):
         return [f"{record.id} from {record.source}"]
     opening = [event.text for event in record.events if type(event) is Speech][:OPENING_TURNS]
     letters = "".join(filter(str.isalpha, "".join(opening)))  # digits can be masked in one copy alone

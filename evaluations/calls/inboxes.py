@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 
@@ -10,9 +11,9 @@ from django.utils import timezone
 
 from evaluations.authoring.authoring import Author, set_secrets
 from evaluations.models import Agent, Inbox
-from evaluations.sources.webhooks import SENDERS
+from evaluations.sources.webhooks import webhook_of
 from scenarios_app import vault
-from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.base import BadInput, parse
 
 NOTE_REFUSALS_EVERY = timedelta(seconds=5)
 
@@ -35,11 +36,20 @@ def _found(token: str, second: int) -> tuple[Inbox, str | None] | None:
 @transaction.atomic
 def set_up_inbox(author: Author, agent: Agent, vendor: str, secret: str) -> None:
     """Setting it up again keeps its address and changes its secret."""
+    webhook = webhook_of(vendor)
     inbox, _ = Inbox.objects.update_or_create(team=author.team, agent=agent, vendor=vendor, defaults={"refusal": ""})
-    if SENDERS[vendor].takes_our_secret:
+    if webhook.takes_our_secret:
         secret = secrets.token_urlsafe(32)
-    if secret.strip():  # ElevenLabs shows its secret only once it has been given the address
+    if secret.strip():  # a vendor may show its secret only once it has been given the address
         set_secrets(author, agent, {inbox.audience: secret})
+    _found.cache_clear()
+
+
+def change_settings(inbox: Inbox, typed: Mapping[str, str]) -> None:
+    """A setting that is left blank goes back to its default."""
+    given = {name: text.strip() for name, text in typed.items() if text.strip()}
+    settings = parse(webhook_of(inbox.vendor).settings, given)
+    Inbox.objects.filter(pk=inbox.pk).update(settings=settings.document(), refusal="")
     _found.cache_clear()
 
 

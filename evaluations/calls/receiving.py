@@ -11,6 +11,7 @@ from evaluations.audio.stored import is_audio
 from evaluations.calls.deliveries import digest_deliveries, digest_recordings
 from evaluations.jobs.dispatch import enqueue
 from evaluations.models import Agent, Delivery, Inbox
+from evaluations.sources.catalogue import is_an_audio_message
 from scenarios_app import vault
 from scenarios_app.spec.files import MEGABYTE
 
@@ -56,7 +57,7 @@ def _delivery(agent_id: int, team_id: int, source: str, body: bytes, agent_speak
         agent_id=agent_id,
         source=source[-200:],
         body=vault.seal(body),
-        is_recording=is_audio(body[:16], source) or b'"post_call_audio"' in body[:200] + body[-200:],
+        is_recording=is_audio(body[:16], source) or is_an_audio_message(body),
         agent_speaker=_name(agent_speaker),
         due_at=timezone.now(),
     )

@@ -6,7 +6,7 @@ from django.db import models
 
 from evaluations.models.agents import Agent
 from evaluations.models.claimable import Claimable
-from evaluations.sources.webhooks import SENDERS
+from evaluations.sources.catalogue import source_named
 from scenarios_app.models import TeamOwned
 
 
@@ -28,7 +28,8 @@ class Inbox(TeamOwned):
         constraints = [models.UniqueConstraint(fields=["agent", "vendor"], name="one_inbox")]
 
     def __str__(self) -> str:
-        return SENDERS[self.vendor].label if self.vendor in SENDERS else self.vendor
+        source = source_named(self.vendor)
+        return source.label if source else self.vendor
 
     @property
     def audience(self) -> str:

@@ -30,7 +30,9 @@ def good_calls(call_readers: Iterable[tuple[Path, Callable[[], CallRecord]]]) ->
                 any_call, in_a_row = True, 0
                 yield call
     except BadInput as error:  # the file cannot be read any further, which matters most
-        problems = [*error.problems, *[Problem((), "Nothing after that was read.")] * any_call, *problems]
+        if any_call:
+            problems.insert(0, Problem((), "Nothing after that was read."))
+        problems = [*error.problems, *problems]
     if bad > 1:
         problems.insert(0, Problem((), f"{bad:,} calls cannot be read."))
     if problems:

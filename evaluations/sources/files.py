@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from evaluations.audio.stored import is_audio
 from evaluations.core.call import MAX_EVENTS, CallRecord
-from evaluations.sources.catalogue import VENDORS, importer_of
+from evaluations.sources.catalogue import reader_of, vendor_labels
 from evaluations.sources.faults import MOST_FAULTS_IN_A_ROW, good_calls
 from evaluations.sources.json_records import records
 from evaluations.sources.shared.limits import MAX_ENTRIES, check_turns, within_limits
@@ -21,10 +21,6 @@ from scenarios_app.spec.limits import check_shape
 from scenarios_app.spec.wording import listed
 
 CALL_FILE_LIMIT = 512 * MEGABYTE
-UNKNOWN = (
-    'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from '
-    f"{listed(list(VENDORS.values()), 'or')}."
-)
 _CUES = re.compile(rb"WEBVTT|(\d+\s+)?[\d:,.]+ *-->")
 
 
@@ -33,7 +29,11 @@ def read_calls(path: FilePath, agent_speaker: str | None = None, language: str =
     calls = iter_file(path, agent_speaker, language)
     first = list(islice(calls, 2))
     for number, call in enumerate(chain(first, calls), 1):
-        yield call if call.id else call.model_copy(update={"id": path.stem[:180] + f"-{number}" * (len(first) > 1)})
+        if call.id:
+            yield call
+        else:
+            suffix = f"-{number}" if len(first) > 1 else ""
+            yield call.model_copy(update={"id": path.stem[:180] + suffix})
 
 
 def iter_file(path: FilePath, agent_speaker: str | None = None, language: str = "en") -> Iterator[CallRecord]:
@@ -97,14 +97,14 @@ def _json_calls(found: Iterator[tuple[Path, Any]], size: int) -> Iterator[CallRe
         raise BadInput("The file holds no calls.")
     place, first = opening[-1]
     found = chain(opening, found)
-    if place and not importer_of(first) and importer_of([first]):  # the records are the turns of one call
+    if place and not reader_of(first) and reader_of([first]):  # the records are the turns of one call
         found = iter([((), _turns(found, size))])
     yield from good_calls((at, partial(_json_call, document)) for at, document in _with_pages_opened(found))
 
 
 def _with_pages_opened(found: Iterator[tuple[Path, Any]]) -> Iterator[tuple[Path, Any]]:
     for at, document in found:
-        if next(paged(document), None) and not importer_of(document):
+        if next(paged(document), None) and not reader_of(document):
             yield from ((at + place, record) for place, record in paged(document))
         else:
             yield at, document
@@ -114,9 +114,12 @@ def _json_call(document: Any) -> CallRecord:
     if isinstance(document, BadInput):
         raise document
     check_shape(document, MAX_ENTRIES)
-    if not (importer := importer_of(document)):
-        raise BadInput(UNKNOWN)
-    return within_limits(importer.read(document))
+    if not (reader := reader_of(document)):
+        raise BadInput(
+            'This is not a call. Give an object with "events", OpenAI-style "messages", or a finished call from '
+            f"{listed(vendor_labels(), 'or')}."
+        )
+    return within_limits(reader.read(document))
 
 
 def _turns(found: Iterator[tuple[Path, Any]], size: int) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluations.core.call import CallRecord, Event, Fault, Speech, ToolCall
 from evaluations.core.cost import Cost
-from evaluations.sources.catalogue import VENDORS
+from evaluations.sources.catalogue import is_vendor, source_named
 from evaluations.sources.masked_copies import fits, masked_like
 
 FACTS = ("id", "source", "started_at", "duration_ms", "end_reason", "initial_state", "final_state", "recording_url")
@@ -20,14 +20,16 @@ def content_digest(call: CallRecord) -> str:
 
 
 def same_call(stored: CallRecord, new: CallRecord) -> bool:
-    if stored.id != new.id or (stored.source != new.source and (stored.source in VENDORS or new.source in VENDORS)):
+    if stored.id != new.id or (stored.source != new.source and (is_vendor(stored.source) or is_vendor(new.source))):
         return False
     if stored.id is None:  # many calls open with the same words
         return fits(stored, new)
-    if stored.source in VENDORS:
+    if is_vendor(stored.source):
         return True
     # A scripted test says the same each time, and then only its start or its outcome tells two runs apart.
-    fixed = ["started_at", "initial_state", *["final_state"] * (len(stored.events) == len(new.events))]
+    fixed = ["started_at", "initial_state"]
+    if len(stored.events) == len(new.events):
+        fixed.append("final_state")
     for name in fixed:
         before, after = getattr(stored, name), getattr(new, name)
         if before is not None and after is not None and not fits(before, after):
@@ -66,7 +68,8 @@ def _known(preferred: Any, other: Any) -> Any:
 
 
 def _is_redacted(call: CallRecord) -> bool:
-    return call.source == "contact_lens" and call.metadata.get("redacted") is True
+    source = source_named(call.source)
+    return source is not None and source.is_redacted(call)
 
 
 def _turns(call: CallRecord) -> int:
@@ -81,7 +84,7 @@ def _fullness(call: CallRecord) -> tuple[Any, ...]:
 
 def _lateness(call: CallRecord) -> tuple[Any, ...]:
     """A vendor's later event adds analysis and its cost. Among copies that tie, the one that arrived last is later."""
-    if call.source not in VENDORS:
+    if not is_vendor(call.source):
         return False, len(call.events), 0, ""
     spent = call.cost.total_usd if call.cost else None
     return _is_redacted(call), len(call.metadata), spent or 0, call.model_dump_json()

@@ -15,15 +15,15 @@ DEEPEST = 3
 
 
 class Wrapped(NamedTuple):
-    """Stands in for the importer of the call at `at`."""
+    """Stands in for the reader of the call at `at`."""
 
-    importer: Any
+    reader: Any
     call: Any
     at: Path
 
     def read(self, document: Any) -> CallRecord:
         try:
-            return self.importer.read(self.call)
+            return self.reader.read(self.call)
         except NotACall:
             raise
         except BadInput as error:
@@ -42,15 +42,15 @@ def paged(document: Any, at: Path = ()) -> Iterator[tuple[Path, Any]]:
             yield from paged(inner, (*at, key))
 
 
-def unwrapped(document: Any, importer_of: Callable[[Any], Any], at: Path = ()) -> Wrapped | None:
+def unwrapped(document: Any, reader_of: Callable[[Any], Any], at: Path = ()) -> Wrapped | None:
     """None unless it holds just one call, and no tool calls beside it that would be lost."""
     if not isinstance(document, dict) or "role" in document or len(at) >= DEEPEST:
         return None
     found = []
     for key in KEYS:
         inner = decoded(document.get(key))
-        if isinstance(inner, dict | list) and (importer := importer_of(inner)):
-            found.append(Wrapped(importer, inner, (*at, key)))
-        elif deeper := unwrapped(inner, importer_of, (*at, key)):
+        if isinstance(inner, dict | list) and (reader := reader_of(inner)):
+            found.append(Wrapped(reader, inner, (*at, key)))
+        elif deeper := unwrapped(inner, reader_of, (*at, key)):
             found.append(deeper)
     return found[0] if len(found) == 1 and not unknown_fields(document, KEYS, words=False) else None

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from retell.lib.webhook_auth import symmetric
 
-from evaluations.sources.webhooks import SENDERS, verify
+from evaluations.sources.catalogue import all_sources
+from evaluations.sources.webhooks import verify
+from scenarios_app.spec.base import BadInput
 
 SECRET, BODY, NOW = "sésame", '{"name": "Zoë"}', 1_800_000_000
 HEADERS = ["Authorization", "X-Vapi-Secret", "X-Signature", "X-Timestamp", "X-Retell-Signature", "ElevenLabs-Signature"]
@@ -18,8 +20,8 @@ def digest(text, algorithm="sha256"):
     return hmac.digest(SECRET.encode(), text.encode(), algorithm)
 
 
-def reason(vendor, headers, body=BODY, now=NOW, secret=SECRET):
-    return verify(vendor, secret, headers, body.encode(), now)
+def reason(vendor, headers, body=BODY, now=NOW, secret=SECRET, **settings):
+    return verify(vendor, settings, secret, headers, body.encode(), now)
 
 
 @pytest.mark.parametrize("age", [-301, -300, 0, 300, 301])
@@ -71,12 +73,20 @@ def test_an_old_vapi_signature_is_refused():
 
 def test_our_own_scheme_is_a_bearer_token_and_never_an_empty_one():
     assert reason("voiceproof", {"authorization": f"Bearer {SECRET}"}) is None
-    assert reason("voiceproof", {"authorization": "Bearer "}, secret="")
-    assert reason("unheard of", {"authorization": f"Bearer {SECRET}"})
+    with pytest.raises(BadInput, match="no usable secret"):
+        reason("voiceproof", {"authorization": "Bearer "}, secret="")
+    with pytest.raises(BadInput, match="not installed"):
+        reason("unheard of", {"authorization": f"Bearer {SECRET}"})
+
+
+def test_a_vapi_credential_can_name_its_own_headers():
+    headers = {"Sent": str(NOW), "Proof": digest(f"{NOW}.{BODY}").hex()}
+    assert reason("vapi", headers, signature_header="proof", timestamp_header="Sent") is None
+    assert reason("vapi", headers)
 
 
 @given(
-    st.sampled_from(list(SENDERS)),
+    st.sampled_from([name for name, source in all_sources().items() if source.webhook]),
     st.dictionaries(st.sampled_from(HEADERS), st.text() | st.sampled_from(["t=²,v0=é", "Bearer \ud800", "9" * 5000])),
 )
 def test_any_other_header_gets_a_reason(vendor, headers):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluations.sources.catalogue import FORMATS
+from evaluations.sources.catalogue import SOURCES
 from evaluations.sources.shared.payloads import dig
 from scenarios_app.spec.base import BadInput
 from tests.sources.reading import BOOKS, NO_CANCEL, NO_EARLY_CLAIM, NO_REFUND, calls, kinds, one, said, verdict
@@ -15,7 +15,7 @@ from tests.support.scoring import binary
 
 # For each reader: a call, where its turns are, and the keys of a turn's kind and of its words.
 CALLS = {
-    "native": ({"events": [{"type": "speech", "speaker": "agent", "text": "Hello"}]}, ("events",), "type", "text"),
+    "voiceproof": ({"events": [{"type": "speech", "speaker": "agent", "text": "Hello"}]}, ("events",), "type", "text"),
     "openai_messages": ({"messages": [{"role": "assistant", "content": "Hello"}]}, ("messages",), "role", "content"),
     "livekit": (
         {"items": [{"type": "message", "role": "assistant", "content": ["Hello"]}]},
@@ -60,7 +60,7 @@ HIDDEN = st.one_of(
 
 
 def test_every_reader_is_covered():
-    assert CALLS.keys() == FORMATS.keys()
+    assert CALLS.keys() == SOURCES.ours.keys()
 
 
 @pytest.mark.parametrize("reader", CALLS)
@@ -73,7 +73,7 @@ def test_nothing_is_hidden_by_an_unknown_entry_part_or_field(reader, hidden, nam
     turns = dig(document, *place)
     if where == "part":
         turns.append(turns[0] | {words_key: [{"type": name, key: value}]})
-    elif where == "field" and reader != "native":  # our own format leaves other keys to its users
+    elif where == "field" and reader != "voiceproof":  # our own format leaves other keys to its users
         turns.append(turns[0] | {key: value})
     else:
         turns.append({kind_key: name, key: value})
@@ -157,7 +157,7 @@ def test_what_was_not_read_is_not_kept():
     assert "4111" not in one(chat(UNKNOWN, {"type": "card 4111", "value": "x"})).model_dump_json()
 
 
-@pytest.mark.parametrize("reader", sorted(CALLS.keys() - {"native"}))
+@pytest.mark.parametrize("reader", sorted(CALLS.keys() - {"voiceproof"}))
 @pytest.mark.parametrize(
     ("text", "is_a_turn"),
     [
@@ -200,4 +200,4 @@ def test_a_fault_inside_a_wrapper_is_named_by_its_whole_path():
 @pytest.mark.parametrize("beside", [{"tool_calls": [CALL]}, {"result": CALLS["vapi"][0]}])
 def test_a_wrapper_that_holds_more_than_its_call_is_refused(beside):
     with pytest.raises(BadInput, match="not a call"):
-        one({"data": CALLS["native"][0]} | beside)
+        one({"data": CALLS["voiceproof"][0]} | beside)

@@ -12,7 +12,8 @@ from django.urls import reverse
 from evaluations.calls import inboxes, receiving
 from evaluations.models import Agent, Inbox
 from evaluations.pages.shared import agent_page, author_of
-from evaluations.sources.webhooks import SENDERS
+from evaluations.sources.catalogue import all_sources, vendor_labels
+from evaluations.sources.source import Webhook
 from scenarios_app import vault
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -20,6 +21,7 @@ from scenarios_app.spec.wording import count
 from scenarios_app.teams import TeamRequest
 
 DELIVERIES_SHOWN = 10
+SETTING = "setting-"  # starts the name of each setting's box
 
 
 def _agent(request: TeamRequest, pk: int) -> Agent:
@@ -32,40 +34,76 @@ def _back(pk: int) -> HttpResponse:
 
 def incoming(request: TeamRequest, pk: int) -> HttpResponse:
     agent = _agent(request, pk)
-    opened = {inbox.vendor: inbox for inbox in agent.inboxes.all()}
     last = list(agent.deliveries.defer("body")[:DELIVERIES_SHOWN])
-    panels = [_panel(request, agent, vendor, opened.get(vendor)) for vendor in SENDERS]
-    waiting = any(delivery.status == delivery.Status.WAITING for delivery in last)
     return agent_page(
-        request, "incoming", agent, panels=panels, deliveries=last, waiting=waiting, is_public=bool(settings.PORTAL_URL)
+        request,
+        "incoming",
+        agent,
+        panels=_panels(request, agent),
+        vendors=vendor_labels(),
+        deliveries=last,
+        waiting=any(delivery.status == delivery.Status.WAITING for delivery in last),
+        is_public=bool(settings.PORTAL_URL),
     )
 
 
-def _panel(request: TeamRequest, agent: Agent, vendor: str, inbox: Inbox | None) -> dict[str, Any]:
-    ours = SENDERS[vendor].takes_our_secret
-    panel: dict[str, Any] = {"vendor": vendor, "inbox": inbox, "sender": SENDERS[vendor], "ours": ours}
-    if inbox:
-        path = reverse("inbound", args=[inbox.token])
-        panel["url"] = settings.PORTAL_URL + path if settings.PORTAL_URL else request.build_absolute_uri(path)
-        try:
-            # Only a secret of our own making is shown, since the vendor must be given it. Theirs stay write-only.
-            secret = vault.reveal(agent, [inbox.audience]).get(inbox.audience)
-            panel |= {"has_secret": bool(secret), "secret": secret if ours and request.role >= Role.ADMIN else None}
-        except BadInput:
-            panel["has_secret"] = False
-    return panel
+def _panels(request: TeamRequest, agent: Agent) -> list[dict[str, Any]]:
+    """The vendors' webhooks, then the others, then any inbox whose plug-in has gone."""
+    opened = {inbox.vendor: inbox for inbox in agent.inboxes.all()}
+    panels = []
+    for name, source in sorted(all_sources().items(), key=lambda named: not named[1].is_vendor):
+        if not source.webhook:
+            continue
+        panel: dict[str, Any] = {"vendor": name, "label": source.label, "webhook": source.webhook}
+        if inbox := opened.pop(name, None):
+            panel |= _details(request, inbox, source.webhook)
+        panels.append(panel)
+    return panels + [{"vendor": name, "label": str(inbox), "inbox": inbox} for name, inbox in opened.items()]
+
+
+def _details(request: TeamRequest, inbox: Inbox, webhook: Webhook) -> dict[str, Any]:
+    path = reverse("inbound", args=[inbox.token])
+    try:
+        secret = vault.reveal(inbox.agent, [inbox.audience]).get(inbox.audience)
+    except BadInput:
+        secret = None
+    # Only a secret of our own making is shown, since the vendor must be given it. Theirs stay write-only.
+    is_shown = webhook.takes_our_secret and request.role >= Role.ADMIN
+    return {
+        "inbox": inbox,
+        "url": settings.PORTAL_URL + path if settings.PORTAL_URL else request.build_absolute_uri(path),
+        "has_secret": bool(secret),
+        "secret": secret if is_shown else None,
+        "settings": [
+            {
+                "name": SETTING + name,
+                "label": field.title or name.replace("_", " ").capitalize(),
+                "help": field.description,
+                "default": field.get_default(call_default_factory=True),
+                "value": inbox.settings.get(name),
+            }
+            for name, field in webhook.settings.model_fields.items()
+        ],
+    }
 
 
 def set_up_inbox(request: TeamRequest, pk: int) -> HttpResponse:
-    agent, vendor = _agent(request, pk), request.POST.get("vendor")
+    agent, vendor = _agent(request, pk), request.POST.get("vendor", "")
     try:
         if "close" in request.POST:
             inboxes.close_inbox(author_of(request), get_object_or_404(agent.inboxes, vendor=vendor))
-        elif vendor in SENDERS:
+        elif "settings" in request.POST:
+            inboxes.change_settings(get_object_or_404(agent.inboxes, vendor=vendor), _typed_settings(request))
+            messages.success(request, "The settings are saved.")
+        else:
             inboxes.set_up_inbox(author_of(request), agent, vendor, request.POST.get("secret", ""))
     except BadInput as error:
         messages.error(request, str(error))
     return _back(pk)
+
+
+def _typed_settings(request: TeamRequest) -> dict[str, str]:
+    return {key.removeprefix(SETTING): request.POST.get(key, "") for key in request.POST if key.startswith(SETTING)}
 
 
 def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:

@@ -10,6 +10,7 @@ from evaluations.sources.shared.chat_parts import call_events, first, is_result,
 from evaluations.sources.shared.payloads import dig, holds, unknown_role
 from evaluations.sources.shared.results import settled, tool_result
 from evaluations.sources.shared.unread import gap, unknown_fields
+from evaluations.sources.source import Source
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
 SPEAKERS: dict[str, Speaker] = {
@@ -56,11 +57,10 @@ def read(document: Any) -> CallRecord:
     messages = [(at, _message(entry, at)) for at, entry in entries]
     times = [_time(message, at) for at, message in messages]
     start = min(filter(None, times), default=None)
-    events = [
-        event
-        for (at, message), time in zip(messages, times, strict=True)
-        for event in _events(message, round((time - start).total_seconds() * 1000) if time and start else None, at)
-    ]
+    events = []
+    for (at, message), time in zip(messages, times, strict=True):
+        at_ms = round((time - start).total_seconds() * 1000) if time and start else None
+        events += _events(message, at_ms, at)
     events += unknown_fields(root, (key, "output"), words=False)
     events += _replies_left_out(root, events)
     extras = {key: root[key] for key in CARRIED_OVER if root.get(key) is not None}
@@ -95,7 +95,13 @@ def _replies(reply: Any) -> list[Any]:
         reply = first(reply, ("message", "content"))
     if isinstance(reply, str):
         return [{"role": "assistant", "content": reply}]
-    return reply if isinstance(reply, list) else [reply] if reply else []
+    return _as_list(reply or None)
+
+
+def _as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _is_a_new_reply(reply: Any, entries: list[tuple[Path, Any]]) -> bool:
@@ -129,7 +135,9 @@ def _message(entry: Any, at: Path) -> Row:
 
 
 def _time(message: Row, at: Path) -> datetime | None:
-    time = None if message.get("timestamp") is None else parse(Stamped, message, at=at).timestamp
+    if message.get("timestamp") is None:
+        return None
+    time = parse(Stamped, message, at=at).timestamp
     return time and time.replace(tzinfo=time.tzinfo or UTC)
 
 
@@ -144,11 +152,11 @@ def _events(message: Row, at_ms: int | None, at: Path) -> list[Row]:
         raise BadInput([Problem((*at, key), 'These words would be lost. Move them to "content".')])
     if role in SPEAKERS and isinstance(content, str) and _SAVED_PARTS.match(content):
         content = decoded(content)
-    parts = content if isinstance(content, list) else [] if content is None else [content]
+    parts = _as_list(content)
     if role != "assistant" and (notice := _async_result(parts, at_ms)):
         return [notice]
-    if role in SPEAKERS and isinstance(content, str) and message.keys() <= PLAIN:  # most are, so this is kept quick
-        return turn(SPEAKERS[role], content, at_ms)
+    if isinstance(content, str) and message.keys() <= PLAIN and role not in TOOLS:  # most are, so this is kept quick
+        return turn(SPEAKERS[role], content, at_ms) if role in SPEAKERS else []
     if role in TOOLS and not any(map(is_result, parts)):
         key = first(message, ("tool_call_id", "toolCallId")) or (message.get("name") if role == "function" else None)
         result = result_event(message | {"call_id": key, "id": None, "content": content}, at_ms)
@@ -182,9 +190,11 @@ def _listed_calls(message: Row, in_parts: list[Row], at_ms: int | None) -> list[
     seen = {event["id"] for event in in_parts if event["type"] == "tool_call"}
     holders = (place for place in (message, *message.values()) if isinstance(place, dict))
     holder = next((place for place in holders if any(map(place.get, CALL_KEYS))), None)
+    if holder is None:
+        return []
     events = []
-    for key in CALL_KEYS:
-        listed = dig(holder, key) or []
+    for key in filter(holder.get, CALL_KEYS):
+        listed = holder[key]
         for call in listed if isinstance(listed, list) else [listed]:
             if key == "function_call" and isinstance(call, dict):
                 call = {"id": call.get("name")} | call
@@ -196,10 +206,15 @@ def _listed_calls(message: Row, in_parts: list[Row], at_ms: int | None) -> list[
 
 def _async_result(parts: list[Any], at_ms: int | None) -> Row | None:
     """Pipecat says that a slow tool is running, and gives its result in a later message under another role."""
-    text = dig(parts, 0, "text") or dig(parts, 0)
-    if len(parts) != 1 or "async_tool" not in str(text) or dig(notice := decoded(text), "type") != "async_tool":
+    if len(parts) != 1 or "async_tool" not in str(parts[0]):
+        return None
+    notice = decoded(dig(parts, 0, "text") or parts[0])
+    if dig(notice, "type") != "async_tool":
         return None
     key, status = str(notice.get("tool_call_id")), notice.get("status")
     if status == "finished":
         return tool_result(key, at_ms, notice.get("result"))
     return tool_result(key, at_ms, notice, ok=False if status in ("cancelled", "failed", "error") else None)
+
+
+SOURCE = Source(label="Chat messages", recognises=recognises, read=read, is_vendor=False)

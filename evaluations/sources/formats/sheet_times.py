@@ -96,7 +96,8 @@ def offsets(spans: list[tuple[Time | None, Time | None]]) -> Times:
     of_day = first.kind == "clock" and max(starts).seconds >= HOUR and (first.seconds >= HOUR or _wraps(starts))
 
     def seconds(time: Time) -> float:
-        return time.seconds + DAY * (of_day and time.seconds < starts[0].seconds - DAY / 2)
+        is_past_midnight = of_day and time.seconds < starts[0].seconds - DAY / 2
+        return time.seconds + DAY if is_past_midnight else time.seconds
 
     origin = min(map(seconds, starts)) if of_day or first.kind == "date" else 0
     for start, end in spans:
@@ -137,9 +138,13 @@ def _clock(clock: re.Match[str], row: int) -> Time:
     hours, minutes, seconds = int(clock[1] or 0), int(clock[2]), float(clock[3].replace(",", "."))
     if clock[4]:
         hours, minutes, seconds = (hours, minutes, seconds) if clock[1] else (minutes, int(seconds), 0)
-        hours = hours % 12 + 12 * (clock[4] == "p")
-    kind: Any = "clock" if clock[1] or clock[4] else "short" if clock[3].isdecimal() else "offset"
-    return Time(hours * HOUR + minutes * MINUTE + seconds, kind, row)
+        hours %= 12
+        if clock[4] == "p":
+            hours += 12
+    total = hours * HOUR + minutes * MINUTE + seconds
+    if clock[1] or clock[4]:
+        return Time(total, "clock", row)
+    return Time(total, "short" if clock[3].isdecimal() else "offset", row)
 
 
 def _has_day_first(text: str, column: Column, row: int) -> bool:
@@ -171,4 +176,6 @@ def _number(cell: Any, text: str, column: Column, row: int) -> Time:
     seconds = value / 1000 if unit == "ms" or value > EPOCH * 100 else value
     if not 0 <= seconds < EPOCH * 100:
         raise ValueError
-    return Time(seconds, "date" if seconds > EPOCH else "offset" if unit else "bare", row)
+    if seconds > EPOCH:
+        return Time(seconds, "date", row)
+    return Time(seconds, "offset" if unit else "bare", row)

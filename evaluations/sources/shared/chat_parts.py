@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from evaluations.core.call import Speaker
-from evaluations.language.thoughts import without_thoughts
+from evaluations.language.thoughts import TAG, without_thoughts
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.payloads import dig, speech
 from evaluations.sources.shared.results import tool_result
@@ -40,7 +40,10 @@ _CALL_IN_TEXT = re.compile(r"<(?:tool_call|tool_use|function_calls?)>|<function=
 
 
 def first(row: Row, keys: tuple[str, ...]) -> Any:
-    return next((row[key] for key in keys if row.get(key) is not None), None)
+    for key in keys:
+        if (value := row.get(key)) is not None:
+            return value
+    return None
 
 
 def _words(speaker: Speaker, text: str, at_ms: int | None) -> Row:
@@ -76,7 +79,8 @@ def part_events(part: Any, speaker: Speaker, at_ms: int | None) -> list[Row]:
 def turn(speaker: Speaker, text: str, start_ms: int | None, end_ms: int | None = None) -> list[Row]:
     if speaker != "agent":
         return speech(speaker, text, start_ms, end_ms)
-    text = without_thoughts(text).text
+    if TAG.search(text):  # few have one, and looking is quicker than taking the text apart
+        text = without_thoughts(text).text
     events = speech(speaker, text, start_ms, end_ms)
     if _CALL_IN_TEXT.search(text):
         events.append(gap("tools", "A tool call is written among the agent's words, and may have run.", start_ms))

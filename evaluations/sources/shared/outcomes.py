@@ -33,7 +33,7 @@ REFUSED = ("rejected", "declined", "denied", "notfound", "unavailable", "conflic
 CANCELLED = ("cancelled", "canceled")
 UNFINISHED = ("running", "inprogress", "timeout", "timedout")
 WAITING = ("pending", "queued", "processing")
-# What Vapi and Pipecat write in the place of an answer that has not come.
+# What platforms write in the place of an answer that has not come.
 PLACEHOLDERS = ("Tool Result Still Pending", "No result returned", "IN_PROGRESS")
 # The platform stopped waiting because the caller spoke. The tool itself may well have finished.
 _DROPPED = re.compile(r"\s*tool (execution|call) (was )?(abandoned|interrupted|cancell?ed).{0,20} user", re.IGNORECASE)
@@ -63,7 +63,9 @@ def outcome(tool: str, result: Any, stated: bool | None = None) -> bool | None:
         _of_text(tool, layer.strip()[:OPENING], stated) if isinstance(layer, str) else _of_fields(tool, layer)
         for layer in _layers(tool, result, DEEPEST)
     }
-    return False if False in found else None if None in found else True
+    if False in found:
+        return False
+    return None if None in found else True
 
 
 def _layers(tool: str, result: Any, depth: int) -> Iterator[Row | str]:

@@ -1,4 +1,4 @@
-"""What the importers share."""
+"""Reading a vendor's payload, and making a call of it."""
 
 import re
 from collections import Counter
@@ -61,15 +61,17 @@ class Payload(Record):
 def dig(document: Any, *path: str | int) -> Any:
     """What stands at `path`, or None where the document has another shape."""
     for part in path:
-        if isinstance(document, list) and isinstance(part, int):
-            document = document[part] if part < len(document) else None
+        if isinstance(document, dict):
+            document = document.get(part)
+        elif isinstance(document, list) and isinstance(part, int) and part < len(document):
+            document = document[part]
         else:
-            document = document.get(part) if isinstance(document, dict) else None
+            return None
     return document
 
 
 def holds(document: Any, *keys: str) -> bool:
-    return isinstance(document, dict) and any(key in document for key in keys)
+    return isinstance(document, dict) and not document.keys().isdisjoint(keys)
 
 
 def ms(seconds: float | None) -> int | None:

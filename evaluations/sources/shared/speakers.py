@@ -36,7 +36,9 @@ def folded(name: str) -> str:
 def obvious_role(name: str) -> str | None:
     """For "AI agent", "Caller 2" and "Agent (Sam)", but not for "Ai Tanaka" or "Human agent"."""
     words = set(re.findall(r"[^\W\d_]+", folded(name).partition("(")[0])) - QUALIFIERS
-    return "agent" if words and words <= AGENT_WORDS else "caller" if words and words <= CALLER_WORDS else None
+    if words and words <= AGENT_WORDS:
+        return "agent"
+    return "caller" if words and words <= CALLER_WORDS else None
 
 
 def named_agents(names: Iterable[str], agent_speaker: str | None) -> set[str]:
@@ -82,13 +84,17 @@ def _roles(names: list[str], agents: Collection[str]) -> dict[str, str]:
     roles = {folded(name): obvious_role(name) for name in names}
     if roles.keys() & set(agents):
         # Between two parties the user's word settles both, even against their names.
-        roles = {
-            n: "agent" if n in agents else role if role and len(roles) > 2 else "caller" for n, role in roles.items()
-        }
+        for name, role in roles.items():
+            if name in agents:
+                roles[name] = "agent"
+            elif not role or len(roles) <= 2:
+                roles[name] = "caller"
     unknown = [name for name, role in roles.items() if not role]
     if len(unknown) == 1 and (set(roles.values()) == {"agent", None} or (agents and len(roles) == 1)):
         roles[unknown.pop()] = "caller"
     if unknown:
-        found = ", ".join(f'"{name[:60]}"' for name in names[:NAMES_SHOWN]) + ", …" * (len(names) > NAMES_SHOWN)
+        found = ", ".join(f'"{name[:60]}"' for name in names[:NAMES_SHOWN])
+        if len(names) > NAMES_SHOWN:
+            found += ", …"
         raise BadInput(f"The speakers are {found}. Say which of them is the agent, with --agent-speaker NAME.")
     return {name: roles[folded(name)] or "" for name in names}

@@ -58,7 +58,9 @@ def has_text(value: Any) -> bool:
 
 @lru_cache(maxsize=1024)
 def _suggested_by(key: str) -> Unread | None:
-    return "tools" if _TOOLS_KEY.fullmatch(key) else "anything" if _WORDS_KEY.fullmatch(key) else None
+    if _TOOLS_KEY.fullmatch(key):
+        return "tools"
+    return "anything" if _WORDS_KEY.fullmatch(key) else None
 
 
 def _looks_like_a_call(value: Any) -> bool:

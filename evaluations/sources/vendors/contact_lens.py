@@ -20,6 +20,7 @@ from evaluations.sources.shared.payloads import (
     unknown_role,
 )
 from evaluations.sources.shared.unread import unknown_fields
+from evaluations.sources.source import Source
 from scenarios_app.spec.base import parse
 
 SPEAKERS = {"agent": "agent", "custom_bot": "agent", "customer": "caller"}
@@ -94,3 +95,10 @@ def read(document: Any) -> CallRecord:
         ),
     }
     return assemble(events, fields, "Contact Lens failed to analyse the call." if status == "FAILED" else None)
+
+
+def is_redacted(call: CallRecord) -> bool:
+    return call.metadata.get("redacted") is True
+
+
+SOURCE = Source(label="Contact Lens", recognises=recognises, read=read, is_redacted=is_redacted)

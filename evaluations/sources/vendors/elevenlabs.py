@@ -1,5 +1,6 @@
-"""ElevenLabs' post-call webhooks, or a conversation from its API."""
+"""ElevenLabs: its post-call events, a conversation from its API, and its webhook."""
 
+import hmac
 import re
 from typing import Any
 
@@ -25,7 +26,9 @@ from evaluations.sources.shared.payloads import (
     unknown_role,
 )
 from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.signatures import MISMATCH, age_refusal, as_bytes
 from evaluations.sources.shared.unread import gap, unknown_entry, unknown_fields
+from evaluations.sources.source import Posted, Source, Webhook
 from scenarios_app.spec.base import BadInput, Path, Row, parse
 
 TRANSCRIPTION, NEVER_CONNECTED = "post_call_transcription", "call_initiation_failure"
@@ -34,6 +37,7 @@ AUDIO_EVENTS = ("post_call_audio", "post_call_unredacted_audio")
 STEPS_WITHOUT_TOOLS = ("edge", "max_iterations_exceeded")
 SPEAKERS = {"agent": "agent", "user": "caller"}
 CLOCK_STEP_MS = 1000
+SIGNATURE_WINDOW = 60 * 60  # its retries go on for longer than the 30 minutes that its SDK allows
 # The reason is free text. 1006 and 1011 are the WebSocket codes for a lost connection and a server's fault.
 _PLATFORM_FAILED = re.compile(r"error|fail|quota|unexpected|voicemail|\b10(06|11)\b", re.IGNORECASE)
 
@@ -241,3 +245,28 @@ def _metadata(root: Row) -> Row:
         caller_number=dig(root, "metadata", "phone_call", "external_number") or far_end,
         vendor_success={"success": True, "failure": False}.get(str(dig(root, "analysis", "call_successful"))),
     )
+
+
+def refusal(posted: Posted) -> str | None:
+    parts = [part.strip().partition("=") for part in posted.headers.get("elevenlabs-signature", "").split(",")]
+    stamp = next((value for key, _, value in parts if key == "t"), "")
+    given = [as_bytes(value) for key, _, value in parts if key == "v0"]
+    if not given or not re.fullmatch(r"[0-9]{1,16}", stamp):
+        return "The ElevenLabs-Signature header is missing, or is not like t=<time>,v0=<signature>."
+    expected = hmac.digest(posted.secret, stamp.encode() + b"." + posted.body, "sha256").hex().encode()
+    if not any(hmac.compare_digest(expected, signature) for signature in given):
+        return MISMATCH
+    return age_refusal(posted, int(stamp), SIGNATURE_WINDOW)
+
+
+SOURCE = Source(
+    label="ElevenLabs",
+    recognises=recognises,
+    read=read,
+    webhook=Webhook(
+        refusal=refusal,
+        steps="Add this as a post-call webhook, and paste here the secret that ElevenLabs then shows. Turn the "
+        "webhook's retries on, or a call that ends while this server is away is never sent again.",
+    ),
+    audio_messages=AUDIO_EVENTS,
+)

@@ -12,14 +12,23 @@ from evaluations.sources.shared.metadata import flat
 from evaluations.sources.shared.payloads import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
 from evaluations.sources.shared.results import tool_result
 from evaluations.sources.shared.unread import unknown_fields
+from evaluations.sources.source import Source
 from scenarios_app.spec.base import BadInput, Row, parse
 
 SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}
 ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "agent_config_update")
 EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
 NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
+
+
+def _in_seconds(time: float) -> float | None:
+    if time <= 0:
+        return None
+    return time / 1000 if time > 10**11 else time
+
+
 # Python's SDK counts seconds and writes snake_case. Node's may count milliseconds and write camelCase.
-Epoch = Annotated[Number, AfterValidator(lambda time: time / 1000 if time > 10**11 else time if time > 0 else None)]
+Epoch = Annotated[Number, AfterValidator(_in_seconds)]
 
 
 class EitherCase(Payload):
@@ -152,3 +161,6 @@ def _events(item: Item, origin: float) -> list[Row]:
     parts = item.content if isinstance(item.content, list) else [item.content]
     events = [event for part in parts for event in part_events(part, SPEAKERS[item.role], start)]
     return spoken(events, end) + unknown_fields(item.model_extra, (), start)
+
+
+SOURCE = Source(label="LiveKit", recognises=recognises, read=read)

@@ -1,5 +1,6 @@
-"""Retell's call_ended and call_analyzed webhooks, or a call from its API."""
+"""Retell: its call_ended and call_analyzed events, a call from its API, and its webhook."""
 
+import hmac
 import re
 from typing import Any
 
@@ -24,10 +25,13 @@ from evaluations.sources.shared.payloads import (
     unknown_role,
 )
 from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.signatures import age_refusal
 from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
+from evaluations.sources.source import Posted, Source, Webhook
 from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
 
 FINAL_EVENTS = ("call_ended", "call_analyzed")
+SIGNATURE_WINDOW = 5 * 60
 FAILED_STATUSES = ("error", "not_connected")
 SPEAKERS = {"agent": "agent", "user": "caller"}
 NOT_THE_PARTIES = ("transfer_target", "dtmf", "sms", "injected")
@@ -229,3 +233,24 @@ def _metadata(root: Row, entries: list[Entry]) -> Row:
         voicemail=dig(root, "call_analysis", "in_voicemail"),
         left_out=left_out(entry.role for entry in entries if entry.role in NOT_THE_PARTIES),
     )
+
+
+def refusal(posted: Posted) -> str | None:
+    parts = re.fullmatch(r"v=([1-9][0-9]{0,15}),d=([0-9a-f]{64})", posted.headers.get("x-retell-signature", ""))
+    if not parts:
+        return "The X-Retell-Signature header is missing, or is not like v=<time>,d=<signature>."
+    stamp, given = parts.groups()
+    expected = hmac.digest(posted.secret, posted.body + stamp.encode(), "sha256").hex()
+    if not hmac.compare_digest(expected, given):
+        return "The signature does not match. The secret must be the Retell API key that is marked for webhooks."
+    return age_refusal(posted, int(stamp) / 1000, SIGNATURE_WINDOW)
+
+
+SOURCE = Source(
+    label="Retell",
+    recognises=recognises,
+    read=read,
+    webhook=Webhook(
+        refusal=refusal, steps="Make this the agent's webhook URL. Retell signs with your API key, so paste that here."
+    ),
+)

@@ -1,5 +1,7 @@
-"""Vapi's end-of-call report, or a call from its API."""
+"""Vapi: its end-of-call report, a call from its API, and its webhook."""
 
+import base64
+import hmac
 import re
 from typing import Annotated, Any
 
@@ -27,8 +29,10 @@ from evaluations.sources.shared.payloads import (
     unknown_role,
 )
 from evaluations.sources.shared.results import tool_result
+from evaluations.sources.shared.signatures import MISMATCH, age_refusal, as_bytes, bearer_refusal, secret_refusal
 from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
-from scenarios_app.spec.base import Path, Row, parse
+from evaluations.sources.source import Posted, Source, Webhook
+from scenarios_app.spec.base import Name, Path, Row, Spec, parse
 
 REPORT = "end-of-call-report"
 SPEAKERS = {"bot": "agent", "assistant": "agent", "user": "caller", "customer": "caller"}
@@ -38,6 +42,7 @@ ALSO_UNDER_CALL = ("startedAt", "endedAt", "endedReason")
 RESULT_LAG_MS = 500  # a result has been seen logged 0.4 s after the agent spoke from it
 EPOCH_MS = 10**11
 DAY_SECONDS = 86_400
+SIGNATURE_WINDOW = 30 * 60  # Vapi documents none
 # Milliseconds, also where a tool on the way has turned them into seconds since the epoch.
 Epoch = Annotated[Number, AfterValidator(lambda time: time * 1000 if 10**9 < time < EPOCH_MS else time)]
 RECORDINGS = [
@@ -96,6 +101,13 @@ class Report(Camel):
     duration_seconds: Number | None = None
     ended_reason: str | None = None
     cost: Number | None = None
+
+
+class Settings(Spec):
+    """An HMAC credential in Vapi can name its own headers."""
+
+    signature_header: Name = Field("X-Signature", description="Only for an HMAC credential that names another.")
+    timestamp_header: Name = Field("X-Timestamp", description="Only for an HMAC credential that names another.")
 
 
 def recognises(document: Any) -> bool:
@@ -223,3 +235,50 @@ def _metadata(root: Row, call: Any) -> Row:
         caller_external_id=dig(customer, "externalId"),
         vendor_success={"true": True, "false": False}.get(str(success).lower(), success),
     )
+
+
+def refusal(posted: Posted) -> str | None:
+    """The customer chooses the scheme, and a proxy may add an Authorization of its own, so any one proof will do."""
+    signature_header = posted.settings.signature_header
+    reasons = []
+    if signature := posted.headers.get(signature_header.lower()):
+        reasons.append(_signature_refusal(posted, signature))
+    if plain := posted.headers.get("x-vapi-secret"):
+        reasons.append(secret_refusal(posted, plain))
+    if posted.headers.get("authorization"):
+        reasons.append(bearer_refusal(posted))
+    if not reasons:
+        return f"The delivery has no bearer token, X-Vapi-Secret or {signature_header}. Add a credential in Vapi."
+    return None if None in reasons else reasons[0]
+
+
+def _signature_refusal(posted: Posted, signature: str) -> str | None:
+    stamp = posted.headers.get(posted.settings.timestamp_header.lower(), "")
+    if stamp and not re.fullmatch(r"[0-9]{1,16}", stamp):
+        return f"The {posted.settings.timestamp_header} header is not a number."
+    given = as_bytes(re.sub(r"^sha(1|256|512)=", "", signature))
+    signed = stamp.encode() + b"." + posted.body if stamp else posted.body
+    digests = [hmac.digest(posted.secret, signed, algorithm) for algorithm in ("sha256", "sha512", "sha1")]
+    matches_hex = any(hmac.compare_digest(given.lower(), digest.hex().encode()) for digest in digests)
+    matches_base64 = any(hmac.compare_digest(given, base64.b64encode(digest)) for digest in digests)
+    if not (matches_hex or matches_base64):
+        return MISMATCH
+    if not stamp:
+        return None
+    # The unit is not documented, but seconds and milliseconds are too far apart to be confused.
+    signed_at = int(stamp) / 1000 if len(stamp) > 11 else int(stamp)
+    return age_refusal(posted, signed_at, SIGNATURE_WINDOW)
+
+
+SOURCE = Source(
+    label="Vapi",
+    recognises=recognises,
+    read=read,
+    webhook=Webhook(
+        refusal=refusal,
+        steps="Make this the assistant's server URL, and send the secret as a bearer token or in X-Vapi-Secret. Set a "
+        "backoff plan, or Vapi never retries.",
+        takes_our_secret=True,
+        settings=Settings,
+    ),
+)
