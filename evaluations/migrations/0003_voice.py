@@ -200,5 +200,5 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.RunPython(copy_disfluencies, migrations.RunPython.noop),
+        migrations.RunPython(copy_disfluencies, migrations.RunPython.noop, elidable=True),
     ]

@@ -435,5 +435,5 @@ class Migration(migrations.Migration):
             model_name="staleblock",
             index=models.Index(fields=["team", "number"], name="evaluations_team_id_85016f_idx"),
         ),
-        migrations.RunPython(count_stored_calls, migrations.RunPython.noop),
+        migrations.RunPython(count_stored_calls, migrations.RunPython.noop, elidable=True),
     ]

@@ -20,4 +20,4 @@ def forwards(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [("evaluations", "0006_operations")]
-    operations = [migrations.RunPython(forwards)]
+    operations = [migrations.RunPython(forwards, elidable=True)]

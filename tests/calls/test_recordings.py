@@ -5,20 +5,17 @@ import errno
 import io
 import json
 from datetime import timedelta
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 from aiohttp import web
-from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 from text_to_num import alpha2digit
 
-from evaluations import migrations
 from evaluations.audio import files, recognition, sound
 from evaluations.audio.stretches import text_of
 from evaluations.calls import deliveries, fetching, receiving, silencing
@@ -28,6 +25,7 @@ from evaluations.storage import audio_files
 from evaluations.upkeep import rekeying
 from scenarios_app import publishing
 from scenarios_app.models import Team
+from tests.stored.steps import run_step
 from tests.support.calls import agent, call_file, caller
 from tests.support.sounds import CALLER_VOICE, audio_file, keyed, spoken, track
 
@@ -204,8 +202,7 @@ def stored_in_clear(send):
     send(HELLO, agent("Go on, please.", 2500, 3500), PAYS, THANKS)
     work()
     Team.objects.update(masks=True)
-    (migration,) = Path(migrations.__file__).parent.glob("*_mask_recordings.py")
-    import_module(f"{migrations.__name__}.{migration.stem}").queue_stored(apps, None)
+    run_step("evaluations", "queue_stored")
 
 
 def test_what_was_stored_before_is_masked_once_and_its_takes_follow(send, settings, member, team):

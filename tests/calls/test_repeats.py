@@ -2,13 +2,12 @@
 
 import json
 import random
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 
 from evaluations.models import Call, CallDocument, Delivery
 from scenarios_app.models import Team
+from tests.stored.steps import run_step
 
 CARD = "My card is 4111 1111 1111 1111."
 
@@ -42,7 +41,7 @@ def test_calls_that_were_keyed_by_their_place_are_known_again(line):
     line.deliver(export)
     for place, call in enumerate(Call.objects.exclude(key="a")):
         Call.objects.filter(pk=call.pk).update(key=f"a~{'0' * 24}" if "~" in call.key else f"{'0' * 24}#{place}")
-    import_module("evaluations.migrations.0009_keys_by_content").rekey(apps, None)
+    run_step("evaluations", "rekey")
     line.deliver([talk("Two", id="a"), *export[:3][::-1]])
     assert Call.objects.count() == 5
 

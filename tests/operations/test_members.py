@@ -1,20 +1,18 @@
 """Joining and leaving a team, names, and links for a new password."""
 
 import re
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
 from scenarios_app.models import ApiToken, AuditEntry, Membership, Role, Team
 from scenarios_app.teams import team_named
+from tests.stored.steps import run_step
 from tests.support.forms import form_on
 
 MEMBERS, PASSWORD = "/scenarios_app/membership/", "a long password"
-UPGRADE = import_module("scenarios_app.migrations.0006_names_and_sign_ins")
 
 
 @pytest.fixture(autouse=True)
@@ -142,7 +140,7 @@ def test_a_link_never_opens_more_than_its_maker_can(team, admin, member):
 def test_the_upgrade_numbers_teams_whose_names_differ_only_in_case(db):
     connection.cursor().execute("DROP INDEX one_team_a_name")
     Team.objects.bulk_create(Team(name=name) for name in ("alpha", "Alpha", "ALPHA (2)", "Beta"))
-    UPGRADE.number_teams_of_one_name(apps, None)
+    run_step("scenarios_app", "number_teams_of_one_name")
     assert [team.name for team in Team.objects.order_by("pk")] == ["alpha (3)", "Alpha", "ALPHA (2)", "Beta"]
     assert "is now “alpha (3)”" in AuditEntry.objects.get().detail
 
@@ -152,5 +150,5 @@ def test_the_upgrade_shows_stored_sign_ins_to_the_teams_of_their_time(team):
     for move in ("Member: add", "Member: delete", "Run: delete"):
         sign_ins.append(AuditEntry.objects.create(kind="sign_in", who="kim", action="Signed in"))
         AuditEntry.objects.create(kind="change", team=team, action=move, detail="member “kim”")
-    UPGRADE.show_sign_ins_to_their_teams(apps, None)
+    run_step("scenarios_app", "show_sign_ins_to_their_teams")
     assert [list(entry.shown_to.all()) for entry in sign_ins] == [[], [team], []]

@@ -2,10 +2,8 @@
 
 import csv
 import io
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.utils import timezone
 
 from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
@@ -13,6 +11,7 @@ from evaluations.models import Call, Comment, Review
 from evaluations.storage import storing
 from scenarios_app.models import Team
 from tests.api.test_api import client_of
+from tests.stored.steps import run_step
 from tests.support.calls import agent, books, call_file, caller, scenario
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import BOOKED
@@ -213,7 +212,7 @@ def test_a_review_never_covers_a_new_failure(calls, member, failures, stands):
     followed = state(call)
     Call.objects.update(fault=None, overrule=None)
     Review.objects.update(grading=None)
-    import_module("evaluations.migrations.0015_reviews_count").copy_reviews_to_calls(apps, None)
+    run_step("evaluations", "copy_reviews_to_calls")
     assert state(call) == followed
 
     assert ("graded again" in client.post(SAVE, {**stale, "fault": "grader"}, follow=True).text) != stands

@@ -1,13 +1,11 @@
 """A regrade or a try does what its page said, and its counts lead to the calls that they count."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
 from evaluations.models import Agent, Call, Metric, Reason, Regrade, ScorecardEntry
 from evaluations.scoring import scoring
 from evaluations.storage import tallying
+from tests.stored.steps import run_step
 from tests.support.calls import agent, call_file, caller
 from tests.support.scoring import LEVELS, binary, judge_answers, scale
 
@@ -102,5 +100,5 @@ def test_an_upgrade_gives_earlier_regrades_their_links(line, member):
     client.post(START, estimate(client))
     scoring.score_regrades()
     Reason.objects.exclude(regrade=None).delete()
-    import_module("evaluations.migrations.0014_keep_results").copy_failures_to_regrades(apps, None)
+    run_step("evaluations", "copy_failures_to_regrades")
     assert listed(client, f"metric=Thanks&regrade={Regrade.objects.get().pk}") == ["a", "b"]

@@ -48,12 +48,45 @@ for model in site._registry:
 print(json.dumps([path for path in paths if client.get(path, follow=True).status_code != 200]))
 """
 
+# The archives are of SQLite, so PostgreSQL is given the same migrations and then the same rows.
+COPY_TO_POSTGRESQL = """
+import sqlite3
+from pathlib import Path
+from django.core.files.storage import default_storage
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
-@pytest.mark.parametrize("archive", sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_it_opens_whole(archive, local):
+stored = sqlite3.connect("backup/database.sqlite3")
+newest = stored.execute("SELECT app, max(name) FROM django_migrations GROUP BY app").fetchall()
+executor = MigrationExecutor(connection)
+executor.loader = MigrationLoader(connection, replace_migrations=False)
+models = executor.migrate(newest).apps.get_models(include_auto_created=True)
+with transaction.atomic(), connection.cursor() as cursor:
+    for table in set(connection.introspection.table_names()) - {"django_migrations"}:
+        rows = stored.execute(f"SELECT * FROM {table}")
+        columns = ", ".join(f'"{column[0]}"' for column in rows.description)
+        for row in rows:
+            values = [str(value) if isinstance(value, int) else value for value in row]  # it may be a boolean
+            cursor.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('%s' for _ in row)})", values)
+    for statement in connection.ops.sequence_reset_sql(no_style(), models):
+        cursor.execute(statement)
+for path in Path("backup/audio").rglob("*.*"):
+    default_storage.save(str(path.relative_to("backup/audio")), path.open("rb"))
+"""
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+def unpack(archive, installation):
     with tarfile.open(archive) as packed:
-        packed.extractall(local.folder / "backup", filter="data")
-    local.env["VOICEPROOF_SECRET_KEY"] = KEY
+        packed.extractall(installation.folder / "backup", filter="data")
+    installation.env["VOICEPROOF_SECRET_KEY"] = KEY
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+def test_it_opens_whole(archive, local):
+    unpack(archive, local)
     assert local.run("restore", "backup").returncode == 0
     with closing(sqlite3.connect(local.folder / "home/voiceproof.sqlite3")) as database:
         database.execute("ATTACH ? AS stored", [str(local.folder / "backup/database.sqlite3")])
@@ -62,4 +95,12 @@ def test_it_opens_whole(archive, local):
             kept = ", ".join(f'"{name}"' for name in columns if (table, name) not in REWRITTEN)
             lost = f"SELECT {kept} FROM stored.{table} EXCEPT SELECT {kept} FROM main.{table}"
             assert table.startswith(("sqlite_", "transcript_search")) or not database.execute(lost).fetchall(), table
+    assert local.python(f"import portal.urls\n{OPEN}") == []
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+def test_it_opens_on_postgresql(archive, local, postgres):
+    unpack(archive, local)
+    local.env["DATABASE_URL"] = postgres.new_database()
+    assert local.run("manage", "shell", "--command", COPY_TO_POSTGRESQL).returncode == 0
     assert local.python(f"import portal.urls\n{OPEN}") == []

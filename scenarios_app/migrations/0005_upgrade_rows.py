@@ -1,3 +1,5 @@
+"""Stored rows catch up with 0004, and are made to fit the rule that 0006 adds."""
+
 from itertools import count
 from typing import Any
 
@@ -8,7 +10,8 @@ from django.db.models.functions import Lower
 def number_teams_of_one_name(apps: Any, _: Any) -> None:
     """The one that `--team` found before keeps its name."""
     teams = apps.get_model("scenarios_app", "Team").objects
-    taken, seen = {name.casefold() for name in teams.values_list("name", flat=True)}, set()
+    taken = {name.casefold() for name in teams.values_list("name", flat=True)}
+    seen = set()
     for team in teams.annotate(lowered=Lower("name")).order_by("name"):
         if team.lowered in seen:
             numbered = (f"{team.name[:90]} ({number})" for number in count(2))
@@ -47,10 +50,16 @@ def show_sign_ins_to_their_teams(apps: Any, _: Any) -> None:
     entry.shown_to.through.objects.bulk_create(shown, batch_size=1000)
 
 
+def retest_blanks(apps: Any, _: Any) -> None:
+    """A scenario with an unfilled blank must not stay marked as sound. The tick tests again those that are unmarked."""
+    apps.get_model("scenarios_app", "Scenario").objects.filter(current__document__contains="{{").update(self_test="")
+
+
 class Migration(migrations.Migration):
-    dependencies = [("scenarios_app", "0005_access")]
+    dependencies = [("scenarios_app", "0004_masking_and_access")]
 
     operations = [
-        migrations.RunPython(number_teams_of_one_name, migrations.RunPython.noop),
-        migrations.RunPython(show_sign_ins_to_their_teams, migrations.RunPython.noop),
+        migrations.RunPython(number_teams_of_one_name, migrations.RunPython.noop, elidable=True),
+        migrations.RunPython(show_sign_ins_to_their_teams, migrations.RunPython.noop, elidable=True),
+        migrations.RunPython(retest_blanks, migrations.RunPython.noop, elidable=True),
     ]
