@@ -19,6 +19,16 @@ facts += cursor.fetchall()
 facts += Permission.objects.values_list("content_type__model", "codename")
 print(json.dumps([str(fact) for fact in facts]))
 """
+# A database that has begun on the replaced migrations goes on through them.
+BEGIN_UNSQUASHED = """
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+executor = MigrationExecutor(connection)
+executor.loader = MigrationLoader(connection, replace_migrations=False)
+executor.migrate([("evaluations", "0001_initial")])
+"""
 
 
 def test_a_new_database_is_the_same_as_one_that_took_every_step(either, postgres):
@@ -26,7 +36,6 @@ def test_a_new_database_is_the_same_as_one_that_took_every_step(either, postgres
     either.env["VOICEPROOF_HOME"] += "-migrated"
     if "DATABASE_URL" in either.env:
         either.env["DATABASE_URL"] = postgres.new_database()
-    # Once it has begun on the replaced migrations, a database goes on through them.
-    assert either.run("manage", "migrate", "evaluations", "0001_initial").returncode == 0
+    assert either.run("manage", "shell", "--command", BEGIN_UNSQUASHED).returncode == 0
     assert len(made) > 500
     assert set(made) ^ set(either.python(DESCRIBE)) == set()

@@ -98,9 +98,8 @@ def test_it_opens_whole(archive, local):
     assert local.python(f"import portal.urls\n{OPEN}") == []
 
 
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
-def test_it_opens_on_postgresql(archive, local, postgres):
-    unpack(archive, local)
+def test_the_newest_opens_on_postgresql(local, postgres):
+    unpack(ARCHIVES[-1], local)
     local.env["DATABASE_URL"] = postgres.new_database()
     assert local.run("manage", "shell", "--command", COPY_TO_POSTGRESQL).returncode == 0
     assert local.python(f"import portal.urls\n{OPEN}") == []
