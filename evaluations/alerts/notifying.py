@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Iterable
-from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Agent, Channel, Notice
@@ -17,9 +17,7 @@ from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
-MOST_ATTEMPTS = 10
-FIRST_WAIT = timedelta(seconds=30)  # doubling, the tenth try comes after four hours
-LONGEST_WAIT = FIRST_WAIT * 2 ** (MOST_ATTEMPTS - 2)
+MOST_TRIES = 10
 NOTICES_A_TURN = 20
 
 
@@ -36,21 +34,23 @@ def send_notices() -> None:
         with claimed(ready(), 1) as ours:
             if stopping.is_set() or not (notice := ours.select_related("alert", "channel").first()):
                 return
-            failure, now = deliver(notice.channel, *_words(notice), is_good=notice.is_recovery), timezone.now()
-            again = (
-                now + FIRST_WAIT * 2 ** (notice.attempts - 1) if failure and notice.attempts < MOST_ATTEMPTS else None
-            )
-            ours.update(
-                sent_at=None if failure else now, failure=storable(failure or "", 500), due_at=again, token=None
-            )
+            if failure := deliver(notice.channel, *_words(notice), is_good=notice.is_recovery):
+                due_at = retries.next_try(notice.attempts, MOST_TRIES)
+                ours.update(sent_at=None, failure=storable(failure, 500), due_at=due_at, token=None)
+            else:
+                ours.update(sent_at=timezone.now(), failure="", due_at=None, token=None)
 
 
 def _words(notice: Notice) -> tuple[str, str]:
     alert = notice.alert
     if notice.is_recovery:
-        title, text, link = f"Resolved: {alert.title}", alert.resolution, alert.resolution_link or alert.link
+        title = f"Resolved: {alert.title}"
+        text = alert.resolution
+        link = alert.resolution_link or alert.link
     else:
-        title, text, link = alert.title, alert.detail, alert.link
+        title = alert.title
+        text = alert.detail
+        link = alert.link
     return title, f"{text}\n\n{settings.PORTAL_URL or settings.LOCAL_URL}{link}"
 
 

@@ -4,18 +4,17 @@ import asyncio
 import logging
 import time
 from concurrent.futures import BrokenExecutor
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from evaluations.audio import extra
 from evaluations.audio.stored import Audio, caller_first
 from evaluations.calls import silencing
 from evaluations.core.call import CallRecord
-from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
+from evaluations.jobs import retries
+from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Recording
 from evaluations.net.outage import Outage
@@ -24,7 +23,7 @@ from scenarios_app.spec.base import BadInput
 logger = logging.getLogger(__name__)
 AT_ONCE = 4
 TURN_SECONDS = 15
-FIRST_WAIT = timedelta(seconds=20)  # a vendor can send its report before the file is in place
+MOST_TRIES = 5  # a vendor can send its report before the file is in place
 
 
 def waiting() -> QuerySet[Recording]:
@@ -37,7 +36,8 @@ def fetch_recordings() -> None:
         with claimed(waiting(), AT_ONCE) as ours:
             if not (rows := list(ours.select_related("team", "call__evidence"))):
                 return
-            for row, found in zip(rows, asyncio.run(_all([row.call.evidence.record for row in rows])), strict=True):
+            fetched = asyncio.run(_all([row.call.evidence.record for row in rows]))
+            for row, found in zip(rows, fetched, strict=True):
                 _store(row, found, ours)
 
 
@@ -68,6 +68,5 @@ def _failure(row: Recording, found: BaseException) -> dict[str, Any]:
     if not isinstance(found, BadInput | Outage):
         logger.error("Fetching the recording of call %s broke", row.call_id, exc_info=found)
         found = Outage(f"Voiceproof itself broke ({type(found).__name__}).", "lost")
-    again = isinstance(found, Outage) and row.attempts < MOST_ATTEMPTS
-    due_at = timezone.now() + FIRST_WAIT * 3 ** (row.attempts - 1) if again else None
+    due_at = retries.next_try(row.attempts, MOST_TRIES) if isinstance(found, Outage) else None
     return {"message": str(found).replace("\0", "")[:500], "due_at": due_at, "token": None}

@@ -8,11 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluations.core.call import CallRecord
+from evaluations.jobs import retries
 from evaluations.models import Call, CallDocument, GradingTask, Regrade, Run, ScorecardVersion
 
 RECHECK_CAP = timedelta(minutes=10)
 RECHECK_SHARE = timedelta(seconds=2)
-RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (20, 60, 240, 900, 3600)]
+MOST_TRIES = 6
 
 
 def records_of(tasks: Sequence[GradingTask]) -> list[CallRecord]:
@@ -71,7 +72,7 @@ def outdate(newest_by_call: Mapping[int, float]) -> None:
 
 def first_retries(call_ids: Sequence[int], version: ScorecardVersion) -> None:
     """For new calls whose result says that the judge was away. It is replaced once the judge is back."""
-    shared = {"team_id": version.team_id, "scorecard": version, "due_at": timezone.now() + RETRY_AFTER[0]}
+    shared = {"team_id": version.team_id, "scorecard": version, "due_at": timezone.now() + retries.wait_after(1)}
     GradingTask.objects.bulk_create(GradingTask(call_id=call, retry=1, **shared) for call in call_ids)
 
 
@@ -79,8 +80,7 @@ def retry_later(tasks: Sequence[GradingTask]) -> None:
     """Each keeps its id, and so its place among the requests for its call."""
     for retry in {task.retry for task in tasks}:
         alike = GradingTask.objects.filter(pk__in=[task.pk for task in tasks if task.retry == retry])
-        if retry < len(RETRY_AFTER):
-            due_at = timezone.now() + RETRY_AFTER[retry]
+        if due_at := retries.next_try(retry + 1, MOST_TRIES):
             alike.update(retry=retry + 1, due_at=due_at, regrade=None, batch=None, token=None, attempts=0)
         else:
             alike.delete()

@@ -5,22 +5,19 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from axes.models import AccessAttempt
+from django.apps import apps
 from django.db.models import QuerySet
 
-from evaluations.alerts import notifying, watching
+from evaluations.alerts import watching
 from evaluations.calls import fetching, silencing
-from evaluations.jobs import claiming
+from evaluations.jobs import claiming, retries
 from evaluations.models import (
-    Delivery,
-    Discard,
     GradingTask,
     JudgeBatch,
     JudgeReservation,
     Lease,
     Notice,
-    PrivacyPass,
     Process,
-    Purge,
     Recording,
     Run,
     StaleBlock,
@@ -33,16 +30,12 @@ from evaluations.scoring import batches, grading_tasks
 from scenarios_app.models import Team
 
 NO_WAIT = timedelta(0)
-LONGEST_FETCH_WAIT = fetching.FIRST_WAIT * 3 ** (claiming.MOST_ATTEMPTS - 2)
+# Work of any other kind is never put off.
 LONGEST_WAITS: dict[type[Claimable], timedelta] = {
-    Delivery: NO_WAIT,
-    Discard: NO_WAIT,
-    PrivacyPass: NO_WAIT,
-    Purge: NO_WAIT,
+    GradingTask: retries.LONGEST_WAIT,
+    Notice: retries.LONGEST_WAIT,
     Recording: timedelta(hours=silencing.TRANSCRIPT_HOURS),
-    GradingTask: max(grading_tasks.RETRY_AFTER),
     JudgeBatch: batches.POLL,
-    Notice: notifying.LONGEST_WAIT,
 }
 
 
@@ -68,14 +61,16 @@ def _stored_times(now: datetime) -> Iterator[StoredTime]:
     yield StoredTime(Recording.objects.filter(due_at__gt=now), "sealed_at")
     yield StoredTime(Lease.objects.all(), "expires_at", leases.LEASE, leases.LEASE)
     yield StoredTime(JudgeReservation.objects.all(), "expires_at", claiming.LEASE, claiming.LEASE)
-    for model, longest in LONGEST_WAITS.items():
+    claimables = [model for model in apps.get_models() if issubclass(model, Claimable)]
+    for model in claimables:
         rows = model._default_manager
         yield StoredTime(rows.filter(token__isnull=False), "due_at", claiming.LEASE, claiming.LEASE)
-        yield StoredTime(rows.filter(token=None), "due_at", longest)
+        yield StoredTime(rows.filter(token=None), "due_at", LONGEST_WAITS.get(model, NO_WAIT))
     yield StoredTime(
         GradingTask.objects.filter(regrade=None, retry=0, token=None), "due_at", grading_tasks.RECHECK_SHARE
     )
-    yield StoredTime(Recording.objects.filter(sealed_at=None, token=None), "due_at", LONGEST_FETCH_WAIT)
+    unfetched = Recording.objects.filter(sealed_at=None, token=None)
+    yield StoredTime(unfetched, "due_at", retries.wait_after(fetching.MOST_TRIES - 1))
     yield StoredTime(Notice.objects.filter(attempts=0), "due_at")
     yield StoredTime(active, "dispatch_at", runs.LEFT_TO_THE_CALLER)
     yield StoredTime(active, "progress_at")

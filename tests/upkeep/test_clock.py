@@ -3,15 +3,12 @@
 import uuid
 from datetime import timedelta
 
-from django.apps import apps
 from django.utils import timezone
 
 from evaluations.calls import deliveries, receiving
-from evaluations.jobs import claiming, presence
-from evaluations.models import Call, Delivery, GradingTask, Lease, Process, Run, StaleBlock
-from evaluations.models.claimable import Claimable
+from evaluations.jobs import claiming, presence, retries
+from evaluations.models import Call, Delivery, GradingTask, Lease, Process, Purge, Run, StaleBlock
 from evaluations.runs.leases import RunLease
-from evaluations.scoring import grading_tasks
 from evaluations.upkeep import clock
 from scenarios_app.models import Team
 from tests.support.calls import good_call
@@ -42,7 +39,7 @@ def test_a_claim_is_shortened_and_a_wait_that_is_right_is_left_alone(line):
     line.deliver(good_call())
     call, now = Call.objects.get(), timezone.now()
     shared = {"team": line.team, "call": call, "scorecard": call.gradings.get().scorecard}
-    longest, year = max(grading_tasks.RETRY_AFTER), timedelta(days=365)
+    longest, year = retries.LONGEST_WAIT, timedelta(days=365)
     GradingTask.objects.create(retry=5, due_at=now + longest, **shared)
     GradingTask.objects.create(retry=5, due_at=now + year, **shared)
     GradingTask.objects.create(token=uuid.uuid4(), due_at=now + year, **shared)
@@ -52,5 +49,8 @@ def test_a_claim_is_shortened_and_a_wait_that_is_right_is_left_alone(line):
     assert waits == [longest, timedelta(0), claiming.LEASE, timedelta(0)]
 
 
-def test_every_kind_of_waiting_work_has_its_longest_wait():
-    assert set(clock.LONGEST_WAITS) == {model for model in apps.get_models() if issubclass(model, Claimable)}
+def test_work_that_is_never_put_off_is_due_at_once(team):
+    now = timezone.now()
+    Purge.objects.create(team=team, due_at=now + retries.LONGEST_WAIT)
+    clock.correct_stored_times(now)
+    assert Purge.objects.get().due_at == now
