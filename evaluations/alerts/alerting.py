@@ -28,7 +28,9 @@ def raise_alert(agent: Agent, key: str, now: datetime, title: str, detail: str, 
 def resolve(team_id: int, key: str, now: datetime, resolution: str, link: str = "") -> None:
     """Those who were told of the trouble are told of its end."""
     if alert := Alert.objects.select_for_update().filter(team=team_id, key=key, resolved_at=None).first():
-        alert.resolved_at, alert.resolution, alert.resolution_link = now, storable(resolution, 5000), link
+        alert.resolved_at = now
+        alert.resolution = storable(resolution, 5000)
+        alert.resolution_link = link
         alert.save()
         _tell(alert, list(alert.notices.values_list("channel", flat=True)), now)
 

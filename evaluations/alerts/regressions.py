@@ -119,7 +119,9 @@ def accept_latest(schedule: Schedule, who: str, now: datetime) -> None:
     schedule = Schedule.objects.select_for_update(no_key=True).get(pk=schedule.pk)
     if not (firing := _decided(schedule).first()) or not firing.run:
         raise BadInput("No run of this schedule has a result yet.")
-    schedule.baseline_from, schedule.pinned = firing.run.pk, schedule.pinned and firing.run
+    schedule.baseline_from = firing.run.pk
+    if schedule.pinned:
+        schedule.pinned = firing.run
     schedule.save()
     schedule.firings.filter(pk=firing.pk).update(outcome=Outcome.FIRST)
     settle(schedule, "regression", now, f"{who} accepted {firing.run} as the new baseline.", link_to(firing.run))

@@ -33,7 +33,8 @@ def link_to(row: Schedule | Run) -> str:
 def complain(
     schedule: Schedule, trouble: str, now: datetime, title: str, detail: str, link: str, **more: object
 ) -> None:
-    key, title = key_of(schedule, trouble), f"{schedule}: {title}"
+    key = key_of(schedule, trouble)
+    title = f"{schedule}: {title}"
     alerting.raise_alert(schedule.agent, key, now, title, detail, link=link, schedule=schedule, **more)
 
 
@@ -69,7 +70,8 @@ def _first_after(cron: str, time_zone: str, moment: datetime) -> datetime | None
 def _fire_on_time(schedule: Schedule, now: datetime) -> None:
     """After an outage it runs once, and not once for each time that was missed."""
     assert schedule.next_at
-    due_at, schedule.next_at = schedule.next_at, next(iter(schedule.times_after(now)), None)
+    due_at = schedule.next_at
+    schedule.next_at = next(iter(schedule.times_after(now)), None)
     schedule.save(update_fields=["next_at"])
     if now - due_at > LATE:
         was_due = f"{due_at.astimezone(ZoneInfo(schedule.time_zone)):%-d %b at %H:%M %Z}"
@@ -93,7 +95,8 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
     if not is_new:
         return firing
     if earlier := Run.objects.filter(firing__schedule=schedule, status__in=Run.ACTIVE).first():
-        firing.outcome, firing.note = Firing.Outcome.NOT_RUN, f"{earlier} was still going when the next one was due."
+        firing.outcome = Firing.Outcome.NOT_RUN
+        firing.note = f"{earlier} was still going when the next one was due."
         complain(schedule, "stuck", now, "a run is stuck", firing.note, link_to(earlier))
     else:
         try:
@@ -103,7 +106,8 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
             if not isinstance(error, BadInput):
                 logging.getLogger(__name__).exception("Schedule %s could not start", schedule.pk)
             why = str(error) if isinstance(error, BadInput) else "Voiceproof itself failed. The worker's log says how."
-            firing.outcome, firing.note = Firing.Outcome.NOT_RUN, storable(why, 5000)
+            firing.outcome = Firing.Outcome.NOT_RUN
+            firing.note = storable(why, 5000)
             complain(schedule, "broken", now, "no result", f"The run could not start. {why}", link_to(schedule))
     firing.save()
     return firing

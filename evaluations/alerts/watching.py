@@ -90,7 +90,8 @@ def check_watches(now: datetime | None = None) -> None:
 
 def check(watch: Watch, now: datetime) -> None:
     """It alerts when the whole interval is past the limit, and recovers when the figure itself is back within it."""
-    gauge, key = GAUGES[watch.figure], f"watch {watch.pk}"
+    gauge = GAUGES[watch.figure]
+    key = f"watch {watch.pk}"
     recent = Call.objects.filter(agent=watch.agent, kind=Call.Kind.PRODUCTION, started_at__range=(now - OLDEST, now))
     calls: Calls = list(recent.order_by("-started_at", "-pk").values(*COLUMNS)[: watch.calls])
     (_, value), (_, low), (_, high) = (reading := gauge.read(calls)).interval

@@ -25,7 +25,8 @@ def due(rows: QuerySet[Any]) -> QuerySet[Any]:
 @contextmanager
 def claimed(rows: QuerySet[Any], most: int) -> Iterator[QuerySet[Any]]:
     """Yields a query for the rows that are still ours. Lock it when storing results: a row may have been taken over."""
-    token, everything = uuid.uuid4(), rows.model.objects
+    token = uuid.uuid4()
+    everything = rows.model.objects
     with transaction.atomic():
         free = due(rows).order_by("due_at").select_for_update(skip_locked=True, of=["self"], no_key=True)
         ids = list(free.values_list("pk", flat=True)[:most])

@@ -16,7 +16,8 @@ THREADS_A_QUEUE = 4
 
 
 class EmbeddedWorker:
-    role, seconds = Process.Role.WORKER, 0.25
+    role = Process.Role.WORKER
+    seconds = 0.25
 
     def __init__(self) -> None:
         self._threads: dict[tuple[Any, ...], threading.Thread] = {}
@@ -61,7 +62,8 @@ class EmbeddedWorker:
 class Scheduler(EmbeddedWorker):
     """It runs only the jobs that must not wait for a worker, such as the alert that there is none."""
 
-    role, seconds = Process.Role.SCHEDULER, 1.0
+    role = Process.Role.SCHEDULER
+    seconds = 1.0
 
     def __init__(self, *jobs: dispatch.Job) -> None:
         super().__init__()

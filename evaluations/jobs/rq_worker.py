@@ -35,7 +35,10 @@ class RqWorker(SimpleWorker):
             try:
                 self._work_once(*args, **options)
                 self.name = uuid.uuid4().hex  # Redis may still list the old one as living
-                stopping.set() if ends_itself else stopping.wait(TICK_SECONDS)
+                if ends_itself:
+                    stopping.set()
+                else:
+                    stopping.wait(TICK_SECONDS)
             except StopRequested:
                 break
         ticker.join(TICK_SECONDS)

@@ -17,7 +17,8 @@ TICK = "evaluations.upkeep.tick.tick"
 
 
 def tick_until_stopped(seconds: float, doing: Callable[[], list[str]], role: str = Process.Role.WORKER) -> None:
-    tick, next_report = import_string(TICK), 0.0
+    tick = import_string(TICK)
+    next_report = 0.0
     while not stopping.is_set():
         try:
             close_old_connections()

@@ -21,7 +21,8 @@ from evaluations.net.outage import NoReply, Outage
 from evaluations.net.throttle import LASTING, Throttle
 
 # A request that hangs holds up its worker, so the first try is cut short. Few replies take that long.
-FIRST_SECONDS, LATER_SECONDS = 45, 120
+FIRST_SECONDS = 45
+LATER_SECONDS = 120
 BATCH_SECONDS = 300
 NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
 Reply = llm.Message | Outage
@@ -33,8 +34,11 @@ class Judge:
     def __init__(
         self, model: str, prices: Mapping[str, Rates], concurrency: int, redactor: Redactor | None = None
     ) -> None:
-        self.model, self._prices, self._masked = model, Prices(prices), redactor or Redactor()
-        self._claude, self._throttle = llm.Claude(), Throttle(concurrency, has_worked=True)
+        self.model = model
+        self._prices = Prices(prices)
+        self._masked = redactor or Redactor()
+        self._claude = llm.Claude()
+        self._throttle = Throttle(concurrency, has_worked=True)
         self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
         self._questions: dict[int, tuple[Scorecard, list[Question]]] = {}
         self._broken: dict[str, Outage] = {}

@@ -132,7 +132,9 @@ class Question:
         return {slot: self._answer(rubric, reply.get(slug), spoken) for slug, (slot, rubric) in self.rubrics.items()}
 
     def _answer(self, rubric: Rubric, answer: Any, lines: "_Lines") -> MetricResult:
-        evidence, verdict = (answer.get(key) if isinstance(answer, dict) else None for key in ("evidence", "verdict"))
+        fields = answer if isinstance(answer, dict) else {}
+        evidence = fields.get("evidence")
+        verdict = fields.get("verdict")
         verdict = verdict.lower() if isinstance(verdict, str) else ""  # the API does not keep to an enum's case
         if not isinstance(evidence, str) or verdict not in VERDICTS[rubric.scoring]:
             return result_of(rubric, "error", "The judge's reply has no usable verdict for this.", model=self.model)
@@ -147,7 +149,8 @@ class _Lines:
     """A call's events as plain words, for finding what the judge quoted."""
 
     def __init__(self, call: CallRecord) -> None:
-        self._events, self._plain = call.events, dict[int, str]()
+        self._events = call.events
+        self._plain = dict[int, str]()
 
     def _holds(self, index: int, words: str) -> bool:
         if index not in self._plain:
@@ -158,9 +161,12 @@ class _Lines:
     def cited_in(self, evidence: str) -> tuple[list[int], list[str]]:
         numbers = (int(n) for group in re.findall(r"\[([\d, –-]{1,40})\]", evidence) for n in re.findall(r"\d+", group))
         cited = [number - 1 for number in numbers if 0 < number <= len(self._events)]
-        found, unfound = list(cited), []
+        found = list(cited)
+        unfound = []
         quotes = [straight or curly for straight, curly in _QUOTE.findall(evidence)]
-        for quote in quotes or [evidence] * (not cited):
+        if not quotes and not cited:
+            quotes = [evidence]
+        for quote in quotes:
             for words in filter(None, map(plain, re.split(r"\.\.\.|…", quote))):
                 where = next(
                     (index for index in [*cited, *range(len(self._events))] if self._holds(index, words)), None

@@ -41,10 +41,8 @@ class _Resolver(aiohttp.ThreadedResolver):
 
 
 async def download(address: str, allowed: Collection[str]) -> bytes:
-    connector, timeout = (
-        aiohttp.TCPConnector(resolver=_Resolver(allowed)),
-        aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
-    )
+    connector = aiohttp.TCPConnector(resolver=_Resolver(allowed))
+    timeout = aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS)
     async with aiohttp.ClientSession(connector=connector, timeout=timeout, auto_decompress=False) as session:
         url = _checked(address, None, allowed)
         with as_outages(address, SECONDS):

@@ -83,7 +83,8 @@ class Claude:
     """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
 
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
-        self._url, self._key = url, key
+        self._url = url
+        self._key = key
         self._worked: httpx2.Request | None = None
         self.address = url or default_address()
 

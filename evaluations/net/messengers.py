@@ -60,8 +60,10 @@ def send(address: str, title: str, body: str, *, is_good: bool) -> str | None:
     service = _service(address)
     if reach.leads_to_a_barred_address(getattr(service, "smtp_host", "") or service.host):
         return f"It was not sent: {reach.REFUSED}."
-    sender, kind = apprise.Apprise(service), apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.FAILURE
-    title, body = " ".join(_inert(title).split()), _inert(body)
+    sender = apprise.Apprise(service)
+    kind = apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.FAILURE
+    title = " ".join(_inert(title).split())
+    body = _inert(body)
     with sender.notify(body, title, kind, apprise.NotifyFormat.TEXT, timeout=SECONDS) as result:
         if result:
             return None

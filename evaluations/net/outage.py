@@ -43,7 +43,9 @@ MENDS = {
 class Outage(Exception):
     def __init__(self, message: str, kind: Kind, *, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.message, self.kind, self.retry_after = message, kind, retry_after
+        self.message = message
+        self.kind = kind
+        self.retry_after = retry_after
 
 
 class NoReply(Outage):
@@ -96,7 +98,8 @@ def from_event(who: str, details: Any, key: str | None) -> Outage:
     """An error on a socket or in a stream has no status, so its own words must say what kind it is."""
     if stopped := _stopped_reply(who, details):
         return stopped
-    said, signs = message_in(details).replace(key or "\0", "[key]"), str(details).lower()
+    said = message_in(details).replace(key or "\0", "[key]")
+    signs = str(details).lower()
     message = f"{who} reported an error" + (f": {quoted(said.rstrip('.'), 300)}." if said else ".")
     if _is_out_of_credit(details) or any(sign in signs for sign in ("api key", "api_key", "model_not_found")):
         return Outage(f"{message} Check the key, the model's name and the account's billing.", "setup")

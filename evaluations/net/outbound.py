@@ -36,7 +36,9 @@ class Socket:
     """JSON messages, in text or binary frames."""
 
     def __init__(self, connection: aiohttp.ClientWebSocketResponse, url: str, key: str | None) -> None:
-        self._connection, self._key, self.name = connection, key, name_of(url)
+        self._connection = connection
+        self._key = key
+        self.name = name_of(url)
 
     async def send(self, message: Any) -> None:
         # Whoever receives will learn why it broke.
@@ -55,7 +57,8 @@ class Socket:
         if frame.data in CLEAN_CLOSES:
             raise Closed(f"{self.name} closed the connection.", "lost")
         reason = f"The connection was closed with code {frame.data}. {frame.extra or ''}"
-        raise outage.from_event(self.name, {"message": reason, "kind": "invalid" * (frame.data in REFUSALS)}, self._key)
+        kind = "invalid" if frame.data in REFUSALS else ""
+        raise outage.from_event(self.name, {"message": reason, "kind": kind}, self._key)
 
     async def close(self) -> None:
         await self._connection.close()
@@ -102,8 +105,11 @@ class Http:
     async def request(
         self, url: str, body: Any, key: str | None, seconds: float
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        headers = {"content-type": "application/json", **({"authorization": f"Bearer {key}"} if key else {})}
-        method, data = ("GET", None) if body is None else ("POST", body if isinstance(body, bytes) else to_json(body))
+        headers = {"content-type": "application/json"}
+        if key:
+            headers["authorization"] = f"Bearer {key}"
+        method = "GET" if body is None else "POST"
+        data = body if body is None or isinstance(body, bytes) else to_json(body)
         with as_outages(url, seconds):
             async with (
                 asyncio.timeout(seconds),

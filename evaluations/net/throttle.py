@@ -33,16 +33,22 @@ class Throttle:
         self, request: Callable[[], Awaitable[Reply]], may_repeat: Callable[[Outage], bool] = lambda _: True
     ) -> Reply:
         """`may_repeat` is for services with side effects. Model APIs can always be asked again."""
-        failures, busy, first = 0, 0, time.monotonic()
+        failures = 0
+        busy = 0
+        first = time.monotonic()
         while True:
             await self._enter()
             began = time.monotonic()
             try:
                 reply = await request()
             except Outage as outage:
-                busy, failures = (busy + 1, failures) if outage.kind == "busy" else (busy, failures + 1)
+                if outage.kind == "busy":
+                    busy += 1
+                else:
+                    failures += 1
                 if outage.kind == "busy" and began > self._last_cut:
-                    self.limit, self._last_cut = max(1.0, min(self.limit, self._running) / 2), time.monotonic()
+                    self.limit = max(1.0, min(self.limit, self._running) / 2)
+                    self._last_cut = time.monotonic()
                 spent = failures >= (ATTEMPTS_WHEN_SILENT if isinstance(outage, NoReply) else ATTEMPTS)
                 spent |= outage.kind == "busy" and time.monotonic() - first > BUSY_SECONDS
                 if spent or outage.kind in LASTING or not may_repeat(outage):

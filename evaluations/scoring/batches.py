@@ -113,7 +113,9 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
     try:
         replies = judge.judge.batch_replies(batch.provider_id)
     except Outage as outage:
-        replies, patience = None, patience if outage.kind in LASTING else RESULTS_ARE_KEPT
+        replies = None
+        if outage.kind not in LASTING:
+            patience = RESULTS_ARE_KEPT
     if replies is None and timezone.now() - batch.created_at < patience:
         if_ours.update(token=None, attempts=0, due_at=timezone.now() + POLL)
         return

@@ -129,7 +129,8 @@ def _count(regrade_id: int, grades: list[Grade], paid_for: list[Scored]) -> None
             outcomes.setdefault(names[metric.name], []).append(metric.outcome)
         for name, found in outcomes.items():
             tally.setdefault(name, Counter())[min(found, key=WORST_FIRST.index)] += 1
-    regrade.tally, regrade.done = json.dumps(tally), regrade.done + len(grades)
+    regrade.tally = json.dumps(tally)
+    regrade.done += len(grades)
     regrade.judge_usd = total([regrade.judge_usd, *(each.grade.judge_usd for each in paid_for)])
     regrade.save()
 

@@ -31,7 +31,8 @@ class TeamJudge:
     """The Anthropic SDK is loaded only when a rubric needs it."""
 
     def __init__(self, team: Team, concurrency: int | None = None, model: str = "") -> None:
-        self.team, self._concurrency = team, concurrency or settings.JUDGE_CONCURRENCY
+        self.team = team
+        self._concurrency = concurrency or settings.JUDGE_CONCURRENCY
         self.model = model or team.judge_model or settings.JUDGE_MODEL
         self._judge: Judge | None = None
 

@@ -71,9 +71,11 @@ def plan(team: Team, calls: QuerySet[Call] | Sequence[int], metrics: list[Any]) 
             if not (card := metric_tries.card_of(agent, placed) if metrics else scorecards.scorecard_of(agent)):
                 found.left_out += len(ids)
                 continue
-            found.cards[agent_id], found.calls[agent_id] = card, ids
+            found.cards[agent_id] = card
+            found.calls[agent_id] = ids
             if card.rubrics:
-                found.judged, found.has_key = True, judge.judge.has_key
+                found.judged = True
+                found.has_key = judge.judge.has_key
                 each = _mean_usd(ids, card, judge)
                 found.usd = None if each is None or found.usd is None else found.usd + each * len(ids)
     return found

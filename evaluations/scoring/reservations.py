@@ -44,7 +44,8 @@ def reserved(team: Team, estimates: Sequence[Decimal]) -> Iterator[Share]:
 def _reserve(team: Team, estimates: Sequence[Decimal]) -> Share:
     day = spending_day()
     spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=team, day=day)
-    sums, now = list(accumulate(estimates)), timezone.now()
+    sums = list(accumulate(estimates))
+    now = timezone.now()
     if team.judge_daily_cap_usd is not None:
         in_batches = _sum(JudgeBatch.objects.filter(team=team, reserved_on=day), "reserved_usd")
         in_flight = _sum(JudgeReservation.objects.filter(team=team, day=day, expires_at__gt=now), "usd")

@@ -69,14 +69,15 @@ def see_through(tasks: QuerySet[GradingTask], concurrency: int | None = None) ->
 
 
 def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJudge) -> None:
-    version, regrade, records = tasks[0].scorecard, tasks[0].regrade, records_of(tasks)
+    version = tasks[0].scorecard
+    regrade = tasks[0].regrade
+    records = records_of(tasks)
     card = version.spec
     if card.rubrics and judge.judge.has_key:
         mark_cost_incomplete([task for task in tasks if task.attempts > 1])
     if tasks[0].attempts > MOST_ATTEMPTS:
-        judged = [unjudged(card, "error", f"Grading was interrupted {MOST_ATTEMPTS} times, and was given up.")] * len(
-            tasks
-        )
+        why = f"Grading was interrupted {MOST_ATTEMPTS} times, and was given up."
+        judged = [unjudged(card, "error", why)] * len(tasks)
     elif card.rubrics and stopping.is_set():  # requests that began now could be cut off after they were paid for
         wait_for_a_share(tasks, ours)
         return

@@ -16,7 +16,8 @@ MONEY_UNIT = 10**10  # all the digits that are stored
 SCORE_UNIT = 10**6
 UNSORTED = "unsorted"
 # An overruled call is counted twice more under these prefixes, so that either verdict can be read from one tally.
-AS_GRADED, AS_REVIEWED = "graded/", "reviewed/"
+AS_GRADED = "graded/"
+AS_REVIEWED = "reviewed/"
 COLUMNS = [
     *("pk", "agent", "kind", "started_at", "verdict", "superseded", "cost_usd", "cost_complete"),
     *("fault", "overrule"),
@@ -71,7 +72,8 @@ def _count_review(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool
 
 def _count_spend(counts: Counts, call: dict[str, Any]) -> None:
     """By scenario, so that two weeks' costs can be compared like for like."""
-    stem, units = f"spend:{call['item__scenario_version__owner'] or 0}", int(call["cost_usd"] * MONEY_UNIT)
+    stem = f"spend:{call['item__scenario_version__owner'] or 0}"
+    units = int(call["cost_usd"] * MONEY_UNIT)
     counts[f"{stem} n"] += 1
     counts[f"{stem} total"] += units
     counts[f"{stem} squares"] += units * units

@@ -14,10 +14,11 @@ def follow_gradings(call_ids: Collection[int]) -> None:
     gradings = Grading.objects.filter(call__in=[review.call_id for review in reviews], current=True)
     current = {grading.call_id: grading for grading in gradings}
     for review in reviews:
-        stands = still_holds(review.grading, current.get(review.call_id))
-        Call.objects.filter(pk=review.call_id).update(
-            fault=review.fault if stands else None, overrule=(review.correction or None) if stands else None
-        )
+        call = Call.objects.filter(pk=review.call_id)
+        if still_holds(review.grading, current.get(review.call_id)):
+            call.update(fault=review.fault, overrule=review.correction or None)
+        else:
+            call.update(fault=None, overrule=None)
 
 
 def still_holds(earlier: Grading | None, current: Grading | None) -> bool:

@@ -124,7 +124,8 @@ def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = (
 
     The judge would read those in `same_transcript` as it did before, so its last answers can still be used.
     """
-    ids, blank = [row.pk for row in rows], Call()
+    ids = [row.pk for row in rows]
+    blank = Call()
     Call.objects.filter(pk__in=ids).update(**{name: getattr(blank, name) for name in GRADE_COLUMNS})
     tallying.mark_rows(rows)
     gradings = Grading.objects.filter(call__in=ids)
@@ -139,7 +140,8 @@ def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = (
 
 def await_scoring(rows: Sequence[Call], scorecard_id: int) -> None:
     """An earlier task for the same call is dropped, so that a grading of older evidence cannot land after this one."""
-    ids, now = [row.pk for row in rows], timezone.now()
+    ids = [row.pk for row in rows]
+    now = timezone.now()
     GradingTask.objects.filter(call__in=ids, regrade=None).delete()
     GradingTask.objects.bulk_create(
         GradingTask(team_id=row.team_id, call_id=row.pk, scorecard_id=scorecard_id, due_at=now) for row in rows
@@ -167,14 +169,17 @@ def _update(rows: list[Call], columns: list[str]) -> None:
 
 def _copy_record(row: Call, record: CallRecord) -> None:
     started = record.started_at or row.started_at or timezone.now()
-    row.started_at, row.duration_ms = started.replace(tzinfo=started.tzinfo or UTC), record.duration_ms
-    row.external_id, row.end_reason = storable(record.id or "", 200), storable(record.end_reason or "", 200)
+    row.started_at = started.replace(tzinfo=started.tzinfo or UTC)
+    row.duration_ms = record.duration_ms
+    row.external_id = storable(record.id or "", 200)
+    row.end_reason = storable(record.end_reason or "", 200)
     cost = record.cost
     _copy_cost(row, *((cost.agent_usd, cost.parts, cost.complete) if cost else (None, {}, False)))
 
 
 def _copy_cost(row: Call, usd: Decimal | None, parts: Mapping[str, Decimal], complete: bool) -> None:
-    row.cost_usd, row.cost_complete = usd, complete
+    row.cost_usd = usd
+    row.cost_complete = complete
     for name in PARTS:
         setattr(row, name, parts.get(name))
 

@@ -48,7 +48,8 @@ def tally_stale_blocks() -> None:
 
 def catch_up(team: Team, seconds: float) -> bool:
     """The newest calls first. False if time ran out."""
-    deadline, zone = time.monotonic() + seconds, team.zone.key
+    deadline = time.monotonic() + seconds
+    zone = team.zone.key
     stale = set(StaleBlock.objects.filter(team=team).values_list("number", flat=True).distinct())
     elsewhere = BlockTally.objects.filter(Q(time_zone__lt=zone) | Q(time_zone__gt=zone), team=team)
     if moved := set(elsewhere.values_list("number", flat=True)) - stale:  # the team's time zone has changed
@@ -67,7 +68,8 @@ def _recount(team_id: int, number: int) -> None:
     if not StaleBlock.objects.filter(team=team_id, number=number).delete()[0]:
         return
     block = BlockTally.objects.filter(team=team_id, number=number).first() or BlockTally(team_id=team_id, number=number)
-    old, new = from_json(block.document or "{}"), count_block(team_id, number, zone)
+    old = from_json(block.document or "{}")
+    new = count_block(team_id, number, zone)
     changes = {}
     for key in {*old, *new}:
         (change := Counter(new.get(key, {}))).subtract(old.get(key, {}))
@@ -75,7 +77,8 @@ def _recount(team_id: int, number: int) -> None:
             agent, kind, day = key.split()
             changes[int(agent), kind, date.fromisoformat(day)] = change
     _add(team_id, changes)
-    block.time_zone, block.document = zone.key, to_json({key: +counts for key, counts in new.items()}).decode()
+    block.time_zone = zone.key
+    block.document = to_json({key: +counts for key, counts in new.items()}).decode()
     block.save()
 
 

@@ -34,7 +34,8 @@ class Waiting(NamedTuple):
 
 
 def kinds() -> list[Work]:
-    arrived, tasks = Delivery.objects.filter, GradingTask.objects.filter
+    arrived = Delivery.objects.filter
+    tasks = GradingTask.objects.filter
     return [
         Work("Deliveries to read", deliveries.digest_deliveries, "calls", arrived(is_recording=False)),
         Work("Calls to score", scoring.score_new_calls, "scoring", tasks(regrade=None)),

@@ -29,7 +29,8 @@ class AlertAdmin(RecordAdmin):
         return [self.route("<int:pk>/send-again/", self.send_again, Role.AUTHOR, "POST")]
 
     def changelist_view(self, request: TeamRequest, extra_context: Any = None) -> HttpResponse:
-        number, team = min(max(as_id(request.GET.get("page", "1")), 1), 10_000), request.team
+        number = min(max(as_id(request.GET.get("page", "1")), 1), 10_000)
+        team = request.team
         ordered = self.get_queryset(request).order_by(F("resolved_at").desc(nulls_first=True), "-pk")
         found = list(
             ordered.prefetch_related("notices__channel")[(number - 1) * ALERTS_A_PAGE : number * ALERTS_A_PAGE + 1]
@@ -68,7 +69,8 @@ class _SettingAdmin(OwnFormAdmin):
         return super().change_view(request, object_id)
 
     def show(self, request: TeamRequest, form: Any, **more: Any) -> HttpResponse:
-        row, crumb = form.instance, ("Alerts", self.url("changelist"))
+        row = form.instance
+        crumb = ("Alerts", self.url("changelist"))
         title = str(row) if row.pk else f"New {self.opts.verbose_name}"
         return page(
             request, "alerts/setting", title, [crumb], form=form, remove=row.pk and url_of(row, "remove"), **more
@@ -85,7 +87,8 @@ class WatchForm(MergingForm, forms.ModelForm):
         fields = ["agent", "figure", "limit", "calls"]
 
     def clean(self) -> Any:
-        figure, limit = self.cleaned_data.get("figure", ""), self.cleaned_data.get("limit")
+        figure = self.cleaned_data.get("figure", "")
+        limit = self.cleaned_data.get("limit")
         if limit is not None and figure == Watch.Figure.PASS_RATE and not 1 < limit <= 100:
             self.add_error("limit", "Give a percentage, like 90.")
         if limit is not None and figure.endswith("_score") and not 1 < limit <= 5:
@@ -129,8 +132,11 @@ class ChannelForm(MergingForm, forms.ModelForm):
         from evaluations.net import messengers  # slow to import
 
         super().__init__(*args, **options)
-        kept = " It is stored encrypted. Leave this empty to keep the stored one." * bool(self.instance.pk)
-        self.fields["address"].required, self.fields["address"].help_text = not kept, f"{messengers.HELP}{kept}"
+        address = self.fields["address"]
+        address.required = not self.instance.pk
+        address.help_text = messengers.HELP
+        if self.instance.pk:
+            address.help_text += " It is stored encrypted. Leave this empty to keep the stored one."
 
 
 @admin.register(Channel)

@@ -86,7 +86,8 @@ class ScheduleAdmin(OwnFormAdmin):
             return HttpResponse(part("next_times", times=times))
 
     def run_now(self, request: TeamRequest, pk: int) -> HttpResponse:
-        schedule, now = self.row(request, pk), timezone.now()
+        schedule = self.row(request, pk)
+        now = timezone.now()
         if schedule.firings.filter(outcome="").exists():
             messages.error(request, "Its last run has not finished yet.")
         elif not (firing := scheduling.fire(schedule, now, now)).run:

@@ -46,7 +46,8 @@ class EvaluationForm(MergingForm, forms.Form):
         self.metrics = [m for m in library if not m.archived or any((group, m.pk) in entries for group in GROUPS)]
         for group in GROUPS:
             for metric in self.metrics:
-                entry, prefix = entries.get((group, metric.pk)), f"{group}-{metric.pk}"
+                entry = entries.get((group, metric.pk))
+                prefix = f"{group}-{metric.pk}"
                 place = f"{metric.name}, in the {group} group"
                 weight = forms.NumberInput({"aria-label": f"Weight of {metric.name}"})
                 vital = forms.CheckboxInput({"aria-label": f"{metric.name} must pass"})
@@ -77,14 +78,17 @@ class EvaluationForm(MergingForm, forms.Form):
 
     def _row(self, group: str, metric: Any) -> dict[str, Any]:
         is_scale = getattr(metric.current.spec, "scoring", "") == "scale"
-        kind = KINDS[metric.kind].label + (
-            ", 1 to 5" if is_scale else ", pass or fail" if metric.kind == "judge" else ""
-        )
+        kind = KINDS[metric.kind].label
+        if is_scale:
+            kind += ", 1 to 5"
+        elif metric.kind == "judge":
+            kind += ", pass or fail"
         fields = {name: self[f"{group}-{metric.pk}-{name}"] for name in ("picked", "weight", "vital")}
         return {"metric": metric, "kind": kind, "is_scale": is_scale, **fields}
 
     def entries(self) -> list[ScorecardEntry]:
-        data, agent = self.cleaned_data, self.agent
+        data = self.cleaned_data
+        agent = self.agent
         return [
             ScorecardEntry(
                 team=agent.team,
@@ -110,11 +114,9 @@ def _evaluation(request: TeamRequest, agent: Agent) -> HttpResponse:
         raise PermissionDenied
     form = EvaluationForm(agent, request.POST or None)
     if form.is_valid():
-        settings, entries, creating = (
-            {name: form.cleaned_data[name] for name in SETTINGS},
-            form.entries(),
-            request.POST.get("create"),
-        )
+        settings = {name: form.cleaned_data[name] for name in SETTINGS}
+        entries = form.entries()
+        creating = request.POST.get("create")
         if creating in GROUPS and not entries:  # on the way to its first metric
             settings["evaluation_enabled"] = False
         try:

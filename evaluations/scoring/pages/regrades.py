@@ -67,7 +67,8 @@ class RegradeAdmin(RecordAdmin):
     def spent(self, regrade: Regrade) -> str | None:
         if regrade.judge_usd is None:
             return "Unknown" if regrade.judge_incomplete else None
-        return dollars(regrade.judge_usd) + " or more" * regrade.judge_incomplete
+        known = dollars(regrade.judge_usd)
+        return f"{known} or more" if regrade.judge_incomplete else known
 
     def routes(self) -> list[URLPattern]:
         return [
@@ -78,10 +79,12 @@ class RegradeAdmin(RecordAdmin):
         ]
 
     def start(self, request: TeamRequest) -> HttpResponse:
-        form, found = RegradeForm(request), None
+        form = RegradeForm(request)
+        found = None
         if form.is_valid():
             data = form.cleaned_data
-            metrics, shown = [each.current.spec for each in data["metrics"]], shown_calls.unpack(data["estimated"])
+            metrics = [each.current.spec for each in data["metrics"]]
+            shown = shown_calls.unpack(data["estimated"])
             try:
                 if shown and "start" in request.POST:
                     found = regrades.plan(request.team, shown.call_ids, metrics)

@@ -22,7 +22,8 @@ class ProcessAdmin(RecordAdmin):
         return [self.route("", self.changelist, Role.VIEWER)]
 
     def changelist(self, request: TeamRequest) -> HttpResponse:
-        now, waiting = timezone.now(), backlog(request.team)
+        now = timezone.now()
+        waiting = backlog(request.team)
         labels = {each.work.job.__name__: each.work.label for each in waiting}
         processes: list[Any] = list(presence.living())
         for process in processes:

@@ -36,7 +36,8 @@ class TeamSettingsForm(forms.ModelForm):
         return not self.question
 
     def _is_shorter(self, name: str) -> bool:
-        old, new = self.initial[name], self.cleaned_data[name]
+        old = self.initial[name]
+        new = self.cleaned_data[name]
         return bool(new) and (old is None or new < old)
 
     def _unanswered(self) -> dict[str, str] | None:
