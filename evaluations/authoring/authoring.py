@@ -16,6 +16,7 @@ from scenarios_app.spec.fit import backend_misfits
 
 TESTED_A_TICK = 10
 ADMINS_ONLY = "Only an admin of the team can set an address or a key."
+ADMIN_SETTING = "Only an admin of the team can change this setting."
 
 
 class Author(NamedTuple):
@@ -72,14 +73,23 @@ def scenarios_that_misfit(team: Team, spec: backend.Backend) -> list[str]:
     return [row.name for row in rows if backend_misfits(row.current.spec, spec)]
 
 
-def check_agent_address(author: Author, row: Agent, spec: AgentSpec) -> None:
-    if author.role < Role.ADMIN and spec.url != (row.current.spec.url if row.current else None):
-        mend = f" Keep the address that “{row.name}” has in the portal, or ask one." if row.current else ""
-        raise BadInput([Problem(("url",), ADMINS_ONLY + mend)])
+def check_admin_settings(author: Author, row: Agent, spec: AgentSpec) -> None:
+    if author.role >= Role.ADMIN:
+        return
+    old = row.current.spec.admin_only_settings() if row.current else {}
+    new = spec.admin_only_settings()
+    problems = []
+    for name in sorted({*old, *new}):
+        if old.get(name) != new.get(name):
+            rule, what = (ADMINS_ONLY, "address") if name == "url" else (ADMIN_SETTING, "value")
+            mend = f" Keep the {what} that “{row.name}” has in the portal, or ask one." if row.current else ""
+            problems.append(Problem((name,), rule + mend))
+    if problems:
+        raise BadInput(problems)
 
 
 def save_agent(author: Author, row: Agent, spec: AgentSpec, base: int | None, note: str = "") -> None:
-    check_agent_address(author, row, spec)
+    check_admin_settings(author, row, spec)
     publishing.publish(row, spec, author.user, note=note, base=base)
 
 

@@ -1,48 +1,112 @@
 """The agent file: what is under test, and how to reach it."""
 
-from decimal import Decimal
-from typing import Annotated, Literal, Self
+import json
+from typing import Any, Self
 
-from pydantic import Field, PlainSerializer, field_validator, model_validator
+from pydantic import ConfigDict, GetJsonSchemaHandler, TypeAdapter, field_validator, model_validator
+from pydantic_core import CoreSchema
 
-from evaluations.connectors.catalogue import CONNECTORS
-from scenarios_app.spec.addresses import SOCKETS, AnyAddress, origin
-from scenarios_app.spec.base import Label, Name, Problem, Spec, faults, suggestion
+from evaluations.connectors.catalogue import CONNECTORS, find_connector, require_connector
+from evaluations.connectors.settings import KEY, ConnectorSettings
+from scenarios_app.spec.base import (
+    PROBLEMS_SOUGHT,
+    BadInput,
+    Label,
+    Name,
+    Problem,
+    Row,
+    Spec,
+    faults,
+    parse,
+    suggestion,
+)
 
-ANTHROPIC = "anthropic"
+# A version's digest depends on the order of its keys, so this never changes. Other keys follow by the alphabet.
+KEY_ORDER = (
+    *("name", "connector", "url", "model", "prompt", "backend", "stream", "max_tokens", "timeout_seconds", "voice"),
+    *("tool_model", "turn_detection", "thinking_level", "tool_behavior", "usd_per_minute", "greeting_seconds"),
+    "parameters",
+)
 
 
 class AgentSpec(Spec):
+    """Beside these three keys stand the settings of the agent's connector."""
+
+    model_config = ConfigDict(extra="allow")
+
     name: Label
     connector: str = ""  # none for an agent whose production calls are graded, but which is not played
-    url: AnyAddress | None = None
-    model: Label | None = None
-    prompt: str = Field("", max_length=500_000)
     backend: Name | None = None
-    stream: bool = False
-    max_tokens: int = Field(4096, ge=16, le=128_000)
-    timeout_seconds: float = Field(60, gt=0, le=600)
-    voice: Label | None = None
-    tool_model: Label | None = None
-    turn_detection: Literal["server_vad", "semantic_vad"] = "server_vad"
-    thinking_level: Literal["minimal", "low", "medium", "high", "xhigh"] | None = None
-    tool_behavior: Literal["blocking", "non_blocking"] | None = None
-    usd_per_minute: Annotated[Decimal, Field(ge=0, le=1000), PlainSerializer(float, when_used="json")] | None = None
-    greeting_seconds: float = Field(4, ge=0, le=60)
-    parameters: dict[Label, Annotated[str, Field(max_length=500)]] = Field({}, max_length=50)
+
+    @classmethod
+    def from_stored(cls, document: str) -> Self:
+        """It was checked when it was saved, and must open even if its plug-in has since changed or gone."""
+        return cls.model_construct(**json.loads(document))
+
+    def document(self) -> Row:
+        document = super().document()
+        first = {key: document.pop(key) for key in KEY_ORDER if key in document}
+        return first | dict(sorted(document.items()))
+
+    @property
+    def written(self) -> Row:
+        """The settings as the document has them, which leaves out defaults."""
+        return self.model_extra or {}
+
+    @property
+    def settings(self) -> ConnectorSettings:
+        """Without secrets. Raises `BadInput`, with the reason, if the agent cannot be played."""
+        model = require_connector(self.connector).settings_class
+        return parse(model, {key: value for key, value in self.written.items() if key in model.model_fields})
+
+    def require_playable(self) -> None:
+        _ = self.settings
+
+    @property
+    def url(self) -> str | None:
+        return self.written.get("url")
+
+    @property
+    def model(self) -> str | None:
+        return self.written.get("model")
+
+    @property
+    def prompt(self) -> str:
+        return str(self.written.get("prompt", ""))
 
     @property
     def has_voice(self) -> bool:
-        return bool(self.connector) and CONNECTORS[self.connector].has_voice
+        connector = find_connector(self.connector)
+        return bool(connector and connector.has_voice)
 
     @property
     def address(self) -> str:
-        return self.url or (CONNECTORS[self.connector].address if self.connector else "")
+        try:
+            return self.settings.address
+        except BadInput:
+            return self.url or ""
 
     @property
     def audience(self) -> str:
-        """Who may be sent this agent's key."""
-        return origin(self.address) if self.address else ANTHROPIC
+        """Who may be sent this agent's secrets."""
+        try:
+            return self.settings.audience or self.connector
+        except BadInput:
+            return self.connector
+
+    def secret_audiences(self) -> dict[str, str]:
+        """What each of the connector's secrets is stored under, by its name."""
+        connector, audience = find_connector(self.connector), self.audience
+        names = connector.settings_class.secret_names() if connector else []
+        return {name: audience if name == KEY else f"{audience} {name}" for name in names}
+
+    def admin_only_settings(self) -> Row:
+        """Where the plug-in is missing, any of them could be one."""
+        connector = find_connector(self.connector)
+        if self.connector and not connector:
+            return self.written
+        names = connector.settings_class.admin_only_names() if connector else []
+        return {key: value for key, value in self.written.items() if key == "url" or key in names}
 
     @field_validator("connector")
     @classmethod
@@ -51,18 +115,76 @@ class AgentSpec(Spec):
             raise ValueError(f'"{connector}" is not a connector. {suggestion(connector, CONNECTORS)}')
         return connector
 
-    @field_validator("thinking_level", "tool_behavior", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _in_any_case(cls, choice: object) -> object:
-        """Google writes these in capitals."""
-        return choice.lower() if isinstance(choice, str) else choice
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        """This takes the place of the base's check, since the connector decides which keys are known."""
+        if not isinstance(data, dict):
+            return data
+        common = {key: value for key, value in data.items() if key in cls.model_fields}
+        given = {key: value for key, value in data.items() if key not in cls.model_fields}
+        connector = data.get("connector", "")
+        if not isinstance(connector, str) or (connector and connector not in CONNECTORS):
+            return common  # the field's own check says what is wrong
+        try:
+            model = CONNECTORS[connector].settings_class if connector else ConnectorSettings
+            return common | _checked_settings(model, given)
+        except BadInput as error:
+            raise faults(*error.problems) from None
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        needs = CONNECTORS[self.connector].needs if self.connector else ()
-        if missing := [name for name in needs if not getattr(self, name)]:
-            raise faults(*(Problem((name,), "This kind of agent needs this.") for name in missing))
-        if self.connector and self.url and self.url.lower().startswith(SOCKETS) != self.has_voice:
-            scheme = "wss:// or ws://" if self.has_voice else "https:// or http://"
-            raise faults(Problem(("url",), f"This kind of agent has an address that begins with {scheme}"))
-        return self
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> Row:
+        """With the keys of every connector, so that an editor can complete them."""
+        reference = handler(core_schema)
+        schema = handler.resolve_ref_schema(reference)
+        schema["properties"]["connector"]["enum"] = ["", *CONNECTORS]
+        choices: dict[str, list[Row]] = {}
+        for connector in CONNECTORS.values():
+            model = connector.settings_class
+            own = handler.resolve_ref_schema(handler(TypeAdapter(model).core_schema))
+            for key, described in own["properties"].items():
+                if key not in model.secret_names() and described not in choices.setdefault(key, []):
+                    choices[key].append(described)
+        schema["properties"] |= {key: each[0] if len(each) == 1 else {"anyOf": each} for key, each in choices.items()}
+        schema["additionalProperties"] = False
+        return reference
+
+
+def _checked_settings(model: type[ConnectorSettings], given: Row) -> Row:
+    """`given` in its shortest form, or `BadInput` with all that is wrong in it."""
+    checked: Row = {}
+    problems: list[Problem] = []
+    for key in [key for key in given if key not in model.model_fields][:PROBLEMS_SOUGHT]:
+        try:
+            checked |= _unused_setting(model, key, given[key])
+        except BadInput as error:
+            problems += error.problems
+    for name in model.secret_names():
+        if name in given:
+            problems.append(Problem((name,), "A secret is never written among an agent's settings."))
+    required = [name for name, field in model.model_fields.items() if field.is_required()]
+    missing = [(name,) for name in required if given.get(name) is None]
+    problems += [Problem(path, "This kind of agent needs this.") for path in missing]
+    try:
+        checked |= parse(model, {key: value for key, value in given.items() if key in model.model_fields}).document()
+    except BadInput as error:
+        problems += [problem for problem in error.problems if problem.path not in missing]
+    if problems:
+        raise BadInput(problems)
+    return checked
+
+
+def _unused_setting(model: type[ConnectorSettings], key: str, value: Any) -> Row:
+    """A setting of another of our connectors is checked and kept, so that one file can be tried with several."""
+    ours = [CONNECTORS[name].settings_class for name in CONNECTORS.ours]
+    owners = [each for each in ours if key in each.model_fields and key not in each.secret_names()]
+    if not owners:
+        known = {*AgentSpec.model_fields, *model.model_fields} - set(model.secret_names())
+        raise BadInput([Problem((key,), f"Unknown key. {suggestion(str(key), known)}")])
+    refusals = []
+    for owner in owners:
+        try:
+            return owner.checked_alone(key, value)
+        except BadInput as error:
+            refusals.append(error)
+    raise refusals[0]

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.settings import KEY, ConnectorSettings
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
@@ -33,68 +33,86 @@ class Brief:
         return "\n\n".join(filter(None, parts))
 
 
-class Line(NamedTuple):
-    """One conversation. `tools_url` is a function because most agents never need that address."""
+class TrialLink(NamedTuple):
+    """What ties a conversation to its trial. `tools_url` is a function because most agents never need that address."""
 
     id: str
     tools_url: Callable[[], str]
 
 
-class Request(NamedTuple):
+class ToolRequest(NamedTuple):
     id: str
     name: str
     arguments: Any
 
 
-class Answer(NamedTuple):
-    request: Request
+class ToolAnswer(NamedTuple):
+    request: ToolRequest
     ok: bool
     result: Any
 
 
 @dataclass
-class Reply:
+class AgentReply:
     """`text` may still hold tagged thoughts. `usage` and `cost_usd` are both None when the agent reported neither."""
 
     text: str = ""
-    requests: list[Request] = field(default_factory=list)
+    requests: list[ToolRequest] = field(default_factory=list)
     usage: Usage | None = None
     cost_usd: Decimal | None = None
     hangs_up: bool = False
     cut_off: bool = False
 
 
-class Session(ABC):
+class TextSession(ABC):
     @abstractmethod
-    def hear(self, text: str) -> None: ...
+    def hear(self, text: str) -> None:
+        """The caller has said this."""
 
     @abstractmethod
-    def learn(self, answers: list[Answer]) -> None: ...
+    def learn(self, answers: list[ToolAnswer]) -> None:
+        """The results of the tool calls in the last reply."""
 
     @abstractmethod
-    async def reply(self, on_text: Callable[[str], None]) -> Reply:
+    async def reply(self, on_text: Callable[[str], None]) -> AgentReply:
         """One request. After an `Outage` the session is unchanged. A stream gives `on_text` its text as it arrives."""
 
 
-class Endpoint:
-    """An agent, and the means to reach it, in text or by voice."""
+class Connector:
+    """The means to reach one agent, in text or by voice. A run's trials share it.
 
-    calls_tools_itself = False
+    Its module is imported to draw a form, so it imports a heavy library only where that is used, and names it in
+    `slow_imports`.
+    """
 
-    def __init__(self, agent: AgentSpec, key: str | None, http: "Http") -> None:
-        self.agent, self.key, self.http = agent, key, http
-        self.address = agent.address
+    label: ClassVar[str]
+    settings_class: ClassVar[type[ConnectorSettings]] = ConnectorSettings
+    slow_imports: ClassVar[tuple[str, ...]] = ()
+    has_voice: ClassVar[bool] = False
+    calls_tools_itself = False  # by the trial's `tools_url`
+
+    http: "Http"
+
+    def __init__(self, settings: ConnectorSettings) -> None:
+        self.settings = settings
+        self.address = settings.address
+        self.key: str | None = getattr(settings, KEY, None)
+
+    async def start(self, http: "Http") -> None:
+        """Called once, before the first trial."""
+        self.http = http
 
     async def close(self) -> None:
-        """Most connectors hold nothing of their own."""
+        """Called once, after the last trial. Most connectors hold nothing of their own."""
 
 
-class Connector(Endpoint, ABC):
+class TextConnector(Connector, ABC):
     # A model API that goes quiet is an outage. A team's own service that does is a silent agent.
     silence_is_the_agents = False
 
     @abstractmethod
-    def open(self, brief: Brief, line: Line) -> Session: ...
+    def open(self, brief: Brief, link: TrialLink) -> TextSession:
+        """A new conversation."""
 
     def may_repeat(self, error: Outage) -> bool:
         return not isinstance(error, Withheld | NotUnderstood)

@@ -1,77 +1,50 @@
-"""The connectors. To add one, write its module and give it a line here."""
+"""The connectors. Ours have a line here, and other people's come by entry point."""
 
 import importlib
-from typing import TYPE_CHECKING, NamedTuple
 
-if TYPE_CHECKING:
-    from evaluations.connectors.base import Endpoint
+from evaluations.connectors.base import Connector
+from evaluations.core.plugins import Registry
+from scenarios_app.spec.base import BadInput
 
-
-class Kind(NamedTuple):
-    """`takes` are the settings that mean something to it, beside those it `needs`. `hint` is for the address."""
-
-    label: str
-    needs: tuple[str, ...]
-    takes: tuple[str, ...]
-    hint: str
-    has_voice: bool = False
-    address: str = ""
-
-
-MODEL_VOICE = ("prompt", "voice", "usd_per_minute")
-GEMINI = "generativelanguage.googleapis.com/ws/google.ai.generativelanguage.v1.GenerativeService.BidiGenerateContent"
-CONNECTORS = {
-    "claude": Kind(
-        "Claude, with a prompt and the backend's tools",
-        needs=("model",),
-        takes=("prompt", "max_tokens", "stream"),
-        hint="Leave it empty for Anthropic's own API.",
-    ),
-    "openai_chat": Kind(
-        "An OpenAI-compatible chat endpoint",
-        needs=("url", "model"),
-        takes=("prompt", "stream"),
-        hint="Like https://api.openai.com/v1",
-    ),
-    "http": Kind(
-        "Your own service, over HTTP",
-        needs=("url",),
-        takes=("prompt",),
-        hint="Where your service takes each turn, as JSON.",
-    ),
-    "openai_realtime": Kind(
-        "Voice: OpenAI Realtime",
-        needs=("model",),
-        takes=(*MODEL_VOICE, "turn_detection"),
-        hint="Leave it empty for OpenAI's own API.",
-        has_voice=True,
-        address="wss://api.openai.com/v1/realtime",
-    ),
-    "gpt_live": Kind(
-        "Voice: GPT-Live",
-        needs=("model", "tool_model"),
-        takes=MODEL_VOICE,
-        hint="Leave it empty for OpenAI's own API.",
-        has_voice=True,
-        address="wss://api.openai.com/v1/live/sessions",
-    ),
-    "gemini_live": Kind(
-        "Voice: Gemini Live",
-        needs=("model",),
-        takes=(*MODEL_VOICE, "thinking_level", "tool_behavior"),
-        hint="Leave it empty for Google's own API.",
-        has_voice=True,
-        address=f"wss://{GEMINI}",
-    ),
-    "twilio": Kind(
-        "Voice: a phone bot, over Twilio Media Streams",
-        needs=("url",),
-        takes=("usd_per_minute", "greeting_seconds", "parameters"),
-        hint="The address in its <Stream>, like wss://bot.example.com/ws. The key is the auth token that it checks.",
-        has_voice=True,
-    ),
-}
+CONNECTORS: Registry[type[Connector]] = Registry(
+    "voiceproof.connectors",
+    {
+        "claude": "evaluations.connectors.claude:ClaudeConnector",
+        "openai_chat": "evaluations.connectors.openai_chat:ChatConnector",
+        "http": "evaluations.connectors.http:HttpConnector",
+        "openai_realtime": "evaluations.connectors.openai_realtime:RealtimeConnector",
+        "gpt_live": "evaluations.connectors.gpt_live:LiveConnector",
+        "gemini_live": "evaluations.connectors.gemini_live:GeminiConnector",
+        "twilio": "evaluations.connectors.twilio:TwilioConnector",
+    },
+)
 
 
-def connector_class(name: str) -> type["Endpoint"]:
-    return importlib.import_module(f"evaluations.connectors.{name}").CONNECTOR
+def require_connector(name: str) -> type[Connector]:
+    if not name:
+        raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
+    if name not in CONNECTORS:
+        raise BadInput(
+            f'This agent needs the connector "{name}", whose plug-in is not installed. '
+            "Install it wherever Voiceproof runs, or choose another connector."
+        )
+    return CONNECTORS[name]
+
+
+def find_connector(name: str) -> type[Connector] | None:
+    """For pages, which must open even if an agent's plug-in is missing or broken."""
+    try:
+        return require_connector(name)
+    except BadInput:
+        return None
+
+
+def connector_class(name: str) -> type[Connector]:
+    """The connector, ready to play: the libraries that it needs only for that are imported too."""
+    connector = require_connector(name)
+    for module in connector.slow_imports:
+        try:
+            importlib.import_module(module)
+        except ImportError as error:
+            raise BadInput(f'The connector "{name}" needs a library that cannot be loaded: {error}.') from error
+    return connector

@@ -1,59 +1,103 @@
 """Claude as the agent, through the Messages API."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pydantic import Field
 from pydantic_core import to_json
 
-from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
+from evaluations.connectors.base import (
+    AgentReply,
+    Brief,
+    TextConnector,
+    TextSession,
+    ToolAnswer,
+    ToolRequest,
+    TrialLink,
+)
 from evaluations.connectors.content import Content
-from evaluations.net import llm, outage
-from evaluations.net.outbound import Http
+from evaluations.connectors.settings import (
+    ConnectorSettings,
+    HttpAddress,
+    ModelName,
+    Prompt,
+    Secret,
+    Streams,
+)
+from evaluations.net import outage
+
+if TYPE_CHECKING:
+    from evaluations.net import llm
 
 
-class ClaudeConnector(Connector):
-    def __init__(self, agent: AgentSpec, key: str | None, http: Http) -> None:
-        super().__init__(agent, key, http)
-        self.claude = llm.Claude(agent.url, key)
+class ClaudeSettings(ConnectorSettings):
+    url: HttpAddress | None = Field(None, title="Address", description="Leave it empty for Anthropic's own API.")
+    key: Secret = Field(None, description="With no address and no key, the portal's own is used.")
+    model: ModelName
+    prompt: Prompt = ""
+    stream: Streams = False
+    max_tokens: int = Field(4096, ge=16, le=128_000, title="Most tokens in a reply")
+
+    @property
+    def audience(self) -> str:
+        return super().audience or "anthropic"
+
+
+class ClaudeConnector(TextConnector):
+    label = "Claude, with a prompt and the backend's tools"
+    settings_class = ClaudeSettings
+    slow_imports = ("evaluations.net.llm",)
+    settings: ClaudeSettings
+
+    def __init__(self, settings: ClaudeSettings) -> None:
+        from evaluations.net import llm
+
+        super().__init__(settings)
+        self.claude = llm.Claude(settings.url, settings.key)
         self.address = self.claude.address
         _ = self.claude.has_key  # makes the SDK's client now, and not within the first trial's timing
 
-    def open(self, brief: Brief, line: Line) -> Session:
-        return ClaudeSession(self.claude, self.agent, brief)
+    def open(self, brief: Brief, link: TrialLink) -> TextSession:
+        return ClaudeSession(self.claude, self.settings, brief)
 
     async def close(self) -> None:
         await self.claude.close()
 
 
-class ClaudeSession(Session):
-    def __init__(self, claude: llm.Claude, agent: AgentSpec, brief: Brief) -> None:
-        self.claude, self.agent = claude, agent
+class ClaudeSession(TextSession):
+    def __init__(self, claude: "llm.Claude", settings: ClaudeSettings, brief: Brief) -> None:
+        self.claude, self.settings = claude, settings
         self.messages: list[dict[str, Any]] = []
         tools = [
             {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
             for tool in brief.tools
         ]
-        optional = {"system": brief.instructions(agent.prompt), "tools": tools}
-        self.request: dict[str, Any] = {"model": agent.model, "max_tokens": agent.max_tokens, "messages": self.messages}
+        optional = {"system": brief.instructions(settings.prompt), "tools": tools}
+        self.request: dict[str, Any] = {
+            "model": settings.model,
+            "max_tokens": settings.max_tokens,
+            "messages": self.messages,
+        }
         self.request |= {name: value for name, value in optional.items() if value}
 
     def hear(self, text: str) -> None:
         self.messages.append({"role": "user", "content": text})
 
-    def learn(self, answers: list[Answer]) -> None:
+    def learn(self, answers: list[ToolAnswer]) -> None:
         results = [
             {"type": "tool_result", "tool_use_id": request.id, "content": to_json(result).decode(), "is_error": not ok}
             for request, ok, result in answers
         ]
         self.messages.append({"role": "user", "content": results})
 
-    async def reply(self, on_text: Callable[[str], None]) -> Reply:
-        if self.agent.stream:
-            message = await self.claude.stream(self.request, self.agent.timeout_seconds, on_text)
+    async def reply(self, on_text: Callable[[str], None]) -> AgentReply:
+        from evaluations.net import llm
+
+        if self.settings.stream:
+            message = await self.claude.stream(self.request, self.settings.timeout_seconds, on_text)
         else:
-            message = await self.claude.create(self.request, self.agent.timeout_seconds)
-        usage = message.usage_of(self.agent.model or "")
+            message = await self.claude.create(self.request, self.settings.timeout_seconds)
+        usage = message.usage_of(self.settings.model)
         try:
             content = _content_of(message)
         except outage.Unfinished as unfinished:
@@ -61,11 +105,13 @@ class ClaudeSession(Session):
             raise
         if blocks := _for_history(message.content):
             self.messages.append({"role": "assistant", "content": blocks})
-        requests = [Request(str(call["id"]), **call["function"]) for call in content.calls]
-        return Reply(content.text, requests, usage, cut_off=message.stop_reason in llm.CUT_OFF)
+        requests = [ToolRequest(str(call["id"]), **call["function"]) for call in content.calls]
+        return AgentReply(content.text, requests, usage, cut_off=message.stop_reason in llm.CUT_OFF)
 
 
-def _content_of(message: llm.Message) -> Content:
+def _content_of(message: "llm.Message") -> Content:
+    from evaluations.net import llm
+
     if message.stop_reason == "refusal":
         raise outage.Withheld(llm.WHO, message.stop_reason)
     content = Content(llm.WHO)
@@ -81,6 +127,3 @@ def _for_history(content: list[dict[str, Any]]) -> list[dict[str, Any]]:
     while blocks and blocks[-1].get("type") in ("thinking", "redacted_thinking"):
         blocks.pop()
     return blocks
-
-
-CONNECTOR = ClaudeConnector

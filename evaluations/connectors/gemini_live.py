@@ -1,14 +1,28 @@
 """Google's Gemini Live. Its messages have no type, and one can hold several things."""
 
-from typing import Any
+from typing import Any, Literal
 
-from evaluations.connectors.base import Request
+from pydantic import Field, field_validator
+
+from evaluations.connectors.base import ToolRequest
 from evaluations.connectors.content import refuse_unread
-from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from evaluations.connectors.settings import (
+    ModelName,
+    Prompt,
+    Secret,
+    SocketAddress,
+    VoiceName,
+    VoiceSettings,
+    choice_labels,
+)
+from evaluations.connectors.voice import VoiceConnector
+from evaluations.connectors.websocket import SocketSession, decoded, encoded
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Withheld, broken_off
 from scenarios_app.spec.base import Row
 
+HOST = "wss://generativelanguage.googleapis.com"
+PATH = "/ws/google.ai.generativelanguage.v1.GenerativeService.BidiGenerateContent"
 # The model's own doing. Google has dozens of other reasons to end a turn, nearly all of them its filters.
 OWN_ENDINGS = ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT", "RESPONSE_REJECTED", "MALFORMED_FUNCTION_CALL")
 GAVE_UP = ("MAX_REGENERATION_REACHED", "GENERATED_OTHER")
@@ -16,7 +30,41 @@ GAVE_UP = ("MAX_REGENERATION_REACHED", "GENERATED_OTHER")
 KNOWN_IN_PARTS = ("inlineData", "text", "functionCall", "thoughtSignature", "executableCode", "codeExecutionResult")
 
 
-class GeminiSession(VoiceSession):
+class GeminiSettings(VoiceSettings):
+    key_variables = {f"{HOST}:443": "GEMINI_API_KEY"}
+
+    url: SocketAddress | None = Field(None, title="Address", description="Leave it empty for Google's own API.")
+    key: Secret = None
+    model: ModelName
+    prompt: Prompt = ""
+    voice: VoiceName = None
+    thinking_level: Literal["minimal", "low", "medium", "high", "xhigh"] | None = Field(
+        None,
+        description="Extended-thinking models need one. Some others refuse any.",
+        json_schema_extra=choice_labels(xhigh="Extra high"),
+    )
+    tool_behavior: Literal["blocking", "non_blocking"] | None = Field(
+        None,
+        title="While a tool runs",
+        description="Choose what your agent does in production.",
+        json_schema_extra=choice_labels(
+            unset="The model's default", blocking="Wait (blocking)", non_blocking="Talk (non-blocking)"
+        ),
+    )
+
+    @property
+    def address(self) -> str:
+        return self.url or HOST + PATH
+
+    @field_validator("thinking_level", "tool_behavior", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        """Google writes these in capitals."""
+        return choice.lower() if isinstance(choice, str) else choice
+
+
+class GeminiSession(SocketSession):
+    settings: GeminiSettings
     hears_at, speaks_at = 16_000, 24_000
 
     def __init__(self, *arguments: Any) -> None:
@@ -26,29 +74,31 @@ class GeminiSession(VoiceSession):
         self._withdrawn: set[str] = set()
         self._first_came_in: dict[str, str] = {}
 
-    def address(self) -> tuple[str, dict[str, str]]:
-        return self.agent.address, {"x-goog-api-key": self.key} if self.key else {}
+    def handshake(self) -> tuple[str, dict[str, str]]:
+        return self.settings.address, {"x-goog-api-key": self.settings.key} if self.settings.key else {}
 
     async def set_up(self) -> None:
-        model, instructions = self.agent.model or "", self.brief.instructions(self.agent.prompt)
+        model, instructions = self.settings.model, self.brief.instructions(self.settings.prompt)
         functions = [
             {"name": tool["name"], "description": tool["description"], "parametersJsonSchema": tool["parameters"]}
             for tool in self.brief.tools
         ]
-        if behavior := self.agent.tool_behavior:
+        if behavior := self.settings.tool_behavior:
             functions = [{**function, "behavior": behavior.upper()} for function in functions]
         generation: Row = {"responseModalities": ["AUDIO"]}
-        if level := self.agent.thinking_level:
+        if level := self.settings.thinking_level:
             generation["thinkingConfig"] = {"thinkingLevel": level.upper()}
-        if voice := self.agent.voice:
+        if voice := self.settings.voice:
             generation["speechConfig"] = {"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice}}}
-        setup = {
+        setup: Row = {
             "model": model if "/" in model else f"models/{model}",
             "generationConfig": generation,
             "outputAudioTranscription": {},
-            **({"systemInstruction": {"parts": [{"text": instructions}]}} if instructions else {}),
-            **({"tools": [{"functionDeclarations": functions}]} if functions else {}),
         }
+        if instructions:
+            setup["systemInstruction"] = {"parts": [{"text": instructions}]}
+        if functions:
+            setup["tools"] = [{"functionDeclarations": functions}]
         await self.socket.send({"setup": setup})
         await self.wait_for(lambda message: "setupComplete" in message)
 
@@ -69,13 +119,15 @@ class GeminiSession(VoiceSession):
         self._content(content)
         if usage := message.get("usageMetadata"):
             # A turn's last figure stands for it, and one that comes after its end is still its own.
-            self._usage[self._turn] = _usage(self.agent.model or "", usage)
+            self._usage[self._turn] = _usage(self.settings.model, usage)
         self.usage_gap = "a turn that never ended" if self._turn and self._turn not in self._usage else None
         if (ending := content.get("turnCompleteReason")) and ending not in OWN_ENDINGS:
-            raise (broken_off if ending in GAVE_UP else Withheld)(self.socket.name, ending)
+            raise broken_off(self.name, ending) if ending in GAVE_UP else Withheld(self.name, ending)
         self._withdrawn.update((message.get("toolCallCancellation") or {}).get("ids") or ())
         if calls:
-            self.phone.start(self._answer([Request(c.get("id", ""), c["name"], c.get("args") or {}) for c in calls]))
+            self.phone.start(
+                self._answer([ToolRequest(c.get("id", ""), c["name"], c.get("args") or {}) for c in calls])
+            )
 
     def shows_life(self, message: Row) -> bool:
         return bool({"modelTurn", "turnComplete"} & set(message.get("serverContent") or ())) or "toolCall" in message
@@ -98,11 +150,11 @@ class GeminiSession(VoiceSession):
 
     def _part(self, part: Row) -> None:
         others = {key: value for key, value in part.items() if key not in KNOWN_IN_PARTS and value}
-        refuse_unread(self.socket.name, (key for key in others if not key.endswith(("Metadata", "Resolution"))))
+        refuse_unread(self.name, (key for key in others if not key.endswith(("Metadata", "Resolution"))))
         if (blob := part.get("inlineData")) and blob.get("data"):
             kind, _, rate = (blob.get("mimeType") or "audio/pcm").replace(" ", "").partition(";rate=")
             if kind != "audio/pcm" or rate not in ("", str(self.speaks_at)):
-                raise NotUnderstood(self.socket.name, f"data of type {blob['mimeType']}")
+                raise NotUnderstood(self.name, f"data of type {blob['mimeType']}")
             self.phone.play(decoded(blob["data"]), str(self._turn))
         elif (part.get("text") or "").strip():
             self.note_unspoken_text()
@@ -110,14 +162,16 @@ class GeminiSession(VoiceSession):
     def _content(self, content: Row) -> None:
         if text := (content.get("outputTranscription") or {}).get("text"):
             # A turn's first words can come ahead of its audio.
-            self.phone.caption(text, str(self._turn + (not self._turn_is_open)))
+            turn = self._turn if self._turn_is_open else self._turn + 1
+            self.phone.caption(text, str(turn))
         if content.get("interrupted"):
             self.phone.clear(str(self._turn) if self._turn_is_open else None)
         if content.get("turnComplete"):
-            self._turn += not self._turn_is_open and self._turn in self._usage  # a turn with no output
+            if not self._turn_is_open and self._turn in self._usage:  # a turn with no output
+                self._turn += 1
             self._turn_is_open, self.is_working = False, content.get("interactionStatus") == "IN_PROGRESS"
 
-    async def _answer(self, requests: list[Request]) -> None:
+    async def _answer(self, requests: list[ToolRequest]) -> None:
         answers = [await self.phone.use(request) for request in requests if request.id not in self._withdrawn]
         responses = [
             {"id": request.id, "name": request.name, "response": {"output": result} if ok else result}
@@ -135,7 +189,8 @@ def _usage(model: str, usage: Row) -> Usage:
     def audio(details: str) -> int:
         return sum(each.get("tokenCount", 0) for each in usage.get(details) or () if each.get("modality") == "AUDIO")
 
-    audio_in, audio_out, cached_audio = map(audio, (f"{of}TokensDetails" for of in ("prompt", "response", "cache")))
+    audio_in, audio_out = audio("promptTokensDetails"), audio("responseTokensDetails")
+    cached_audio = audio("cacheTokensDetails")
     cached_text = max(usage.get("cachedContentTokenCount", 0) - cached_audio, 0)
     prompt = usage.get("promptTokenCount", 0) + usage.get("toolUsePromptTokenCount", 0)
     return Usage(
@@ -150,7 +205,6 @@ def _usage(model: str, usage: Row) -> Usage:
 
 
 class GeminiConnector(VoiceConnector):
+    label = "Voice: Gemini Live"
+    settings_class = GeminiSettings
     session_class = GeminiSession
-
-
-CONNECTOR = GeminiConnector

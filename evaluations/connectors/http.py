@@ -1,17 +1,30 @@
 """A team's own service, by the protocol in docs/agents.md."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from pydantic import AliasChoices, Field, field_validator
 
-from evaluations.connectors.base import Answer, Brief, Connector, Line, Reply, Request, Session
+from evaluations.connectors.base import (
+    AgentReply,
+    Brief,
+    TextConnector,
+    TextSession,
+    ToolAnswer,
+    ToolRequest,
+    TrialLink,
+)
 from evaluations.connectors.content import ARGUMENTS, CALL_KEY, WORD_KEYS, could_hold_words_or_calls, refuse_unread
+from evaluations.connectors.settings import (
+    ConnectorSettings,
+    HttpAddress,
+    Prompt,
+    Secret,
+)
 from evaluations.connectors.usage import openai_usage
 from evaluations.core.cost import Amount, Usage
 from evaluations.net import outage
-from evaluations.net.outbound import name_of
-from scenarios_app.spec.base import BadInput, Record, parse
+from scenarios_app.spec.base import BadInput, Record, Row, parse
 
 OTHER_NAMES = {
     "prompt_tokens": "input_tokens",
@@ -49,56 +62,82 @@ class _Reply(Record):
         return named if any(name.endswith("_tokens") and name in Usage.model_fields for name in named) else None
 
 
-class HttpConnector(Connector):
+class HttpSettings(ConnectorSettings):
+    url: HttpAddress = Field(title="Address", description="Where your service takes each turn, as JSON.")
+    key: Secret = None
+    prompt: Prompt = ""
+
+
+class HttpConnector(TextConnector):
+    label = "Your own service, over HTTP"
+    settings_class = HttpSettings
     silence_is_the_agents = True
     calls_tools_itself = True
+    settings: HttpSettings
 
-    def open(self, brief: Brief, line: Line) -> Session:
-        return HttpSession(self, brief, line)
+    def open(self, brief: Brief, link: TrialLink) -> TextSession:
+        from evaluations.net.outbound import name_of
+
+        return ServiceSession(self._post, name_of(self.settings.url), brief, link, self.settings.prompt, self.key)
 
     def may_repeat(self, error: outage.Outage) -> bool:
         return error.kind in outage.NOT_TAKEN
 
+    async def _post(self, request: Row) -> Any:
+        return await self.http.json(self.settings.url, request, self.key, self.settings.timeout_seconds)
 
-class HttpSession(Session):
-    def __init__(self, connector: Connector, brief: Brief, line: Line) -> None:
-        self.connector, self.url = connector, connector.agent.url or ""
-        self.messages: list[dict[str, Any]] = []
+
+class ServiceSession(TextSession):
+    """The protocol, whatever carries it. `ask` turns a request into the body of its reply.
+
+    Messages about a reply call the service `who`, and leave out `key`.
+    """
+
+    def __init__(
+        self,
+        ask: Callable[[Row], Awaitable[Any]],
+        who: str,
+        brief: Brief,
+        link: TrialLink,
+        prompt: str = "",
+        key: str | None = None,
+    ) -> None:
+        self._ask, self._who, self._key = ask, who, key
+        self.messages: list[Row] = []
         self.request = {
-            "conversation_id": line.id,
-            "prompt": connector.agent.prompt,
+            "conversation_id": link.id,
+            "prompt": prompt,
             "context": brief.context,
             "tools": brief.tools,
-            "tools_url": line.tools_url(),
+            "tools_url": link.tools_url(),
             "messages": self.messages,
         }
 
     def hear(self, text: str) -> None:
         self.messages.append({"role": "caller", "text": text})
 
-    def learn(self, answers: list[Answer]) -> None:
+    def learn(self, answers: list[ToolAnswer]) -> None:
         for request, ok, result in answers:
             self.messages.append({"role": "tool", "id": request.id, "name": request.name, "ok": ok, "result": result})
 
-    async def reply(self, on_text: Callable[[str], None]) -> Reply:
-        connector = self.connector
-        body = await connector.http.json(self.url, self.request, connector.key, connector.agent.timeout_seconds)
+    async def reply(self, on_text: Callable[[str], None]) -> AgentReply:
+        body = await self._ask(self.request)
         try:
             reply = parse(_Reply, body)
         except BadInput as error:
-            raise outage.unreadable(name_of(self.url), error.problems[0]) from None
+            raise outage.unreadable(self._who, error.problems[0]) from None
         if body.get("error") and not (reply.say or reply.tool_calls):
-            raise outage.from_status(name_of(self.url), 500, body, {}, [connector.key])
+            raise outage.from_status(self._who, 500, body, {}, [self._key])
         if body and not reply.model_fields_set:
-            raise outage.unreadable(name_of(self.url), 'it has neither "say" nor "tool_calls"')
-        refuse_unread(name_of(self.url), _unread_keys(body, reply))
+            raise outage.unreadable(self._who, 'it has neither "say" nor "tool_calls"')
+        refuse_unread(self._who, _unread_keys(body, reply))
         requests = [
-            Request(call.id or f"call_{len(self.messages)}_{number}", call.name, call.args)
+            ToolRequest(call.id or f"call_{len(self.messages)}_{number}", call.name, call.args)
             for number, call in enumerate(reply.tool_calls or ())
         ]
         calls = [{"id": request.id, "name": request.name, "args": request.arguments} for request in requests]
         self.messages.append({"role": "agent", "text": reply.say or "", "tool_calls": calls})
-        return Reply(reply.say or "", requests, reply.usage, reply.cost_usd, reply.hang_up)
+        return AgentReply(reply.say or "", requests, reply.usage, reply.cost_usd, reply.hang_up)
 
 
 def _unread_keys(body: dict[str, Any], reply: _Reply) -> Iterator[str]:
@@ -113,6 +152,3 @@ def _unread_keys(body: dict[str, Any], reply: _Reply) -> Iterator[str]:
     for call in reply.tool_calls or ():
         if call.args is None:
             yield from (key for key, value in (call.model_extra or {}).items() if value and isinstance(value, dict))
-
-
-CONNECTOR = HttpConnector

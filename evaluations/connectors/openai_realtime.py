@@ -1,12 +1,18 @@
 """OpenAI's Realtime API. Its audio comes faster than it plays, so the model is told how much was heard."""
 
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from pydantic import Field
 from pydantic_core import to_json
 
-from evaluations.connectors.base import Request
-from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from evaluations.connectors.base import ToolRequest
+from evaluations.connectors.openai_voice import OpenAiVoiceSession, OpenAiVoiceSettings
+from evaluations.connectors.settings import (
+    choice_labels,
+)
+from evaluations.connectors.voice import VoiceConnector
+from evaluations.connectors.websocket import decoded, encoded
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
@@ -28,8 +34,18 @@ RENAMED = {
 KNOWN_ITEMS = ("message", "function_call", "reasoning")
 
 
-class RealtimeSession(VoiceSession):
-    hears_at = speaks_at = 24_000
+class RealtimeSettings(OpenAiVoiceSettings):
+    turn_detection: Literal["server_vad", "semantic_vad"] = Field(
+        "server_vad", json_schema_extra=choice_labels(server_vad="By silence", semantic_vad="By meaning (semantic)")
+    )
+
+    @property
+    def address(self) -> str:
+        return self.url or "wss://api.openai.com/v1/realtime"
+
+
+class RealtimeSession(OpenAiVoiceSession):
+    settings: RealtimeSettings
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -40,21 +56,21 @@ class RealtimeSession(VoiceSession):
         self._streaming: str | None = None
         self._caller_speaks = self._owes_response = False
 
-    def address(self) -> tuple[str, dict[str, str]]:
-        url = urlsplit(self.agent.address)
-        query = urlencode({**dict(parse_qsl(url.query)), "model": self.agent.model})
+    def handshake(self) -> tuple[str, dict[str, str]]:
+        url = urlsplit(self.settings.address)
+        query = urlencode({**dict(parse_qsl(url.query)), "model": self.settings.model})
         return url._replace(query=query).geturl(), self.bearer()
 
     async def set_up(self) -> None:
         await self.wait_for(lambda message: message["type"] == "session.created")
-        voice = {"voice": self.agent.voice} if self.agent.voice else {}
+        voice = {"voice": self.settings.voice} if self.settings.voice else {}
         session = {
             "type": "realtime",
-            "instructions": self.brief.instructions(self.agent.prompt),
+            "instructions": self.brief.instructions(self.settings.prompt),
             "tools": [{"type": "function", **tool} for tool in self.brief.tools],
             "output_modalities": ["audio"],
             "audio": {
-                "input": {"format": FORMAT, "turn_detection": {"type": self.agent.turn_detection}},
+                "input": {"format": FORMAT, "turn_detection": {"type": self.settings.turn_detection}},
                 "output": {"format": FORMAT, **voice},
             },
         }
@@ -107,23 +123,24 @@ class RealtimeSession(VoiceSession):
 
     def _finish(self, response: Row) -> None:
         self.is_working, self._streaming, self.usage_gap = False, None, None
-        self._usage += [_usage(self.agent.model or "", response["usage"])] if response.get("usage") else []
+        if response.get("usage"):
+            self._usage.append(_usage(self.settings.model, response["usage"]))
         details = response.get("status_details") or {}
         if response["status"] == "failed":
             self.note_error(details.get("error") or {"type": "server_error", "message": "The response failed"})
         if details.get("reason") == "max_output_tokens":
             raise Outage("The agent's reply was cut off by its token limit.", "lost")
         if details.get("reason") == "content_filter":
-            raise Withheld(self.socket.name, details["reason"])
+            raise Withheld(self.name, details["reason"])
         output, self._announced = response.get("output") or self._announced, []
         if unknown := [item["type"] for item in output if item["type"] not in KNOWN_ITEMS]:
-            raise NotUnderstood(self.socket.name, f"an item of type {unknown[0]}")
+            raise NotUnderstood(self.name, f"an item of type {unknown[0]}")
         items = [item for item in output if item["type"] == "function_call"]
         if response["status"] != "completed":
             self._withdraw(items)
             items = []
         if items or self._owes_response:
-            self.phone.start(self._answer([Request(i["call_id"], i["name"], i["arguments"]) for i in items]))
+            self.phone.start(self._answer([ToolRequest(i["call_id"], i["name"], i["arguments"]) for i in items]))
 
     def _withdraw(self, calls: list[Row]) -> None:
         """Their response was cancelled, or failed. The model would wait for their results unless told."""
@@ -133,7 +150,7 @@ class RealtimeSession(VoiceSession):
                 message = {"type": "conversation.item.create", "event_id": WITHDRAWAL, "item": item}
                 self.phone.start(self.socket.send(message))
 
-    async def _answer(self, requests: list[Request]) -> None:
+    async def _answer(self, requests: list[ToolRequest]) -> None:
         for request in requests:
             result = to_json((await self.phone.use(request)).result).decode()
             item = {"type": "function_call_output", "call_id": request.id, "output": result}
@@ -163,7 +180,6 @@ def _usage(model: str, usage: Row) -> Usage:
 
 
 class RealtimeConnector(VoiceConnector):
+    label = "Voice: OpenAI Realtime"
+    settings_class = RealtimeSettings
     session_class = RealtimeSession
-
-
-CONNECTOR = RealtimeConnector

@@ -4,58 +4,89 @@ import hashlib
 import hmac
 import itertools
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from evaluations.audio.sound import from_mulaw, to_mulaw
-from evaluations.connectors.voice import VoiceConnector, VoiceSession, decoded, encoded
+from pydantic import Field
+
+from evaluations.connectors.settings import (
+    GreetingSeconds,
+    Secret,
+    SocketAddress,
+    VoiceSettings,
+)
+from evaluations.connectors.voice import VoiceConnector
+from evaluations.connectors.websocket import SocketSession, decoded, encoded
 from evaluations.net.outage import NotUnderstood
-from scenarios_app.spec.base import Row
+from scenarios_app.spec.base import Label, Row
 
 ACCOUNT = "AC" + "0" * 32
 MEDIA_FORMAT = {"encoding": "audio/x-mulaw", "sampleRate": 8000, "channels": 1}
 
 
-class TwilioSession(VoiceSession):
+class TwilioSettings(VoiceSettings):
+    url: SocketAddress = Field(
+        title="Address", description="The address in its <Stream>, like wss://bot.example.com/ws"
+    )
+    key: Secret = Field(None, description="The auth token that it checks.")
+    greeting_seconds: GreetingSeconds = 4
+    parameters: dict[Label, Annotated[str, Field(max_length=500)]] = Field(
+        {},
+        max_length=50,
+        title="Custom parameters",
+        description="One to a line, as in its <Stream>. It is also sent tools_url, conversation_id and context.",
+    )
+
+
+class TwilioSession(SocketSession):
+    settings: TwilioSettings
     hears_at = speaks_at = 8000
     has_captions = False
     bills_by_the_minute = is_teams_own = True
 
     def __init__(self, *arguments: Any) -> None:
+        from evaluations.audio import sound
+
         super().__init__(*arguments)
-        self._stream, self._call = f"MZ{self.line.id}", {"accountSid": ACCOUNT, "callSid": f"CA{self.line.id}"}
+        self._sound = sound
+        self._stream, self._call = f"MZ{self.link.id}", {"accountSid": ACCOUNT, "callSid": f"CA{self.link.id}"}
         self._sequence, self._chunks = itertools.count(1), 0
 
-    def address(self) -> tuple[str, dict[str, str]]:
-        url = self.agent.address
-        signature = self.key and encoded(hmac.digest(self.key.encode(), url.encode(), hashlib.sha1))
-        return url, {"X-Twilio-Signature": signature} if signature else {}
+    @property
+    def greeting_seconds(self) -> float:
+        return self.settings.greeting_seconds
+
+    def handshake(self) -> tuple[str, dict[str, str]]:
+        url, key = self.settings.url, self.settings.key
+        if not key:
+            return url, {}
+        return url, {"X-Twilio-Signature": encoded(hmac.digest(key.encode(), url.encode(), hashlib.sha1))}
 
     async def set_up(self) -> None:
         ours = {
-            "conversation_id": self.line.id,
-            "tools_url": self.line.tools_url(),
+            "conversation_id": self.link.id,
+            "tools_url": self.link.tools_url(),
             "context": json.dumps(self.brief.context),
         }
         start = {"streamSid": self._stream, **self._call, "tracks": ["inbound"], "mediaFormat": MEDIA_FORMAT}
         await self.socket.send({"event": "connected", "protocol": "Call", "version": "1.0.0"})
-        await self._tell("start", {**start, "customParameters": {**self.agent.parameters, **ours}})
+        await self._tell("start", {**start, "customParameters": {**self.settings.parameters, **ours}})
 
     async def send(self, pcm: bytes) -> None:
         self._chunks += 1
         place = {"chunk": str(self._chunks), "timestamp": str((self._chunks - 1) * 20)}
-        await self._tell("media", {"track": "inbound", **place, "payload": encoded(to_mulaw(pcm))})
+        await self._tell("media", {"track": "inbound", **place, "payload": encoded(self._sound.to_mulaw(pcm))})
 
     def receive(self, message: Row) -> None:
         match message.get("event"):
             case "media":
-                self.phone.play(from_mulaw(decoded(message["media"]["payload"])))
+                self.phone.play(self._sound.from_mulaw(decoded(message["media"]["payload"])))
             case "mark":
                 mark = {"name": message["mark"]["name"]}
                 self.phone.when_played(lambda: self.phone.start(self._tell("mark", mark)))
             case "clear":
                 self.phone.clear()
             case event if message.get("media"):
-                raise NotUnderstood(self.socket.name, f"audio in an event named {event}")
+                raise NotUnderstood(self.name, f"audio in an event named {event}")
 
     async def hang_up(self) -> None:
         await self._tell("stop", self._call)
@@ -66,8 +97,7 @@ class TwilioSession(VoiceSession):
 
 
 class TwilioConnector(VoiceConnector):
+    label = "Voice: a phone bot, over Twilio Media Streams"
+    settings_class = TwilioSettings
     session_class = TwilioSession
     calls_tools_itself = True
-
-
-CONNECTOR = TwilioConnector

@@ -1,3 +1,6 @@
+from functools import cached_property
+from typing import Any
+
 from django.db import models
 
 from evaluations.connectors.agent import AgentSpec
@@ -25,3 +28,7 @@ class Agent(Document):
 class AgentVersion(Version):
     owner = models.ForeignKey(Agent, models.CASCADE, related_name="versions")
     spec_class = AgentSpec
+
+    @cached_property
+    def spec(self) -> Any:
+        return AgentSpec.from_stored(self.document)

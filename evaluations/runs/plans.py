@@ -1,6 +1,6 @@
 """From stored rows to the plain plan that the simulation takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
 from django.conf import settings
 from django.core import signing
@@ -9,6 +9,7 @@ from django.urls import reverse
 from evaluations.agents.prices import price_list
 from evaluations.authoring import takes
 from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.settings import KEY
 from evaluations.models import Agent, Run, Take
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
@@ -18,17 +19,31 @@ from scenarios_app.spec.phrases import Phrases
 TOOLS_SALT = "voiceproof.tools"
 
 
-def agent_key(row: Agent, agent: AgentSpec) -> str | None:
-    return vault.reveal(row, [agent.audience]).get(agent.audience)
+def agent_secrets(row: Agent, agent: AgentSpec, names: Collection[str] | None = None) -> dict[str, str]:
+    """Those that are stored, by their settings' names: all of them, or only `names`."""
+    audiences = agent.secret_audiences()
+    if names is not None:
+        audiences = {name: audiences[name] for name in names}
+    stored = vault.reveal(row, list(audiences.values()))
+    return {name: stored[audience] for name, audience in audiences.items() if audience in stored}
 
 
-def agent_plan(team: Team, agent: AgentSpec, key: str | None) -> Plan:
-    return Plan(agent, key, prices=price_list(team), tool_host=settings.WORKER_HOST, publish_tools=_tools_publisher())
+def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None = None) -> Plan:
+    others = dict(secrets or {})
+    key = others.pop(KEY, None)
+    return Plan(
+        agent,
+        key,
+        other_secrets=others,
+        prices=price_list(team),
+        tool_host=settings.WORKER_HOST,
+        publish_tools=_tools_publisher(),
+    )
 
 
 def run_plan(run: Run) -> Plan:
     agent = run.agent_version.spec
-    plan = agent_plan(run.team, agent, agent_key(run.agent_version.owner, agent))
+    plan = agent_plan(run.team, agent, agent_secrets(run.agent_version.owner, agent))
     plan.concurrency, plan.caller_model = run.concurrency, run.caller_model
     plan.phrases = Phrases.model_validate_json(run.phrases)
     plan.has_worked = bool(run.passed + run.failed)

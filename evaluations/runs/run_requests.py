@@ -37,7 +37,7 @@ def plan(
 ) -> Run:
     team = author.team
     if isinstance(asked.agent, AgentSpec):
-        authoring.check_agent_address(author, publishing.named(Agent, team, asked.agent.name), asked.agent)
+        authoring.check_admin_settings(author, publishing.named(Agent, team, asked.agent.name), asked.agent)
     for backend in asked.backends:
         authoring.check_addresses(author, publishing.named(Backend, team, backend.name), backend)
     suite = find(Suite, team, asked.suite) if asked.suite else None

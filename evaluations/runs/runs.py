@@ -90,8 +90,7 @@ def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options
 @transaction.atomic
 def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
     """Store a run and its trials. For a few seconds it is left to the caller to play or dispatch it."""
-    if not agent.spec.connector:
-        raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
+    agent.spec.require_playable()
     options = _with_sound(options) if agent.spec.has_voice else _without_sound(options)
     drafts, suite = _drafts_left_out(options.suite, scenarios), _suite_played_alone(options.suite, scenarios)
     if not (items := _items(agent, scenarios, options)):

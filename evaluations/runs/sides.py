@@ -88,7 +88,7 @@ def setup_of(run: Run) -> dict[str, str]:
         ),
         "Prompt": agent.prompt and f"{count(len(agent.prompt.split()), 'word')} ({_short(agent.prompt)})",
         **{
-            name.replace("_", " ").capitalize(): _short(str(value)) if name == "parameters" else str(value)
+            name.replace("_", " ").capitalize(): _short(str(value)) if isinstance(value, dict | list) else str(value)
             for name, value in agent.document().items()
             if name not in NAMED_APART
         },

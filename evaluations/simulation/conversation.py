@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from evaluations.connectors.base import Connector, Reply, Session
+from evaluations.connectors.base import AgentReply, TextConnector, TextSession
 from evaluations.connectors.content import UNPARSED_CALL
 from evaluations.core.cost import Usage
 from evaluations.core.pricing import Prices
@@ -23,11 +23,11 @@ class AgentFault(Exception):
 
 
 @dataclass
-class Conversation:
-    connector: Connector
+class TextConversation:
+    connector: TextConnector
     throttle: Throttle
     prices: Prices
-    session: Session
+    session: TextSession
     toolbox: Toolbox
     recorder: Recorder
 
@@ -49,7 +49,8 @@ class Conversation:
         said = []
         for _ in range(MOST_STEPS):
             reply = await self._reply()
-            said += [reply.text] if reply.text else []
+            if reply.text:
+                said.append(reply.text)
             answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
             if self.toolbox.exhausted:
                 raise AgentFault(LOOPING)
@@ -70,11 +71,11 @@ class Conversation:
         dialogue = self.recorder.dialogue()
         return len(dialogue) > 1 and (is_goodbye(dialogue[-1][1]) or is_backchannel(dialogue[-1][1]))
 
-    async def _reply(self) -> Reply:
+    async def _reply(self) -> AgentReply:
         recorder, events = self.recorder, len(self.recorder.events)
         arrivals: list[tuple[int, str]] = []
 
-        async def attempt() -> Reply:
+        async def attempt() -> AgentReply:
             recorder.skip_waiting()
             arrivals.clear()
             try:
@@ -96,7 +97,7 @@ class Conversation:
         except NoReply:
             if not self.connector.silence_is_the_agents or self.toolbox.outage:
                 raise
-            seconds = self.connector.agent.timeout_seconds
+            seconds = self.connector.settings.timeout_seconds
             raise AgentFault(f"The agent stayed silent: it did not reply within {seconds:g} s.") from None
         recorder.agent_spent(reply.usage and self._priced(reply.usage), reply.cost_usd)
         if self.toolbox.outage:

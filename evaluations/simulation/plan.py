@@ -52,6 +52,8 @@ class Task:
 
 @dataclass
 class Plan:
+    """`key` is the one secret that most connectors take. `other_secrets` are any more, by their settings' names."""
+
     agent: AgentSpec
     key: str | None = field(default=None, repr=False)
     concurrency: int = 1
@@ -61,6 +63,7 @@ class Plan:
     has_worked: bool = False
     tool_host: str = "127.0.0.1"
     publish_tools: Callable[[str], str] = str
+    other_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 class Attempt(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from aiohttp import web
 from pydantic_core import to_json
 
-from evaluations.connectors.base import Request
+from evaluations.connectors.base import ToolRequest
 from evaluations.net.outage import Outage
 from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.files import MEGABYTE
@@ -46,7 +46,7 @@ class ToolServer:
         if not (toolbox := self._open.get(request.match_info["token"])) or toolbox.exhausted:
             return web.json_response({"error": EXPIRED}, status=410)
         try:
-            answer = await toolbox.use_from_outside(Request("", request.match_info["tool"], arguments))
+            answer = await toolbox.use_from_outside(ToolRequest("", request.match_info["tool"], arguments))
         except Outage:
             return web.json_response({"error": "The tool's own system is unavailable."}, status=503)
         return web.json_response(body=to_json({"ok": answer.ok, "result": answer.result}))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from evaluations.connectors.base import Answer, Request
+from evaluations.connectors.base import ToolAnswer, ToolRequest
 from evaluations.net.outage import Outage
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
@@ -25,7 +25,7 @@ class Toolbox:
         self.last_returned_ms: int | None = None
         self.outage: Outage | None = None
         self._closers: list[Callable[[], object]] = []
-        self._running: set[asyncio.Task[Answer]] = set()
+        self._running: set[asyncio.Task[ToolAnswer]] = set()
 
     def on_close(self, closer: Callable[[], object]) -> None:
         self._closers.append(closer)
@@ -36,7 +36,7 @@ class Toolbox:
             self._closers.pop()()
         await asyncio.gather(*self._running, return_exceptions=True)
 
-    async def use_from_outside(self, request: Request) -> Answer:
+    async def use_from_outside(self, request: ToolRequest) -> ToolAnswer:
         self._running.add(task := asyncio.create_task(self.use(request)))
         return await asyncio.shield(task)
 
@@ -48,7 +48,7 @@ class Toolbox:
     def exhausted(self) -> bool:
         return self.calls >= MOST_TOOL_CALLS
 
-    async def use(self, request: Request) -> Answer:
+    async def use(self, request: ToolRequest) -> ToolAnswer:
         self.calls += 1
         key = f"t{self.calls}"  # agents reuse their own ids, and two like calls must stay two
         tool = self.sandbox.stage.tools.get(request.name)
@@ -67,7 +67,7 @@ class Toolbox:
             raise
         self.recorder.event("tool_result", id=key, ok=ok, result=result)
         self.last_returned_ms = self.recorder.now()
-        return Answer(request, ok is not False, result)
+        return ToolAnswer(request, ok is not False, result)
 
     async def _run(self, name: str, args: Row, *, forwards: bool) -> tuple[bool | None, Any]:
         if not forwards:

@@ -45,7 +45,7 @@ class TrialLoop:
     def limit(self) -> int:
         """How many requests the agent's service will take at once, as far as is known."""
         limit = int(self._runner.throttle.limit)
-        return min(limit, LIVE_CALLS_A_WORKER) if self._runner.plan.agent.has_voice else limit
+        return min(limit, LIVE_CALLS_A_WORKER) if self._runner.connector.has_voice else limit
 
     def start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         self.running += len(trials)

@@ -5,10 +5,12 @@ import logging
 import uuid
 from contextlib import AsyncExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self
 
-from evaluations.connectors.base import Connector, Line
+from evaluations.connectors.base import Connector, TextConnector, TrialLink
 from evaluations.connectors.catalogue import connector_class
+from evaluations.connectors.settings import KEY
+from evaluations.connectors.voice import VoiceConnector
 from evaluations.core.call import CallRecord
 from evaluations.core.pricing import Prices
 from evaluations.core.results import Grade
@@ -19,16 +21,16 @@ from evaluations.net.outage import Outage
 from evaluations.net.outbound import Http
 from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller, CallerRanOut, ScriptedCaller
-from evaluations.simulation.conversation import AgentFault, Conversation
+from evaluations.simulation.conversation import AgentFault, TextConversation
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS, Attempt, Plan, Task
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.tool_server import ToolServer
 from evaluations.simulation.toolbox import Toolbox
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.sandbox import Sandbox
 
 if TYPE_CHECKING:
-    from evaluations.connectors.voice import VoiceConnector
     from evaluations.simulation.simulated_caller import CallerModel
     from evaluations.simulation.voice.call import VoiceCall
 
@@ -36,28 +38,47 @@ LARGE_STATE = 500
 logger = logging.getLogger(__name__)
 
 
+def _connector_for(plan: Plan) -> Connector:
+    settings, secrets = plan.agent.settings, {KEY: plan.key, **plan.other_secrets}
+    own_secrets = {name: secrets.get(name) for name in settings.secret_names()}
+    return connector_class(plan.agent.connector)(settings.model_copy(update=own_secrets))
+
+
 class TrialRunner:
-    def __init__(self, plan: Plan) -> None:
+    """A `connector` that is given takes the place of the one that the plan's agent names."""
+
+    def __init__(self, plan: Plan, connector: Connector | None = None) -> None:
         self.plan = plan
+        self.connector = connector or _connector_for(plan)
         self.throttle = Throttle(plan.concurrency, has_worked=plan.has_worked)
         self.prices = Prices(plan.prices)
         self._systems: dict[Task, OutsideSystem] = {}
         self._closers = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
+        try:
+            await self._start()
+        except BaseException:
+            await self._closers.aclose()
+            raise
+        return self
+
+    async def _start(self) -> None:
         self.http = Http()
         self._closers.push_async_callback(self.http.close)
-        self.connector = connector_class(self.plan.agent.connector)(self.plan.agent, self.plan.key, self.http)
         self._closers.push_async_callback(self.connector.close)
-        if self.plan.agent.has_voice:
-            from evaluations.simulation.voice.call import Switchboard
+        try:
+            await self.connector.start(self.http)
+        except Outage as outage:
+            raise BadInput(outage.message) from None
+        if isinstance(self.connector, VoiceConnector):
+            from evaluations.simulation.voice.call import VoiceCalls
 
-            self.switchboard = Switchboard(cast("VoiceConnector", self.connector), self.throttle, self.prices)
+            self._voice_calls = VoiceCalls(self.connector, self.throttle, self.prices)
         self.tool_server = ToolServer(self.plan.tool_host, self.plan.publish_tools)
         if self.connector.calls_tools_itself:
             await self.tool_server.start()
             self._closers.push_async_callback(self.tool_server.close)
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._closers.aclose()
@@ -82,7 +103,8 @@ class TrialRunner:
                     return Attempt(trial_id, call, result, audio=recorder.audio)
         except Outage as outage:
             recorder.fault("infrastructure", outage.message, "outage", unfinished=True)
-            interrupted, setup_fault = (True, outage.message) if outage.kind == "setup" else (False, None)
+            if outage.kind == "setup":
+                interrupted, setup_fault = True, outage.message
         except TimeoutError:
             recorder.fault("infrastructure", "The trial reached its limit of 30 minutes.", "outage", unfinished=True)
         except asyncio.CancelledError:
@@ -105,14 +127,16 @@ class TrialRunner:
         shared = task.backend.shares_state
         await outside.reset(sandbox.state, key)
         recorder.initial_state = await outside.state() if shared else sandbox.state
-        line, voice = Line(key, lambda: self.tool_server.admit(toolbox)), None
+        link, voice = TrialLink(key, lambda: self.tool_server.admit(toolbox)), None
         try:
-            if isinstance(self.connector, Connector):
-                session = self.connector.open(task.brief, line)
-                await Conversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(caller)
+            if isinstance(self.connector, TextConnector):
+                session = self.connector.open(task.brief, link)
+                await TextConversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(
+                    caller
+                )
             else:
-                voice = self.switchboard.call(task, setting, toolbox, seed)
-                await voice.hold(caller, line)
+                voice = self._voice_calls.call(task, setting, toolbox, seed)
+                await voice.hold(caller, link)
         except AgentFault as fault:
             recorder.fault("assistant", str(fault), "agent_fault")
         except CallerRanOut as fault:

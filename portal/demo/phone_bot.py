@@ -10,7 +10,7 @@ from evaluations.audio import extra, helper_processes, tracks, utterances
 from evaluations.audio.detection import LiveDetector
 from evaluations.audio.sound import from_mulaw, from_pcm, to_mulaw, to_pcm
 from evaluations.audio.stretches import text_of
-from evaluations.connectors.voice import decoded, encoded
+from evaluations.connectors.websocket import decoded, encoded
 from portal.demo import bistro
 
 RATE, BYTES_A_MS = 8000, 16

@@ -8,5 +8,5 @@ def test_gemini_lives_settings_are_saved_shown_and_cleared(member):
     shown = client.get(page).text
     assert all(f'value="{choice}" selected' in shown for choice in ("low", "blocking"))
     client.post(page, {**sent, "thinking_level": "", "tool_behavior": "", "base": 1})
-    spec = Agent.objects.get().current.spec
+    spec = Agent.objects.get().current.spec.settings
     assert (spec.thinking_level, spec.tool_behavior) == (None, None)

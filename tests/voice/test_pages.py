@@ -164,5 +164,5 @@ def test_a_voice_agent_is_set_up_in_the_form(member):
         .errors["url"][0]
     )
     client.post("/evaluations/agent/add/", {**sent, "url": "wss://bot.example/ws"})
-    spec = Agent.objects.get().current.spec
+    spec = Agent.objects.get().current.spec.settings
     assert (str(spec.usd_per_minute), spec.parameters, spec.audience) == ("0.07", {"a": "b=c"}, "wss://bot.example:443")

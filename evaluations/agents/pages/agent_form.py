@@ -1,128 +1,199 @@
+"""The agent's form. It holds the settings of every connector, and the page shows those of the one that is chosen."""
+
+from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
 
-from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.connectors.agent import KEY_ORDER, AgentSpec
+from evaluations.connectors.catalogue import CONNECTORS, find_connector, require_connector
+from evaluations.models import Agent, AgentVersion
+from evaluations.pages.settings_form import described_settings, field_for, filled_in
 from scenarios_app import vault
 from scenarios_app.models import Backend, Role
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Row, parse
 from scenarios_app.teams import TeamRequest
 
 NOT_PLAYED = "Hosted elsewhere: only its production calls are graded"
+# Connectors share the box of a setting that they ask for alike, so what was typed outlasts a change of connector.
+ASKED_ALIKE = ("title", "type", "enum", "labels", "default", "rows", "items", "additionalProperties")
+KEPT_FOR_ANY_CONNECTOR = ("url", "prompt")
 
 
-class AgentForm(forms.Form):
-    """The spec does the validating. The fields here only say how each setting is asked for."""
+def connector_label(name: str) -> str:
+    if not name:
+        return NOT_PLAYED
+    connector = find_connector(name)
+    return connector.label if connector else f"{name} (its plug-in is missing)"
 
-    name = forms.CharField()
-    connector = forms.ChoiceField(
-        label="What it is",
-        required=False,
-        choices=[*((name, kind.label) for name, kind in CONNECTORS.items()), ("", NOT_PLAYED)],
-        widget=forms.Select({"x-model": "connector"}),
-    )
-    url = forms.CharField(label="Address", required=False)
-    key = forms.CharField(
-        required=False, max_length=vault.LONGEST_SECRET, widget=forms.PasswordInput({"autocomplete": "new-password"})
-    )
-    remove_key = forms.BooleanField(label="Remove the stored key", required=False)
-    model = forms.CharField(required=False, help_text="As the provider names it.")
-    prompt = forms.CharField(
-        required=False,
-        widget=forms.Textarea({"rows": 10}),
-        help_text="Each scenario's date and context are added to this.",
-    )
-    backend = forms.ChoiceField(required=False, help_text="Used for scenarios that name no backend of their own.")
-    timeout_seconds = forms.FloatField(label="Seconds to wait for a reply", required=False)
-    max_tokens = forms.IntegerField(label="Most tokens in a reply", required=False)
-    stream = forms.BooleanField(label="Stream replies, so that timings count from the first word", required=False)
-    voice = forms.CharField(required=False, help_text="As the provider names it. Empty means its default.")
-    tool_model = forms.CharField(
-        label="Model for tool calls", required=False, help_text="The Responses model that GPT-Live hands tasks to."
-    )
-    turn_detection = forms.ChoiceField(
-        required=False, choices=[("server_vad", "By silence"), ("semantic_vad", "By meaning (semantic)")]
-    )
-    thinking_level = forms.ChoiceField(
-        required=False,
-        choices=[
-            ("", "Not set"),
-            *((level, level.capitalize()) for level in ("minimal", "low", "medium", "high")),
-            ("xhigh", "Extra high"),
-        ],
-        help_text="Extended-thinking models need one. Some others refuse any.",
-    )
-    tool_behavior = forms.ChoiceField(
-        label="While a tool runs",
-        required=False,
-        choices=[("", "The model's default"), ("blocking", "Wait (blocking)"), ("non_blocking", "Talk (non-blocking)")],
-        help_text="Choose what your agent does in production.",
-    )
-    usd_per_minute = forms.DecimalField(
-        label="US dollars a minute", required=False, help_text="For a connected minute, in place of any listed price."
-    )
-    greeting_seconds = forms.FloatField(
-        label="Seconds to wait for a greeting", required=False, help_text="0 if the caller must speak first."
-    )
-    parameters = forms.CharField(
-        label="Custom parameters",
-        required=False,
-        widget=forms.Textarea({"rows": 2, "placeholder": "name=value"}),
-        help_text="One to a line, as in its <Stream>. It is also sent tools_url, conversation_id and context.",
-    )
-    base = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, request: TeamRequest, current: Any, *, is_read_only: bool = False) -> None:
-        defaults = {name: field.default for name, field in AgentSpec.model_fields.items() if not field.is_required()}
-        initial = (
-            {**current.spec.model_dump(), "base": current.number} if current else {**defaults, "connector": "claude"}
-        )
-        initial["parameters"] = "\n".join(map("=".join, initial["parameters"].items()))
-        super().__init__(request.POST.copy() or None, initial=initial)
-        names = {
-            *Backend.objects.filter(team=request.team, archived=False).values_list("name", flat=True),
-            initial["backend"],
-        }
-        self.fields["backend"].choices = [("", "None"), *((name, name) for name in sorted(filter(None, names)))]  # type: ignore[attr-defined]
-        for name, field in self.fields.items():
-            needed = Role.ADMIN if name in ("url", "key", "remove_key") else Role.AUTHOR
-            field.disabled = is_read_only or request.role < needed
+class SecretField(forms.CharField):
+    widget = forms.PasswordInput({"autocomplete": "new-password"})
 
-    def clean_key(self) -> str:
+    def clean(self, value: Any) -> str:
         try:
-            return vault.checked(self.cleaned_data["key"])
+            return vault.checked(super().clean(value))
         except BadInput as error:
             raise forms.ValidationError(str(error)) from None
 
-    def clean_parameters(self) -> dict[str, str]:
-        pairs = [line.split("=", 1) for line in self.cleaned_data["parameters"].splitlines() if line.strip()]
-        if any(len(pair) < 2 for pair in pairs):
-            raise forms.ValidationError("Write each as name=value.")
-        return {name.strip(): value.strip() for name, value in pairs}
 
-    def kinds(self) -> dict[str, Any]:
-        """For showing only the fields that the chosen connector uses."""
-        return {name: {"uses": [*kind.needs, *kind.takes], "hint": kind.hint} for name, kind in CONNECTORS.items()}
+@dataclass
+class SettingBox:
+    """`hints` has an entry for each connector that uses the box. `removal` is offered for a stored secret."""
+
+    input: forms.BoundField
+    asked_as: list[Any]
+    is_admin_only: bool
+    is_secret: bool
+    hints: dict[str, str] = field(default_factory=dict)
+    removal: forms.BoundField | None = None
+
+    @property
+    def is_wide(self) -> bool:
+        return isinstance(self.input.field.widget, forms.Textarea | forms.CheckboxInput)
+
+
+class AgentForm(forms.Form):
+    name = forms.CharField()
+    connector = forms.ChoiceField(label="What it is", required=False, widget=forms.Select({"x-model": "connector"}))
+    backend = forms.ChoiceField(required=False, help_text="Used for scenarios that name no backend of their own.")
+    base = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(
+        self, request: TeamRequest, agent: Agent, version: AgentVersion | None, *, is_read_only: bool = False
+    ) -> None:
+        super().__init__(request.POST.copy() or None)
+        self._shown: AgentSpec | None = version.spec if version else None
+        self._boxes: dict[str, SettingBox] = {}
+        self._field_names: dict[str, dict[str, str]] = {}  # by connector, then by setting
+        for connector in CONNECTORS:
+            self._add_settings(connector)
+        if version:
+            self._show(agent, version)
+        else:
+            self.initial["connector"] = next(iter(CONNECTORS))
+        self._offer_choices(request)
+        for each in self.fields.values():
+            each.disabled = is_read_only or request.role < Role.AUTHOR
+        for box in self._boxes.values():
+            if box.is_admin_only and request.role < Role.ADMIN:
+                box.input.field.disabled = True
+            if box.removal:
+                box.removal.field.disabled = box.input.field.disabled
+
+    def _add_settings(self, connector: str) -> None:
+        model = CONNECTORS[connector].settings_class
+        self._field_names[connector] = {}
+        for name, setting in described_settings(model).items():
+            is_admin_only, is_secret = name in model.admin_only_names(), name in model.secret_names()
+            asked_as = [is_admin_only, is_secret, *(setting.get(keyword) for keyword in ASKED_ALIKE)]
+            is_shared = name in self._boxes and self._boxes[name].asked_as == asked_as
+            field_name = name if is_shared or name not in self.fields else f"{connector}-{name}"
+            if not is_shared:
+                made = SecretField(label=setting["title"], required=False) if is_secret else field_for(setting)
+                made.help_text = ""  # the page shows the chosen connector's
+                made.widget.attrs["aria-describedby"] = f"id_{field_name}_hint id_{field_name}_error"
+                self.fields[field_name] = made
+                self._boxes[field_name] = SettingBox(self[field_name], asked_as, is_admin_only, is_secret)
+            self._boxes[field_name].hints[connector] = setting.get("description", "")
+            self._field_names[connector][name] = field_name
+
+    def _show(self, agent: Agent, version: AgentVersion) -> None:
+        spec = version.spec
+        field_names = self._field_names.get(spec.connector, {})
+        self.initial = {field_names.get(key, key): value for key, value in spec.document().items()}
+        self.initial["base"] = version.number
+        stored = vault.audiences(agent)
+        for name, audience in spec.secret_audiences().items():
+            if audience in stored:
+                box = self._boxes[field_names[name]]
+                removal = f"remove_{box.input.name}"
+                label = f"Remove the stored {str(box.input.label).lower()}"
+                self.fields[removal] = forms.BooleanField(label=label, required=False)
+                box.removal = self[removal]
+
+    def _offer_choices(self, request: TeamRequest) -> None:
+        connectors = dict.fromkeys([*CONNECTORS, self.initial.get("connector", ""), ""])
+        backends = set(Backend.objects.filter(team=request.team, archived=False).values_list("name", flat=True))
+        if backend := self.initial.get("backend"):
+            backends.add(backend)
+        self.fields["connector"].choices = [(name, connector_label(name)) for name in connectors]  # type: ignore[attr-defined]
+        self.fields["backend"].choices = [("", "None"), *((name, name) for name in sorted(backends))]  # type: ignore[attr-defined]
+
+    def hints(self) -> dict[str, dict[str, str]]:
+        return {name: box.hints for name, box in self._boxes.items()}
+
+    def admin_boxes(self) -> list[SettingBox]:
+        return [box for box in self._boxes.values() if box.is_admin_only and not box.is_wide]
+
+    def narrow_boxes(self) -> list[SettingBox]:
+        """The model comes first, and the time limit last."""
+        boxes = [box for box in self._boxes.values() if not (box.is_admin_only or box.is_wide)]
+        return sorted(boxes, key=lambda box: (box.input.name != "model", box.input.name == "timeout_seconds"))
+
+    def wide_boxes(self) -> list[SettingBox]:
+        return [box for box in self._boxes.values() if box.is_wide]
+
+    def why_unplayable(self) -> str:
+        """For an agent whose plug-in has gone, or no longer takes its settings."""
+        try:
+            if self._shown and self._shown.connector:
+                self._shown.require_playable()
+        except BadInput as error:
+            return str(error)
+        return ""
 
     def clean(self) -> Any:
-        given = {
-            name: value
-            for name, value in self.cleaned_data.items()
-            if name in AgentSpec.model_fields and value not in ("", None)
-        }
-        given["prompt"] = given.get("prompt", "").replace("\r\n", "\n")
+        connector = self.cleaned_data.get("connector", "")
+        chosen = self._chosen_fields()
+        for name in self._boxes.keys() - chosen.values():  # nobody can see these, or mend them
+            self.errors.pop(name, None)
+        typed = {name: self.cleaned_data.get(name) for name in AgentSpec.model_fields}
+        for name, field_name in chosen.items():
+            if not self._boxes[field_name].is_secret:
+                typed[name] = self.cleaned_data.get(field_name)
         try:
-            self.spec = parse(AgentSpec, given)
+            if connector:
+                require_connector(connector)
+            self.spec = parse(AgentSpec, filled_in(self._kept_settings(connector) | typed))
         except BadInput as error:
             self.report(error)
         return self.cleaned_data
 
+    def _chosen_fields(self) -> dict[str, str]:
+        return self._field_names.get(self.cleaned_data.get("connector", ""), {})
+
+    def _kept_settings(self, connector: str) -> Row:
+        """What the version has, for the settings that this connector has no box for."""
+        if not self._shown:
+            return {}
+        if self._shown.connector != connector:
+            return {key: value for key, value in self._shown.written.items() if key in KEPT_FOR_ANY_CONNECTOR}
+        return {key: value for key, value in self._shown.written.items() if key in KEY_ORDER}
+
     def report(self, error: BadInput) -> None:
-        for path, message in error.problems:
-            if (name := str(path[0]) if path else None) not in self.errors:
-                self.add_error(name if name in self.fields else None, message)
+        field_names = {name: name for name in AgentSpec.model_fields} | self._chosen_fields()
+        for problem in error.problems:
+            name = field_names.get(str(problem.path[0])) if problem.path else None
+            if name is None:
+                self.add_error(None, str(problem))
+            elif name not in self.errors:
+                self.add_error(name, problem.message)
+
+    def errors_in_words(self) -> str:
+        of_fields = [f"{each.label}: {each.errors[0]}" for each in self if each.errors]
+        return " ".join([*map(str, self.non_field_errors()), *of_fields])
+
+    def changed_secrets(self) -> dict[str, str | None]:
+        """By their settings' names. None for one that is to be removed."""
+        changed: dict[str, str | None] = {}
+        for name in self.spec.secret_audiences():
+            field_name = self._chosen_fields()[name]
+            if self.cleaned_data[field_name] or self.cleaned_data.get(f"remove_{field_name}"):
+                changed[name] = self.cleaned_data[field_name] or None
+        return changed
 
     def secrets(self) -> dict[str, str | None]:
-        key = self.cleaned_data["key"]
-        return {self.spec.audience: key or None} if key or self.cleaned_data["remove_key"] else {}
+        """The same, by what they are stored under."""
+        audiences = self.spec.secret_audiences()
+        return {audiences[name]: secret for name, secret in self.changed_secrets().items()}

@@ -7,16 +7,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
 
-from evaluations.agents.pages.agent_form import NOT_PLAYED, AgentForm
+from evaluations.agents.pages.agent_form import AgentForm, connector_label
 from evaluations.authoring import authoring
 from evaluations.calls.pages import agent_inboxes
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.catalogue import CONNECTORS
+from evaluations.connectors.catalogue import find_connector
+from evaluations.connectors.settings import ConnectorSettings
 from evaluations.models import Agent
 from evaluations.pages.shared import agent_page, author_of, part
-from evaluations.runs import plans, trying
+from evaluations.runs import connection_test, plans
 from evaluations.scoring.pages import agent_evaluation
-from scenarios_app import vault
 from scenarios_app.admin.base import url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
 from scenarios_app.models import Role
@@ -30,7 +30,7 @@ class AgentAdmin(DocumentAdmin):
     list_display = ["agent", "kind", "model_name", "evaluated", "updated_at"]
     list_filter = [Archived]
     empty_text = (
-        "An agent is the system under test: Claude with a prompt, a chat endpoint, a voice model or a phone bot."
+        "An agent is the system under test: a model with a prompt, your own service, a voice model or a phone bot."
     )
 
     @admin.display(ordering="name")
@@ -39,7 +39,7 @@ class AgentAdmin(DocumentAdmin):
 
     @admin.display(description="What it is")
     def kind(self, row: Agent) -> str:
-        return CONNECTORS[row.connector].label if row.connector else NOT_PLAYED
+        return connector_label(row.connector)
 
     @admin.display(description="Model")
     def model_name(self, row: Agent) -> str | None:
@@ -50,8 +50,14 @@ class AgentAdmin(DocumentAdmin):
         return "On" if row.evaluation_enabled else "Off"
 
     def describe(self, spec: AgentSpec) -> Sections:
-        labels = {name: field.label or name.capitalize() for name, field in AgentForm.base_fields.items()}
-        settings = [f"{labels[name]}: {value}" for name, value in spec.document().items() if name != "prompt"]
+        connector = find_connector(spec.connector)
+        model = connector.settings_class if connector else ConnectorSettings
+        titles = {"connector": "What it is", "url": "Address"}
+        settings = [
+            f"{titles.get(name) or model.title_of(name)}: {value}"
+            for name, value in spec.document().items()
+            if name != "prompt"
+        ]
         return [("Settings", settings), ("Prompt", [line for line in spec.prompt.splitlines() if line.strip()])]
 
     def store(self, request: TeamRequest, document: Agent, spec: Any, base: int | None, note: str = "") -> None:
@@ -77,26 +83,31 @@ class AgentAdmin(DocumentAdmin):
 
     def _editor(self, request: TeamRequest, agent: Agent) -> HttpResponse:
         version, context = self.version_shown(request, agent)
-        form = AgentForm(request, version, is_read_only=version != agent.current)
+        form = AgentForm(request, agent, version, is_read_only=version != agent.current)
         if self.saved_from(
             request, agent, form, lambda: authoring.set_secrets(author_of(request), agent, form.secrets())
         ):
             return redirect(url_of(agent))
-        has_key = bool(version and version.spec.audience in vault.audiences(agent))
-        return agent_page(request, "editor", agent, form=form, has_key=has_key, **context)
+        return agent_page(request, "editor", agent, form=form, **context)
 
     def test_connection(self, request: TeamRequest) -> HttpResponse:
         agent = self.row(request, request.GET["agent"]) if request.GET.get("agent") else Agent(team=request.team)
-        form = AgentForm(request, agent.current)
+        form = AgentForm(request, agent, agent.current)
         try:
             if not form.is_valid():
-                raise BadInput(" ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors))
+                raise BadInput(form.errors_in_words())
             if not form.spec.connector:
                 raise BadInput("This agent is not played, so there is nothing to connect to.")
-            authoring.check_agent_address(author_of(request), agent, form.spec)
-            keeps_its_key = agent.pk and not form.secrets()
-            key = plans.agent_key(agent, form.spec) if keeps_its_key else form.cleaned_data["key"] or None
-            worked, sentence = trying.test_connection(request.team, form.spec, key)
+            authoring.check_admin_settings(author_of(request), agent, form.spec)
+            secrets = _secrets_after_saving(agent, form)
+            worked, sentence = connection_test.test_connection(request.team, form.spec, secrets)
         except BadInput as error:
             worked, sentence = False, str(error)
         return HttpResponse(part("note", good=worked, text=sentence))
+
+
+def _secrets_after_saving(agent: Agent, form: AgentForm) -> dict[str, str]:
+    changed = form.changed_secrets()
+    kept = [name for name in form.spec.secret_audiences() if name not in changed]
+    stored = plans.agent_secrets(agent, form.spec, kept) if agent.pk else {}
+    return stored | {name: secret for name, secret in changed.items() if secret}

@@ -8,7 +8,7 @@ from django.urls import URLPattern
 
 from evaluations.authoring import authoring
 from evaluations.pages.shared import author_of, part
-from evaluations.runs import trying
+from evaluations.runs import tool_try
 from scenarios_app import vault
 from scenarios_app.admin.documents import Archived
 from scenarios_app.admin.editor import EditorAdmin, refusal, submission_in
@@ -98,7 +98,7 @@ class BackendAdmin(EditorAdmin):
                 else:
                     keys.pop(audience, None)
             args = sent.extra.get("args")
-            tried = trying.try_tool(spec, keys, str(sent.extra.get("tool")), args if isinstance(args, dict) else {})
+            tried = tool_try.try_tool(spec, keys, str(sent.extra.get("tool")), args if isinstance(args, dict) else {})
         except BadInput as error:
             return refusal(error)
         return JsonResponse({"problems": [], "tried": tried})

@@ -10,13 +10,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from pydantic_core import to_json
 
-from evaluations.authoring import transfer
+from evaluations.authoring import agent_drafts, transfer
 from evaluations.authoring.standings import Standings
 from evaluations.authoring.starters import Installed, add_starter, install_starter_agent
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.pages.shared import author_of
-from evaluations.runs import trying
 from scenarios_app.admin.base import page
 from scenarios_app.models import Backend, Scenario, Team
 from scenarios_app.spec.base import BadInput, Name, Record, parse
@@ -128,7 +127,7 @@ def draft(request: TeamRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         try:
-            plan, usd = trying.draft_scenarios(
+            plan, usd = agent_drafts.draft_scenarios(
                 data["agent"], data["backend"].current.spec, data["count"], data["focus"]
             )
             return _preview(request, plan, "Drafted by Claude", cost=dollars(usd))

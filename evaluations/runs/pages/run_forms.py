@@ -81,7 +81,8 @@ class PlayingForm(CapForm):
 
     def voice_agents(self) -> list[int]:
         agents = self.fields["agent"].queryset.values_list("pk", "connector")  # type: ignore[attr-defined]
-        return [pk for pk, connector in agents if connector and CONNECTORS[connector].has_voice]
+        voiced = {name for name, connector in CONNECTORS.items() if connector.has_voice}
+        return [pk for pk, connector in agents if connector in voiced]
 
 
 class SuiteField(forms.ModelChoiceField):

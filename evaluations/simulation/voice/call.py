@@ -7,20 +7,19 @@ from decimal import Decimal
 
 from evaluations.audio import detection, extra, helper_processes, tracks
 from evaluations.audio.stretches import WORD_ERROR_MS
-from evaluations.connectors.base import Line
+from evaluations.connectors.base import TrialLink
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.core.pricing import Prices
 from evaluations.core.stages import Setting
 from evaluations.language.small_talk import ends_on_a_promise, is_holding
 from evaluations.net.outage import Outage
-from evaluations.net.outbound import Closed
 from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.plan import Task
 from evaluations.simulation.toolbox import Toolbox
 from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.simulation.voice.conversation import BACKCHANNELS, PATIENCE_MS, VoiceConversation
-from evaluations.simulation.voice.phone import Phone
+from evaluations.simulation.voice.phone import AgentHungUp, RealTimePhone
 from evaluations.simulation.voice.transcriber import Transcriber
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import duration
@@ -33,15 +32,15 @@ AFTER_CALL_SECONDS = 2
 NO_RATE = "the call's minutes"
 
 
-class Switchboard:
+class VoiceCalls:
     """What a run's voice calls share."""
 
     def __init__(self, connector: VoiceConnector, throttle: Throttle, prices: Prices) -> None:
         self.connector, self.throttle, self.prices = connector, throttle, prices
-        agent = connector.agent
-        by_the_minute = connector.session_class.bills_by_the_minute
-        listed = prices.per_minute(agent.model, agent.address) if by_the_minute and agent.model else None
-        self.usd_per_minute = listed if agent.usd_per_minute is None else agent.usd_per_minute
+        self.usd_per_minute = connector.settings.usd_per_minute
+        model = getattr(connector.settings, "model", None)
+        if self.usd_per_minute is None and model and connector.session_class.bills_by_the_minute:
+            self.usd_per_minute = prices.per_minute(model, connector.address)
         # More calls than this that need the helpers in mid-call would keep each other's callers waiting.
         self.helped_live = asyncio.Semaphore(helper_processes.HELPERS * 3)
         detection.model()  # loading it would hold up the first calls
@@ -51,31 +50,31 @@ class Switchboard:
 
 
 class VoiceCall:
-    def __init__(self, board: Switchboard, task: Task, setting: Setting, toolbox: Toolbox, seed: str) -> None:
-        self._board, self._task, self._setting, self._toolbox, self._seed = board, task, setting, toolbox, seed
+    def __init__(self, shared: VoiceCalls, task: Task, setting: Setting, toolbox: Toolbox, seed: str) -> None:
+        self._shared, self._task, self._setting, self._toolbox, self._seed = shared, task, setting, toolbox, seed
         self._recorder, self._language = toolbox.recorder, task.scenario.language
         self._recorder.metadata |= {"stage": setting.stage, "condition": setting.condition}
 
-    async def hold(self, caller: Caller, line: Line) -> None:
-        kind = self._board.connector.session_class
+    async def hold(self, caller: Caller, link: TrialLink) -> None:
+        kind = self._shared.connector.session_class
         try:
             async with AsyncExitStack() as stack:
-                await self._prepare(caller, line)
+                await self._prepare(caller, link)
                 if caller.improvises or (caller.listens and not kind.has_captions):
-                    await stack.enter_async_context(self._board.helped_live)
-                await self._board.throttle.send(self.phone.dial)
+                    await stack.enter_async_context(self._shared.helped_live)
+                await self._shared.throttle.send(self.phone.dial)
                 await self._talk(caller, stack)
         except BadInput as error:  # from a model or a recording
             raise Outage(str(error), "setup") from None
 
-    async def _prepare(self, caller: Caller, line: Line) -> None:
-        kind, lively = self._board.connector.session_class, self._setting.stage == "run"
+    async def _prepare(self, caller: Caller, link: TrialLink) -> None:
+        kind, lively = self._shared.connector.session_class, self._setting.stage == "run"
         backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
         self._caller_voice = CallerVoice(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
         await helper_processes.do(tracks.can_recognise, self._language)
         await self._caller_voice.rehearse([*caller.known_lines, *backchannels])
         impairment = await self._caller_voice.impairment(self._seed)
-        self.phone = Phone(self._board.connector, self._task.brief, line, self._toolbox, impairment)
+        self.phone = RealTimePhone(self._shared.connector, self._task.brief, link, self._toolbox, impairment)
         self._transcriber = Transcriber(self.phone.playback, self._language, has_captions=kind.has_captions)
         dice = random.Random(self._seed)
         self._conversation = VoiceConversation(self.phone, self._caller_voice, self._transcriber, dice, lively=lively)
@@ -91,9 +90,9 @@ class VoiceCall:
                 await phone.carry(self._conversation.hold(caller))
         except TimeoutError:
             raise Outage(f"The call reached its limit of {LONGEST_CALL_MINUTES} minutes.", "lost") from None
-        except Closed as closed:
+        except AgentHungUp:
             if not (phone.session.is_teams_own and phone.playback.detector.last_ms):
-                early = Outage(f"{closed.message[:-1]} before the call was over.", "rejected")
+                early = Outage(f"{phone.session.name} closed the connection before the call was over.", "rejected")
                 raise self._with_setback(early) from None
             self._recorder.end_reason = "agent_hangup"
         except Outage as outage:
@@ -121,7 +120,8 @@ class VoiceCall:
 
     async def _close_tools(self, *, at_once: bool) -> None:
         """A bot may do its writing as the call ends, and that counts like any other."""
-        await asyncio.sleep(AFTER_CALL_SECONDS * (self.phone.session.is_teams_own and not at_once))
+        if self.phone.session.is_teams_own and not at_once:
+            await asyncio.sleep(AFTER_CALL_SECONDS)
         await self._toolbox.close()
         self._recorder.stop_clock()
 
@@ -139,21 +139,21 @@ class VoiceCall:
         return [(bytes(side.track), side.rate) for side in (self.phone.microphone, self.phone.playback)], end_ms
 
     def _note(self, end_ms: int) -> None:
-        recorder, session, board = self._recorder, self.phone.session, self._board
+        recorder, session, shared = self._recorder, self.phone.session, self._shared
         recorder.metadata["voice"] = ", ".join(self._caller_voice.speakers)
         recorder.facts |= {"word_error_ms": WORD_ERROR_MS, "caller_is_ours": True, "duration_ms": end_ms}
         if self.lag_ms > NOTICEABLE_LAG_MS:
             recorder.facts["worker_lag_ms"] = self.lag_ms
         # A rate that the team has entered takes the place of a voice model's own tokens.
-        if session.bills_by_the_minute or board.usd_per_minute is None:
+        if session.bills_by_the_minute or shared.usd_per_minute is None:
             for usage in session.usage():
-                recorder.agent_spent(board.prices.priced(usage, board.connector.address), None)
-        if session.bills_by_the_minute or board.usd_per_minute is not None:
+                recorder.agent_spent(shared.prices.priced(usage, shared.connector.address), None)
+        if session.bills_by_the_minute or shared.usd_per_minute is not None:
             seconds = end_ms / 1000 if session.billed_seconds is None else session.billed_seconds
-            recorder.voice_seconds, recorder.voice_rate = Decimal(str(seconds)), board.usd_per_minute
-            if board.usd_per_minute is None and self._task.scenario.cost.voice_rate_usd_per_min is None:
+            recorder.voice_seconds, recorder.voice_rate = Decimal(str(seconds)), shared.usd_per_minute
+            if shared.usd_per_minute is None and self._task.scenario.cost.voice_rate_usd_per_min is None:
                 recorder.unpriced[NO_RATE] = None
-        if session.usage_gap and (session.bills_by_the_minute or board.usd_per_minute is None):
+        if session.usage_gap and (session.bills_by_the_minute or shared.usd_per_minute is None):
             recorder.usage_gap = session.usage_gap
 
     @property

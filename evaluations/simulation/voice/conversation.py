@@ -17,7 +17,7 @@ from evaluations.net.outage import Outage
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.voice.caller_voice import CallerVoice
-from evaluations.simulation.voice.phone import Phone
+from evaluations.simulation.voice.phone import RealTimePhone
 from evaluations.simulation.voice.transcriber import Transcriber
 from evaluations.simulation.voice.turn_taking import TurnTaking
 
@@ -36,17 +36,18 @@ class VoiceConversation:
     """A `lively` caller cuts in and gives backchannels. `dice` decides when, where the scenario does not."""
 
     def __init__(
-        self, phone: Phone, caller_voice: CallerVoice, transcriber: Transcriber, dice: random.Random, *, lively: bool
+        self,
+        phone: RealTimePhone,
+        caller_voice: CallerVoice,
+        transcriber: Transcriber,
+        dice: random.Random,
+        *,
+        lively: bool,
     ) -> None:
-        self._phone, self._caller_voice, self._transcriber, self._dice, self._lively = (
-            phone,
-            caller_voice,
-            transcriber,
-            dice,
-            lively,
-        )
+        self._phone, self._caller_voice, self._transcriber = phone, caller_voice, transcriber
+        self._dice, self._lively = dice, lively
         self._turn_taking, self._recorder, self._session = TurnTaking(phone), phone.recorder, phone.session
-        self._timeout_ms = self._session.agent.timeout_seconds * 1000
+        self._timeout_ms = self._session.settings.timeout_seconds * 1000
         self._said, self._unanswered = "", 0
         self.backchannels: tuple[str, ...] = ()
         self.linger_ms = LINGER_MS
@@ -56,8 +57,8 @@ class VoiceConversation:
         self.hung_up_unsure = False  # before it knew what the agent's last words were
 
     async def hold(self, caller: Caller) -> None:
-        turn_taking, greets = self._turn_taking, self._session.is_teams_own
-        wait_ms = max(self._session.agent.greeting_seconds * 1000 * greets, FIRST_WORD_MS)
+        turn_taking = self._turn_taking
+        wait_ms = max(self._session.greeting_seconds * 1000, FIRST_WORD_MS)
         await turn_taking.until(lambda: turn_taking.has_answered or turn_taking.now() >= wait_ms)
         while True:
             if cut_in := await self._hear_out(caller):
@@ -103,7 +104,7 @@ class VoiceConversation:
     async def _next_lines(self, caller: Caller) -> list[str]:
         turn_taking, heard = self._turn_taking, ""
         if self._session.is_working:
-            raise Outage(f"{self._session.socket.name} began a reply, and never finished it.", "lost")
+            raise Outage(f"{self._session.name} began a reply, and never finished it.", "lost")
         while self._transcriber.has_captions or caller.listens:
             self.thinking_since_ms = turn_taking.now()
             heard = await self._news() or heard
@@ -156,13 +157,13 @@ class VoiceConversation:
         last_ms, quiet_ms = self._phone.last_message_ms, self._turn_taking.now() - self._phone.last_message_ms
         sent_ms = sum(caption.sent_ms for caption in self._phone.playback.captions.values())
         if self._session.streams_silence and sent_ms > 0.8 * last_ms and quiet_ms > STALL_MS:
-            return Outage(f"{self._session.socket.name} stopped sending in the middle of the call.", "lost")
+            return Outage(f"{self._session.name} stopped sending in the middle of the call.", "lost")
         return None
 
     def _silence(self) -> Exception:
-        seconds, session = self._session.agent.timeout_seconds, self._session
+        seconds, session = self._session.settings.timeout_seconds, self._session
         if not session.is_teams_own and self._phone.last_message_ms < self._turn_taking.caller_began_ms:
-            return Outage(f"{session.socket.name} sent nothing at all for {seconds:g} s.", "lost")
+            return Outage(f"{session.name} sent nothing at all for {seconds:g} s.", "lost")
         if session.setback:
             return Outage(f"The agent made no sound for {seconds:g} s.", "lost")
         return AgentFault(f"The agent stayed silent: it made no sound for {seconds:g} s after the caller spoke.")
@@ -189,7 +190,8 @@ class VoiceConversation:
             await self._news()
         if politely and turn_taking.last_sound_ms:  # the agent may have begun again while the caller was thinking
             await turn_taking.until(lambda: turn_taking.idle_ms >= TURN_GAP_MS)
-        self._said, self._last_heard, turn_taking.caller_began_ms = " ".join(lines) or "…", "", turn_taking.now()
+        self._said, self._last_heard = " ".join(lines) or "…", ""
+        turn_taking.caller_began_ms = turn_taking.now()
         for utterance in utterances:
             await self._voice(utterance)
 

@@ -7,9 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from evaluations.audio.conditions import FRAME_MS, Impairment
-from evaluations.connectors.base import Answer, Brief, Line, Request
+from evaluations.connectors.base import Brief, ToolAnswer, ToolRequest, TrialLink
 from evaluations.connectors.voice import VoiceConnector
-from evaluations.net import outage
 from evaluations.net.outage import NoReply, Outage
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
@@ -19,16 +18,19 @@ from evaluations.simulation.voice.playback import Playback
 
 DIAL_SECONDS = 20
 LAST_WORDS_SECONDS = 10
-MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError)
 
 
-class Phone:
+class AgentHungUp(Exception):
+    """The other side ended the call in good order."""
+
+
+class RealTimePhone:
     def __init__(
-        self, connector: VoiceConnector, brief: Brief, line: Line, toolbox: Toolbox, impairment: Impairment
+        self, connector: VoiceConnector, brief: Brief, link: TrialLink, toolbox: Toolbox, impairment: Impairment
     ) -> None:
         self.toolbox = toolbox
         self.recorder: Recorder = toolbox.recorder
-        self.session = connector.open(brief, line, self)
+        self.session = connector.open(brief, link, self)
         self.playback = Playback(self.session.speaks_at, self.recorder.elapsed_ms)
         self.microphone = Microphone(self.session.hears_at, impairment)
         self.lateness_ms = array("f")  # of each frame that was sent
@@ -37,6 +39,7 @@ class Phone:
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     def play(self, pcm: bytes, reply: str = "") -> None:
+        self.note_life()
         self.playback.play(pcm, reply)
 
     def caption(self, text: str, reply: str = "") -> None:
@@ -48,7 +51,10 @@ class Phone:
     def when_played(self, callback: Callable[[], object]) -> None:
         self.playback.when_played(callback)
 
-    async def use(self, request: Request) -> Answer:
+    def note_life(self) -> None:
+        self.last_message_ms = self.recorder.now()
+
+    async def use(self, request: ToolRequest) -> ToolAnswer:
         if self.toolbox.exhausted:
             raise AgentFault(LOOPING)
         return await self.toolbox.use_from_outside(request)
@@ -64,11 +70,9 @@ class Phone:
         """The call's clock starts when the agent is ready."""
         try:
             async with asyncio.timeout(DIAL_SECONDS):
-                await self.session.dial()
+                await self.session.connect()
         except TimeoutError:
             raise NoReply(f"The agent did not take the call within {DIAL_SECONDS} s.", "lost") from None
-        except MISSHAPEN as error:
-            raise self._unreadable(error) from None
         self.recorder.skip_waiting()
 
     async def carry(self, conversation: Coroutine[Any, Any, None]) -> None:
@@ -91,11 +95,11 @@ class Phone:
 
     async def hang_up(self, *, politely: bool) -> None:
         try:
-            with suppress(Outage, TimeoutError, *MISSHAPEN):
-                async with asyncio.timeout(LAST_WORDS_SECONDS * politely):
+            with suppress(Outage, TimeoutError):
+                async with asyncio.timeout(LAST_WORDS_SECONDS if politely else 0):
                     await self.session.hang_up()
         finally:
-            await self.session.socket.close()
+            await self.session.close()
 
     async def _pace(self) -> None:
         """A frame leaves when its last sample has been spoken, as it would from a real microphone."""
@@ -107,17 +111,8 @@ class Phone:
             self.playback.advance()
 
     async def _listen(self) -> None:
-        while True:
-            message = await self.session.socket.receive()
-            try:
-                if self.session.shows_life(message):
-                    self.last_message_ms = self.recorder.now()
-                self.session.receive(message)
-            except MISSHAPEN as error:
-                raise self._unreadable(error) from None
-
-    def _unreadable(self, error: Exception) -> Outage:
-        return outage.unreadable(self.session.socket.name, f"a message is not of its protocol: {type(error).__name__}")
+        await self.session.listen()
+        raise AgentHungUp
 
     def _settle(self, task: asyncio.Task[object]) -> None:
         self._tasks.discard(task)
@@ -125,5 +120,9 @@ class Phone:
             self._end(error)
 
     def _end(self, error: BaseException | None) -> None:
-        if not self._ended.done():
-            self._ended.set_exception(error) if error else self._ended.set_result(None)
+        if self._ended.done():
+            return
+        if error:
+            self._ended.set_exception(error)
+        else:
+            self._ended.set_result(None)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.toolbox import LOOPING
-from evaluations.simulation.voice.phone import Phone
+from evaluations.simulation.voice.phone import RealTimePhone
 
 LOOK_SECONDS = 0.04
 IN_MID_SPEECH_MS = 250
@@ -19,7 +19,7 @@ LONGEST_QUEUED_PAUSE_MS = 5000
 
 
 class TurnTaking:
-    def __init__(self, phone: Phone) -> None:
+    def __init__(self, phone: RealTimePhone) -> None:
         self._phone, self._detector = phone, phone.playback.detector
         self.now = phone.recorder.now
         self.caller_began_ms = self.caller_ended_ms = self.nodded_ms = self._worked_ms = 0

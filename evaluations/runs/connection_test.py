@@ -1,0 +1,58 @@
+"""Saying hello to an agent from its editor."""
+
+import asyncio
+from collections.abc import Mapping
+
+from evaluations.audio import extra
+from evaluations.connectors.agent import AgentSpec
+from evaluations.core.call import Speech
+from evaluations.runs import plans
+from evaluations.simulation.plan import Attempt, Plan, Task
+from scenarios_app.models import Team
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.wording import dollars, duration, quoted
+
+TEST_SECONDS = 25
+VOICE_TEST_SECONDS = 120  # the first call also fetches the speech models
+NO_ANSWER = "No answer came in time."
+GREETING = {"id": "test", "input": {"turns": ["Hello?"]}, "expected": {"final_state": {}}}
+
+
+def test_connection(team: Team, agent: AgentSpec, secrets: Mapping[str, str]) -> tuple[bool, str]:
+    """Say hello, with no tools, so that nothing can be written anywhere."""
+    if agent.has_voice:
+        extra.require()
+    impatient = agent.model_copy(update={"timeout_seconds": min(agent.settings.timeout_seconds, TEST_SECONDS)})
+    try:
+        attempt = asyncio.run(_greet(plans.agent_plan(team, impatient, secrets)))
+    except TimeoutError:
+        return False, NO_ANSWER
+    said = [event for event in attempt.call.events if isinstance(event, Speech) and event.speaker == "agent"]
+    if not said and attempt.call.end_reason == "stopped":
+        return False, NO_ANSWER
+    if not said:
+        return False, attempt.grade.checks[0].reason
+    waited_ms = attempt.grade.timing.first_sound_ms if agent.has_voice else said[0].start_ms
+    when = "" if waited_ms is None else f" in {duration(waited_ms)}"
+    return True, f"The agent answered{when}: {quoted(said[0].text, 200)} {_cost_in_words(agent, attempt)}"
+
+
+async def _greet(plan: Plan) -> Attempt:
+    from evaluations.simulation.trial_runner import TrialRunner
+
+    runner = TrialRunner(plan)
+    seconds = VOICE_TEST_SECONDS if plan.agent.has_voice else TEST_SECONDS + 5
+    async with asyncio.timeout(seconds), runner:
+        return await runner.play(0, Task(Scenario.model_validate(GREETING), Backend(name="none")), "")
+
+
+def _cost_in_words(agent: AgentSpec, attempt: Attempt) -> str:
+    if attempt.grade.cost_complete:
+        return f"That cost {dollars(attempt.grade.cost_usd)}."
+    usage = attempt.call.cost.usage if attempt.call.cost else []
+    if usage and usage[0].usd is None:
+        return f"Its model, {usage[0].model}, has no price: add one under Prices."
+    if agent.has_voice:
+        return "Enter its price a minute, so that its cost is known."
+    return "It reports no usage, so its cost is unknown."
