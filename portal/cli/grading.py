@@ -3,7 +3,7 @@
 import io
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -27,7 +27,7 @@ def grade_calls(
     card: "Scorecard | None",
     agent_speaker: str | None,
     concurrency: int,
-) -> Iterator[Grade]:
+) -> Generator[Grade]:
     """Each file is a path or its content. There is a scenario, a scorecard or both."""
     language = scenario.language if scenario else card.language if card else "en"
     calls = (call for file in files for call in _calls_in(file, agent_speaker, language))
@@ -43,7 +43,7 @@ def grade_calls(
 
 def score_calls(
     graded: Iterator[tuple[CallRecord, Grade | None]], card: "Scorecard", concurrency: int
-) -> Iterator[Grade]:
+) -> Generator[Grade]:
     """Each call comes with its grade by a scenario, if it has one."""
     from evaluations.grading.scoring import Judgement, scored
 

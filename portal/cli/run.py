@@ -178,14 +178,14 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
             run = run_requests.plan(
                 author,
                 asked,
-                lambda each: store_takes(each, sources[each.spec.id].folder) if each.spec.id in sources else [],
+                lambda each: store_takes(each, sources[each.spec.id].file.folder) if each.spec.id in sources else [],
             )
             if key:
                 vault.store(run.agent_version.owner, run.agent_version.spec.audience, key)
     except BadInput as error:
-        raise BadInput(
-            error.problems, sources[error.source].name if error.source in sources else error.source or agent_source
-        ) from None
+        if error.source in sources:
+            raise sources[error.source].fault(error.problems) from None
+        raise BadInput(error.problems, error.source or agent_source) from None
     run = play_here(run)
     return Played(summary_of(run), facts_of(run), lambda: grades_as_json(run), lambda: side_of([run]))
 

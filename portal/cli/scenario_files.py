@@ -1,21 +1,24 @@
 """The scenario files that a command or a Python program gave."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from scenarios_app.spec.authored import Given, read_authored
+from scenarios_app.spec.authored import Authored, Given, read_authored
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.bundle import bundle_of
+from scenarios_app.spec.base import BadInput, Problem
+from scenarios_app.spec.bundle import bundle_of, parts_of
 from scenarios_app.spec.scenario import Scenario
 
 
 class Source(NamedTuple):
-    """`name` is for messages, and the paths of recordings start from `folder`."""
+    """`name` is for messages, and `part` is the scenario as it stands in the file."""
 
     name: str
-    folder: Path
+    file: Authored
+    part: Any
+
+    def fault(self, problems: Iterable[Problem]) -> BadInput:
+        return BadInput(self.file.with_lines(problems, self.part), self.name)
 
 
 def read_scenarios(given: Sequence[Given]) -> tuple[list[tuple[Source, Scenario]], dict[str, Backend]]:
@@ -28,9 +31,11 @@ def read_scenarios(given: Sequence[Given]) -> tuple[list[tuple[Source, Scenario]
         names.append(file.source)
         bundle = bundle_of(file)
         backends |= {backend.name: backend for backend in bundle.backends}
-        for scenario in (reviewed := bundle.reviewed):
+        drafts, parts = set(bundle.drafts), parts_of(file.value)[0].get("scenarios", [])
+        reviewed = [pair for pair in zip(bundle.scenarios, parts, strict=True) if pair[0].id not in drafts]
+        for scenario, part in reviewed:
             name = f"{file.source}: {scenario.id}" if len(reviewed) > 1 else file.source
-            scenarios.append((Source(name, file.folder), scenario))
+            scenarios.append((Source(name, file, part), scenario))
     if not scenarios:
         raise BadInput("There are no scenarios in this.", ", ".join(names))
     return scenarios, backends

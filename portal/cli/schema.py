@@ -8,7 +8,6 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.catalogue import CONNECTORS
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.bundle import Bundle
 from scenarios_app.spec.files import SCHEMA_KEY
@@ -49,7 +48,6 @@ def file_schema(kind: str) -> dict[str, Any]:
 
 def _agent_file_keys() -> dict[str, Any]:
     return {
-        "connector": {"enum": ["", *CONNECTORS]},
         "backend": {"type": ["string", "null"], "description": "A backend's name, or the path of its file."},
         "api_key_env": {"type": "string", "description": "The environment variable that holds the agent's key."},
     }

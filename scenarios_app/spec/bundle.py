@@ -26,11 +26,6 @@ class Bundle(Spec):
     suites: list[SuiteEntry] = Field([], max_length=1000)
     drafts: list[Label] = []
 
-    @property
-    def reviewed(self) -> list[Scenario]:
-        drafts = set(self.drafts)
-        return [scenario for scenario in self.scenarios if scenario.id not in drafts]
-
 
 def parts_of(document: Any) -> tuple[Any, tuple[str, ...] | None]:
     """Any scenario or backend file in a bundle's shape, and the path at which its scenarios really stand."""

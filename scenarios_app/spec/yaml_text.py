@@ -28,6 +28,7 @@ WORDS = {
 # With a leading zero or plus sign, digits are a code or a phone number, and as a number they would lose it.
 INTEGER = re.compile(r"-?(0|[1-9][0-9]*)")
 DECIMAL = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+NO_BREAK_SPACE = re.compile(r"(^ *-?|:)\xa0", re.MULTILINE)
 
 
 def yaml_documents(text: str) -> tuple[list[Any], Lines]:
@@ -36,19 +37,26 @@ def yaml_documents(text: str) -> tuple[list[Any], Lines]:
     try:
         return reader.documents(), reader.lines
     except yaml.MarkedYAMLError as error:
-        raise BadInput(_syntax_fault(error)) from None
+        raise BadInput(_syntax_fault(error, text)) from None
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        line = _line_at(text, text.find(chr(error.character)))
         raise BadInput(f"Line {line} has a control character, which YAML does not allow. Remove it.") from None
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError) -> str:
+def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> str:
     cause = str(error.problem)
     if error.problem_mark:
         cause += f" at line {error.problem_mark.line + 1} column {error.problem_mark.column + 1}"
     if error.context and error.context_mark:
         cause += f", {error.context} that begins at line {error.context_mark.line + 1}"
-    return f"This is not valid YAML: {cause}. Indent with spaces, and put text that has a colon or a symbol in quotes."
+    mend = "Indent with spaces, and put text that has a colon or a symbol in quotes."
+    if found := NO_BREAK_SPACE.search(text):
+        mend = f"Line {_line_at(text, found.end())} has a no-break space, as from a web page. Type a plain one."
+    return f"This is not valid YAML: {cause}. {mend}"
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def _line(event: Any) -> int:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import voiceproof
 from portal.cli.agent_file import read_agent
 from portal.cli.main import main
 from portal.cli.scenario_files import read_scenarios
@@ -62,6 +63,7 @@ def test_aliases_merges_and_several_documents():
         ("\na: !!python/object/apply:os.getcwd []", "Line 2: The tag !!python"),
         ("a: 1\ntime: {{time}}", "Line 2: A key must be text"),
         ("a:\n\t- b", "at line 2"),
+        ("a: 1\nb:\xa0c\nd: 2", "Line 2 has a no-break space"),
         ("a: 'open\nb: 1\n", "begins at line 1"),
         ("a: é\nb: \x07", "Line 2 has a control character"),
         ("a: " + "9" * 5000, "Line 1: This number is too large"),
@@ -93,6 +95,12 @@ def test_a_fault_in_the_content_names_its_line(tmp_path):
     (path := tmp_path / "hours.YML").write_text(MISSPELT)
     with pytest.raises(BadInput, match=r'befor_event: Unknown key. Did you mean "before_event"\? See line 7\.'):
         read_scenarios([path])
+
+
+def test_a_tool_that_the_backend_lacks_names_its_line(tmp_path):
+    (path := tmp_path / "hours.yaml").write_text(MISSPELT.replace("befor_", "before_"))
+    with pytest.raises(BadInput, match=r"hours\.yaml: expected.forbidden\[0\].before_event: .* See line 7\."):
+        voiceproof.run(path, print, backend="restaurant")
 
 
 def test_an_agent_and_its_backend(tmp_path):

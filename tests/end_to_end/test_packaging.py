@@ -10,6 +10,12 @@ from tests.support.installation import ROOT, Installation
 
 UV = shutil.which("uv", path=ROOT / ".tools/uv/bin") or shutil.which("uv")
 RESULTS = "print(json.dumps([r.passed for r in Run.objects.filter(status='finished').order_by('pk')]))"
+FROM_PYTHON = """
+from importlib import metadata, resources
+from voiceproof import grade, run
+assert (resources.files("voiceproof") / "py.typed").is_file()
+assert metadata.entry_points(group="pytest11")["voiceproof"].value == "voiceproof.pytest_plugin"
+"""
 
 
 def uv(*arguments):
@@ -50,3 +56,5 @@ def test_the_demo_works_when_installed_from_a_repository(tmp_path):
         assert installation.python(RESULTS)[:3] == [100, 80, 20]
         without_the_extra = installation.run("convert", installation.file("call.wav", b"RIFF"))
         assert (without_the_extra.returncode, "speech extra" in without_the_extra.stderr) == (2, True)
+        from_python = subprocess.run([tmp_path / "env/bin/python", "-I", "-c", FROM_PYTHON], capture_output=True)
+        assert (from_python.returncode, from_python.stderr) == (0, b"")

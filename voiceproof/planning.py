@@ -1,0 +1,113 @@
+"""From the arguments of `run` to the trials to play. All that can be refused is refused before any is played."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from evaluations.connectors.settings import ConnectorSettings
+
+from evaluations.audio import extra
+from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.function import AgentFunction, FunctionConnector
+from evaluations.grading.scorecard import Scorecard
+from evaluations.runs.request import RunRequest
+from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task
+from portal.cli.agent_file import read_agent, read_backend
+from portal.cli.scenario_files import Source, read_scenarios
+from portal.cli.scorecard_file import read_scorecard
+from portal.cli.starter_backend import starter_backend
+from portal.defaults import DEFAULT_MODEL
+from scenarios_app.spec.authored import Given, names_a_file
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.scenario import Scenario
+
+Scenarios = Given | Sequence[Given]
+Agent = AgentFunction | Given
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    """There is a `connector` when the agent is a function."""
+
+    plan: Plan
+    connector: FunctionConnector | None
+    repeats: dict[Task, int]
+    scorecard: Scorecard | None
+
+
+def plan_run(
+    scenario: Scenarios,
+    agent: Agent,
+    backend: Given | None,
+    scorecard: Given | None,
+    repeats: int | None,
+    concurrency: int,
+    timeout_seconds: float | None,
+    loop: asyncio.AbstractEventLoop | None = None,
+) -> PlannedRun:
+    """An async agent runs on `loop`, if one is given."""
+    scenarios, backends = read_scenarios(_each_file(scenario))
+    timeout = {} if timeout_seconds is None else {"timeout_seconds": timeout_seconds}
+    if callable(agent):
+        connector = FunctionConnector(parse(ConnectorSettings, timeout), agent, loop)
+        plan, own_backend = Plan(AgentSpec(name=connector.label)), None
+    else:
+        connector, file = None, read_agent(agent)
+        plan, own_backend = Plan(parse(AgentSpec, file.spec.document() | timeout), file.key), file.backend
+        plan.agent.require_playable()
+    spec = plan.agent
+    parse(RunRequest, {"agent": spec, "repeats": repeats, "concurrency": concurrency})
+    if backend is not None:
+        own_backend = _backend(backend, backends)
+    if own_backend:
+        backends[own_backend.name] = own_backend
+    tasks = _tasks(scenarios, backends, own_backend.name if own_backend else spec.backend)
+    if spec.has_voice:
+        concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
+        extra.require()
+        for task in tasks:
+            extra.voices_for(task.scenario.language)
+    if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
+        concurrency = 1
+    caller_model = os.environ.get("VOICEPROOF_CALLER_MODEL") or DEFAULT_MODEL
+    return PlannedRun(
+        replace(plan, concurrency=concurrency, caller_model=caller_model),
+        connector,
+        {task: repeats or task.scenario.run.repeats for task in tasks},
+        None if scorecard is None else read_scorecard(scorecard),
+    )
+
+
+def _each_file(scenario: Any) -> list[Given]:
+    if isinstance(scenario, str) or not isinstance(scenario, Sequence):
+        return [scenario]
+    return list(scenario)
+
+
+def _backend(given: Given, brought: Mapping[str, Backend]) -> Backend:
+    if isinstance(given, str) and not names_a_file(given):
+        return brought.get(given) or starter_backend(given)
+    return read_backend(given)
+
+
+def _tasks(scenarios: list[tuple[Source, Scenario]], backends: dict[str, Backend], usual: str | None) -> list[Task]:
+    """One for each variation. `usual` is the backend of scenarios that name none."""
+    tasks: dict[str, Task] = {}
+    for source, scenario in scenarios:
+        if not (name := scenario.backend or usual):
+            raise BadInput("Neither the scenario nor the agent names a backend. Give one.", source.name)
+        if name not in backends:
+            backends[name] = starter_backend(name)
+        if problems := misfits(scenario, backends[name]):
+            raise source.fault(problems)
+        for variant in scenario.variants:
+            if not (variant.input.script or variant.input.simulated_caller):
+                raise BadInput("This scenario has only audio. Give the caller's words too.", source.name)
+            task = tasks.setdefault(variant.id, Task(variant, backends[name]))
+            if task.scenario.document() != variant.document():
+                raise BadInput("Two different scenarios have this id. Rename one.", variant.id)
+    return list(tasks.values())
