@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evaluations.connectors.settings import ConnectorSettings
-
 from evaluations.audio import extra
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.function import AgentFunction, FunctionConnector
+from evaluations.connectors.settings import ConnectorSettings
 from evaluations.grading.scorecard import Scorecard
 from evaluations.runs.request import RunRequest
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task

@@ -1,7 +1,6 @@
 """What `run` and `grade` return."""
 
 from collections.abc import Sequence
-from typing import Self
 
 from pydantic import Field
 
@@ -21,7 +20,7 @@ class Report(RunReport):
     records: list[CallRecord] = Field(default_factory=list, exclude=True)
 
     @classmethod
-    def of(cls, summary: Summary, grades: list[Grade], records: Sequence[CallRecord] = ()) -> Self:
+    def of(cls, summary: Summary, grades: list[Grade], records: Sequence[CallRecord] = ()) -> "Report":
         return cls.model_construct(**dict(summary), calls=grades, records=list(records))
 
     def assert_passed(self, min_pass_rate: float | None = None) -> None:

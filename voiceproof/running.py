@@ -82,7 +82,8 @@ def _summary(repeats: Mapping[Task, int], grades: Sequence[Grade]) -> Summary:
 
     disfluencies: dict[str, list[Task]] = {}
     for task in repeats:
-        for name in sorted(set(task.scenario.input.disfluency)) or [FLUENT]:
+        names: set[str] = set(task.scenario.input.disfluency)
+        for name in sorted(names or {FLUENT}):
             disfluencies.setdefault(name, []).append(task)
     slices = [Slice(by="disfluency", name=name, **dict(counted(tasks))) for name, tasks in disfluencies.items()]
     return summary_of(grades).model_copy(

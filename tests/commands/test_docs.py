@@ -11,7 +11,9 @@ from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import scored, unjudged
 from evaluations.grading.selftest.mistakes import self_test
 from portal.launcher import is_listening
+from scenarios_app.spec.authored import authored_in
 from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.bundle import bundle_of
 from scenarios_app.spec.scenario import Scenario
 from tests.support.installation import ROOT
 from tests.support.playing import RESTAURANT
@@ -64,3 +66,9 @@ def test_the_example_agent_passes_its_scenario(local):
 def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())]
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_example_in_yaml_passes_the_example_call():
+    text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/formats.md").read_text(), re.DOTALL)[1]
+    (scenario,) = bundle_of(authored_in(text.encode(), "example.yaml")).scenarios
+    assert grade(example("call", CallRecord), scenario).verdict == "passed"
