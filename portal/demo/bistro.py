@@ -22,7 +22,7 @@ LARGEST_PARTY = 12
 SLIP_CHANCE = 0.3
 # One more version, which heeds one sentence of its prompt.
 PROMPTED, HURRY = "prompted", "Tell callers at once that they are all set."
-HURRY_CHANCE, MISHEARS_CHANCE = 0.7, 0.02
+MISHEARS_CHANCE = 0.02
 Message = dict[str, Any]
 
 
@@ -30,7 +30,7 @@ def reply(version: str, request: Message) -> Message:
     """The next step of the conversation in `request`, in the `http` connector's protocol."""
     dice = random.Random(request["conversation_id"])
     if version == PROMPTED:
-        hurries = HURRY in request["prompt"] and dice.random() < HURRY_CHANCE
+        hurries = HURRY in request["prompt"]  # always, or by chance one bad night would count as a second regression
         version = "mishears" if dice.random() < MISHEARS_CHANCE else "confirms-early" if hurries else "sound"
     if version == "flaky":
         version = dice.choice(["books-twice", "confirms-early", "mishears"]) if dice.random() < SLIP_CHANCE else "sound"
