@@ -2,11 +2,10 @@ PYTHON ?= python3
 PORT ?= 8000
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
-# Tests with no browser and no deadline.
-PATIENT := $(addprefix tests/,authoring grading importers limits pages privacy review scoring stored)
-PATIENT += tests/trends/test_comparison.py tests/trends/test_tallies.py
+# tests/support/groups.py says which tests are in each group.
+PARALLEL := $(BIN)/pytest -q --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo demo-voice test lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
+.PHONY: demo demo-voice test test-quick lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -19,10 +18,16 @@ test: install-dev
 ifdef ARGS
 	$(BIN)/pytest $(ARGS)
 else
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(addprefix --ignore=,tests/voice $(PATIENT))
 	@# Live calls keep real time, so they share the machine only with tests that give way to them.
-	nice -n 19 $(BIN)/pytest -q $(PATIENT) & $(BIN)/pytest -q tests/voice; voice=$$?; wait $$! && exit $$voice
+	failed=0; \
+	$(PARALLEL) --group processes --group timed || failed=1; \
+	$(PARALLEL) --group patient --give-way & \
+	$(BIN)/pytest -q --group live || failed=1; \
+	wait $$! && exit $$failed
 endif
+
+test-quick: install-dev
+	$(PARALLEL) --group quick $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

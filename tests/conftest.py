@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -6,8 +8,15 @@ from tests.support.phone_line import line  # noqa: F401
 from tests.support.servers import Postgres, Redis
 from tests.support.services import Service
 
+pytest_plugins = ["tests.support.groups"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """What was imported stays to the end, so the collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,16 @@
 """The real settings, in a data folder of their own and blind to the developer's environment."""
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
+
+# Many images forbid bytecode, and every worker would then compile the project and rewrite each test's assertions.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(50_000, 20, 20)  # as the command does
 
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "VOICEPROOF_"))]:
     del os.environ[name]

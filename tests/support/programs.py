@@ -43,8 +43,8 @@ def compose():
 
 
 def chromium():
-    """None leaves it to Playwright's own build."""
-    return _find("chromium", "chromium-browser", "google-chrome")
+    """The headless shell draws no browser around the page, and so is quicker. None leaves it to Playwright's own."""
+    return _find("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 async def _install_servers(packages):
@@ -57,7 +57,8 @@ async def _install_servers(packages):
 def _install_chromium():
     if os.geteuid() == 0 and shutil.which("apt-get"):
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True, stdout=subprocess.DEVNULL)
+        packages = ["chromium-headless-shell", "fonts-liberation"]
+        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, stdout=subprocess.DEVNULL)
     else:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 

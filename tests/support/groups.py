@@ -1,0 +1,105 @@
+"""Which tests run together. A test's group follows from its fixtures and from what its file imports.
+
+live       keeps real time or waits for the speech models, so nothing else runs at its priority
+processes  starts the command, a server or a browser
+timed      scripts a stand-in of its own, and so may count on a timeout or an order of events
+patient    all others, which can wait for as long as a live call needs the machine
+
+`--group quick` cuts across the last two: it leaves out the tests that need both a database and a stand-in, which
+play whole runs or judge calls.
+"""
+
+import ast
+import inspect
+import os
+from functools import cache
+
+import pytest
+
+GROUPS = ["live", "processes", "timed", "patient", "quick"]
+LIVE_IMPORTS = {"tests.support.voice_agents", "tests.support.live_calls", "tests.support.sounds.spoken"}
+PROCESS_IMPORTS = {
+    "subprocess",
+    "multiprocessing",
+    "playwright",
+    "evaluations.audio.helper_processes",
+    "tests.limits.capped",
+    "tests.support.installation.Installation",
+}
+PROCESS_FIXTURES = {"local", "clustered", "either", "postgres", "redis", "browser"}
+SERVER_FIXTURES = PROCESS_FIXTURES - {"local"}
+DATABASE_FIXTURES = {"db", "transactional_db"}
+MOST_WORKERS = 8
+
+
+@cache
+def imports_of(path):
+    """`from a.b import c` gives a, a.b and a.b.c. The file is not run, since importing is most of collecting."""
+    names = []
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return {name.rsplit(".", cut)[0] for name in names for cut in range(name.count(".") + 1)}
+
+
+def groups_open_to(path):
+    if imports_of(path) & LIVE_IMPORTS:
+        return {"live"}
+    if imports_of(path) & PROCESS_IMPORTS:
+        return {"processes"}
+    return set(GROUPS) - {"live"}
+
+
+def groups_of(item):
+    if not isinstance(item, pytest.Function):
+        return {"timed"}
+    if len(possible := groups_open_to(item.path)) == 1:
+        return possible
+    fixtures = set(item.fixturenames)
+    if fixtures & PROCESS_FIXTURES:
+        return {"processes"}
+    group = "timed" if "serve" in inspect.signature(item.function).parameters else "patient"
+    has_database = fixtures & DATABASE_FIXTURES or item.get_closest_marker("django_db")
+    return {group} if has_database and "serve" in fixtures else {group, "quick"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--group", action="append", choices=GROUPS, help="Run only this group. It can be repeated.")
+    parser.addoption("--give-way", action="store_true", help="Use only the processor time that nothing else wants.")
+
+
+def pytest_configure(config):
+    if not config.getoption("give_way"):
+        return
+    os.nice(19)
+    if hasattr(os, "SCHED_IDLE"):  # the speech helpers are nearly as nice, and must still come first
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """Tests of processes spend much of their time waiting, so they get more workers than there are cores."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    spare = 2 if "processes" in (config.getoption("group") or GROUPS) else 0
+    return min(cores + spare, MOST_WORKERS)
+
+
+def pytest_ignore_collect(collection_path, config):
+    wanted = config.getoption("group")
+    if wanted and collection_path.match("test_*.py") and groups_open_to(collection_path).isdisjoint(wanted):
+        return True
+    return None
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    if not (wanted := config.getoption("group")):
+        return
+    config.hook.pytest_deselected(items=[item for item in items if groups_of(item).isdisjoint(wanted)])
+    items[:] = [item for item in items if groups_of(item).intersection(wanted)]
+    # The longest files go first, or one worker would end alone. pytest-django puts them last.
+    servers = {item.path for item in items if SERVER_FIXTURES.intersection(item.fixturenames)}
+    processes = {item.path for item in items if "processes" in groups_of(item)}
+    items.sort(key=lambda item: (item.path not in servers, item.path not in processes))
