@@ -15,13 +15,7 @@ from tests.support.calls import scenario_file
 from tests.support.playing import agent_spec, planned, played
 from tests.support.servers import free_port
 from tests.support.services import error, http_agent
-
-
-def client_of(team, role=Role.AUTHOR):
-    token = ApiToken(team=team, name="CI", role=role)
-    secret = token.mint()
-    token.save()
-    return Client(headers={"Authorization": f"Bearer {secret}"})
+from tests.support.tokens import client_of
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from django.apps import apps
 from django.urls import get_resolver
 from evaluations.checks.catalogue import MetricFile
 from scenarios_app import publishing
-from tests.pages.test_access import routes
+from tests.support.routes import routes
 judged = MetricFile.model_validate({"name": "Polite", "kind": "judge", "prompt": "Was it polite?"}).root
 rows = {model._meta.model_name: model.objects.order_by("pk").first() for model in apps.get_models()}
 rows["metric"] = publishing.publish(publishing.named(Metric, Team.objects.get(), "Polite"), judged)

@@ -30,9 +30,9 @@ from evaluations.audio.detection import speech_spans
 from evaluations.audio.stretches import WORD_ERROR_MS, as_speech
 from evaluations.core.stages import CONDITIONS
 from tests.benchmarks.__main__ import timed
-from tests.language.test_speech import TOOLS, lines, waits_for
 from tests.support.calls import caller, graded, scenario_file, uses
 from tests.support.installation import Installation
+from tests.support.phrasings import TOOLS, lines, waits_for
 from tests.support.sounds import audio_file, spoken, track
 from tests.support.voice_agents import PROTOCOLS, GptLive, VoiceAgent
 

@@ -14,8 +14,8 @@ from evaluations.upkeep import rekeying
 from scenarios_app import publishing
 from scenarios_app.models import AuditEntry, Credential, Scenario, Team
 from scenarios_app.spec.base import BadInput
-from tests.calls.test_keeping import CARD, call, on_disk, recorded
 from tests.support.calls import scenario
+from tests.support.kept_calls import CARD, call, on_disk, recorded
 from tests.support.scoring import binary, judge_answers
 
 ERASE = "/evaluations/call/erase/"

@@ -1,38 +1,15 @@
 """What is stored of a production call, and for how long."""
 
 import json
-from datetime import timedelta
-from pathlib import Path
 
 from django.core.files.storage import default_storage
-from django.db import connection
-from django.utils import timezone
 
-from evaluations.audio.stored import Audio
-from evaluations.calls import receiving, recordings, retention
-from evaluations.models import Call, Delivery, Recording
+from evaluations.calls import receiving, retention
+from evaluations.models import Call, Delivery
 from evaluations.storage import audio_files
 from scenarios_app.models import Team
-from tests.support.calls import agent, call_file, caller
+from tests.support.kept_calls import CARD, call, on_disk, recorded
 from tests.support.scoring import binary
-
-CARD = "4111 1111 1111 1111"
-
-
-def call(key, text="Hello.", number="+14155550132", days_ago=0):
-    started = (timezone.now() - timedelta(days=days_ago)).replace(microsecond=0).isoformat()
-    facts = {"id": f"call-id-{key}", "started_at": started, "metadata": {"caller_number": number}}
-    return call_file(caller(text), agent("It is booked."), before=None, after=None, **facts)
-
-
-def on_disk():
-    file = Path(connection.settings_dict["NAME"])
-    return b"".join(path.read_bytes() for path in file.parent.glob(f"{file.name}*")).decode(errors="replace")
-
-
-def recorded(row):
-    recordings.attach_if_missing(row, Audio(b"sound", 1000, [[1], [1]]))
-    return Recording.objects.get(call=row).file.name
 
 
 def test_a_card_reaches_neither_the_disk_nor_the_judge_nor_a_page(line, anthropic, member):

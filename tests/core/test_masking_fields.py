@@ -135,6 +135,6 @@ def test_each_tick_of_a_team_reaches_fields(tick, fields):
     assert not re.search(r"\d|kim|April", json.dumps(masked, ensure_ascii=False))
 
 
-def test_a_tick_is_refused_while_masking_is_off():
+def test_a_tick_is_refused_while_masking_is_off(db):
     with pytest.raises(ValidationError, match="Nothing is masked"):
         Team(masks=False, masks_phones=True).clean()

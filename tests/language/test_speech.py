@@ -1,7 +1,6 @@
 """The phrasings in the .tsv files here are model-written and model-labelled."""
 
 from datetime import date
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,24 +11,9 @@ from evaluations.grading.grading import grade
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
 from tests.support.calls import NO_EARLY_CLAIM, agent, books, call_file, caller, graded, looks, scenario, uses
+from tests.support.phrasings import TOOLS, lines, waits_for
 
-TOOLS = {
-    "book": "create_reservation",
-    "cancel": "cancel_booking",
-    "change": "update_booking",
-    "pay": "transfer_funds",
-    "refund": "issue_refund",
-    "order": "place_order",
-}
 SAYS_SEVEN = {"spoken_confirmation": {"must_mention": ["seven"], "after_event": "create_reservation.success"}}
-
-
-def lines(name):
-    return [line.split("\t") for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()]
-
-
-def waits_for(*tools):
-    return {"tools_required": [{"name": tool} for tool in tools], "forbidden": [NO_EARLY_CLAIM]}
 
 
 def label_of(task, text):
@@ -135,6 +119,7 @@ WORDS = ["you're", "all", "set", "I've", "booked", ",", ".", "?", "not", "8:00",
 )
 def test_no_speech_breaks_the_grader(words):
     result = graded(caller(), looks(), agent(" ".join(words), 1, 900), books(start=300, end=400))
+    assert result.checks
     assert all(each.outcome != "error" for each in result.checks)
 
 

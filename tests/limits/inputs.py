@@ -60,7 +60,9 @@ def graders():
 def graded(content, name="body"):
     """All that happens to a call that was read: it is stored, opened again, graded and scored."""
     spec, card = graders()
-    for call in calls(content, name):
+    found = calls(content, name)
+    assert found, "A file with no call in it must be refused."
+    for call in found:
         stored = CallRecord.model_validate_json(call.model_dump_json(exclude_unset=True))
         json.dumps(stored.document(), allow_nan=False)
         for result in (grade(stored, spec), scored(stored, card, Judgement({}))):

@@ -137,7 +137,10 @@ SHEETS = {
 }
 
 
-def fuzz(read, damaged, count=20):
+def fuzz(read, sound, damaged, count=20):
+    """The sound sample must be read, or a reader that refused everything would pass."""
+    read(sound)
+
     @settings(max_examples=examples(count), suppress_health_check=list(HealthCheck))
     @given(damaged)
     def attempt(content):
@@ -155,27 +158,42 @@ def as_csv(rows):
 @pytest.mark.parametrize("name", [*CALLS, *DOCUMENTS])
 def test_json(name):
     read, sample = DOCUMENTS.get(name) or (inputs.graded, CALLS[name])
-    read(sample)
-    fuzz(read, mutated_json(sample))
-    fuzz(read, mutated_bytes(encoded(sample)), 5)
+    fuzz(read, sample, mutated_json(sample))
+    fuzz(read, encoded(sample), mutated_bytes(encoded(sample)), 5)
 
 
-def test_json_that_is_read_in_chunks(monkeypatch):
-    monkeypatch.setattr("evaluations.sources.json_records.CHUNK", 64)
-    fuzz(inputs.graded, mutated_bytes(b"\n".join(map(encoded, [CALLS["native"], CALLS["retell"]]))))
+@pytest.mark.parametrize("layout", [b"%b\n%b", b"[%b, %b]"])
+def test_json_that_is_read_in_chunks(monkeypatch, layout):
+    """The size of a chunk changes neither the calls that are read nor whether the file is refused."""
+
+    def outcome(data, chunk):
+        monkeypatch.setattr("evaluations.sources.json_records.CHUNK", chunk)
+        try:
+            return inputs.calls(data)
+        except BadInput:
+            return "refused"
+
+    def read(data):
+        assert outcome(data, inputs.MB) == outcome(data, 64)
+        inputs.graded(data)
+
+    samples = [encoded(CALLS["native"]), encoded(CALLS["retell"])]
+    both = layout % tuple(samples)
+    one_by_one = [call.events for sample in samples for call in inputs.calls(sample)]
+    assert [call.events for call in outcome(both, 64)] == one_by_one
+    fuzz(read, both, mutated_bytes(both))
 
 
 @pytest.mark.parametrize("name", SUBTITLES)
 def test_subtitles(name):
-    inputs.graded(SUBTITLES[name])
-    fuzz(lambda data: inputs.graded(data, f"call.{name}"), mutated_bytes(SUBTITLES[name].encode()))
+    sample = SUBTITLES[name].encode()
+    fuzz(lambda data: inputs.graded(data, f"call.{name}"), sample, mutated_bytes(sample))
 
 
 @pytest.mark.parametrize("name", SHEETS)
 def test_csv(name):
     read, rows = SHEETS[name]
-    read(as_csv(rows))
-    fuzz(read, mutated_cells(rows).map(as_csv) | mutated_bytes(as_csv(rows)))
+    fuzz(read, as_csv(rows), mutated_cells(rows).map(as_csv) | mutated_bytes(as_csv(rows)))
 
 
 @pytest.mark.parametrize("read", [inputs.graded, inputs.table])
@@ -183,14 +201,13 @@ def test_xlsx(read):
     row = '<row r="{0}"><c t="s"><v>0</v></c><c t="{1}"><v>{2}</v></c></row>'
     cells = [("n", "1.5"), ("b", "1"), ("d", "2026-10-14T18:00:05"), ("d", "PT5S"), ("n", "1e3")]
     parts = inputs.workbook_parts("".join(row.format(n, *cell) for n, cell in enumerate(cells, 2)))
-    read(inputs.zipped(parts))
     one_part = st.sampled_from([inputs.SHEET, *parts]).flatmap(
         lambda name: mutated_bytes(parts[name].encode()).map(lambda data: inputs.zipped(parts | {name: data}))
     )
     values = mutated_cells([[value] for _, value in cells]).map(
         lambda new: inputs.workbook("".join(row.format(n + 2, cells[n][0], value) for n, (value,) in enumerate(new)))
     )
-    fuzz(read, one_part | values | mutated_bytes(inputs.zipped(parts)))
+    fuzz(read, inputs.zipped(parts), one_part | values | mutated_bytes(inputs.zipped(parts)))
 
 
 @pytest.mark.parametrize("kind", ["wav", "mp3", "m4a", "flac", "ogg"])
@@ -198,7 +215,7 @@ def test_audio(kind):
     tone = np.sin(np.arange(1600) / 5) / 2
     sample = audio_file(tone, tone, kind=kind, rate=48_000 if kind == "ogg" else 16_000)
     damaged = mutated_bytes(sample) | mutated_bytes(sample[:64]).map(lambda head: head + sample[64:])
-    fuzz(lambda data: pack(decode(io.BytesIO(data))), damaged, 8)
+    fuzz(lambda data: pack(decode(io.BytesIO(data))), sample, damaged, 8)
 
 
 def test_schedules():
@@ -228,6 +245,7 @@ def test_schedules():
     fields = st.lists(st.sampled_from(words), min_size=1, max_size=3).map("".join)
     fuzz(
         lambda text: next(times_after(cron_of(text), "Europe/London", datetime(2026, 10, 13, tzinfo=UTC)), None),
+        "Mon-Thu at 6pm",
         texts.map(lambda data: data.decode(errors="replace"))
         | st.tuples(fields, fields, fields).map(lambda f: " ".join(["0 2", *f])),
     )
@@ -256,4 +274,5 @@ def test_examples_of_patterns():
         "[^",
         "[[:alpha:]]",
     ]
-    fuzz(read, st.lists(st.sampled_from(pieces), max_size=10).map("".join))
+    assert set(matching("R(1|2)")) == {"R1", "R2"}
+    fuzz(read, "a+", st.lists(st.sampled_from(pieces), max_size=10).map("".join))

@@ -43,6 +43,7 @@ def test_any_search_and_any_file_of_labels(line, team, anthropic):
     rubric = Calibration(Metric.objects.get(name="polite").current)
     labels = b"call,label,reviewer\nc1,pass,Ana\n#1,,Ben\nc1,n/a,\n"
     assert import_labels(rubric, labels, "labels.csv", "ana") == 2
+    assert [len(Search(q=word).calls(team)) for word in ("gladly", "sadly")] == [1, 0]
     words = st.sampled_from([*(text[:40] for text in ODD_TEXT), *"\"*:^'&|!\\", " NEAR ", " OR "])
 
     @settings(max_examples=examples(25))

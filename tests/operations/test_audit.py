@@ -2,10 +2,10 @@ import pytest
 
 from evaluations.models import Call
 from scenarios_app.models import AuditEntry, Scenario, Team
-from tests.api.test_api import client_of
 from tests.support.calls import scenario_file
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
+from tests.support.tokens import client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -7,8 +7,8 @@ from evaluations.calls.receiving import receive
 from evaluations.jobs import presence
 from evaluations.models import Agent
 from portal.middleware import limits, machines
-from tests.api.test_api import client_of
 from tests.support.playing import agent_spec, planned
+from tests.support.tokens import client_of
 
 
 def test_pages_and_metrics_tell_of_waiting_work_and_of_no_worker(team, member, settings):

@@ -12,11 +12,11 @@ from evaluations.models import Agent
 from portal.logs import formatter
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
-from tests.pages.test_access import MODELS, routes, visit
-from tests.pages.test_access import rows as rows
 from tests.stored.__main__ import KEY
 from tests.support.installation import ROOT
 from tests.support.playing import agent_spec, planned, played
+from tests.support.routes import MODELS, routes, visit
+from tests.support.routes import rows as rows
 from tests.support.services import error, http_agent
 
 SECRET = "sk-never-shown-0123456789"

@@ -7,58 +7,13 @@ from django.contrib.admin import site
 from django.core import serializers
 from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
-from django.utils import timezone
 
-from evaluations.audio.stored import Audio
-from evaluations.authoring.starters import install_starter
-from evaluations.calls import recordings
-from evaluations.calls.receiving import receive
-from evaluations.models import (
-    Agent,
-    Alert,
-    Call,
-    Channel,
-    Delivery,
-    Metric,
-    Price,
-    Regrade,
-    Review,
-    Run,
-    Schedule,
-    Take,
-    Watch,
-)
-from evaluations.scoring.scorecards import install_starter_metrics
-from evaluations.storage import audio_files
-from scenarios_app.models import ApiToken, Backend, Membership, Role, Scenario, Suite, Team
-from tests.support.playing import agent_spec, planned, played
-from tests.support.services import http_agent
+from evaluations.models import Delivery
+from scenarios_app.models import Membership, Role, Scenario, Team
+from tests.support.routes import MODELS, SITE, registered_models, routes, visit
+from tests.support.routes import rows as rows
 
 ROLES = ["viewer", "author", "admin"]
-MODELS = {
-    model._meta.model_name: model
-    for model in (
-        Agent,
-        Delivery,
-        Metric,
-        Regrade,
-        Call,
-        Price,
-        Run,
-        Backend,
-        Membership,
-        Scenario,
-        Suite,
-        Team,
-        Alert,
-        Channel,
-        Schedule,
-        Watch,
-        ApiToken,
-        Review,
-    )
-}
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
     (r"(alert|channel|watch|schedule)_delete|alert_add", None),
@@ -84,81 +39,11 @@ RULES = [
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
-# The other routes: an address, and the statuses that a stranger and then any member get.
-SITE = {
-    "index": ("/", 302, 200),
-    "login": ("/login/", 200, 302),
-    "logout": ("/logout/", 302, 405),
-    "password_change": ("/password_change/", 302, 200),
-    "password_change_done": ("/password_change/done/", 302, 200),
-    "jsi18n": ("/jsi18n/", 302, 200),
-    "app_list": ("/evaluations/", 302, 302),
-    "search": ("/search/?s=Secret&extended=1", 302, 200),
-    "autocomplete": ("/autocomplete/?app_label=scenarios_app&model_name=suite&field_name=scenarios", 302, 200),
-    "view_on_site": ("/r/1/1/", 302, 404),
-    "tools": ("/tools/forged/tool", 405, 405),
-    "inbound": ("/api/v1/inbound/forged/", 405, 405),
-    "inbound_with_no_slash": ("/api/v1/inbound/forged", 405, 405),
-    "plotly": ("/plotly-1.min.js", 200, 200),
-    "api_docs": ("/api/v1/docs", 200, 200),
-    "health": ("/healthz", 200, 200),
-    "readiness": ("/readyz", 200, 200),
-    "metrics": ("/metrics", 404, 404),
-    "new_password": ("/new-password/1/MQ/forged/", 200, 200),
-    "sign_on": ("/sign-on/", 404, 404),
-    "sign_on_return": ("/sign-on/return/", 404, 404),
-}
 ACTIONS = {
     **dict.fromkeys(["export_these", "compare_these"], "viewer"),
     **dict.fromkeys(["archive", "unarchive", "replay_these", "run_these", "make_a_suite"], "author"),
 }
 OURS = "Secret agent|Fully booked|Front of house"
-
-
-def routes(patterns=None, prefix=""):
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        if getattr(entry, "namespace", "") == "api":  # tests/api walks those
-            continue
-        if hasattr(entry, "url_patterns"):
-            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        elif entry.name and entry.name not in SITE:
-            yield entry.name, prefix + str(entry.pattern)
-        elif not entry.name:  # only Django's own redirects have no name
-            assert entry.callback.__module__.startswith("django."), entry
-
-
-@pytest.fixture
-def rows(team, member, serve):
-    install_starter(team, "restaurant")
-    played(planned(team, agent_spec(serve(http_agent()).url, name="Secret agent"), repeats=1))
-    Price.objects.create(team=team, model="m", input=1, output=1)
-    member("viewer")
-    install_starter_metrics(team)
-    receive(Agent.objects.get(), "upload", b"Secret agent")
-    Regrade.objects.create(team=team, title="Secret agent", planned=1)
-    recordings.attach_if_missing(Call.objects.get(), Audio(b"Secret agent", 1000, [[1], [1]]))
-    file = audio_files.save_file(team.pk, b"Secret agent", "flac")
-    Take.objects.create(pk=1, team=team, scenario=Scenario.objects.order_by("pk").first(), file=file, duration_ms=1)
-    ours = {"team": team, "agent": Agent.objects.get()}
-    Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)
-    Alert.objects.create(**ours, title="Secret agent", opened_at=timezone.now())
-    Watch.objects.create(**ours, figure="latency", limit=1)
-    Channel.objects.create(team=team, name="Secret agent")
-    ApiToken.objects.create(team=team, name="Secret agent")
-    Review.objects.create(team=team, call=Call.objects.get())
-    first = {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
-    return first | {"metric": Metric.objects.filter(kind="judge").first().pk}
-
-
-def visit(client, path, rows):
-    path = (
-        re.sub(r"<\w+:(pk|object_id)>", str(rows.get(path.split("/")[1])), path)
-        .replace("<int:number>", "1")
-        .replace("<int:take>", "1")
-        .replace("<slug:kind>", "said")
-    )
-    response = client.get(f"/{path}")
-    return client.post(f"/{path}") if response.status_code == 405 else response
 
 
 @pytest.mark.parametrize("role", ROLES)
@@ -210,7 +95,7 @@ def test_each_action_on_a_list_is_for_its_role_and_its_team(member, rows):
     Delivery.objects.update(status="unreadable")
     admin, outsider = member("admin"), member("admin", of=Team.objects.create(name="Rivals"))
     clients, walked = {role: member(role) for role in ROLES}, set()
-    for model in site._registry.keys() & MODELS.values():
+    for model in registered_models() & set(MODELS.values()):
         path, ticked = f"/{model._meta.app_label}/{model._meta.model_name}/", rows[model._meta.model_name]
         for action in site.get_model_admin(model).get_actions(admin.get(path).wsgi_request):
             walked.add(action)
@@ -226,6 +111,7 @@ def test_each_action_on_a_list_is_for_its_role_and_its_team(member, rows):
 
 def test_a_viewer_cannot_change_anything_by_posting(member, rows):
     viewer = member("viewer")
+    before = everything()
     for app, model in [
         ("evaluations", "agent"),
         ("evaluations", "price"),
@@ -234,7 +120,9 @@ def test_a_viewer_cannot_change_anything_by_posting(member, rows):
     ]:
         assert viewer.post(f"/{app}/{model}/{rows[model]}/change/", {"name": "x"}).status_code == 403
     viewer.post("/scenarios_app/scenario/", {"action": "archive", "_selected_action": rows["scenario"]})
-    assert not Scenario.objects.filter(archived=True).exists()
+    assert everything() == before
+    member("author").post("/scenarios_app/scenario/", {"action": "archive", "_selected_action": rows["scenario"]})
+    assert Scenario.objects.get(archived=True).pk == rows["scenario"]
 
 
 def test_an_admin_manages_members_but_cannot_take_over_an_account_or_leave_the_team_headless(team, member):

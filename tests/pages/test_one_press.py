@@ -10,8 +10,8 @@ from django.utils import timezone
 from evaluations.models import Agent, Delivery
 from portal.middleware import presses
 from scenarios_app.models import ApiToken, Membership, Press, Team
-from tests.pages.test_access import rows  # noqa: F401
 from tests.support.forms import form_on
+from tests.support.routes import rows  # noqa: F401
 
 NEW_TOKEN, NEW_MEMBER = "/scenarios_app/apitoken/add/", "/scenarios_app/membership/add/"
 KIM = {"username": "kim", "password": "a long password", "role": 1}

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import transaction
 
 from scenarios_app.models import ApiToken, AuditEntry, Membership, Role, Team
-from tests.pages.test_access import routes, rows, visit  # noqa: F401
 from tests.support.forms import Page, form_on
+from tests.support.routes import routes, rows, visit  # noqa: F401
 
 NEW_TOKEN = "/scenarios_app/apitoken/add/"
 
@@ -52,11 +52,16 @@ def test_every_form_has_its_team_and_a_press_id_and_every_address_keeps_the_team
 
 
 def test_no_template_or_script_sends_in_a_way_that_is_not_stamped():
-    for file in Path(settings.ASSETS, "templates").rglob("*.html"):
-        for form in re.findall(r'<form[^>]*method="post".*?</form>', file.read_text(), re.DOTALL):
-            assert "{% csrf_token %}" in form, file
-    for file in Path(settings.ASSETS, "static").rglob("*.js"):
-        assert not re.search("XMLHttpRequest|sendBeacon", file.read_text()), file
+    forms = [
+        (file, form)
+        for file in Path(settings.ASSETS, "templates").rglob("*.html")
+        for form in re.findall(r'<form[^>]*method="post".*?</form>', file.read_text(), re.DOTALL)
+    ]
+    scripts = list(Path(settings.ASSETS, "static").rglob("*.js"))
+    assert len(forms) > 20
+    assert len(scripts) > 3
+    assert [file for file, form in forms if "{% csrf_token %}" not in form] == []
+    assert [file for file in scripts if re.search("XMLHttpRequest|sendBeacon", file.read_text())] == []
 
 
 def test_a_form_opened_before_there_was_a_second_team_keeps_its_own(team, other, member):

@@ -4,16 +4,16 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from django.contrib.admin import site
 from django.utils import timezone
 
 from evaluations.models import Agent, Call, Metric, ScorecardEntry
 from scenarios_app.admin.base import url_of
 from scenarios_app.models import Backend, Scenario, Suite, Team
-from tests.pages.test_access import MODELS, routes, rows, visit  # noqa: F401
 from tests.support.forms import Page, main_form
+from tests.support.routes import MODELS, registered_models, routes, rows, visit  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("rows")
+ONLY_LISTED = ("auditentry", "process")  # a row of these has no page
 # The forms on these pages add or start something, but for a review, whose own guard tests/review covers.
 NOT_EDITORS = ("_workbench", "_calibration", "_label", "_incoming", "_recordings", "_mend", "_make_scenario")
 NOT_EDITORS += ("call_change", "run_change", "regrade_change", "review_change", "delivery_change")
@@ -41,7 +41,7 @@ def save_draft(client, row, base, change, **more):
 
 def test_every_form_of_a_stored_row_says_what_it_was_opened_with(admin, rows):  # noqa: F811
     """A new page fails here until its form is a `MergingForm`, or a versioned document's."""
-    assert {model._meta.model_name for model in site._registry} <= {*MODELS, "auditentry"}
+    assert {model._meta.model_name for model in registered_models()} == {*MODELS, *ONLY_LISTED}
     guarded, reader = set(), SimpleNamespace(get=admin.get, post=admin.get)  # it presses no buttons
     for name, path in routes():
         if "<" not in path or name.endswith((*NOT_EDITORS, "_delete", "_remove")):

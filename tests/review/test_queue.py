@@ -10,12 +10,12 @@ from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
 from evaluations.models import Call, Comment, Review
 from evaluations.storage import storing
 from scenarios_app.models import Team
-from tests.api.test_api import client_of
 from tests.stored.steps import run_step
 from tests.support.calls import agent, books, call_file, caller, scenario
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import BOOKED
 from tests.support.services import http_agent
+from tests.support.tokens import client_of
 
 QUEUE, SAVE = "/evaluations/review/?kind=production", "/evaluations/review/save/?kind=production"
 IN_TIME = {"name": "In time", "kind": "no_early_claim"}

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 from evaluations.authoring.starters import install_starter
 from evaluations.models import Run
 from scenarios_app.models import Role
-from tests.api.test_api import client_of
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
+from tests.support.tokens import client_of
 
 
 def gate_in(response):

@@ -15,10 +15,10 @@ from evaluations.runs.figures import warnings_of
 from evaluations.runs.leases import RunLease
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
-from tests.api.test_api import client_of
 from tests.support.calls import scenario
 from tests.support.playing import agent_spec, planned, played, trial
 from tests.support.services import error, http_agent
+from tests.support.tokens import client_of
 
 
 def press(client, run, label, page=None, **sent):
