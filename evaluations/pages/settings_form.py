@@ -93,7 +93,8 @@ def _choices(setting: Row) -> list[tuple[str, str]]:
 def _field_class(setting: Row) -> type[forms.Field]:
     if _is_plain(setting.get("items")):
         return LinesField
-    if _is_plain(setting.get("additionalProperties")):
+    values = [setting.get("additionalProperties"), *setting.get("patternProperties", {}).values()]
+    if any(map(_is_plain, values)):
         return PairsField
     return PLAIN_FIELDS.get(setting.get("type", ""), forms.JSONField)
 
