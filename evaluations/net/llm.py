@@ -18,6 +18,7 @@ from evaluations.language.thoughts import without_thoughts
 from evaluations.net import outage
 from evaluations.net.outage import NoReply, Outage
 from evaluations.net.reach import guarded_socket
+from evaluations.net.replaying import Replay, StatusError
 from scenarios_app.spec.base import Record
 
 WHO = "The Anthropic API"
@@ -85,7 +86,7 @@ class Claude:
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         self._url = url
         self._key = key
-        self._worked: httpx2.Request | None = None
+        self._replay: Replay | None = None
         self.address = url or default_address()
 
     @cached_property
@@ -113,10 +114,6 @@ class Claude:
         except anthropic.CredentialsError:
             return True  # some were given, and the first request will say what is wrong with them
 
-    @cached_property
-    def _messages_url(self) -> str:
-        return f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
-
     async def close(self) -> None:
         if "sdk" in vars(self):
             await self.sdk.close()
@@ -124,28 +121,17 @@ class Claude:
     async def create(self, request: dict[str, Any], seconds: float) -> Message:
         # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
         async with self.translating(seconds):
-            if self._worked:
-                response = await self._send_like(self._worked, to_json(request))
-            else:
-                response = await self.sdk.post(self._messages_url, content=to_json(request), cast_to=httpx2.Response)
-                self._worked = None if self.sdk.custom_auth else response.request  # a token must be kept fresh
+            response = await self._post(to_json(request))
             return Message.model_validate_json(response.content)
 
-    async def _send_like(self, earlier: httpx2.Request, body: bytes) -> httpx2.Response:
-        """Half of the rest goes on working out the same address and headers again."""
-        headers = [(name, value) for name, value in earlier.headers.raw if name.lower() != b"content-length"]
-        request = httpx2.Request("POST", earlier.url, headers=headers, content=body, extensions=earlier.extensions)
-        if (response := await self._http.send(request)).is_success:
-            return response
-        try:
-            said = response.json()
-        except ValueError:
-            said = response.text
-        raise self._outage_of(response, said)
-
-    def _outage_of(self, response: httpx2.Response, body: Any) -> Outage:
-        keys = [self.sdk.api_key, self.sdk.auth_token]
-        return outage.from_status(WHO, response.status_code, body, response.headers, keys)
+    async def _post(self, body: bytes) -> httpx2.Response:
+        if self._replay:
+            return await self._replay.send(body)
+        url = f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
+        response = await self.sdk.post(url, content=body, cast_to=httpx2.Response)
+        if not self.sdk.custom_auth:  # the SDK must keep a token fresh
+            self._replay = Replay(self._http, response.request)
+        return response
 
     async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[str], None]) -> Message:
         async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
@@ -176,10 +162,13 @@ class Claude:
                 raise Outage(NO_KEY, "setup")
             async with asyncio.timeout(seconds):
                 yield
-        except anthropic.APIStatusError as error:
-            if error.status_code == 200:  # an error event in a stream
+        except (anthropic.APIStatusError, StatusError) as error:
+            if error.response.status_code == 200:  # an error event in a stream
                 raise outage.from_event(WHO, error.body, self.sdk.api_key) from None
-            raise self._outage_of(error.response, error.body) from None
+            keys = [self.sdk.api_key, self.sdk.auth_token]
+            raise outage.from_status(
+                WHO, error.response.status_code, error.body, error.response.headers, keys
+            ) from None
         except TimeoutError:
             raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
         except (anthropic.APIConnectionError, httpx2.TransportError) as error:
