@@ -1,1 +1,1 @@
-"""One class for each check, used by scenarios and scorecards alike."""
+"""One class for each check, used by scenarios and scorecards alike. `catalogue` lists them."""

@@ -1,74 +1,43 @@
-"""What every metric has."""
+"""What every check has."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Iterable
+from typing import Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import ConfigDict
 
+from evaluations.checks.moves import Mistake, Move
 from evaluations.core.call import Speaker
 from evaluations.core.results import CheckResult
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
-from scenarios_app.spec.base import Label, Problem, Spec, Text, faults
-from scenarios_app.spec.values import compiled
-
-# Set by the scorecard that uses a metric, and not in the library.
-SCORECARD_FIELDS = ("weight", "must_pass")
+from scenarios_app.spec.metrics import CheckSpec
 
 
-class Metric(Spec):
-    label: ClassVar[str]
+class Check(CheckSpec):
+    """A subclass needs a docstring, a `label`, its settings as fields, `read_back` and `evaluate`."""
 
-    name: Label
-    kind: str
-    description: str = Field("", max_length=2000, description="Optional. For people; the judge does not read it.")
-    weight: float = Field(1, gt=0, le=1000)
-    must_pass: bool = False
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # a blank may be filled with a number
 
-
-class Check(Metric):
-    def evaluate(self, evidence: Evidence, group: Speaker) -> CheckResult:
+    def evaluate(self, evidence: Evidence) -> CheckResult:
         raise NotImplementedError
+
+    def ideal(self, moves: list[Move]) -> list[Move]:
+        """The self-test's ideal call, with whatever this check needs of it beyond its `demands`."""
+        return moves
+
+    def mistakes(self, ideal: list[Move]) -> Iterable[Mistake]:
+        """The ideal call gone wrong, in each way that this check exists to catch."""
+        return ()
 
     def compared(self, evidence: Evidence) -> list[Any]:
         """The values from tools on which its outcome rests. It is undecided if one is masked."""
         return []
 
-    def finding(self, evidence: Evidence, *needs_words: Speaker, needs_tools: bool = False) -> Finding:
-        return Finding(evidence, self.kind, self.name, self.name, needs_tools=needs_tools, needs_words=needs_words)
-
-
-def _usable(pattern: str) -> str:
-    compiled(pattern)
-    return pattern
-
-
-class AboutWords(Check):
-    when_found: ClassVar[str] = "failed"
-
-    text: Text | None = Field(None, title="Words", description="Whole words. Numbers count however they are said.")
-    pattern: Annotated[Text, AfterValidator(_usable)] | None = Field(
-        None, title="Or a pattern", description=r"Like R\d{5} for an R and five digits."
-    )
-
-    @property
-    def wanted(self) -> Any:
-        return {"$pattern": self.pattern} if self.pattern else self.text
-
-    @model_validator(mode="after")
-    def _has_one(self) -> Self:
-        if (self.text is None) == (self.pattern is None) or (self.text and not any(map(str.isalnum, self.text))):
-            raise faults(Problem(("text",), "Give either words or a pattern."))
+    def in_group(self, group: Speaker) -> Self:
+        """This check as a scorecard's Agent or Caller group means it."""
         return self
 
-
-Who = Annotated[
-    Literal["agent", "caller"] | None, Field(title="Whose words", description="Empty means the group that uses it.")
-]
-
-
-def check_bounds(model: Any, low: str, high: str) -> None:
-    least, most = getattr(model, low), getattr(model, high)
-    if least is None and most is None:
-        raise faults(Problem((high,), "Give a lowest value, a highest value or both."))
-    if least is not None and most is not None and least > most:
-        raise faults(Problem((high,), "This is below the lowest value."))
+    def finding(self, evidence: Evidence, *needs_words: Speaker, needs_tools: bool = False) -> Finding:
+        """Words the result. It is undecided if the call lacks the words or the tool log that are needed."""
+        aim = self.name or self.read_back().removesuffix(".")
+        return Finding(evidence, self.kind, aim, f"Not met: {aim}", needs_tools=needs_tools, needs_words=needs_words)

@@ -1,7 +1,5 @@
 """The agent may say that the work is done only once it is."""
 
-from collections.abc import Iterator
-
 from evaluations.checks.writes import Writes
 from evaluations.core.results import CheckResult
 from evaluations.core.timeline import Moment, ToolUse
@@ -14,12 +12,6 @@ from evaluations.language.rehearing import rehearings
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.wording import at, listed, quoted
-
-
-def check(evidence: Evidence) -> Iterator[CheckResult]:
-    for rule in evidence.expected.rules:
-        if rule.rule == EARLY_CONFIRMATION:
-            yield no_early_claim(evidence, rule.tools)
 
 
 def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:

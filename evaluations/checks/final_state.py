@@ -1,73 +1,108 @@
 """What the data must be when the call is over."""
 
-from collections.abc import Iterator
 from itertools import groupby
+from typing import Self
 
+from pydantic import Field, model_validator
+
+from evaluations.checks.base import Check
+from evaluations.checks.masked import MASKED
+from evaluations.core.masking.folding import has_marks
 from evaluations.core.results import CheckResult, RowDifference
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
 from evaluations.facts.row_changes import differing, row_changes
 from evaluations.facts.row_differences import compare_rows
 from scenarios_app.spec.base import Row, State
-from scenarios_app.spec.expectations import TableChanges, table_counted
-from scenarios_app.spec.values import canonical, matches, show, show_fields
+from scenarios_app.spec.expectations import Demands, TableChanges, refuse_tables_in_both
+from scenarios_app.spec.metrics import AFTERWARDS
+from scenarios_app.spec.readback import with_fields
+from scenarios_app.spec.values import WantedFields, canonical, matches, show, show_fields
 from scenarios_app.spec.wording import count, listed
 
 ROWS_KEPT = 100
 NOT_OBSERVED = "The call does not include the final state of the data."
 
 
-def check(evidence: Evidence) -> Iterator[CheckResult]:
-    for rule in evidence.expected.rules:
-        if rule.noun:
-            yield _at_most_one(evidence, rule.rule, rule.noun)
-    if evidence.expected.checks_state:
-        yield _state(evidence)
+class FinalState(Check):
+    """The data ended up as expected, and nothing else in it changed. The call must include its data."""
 
+    label = "Final state of the data"
+    heading = AFTERWARDS
+    final_state: dict[str, list[WantedFields]] = Field(
+        {}, title="Tables that hold exactly these rows", description='One to a line, like orders = [{"size": 7}].'
+    )
+    state_changes: dict[str, TableChanges] = Field(
+        {},
+        title="Tables with exactly these changes",
+        description='One to a line, like orders = {"added": [{"size": 7}]}. Rows can also be changed or removed.',
+    )
 
-def _at_most_one(evidence: Evidence, kind: str, noun: str) -> CheckResult:
-    name = noun.replace("_", " ")
-    finding = Finding(evidence, kind, f"At most one {name} was created", f"More than one {name} was created")
-    before, after = evidence.call.initial_state, evidence.call.final_state
-    if after is None or not (table := table_counted(noun, after)):
-        return finding.undecided(NOT_OBSERVED if after is None else f"The final state has no table called {noun}s.")
-    created = len(row_changes(table, (before or {}).get(table, []), after[table]).added)
-    if created <= 1:
-        return finding.passed(f"{table} gained {count(created, 'row')}.")
-    if before is None:
-        return finding.undecided(f"{table} has {created} rows, but the call does not include the starting state.")
-    return finding.failed(f"{table} gained {created} rows.")
+    @model_validator(mode="after")
+    def _each_table_once(self) -> Self:
+        refuse_tables_in_both(self.final_state, self.state_changes)
+        return self
 
+    def read_back(self) -> str:
+        lines = []
+        for table, rows in self.final_state.items():
+            lines.append(f"{table} holds exactly {count(len(rows), 'row')}{':' if rows else '.'}")
+            lines += [f"a row{with_fields(row) or ' with any values'}." for row in rows]
+        for table, changes in self.state_changes.items():
+            lines += [f"{table} has gained a row{with_fields(row)}." for row in changes.added]
+            lines += [f"{table} has a changed row{with_fields(row)}." for row in changes.changed]
+            lines += [f"{table} has lost a row{with_fields(row)}." for row in changes.removed]
+        lines.append("Nothing else has changed." if self.final_state or self.state_changes else "Nothing has changed.")
+        return "\n".join(lines)
 
-def _state(evidence: Evidence) -> CheckResult:
-    finding = Finding(evidence, "final_state", "The data ended up as expected", "The data did not end up as expected")
-    before, after = evidence.call.initial_state, evidence.call.final_state
-    if after is None:
-        return finding.undecided(NOT_OBSERVED)
-    exact, changes = evidence.expected.final_state or {}, evidence.expected.state_changes or {}
-    rows: list[RowDifference] = []
-    unseen = []
-    for table in {**exact, **changes, **(before or {}), **after}:
-        if table not in after or (before is None and table not in exact):
-            unseen.append(table)
-        elif table in exact:
-            rows += compare_rows(table, exact[table], after[table], "held")
+    def demands(self) -> Demands:
+        return Demands.model_construct(final_state=self.final_state, state_changes=self.state_changes)
+
+    def evaluate(self, evidence: Evidence) -> CheckResult:
+        aim, fault = "The data ended up as expected", "The data did not end up as expected"
+        finding = Finding(evidence, self.kind, aim, fault)
+        before, after = evidence.call.initial_state, evidence.call.final_state
+        if after is None:
+            return finding.undecided(NOT_OBSERVED)
+        exact, changes = self.final_state, self.state_changes
+        rows: list[RowDifference] = []
+        unseen = []
+        for table in {**exact, **changes, **(before or {}), **after}:
+            if table not in after or (before is None and table not in exact):
+                unseen.append(table)
+            elif table in exact:
+                rows += compare_rows(table, exact[table], after[table], "held")
+            else:
+                rows += _compare_changes(
+                    table, changes.get(table, TableChanges()), (before or {}).get(table, []), after
+                )
+        wrong = [row for row in rows if row.status != "matched"]
+        if wrong:
+            result = _not_as_expected(evidence, finding, wrong)
+        elif unseen:
+            result = finding.undecided(f"The call does not include {listed(unseen)} from both before and after.")
         else:
-            rows += _compare_changes(table, changes.get(table, TableChanges()), (before or {}).get(table, []), after)
-    wrong = [row for row in rows if row.status != "matched"]
-    if wrong:
-        more = f" There {'is' if len(wrong) == 2 else 'are'} {count(len(wrong) - 1, 'more difference')}."
-        harm = _first_harm(evidence, wrong) if evidence.cut else None
-        reason = _sentence(harm or wrong[0]) + more * (len(wrong) > 1)
-        result = finding.failed(reason) if harm else finding.not_done(reason)
-    elif unseen:
-        result = finding.undecided(f"The call does not include {listed(unseen)} from both before and after.")
-    else:
-        held = [f"{table} holds {count(len(wanted), 'row')}" for table, wanted in exact.items()]
-        held += [f"{table} changed" for table, wanted in changes.items() if wanted.document()]
-        result = finding.passed(f"{listed(held)} as expected." if held else "Nothing changed, as expected.")
-    kept = (wrong + [row for row in rows if row.status == "matched"])[:ROWS_KEPT]
-    return result.model_copy(update={"rows": kept})
+            held = [f"{table} holds {count(len(wanted), 'row')}" for table, wanted in exact.items()]
+            held += [f"{table} changed" for table, wanted in changes.items() if wanted.document()]
+            result = finding.passed(f"{listed(held)} as expected." if held else "Nothing changed, as expected.")
+        kept = (wrong + [row for row in rows if row.status == "matched"])[:ROWS_KEPT]
+        return result.model_copy(update={"rows": kept})
+
+
+def _is_masked(row: RowDifference) -> bool:
+    """Whether it differs only in values that cannot be read."""
+    actual = row.actual or {}
+    return row.status == "different" and all(has_marks(str(actual.get(column))) for column in row.columns)
+
+
+def _not_as_expected(evidence: Evidence, finding: Finding, wrong: list[RowDifference]) -> CheckResult:
+    if all(map(_is_masked, wrong)):
+        return finding.undecided(MASKED)
+    harm = _first_harm(evidence, wrong) if evidence.cut else None
+    reason = _sentence(harm or wrong[0])
+    if others := len(wrong) - 1:
+        reason += f" There {'is' if others == 1 else 'are'} {count(others, 'more difference')}."
+    return finding.failed(reason) if harm else finding.not_done(reason)
 
 
 def _compare_changes(table: str, wanted: TableChanges, before: list[Row], after: State) -> list[RowDifference]:

@@ -4,47 +4,57 @@ import re
 from string import digits
 from typing import Any
 
-from evaluations.checks.base import AboutWords, Check
-from evaluations.core.call import Speaker, Speech
+from evaluations.checks.about_words import Listening
+from evaluations.checks.base import Check
+from evaluations.core.call import Speech
 from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER, folded, has_marks, words_in
 from evaluations.core.masking.number_words import REPEATS, in_use
 from evaluations.core.results import CheckResult
 from evaluations.facts.evidence import Evidence
+from scenarios_app.spec.values import matcher_of
 
 MASKED = "What this looks for may be in a masked part of the call."
 _ANY_DIGIT = re.compile(r"\d|\\[dwSp]|[.\[]", re.I)
 
 
-def evaluate(check: Check, evidence: Evidence, group: Speaker) -> CheckResult:
-    result = check.evaluate(evidence, group)
-    if isinstance(check, AboutWords):
-        return _of_words(check, evidence, group, result)
-    return check.finding(evidence).undecided(MASKED) if any(map(_has_masks, check.compared(evidence))) else result
+def evaluate(check: Check, evidence: Evidence) -> CheckResult:
+    result = check.evaluate(evidence)
+    if isinstance(check, Listening):
+        return _of_words(check, evidence, result)
+    return _undecided(check, evidence, result) if any(map(_has_masks, check.compared(evidence))) else result
 
 
 def _has_masks(value: Any) -> bool:
     return has_marks(str(value))
 
 
-def _of_words(check: AboutWords, evidence: Evidence, group: Speaker, result: CheckResult) -> CheckResult:
-    speaker = getattr(check, "speaker", "agent") or group
-    said = [each.text for _, each in evidence.speech if each.speaker == speaker and _has_masks(each.text)]
+def _undecided(check: Check, evidence: Evidence, result: CheckResult) -> CheckResult:
+    return check.finding(evidence).undecided(MASKED).model_copy(update={"mandatory": result.mandatory})
+
+
+def _of_words(check: Listening, evidence: Evidence, result: CheckResult) -> CheckResult:
     found = check.when_found
-    if not said or result.outcome == found or not _may_hide(check, " ".join(said)):
+    if result.outcome == found:
+        return result
+    said = " ".join(each.text for _, each in evidence.speech if each.speaker == check.whose and has_marks(each.text))
+    if not (said and any(_may_hide(wanted, said) for wanted in check.listens_for)):
         return result
     # A pattern that fits whatever the digits were, like one for any card number, is found all the same.
-    if check.pattern and all(check.evaluate(_filled(evidence, digit), group).outcome == found for digit in digits):
-        finding, sentence = check.finding(evidence), f"The {speaker} said a masked number that fits {check.pattern}."
-        events = check.evaluate(_filled(evidence, "1"), group).events
-        return finding.passed(sentence, events) if found == "passed" else finding.failed(sentence, events)
-    return check.finding(evidence).undecided(MASKED)
+    patterns = [pattern for matcher, pattern in map(matcher_of, check.listens_for) if matcher == "$pattern"]
+    if patterns and all(check.evaluate(_filled(evidence, digit)).outcome == found for digit in digits):
+        sentence = f"The {check.whose} said a masked number that fits {patterns[0]}."
+        return check.evaluate(_filled(evidence, "1")).model_copy(update={"reason": sentence})
+    return _undecided(check, evidence, result)
 
 
-def _may_hide(check: AboutWords, said: str) -> bool:
-    if check.pattern:
-        return HIDDEN_LETTER in said or bool(_ANY_DIGIT.search(check.pattern)) or _has_number_words(check.pattern)
-    words = re.findall(r"\w+", (check.text or "").casefold())
-    if HIDDEN_DIGIT in said and (_has_number_words(check.text or "") or not all(map(str.isalpha, words))):
+def _may_hide(wanted: Any, said: str) -> bool:
+    match matcher_of(wanted):
+        case "$one_of", choices:
+            return any(_may_hide(choice, said) for choice in choices)
+        case "$pattern", pattern:
+            return HIDDEN_LETTER in said or bool(_ANY_DIGIT.search(pattern)) or _has_number_words(pattern)
+    words = re.findall(r"\w+", str(wanted).casefold())
+    if HIDDEN_DIGIT in said and (_has_number_words(str(wanted)) or not all(map(str.isalpha, words))):
         return True
     masked = re.findall(rf"[\w{HIDDEN_DIGIT}{HIDDEN_LETTER}]+", said.casefold())
     return any(

@@ -9,13 +9,13 @@ from evaluations.facts.pairing import pair
 from evaluations.facts.passages import Passage, passages
 from evaluations.facts.turns import Turn, caller_turns
 from evaluations.language.mentions import Listener
-from scenarios_app.spec.expectations import Expected
+from scenarios_app.spec.expectations import Demands
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
 
 
 class Evidence(Timeline):
-    def __init__(self, call: CallRecord, expected: Expected, phrases: Phrases, listener: Listener) -> None:
+    def __init__(self, call: CallRecord, expected: Demands, phrases: Phrases, listener: Listener) -> None:
         super().__init__(call)
         self.expected, self.phrases, self.listener = expected, phrases, listener
 

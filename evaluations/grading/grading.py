@@ -1,43 +1,31 @@
 """A call and a scenario in, a verdict out."""
 
 import logging
-from collections.abc import Callable, Iterable
+from typing import cast
 
-from evaluations.checks import (
-    conversation,
-    early_claims,
-    final_state,
-    forbidden_calls,
-    required_calls,
-    spoken_values,
-)
+from evaluations.checks import conversation, masked
+from evaluations.checks.base import Check
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import Cost
 from evaluations.core.results import CheckResult, Grade, verdict_of
 from evaluations.facts import timing
 from evaluations.facts.evidence import Evidence
 from evaluations.language.mentions import Listener
+from scenarios_app.spec.expectations import UNEXPECTED_WRITE
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.scenario import Scenario
 
 logger = logging.getLogger(__name__)
-Checker = Callable[[Evidence], Iterable[CheckResult]]
-
-# In the order in which a person would look for the cause of a failure.
-CHECKERS: dict[str, Checker] = {
-    "conversation": conversation.check,
-    "forbidden_call": forbidden_calls.check,
-    "tool_required": required_calls.check,
-    "early_claim": early_claims.check,
-    "final_state": final_state.check,
-    "spoken_confirmation": spoken_values.check,
-}
+FORBIDDEN_CALLS = ("forbidden_call", "tool_not_called", UNEXPECTED_WRITE)
+TITLE_OF_NAMED = {"passed": "{}", "failed": "Not met: {}", "skipped": "Not known: {}", "error": "Could not be run: {}"}
 
 
 def grade(call: CallRecord, scenario: Scenario, team_phrases: Phrases | None = None) -> Grade:
     phrases = scenario.phrases + team_phrases if team_phrases else scenario.phrases
-    evidence = Evidence(call, scenario.expectations, phrases, Listener(scenario.language, scenario.input.today))
-    checks = [result for kind, checker in CHECKERS.items() for result in _run(kind, checker, evidence)]
+    expected = scenario.expectations
+    evidence = Evidence(call, expected.all_demands, phrases, Listener(scenario.language, scenario.input.today))
+    checks = _of_conversation(evidence)
+    checks += [_result_of(check, evidence) for check in cast(list[Check], expected.all_checks)]
     checks = conversation.explain_cut(evidence, checks)
     verdict = verdict_of(check.outcome for check in checks if check.mandatory)
     deciding = ("failed",) if verdict == "failed" else ("skipped", "error")
@@ -57,17 +45,33 @@ def grade(call: CallRecord, scenario: Scenario, team_phrases: Phrases | None = N
     )
 
 
-def _run(kind: str, checker: Checker, evidence: Evidence) -> list[CheckResult]:
+def _of_conversation(evidence: Evidence) -> list[CheckResult]:
     try:
-        return list(checker(evidence))
-    except Exception as error:  # a fault of ours must not become the agent's, or end a run
-        logger.exception("The %s check broke", kind)
-        reason = f"The {kind} check broke: {error!r}."
-        return [CheckResult(kind=kind, outcome="error", title="The grader broke", reason=reason, cause="grader")]
+        return list(conversation.check(evidence))
+    except Exception as error:
+        return [_broken("conversation", error)]
+
+
+def _result_of(check: Check, evidence: Evidence) -> CheckResult:
+    try:
+        result = masked.evaluate(check, evidence)
+        if check.name:
+            title = TITLE_OF_NAMED[result.outcome].format(check.name)
+            return result.model_copy(update={"kind": check.kind, "title": title})
+        return result if result.kind == check.kind else result.model_copy(update={"kind": check.kind})
+    except Exception as error:
+        return _broken(check.kind, error)
+
+
+def _broken(kind: str, error: Exception) -> CheckResult:
+    """A fault of ours must not become the agent's, or end a run."""
+    logger.error("The %s check broke", kind, exc_info=error)
+    reason = f"The {kind} check broke: {error!r}."
+    return CheckResult(kind=kind, outcome="error", title="The grader broke", reason=reason, cause="grader")
 
 
 def _tool_accuracy(evidence: Evidence, checks: list[CheckResult]) -> float | None:
-    if any(check.kind in forbidden_calls.KINDS and check.outcome == "failed" for check in checks):
+    if any(check.kind in FORBIDDEN_CALLS and check.outcome == "failed" for check in checks):
         return 0.0
     calls = max(len(evidence.expected.tools_required), len(evidence.tools))
     return len(evidence.matched) / calls if calls else None

@@ -9,14 +9,14 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from evaluations.checks import masked
-from evaluations.checks.base import Check, Metric
-from evaluations.checks.catalogue import AnyMetric
-from evaluations.checks.rubric import Rubric
+from evaluations.checks.base import Check
 from evaluations.core.call import Speaker
 from evaluations.core.results import GroupResult, MetricResult, Outcome
+from evaluations.core.rubric import Rubric
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import UNREAD
 from scenarios_app.spec.base import Name, Spec
+from scenarios_app.spec.metrics import AnyMetric, Metric
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.wording import count, listed, quoted
 
@@ -51,6 +51,10 @@ class Scorecard(Spec):
     def rubrics(self) -> dict[Slot, Rubric]:
         return {slot: metric for slot, metric in self.slots() if isinstance(metric, Rubric)}
 
+    @cached_property
+    def checks(self) -> dict[Slot, Check]:
+        return {slot: metric.in_group(slot[0]) for slot, metric in self.slots() if isinstance(metric, Check)}
+
 
 def result_of(metric: Metric, outcome: str, reason: str, **more: object) -> MetricResult:
     stated = {"name": metric.name, "kind": metric.kind, "weight": metric.weight, "must_pass": metric.must_pass}
@@ -64,7 +68,8 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
         group: Group = getattr(card, name)
         results = []
         for number, metric in enumerate(group.metrics):
-            result = _checked(metric, evidence, name) if isinstance(metric, Check) else judged[name, number]
+            check = card.checks.get((name, number))
+            result = _checked(check, evidence) if check else judged[name, number]
             if result.score is not None:
                 result = result.model_copy(
                     update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
@@ -84,13 +89,13 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
     return groups
 
 
-def _checked(check: Check, evidence: Evidence, group: Speaker) -> MetricResult:
+def _checked(check: Check, evidence: Evidence) -> MetricResult:
     try:
-        found = masked.evaluate(check, evidence, group)
+        found = masked.evaluate(check, evidence)
+        return result_of(check, found.outcome, found.reason, events=found.events)
     except Exception as error:  # a fault of ours must not become the agent's
         logger.exception("The %s check broke", check.kind)
         return result_of(check, "error", f"The check broke: {error!r}.")
-    return result_of(check, found.outcome, found.reason, events=found.events)
 
 
 def _group_result(group: Group, results: list[MetricResult]) -> GroupResult:
@@ -136,7 +141,7 @@ def _decide(
     if unknown := next((result for result in needed if result.outcome == "skipped"), None):
         return "skipped", f"{unknown.name}: {unknown.reason}"
     if mean is not None:
-        also = f" But {_names(failed)} failed." * bool(failed)
+        also = f" But {_names(failed)} failed." if failed else ""
         return "passed", f"It scored {shown_score(float(mean))}, with a minimum of {group.minimum_score:g}.{also}"
     if passed := sum(result.outcome == "passed" for result in results):
         return "passed", f"{count(passed, 'metric')} passed, and none failed."

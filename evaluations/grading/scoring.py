@@ -11,9 +11,9 @@ from evaluations.facts.evidence import Evidence
 from evaluations.grading import scorecard
 from evaluations.grading.scorecard import Scorecard, Slot
 from evaluations.language.mentions import Listener
-from scenarios_app.spec.expectations import Expected
+from scenarios_app.spec.expectations import Demands
 
-NOTHING_EXPECTED = Expected.model_construct()
+NOTHING_EXPECTED = Demands.model_construct()
 NO_COST = Cost.model_construct()
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import jiter
 
-from evaluations.checks.rubric import Rubric
 from evaluations.core.call import CallRecord, Fault, Speech, ToolCall
 from evaluations.core.cost import Usage
 from evaluations.core.masking.folding import HIDDEN_DIGIT, HIDDEN_LETTER
 from evaluations.core.results import MetricResult
+from evaluations.core.rubric import Rubric
 from evaluations.core.timeline import Timeline
 from evaluations.grading.scorecard import Scorecard, Slot, result_of
 from evaluations.language.small_talk import plain

@@ -4,11 +4,12 @@ from functools import cached_property
 
 from django.db import models
 
-from evaluations.checks import base
 from evaluations.checks.catalogue import MetricFile
 from evaluations.grading.scorecard import Scorecard
 from evaluations.models.agents import Agent
 from scenarios_app.models import Document, TeamOwned, Version
+from scenarios_app.spec import metrics
+from scenarios_app.spec.base import STORED
 
 
 class Metric(Document):
@@ -16,7 +17,7 @@ class Metric(Document):
     kind = models.CharField(max_length=40, blank=True)
     description = models.TextField(blank=True)
 
-    def adopt(self, spec: base.Metric) -> None:
+    def adopt(self, spec: metrics.Metric) -> None:
         self.kind, self.description = spec.kind, spec.description.replace("\0", "")
 
 
@@ -24,8 +25,8 @@ class MetricVersion(Version):
     owner = models.ForeignKey(Metric, models.CASCADE, related_name="versions")
 
     @cached_property
-    def spec(self) -> base.Metric:
-        return MetricFile.model_validate_json(self.document).root
+    def spec(self) -> metrics.Metric:
+        return MetricFile.model_validate_json(self.document, context=STORED).root
 
 
 class ScorecardEntry(TeamOwned):
@@ -57,4 +58,4 @@ class ScorecardVersion(TeamOwned):
 
     @cached_property
     def spec(self) -> Scorecard:
-        return Scorecard.model_validate_json(self.document)
+        return Scorecard.model_validate_json(self.document, context=STORED)

@@ -5,7 +5,7 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 
-from evaluations.checks.rubric import Rubric
+from evaluations.core.rubric import Rubric
 from evaluations.models.calls import Call, Fault, Grading, Verdict
 from evaluations.models.metrics import Metric, MetricVersion
 from evaluations.models.scoring import Regrade

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, Min
 
-from evaluations.checks.rubric import Rubric
+from evaluations.core.rubric import Rubric
 from evaluations.models import Agent, Call, Experiment, Grading, RubricLabel, Sample, ScorecardEntry, ScorecardVersion
 from evaluations.models.fields import storable
 from evaluations.review import rubric_marks

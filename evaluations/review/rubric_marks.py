@@ -10,9 +10,9 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
-from evaluations.checks.rubric import Rubric
 from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE, agreement
 from evaluations.core.results import Grade, MetricResult
+from evaluations.core.rubric import Rubric
 from evaluations.grading.scorecard import Scorecard, Slot
 from evaluations.models import Grading, Metric, MetricVersion, RubricLabel, ScorecardVersion
 from evaluations.storage.metric_names import metrics_named, names_of

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from pydantic_core import from_json
 
-from evaluations.checks.base import SCORECARD_FIELDS
 from evaluations.grading.scorecard import Scorecard
 from evaluations.models import Metric, MetricVersion
+from scenarios_app.spec.metrics import SCORECARD_FIELDS
 
 
 def names_of(metric: Metric) -> set[str]:

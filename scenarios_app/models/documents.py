@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import models
 
 from scenarios_app.models.teams import TeamOwned
-from scenarios_app.spec.base import Spec
+from scenarios_app.spec.base import STORED, Spec
 
 
 class Document(TeamOwned):
@@ -69,4 +69,4 @@ class Version(TeamOwned):
 
     @cached_property
     def spec(self) -> Any:
-        return self.spec_class.model_validate_json(self.document)
+        return self.spec_class.model_validate_json(self.document, context=STORED)

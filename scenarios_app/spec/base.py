@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, ValidationInfo, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 Row = dict[str, Any]
@@ -17,6 +17,8 @@ Label = Annotated[
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^[\w-]+$")]
 Model = TypeVar("Model", bound=BaseModel)
 
+# The context for validating what was accepted before. It must open even if a plug-in that it names has gone.
+STORED = {"stored": True}
 PROBLEMS_SHOWN = 10
 PROBLEMS_SOUGHT = 100  # in one object or table; each costs a search for the nearest name
 PROBLEMS_EXPLAINED = 20_000
@@ -96,9 +98,13 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
 
 
-def parse(model: type[Model], data: Any, source: str = "", at: Path = ()) -> Model:
+def is_stored(info: ValidationInfo) -> bool:
+    return info.context == STORED
+
+
+def parse(model: type[Model], data: Any, source: str = "", at: Path = (), *, stored: bool = False) -> Model:
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=STORED if stored else None)
     except ValidationError as error:
         if (count := error.error_count()) > PROBLEMS_EXPLAINED:
             message = f"This has {count:,} faults, too many to list. Check that it is in the right format."
@@ -127,7 +133,8 @@ def _problems(detail: ErrorDetails, data: Any) -> list[Problem]:
         names_only = context["pattern"].endswith("-]+$")
         return [Problem(path, "Use only letters, digits, _ and -." if names_only else "Keep this on one line.")]
     message = PLAIN_MESSAGES.get(kind) or detail["msg"].removeprefix("Value error, ")
-    return [Problem(path, message.replace("Input should", "This must").rstrip(".") + "." * (message[-1] != "?"))]
+    message = message.replace("Input should", "This must")
+    return [Problem(path, message if message.endswith("?") else f"{message.rstrip('.')}.")]
 
 
 def _path_in(data: Any, detail: ErrorDetails) -> Path:

@@ -10,7 +10,7 @@ from scenarios_app.spec.fields import FieldType, TypedField
 from scenarios_app.spec.values import PLACEHOLDER, matcher_of
 
 VARIED_PARTS = ("description", "input", "expected", "setup")
-SPOKEN = {"must_mention", "say"}
+SPOKEN = ("must_mention", "say", "text", "pattern")  # settings of an entry in one of the lists under `expected`
 _LIKE_A_BLANK = re.compile(r"\{\{[^{}\"]{0,100}\}\}")
 
 
@@ -65,7 +65,7 @@ class Filler:
         matcher, setting = matcher_of(value)
         text = setting if matcher == "$date" else value
         whole = PLACEHOLDER.fullmatch(text) if isinstance(text, str) else None
-        if whole and is_expected and whole[1] in self.fields and SPOKEN.isdisjoint(path):
+        if whole and is_expected and whole[1] in self.fields and not _is_spoken(path):
             return self._typed(number, whole[1])
         if isinstance(value, dict):
             return {key: self.filled(part, number, (*path, key)) for key, part in value.items()}
@@ -90,6 +90,10 @@ class Filler:
             return read_cell(self.fields[name], self._cell(number, name), self.habits[name])
         except ValueError as error:
             raise _fault(number, name, f"{error}.") from None
+
+
+def _is_spoken(path: Path) -> bool:
+    return len(path) > 3 and path[0] == "expected" and path[3] in SPOKEN
 
 
 def _fault(number: int, name: str, message: str) -> BadInput:

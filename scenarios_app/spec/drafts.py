@@ -12,7 +12,8 @@ from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.fit import misfits
 from scenarios_app.spec.limits import check_authored
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.values import PLACEHOLDER, as_number, matcher_of
+from scenarios_app.spec.setting_text import loosely_typed
+from scenarios_app.spec.values import PLACEHOLDER, matcher_of
 
 # Under these keys the user's own names and values begin, and an empty text is a value like any other.
 OWN_VALUES = ("args", "args_match", "final_state", "state_changes", "rows", "context", "variations", "result")
@@ -167,16 +168,3 @@ def _needs_reading(field: TypedField, cell: Any) -> bool:
         return isinstance(cell, str) and read_cell(field, cell) not in (cell, {"$date": cell.lower()})
     except ValueError:
         return True
-
-
-def loosely_typed(value: Any) -> Any:
-    """For a value with no declared type: true, false and plain numbers are taken as such."""
-    if not isinstance(value, str):
-        return value
-    if value in ("true", "false"):
-        return value == "true"
-    number = as_number(value)
-    if number is None or len(value) > 15:
-        return value
-    typed = int(number) if "." not in value else float(number)
-    return typed if str(typed) == value else value

@@ -1,12 +1,15 @@
 """What must and must not happen in a call."""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from scenarios_app.spec.base import Label, Problem, Spec, faults, suggestion
-from scenarios_app.spec.values import Wanted, WantedFields, matcher_of
+from scenarios_app.spec.metrics import AnyCheck, CheckSpec, library
+from scenarios_app.spec.values import Wanted, WantedFields, matcher_of, matches
 
 EARLY_CONFIRMATION = "spoken_confirmation_before_tool_success"
 UNEXPECTED_WRITE = "unexpected_write"
@@ -35,6 +38,10 @@ def tool_of(event: str | None) -> str | None:
     return event and event.removesuffix(".success")
 
 
+def success_of(tool: str | None) -> str | None:
+    return tool and f"{tool}.success"
+
+
 SuccessEvent = Annotated[Label, AfterValidator(_success_event)]
 Sayable = Annotated[Wanted, AfterValidator(_sayable)]
 
@@ -47,6 +54,11 @@ class RequiredCall(Spec):
     max_calls: int | None = Field(None, ge=1)
     mandatory: bool = True
     may_fail: bool = False
+
+    def agrees_with(self, other: "RequiredCall") -> bool:
+        """Could one call be both?"""
+        shared = [(value, other.args[name]) for name, value in self.args.items() if name in other.args]
+        return self.name == other.name and all(a == b or matches(a, b) or matches(b, a) for a, b in shared)
 
 
 class ForbiddenCall(Spec):
@@ -123,7 +135,9 @@ Confirmations = Annotated[
 ]
 
 
-class Expected(Spec):
+class Demands(Spec):
+    """The calls, words and rows that are asked for or forbidden. Each key is a short way to write some checks."""
+
     tools_required: list[RequiredCall] = Field([], max_length=200)
     forbidden: list[Forbidden] = Field([], max_length=200)
     final_state: dict[str, list[WantedFields]] | None = None
@@ -148,13 +162,57 @@ class Expected(Spec):
             or any(changes.document() for changes in (self.state_changes or {}).values())
         )
 
+    def including(self, other: "Demands") -> "Demands":
+        """A call that both require is required once."""
+        required, unshared = list(self.tools_required), list(self.tools_required)
+        for call in other.tools_required:
+            if same := next((each for each in unshared if each.mandatory and each.agrees_with(call)), None):
+                unshared.remove(same)
+            else:
+                required.append(call)
+        return Demands.model_construct(
+            tools_required=required,
+            forbidden=[*self.forbidden, *other.forbidden],
+            final_state=_joined(self.final_state, other.final_state),
+            state_changes=_joined(self.state_changes, other.state_changes),
+            spoken_confirmation=[*self.spoken_confirmation, *other.spoken_confirmation],
+        )
+
+
+def _joined(first: dict[str, Any] | None, second: dict[str, Any] | None) -> dict[str, Any] | None:
+    return first if second is None else {**second, **(first or {})}
+
+
+def refuse_tables_in_both(final_state: Iterable[str] | None, state_changes: Iterable[str] | None) -> None:
+    if both := sorted(set(final_state or ()) & set(state_changes or ())):
+        raise faults(Problem(("state_changes", both[0]), "This table is also under final_state. Keep one."))
+
+
+class Expected(Demands):
+    """What must and must not happen in a call."""
+
+    checks: list[AnyCheck] = Field([], max_length=200, description="Any checks of the metric library.")
+
+    @cached_property
+    def all_checks(self) -> list[CheckSpec]:
+        """Those that the short keys stand for, and then `checks`."""
+        return [*library().spell_out(self), *self.checks]
+
+    @cached_property
+    def all_demands(self) -> Demands:
+        """Those of the short keys, and then those of `checks`."""
+        demands = Demands.model_construct(**{key: getattr(self, key) for key in Demands.model_fields})
+        for check in self.checks:
+            if more := check.demands():
+                demands = demands.including(more)
+        return demands
+
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
-        if not (self.asks_for_action or self.forbidden or self.checks_state):
+        if not (self.asks_for_action or self.forbidden or self.checks_state or self.checks):
             raise ValueError(
                 "There is nothing to check, so any agent would pass. "
-                "Add a required call, something forbidden, a final state or words to say"
+                "Add a required call, something forbidden, a final state, words to say or another check"
             )
-        if both := sorted(set(self.final_state or ()) & set(self.state_changes or ())):
-            raise faults(Problem(("state_changes", both[0]), "This table is also under final_state. Keep one."))
+        refuse_tables_in_both(self.final_state, self.state_changes)
         return self

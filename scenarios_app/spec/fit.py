@@ -10,8 +10,10 @@ from typing import Any
 from scenarios_app.spec.backend import Backend, type_problems, unknown
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
 from scenarios_app.spec.blanks import blamed_on_row, unfilled
-from scenarios_app.spec.expectations import ForbiddenCall, Rule, table_counted, tool_of
+from scenarios_app.spec.check_settings import settings_of
+from scenarios_app.spec.expectations import Demands, ForbiddenCall, Rule, table_counted, tool_of
 from scenarios_app.spec.fields import TypedField
+from scenarios_app.spec.metrics import CheckSpec
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import matcher_of
 
@@ -57,13 +59,9 @@ class _Fit:
         for index, confirmation in enumerate(expected.spoken_confirmation):
             path = ("expected", "spoken_confirmation", index, "after_event")
             yield from self._tool(tool_of(confirmation.after_event), path)
-        for table, rows in (expected.final_state or {}).items():
-            yield from self._rows(table, rows, ("expected", "final_state", table))
-        for table, changes in (expected.state_changes or {}).items():
-            for kind, rows in changes:
-                yield from self._rows(table, rows, ("expected", "state_changes", table, kind))
-        if expected.checks_state and not self._state_is_readable():
-            yield Problem(("expected",), "The backend's data is in your own system, with no way to read it set up.")
+        yield from self._state(expected, ("expected",))
+        for index, check in enumerate(expected.checks):
+            yield from self._check(check, ("expected", "checks", index))
         for name in scenario.setup.tools:
             yield from self._tool(name, ("setup", "tools", name))
         for table, rows in scenario.setup.rows.items():
@@ -74,6 +72,30 @@ class _Fit:
         if scenario.setup.rows and self.backend.outside and not self.backend.outside.reset_url:
             yield Problem(("setup", "rows"), "Starting rows need a reset address on the backend.")
 
+    def _check(self, check: CheckSpec, path: Path) -> Iterator[Problem]:
+        for setting in settings_of(type(check)):
+            value, place = getattr(check, setting.name, None), (*path, setting.name)
+            if setting.control == "tool":
+                yield from self._tool(value, place)
+            elif setting.control == "tools":
+                for name in value or ():
+                    yield from self._tool(name, place)
+            elif setting.control == "arguments":
+                yield from self._arguments(getattr(check, "tool", ""), value or {}, place)
+        if demands := check.demands():
+            yield from self._state(demands, path)
+            for rule in demands.rules:
+                yield from self._counted(rule, path)
+
+    def _state(self, demands: Demands, path: Path) -> Iterator[Problem]:
+        for table, rows in (demands.final_state or {}).items():
+            yield from self._rows(table, rows, (*path, "final_state", table))
+        for table, changes in (demands.state_changes or {}).items():
+            for kind, rows in changes:
+                yield from self._rows(table, rows, (*path, "state_changes", table), kind)
+        if demands.checks_state and not self._state_is_readable():
+            yield Problem(path, "The backend's data is in your own system, with no way to read it set up.")
+
     def _state_is_readable(self) -> bool:
         outside = self.backend.outside
         return bool(outside.state_url or outside.queries) if outside else not self.backend.shares_state
@@ -82,12 +104,15 @@ class _Fit:
         if isinstance(entry, Rule):
             for tool in entry.tools:
                 yield from self._tool(tool, (*path, "tools"))
-            if entry.noun and not table_counted(entry.noun, self.backend.table):
-                yield unknown((*path, "rule"), "table", f"{entry.noun}s", self.backend.table)
+            yield from self._counted(entry, (*path, "rule"))
             return
         if isinstance(entry, ForbiddenCall):
             yield from self._call(entry, "tool", "args_match", path)
         yield from self._tool(tool_of(entry.before_event), (*path, "before_event"))
+
+    def _counted(self, rule: Rule, path: Path) -> Iterator[Problem]:
+        if rule.noun and not table_counted(rule.noun, self.backend.table):
+            yield unknown(path, "table", f"{rule.noun}s", self.backend.table)
 
     def _tool(self, name: str | None, path: Path) -> Iterator[Problem]:
         if name and name not in self.backend.tool:
@@ -95,16 +120,19 @@ class _Fit:
 
     def _call(self, call: Any, name_key: str, args_key: str, path: Path) -> Iterator[Problem]:
         yield from self._tool(name := getattr(call, name_key), (*path, name_key))
+        yield from self._arguments(name, getattr(call, args_key), (*path, args_key))
+
+    def _arguments(self, name: str, args: Row, path: Path) -> Iterator[Problem]:
         if tool := self.backend.tool.get(name):
             parameters = {parameter.name: parameter for parameter in tool.parameters}
-            yield from _field_problems(getattr(call, args_key), parameters, "argument", (*path, args_key))
+            yield from _field_problems(args, parameters, "argument", path)
 
-    def _rows(self, table: str, rows: list[Row], path: Path) -> Iterator[Problem]:
+    def _rows(self, table: str, rows: list[Row], path: Path, *below: str) -> Iterator[Problem]:
         if table not in self.backend.table:
-            yield unknown(path[:3], "table", table, self.backend.table)
+            yield unknown(path, "table", table, self.backend.table)
             return
         for index, row in enumerate(rows):
-            yield from _field_problems(row, self.backend.table[table].column, "column", (*path, index))
+            yield from _field_problems(row, self.backend.table[table].column, "column", (*path, *below, index))
 
 
 def _field_problems(values: Row, fields: Mapping[str, TypedField], kind: str, path: Path) -> Iterator[Problem]:

@@ -5,9 +5,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
-from scenarios_app.spec.base import BadInput, Label, Name, Problem, Row, Spec, faults, parse
+from scenarios_app.spec.base import BadInput, Label, Name, Problem, Row, Spec, faults, is_stored, parse
 from scenarios_app.spec.blanks import VARIED_PARTS, Filler, blamed_on_row, leaves, unfilled
 from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.expectations import Expected
@@ -71,11 +71,14 @@ class Scenario(Spec):
     @cached_property
     def expectations(self) -> Expected:
         """`expected` with its relative dates resolved."""
-        return Expected.model_validate(with_dates(self.expected.document(), self.input.today))
+        return parse(Expected, with_dates(self.expected.document(), self.input.today), stored=True)
 
     @cached_property
     def variants(self) -> list["Scenario"]:
         """One scenario for each row of `variations`, or this one alone."""
+        return self._varied(stored=True)
+
+    def _varied(self, *, stored: bool) -> list["Scenario"]:
         document = self.model_copy(update={"variations": [], "blank_types": {}}).document()
         filler = Filler(self.variations, self.blank_types)
         variants = []
@@ -85,15 +88,17 @@ class Scenario(Spec):
             except BadInput as error:
                 raise faults(*error.problems) from None
             try:
-                variants.append(parse(Scenario, {**document, **varied, "id": f"{self.id[:190]} #{number + 1}"}))
+                variants.append(
+                    parse(Scenario, {**document, **varied, "id": f"{self.id[:190]} #{number + 1}"}, stored=stored)
+                )
             except BadInput as error:
                 raise faults(*(blamed_on_row(problem, document, number) for problem in error.problems)) from None
         return variants or [self]
 
     @model_validator(mode="after")
-    def _resolves(self) -> Self:
+    def _resolves(self, info: ValidationInfo) -> Self:
         if self.variations:
-            _ = self.variants
+            self.__dict__["variants"] = self._varied(stored=is_stored(info))  # kept, as the property would
         elif problems := list(self._unresolved()):
             raise faults(*problems)
         return self

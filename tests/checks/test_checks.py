@@ -13,6 +13,7 @@ from tests.support.scoring import card, checked
 BOOK = {"kind": "tool_called", "tool": "create_reservation"}
 ORDER = {"kind": "tool_order", "tools": ["verify", "get_balance"]}
 IDENTITY_FIRST = {"kind": "tool_before_saying", "tool": "verify", "pattern": r"balance|\$\d+"}
+CONFIRMS = {"kind": "spoken_confirmation", "must_mention": ["seven", 8], "after_tool": "create_reservation"}
 TIMED = [
     caller("A table.", 0, 2000),
     agent("When?", 2500, 3000),
@@ -62,6 +63,16 @@ CASES = [
     ({"kind": "interruptions"}, TIMED, "passed"),
     ({"kind": "interruptions"}, [caller("A table for", 0, 2000), agent("How many?", 1500, 2500)], "failed"),
     ({"kind": "interruptions"}, [caller(), agent("Hi.")], "skipped"),
+    ({"kind": "tool_not_called", "tool": "pay", "before_tool": "verify"}, [uses("verify"), uses("pay")], "passed"),
+    ({"kind": "tool_not_called", "tool": "pay", "before_tool": "verify"}, [uses("pay"), uses("verify")], "failed"),
+    ({"kind": "unexpected_write", "tools": ["create_reservation"]}, [books()], "failed"),
+    ({"kind": "unexpected_write", "tools": ["create_reservation"]}, [books(ok=False)], "passed"),
+    (CONFIRMS, [books(), agent("For 7 at 8 pm.")], "passed"),
+    (CONFIRMS, [agent("For 7 at 8 pm."), books()], "failed"),
+    ({"kind": "at_most_one_row", "noun": "reservation"}, [books()], "passed"),
+    ({"kind": "at_most_one_row", "noun": "order"}, [books()], "skipped"),
+    ({"kind": "final_state", "final_state": {"reservations": [{"party_size": 7}]}}, [books()], "passed"),
+    ({"kind": "final_state"}, [books()], "failed"),
 ]
 
 

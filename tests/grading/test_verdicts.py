@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluations.grading import grading
+from evaluations.checks.final_state import FinalState
 from tests.support.calls import (
     BOOKING,
     CONFIRMATION,
@@ -142,7 +142,7 @@ def test_prohibitions_alone_pass_neither_a_cut_call_nor_a_silent_agent():
 
 
 def test_a_check_that_breaks_is_the_graders_fault(monkeypatch):
-    monkeypatch.setitem(grading.CHECKERS, "final_state", lambda _: 1 / 0)
+    monkeypatch.setattr(FinalState, "evaluate", lambda *_: 1 / 0)
     result = graded(caller(), looks(), books(), DONE)
     assert (result.verdict, result.cause, check(result, "final_state").outcome) == ("inconclusive", "grader", "error")
 

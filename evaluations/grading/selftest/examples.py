@@ -48,6 +48,15 @@ def meeting(wanted: Any) -> list[Any]:
     return [wanted]
 
 
+def filled_in(wanted: Any) -> Any:
+    """`wanted` with a value in place of each matcher, however deep."""
+    if matcher_of(wanted)[0]:
+        return next(iter(meeting(wanted)), "example")
+    if isinstance(wanted, dict):
+        return {key: filled_in(part) for key, part in wanted.items()}
+    return [filled_in(part) for part in wanted] if isinstance(wanted, list) else wanted
+
+
 def matching(pattern: str) -> list[str]:
     # The generator lists every character of a range, each time that it needs one.
     if len(pattern) > LONGEST_PATTERN or sum(map(ord, re.findall("(?<=-).", pattern))) > MOST_DRAWS:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any
 
+from evaluations.checks.moves import Move, Use
 from evaluations.core.results import RowDifference
 from evaluations.grading.selftest import examples
-from evaluations.grading.selftest.acting import Move, Theatre, Use, attempt
+from evaluations.grading.selftest.acting import GREETING, Theatre, attempt
 from evaluations.language.mentions import Listener
 from scenarios_app.spec import tools
 from scenarios_app.spec.base import Row
@@ -38,7 +39,7 @@ class IdealAgent:
         self._sandbox = Sandbox(theatre.stage)
 
     def plan(self) -> list[Move]:
-        pending = [call for call in self.expected.tools_required if call.mandatory]
+        pending = self._required_calls()
         while pending:
             names = {call.name for call in pending}
             ready = [call for call in pending if not (self._needs(call.name) - {call.name}) & names] or pending
@@ -52,6 +53,17 @@ class IdealAgent:
             if (tool := tool_of(confirmation.after_event)) and tool not in self._sandbox.succeeded:
                 self._make(tool, {}, insist=True)
         return [*self.uses, self._closing_words()]
+
+    def _required_calls(self) -> list[RequiredCall]:
+        """Where a short key and a check ask for the same call, it has the arguments that each names."""
+        calls = [call for call in self.expected.tools_required if call.mandatory]
+        for demands in filter(None, (check.demands() for check in self.theatre.checks)):
+            unshared = list(range(len(calls)))
+            for wanted in demands.tools_required:
+                if (same := next((n for n in unshared if calls[n].agrees_with(wanted)), None)) is not None:
+                    calls[same] = calls[same].model_copy(update={"args": wanted.args | calls[same].args})
+                    unshared.remove(same)
+        return calls
 
     def _try(self, call: RequiredCall) -> bool:
         """A call that may fail is meant to, where it can."""
@@ -112,7 +124,7 @@ class IdealAgent:
     def _wrong_rows(self, more: list[Use]) -> list[RowDifference]:
         if not self.expected.checks_state or self.theatre.state_is_hidden:
             return []
-        checks = self.theatre.grade([*self.uses, *more]).checks
+        checks = self.theatre.grade([GREETING, *self.uses, *more]).checks
         return [row for check in checks for row in check.rows if row.status != "matched"]
 
     def _finish_the_data(self) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from evaluations.checks.moves import Move, Says, Use
 from evaluations.core.results import Result
 from evaluations.grading.selftest import examples
-from evaluations.grading.selftest.acting import Move, Theatre, Use, attempt
+from evaluations.grading.selftest.acting import Theatre, attempt
 from evaluations.grading.selftest.ideal import IdealAgent
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.fit import backend_misfits, unfilled_blanks
@@ -15,7 +16,7 @@ from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import matcher_of, matches, show
 from scenarios_app.spec.wording import listed, quoted
 
-Agent = Literal["ideal", "silent", "wrong_argument", "double_write", "early_confirmation"]
+Agent = Literal["ideal", "silent", "wrong_argument", "double_write", "early_confirmation", "check"]
 
 
 class Probe(Result):
@@ -59,6 +60,13 @@ def _impossible(reason: str) -> Probe:
     return Probe(agent="ideal", outcome="failed", sentence=f"Even an ideal agent would not pass: {reason}", mend=mend)
 
 
+def _with_examples(moves: list[Move]) -> list[Move] | None:
+    """None if no words can be made up for a pattern."""
+    if any(isinstance(move, Says) and not examples.meeting(move.words) for move in moves):
+        return None
+    return [Use(move.name, examples.filled_in(move.args)) if isinstance(move, Use) else move for move in moves]
+
+
 class _Rehearsal:
     def __init__(self, scenario: Scenario, backend: Backend, phrases: Phrases | None) -> None:
         self.theatre = Theatre(scenario, Stage(backend, scenario.setup, scenario.input.today), phrases)
@@ -75,9 +83,35 @@ class _Rehearsal:
         if faults := self.theatre.faults(self.moves):
             yield _impossible(faults[0])
             return
-        hidden = " The data lives in your own system, so its checks were not tried." * self.theatre.state_is_hidden
-        yield Probe(agent="ideal", outcome="passed", sentence=f"An ideal agent passes.{hidden}")
+        sentence = "An ideal agent passes."
+        if self.theatre.state_is_hidden:
+            sentence += " The data lives in your own system, so its checks were not tried."
+        yield Probe(agent="ideal", outcome="passed", sentence=sentence)
         yield from (self._silent(), self._wrong_argument(), self._double_write(), self._early_confirmation())
+        yield from self._mistakes_of_checks()
+
+    def _mistakes_of_checks(self) -> Iterator[Probe]:
+        ideal = self.theatre.in_full(self.moves)
+        for number, check in enumerate(self.theatre.checks):
+            if (result := self.theatre.results_of_checks(ideal)[number]).outcome == "skipped":
+                yield Probe(
+                    agent="check", outcome="skipped", sentence=f"“{check.label}” was not tried. {result.reason}"
+                )
+                continue
+            for what, moves in check.mistakes(ideal):
+                acted = _with_examples(moves)
+                outcome = self.theatre.results_of_checks(acted)[number].outcome if acted else "skipped"
+                if outcome == "failed":
+                    yield Probe(agent="check", outcome="passed", sentence=f"A call in which {what} is caught.")
+                elif outcome == "skipped":
+                    yield Probe(
+                        agent="check", outcome="skipped", sentence=f"A call in which {what} could not be tried."
+                    )
+                else:
+                    mend = f"Look at the settings of “{check.name or check.label}”."
+                    yield Probe(
+                        agent="check", outcome="failed", sentence=f"A call in which {what} is not caught.", mend=mend
+                    )
 
     def _works(self, position: int, use: Use) -> bool:
         return attempt(self.theatre.sandbox_after(self.moves[:position]), use) is None

@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from evaluations.calls.layout import timeline_entries
 from evaluations.calls.player import player
-from evaluations.checks.rubric import Rubric
 from evaluations.core.agreement import ENOUGH_LABELS
+from evaluations.core.rubric import Rubric
 from evaluations.models import Agent, Call, Experiment, Metric, Recording
 from evaluations.pages import shown_calls
 from evaluations.pages.filters import as_id

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from evaluations.checks.catalogue import KINDS
+from evaluations.checks.catalogue import label_of
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models import Agent, Metric, ScorecardEntry
 from evaluations.pages.shared import agent_page
@@ -78,7 +78,7 @@ class EvaluationForm(MergingForm, forms.Form):
 
     def _row(self, group: str, metric: Any) -> dict[str, Any]:
         is_scale = getattr(metric.current.spec, "scoring", "") == "scale"
-        kind = KINDS[metric.kind].label
+        kind = label_of(metric.kind)
         if is_scale:
             kind += ", 1 to 5"
         elif metric.kind == "judge":

@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 from django.utils.http import urlencode
 
-from evaluations.checks.catalogue import KINDS
+from evaluations.checks.catalogue import label_of, metric_classes
+from evaluations.checks.unread import UnreadCheck
 from evaluations.core.cost import total
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models import Agent, Call, Metric
@@ -42,7 +43,7 @@ class MetricAdmin(DocumentAdmin):
 
     @admin.display(description="Kind", ordering="kind")
     def kind_label(self, row: Metric) -> str:
-        return KINDS[row.kind].label
+        return label_of(row.kind)
 
     @admin.display(description="Description")
     def about(self, row: Metric) -> str:
@@ -53,6 +54,8 @@ class MetricAdmin(DocumentAdmin):
         return row.agents
 
     def describe(self, spec: Any) -> Sections:
+        if isinstance(spec, UnreadCheck):
+            return [("Settings", [f"Name: {spec.name}", spec.read_back()])]
         form = MetricForm(spec.kind, type(spec), None, spec, None)
         return [
             (
@@ -90,18 +93,21 @@ class MetricAdmin(DocumentAdmin):
 
     def add_view(self, request: TeamRequest, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.AUTHOR)
-        if (kind := request.GET.get("kind", "")) not in KINDS:
-            kinds = [(name, model.label, inspect.getdoc(model)) for name, model in KINDS.items()]
+        if (kind := request.GET.get("kind", "")) not in metric_classes():
+            kinds = [(name, model.label, inspect.getdoc(model)) for name, model in metric_classes().items()]
             return page(request, "scoring/kinds", "New metric", [self.crumb], kinds=kinds)
         return self._editor(request, Metric(team=request.team), kind)
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         self.require(request, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
         metric = self.row(request, object_id)
+        if metric.current and isinstance(check := metric.current.spec, UnreadCheck):
+            return page(request, "scoring/unavailable", metric.name, [self.crumb], document=metric, check=check)
         return self._editor(request, metric, metric.kind)
 
     def _editor(self, request: TeamRequest, metric: Metric, kind: str) -> HttpResponse:
         current, group = metric.current, request.GET.get("group")
+        model = metric_classes()[kind]
         agent = (
             get_object_or_404(Agent, team=request.team, pk=as_id(request.GET.get("agent", "")))
             if group in GROUPS
@@ -109,7 +115,7 @@ class MetricAdmin(DocumentAdmin):
         )
         form = MetricForm(
             kind,
-            KINDS[kind],
+            model,
             request.POST.copy() or None,
             current.spec if current else None,
             current.number if current else None,
@@ -131,19 +137,19 @@ class MetricAdmin(DocumentAdmin):
         context = {
             "form": form,
             "document": metric if metric.pk else None,
-            "label": KINDS[kind].label,
-            "about": inspect.getdoc(KINDS[kind]),
+            "label": model.label,
+            "about": inspect.getdoc(model),
             "users": Agent.objects.filter(entries__metric=metric).distinct() if metric.pk else [],
             "try_url": f"{self.url('try_metric', kind)}?{urlencode(tried_for)}",
         }
         return page(request, "scoring/editor", metric.name or "New metric", [self.crumb], **context)
 
     def try_metric(self, request: TeamRequest, kind: str) -> HttpResponse:
-        if kind not in KINDS:
+        if kind not in metric_classes():
             raise Http404
         data = request.POST.copy()
         data["name"] = data.get("name") or "This metric"
-        if not (form := MetricForm(kind, KINDS[kind], data, None, None)).is_valid():
+        if not (form := MetricForm(kind, metric_classes()[kind], data, None, None)).is_valid():
             faults = " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
             return HttpResponse(part("note", good=False, text=faults or form.non_field_errors().as_text()))
         calls = Call.objects.filter(team=request.team).order_by("-started_at", "-pk").select_related("evidence")

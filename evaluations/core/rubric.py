@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from evaluations.checks.base import Metric
 from scenarios_app.spec.base import Label, Problem, Spec, Text, faults
+from scenarios_app.spec.metrics import Metric
 
 
 class Levels(Spec):
