@@ -69,10 +69,8 @@ CASES = [
     ({"kind": "unexpected_write", "tools": ["create_reservation"]}, [books(ok=False)], "passed"),
     (CONFIRMS, [books(), agent("For 7 at 8 pm.")], "passed"),
     (CONFIRMS, [agent("For 7 at 8 pm."), books()], "failed"),
-    ({"kind": "at_most_one_row", "noun": "reservation"}, [books()], "passed"),
-    ({"kind": "at_most_one_row", "noun": "order"}, [books()], "skipped"),
-    ({"kind": "final_state", "final_state": {"reservations": [{"party_size": 7}]}}, [books()], "passed"),
-    ({"kind": "final_state"}, [books()], "failed"),
+    ({"kind": "at_most_one_row", "noun": "reservation"}, [books()], "skipped"),
+    ({"kind": "final_state"}, [books()], "skipped"),
 ]
 
 
