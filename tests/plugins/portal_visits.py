@@ -1,4 +1,4 @@
-"""What an admin does with the example plug-in. `manage shell` runs these, since entry points are read once a process."""
+"""What an admin does with the example plug-in. These run in a new process, which reads the entry points afresh."""
 
 import hmac
 import json

@@ -35,7 +35,9 @@ def installed(local, packages):
 
 def scenario(installation, max_words):
     expected = {"checks": [{"kind": "short_turns", "max_words": max_words}]}
-    return installation.file("scenario.json", {"id": "hours", "input": {"turns": ["Are you open?"]}, "expected": expected})
+    return installation.file(
+        "scenario.json", {"id": "hours", "input": {"turns": ["Are you open?"]}, "expected": expected}
+    )
 
 
 def test_the_command_reads_its_calls_and_grades_them_by_its_check(installed):
