@@ -43,8 +43,13 @@ class ScenarioCollection:
             return self._agent
         if (root := str(self._config.rootpath)) not in sys.path:
             sys.path.append(root)
-        if not callable(function := pkgutil.resolve_name(self._agent)):
-            raise BadInput("Name a function, like my_agent:reply, or an agent file.", self._agent)
+        mend = "Name a function, like my_agent:reply, or an agent file."
+        try:
+            function = pkgutil.resolve_name(self._agent)
+        except (ImportError, AttributeError) as error:
+            raise BadInput(f"This cannot be imported: {error}. {mend}", self._agent) from None
+        if not callable(function):
+            raise BadInput(mend, self._agent)
         return function
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
