@@ -1,6 +1,6 @@
 """Posting to the Messages API with the address and headers that the SDK worked out for an earlier request.
 
-The SDK works them out again each time, which adds over 15% to a trial's CPU time even through `post`, its cheapest
+The SDK works them out again each time, which adds 15 to 25% to a trial's CPU time even through `post`, its cheapest
 public call. This is sound only while they are the same for every request, which `test_replaying.py` checks.
 """
 
