@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from scenarios_app.spec.base import Row
-from scenarios_app.spec.metrics import SCORECARD_FIELDS, Metric
+from scenarios_app.spec.metrics import SCORECARD_FIELDS, Metric, library
 
 Control = Literal[
     "text", "integer", "number", "boolean", "choice", "lines", "pairs", "words", "phrases", "tool", "tools", "arguments"
@@ -36,6 +36,12 @@ class Setting(NamedTuple):
 @cache
 def settings_of(model: type[Metric]) -> list[Setting]:
     return list(_settings(schema_of(model), "", None))
+
+
+def controls_of(kind: Any) -> dict[str, Control]:
+    """By setting. An unknown kind has none."""
+    model = library().check_classes().get(kind)
+    return {setting.name: setting.control for setting in settings_of(model)} if model else {}
 
 
 def schema_of(model: type[Metric]) -> Row:

@@ -8,11 +8,12 @@ from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Path, Problem, parse
 from scenarios_app.spec.blanks import unfilled
 from scenarios_app.spec.cells import read_cell
+from scenarios_app.spec.check_settings import LIST_CONTROLS, controls_of
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.fit import misfits
 from scenarios_app.spec.limits import check_authored
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.setting_text import loosely_typed
+from scenarios_app.spec.setting_text import loosely_typed, pairs_in
 from scenarios_app.spec.values import PLACEHOLDER, matcher_of
 
 # Under these keys the user's own names and values begin, and an empty text is a value like any other.
@@ -88,17 +89,12 @@ class _Typist:
         self._row(context, {"today": TODAY}, ("input", "context"))
         for group, name, args in (("tools_required", "name", "args"), ("forbidden", "tool", "args_match")):
             for index, call in enumerate(expected.get(group, [])):
-                if tool := backend.tool.get(call.get(name)):
-                    parameters = {parameter.name: parameter for parameter in tool.parameters}
-                    self._row(call.get(args, {}), parameters, ("expected", group, index, args))
-        tables: list[tuple[Path, str, Any]]
-        tables = [(("expected", "final_state", t), t, rows) for t, rows in (expected.get("final_state") or {}).items()]
-        tables += [(("setup", "rows", t), t, rows) for t, rows in self.draft.get("setup", {}).get("rows", {}).items()]
-        for table, changes in (expected.get("state_changes") or {}).items():
-            tables += [(("expected", "state_changes", table, kind), table, rows) for kind, rows in changes.items()]
-        for path, table, rows in tables:
-            for index, row in enumerate(rows if table in backend.table else ()):
-                self._row(row, backend.table[table].column, (*path, index))
+                self._arguments(call.get(name), call.get(args, {}), backend, ("expected", group, index, args))
+        self._state(expected, backend, ("expected",))
+        for index, check in enumerate(expected.get("checks", [])):
+            self._check(check, backend, ("expected", "checks", index))
+        for table, rows in self.draft.get("setup", {}).get("rows", {}).items():
+            self._rows(table, rows, backend, ("setup", "rows", table))
         for confirmation in expected.get("spoken_confirmation", []):
             confirmation["must_mention"] = [self._value(each, None, ()) for each in confirmation["must_mention"]]
         for entry in expected.get("forbidden", []):
@@ -110,6 +106,39 @@ class _Typist:
             for name, field in self.blanks.items()
             if any(_needs_reading(field, row.get(name)) for row in self.draft.get("variations", []))
         }
+
+    def _check(self, check: Any, backend: Backend, path: Path) -> None:
+        controls = controls_of(check.get("kind"))
+        for name, value in list(check.items()):
+            control = controls.get(name)
+            if control == "arguments":
+                self._arguments(check.get("tool"), value, backend, (*path, name))
+            elif control == "words":
+                check[name] = self._value(value, None, (*path, name))
+            elif control in LIST_CONTROLS and isinstance(value, list):
+                check[name] = [self._value(each, None, (*path, name)) for each in value if str(each).strip()]
+            elif control == "pairs" and isinstance(value, str):
+                try:
+                    check[name] = pairs_in(value)
+                except BadInput as error:
+                    self.problems.append(Problem((*path, name), str(error)))
+        self._state(check, backend, path)
+
+    def _arguments(self, name: Any, args: Any, backend: Backend, path: Path) -> None:
+        if tool := backend.tool.get(name):
+            self._row(args, {parameter.name: parameter for parameter in tool.parameters}, path)
+
+    def _state(self, holder: Any, backend: Backend, path: Path) -> None:
+        for table, rows in (holder.get("final_state") or {}).items():
+            self._rows(table, rows, backend, (*path, "final_state", table))
+        for table, changes in (holder.get("state_changes") or {}).items():
+            for kind, rows in changes.items():
+                self._rows(table, rows, backend, (*path, "state_changes", table, kind))
+
+    def _rows(self, table: str, rows: Any, backend: Backend, path: Path) -> None:
+        if table in backend.table:
+            for index, row in enumerate(rows):
+                self._row(row, backend.table[table].column, (*path, index))
 
     def backend(self) -> None:
         columns = {table.get("name"): _fields(table.get("columns", [])) for table in self.draft.get("tables", [])}

@@ -97,10 +97,11 @@ class Scenario(Spec):
 
     @model_validator(mode="after")
     def _resolves(self, info: ValidationInfo) -> Self:
-        if self.variations:
-            self.__dict__["variants"] = self._varied(stored=is_stored(info))  # kept, as the property would
-        elif problems := list(self._unresolved()):
-            raise faults(*problems)
+        if not self.variations:
+            if problems := list(self._unresolved()):
+                raise faults(*problems)
+        elif "variants" not in self.__dict__:  # it is there if this was read before
+            self.__dict__["variants"] = self._varied(stored=is_stored(info))
         return self
 
     def _unresolved(self) -> Iterator[Problem]:

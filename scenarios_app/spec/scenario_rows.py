@@ -7,6 +7,7 @@ from typing import Any
 
 from scenarios_app.spec.base import BadInput, Path, Problem, Row
 from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
+from scenarios_app.spec.check_settings import LIST_CONTROLS, controls_of
 from scenarios_app.spec.drafts import TODAY
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.fields import TypedField
@@ -32,6 +33,10 @@ COLUMNS = {
     "must_not_say": "Words or numbers that the agent must never say, separated by commas.",
     "say_after": "The tool that must have succeeded before they are said.",
     "confirm_after_write": "No lets the agent claim success at any time. Empty means yes.",
+    "checks": (
+        "Any other checks, one to a line, written like response_latency(max_ms=1500), "
+        'tool_order(tools="verify, pay") or tool_called(tool=pay, args.amount=20).'
+    ),
     "repeats": "How often a run plays it.",
 }
 REPEATS = TypedField.model_construct(name="Repeats", type="integer")
@@ -54,12 +59,13 @@ PLACES: dict[Path, str] = {
     ("expected", "state_changes"): "rows",
     ("expected", "spoken_confirmation", 0, "after_event"): "say_after",
     ("expected", "spoken_confirmation"): "must_say",
+    ("expected", "checks"): "checks",
     ("run",): "repeats",
     **{(name,): name for name in ("tags", "backend", "description")},
 }
 # Possessive, so that a run of spaces is never shared out between its neighbours in every possible way.
 _ENTRY = re.compile(r'\s*+([\w-]++)(?:\s*+\(((?:"[^"]*+"|[^")])*)\))?(?:\s*+(?:[;,]|$)|[^\S\n]*+\n)')
-_PAIR = re.compile(r'\s*+([\w -]++)\s*+[=:]\s*+(?:"([^"]*+)"\s*+|((?:[^,;"]|(?<=\d),(?=\d))*))(?:[,;](?!\d)|$)')
+_PAIR = re.compile(r'\s*+([\w. -]++)\s*+[=:]\s*+(?:"([^"]*+)"\s*+|((?:[^,;"]|(?<=\d),(?=\d))*))(?:[,;](?!\d)|$)')
 
 
 def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[str, dict[str, str]]], list[str]]:
@@ -92,6 +98,8 @@ def column_of(problem: Problem, draft: Row) -> str:
     if place in ("must_call", "must_not_call") and len(problem.path) > 2:
         entry = draft["expected"][problem.path[1]][problem.path[2]]
         place = "must_call_once" if "max_calls" in entry else "must_not_say" if "say" in entry else place
+    if place == "checks" and len(problem.path) > 3:
+        return f"Checks, {draft['expected']['checks'][problem.path[2]]['kind']}, {problem.path[3]}"
     return place.replace("_", " ").capitalize()
 
 
@@ -106,10 +114,13 @@ def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
         for table, values in _entries(row, f"rows_{kind}"):
             changes.setdefault(table, {}).setdefault(kind, []).append(values)
     words = [_alternatives(word) for word in _listed(row.get("must_say", ""))]
-    if not (required or forbidden or changes or words):
-        raise BadInput("There is nothing to check. Fill in a call, a row or something to say.")
+    checks = [_check(kind.lower(), settings) for kind, settings in _entries(row, "checks")]
+    if not (required or forbidden or changes or words or checks):
+        raise BadInput("There is nothing to check. Fill in a call, a row, something to say or a check.")
     if (waits := row.get("confirm_after_write", "").lower() or "yes") not in (*YES, *NO):
         raise BadInput("Confirm after write: write yes or no.")
+    if waits in YES:
+        forbidden.append({"rule": EARLY_CONFIRMATION})
     after = row.get("say_after", "").removesuffix(".success")
     confirmation = {"must_mention": words, "after_event": f"{after}.success" if after else ""}
     return {
@@ -124,12 +135,33 @@ def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
         },
         "expected": {
             "tools_required": required,
-            "forbidden": forbidden + [{"rule": EARLY_CONFIRMATION}] * (waits in YES),
+            "forbidden": forbidden,
             "state_changes": changes,
             "spoken_confirmation": [confirmation] if words or after else [],
+            "checks": checks,
         },
         "run": {"repeats": row.get("repeats", "")},
     }
+
+
+def _check(kind: str, settings: Row) -> Row:
+    check: Row = {}
+    controls = controls_of(kind)
+    for name, value in settings.items():
+        outer, _, inner = name.partition(".")
+        control = controls.get(name)
+        text = "|".join(value["$one_of"]) if isinstance(value, dict) else value
+        if inner:
+            if not isinstance(check.setdefault(outer, {}), dict):
+                raise BadInput(f"Checks: {kind} has both {outer} and {name}. Remove one.")
+            check[outer][inner] = value
+        elif control == "phrases":
+            check[name] = [_alternatives(part) for part in _listed(text)]
+        elif control in LIST_CONTROLS:
+            check[name] = _listed(text.replace("|", "\n"))
+        else:
+            check[name] = value if control == "words" else text
+    return check | {"kind": kind}
 
 
 def _listed(text: str) -> list[str]:

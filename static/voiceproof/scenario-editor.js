@@ -8,10 +8,10 @@ const PLACES = {
   id: "Name", input: "What the caller says", "expected.tools_required": "What must happen",
   "expected.forbidden": "What must never happen", "expected.final_state": "The data", "expected.state_changes": "The data",
   "expected.spoken_confirmation": "What the agent must say", setup: "Starting rows and tools", variations: "Variations",
-  run: "Repeats",
+  "expected.checks": "Other checks", run: "Repeats",
 };
 
-document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () => combined(editor((path) => PLACES[Object.keys(PLACES).find((start) => `${path}.`.startsWith(`${start}.`))]), matchers, {
+document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () => combined(editor((path) => PLACES[Object.keys(PLACES).find((start) => `${path}.`.startsWith(`${start}.`))]), matchers, checkForms, {
   DISFLUENCIES: ["filler", "pause", "hesitation", "false_start", "self_correction"],
   STATE_MODES: [
     ["unchecked", "is not checked"], ["unchanged", "must be unchanged"],
@@ -35,7 +35,8 @@ document.addEventListener("alpine:init", () => Alpine.data("scenarioEditor", () 
       delete input.reference_transcript;
     }
     for (const key of ["turns", "answers", "disfluency", "interrupting_turns"]) input[key] ??= [];
-    for (const key of ["tools_required", "forbidden", "spoken_confirmation"]) expected[key] ??= [];
+    for (const key of ["tools_required", "forbidden", "spoken_confirmation", "checks"]) expected[key] ??= [];
+    for (const check of expected.checks) this.withHolders(check);
     for (const key of ["setup", "run", "phrases", "timing_anchors"]) draft[key] ??= {};
     for (const call of expected.tools_required) call.args ??= {};
     for (const entry of expected.forbidden) if (entry.tool) entry.args_match ??= {};

@@ -1,5 +1,6 @@
 """Scenarios: the list and the editor."""
 
+import inspect
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,6 +13,7 @@ from django.utils.http import urlencode
 
 from evaluations.authoring import authoring, transfer
 from evaluations.authoring.pages import scenario_files, scenario_takes
+from evaluations.checks.catalogue import check_classes
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.pages.filters import team_filter
@@ -23,6 +25,7 @@ from scenarios_app.admin.editor import EditorAdmin
 from scenarios_app.models import Backend, Role, Scenario, Suite, Tag
 from scenarios_app.spec import backend, scenario, tools
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.check_settings import settings_of
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.readback import Sections, read_back
 from scenarios_app.teams import TeamRequest
@@ -126,7 +129,8 @@ class ScenarioAdmin(EditorAdmin):
             if not (agent := agents.get(str(extra["agent"]))) or not (agent.current and document.current):
                 raise BadInput("Choose an agent to try it with.")
             request.session["tried_with"] = agent.pk
-            stages = ["run"] * bool(agent.current.spec.has_voice and document.current.spec.input.interrupting_turns)
+            interrupts = agent.current.spec.has_voice and document.current.spec.input.interrupting_turns
+            stages = ["run"] if interrupts else []
             run = runs.start_run(
                 agent.current, [document.current], runs.RunOptions(1, is_try=True, user=request.user, stages=stages)
             )
@@ -140,6 +144,7 @@ class ScenarioAdmin(EditorAdmin):
         usable = [row for row in rows if not row.archived or (document and row.name == document.backend_name)]
         return {
             "backends": {row.name: _outline(row.current.spec) for row in usable},
+            "checks": _check_forms(),
             "chosenBackend": request.GET.get("backend", ""),
             "agents": [{"pk": agent.pk, "name": agent.name} for agent in _runnable_agents(request)],
             "agent": request.session.get("tried_with", ""),
@@ -149,6 +154,18 @@ class ScenarioAdmin(EditorAdmin):
 
 def _runnable_agents(request: TeamRequest) -> QuerySet[Agent]:
     return Agent.objects.filter(team=request.team, archived=False).exclude(connector="")
+
+
+def _check_forms() -> dict[str, Any]:
+    """For each kind of check, what the editor makes its form from."""
+    return {
+        kind: {
+            "label": model.label,
+            "about": inspect.getdoc(model),
+            "settings": [each._asdict() for each in settings_of(model) if each.name not in ("name", "description")],
+        }
+        for kind, model in check_classes().items()
+    }
 
 
 def _outline(spec: backend.Backend) -> dict[str, Any]:
