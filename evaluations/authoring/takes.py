@@ -107,10 +107,10 @@ def chosen_for(variant: spec.Scenario, takes: Iterable[Take]) -> list[Take]:
     return chosen
 
 
-def playable(take: Take, language: str) -> plan.Take:
+def playable(take: Take, language: str) -> plan.PlayableTake:
     other_words = "" if is_word_for_word(take.line, take.words, language) else take.words
     speaker = f"{take.speaker} ({take.uploaded_as})"
-    return plan.Take(take.line, speaker, partial(_read, take.file.name or ""), other_words)
+    return plan.PlayableTake(take.line, speaker, partial(_read, take.file.name or ""), other_words)
 
 
 def _read(name: str) -> bytes:

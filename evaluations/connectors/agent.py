@@ -1,7 +1,7 @@
 """The agent file: what is under test, and how to reach it."""
 
 import json
-from typing import Any, Self
+from typing import Any
 
 from pydantic import ConfigDict, GetJsonSchemaHandler, TypeAdapter, field_validator, model_validator
 from pydantic_core import CoreSchema
@@ -39,7 +39,7 @@ class AgentSpec(Spec):
     backend: Name | None = None
 
     @classmethod
-    def from_stored(cls, document: str) -> Self:
+    def from_stored(cls, document: str) -> "AgentSpec":
         """It was checked when it was saved, and must open even if its plug-in has since changed or gone."""
         return cls.model_construct(**json.loads(document))
 
@@ -55,11 +55,12 @@ class AgentSpec(Spec):
 
     @property
     def settings(self) -> ConnectorSettings:
-        """Without secrets. Raises `BadInput`, with the reason, if the agent cannot be played."""
+        """As the connector's own model, without secrets."""
         model = require_connector(self.connector).settings_class
         return parse(model, {key: value for key, value in self.written.items() if key in model.model_fields})
 
     def require_playable(self) -> None:
+        """Raise `BadInput` if there is no connector, its plug-in is missing, or that refuses these settings."""
         _ = self.settings
 
     @property
@@ -137,7 +138,6 @@ class AgentSpec(Spec):
         """With the keys of every connector, so that an editor can complete them."""
         reference = handler(core_schema)
         schema = handler.resolve_ref_schema(reference)
-        schema["properties"]["connector"]["enum"] = ["", *CONNECTORS]
         choices: dict[str, list[Row]] = {}
         for connector in CONNECTORS.values():
             model = connector.settings_class

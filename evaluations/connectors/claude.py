@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class ClaudeSettings(ConnectorSettings):
-    url: HttpAddress | None = Field(None, title="Address", description="Leave it empty for Anthropic's own API.")
+    url: HttpAddress | None = Field(None, description="Leave it empty for Anthropic's own API.")
     key: Secret = Field(None, description="With no address and no key, the portal's own is used.")
     model: ModelName
     prompt: Prompt = ""

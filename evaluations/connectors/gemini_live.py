@@ -33,7 +33,7 @@ KNOWN_IN_PARTS = ("inlineData", "text", "functionCall", "thoughtSignature", "exe
 class GeminiSettings(VoiceSettings):
     key_variables = {f"{HOST}:443": "GEMINI_API_KEY"}
 
-    url: SocketAddress | None = Field(None, title="Address", description="Leave it empty for Google's own API.")
+    url: SocketAddress | None = Field(None, description="Leave it empty for Google's own API.")
     key: Secret = None
     model: ModelName
     prompt: Prompt = ""

@@ -63,7 +63,7 @@ class _Reply(Record):
 
 
 class HttpSettings(ConnectorSettings):
-    url: HttpAddress = Field(title="Address", description="Where your service takes each turn, as JSON.")
+    url: HttpAddress = Field(description="Where your service takes each turn, as JSON.")
     key: Secret = None
     prompt: Prompt = ""
 

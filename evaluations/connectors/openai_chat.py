@@ -40,7 +40,7 @@ DISPUTED = re.compile(r"\b(stream_options|reasoning)\b")
 class ChatSettings(ConnectorSettings):
     key_variables = {"https://api.openai.com:443": "OPENAI_API_KEY"}
 
-    url: HttpAddress = Field(title="Address", description="Like https://api.openai.com/v1")
+    url: HttpAddress = Field(description="Like https://api.openai.com/v1")
     key: Secret = None
     model: ModelName
     prompt: Prompt = ""

@@ -15,7 +15,7 @@ FINAL_ERRORS = ("session_expired",)
 class OpenAiVoiceSettings(VoiceSettings):
     key_variables = {"wss://api.openai.com:443": "OPENAI_API_KEY"}
 
-    url: SocketAddress | None = Field(None, title="Address", description="Leave it empty for OpenAI's own API.")
+    url: SocketAddress | None = Field(None, description="Leave it empty for OpenAI's own API.")
     key: Secret = None
     model: ModelName
     prompt: Prompt = ""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, PlainSerializer, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, PlainSerializer, ValidationError
 
 from scenarios_app.spec.addresses import SOCKETS, AnyAddress, origin
 from scenarios_app.spec.base import BadInput, Label, Row, Spec, problems_in
@@ -54,8 +54,14 @@ def choice_labels(**labels: str) -> dict[str, Any]:
     return {"labels": labels}
 
 
+def _usual_title(name: str) -> str:
+    return "Address" if name == "url" else name.replace("_", " ").capitalize()
+
+
 class ConnectorSettings(Spec):
     """`url`, `model` and `prompt` mean the same for every connector that has them, and pages show them as such."""
+
+    model_config = ConfigDict(field_title_generator=lambda name, _: _usual_title(name))
 
     # For the command line: the environment variable that usually holds the key, by who may be sent it.
     key_variables: ClassVar[Mapping[str, str]] = {}
@@ -95,7 +101,7 @@ class ConnectorSettings(Spec):
     @classmethod
     def title_of(cls, name: str) -> str:
         field = cls.model_fields.get(name)
-        return field.title if field and field.title else name.replace("_", " ").capitalize()
+        return field.title if field and field.title else _usual_title(name)
 
 
 class VoiceSettings(ConnectorSettings):

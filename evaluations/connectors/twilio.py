@@ -24,9 +24,7 @@ MEDIA_FORMAT = {"encoding": "audio/x-mulaw", "sampleRate": 8000, "channels": 1}
 
 
 class TwilioSettings(VoiceSettings):
-    url: SocketAddress = Field(
-        title="Address", description="The address in its <Stream>, like wss://bot.example.com/ws"
-    )
+    url: SocketAddress = Field(description="The address in its <Stream>, like wss://bot.example.com/ws")
     key: Secret = Field(None, description="The auth token that it checks.")
     greeting_seconds: GreetingSeconds = 4
     parameters: dict[Label, Annotated[str, Field(max_length=500)]] = Field(

@@ -20,7 +20,7 @@ LONGEST_TRIAL_SECONDS = 1800
 LIVE_CALLS_A_WORKER = 50
 
 
-class Take(NamedTuple):
+class PlayableTake(NamedTuple):
     """A recording of a person saying one of the caller's lines. `other_words` are its own, where they differ."""
 
     line: str
@@ -36,7 +36,7 @@ class Task:
     scenario: Scenario
     backend: Backend
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
-    takes: Sequence[Take] = ()
+    takes: Sequence[PlayableTake] = ()
 
     @cached_property
     def stage(self) -> Stage:

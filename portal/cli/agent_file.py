@@ -4,21 +4,25 @@ import os
 from typing import NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.catalogue import find_connector
+from evaluations.connectors.settings import KEY
 from scenarios_app.spec.authored import Authored, Given, names_a_file, read_authored
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import BadInput, Problem, parse
+from scenarios_app.spec.base import BadInput, Problem, Row, parse
 
-USUAL_VARIABLES = {
-    "https://api.openai.com:443": "OPENAI_API_KEY",
-    "wss://api.openai.com:443": "OPENAI_API_KEY",
-    "wss://generativelanguage.googleapis.com:443": "GEMINI_API_KEY",
-}
+KEY_VARIABLE = "api_key_env"
 
 
 class AgentFile(NamedTuple):
+    """`secrets` are by their settings' names."""
+
     spec: AgentSpec
-    key: str | None
+    secrets: dict[str, str]
     backend: Backend | None
+
+    @property
+    def key(self) -> str | None:
+        return self.secrets.get(KEY)
 
 
 def read_backend(given: Given) -> Backend:
@@ -34,19 +38,40 @@ def read_agent(given: Given, *, needs_key: bool = True) -> AgentFile:
 
 
 def _agent_in(file: Authored, needs_key: bool) -> AgentFile:
-    """`api_key_env` names the variable that holds the key, and `backend` may be the path of a backend file."""
+    """A secret is given as the name of the variable that holds it, and `backend` may be the path of a backend file."""
     document = file.value
-    variable = backend = None
+    variables: dict[str, str] = {}
+    backend = None
     if isinstance(document, dict):
-        variable = document.pop("api_key_env", None)
-        if "api_key" in document:
-            mend = 'Keep keys out of files: name an environment variable with "api_key_env".'
-            raise BadInput([Problem(("api_key",), mend)], file.source)
+        variables = _take_variables(document, file.source)
         if names_a_file(str(document.get("backend"))):
             backend = read_backend(file.folder / document["backend"])
             document["backend"] = backend.name
     spec = parse(AgentSpec, document, file.source)
-    if needs_key and variable and not os.environ.get(str(variable)):
-        raise BadInput([Problem(("api_key_env",), "The variable that this names is not set. Export it.")], file.source)
-    variable = variable or USUAL_VARIABLES.get(spec.audience)
-    return AgentFile(spec, os.environ.get(str(variable)) if variable else None, backend)
+    unset = [name for name, variable in variables.items() if not os.environ.get(variable)]
+    if needs_key and unset:
+        mend = "The variable that this names is not set. Export it."
+        raise BadInput([Problem((_variable_key(name),), mend) for name in unset], file.source)
+    if spec.connector and (usual := spec.settings.key_variables.get(spec.audience)):
+        variables.setdefault(KEY, usual)
+    secrets = {name: os.environ[variable] for name, variable in variables.items() if os.environ.get(variable)}
+    return AgentFile(spec, secrets, backend)
+
+
+def _take_variables(document: Row, source: str) -> dict[str, str]:
+    """Remove the keys that name variables, and return those variables by their secrets' names."""
+    connector = find_connector(str(document.get("connector", "")))
+    names = connector.settings_class.secret_names() if connector else []
+    variables = {}
+    for name in dict.fromkeys([KEY, *names]):
+        key = _variable_key(name)
+        if (written := key.removesuffix("_env")) in document:
+            mend = f'Keep keys out of files: name an environment variable with "{key}".'
+            raise BadInput([Problem((written,), mend)], source)
+        if variable := document.pop(key, None):
+            variables[name] = str(variable)
+    return variables
+
+
+def _variable_key(secret: str) -> str:
+    return KEY_VARIABLE if secret == KEY else f"{secret}_env"

@@ -11,7 +11,7 @@ from aiohttp import web
 from evaluations.audio import sound
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import CONDITIONS, Setting
-from evaluations.simulation.plan import Take
+from evaluations.simulation.plan import PlayableTake
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.live_calls import KEY, SHORT_REQUEST, WAIT, Case, booking, books, play_all, rehearse
 from tests.support.playing import trial
@@ -147,7 +147,7 @@ def plays_the_caller(body):
 def played():
     rehearse(HELLO, NAME, WRONG, MISSPOKEN, "I'll check that for you.", "Sure.", "We are open.")
     people = [
-        Take(line, f"Speaker {n}", lambda n=n: audio_file(spoken(SHORT_REQUEST, n), kind="m4a"))
+        PlayableTake(line, f"Speaker {n}", lambda n=n: audio_file(spoken(SHORT_REQUEST, n), kind="m4a"))
         for line in (SHORT_REQUEST, "")
         for n in (0, 1)
     ]

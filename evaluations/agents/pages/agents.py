@@ -52,12 +52,11 @@ class AgentAdmin(DocumentAdmin):
     def describe(self, spec: AgentSpec) -> Sections:
         connector = find_connector(spec.connector)
         model = connector.settings_class if connector else ConnectorSettings
-        titles = {"connector": "What it is", "url": "Address"}
-        settings = [
-            f"{titles.get(name) or model.title_of(name)}: {value}"
-            for name, value in spec.document().items()
-            if name != "prompt"
-        ]
+        settings = []
+        for name, value in spec.document().items():
+            if name != "prompt":
+                title = "What it is" if name == "connector" else model.title_of(name)
+                settings.append(f"{title}: {value}")
         return [("Settings", settings), ("Prompt", [line for line in spec.prompt.splitlines() if line.strip()])]
 
     def store(self, request: TeamRequest, document: Agent, spec: Any, base: int | None, note: str = "") -> None:
