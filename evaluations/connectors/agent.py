@@ -138,6 +138,7 @@ class AgentSpec(Spec):
         """With the keys of every connector, so that an editor can complete them."""
         reference = handler(core_schema)
         schema = handler.resolve_ref_schema(reference)
+        schema["properties"]["connector"]["enum"] = ["", *CONNECTORS]
         choices: dict[str, list[Row]] = {}
         for connector in CONNECTORS.values():
             model = connector.settings_class

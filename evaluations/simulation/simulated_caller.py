@@ -107,7 +107,8 @@ class ClaudeCaller(Caller):
             return opening
         turn = await self._ask(PLAY, _Turn)
         self._finished = turn.finished
-        return [turn.say.strip()] * bool(turn.say.strip())
+        say = turn.say.strip()
+        return [say] if say else []
 
     @property
     def cuts_in_after_ms(self) -> int | None:
@@ -118,8 +119,9 @@ class ClaudeCaller(Caller):
     async def cut_in(self, heard_so_far: Callable[[], Awaitable[str]]) -> list[str]:
         if not (lines := self._opening.next_turn()):
             say = (await self._ask(CUT_IN, _Turn, [("agent", await heard_so_far())])).say.strip()
-            lines = [say] * bool(say)
-        self._turns += bool(lines)
+            lines = [say] if say else []
+        if lines:
+            self._turns += 1
         return lines
 
     async def own_fault(self) -> str | None:

@@ -16,7 +16,7 @@ from scenarios_app.teams import TeamRequest
 
 NOT_PLAYED = "Hosted elsewhere: only its production calls are graded"
 # Connectors share the box of a setting that they ask for alike, so what was typed outlasts a change of connector.
-ASKED_ALIKE = ("title", "type", "enum", "labels", "default", "rows", "items", "additionalProperties")
+ASKED_ALIKE = ("title", "type", "enum", "labels", "default", "rows")
 KEPT_FOR_ANY_CONNECTOR = ("url", "prompt")
 
 
@@ -86,11 +86,11 @@ class AgentForm(forms.Form):
         self._field_names[connector] = {}
         for name, setting in described_settings(model).items():
             is_admin_only, is_secret = name in model.admin_only_names(), name in model.secret_names()
-            asked_as = [is_admin_only, is_secret, *(setting.get(keyword) for keyword in ASKED_ALIKE)]
+            made = SecretField(label=setting["title"], required=False) if is_secret else field_for(setting)
+            asked_as = [type(made), is_admin_only, *(setting.get(keyword) for keyword in ASKED_ALIKE)]
             is_shared = name in self._boxes and self._boxes[name].asked_as == asked_as
             field_name = name if is_shared or name not in self.fields else f"{connector}-{name}"
             if not is_shared:
-                made = SecretField(label=setting["title"], required=False) if is_secret else field_for(setting)
                 made.help_text = ""  # the page shows the chosen connector's
                 made.widget.attrs["aria-describedby"] = f"id_{field_name}_hint id_{field_name}_error"
                 self.fields[field_name] = made
