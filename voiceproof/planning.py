@@ -56,7 +56,8 @@ def plan_run(
         plan, own_backend = Plan(AgentSpec(name=connector.label)), None
     else:
         connector, file = None, read_agent(agent)
-        plan, own_backend = Plan(parse(AgentSpec, file.spec.document() | timeout), file.key), file.backend
+        plan = Plan(parse(AgentSpec, file.spec.document() | timeout), file.key, other_secrets=file.secrets)
+        own_backend = file.backend
         plan.agent.require_playable()
     spec = plan.agent
     parse(RunRequest, {"agent": spec, "repeats": repeats, "concurrency": concurrency})

@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
 from evaluations.connectors.agent import AgentSpec
+from portal.cli.agent_file import KEY_VARIABLE
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.bundle import Bundle
 from scenarios_app.spec.files import SCHEMA_KEY
@@ -43,13 +44,14 @@ def file_schema(kind: str) -> dict[str, Any]:
             model["properties"][SCHEMA_KEY] = {"type": "string", "description": "Where editors find this schema."}
         if model.get("title") == AgentSpec.__name__:
             model["properties"] |= _agent_file_keys()
+            model["patternProperties"] = {"_env$": {"type": "string"}}  # a connector's other secrets
     return {SCHEMA_KEY: ForEditors.schema_dialect, **schema, "title": "Voiceproof file"}
 
 
 def _agent_file_keys() -> dict[str, Any]:
     return {
         "backend": {"type": ["string", "null"], "description": "A backend's name, or the path of its file."},
-        "api_key_env": {"type": "string", "description": "The environment variable that holds the agent's key."},
+        KEY_VARIABLE: {"type": "string", "description": "The environment variable that holds the agent's key."},
     }
 
 

@@ -38,4 +38,5 @@ def test_the_starters_and_examples_fit_and_a_misspelt_key_does_not(kind, path):
 def test_an_agent_file_has_keys_of_its_own():
     agent = {"name": "Mine", "connector": "claude", "model": "m", "api_key_env": "KEY", "backend": "../shop.yaml"}
     assert validator("agent").is_valid(agent)
+    assert validator("agent").is_valid({**agent, "password_env": "PASSWORD"})
     assert not validator("agent").is_valid({**agent, "connector": "claud"})
