@@ -17,6 +17,7 @@ CUT_OFF = "This is not valid JSON: it ends too soon. The file looks cut off; sav
 _SOLID = re.compile(r"[^ \t\r\n]")
 _LINE_END = re.compile(r"\n")
 _RECORD_ON_THE_NEXT_LINE = re.compile(r"[^\n]*+\n[\r\n]*+\{[^\n]*\}[ \t\r]*(?:\n|$)")
+_CLOSER = re.compile(r"[\]}]")
 _DECODER = json.JSONDecoder()
 
 
@@ -145,7 +146,9 @@ class _Reader:
                 return _DECODER.raw_decode(self.text, self.at)[1]
             except json.JSONDecodeError as error:
                 # The longest token that a chunk can cut without leaving a string open is a pair of \u escapes.
-                if not error.msg.startswith("Unterminated") and error.pos < len(self.text) - 12:
+                # No token that is merely cut short has a closing bracket in it.
+                is_followed = error.pos < len(self.text) - 12 or _CLOSER.search(self.text, error.pos)
+                if is_followed and not error.msg.startswith("Unterminated"):
                     raise self.fault(error.msg.lower().removesuffix(" at"), error.pos) from None
                 self._check_size(len(self.text))
                 if not self._more():

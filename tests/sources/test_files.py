@@ -88,3 +88,9 @@ def test_memory_does_not_grow_with_the_file():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (count, peak < 10**7) == (3000, True)
+
+
+@pytest.mark.parametrize("text", [b'{"events": [],}', b'{"events": [nul]}\n'])
+def test_a_slip_at_the_very_end_is_not_called_a_file_that_was_cut_off(text):
+    with pytest.raises(BadInput, match="at line 1 column"):
+        list(iter_calls(io.BytesIO(text), "call.json"))
