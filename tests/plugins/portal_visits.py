@@ -47,6 +47,7 @@ def with_the_plug_in(call):
     agent = Agent.objects.get()
     assert 'value="night"' in page(client, f"/evaluations/agent/{agent.pk}/change/")
 
+    assert "At most this many words" in page(client, "/scenarios_app/scenario/add/")
     new_metric = f"/evaluations/metric/add/?kind=short_turns&agent={agent.pk}&group=agent"
     assert "At most this many words" in page(client, new_metric)
     client.post(new_metric, {"name": "Brief", "max_words": 3})
