@@ -29,9 +29,8 @@ from evaluations.audio import (
 from evaluations.audio.detection import speech_spans
 from evaluations.audio.stretches import WORD_ERROR_MS, as_speech
 from evaluations.core.stages import CONDITIONS
-from tests.benchmarks.__main__ import timed
+from tests.benchmarks.store import Store
 from tests.support.calls import caller, graded, scenario_file, uses
-from tests.support.installation import Installation
 from tests.support.phrasings import TOOLS, lines, waits_for
 from tests.support.sounds import audio_file, spoken, track
 from tests.support.voice_agents import PROTOCOLS, GptLive, VoiceAgent
@@ -77,7 +76,7 @@ def live(repeats):
     errors = {name: [] for name in CONDITIONS}
     for connector in PROTOCOLS:
         agent = VoiceAgent(connector, answers_after_a_known_delay, strict=False)
-        with tempfile.TemporaryDirectory() as folder, closing(Installation(folder)) as here, closing(agent):
+        with tempfile.TemporaryDirectory() as folder, closing(Store(folder)) as here, closing(agent):
             here.file("take.wav", audio_file(track(7, (200, spoken(REQUEST, 0)))))
             spec = scenario_file({"final_state": {}}, input={"turns": [REQUEST], "audio": "take.wav"})
             arguments = [here.file("scenario.json", spec), "--agent", here.file("agent.json", agent.settings())]
@@ -169,14 +168,12 @@ def claims(seed):
 
 def converting():
     turns = [spoken(text, voice) for text in REPLIES for voice in range(3)]
-    with tempfile.TemporaryDirectory() as folder, closing(Installation(folder)) as here:
+    with tempfile.TemporaryDirectory() as folder, closing(Store(folder)) as here:
         for minutes in (1, 10):
             dice, starts = random.Random(minutes), range(500, minutes * 60_000 - 4000, 3500)
             sides = [track(minutes * 60, *((at, dice.choice(turns)) for at in starts[side::2])) for side in (0, 1)]
-            yield (
-                f"convert {minutes} min",
-                timed(here, 1, "convert", here.file("call.flac", audio_file(*sides, kind="flac"))),
-            )
+            figure = here.timed("convert", here.file("call.flac", audio_file(*sides, kind="flac")))
+            yield f"convert {minutes} min", f"{figure.seconds:.1f} s, {figure.megabytes:.0f} MB"
 
 
 def word_times():
