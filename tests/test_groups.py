@@ -40,3 +40,11 @@ def test_a_database_alone_is_patient_and_quick(request, db):
 
 def test_an_installation_is_among_the_processes(request, local):
     assert groups_of(request.node) == {"processes"}
+
+
+def test_a_stand_in_alone_is_timed_and_quick(request, anthropic):
+    assert groups_of(request.node) == {"timed", "quick"}
+
+
+def test_a_stand_in_that_only_fills_the_database_is_patient(request, anthropic, db):
+    assert groups_of(request.node) == {"patient"}

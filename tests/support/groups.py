@@ -2,7 +2,7 @@
 
 live       keeps real time or waits for the speech models, so nothing else runs at its priority
 processes  starts the command, a server or a browser
-timed      scripts a stand-in of its own, and so may count on a timeout or an order of events
+timed      tests how we talk to a stand-in, and so may count on a timeout or an order of events
 patient    all others, which can wait for as long as a live call needs the machine
 
 `--group quick` cuts across the last two: it leaves out the tests that need both a database and a stand-in, which
@@ -60,9 +60,12 @@ def groups_of(item):
     fixtures = set(item.fixturenames)
     if fixtures & PROCESS_FIXTURES:
         return {"processes"}
-    group = "timed" if "serve" in inspect.signature(item.function).parameters else "patient"
-    has_database = fixtures & DATABASE_FIXTURES or item.get_closest_marker("django_db")
-    return {group} if has_database and "serve" in fixtures else {group, "quick"}
+    if "serve" not in fixtures:
+        return {"patient", "quick"}
+    if not (fixtures & DATABASE_FIXTURES or item.get_closest_marker("django_db")):
+        return {"timed", "quick"}
+    # With a database, a stand-in that comes through another fixture is only there to fill it.
+    return {"timed" if "serve" in inspect.signature(item.function).parameters else "patient"}
 
 
 def pytest_addoption(parser):
