@@ -1,12 +1,15 @@
 """The connectors. Ours have a line here, and other people's come by entry point."""
 
 import importlib
+from typing import TYPE_CHECKING
 
-from evaluations.connectors.base import Connector
 from evaluations.core.plugins import Registry
 from scenarios_app.spec.base import BadInput
 
-CONNECTORS: Registry[type[Connector]] = Registry(
+if TYPE_CHECKING:
+    from evaluations.connectors.base import Connector
+
+CONNECTORS: Registry[type["Connector"]] = Registry(
     "voiceproof.connectors",
     {
         "claude": "evaluations.connectors.claude:ClaudeConnector",
@@ -20,7 +23,7 @@ CONNECTORS: Registry[type[Connector]] = Registry(
 )
 
 
-def require_connector(name: str) -> type[Connector]:
+def require_connector(name: str) -> type["Connector"]:
     if not name:
         raise BadInput('This agent has no connector, so it cannot be played. Give it a "connector".')
     if name not in CONNECTORS:
@@ -31,7 +34,7 @@ def require_connector(name: str) -> type[Connector]:
     return CONNECTORS[name]
 
 
-def find_connector(name: str) -> type[Connector] | None:
+def find_connector(name: str) -> type["Connector"] | None:
     """For pages, which must open even if an agent's plug-in is missing or broken."""
     try:
         return require_connector(name)
@@ -39,7 +42,7 @@ def find_connector(name: str) -> type[Connector] | None:
         return None
 
 
-def connector_class(name: str) -> type[Connector]:
+def connector_class(name: str) -> type["Connector"]:
     """The connector, ready to play: the libraries that it needs only for that are imported too."""
     connector = require_connector(name)
     for module in connector.slow_imports:
