@@ -89,7 +89,7 @@ def metric_schema(*, in_scenario: bool) -> Row:
 
 
 def _or_a_blank(setting: Row) -> Row:
-    notes = {key: setting[key] for key in ("title", "description", "default") if key in setting}
+    notes: Row = {key: setting[key] for key in ("title", "description", "default") if key in setting}
     return {**notes, "anyOf": [setting, A_BLANK]}
 
 

@@ -13,7 +13,7 @@ from evaluations.core.results import CheckResult
 from evaluations.core.timeline import ToolUse
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
-from scenarios_app.spec.expectations import Demands, RequiredCall
+from scenarios_app.spec.expectations import MOST_ENTRIES, Demands, RequiredCall
 from scenarios_app.spec.readback import with_fields
 from scenarios_app.spec.values import matches, show
 from scenarios_app.spec.wording import at, quoted, times
@@ -40,7 +40,7 @@ class ToolCalled(AboutTool):
 
     def demands(self) -> Demands:
         call = RequiredCall.model_construct(name=self.tool, args=self.args, may_fail=self.may_fail)
-        return Demands.model_construct(tools_required=[call] * min(self.min_calls, MOST_REPEATS))
+        return Demands.model_construct(tools_required=[call] * min(self.min_calls, MOST_ENTRIES))
 
     def mistakes(self, ideal: list[Move]) -> Iterator[Mistake]:
         without = [move for move in ideal if not (isinstance(move, Use) and move.name == self.tool)]

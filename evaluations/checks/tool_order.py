@@ -11,7 +11,7 @@ from evaluations.checks.settings import Tools
 from evaluations.core.results import CheckResult
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.ordering import after_success, why_unordered
-from scenarios_app.spec.expectations import Demands, ForbiddenCall, success_of
+from scenarios_app.spec.expectations import Demands, Forbidden, ForbiddenCall, success_of
 from scenarios_app.spec.wording import at
 
 
@@ -39,7 +39,7 @@ class ToolOrder(Check):
         return f"Keep to the order {', then '.join(self.tools)}."
 
     def demands(self) -> Demands:
-        early = [
+        early: list[Forbidden] = [
             ForbiddenCall.model_construct(tool=then, before_event=success_of(first))
             for first, then in pairwise(self.tools)
         ]

@@ -23,11 +23,16 @@ def read_back(backend: Backend, most_rows: int | None = None) -> Sections:
     sections = [(f"Table {table.name}", list(_table(table, most_rows))) for table in backend.tables]
     sections += [(f"Tool {tool.name}", list(_tool(tool))) for tool in backend.tools]
     if outside := backend.outside:
-        lines = [f"Before each trial, {outside.reset_url} resets the data."] * bool(outside.reset_url)
-        lines += [f"The data is read from {outside.state_url}."] * bool(outside.state_url)
+        lines = []
+        if outside.reset_url:
+            lines.append(f"Before each trial, {outside.reset_url} resets the data.")
+        if outside.state_url:
+            lines.append(f"The data is read from {outside.state_url}.")
         lines += [f"{table} is read with: {query}" for table, query in outside.queries.items()]
         sections.append(("Your own system", [*lines, "Its trials are played one at a time."]))
-    return sections + [("Description", [backend.description])] * bool(backend.description)
+    if backend.description:
+        sections.append(("Description", [backend.description]))
+    return sections
 
 
 def _table(table: Table, most_rows: int | None) -> Iterator[str]:
@@ -49,7 +54,8 @@ def _where(conditions: Sequence[tools.Condition]) -> str:
 
 
 def _tool(tool: tools.Tool) -> Iterator[str]:
-    yield from [f"The agent reads: {quoted(tool.description, 4000)}"] * bool(tool.description)
+    if tool.description:
+        yield f"The agent reads: {quoted(tool.description, 4000)}"
     for each in tool.parameters:
         choices = f", {show({'$one_of': each.choices})}" if each.choices else ""
         note = f": {each.description.rstrip('.')}" if each.description else ""

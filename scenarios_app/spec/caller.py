@@ -62,7 +62,7 @@ class CallerInput(Spec):
     @property
     def spoken_turns(self) -> list[str]:
         """A scenario that has only audio has one turn, whose words are not known."""
-        return self.script or [""] * bool(self.takes)
+        return [""] if self.takes and not self.script else self.script
 
     @property
     def lines(self) -> list[str]:

@@ -134,7 +134,7 @@ def _number(text: str, habits: Habits) -> str:
     whole, point, decimals = digits.partition(mark)
     if re.fullmatch(r"-?\d{1,3}([.,]\d\d)*([.,]\d{3})+", whole):
         whole = re.sub("[.,]", "", whole)
-    number = re.sub(r"^(-?)0*(?=\d)", r"\1", f"{whole or 0}{'.' * bool(point)}{decimals}")
+    number = re.sub(r"^(-?)0*(?=\d)", r"\1", f"{whole or 0}{'.' if point else ''}{decimals}")
     return number if digits and re.fullmatch(r"-?\d+(\.\d+)?", number) else text
 
 

@@ -13,6 +13,7 @@ from scenarios_app.spec.values import Wanted, WantedFields, matcher_of, matches
 
 EARLY_CONFIRMATION = "spoken_confirmation_before_tool_success"
 UNEXPECTED_WRITE = "unexpected_write"
+MOST_ENTRIES = 200
 _MORE_THAN_ONE = re.compile(r"more_than_one_([\w-]+)_created")
 
 
@@ -138,8 +139,8 @@ Confirmations = Annotated[
 class Demands(Spec):
     """The calls, words and rows that are asked for or forbidden. Each key is a short way to write some checks."""
 
-    tools_required: list[RequiredCall] = Field([], max_length=200)
-    forbidden: list[Forbidden] = Field([], max_length=200)
+    tools_required: list[RequiredCall] = Field([], max_length=MOST_ENTRIES)
+    forbidden: list[Forbidden] = Field([], max_length=MOST_ENTRIES)
     final_state: dict[str, list[WantedFields]] | None = None
     state_changes: dict[str, TableChanges] | None = None
     spoken_confirmation: Confirmations = []
@@ -164,9 +165,10 @@ class Demands(Spec):
 
     def including(self, other: "Demands") -> "Demands":
         """A call that both require is required once."""
-        required, unshared = list(self.tools_required), list(self.tools_required)
+        required, names = list(self.tools_required), {call.name for call in other.tools_required}
+        unshared = [call for call in required if call.mandatory and call.name in names]
         for call in other.tools_required:
-            if same := next((each for each in unshared if each.mandatory and each.agrees_with(call)), None):
+            if same := next((each for each in unshared if each.agrees_with(call)), None):
                 unshared.remove(same)
             else:
                 required.append(call)
@@ -191,7 +193,7 @@ def refuse_tables_in_both(final_state: Iterable[str] | None, state_changes: Iter
 class Expected(Demands):
     """What must and must not happen in a call."""
 
-    checks: list[AnyCheck] = Field([], max_length=200, description="Any checks of the metric library.")
+    checks: list[AnyCheck] = Field([], max_length=MOST_ENTRIES, description="Any checks of the metric library.")
 
     @cached_property
     def all_checks(self) -> list[CheckSpec]:

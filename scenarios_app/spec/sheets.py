@@ -61,7 +61,7 @@ class Sheet(NamedTuple):
         """Other columns are left out with a note, but one that looks like a misspelling is refused."""
         keys = [key_of(heading) for heading in self.headings]
         notes, problems = list(self.notes), []
-        where = f" of “{self.tab}”" * bool(self.tab)
+        where = f" of “{self.tab}”" if self.tab else ""
         for heading, key in zip(self.headings, keys, strict=True):
             if key not in known and (near := get_close_matches(key[:100], set(known) - set(keys), n=1, cutoff=0.7)):
                 problems.append(Problem((), f'The column "{heading}"{where} is not known. Did you mean "{near[0]}"?'))

@@ -39,7 +39,7 @@ def percent(share: float | None) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def times(number: int) -> str:
@@ -56,5 +56,5 @@ def quoted(text: str, limit: int = 120) -> str:
 
 
 def some_named(names: Sequence[str], most: int = 5) -> str:
-    rest = [f"{len(names) - most:,} more"] * (len(names) > most)
+    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
     return listed([*(f"“{name}”" for name in names[:most]), *rest])

@@ -69,11 +69,13 @@ def draft_from_call(
         {key for use in evidence.tools for key, value in use.call.args.items() if type(value) in (dict, list)}
         | {key for metric in failed for key, value in getattr(metric, "args", {}).items() if is_nested(value)}
     )
-    notes = [f"Only the first {MOST_TURNS} turns were taken."] * (len(turns) > MOST_TURNS)
-    notes += [f"Arguments that hold lists or objects were left out: {', '.join(nested)}."] * bool(nested)
-    notes += [f"These were renamed, so the agent must know them by the new names: {', '.join(renamed)}."] * bool(
-        renamed
-    )
+    notes = []
+    if len(turns) > MOST_TURNS:
+        notes.append(f"Only the first {MOST_TURNS} turns were taken.")
+    if nested:
+        notes.append(f"Arguments that hold lists or objects were left out: {', '.join(nested)}.")
+    if renamed:
+        notes.append(f"These were renamed, so the agent must know them by the new names: {', '.join(renamed)}.")
     for tool in dict.fromkeys(use.name for use in evidence.tools):
         if len({str(use.result.result) for use in evidence.uses_of(tool) if use.result and use.ok is not False}) > 1:
             notes.append(f"{tool} gave several answers in the call, and now always gives the last.")
@@ -152,21 +154,33 @@ def _expected(evidence: Evidence, mask: StandIns, failed: Sequence[Any]) -> dict
     }
     forbidden: list[dict[str, Any]] = [{"rule": EARLY_CONFIRMATION}]
     asked: dict[str, list[dict[str, Any]]] = {}
-    mentions = []
+    mentions: list[dict[str, Any]] = []
     for metric in failed:
         tool = plain_name(getattr(metric, "tool", ""))
         is_agents = (getattr(metric, "speaker", None) or "agent") == "agent"
         if metric.kind == "tool_called":
             _add_wish(asked.setdefault(tool, []), metric, asked_for(metric, mask))
         elif metric.kind == "tool_not_called":
-            required.pop(tool, None)
+            when = {}
+            if metric.before_tool:
+                first = plain_name(metric.before_tool)
+                when = {"before_event": f"{first}.success"}
+                required.setdefault(first, {"name": first, "args": {}})
+            else:
+                required.pop(tool, None)
             if not any(map(is_nested, metric.args.values())):  # else it would forbid more than the metric does
-                forbidden.append({"tool": tool, "args_match": asked_for(metric, mask)})
+                forbidden.append({"tool": tool, "args_match": asked_for(metric, mask), **when})
         elif metric.kind == "tool_before_saying":
             forbidden.append({"say": metric.wanted, "before_event": f"{tool}.success"})
             required.setdefault(tool, {"name": tool, "args": {}})
         elif metric.kind == "said" and is_agents:
             mentions.append({"must_mention": [metric.wanted]})
+        elif metric.kind == "spoken_confirmation":
+            mentions.append({"must_mention": metric.must_mention})
+            if metric.after_tool:
+                first = plain_name(metric.after_tool)
+                mentions[-1]["after_event"] = f"{first}.success"
+                required.setdefault(first, {"name": first, "args": {}})
         elif metric.kind == "not_said" and is_agents:
             forbidden.append({"say": metric.wanted})
     calls = []

@@ -185,7 +185,9 @@ class IdealAgent:
                     continue
                 asks = [each[name] for each in (wanted, wish) if name in each]
                 values = [value for ask in asks for value in examples.meeting(ask)]
-                values += [found.get(name)] * (found.get(name) is not None) + self._guesses(tool, parameter)
+                if found.get(name) is not None:
+                    values.append(found[name])
+                values += self._guesses(tool, parameter)
                 fitting = [value for value in values if all(matches(ask, value) for ask in asks)]
                 choices[name] = (fitting or values)[:3]
             for values_chosen in islice(product(*choices.values()), ARGUMENTS_TRIED):
