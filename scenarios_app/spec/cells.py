@@ -13,7 +13,7 @@ from dateutil import parser
 
 from scenarios_app.spec.dates import relative_date
 from scenarios_app.spec.fields import FieldType, TypedField
-from scenarios_app.spec.values import as_number
+from scenarios_app.spec.values import as_number, hour_of_day
 
 YES, NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?:[ T]0?0:00(?::00)?)?")
@@ -142,7 +142,7 @@ def _time(text: str) -> str:
     clock = _CLOCK.fullmatch(text.lower().replace("\u202f", " "))
     if not clock or not (clock[2] or clock[3]) or (clock[3] and not 1 <= int(clock[1]) <= 12):
         return text
-    hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+    hour = hour_of_day(int(clock[1]), clock[3])
     return f"{hour:02}:{clock[2] or '00'}"
 
 

@@ -110,10 +110,17 @@ def _in_time(value: Any) -> tuple[Any, Any] | None:
     found = _DATE_OR_TIME.fullmatch(str(value).strip().lower())
     if not (found and (found["day"] or found["hour"])):
         return None
-    hour = found["hour"] and (
-        int(found["hour"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["hour"])
-    )
-    return found["day"], None if hour is None else (hour, int(found["minute"]), int(found["second"] or 0))
+    if not found["hour"]:
+        return found["day"], None
+    hour = hour_of_day(int(found["hour"]), found["half"])
+    return found["day"], (hour, int(found["minute"]), int(found["second"] or 0))
+
+
+def hour_of_day(hour: int, half: str | None) -> int:
+    """`half` is "a" for a.m., "p" for p.m., or None on the 24-hour clock."""
+    if not half:
+        return hour
+    return hour % 12 + 12 if half == "p" else hour % 12
 
 
 def with_dates(value: Any, today: date | None) -> Any:
