@@ -84,12 +84,12 @@ def command(
         raise click.UsageError("Give scenario files, or --suite.")
     if baseline == "":  # as from a variable that is not set
         raise click.UsageError("--baseline is empty. Give a report or a run's number.")
-    asked, key, sources = _request(scenario_files, agent, scorecard_file, settings, needs_key=not portal_url)
+    asked, secrets, sources = _request(scenario_files, agent, scorecard_file, settings, needs_key=not portal_url)
     # Before anything is spent, and so that a CI system never finds a file empty or left from another build.
     _report_no_run(junit, markdown, "The run did not finish.")
     try:
         before = side_named(baseline, team_name, portal_url) if baseline else None
-        played = _elsewhere(asked, portal_url) if portal_url else _here(asked, key, sources, team_name, agent)
+        played = _elsewhere(asked, portal_url) if portal_url else _here(asked, secrets, sources, team_name, agent)
     except (BadInput, click.ClickException) as error:
         _report_no_run(junit, markdown, str(error))
         raise
@@ -97,7 +97,7 @@ def command(
     verdict, summary, run = gate(played.summary, min_pass_rate, comparison), played.summary, played.run
     if run.status != "finished":
         click.echo(f"The run was {run.status}. {run.message}".strip(), err=True)
-        if portal_url and key:
+        if portal_url and secrets:
             click.echo("The agent's key is not sent to the portal. An admin enters it there, under Agents.", err=True)
     for warning in run.warnings:
         click.echo(warning, err=True)
@@ -129,7 +129,7 @@ def _report_no_run(junit: Path | None, markdown: Path | None, why: str) -> None:
 
 def _request(
     files: tuple[Path, ...], agent: str, scorecard_file: Path | None, settings: dict[str, Any], *, needs_key: bool
-) -> tuple[RunRequest, str | None, dict[str, Source]]:
+) -> tuple[RunRequest, dict[str, str], dict[str, Source]]:
     is_file = Path(agent).exists() or names_a_file(agent)
     agent_file = read_agent(Path(agent), needs_key=needs_key) if is_file else None
     scenarios, backends = read_scenarios(files) if files else ([], {})
@@ -142,7 +142,7 @@ def _request(
         "scorecard": read_scorecard(scorecard_file) if scorecard_file else None,
     }
     asked = parse(RunRequest, {name: value for name, value in (documents | settings).items() if value})
-    return asked, agent_file.key if agent_file else None, {scenario.id: source for source, scenario in scenarios}
+    return asked, agent_file.secrets if agent_file else {}, {scenario.id: source for source, scenario in scenarios}
 
 
 def _elsewhere(asked: RunRequest, portal_url: str) -> Played:
@@ -157,7 +157,9 @@ def _elsewhere(asked: RunRequest, portal_url: str) -> Played:
     )
 
 
-def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_name: str | None, agent: str) -> Played:
+def _here(
+    asked: RunRequest, secrets: dict[str, str], sources: dict[str, Source], team_name: str | None, agent: str
+) -> Played:
     startup.start()
     from django.db import transaction
 
@@ -180,8 +182,9 @@ def _here(asked: RunRequest, key: str | None, sources: dict[str, Source], team_n
                 asked,
                 lambda each: store_takes(each, sources[each.spec.id].file.folder) if each.spec.id in sources else [],
             )
-            if key:
-                vault.store(run.agent_version.owner, run.agent_version.spec.audience, key)
+            for name, audience in run.agent_version.spec.secret_audiences().items():
+                if name in secrets:
+                    vault.store(run.agent_version.owner, audience, secrets[name])
     except BadInput as error:
         if error.source in sources:
             raise sources[error.source].fault(error.problems) from None
