@@ -6,7 +6,7 @@ timed      tests how we talk to a stand-in, and so may count on a timeout or an 
 patient    all others, which can wait for as long as a live call needs the machine
 
 `--group quick` cuts across the last two: it leaves out the tests that need both a database and a stand-in, which
-play whole runs or judge calls.
+play whole runs or judge calls, and the files that import a slow library.
 """
 
 import ast
@@ -26,6 +26,8 @@ PROCESS_IMPORTS = {
     "tests.limits.capped",
     "tests.support.installation.Installation",
 }
+# They take seconds to import, and come with tests that try thousands of cases.
+SLOW_IMPORTS = {"statsmodels", "sklearn", "schemathesis"}
 PROCESS_FIXTURES = {"local", "clustered", "either", "postgres", "redis", "browser"}
 SERVER_FIXTURES = PROCESS_FIXTURES - {"local"}
 DATABASE_FIXTURES = {"db", "transactional_db"}
@@ -49,14 +51,19 @@ def groups_open_to(path):
         return {"live"}
     if imports_of(path) & PROCESS_IMPORTS:
         return {"processes"}
-    return set(GROUPS) - {"live"}
+    if imports_of(path) & SLOW_IMPORTS:
+        return {"processes", "timed", "patient"}
+    return {"processes", "timed", "patient", "quick"}
 
 
 def groups_of(item):
     if not isinstance(item, pytest.Function):
         return {"timed"}
-    if len(possible := groups_open_to(item.path)) == 1:
-        return possible
+    possible = groups_open_to(item.path)
+    return possible if len(possible) == 1 else possible & _groups_by_fixtures(item)
+
+
+def _groups_by_fixtures(item):
     fixtures = set(item.fixturenames)
     if fixtures & PROCESS_FIXTURES:
         return {"processes"}
