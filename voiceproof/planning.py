@@ -11,6 +11,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.function import AgentFunction, FunctionConnector
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.grading.scorecard import Scorecard
+from evaluations.runs.playable import backend_name, require_caller, shared_id
 from evaluations.runs.request import RunRequest
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task
 from portal.cli.agent_file import read_agent, read_backend
@@ -20,7 +21,7 @@ from portal.cli.starter_backend import starter_backend
 from portal.defaults import DEFAULT_MODEL
 from scenarios_app.spec.authored import Given, names_a_file
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import parse
 from scenarios_app.spec.fit import misfits
 from scenarios_app.spec.scenario import Scenario
 
@@ -65,12 +66,12 @@ def plan_run(
         own_backend = _backend(backend, backends)
     if own_backend:
         backends[own_backend.name] = own_backend
-    tasks = _tasks(scenarios, backends, own_backend.name if own_backend else spec.backend)
+    stages = []
     if spec.has_voice:
-        concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
         extra.require()
-        for task in tasks:
-            extra.voices_for(task.scenario.language)
+        stages = ["crawl"]
+        concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
+    tasks = _tasks(scenarios, backends, own_backend.name if own_backend else spec.backend, stages)
     if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
         concurrency = 1
     caller_model = os.environ.get("VOICEPROOF_CALLER_MODEL") or DEFAULT_MODEL
@@ -94,20 +95,20 @@ def _backend(given: Given, brought: Mapping[str, Backend]) -> Backend:
     return read_backend(given)
 
 
-def _tasks(scenarios: list[tuple[Source, Scenario]], backends: dict[str, Backend], usual: str | None) -> list[Task]:
+def _tasks(
+    scenarios: list[tuple[Source, Scenario]], backends: dict[str, Backend], usual: str | None, stages: Sequence[str]
+) -> list[Task]:
     """One for each variation. `usual` is the backend of scenarios that name none."""
     tasks: dict[str, Task] = {}
     for source, scenario in scenarios:
-        if not (name := scenario.backend or usual):
-            raise BadInput("Neither the scenario nor the agent names a backend. Give one.", source.name)
+        name = backend_name(scenario, usual, source.name)
         if name not in backends:
             backends[name] = starter_backend(name)
         if problems := misfits(scenario, backends[name]):
             raise source.fault(problems)
         for variant in scenario.variants:
-            if not (variant.input.script or variant.input.simulated_caller):
-                raise BadInput("This scenario has only audio. Give the caller's words too.", source.name)
+            require_caller(variant, stages, source.name)
             task = tasks.setdefault(variant.id, Task(variant, backends[name]))
             if task.scenario.document() != variant.document():
-                raise BadInput("Two different scenarios have this id. Rename one.", variant.id)
+                raise shared_id(variant)
     return list(tasks.values())

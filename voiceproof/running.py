@@ -11,6 +11,7 @@ import uvloop
 from evaluations.core.results import Grade
 from evaluations.core.stages import FLUENT
 from evaluations.core.summary import Counts, ScenarioCounts, Slice, Summary, counts
+from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.simulation.plan import Task
 from portal.cli.grading import score_calls
 from portal.defaults import JUDGE_CONCURRENCY
@@ -20,8 +21,6 @@ from voiceproof.playing import play
 from voiceproof.report import Report, summary_of
 from voiceproof.threads import in_a_thread, until_interrupted
 
-CONCURRENCY = 100
-
 
 def run(
     scenario: Scenarios,
@@ -30,7 +29,7 @@ def run(
     backend: Given | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
-    concurrency: int = CONCURRENCY,
+    concurrency: int = DEFAULT_CONCURRENCY,
     timeout_seconds: float | None = None,
 ) -> Report:
     """Play scenarios against a plain or async function, or an agent file. Nothing is stored.
@@ -48,7 +47,7 @@ async def run_async(
     backend: Given | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
-    concurrency: int = CONCURRENCY,
+    concurrency: int = DEFAULT_CONCURRENCY,
     timeout_seconds: float | None = None,
 ) -> Report:
     """As `run`, but the caller's event loop goes on, and an async agent runs on it."""

@@ -10,6 +10,7 @@ from evaluations.authoring.authoring import Author
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run, Take
 from evaluations.runs import runs
+from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import RunRequest
 from evaluations.scoring import scorecards
 from scenarios_app import publishing
@@ -44,7 +45,7 @@ def plan(
     versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
     options = runs.RunOptions(
         repeats=asked.repeats,
-        concurrency=asked.concurrency or runs.DEFAULT_CONCURRENCY,
+        concurrency=asked.concurrency or DEFAULT_CONCURRENCY,
         cap_usd=asked.max_spend_usd,
         scorecard=scorecards.freeze(team, asked.scorecard) if asked.scorecard else None,
         backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},

@@ -22,17 +22,16 @@ from evaluations.jobs.dispatch import enqueue
 from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.runs import run_cap
+from evaluations.runs.playable import DEFAULT_CONCURRENCY, backend_name, require_caller, shared_id
 from evaluations.runs.playing import play_run
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
 from evaluations.storage import tallying
 from scenarios_app.models import BackendVersion, ScenarioVersion, Suite
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
-from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import show_fields
 from scenarios_app.spec.wording import count
 
-DEFAULT_CONCURRENCY = 100
 MAX_TRIALS = 200_000
 TRIALS_PER_WORKER = 200  # at once; beyond this one core is the limit, so more workers are asked for
 QUICK_RUN = 50
@@ -140,24 +139,13 @@ def _without_sound(options: RunOptions) -> RunOptions:
     return replace(options, stages=[], conditions=[])
 
 
-def _check_caller(scenario: Scenario, stages: Sequence[str]) -> None:
-    if list(stages) != ["walk"] and not (scenario.input.script or scenario.input.simulated_caller):
-        raise BadInput("This scenario has only audio, which only Walk plays. Give the caller's words too.", scenario.id)
-    try:
-        if set(stages) - {"walk"}:
-            extra.voices_for(scenario.language)
-    except BadInput as error:
-        raise BadInput(error.problems, scenario.id) from None
-
-
 def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> list[RunItem]:
     lookup = cache(partial(backend_named, agent.team))
+    trials_a_repeat = len(options.stages) * len(options.conditions) if options.stages else 1
     items: dict[str, RunItem] = {}
     for version in scenarios:
         scenario = version.spec
-        name = scenario.backend or agent.spec.backend
-        if not name:
-            raise BadInput("Neither the scenario nor the agent names a backend. Give one of them one.", scenario.id)
+        name = backend_name(scenario, agent.spec.backend, scenario.id)
         backend = options.backends.get(name) or lookup(name)
         if problems := misfits(scenario, backend.spec):
             raise BadInput(problems, scenario.id)
@@ -166,9 +154,9 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
             options.takes.get(version.owner_id) or list(Take.objects.filter(scenario=version.owner_id)) if walks else []
         )
         for variation, variant in enumerate(scenario.variants):
-            _check_caller(variant, options.stages)
+            require_caller(variant, options.stages, variant.id)
             if variant.id in items and items[variant.id].scenario_version != version:
-                raise BadInput("Two different scenarios have this id. Rename one.", variant.id)
+                raise shared_id(variant)
             items[variant.id] = RunItem(
                 team=agent.team,
                 name=variant.id,
@@ -176,8 +164,7 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
                 variation=variation,
                 values=storable(show_fields(scenario.variations[variation]), 200) if scenario.variations else "",
                 backend_version=backend,
-                planned=(options.repeats or scenario.run.repeats)
-                * (len(options.stages) * len(options.conditions) or 1),
+                planned=(options.repeats or scenario.run.repeats) * trials_a_repeat,
                 disfluency=" ".join(sorted(set(variant.input.disfluency))),
                 takes=[take.pk for take in takes.chosen_for(variant, recorded)] if walks else [],
             )

@@ -14,6 +14,7 @@ from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
+from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY, RunRequest
 from portal import disk, startup
 from portal.cli import ci_files, options, report
@@ -42,7 +43,11 @@ class Played(NamedTuple):
 @click.option("--agent", required=True, help="The agent's file, or the name of one that the team has.")
 @click.option("--suite", help="A suite of the team's, in place of scenario files or beside them.")
 @click.option("--repeats", type=click.IntRange(1, MAX_REPEATS), help="Trials of each scenario; by default its own.")
-@click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="The most trials at once. [default: 100]")
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1, MAX_CONCURRENCY),
+    help=f"The most trials at once. [default: {DEFAULT_CONCURRENCY}]",
+)
 @click.option("--max-spend", "max_spend_usd", type=options.Dollars(), help="Stop before spending more US dollars.")
 @click.option(
     "--stage",

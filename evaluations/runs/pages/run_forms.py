@@ -10,8 +10,9 @@ from evaluations.audio import extra
 from evaluations.connectors.catalogue import CONNECTORS
 from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
 from evaluations.models import Agent, ScorecardVersion
+from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY
-from evaluations.runs.runs import DEFAULT_CONCURRENCY, RunOptions, versions_in
+from evaluations.runs.runs import RunOptions, versions_in
 from evaluations.scoring import scorecards
 from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput
