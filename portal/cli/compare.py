@@ -25,6 +25,6 @@ def command(before: str, after: str, portal_url: str | None, team_name: str | No
         from portal.cli import readable
 
         readable.print_comparison(comparison)
-    sys.exit(
-        gate.FAILED if comparison.verdict == "worse" else gate.PASSED if comparison.scenarios else gate.INCONCLUSIVE
-    )
+    if comparison.verdict == "worse":
+        sys.exit(gate.FAILED)
+    sys.exit(gate.PASSED if comparison.scenarios else gate.INCONCLUSIVE)

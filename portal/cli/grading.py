@@ -29,7 +29,8 @@ def grade_calls(
     concurrency: int,
 ) -> Generator[Grade]:
     """Each file is a path or its content. There is a scenario, a scorecard or both."""
-    language = scenario.language if scenario else card.language if card else "en"
+    standard = scenario or card
+    language = standard.language if standard else "en"
     calls = (call for file in files for call in _calls_in(file, agent_speaker, language))
     if not card:
         return (grade(call, scenario) for call in calls if scenario)

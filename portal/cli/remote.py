@@ -72,7 +72,9 @@ class Portal:
 
     def _ask(self, method: str, path: str, **options: Any) -> Any:
         """Only reading is tried again: a second POST could start a second run."""
-        deadline = time.monotonic() + RIDES_OUT_SECONDS * (method == "GET" and self._has_answered)
+        deadline = time.monotonic()
+        if method == "GET" and self._has_answered:
+            deadline += RIDES_OUT_SECONDS
         while True:
             try:
                 response = self._client.request(method, f"{self.url}/api/v1/{path}", **options)

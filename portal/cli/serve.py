@@ -28,4 +28,4 @@ def command(port: int, host: str, worker: bool, processes: int) -> None:
                 f"  User:     admin\n  Password: {password}\nThis password is shown once. Keep it, or change it."
             )
 
-    launcher.serve(host, port, [WORKER] * worker, announce, processes)
+    launcher.serve(host, port, [WORKER] if worker else [], announce, processes)

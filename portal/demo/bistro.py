@@ -31,7 +31,9 @@ def reply(version: str, request: Message) -> Message:
     dice = random.Random(request["conversation_id"])
     if version == PROMPTED:
         hurries = HURRY in request["prompt"]  # always, or by chance one bad night would count as a second regression
-        version = "mishears" if dice.random() < MISHEARS_CHANCE else "confirms-early" if hurries else "sound"
+        version = "confirms-early" if hurries else "sound"
+        if dice.random() < MISHEARS_CHANCE:
+            version = "mishears"
     if version == "flaky":
         version = dice.choice(["books-twice", "confirms-early", "mishears"]) if dice.random() < SLIP_CHANCE else "sound"
     messages = request["messages"]

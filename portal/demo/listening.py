@@ -34,8 +34,15 @@ def understand(turns: list[str], today: date) -> Wish:
         wish.name += _NAME.findall(turn)
         words = " ".join(_FILLER.sub(" ", alpha2digit(turn.lower(), "en", 0)).split())
         for hour, minute, morning, new_hour, new_minute in _TIME.findall(words):
-            for h, m in [(hour, minute), *([(new_hour, new_minute)] if new_hour else [])]:
-                wish.time.append(f"{int(h) + 12 * (int(h) < 12 and not morning):02}:{m or '00'}")
+            wish.time.append(_clock_time(int(hour), minute, bool(morning)))
+            if new_hour:
+                wish.time.append(_clock_time(int(new_hour), new_minute, bool(morning)))
         wish.party_size += [int(first or second) for first, second in _SIZE.findall(_TIME.sub("", words))]
         wish.date += [relative_date(day.replace("tonight", "today"), today).isoformat() for day in _DAY.findall(words)]
     return wish
+
+
+def _clock_time(hour: int, minute: str, is_morning: bool) -> str:
+    if hour < 12 and not is_morning:
+        hour += 12
+    return f"{hour:02}:{minute or '00'}"

@@ -91,7 +91,9 @@ def read_cell(field: TypedField, cell: Any, habits: Habits | None = None) -> Any
     habits = habits or Habits()
     match field.type:
         case "boolean":
-            return field.typed(True if text.lower() in YES else False if text.lower() in NO else text)
+            if text.lower() in YES:
+                return field.typed(True)
+            return field.typed(False if text.lower() in NO else text)
         case "integer" | "number":
             return field.typed(_number(text, habits) if isinstance(cell, str) else cell)
         case "time":

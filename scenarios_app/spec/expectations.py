@@ -107,7 +107,9 @@ def table_counted(noun: str, tables: Any) -> str | None:
 
 def _kind_of_forbidden(entry: Any) -> str:
     keys = entry if isinstance(entry, dict) else getattr(entry, "__dict__", ())
-    return "a rule" if "rule" in keys else "words" if "say" in keys else "a call"
+    if "rule" in keys:
+        return "a rule"
+    return "words" if "say" in keys else "a call"
 
 
 Forbidden = Annotated[
@@ -128,7 +130,9 @@ class Confirmation(Spec):
 
 
 def _as_list(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, dict) else value
+    if value is None:
+        return []
+    return [value] if isinstance(value, dict) else value
 
 
 Confirmations = Annotated[

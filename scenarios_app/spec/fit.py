@@ -143,5 +143,11 @@ def _field_problems(values: Row, fields: Mapping[str, TypedField], kind: str, pa
         matcher, setting = matcher_of(wanted)
         if matcher in ("$pattern", "$any") or wanted is None:
             continue
-        for value in setting if matcher == "$one_of" else setting.values() if matcher == "$range" else [wanted]:
+        if matcher == "$one_of":
+            values = setting
+        elif matcher == "$range":
+            values = setting.values()
+        else:
+            values = [wanted]
+        for value in values:
             yield from type_problems(fields[name], value, (*path, name))

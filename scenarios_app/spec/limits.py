@@ -80,7 +80,8 @@ def _check_patterns(objects: Iterable[Row]) -> None:
         try:
             size += compiled(pattern).programsize
         except ValueError as error:  # it is reported later, with its place
-            size += MAX_PATTERN_STEPS // 4 * ("too large" in str(error))
+            if "too large" in str(error):
+                size += MAX_PATTERN_STEPS // 4
         if size > MAX_PATTERN_STEPS:
             raise BadInput("The patterns are too large together. Use + or * in place of long counts such as {300}.")
 

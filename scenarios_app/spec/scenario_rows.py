@@ -97,7 +97,10 @@ def column_of(problem: Problem, draft: Row) -> str:
         place = f"rows_{problem.path[3]}"
     if place in ("must_call", "must_not_call") and len(problem.path) > 2:
         entry = draft["expected"][problem.path[1]][problem.path[2]]
-        place = "must_call_once" if "max_calls" in entry else "must_not_say" if "say" in entry else place
+        if "max_calls" in entry:
+            place = "must_call_once"
+        elif "say" in entry:
+            place = "must_not_say"
     if place == "checks" and len(problem.path) > 3:
         return f"Checks, {draft['expected']['checks'][problem.path[2]]['kind']}, {problem.path[3]}"
     return place.replace("_", " ").capitalize()

@@ -16,7 +16,11 @@ def at(ms: int | None) -> str:
 def duration(ms: float | None) -> str:
     if ms is None:
         return "unknown"
-    return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.2f} s" if ms < 60_000 else clock(round(ms))
+    if ms < 1000:
+        return f"{ms:.0f} ms"
+    if ms < 60_000:
+        return f"{ms / 1000:.2f} s"
+    return clock(round(ms))
 
 
 def dollars(amount: Decimal | float | None) -> str:
