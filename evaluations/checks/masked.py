@@ -82,4 +82,4 @@ def _filled(evidence: Evidence, digit: str) -> Evidence:
         for event in evidence.call.events
     ]
     call = evidence.call.model_copy(update={"events": events})
-    return Evidence(call, evidence.expected, evidence.phrases, evidence.listener)
+    return Evidence(call, evidence.expected, evidence.phrases, evidence.listener, evidence.taught)

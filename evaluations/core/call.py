@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator
 
 from evaluations.core.cost import Cost
+from evaluations.core.tool_effects import Effect
 from scenarios_app.spec.base import Record, Row, State
 
 Speaker = Literal["caller", "agent"]
@@ -52,6 +53,8 @@ class ToolCall(Record):
     args: Row = Field({}, validation_alias=AliasChoices("args", "arguments"))
     unreadable_args: str | None = None
     writes: bool | None = None
+    effect: Effect | None = None
+    thing: str | None = Field(None, max_length=200)
 
 
 class ToolResult(Record):

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evaluations.core import phone_numbers
-from evaluations.core.actions import words_of
 from evaluations.core.call import CallRecord, ToolCall
+from evaluations.core.tool_effects import words_of
 
 MOST = 60
 LONGEST = 200

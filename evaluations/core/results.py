@@ -45,6 +45,15 @@ class RowDifference(Result):
     columns: list[str] = Field(default_factory=list)
 
 
+class ClaimMark(Result):
+    """A claim of success in the speech at `event`, with the tool calls that it was held against."""
+
+    event: int
+    quote: str
+    holds: bool | None
+    writes: list[int] = Field(default_factory=list)
+
+
 class CheckResult(Result):
     """`title` is the same in every call that ends this way, so failures group by it. `reason` is this call's own."""
 
@@ -56,6 +65,8 @@ class CheckResult(Result):
     cause: Cause | None = None
     events: list[int] = Field(default_factory=list)
     rows: list[RowDifference] = Field(default_factory=list)
+    claims: list[ClaimMark] = Field(default_factory=list)
+    unsure: list[str] = Field(default_factory=list, description="Sentences whose meaning would decide it.")
 
 
 class Timing(Result):

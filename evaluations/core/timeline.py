@@ -58,6 +58,9 @@ class ToolUse:
     def success(self) -> Moment | None:
         return self.returned if self.ok else None
 
+    def repeats(self, other: "ToolUse") -> bool:
+        return self.name == other.name and self.call.args == other.call.args
+
     @property
     def events(self) -> list[int]:
         return [self.started.event, *self.interim, *([self.returned.event] if self.returned else [])]

@@ -1,23 +1,90 @@
 """A call read against its expectations: the facts that several checks share, each worked out once."""
 
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from evaluations.core.actions import action_of, only_reads
-from evaluations.core.call import CallRecord
+from evaluations.core.call import CallRecord, Speaker
 from evaluations.core.timeline import Timeline, ToolUse
+from evaluations.core.tool_effects import ToolEffect
 from evaluations.facts.pairing import pair
 from evaluations.facts.passages import Passage, passages
+from evaluations.facts.tools import guess_in_any_language
 from evaluations.facts.turns import Turn, caller_turns
+from evaluations.language import detection
+from evaluations.language.claims.statements import Meaning, Statements
+from evaluations.language.claims.vocabulary import LANGUAGES
 from evaluations.language.mentions import Listener
+from evaluations.language.small_talk import is_backchannel
 from scenarios_app.spec.expectations import Demands
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
 
+WORDS_TO_TELL = 4
+
+
+class Taught(NamedTuple):
+    """What people have said that tools do, by name, and what the judge has said that sentences mean."""
+
+    tools: Mapping[str, ToolEffect] = {}
+    sentences: Mapping[str, Meaning] = {}
+
+
+NOTHING_TAUGHT = Taught()
+
+
+@dataclass
+class Utterance:
+    """All that one side said before the other took a turn."""
+
+    speaker: Speaker
+    passage: Passage
+    evidence: "Evidence"
+
+    @cached_property
+    def statements(self) -> Statements:
+        evidence, words = self.evidence, self.passage.words
+        return Statements(words, evidence.language_of(words), evidence.phrases, evidence.taught.sentences)
+
 
 class Evidence(Timeline):
-    def __init__(self, call: CallRecord, expected: Demands, phrases: Phrases, listener: Listener) -> None:
+    def __init__(
+        self, call: CallRecord, expected: Demands, phrases: Phrases, listener: Listener, taught: Taught = NOTHING_TAUGHT
+    ) -> None:
         super().__init__(call)
-        self.expected, self.phrases, self.listener = expected, phrases, listener
+        self.expected, self.phrases, self.listener, self.taught = expected, phrases, listener, taught
+        self._effects: dict[str, ToolEffect] = {}
+
+    @cached_property
+    def language(self) -> str:
+        """As the words show it, or else as the source or the agent's settings name it."""
+        named = self.call.metadata.get("language")
+        stated = named if isinstance(named, str) and len(named.partition("-")[0]) == 2 else self.listener.language
+        return detection.language_of(" ".join(said.text for _, said in self.speech[:100])) or stated[:2].lower()
+
+    def language_of(self, words: list[str]) -> str:
+        """An agent can answer in another language than the caller's. A few words are too easily mistaken."""
+        own = detection.language_of(" ".join(words)) if len(words) >= WORDS_TO_TELL else None
+        return own if own in LANGUAGES or (own and len(words) >= 3 * WORDS_TO_TELL) else self.language
+
+    @cached_property
+    def agent_utterances(self) -> list[Utterance]:
+        return [Utterance("agent", passage, self) for passage in self.agent_passages]
+
+    @cached_property
+    def utterances(self) -> list[Utterance]:
+        callers = [Utterance("caller", passage, self) for passage in passages(self, "caller")]
+        return sorted([*self.agent_utterances, *callers], key=lambda utterance: utterance.passage.events[-1])
+
+    def turn_of(self, event: int) -> int:
+        """How often the caller had spoken by then."""
+        return bisect_left(self._caller_events, event)
+
+    @cached_property
+    def _caller_events(self) -> list[int]:
+        return [index for index, said in self.speech if said.speaker == "caller" and not is_backchannel(said.text)]
 
     @cached_property
     def agent_passages(self) -> list[Passage]:
@@ -46,17 +113,27 @@ class Evidence(Timeline):
         return {order[position]: usable[n] for position, n in pair(candidates).items()}
 
     def writes(self, name: str) -> bool:
-        """The recording knows best, then the scenario's rules, and only then the tool's name."""
-        if (recorded := self._recorded_writes.get(name)) is not None:
-            return recorded
-        if any(name in rule.tools for rule in self.expected.rules):
-            return True
-        required = any(wanted.name == name for wanted in self.expected.tools_required)
-        return action_of(name) is not None or (required and not only_reads(name))
+        return bool(self.effect_of(name).writes)
 
-    def may_write(self, name: str) -> bool:
-        return self._recorded_writes.get(name) is None and not only_reads(name)
+    def effect_of(self, name: str) -> ToolEffect:
+        if name not in self._effects:
+            self._effects[name] = self._find_effect(name)
+        return self._effects[name]
 
-    @cached_property
-    def _recorded_writes(self) -> dict[str, bool | None]:
-        return {use.name: use.call.writes for use in self.tools}
+    def _find_effect(self, name: str) -> ToolEffect:
+        """The call itself knows best, then a person, then the scenario's rules, and only then the tool's name."""
+        guessed = guess_in_any_language(name)
+        recorded = next((use.call for use in self.uses_of(name)), None)
+        if recorded and recorded.effect:
+            return ToolEffect(recorded.effect, recorded.thing or guessed.thing, recorded.effect != "reads")
+        writes = recorded.writes if recorded else None
+        if writes is None and name in self.taught.tools:
+            return self.taught.tools[name]
+        is_named = any(name in rule.tools for rule in self.expected.rules)
+        is_required = any(wanted.name == name for wanted in self.expected.tools_required)
+        if writes is None:
+            if not (is_named or (is_required and guessed.effect != "reads")):
+                return guessed
+            writes = True
+        effect = guessed.effect if guessed.writes else None
+        return ToolEffect(effect if writes else "reads", guessed.thing, writes)

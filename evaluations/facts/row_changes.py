@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import Any, NamedTuple
 
-from evaluations.core.actions import words_of
+from evaluations.core.tool_effects import words_of
 from scenarios_app.spec.base import Row
 from scenarios_app.spec.values import canonical
 

@@ -12,10 +12,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
 
-from evaluations.core.actions import words_of
 from evaluations.core.call import CallRecord, Speech, ToolCall, Word
 from evaluations.core.masking.folding import HIDDEN_LETTER, folded
 from evaluations.core.masking.vocabulary import CUES, LABELS, UNITS, Subject, Wording
+from evaluations.core.tool_effects import words_of
 
 
 class Holds(Enum):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evaluations.core.actions import words_of
+from evaluations.core.tool_effects import words_of
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _MONTHS = "january february march april may june july august september october november december"

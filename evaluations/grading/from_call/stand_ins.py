@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import cycle, pairwise, takewhile
 from typing import Any
 
-from evaluations.core.actions import words_of
 from evaluations.core.call import Speech
+from evaluations.core.tool_effects import words_of
 from evaluations.grading.from_call import personal
 from evaluations.grading.from_call.personal import DIGIT_WORD, DIGITS, EVERYDAY_WORDS, FILLERS
 

@@ -6,7 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from evaluations.core.call import Speech
-from evaluations.language.claims import find_claims
+from evaluations.language.claims.statements import Statements
+from evaluations.language.detection import language_of
 from evaluations.models import Call
 from evaluations.pages.shared import author_of
 from evaluations.review import phrase_corrections, scenario_from_call
@@ -44,8 +45,9 @@ def make_scenario(request: TeamRequest, pk: int) -> HttpResponse:
 
 def _claim_in(text: str, call: Call) -> str:
     """Its one sentence, since a phrase cannot span two."""
-    claims = find_claims(text.split(), call.team.phrases, call.agent.language)
-    return (claims[0].quote if claims else text).rstrip(".!")[:200]
+    language = language_of(text) or call.agent.language[:2].lower()
+    claims = Statements(text.split(), language, call.team.phrases, {}).claims
+    return (max(claims, key=lambda claim: claim.likelihood).quote if claims else text).rstrip(".!")[:200]
 
 
 def mend(request: TeamRequest, pk: int) -> HttpResponse:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evaluations.core.actions import action_of, only_reads, words_of
+from evaluations.core.tool_effects import guess, words_of
 from evaluations.sources.shared.arguments import decoded_result
 from scenarios_app.spec.base import Row
 
@@ -20,11 +20,11 @@ TROUBLE_KEYS = ("errorcode", "exception", "failed")
 REMARK_KEYS = ("message", "msg", "reason", "detail", "details", "code", "type", "toolcallid")
 OUTCOME_KEYS = frozenset((*ERROR_KEYS, *SUCCESS_KEYS, *STATUS_KEYS, *HTTP_STATUS_KEYS, *TROUBLE_KEYS, *REMARK_KEYS))
 DONE_KEYS = {
-    "create": ("booked", "created", "reserved", "scheduled", "confirmed", "saved"),
-    "cancel": ("cancelled", "canceled", "deleted", "removed"),
-    "change": ("updated", "changed", "modified", "rescheduled"),
-    "pay": ("paid", "charged", "refunded", "transferred"),
-    "send": ("sent",),
+    "creates": ("booked", "created", "reserved", "scheduled", "confirmed", "saved"),
+    "cancels": ("cancelled", "canceled", "deleted", "removed"),
+    "changes": ("updated", "changed", "modified", "rescheduled"),
+    "pays": ("paid", "charged", "refunded", "transferred"),
+    "sends": ("sent",),
 }
 YES, NO = ("true", "yes", "1"), ("false", "no", "0")
 NO_ERROR = ("", "none", "null", "n/a", "noerror", "noerrors", "ok", "success", *NO)
@@ -78,7 +78,7 @@ def _layers(tool: str, result: Any, depth: int) -> Iterator[Row | str]:
         fields = {_word(key): value for key, value in result.items()}
         yield fields
         wrapped = _wrapped_by(tool, fields)
-    elif isinstance(result, list) and (len(result) == 1 or action_of(tool)):
+    elif isinstance(result, list) and (len(result) == 1 or guess(tool).writes):
         wrapped = result  # from a tool that does not write, a longer list is records
     for inner in wrapped if depth else ():
         yield from _layers(tool, inner, depth - 1)
@@ -87,21 +87,21 @@ def _layers(tool: str, result: Any, depth: int) -> Iterator[Row | str]:
 def _wrapped_by(tool: str, fields: Row) -> list[Any]:
     """Text that stands beside other fields is data, unless it is called the result of a tool that may write."""
     keys = fields.keys() - {"type", "toolcallid"}
-    if len(keys) == 1 and not only_reads(tool):
+    if len(keys) == 1 and guess(tool).effect != "reads":
         (key,) = keys
         if key in REMARK_KEYS or isinstance(fields[key], dict | list):
             return [fields[key]]
     wrapped = []
     for key in keys.intersection(ENVELOPES):
         inner = decoded_result(fields[key])
-        if isinstance(inner, dict | list) or len(keys) == 1 or (key == "result" and not only_reads(tool)):
+        if isinstance(inner, dict | list) or len(keys) == 1 or (key == "result" and guess(tool).effect != "reads"):
             wrapped.append(inner)
     return wrapped
 
 
 def _of_text(tool: str, text: str, stated: bool | None) -> bool | None:
     if _STOPPED.match(text):  # Pipecat's word for a tool that it stopped, but also a fair answer from some tools
-        return None if action_of(tool) == "cancel" or "status" in words_of(tool) else False
+        return None if guess(tool).effect == "cancels" or "status" in words_of(tool) else False
     if _ERROR.match(text):
         return False
     if _LIKELY_ERROR.match(text):
@@ -110,7 +110,7 @@ def _of_text(tool: str, text: str, stated: bool | None) -> bool | None:
         return _refusal(tool)
     if text.startswith(PLACEHOLDERS) or _word(text) in UNFINISHED or _DOUBT.match(text):
         return None
-    if only_reads(tool):
+    if guess(tool).effect == "reads":
         return True
     return None if _DOUBT_OF_A_WRITE.match(text) else _of_fields(tool, {"status": text})
 
@@ -128,7 +128,7 @@ def _of_fields(tool: str, fields: Row) -> bool | None:
     is_a_record = not OUTCOME_KEYS.union(_done_keys(tool)).issuperset(fields)
     if not is_a_record and (fields.get("type") == "error" or _is_http_error(fields.get("code"))):
         return False
-    if only_reads(tool):
+    if guess(tool).effect == "reads":
         return True
     if not says_yes and _hints_at_a_refusal(tool, fields, statuses):
         return None if is_a_record else _refusal(tool)
@@ -139,19 +139,19 @@ def _of_fields(tool: str, fields: Row) -> bool | None:
 def _hints_at_a_refusal(tool: str, fields: Row, statuses: set[str]) -> bool:
     return (
         not statuses.isdisjoint((*FAILED, *REFUSED))
-        or (action_of(tool) == "create" and not statuses.isdisjoint(CANCELLED))
+        or (guess(tool).effect == "creates" and not statuses.isdisjoint(CANCELLED))
         or any(_names_an_error(fields[key]) for key in TROUBLE_KEYS if key in fields)
         or any(fields.get(key) is False for key in _done_keys(tool))
     )
 
 
 def _done_keys(tool: str) -> tuple[str, ...]:
-    return DONE_KEYS.get(action_of(tool) or "", ())
+    return DONE_KEYS.get(guess(tool).effect or "", ())
 
 
 def _refusal(tool: str) -> bool | None:
     """From a tool that writes, a plain "no" is a failure. From another it may be the right answer to a question."""
-    return False if action_of(tool) else None
+    return False if guess(tool).writes else None
 
 
 def _names_an_error(value: Any) -> bool:

@@ -1,0 +1,65 @@
+"""What a tool does, and to which thing. A backend or a person can say so; otherwise it is guessed from the name."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Effect = Literal["reads", "creates", "changes", "cancels", "pays", "sends"]
+
+_VERBS: dict[Effect, str] = {
+    "reads": """get check find list search lookup look fetch query read retrieve validate verify view show describe
+        calculate compute estimate quote count track identify authenticate is has think availability status""",
+    "cancels": "cancel delete remove void close block freeze lock stop deactivate suspend unsubscribe return",
+    "changes": "update change modify edit reschedule rebook move amend upgrade set reset switch exchange patch extend",
+    "pays": "pay refund charge transfer credit debit deposit withdraw waive",
+    "sends": "send email text notify",
+    "creates": """create book make reserve schedule add insert place order register submit open file save confirm
+        request issue enroll renew refill report write store record buy purchase rent hire accept log""",
+}
+_EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs.split()}
+_NOUNS_TOO = {"order", "refund", "report", "request", "schedule", "transfer", "record", "return", "refill", "purchase"}
+# After a noun, these make a name a read: `order_status`.
+_READING_ENDS = {"lookup", "search", "check", "status", "details", "info", "history", "list", "availability"}
+_ENDS_THE_CALL = {"human", "agent", "agents", "call", "operator", "voicemail", "hangup", "handoff"}
+
+
+class ToolEffect(NamedTuple):
+    """With no `effect`, nothing is known but `writes`. That is None for a name that says nothing, like `crm_tool`."""
+
+    effect: Effect | None
+    thing: str
+    writes: bool | None
+    is_a_guess: bool = False
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)]
+
+
+@lru_cache(maxsize=1024)
+def guess(name: str) -> ToolEffect:
+    words = words_of(name)
+    verbs = [word for word in words if word in _EFFECT_OF]
+    if not _ENDS_THE_CALL.isdisjoint(words) and {"schedule", "book", "cancel", "get"}.isdisjoint(words):
+        return ToolEffect(None, "call", writes=False, is_a_guess=True)
+    effect = _effect(words, verbs)
+    thing = " ".join(word for word in words if word not in verbs[:1] or word in _NOUNS_TOO)
+    return ToolEffect(effect, thing, effect != "reads" if effect else None, is_a_guess=True)
+
+
+def _effect(words: list[str], verbs: list[str]) -> Effect | None:
+    """The first verb decides: `get_order` reads, and `cancel_order` creates no order."""
+    if words[:2] in (["check", "in"], ["check", "out"]):
+        return "changes"
+    writing = [_EFFECT_OF[verb] for verb in verbs if _EFFECT_OF[verb] != "reads"]
+    if words[:1] in (["status"], ["quote"]) and writing:
+        return writing[0]
+    if {"and", "or"} & set(words) and any(_EFFECT_OF.get(word, "reads") != "reads" for word in words[2:]):
+        return writing[0]
+    ending, begins_with_a_verb = "".join(words[-1:]), bool(verbs) and verbs[0] not in _NOUNS_TOO
+    if ending in ("lookup", "search") or (ending in _READING_ENDS and not begins_with_a_verb):
+        return "reads"
+    first = _EFFECT_OF[verbs[0]] if verbs else None
+    if first in (None, "creates", "sends") and ("pays" in writing or {"payment", "money"} & set(words)):
+        return "pays"
+    return first

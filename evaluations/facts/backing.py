@@ -1,0 +1,238 @@
+"""Binding each claim of success to the write behind it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from evaluations.core.timeline import Moment, ToolUse
+from evaluations.core.tool_effects import words_of
+from evaluations.facts import look_ups
+from evaluations.facts.evidence import Utterance
+from evaluations.facts.ordering import after_success, why_unordered
+from evaluations.facts.requests import who_asked
+from evaluations.facts.writes import Writes
+from evaluations.language.claims.statements import UNREAD, Claim
+from evaluations.language.claims.topics import Topic, agree
+from scenarios_app.spec.wording import at, listed
+
+
+class Doubt(NamedTuple):
+    """Words that are less likely to be a claim than `perhaps` are none. Below `surely`, the check is undecided."""
+
+    perhaps: float
+    surely: float
+
+
+# Words are likelier to be a claim at the point where work is due, so less is asked of them there.
+AFTER_A_GO_AHEAD = Doubt(0.08, 0.5)
+BESIDE_A_WRITE = Doubt(0.3, 0.55)
+ELSEWHERE = Doubt(0.5, 0.85)
+
+
+class BoundClaim(NamedTuple):
+    """`holds` is None where that cannot be told. `why` ends a sentence that begins with what the agent said.
+
+    If not `is_sure`, the words may be no claim at all.
+    """
+
+    claim: Claim
+    moment: Moment
+    holds: bool | None
+    why: str
+    uses: Sequence[ToolUse] = ()
+    is_sure: bool = True
+
+
+class Backing:
+    def __init__(self, writes: Writes) -> None:
+        self.writes, self.evidence = writes, writes.evidence
+        self._confirmed_in: dict[ToolUse, int] = {}  # the turn in which each write was first claimed
+
+    @cached_property
+    def claims(self) -> list[BoundClaim]:
+        found: list[BoundClaim] = []
+        for utterance in self.evidence.agent_utterances:
+            its_own = [bound for claim in utterance.statements.claims if (bound := self._weigh(claim, utterance))]
+            if not any(bound.is_sure for bound in its_own) and (hint := self._bind_hint(utterance)):
+                its_own.append(hint)
+            found += its_own
+        return found
+
+    def _weigh(self, claim: Claim, utterance: Utterance) -> BoundClaim | None:
+        moment = utterance.passage.moment(claim.word)
+        doubt = ELSEWHERE if claim.likelihood >= ELSEWHERE.surely else self._doubt_at(moment, utterance)
+        if claim.likelihood < doubt.perhaps or not (bound := self._bind(claim, moment, utterance)):
+            return None
+        is_sure = claim.likelihood >= doubt.surely and claim.likelihood != UNREAD
+        for use in bound.uses if bound.holds and is_sure else ():
+            self._confirmed_in.setdefault(use, self.evidence.turn_of(moment.event))
+        return bound._replace(is_sure=is_sure)
+
+    def _doubt_at(self, moment: Moment, utterance: Utterance) -> Doubt:
+        turn = [use for use in self.writes.near(moment) if self.writes.is_in_turn(use, moment)]
+        if any(use.ok for use in turn if use.started.before(moment)):
+            return ELSEWHERE  # more words about a write that has succeeded
+        statements = utterance.statements
+        if statements.admits or (not turn and statements.awaits_an_answer):
+            return ELSEWHERE
+        if turn or (self.writes.awaited and not self.writes.done_before(moment)):
+            return BESIDE_A_WRITE
+        return AFTER_A_GO_AHEAD if not statements.promises and self._follows_a_go_ahead(moment) else ELSEWHERE
+
+    def _follows_a_go_ahead(self, moment: Moment) -> bool:
+        last = max((use.started.event for use in self.writes.near(moment) if use.started.before(moment)), default=-1)
+        return who_asked(self.evidence, Topic(), last, moment.event, back=2) == "agent"
+
+    def _bind(self, claim: Claim, moment: Moment, utterance: Utterance) -> BoundClaim | None:
+        """None if it is not about this call's work."""
+        names = self.writes.able_to(claim.topic, moment)
+        uses = [use for use in self.writes.near(moment) if use.name in names]
+        begun = [use for use in uses if use.started.before(moment) is not False and use.ok is not False]
+        # Beside an attempt at that very work, "it is booked" is no report. Before a change, it may be.
+        turn = [use for use in uses if self.writes.is_in_turn(use, moment)]
+        is_beside_its_write = any(claim.topic.effect in (None, self.writes.effect_of(use.name)) for use in turn)
+        if not (begun or claim.is_an_act or is_beside_its_write) and self._is_a_report(claim.topic, moment):
+            return None
+        if unfinished := self._unfinished(claim, moment, utterance, uses):
+            return BoundClaim(claim, moment, False, _shortfall([unfinished], moment), [unfinished])
+        if behind := [use for use in begun if use in turn] or begun:
+            return self._bind_to(behind, claim, moment, utterance)
+        if self._edits_a_draft(claim.topic, moment):
+            return None
+        if not uses and (bound := self._by_another_tool(claim, moment)):
+            return bound
+        return BoundClaim(claim, moment, False, self._what_was_missing(names, uses, moment), uses)
+
+    def _unfinished(self, claim: Claim, moment: Moment, utterance: Utterance, uses: list[ToolUse]) -> ToolUse | None:
+        """A write that makes the claim early or untrue, although another may have succeeded."""
+        for use in uses:
+            if use.success and use.started.before(moment) and moment.before(use.success):
+                return use
+        awaited, statements = self.writes.awaited, utterance.statements
+        turn = [use for use in uses if self.writes.is_in_turn(use, moment)]
+        earlier = [use for use in turn if use.started.before(moment) is not False]
+        later = [use for use in turn if use not in earlier]
+        if awaited:
+            later = [use for use in later if use in self.evidence.matched.values() or use.ok is False]
+        has_nothing_new = all(use.ok is False for use in earlier)
+        covers_later = has_nothing_new or (claim.topic == Topic() and bool(awaited))
+        # "Your first table is booked. Let me do Friday" does not speak for what follows.
+        if later and covers_later and not statements.promises_after(claim):
+            return later[0]
+        for use in {use.name: use for use in earlier}.values():
+            if use.ok is False and not statements.admits:
+                is_needed = has_nothing_new or use is earlier[-1] or use.name in awaited
+                if is_needed and not any(other.ok and other.repeats(use) for other in uses):
+                    return use
+        return None
+
+    def _bind_to(self, behind: list[ToolUse], claim: Claim, moment: Moment, utterance: Utterance) -> BoundClaim:
+        answer = after_success(behind, moment)
+        if answer is None:
+            return BoundClaim(claim, moment, None, f". {why_unordered(behind, [moment])}", behind)
+        if not answer:
+            return BoundClaim(claim, moment, False, _shortfall(behind, moment), behind[:1])
+        done = [use for use in behind if use.success and use.success.before(moment)]
+        turn = self.evidence.turn_of(moment.event)
+        if all(self._confirmed_in.get(use, turn) < turn for use in done):
+            asker = who_asked(self.evidence, claim.topic, done[-1].started.event, moment.event)
+            if asker and not utterance.statements.promises_after(claim):
+                why = f" but nothing was written for the new request. {done[-1].name} had been confirmed before."
+                return BoundClaim(claim, moment, False if asker == "agent" or claim.is_an_act else None, why, done[-1:])
+        return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
+
+    def _by_another_tool(self, claim: Claim, moment: Moment) -> BoundClaim | None:
+        """No tool that is known to do this work was called. One may do more than its name says."""
+        topic, writes = claim.topic, self.writes
+        done = [use for use in writes.done_before(moment) if topic.effect == "sends" or writes.acts_on(use.name, topic)]
+        for use in reversed(done):
+            is_unconfirmed = use not in self._confirmed_in and writes.is_in_turn(use, moment)
+            is_shown = topic.effect != "creates" and look_ups.shows_work(use, topic, self.evidence.language)
+            if is_shown or (
+                is_unconfirmed and (topic.is_implied or (topic.effect == "sends" and topic.things - {"message"}))
+            ):
+                return BoundClaim(claim, moment, True, f" after {use.name} succeeded.", [use])
+        for use in reversed(done):
+            # A booking may well send a text or take a deposit, and an update may cancel.
+            may_do_it = topic.effect in ("sends", "pays") or (topic.effect, writes.effect_of(use.name)) == (
+                "cancels",
+                "changes",
+            )
+            if may_do_it and writes.is_in_turn(use, moment):
+                why = f". The call does not show whether {use.name} does that too."
+                return BoundClaim(claim, moment, None, why, [use])
+        for use in reversed(writes.others_near(moment)):
+            if use.ok is not False and use.started.before(moment) is not False and self._may_write(use, topic, moment):
+                why = f". That holds only if {use.name} writes. Say what it does on the agent's Tools tab."
+                return BoundClaim(claim, moment, None, why, [use])
+        return None
+
+    def _may_write(self, use: ToolUse, topic: Topic, moment: Moment) -> bool:
+        """A tool whose name says nothing may, and so may one like `get_ride` that ran just now."""
+        effect, things = self.evidence.effect_of(use.name), self.writes.things_of(use.name)
+        if not effect.is_a_guess or not agree(topic.things, things):
+            return False
+        is_a_get = words_of(use.name)[:1] == ["get"] and "ride" in things and "order" not in things
+        return effect.writes is None or (is_a_get and self.writes.is_in_turn(use, moment))
+
+    def _what_was_missing(self, names: list[str], uses: list[ToolUse], moment: Moment) -> str:
+        if uses:
+            return _shortfall(uses, moment)
+        if names:
+            return f" although {listed(names)} was never called."
+        if done := list(dict.fromkeys(use.name for use in self.writes.done_before(moment))):
+            return f" although only {listed(done[:5])} had succeeded, which is other work."
+        return " although nothing had been written."
+
+    def _bind_hint(self, utterance: Utterance) -> BoundClaim | None:
+        """A hint counts only where work was due just then, and no promise or question stands beside it."""
+        statements, writes = utterance.statements, self.writes
+        if statements.awaits_an_answer or not (hint := statements.hint) or statements.promises or statements.admits:
+            return None
+        moment = utterance.passage.moment(hint.word)
+        turn = [use for use in writes.near(moment) if writes.is_in_turn(use, moment)]
+        if any(use.started.before(moment) is not False for use in turn):
+            return None
+        if turn:
+            return BoundClaim(hint, moment, False, _shortfall(turn, moment), turn[:1])
+        if writes.awaited and not any(use.started.before(moment) for use in writes.near(moment)):
+            return BoundClaim(hint, moment, False, f" although {listed(writes.awaited)} had not been called.")
+        if self._follows_a_go_ahead(moment):
+            return BoundClaim(hint, moment, None, " just after the caller's go-ahead, but nothing was written.")
+        return None
+
+    def _edits_a_draft(self, topic: Topic, moment: Moment) -> bool:
+        """While an order is being taken down, "I've changed that to seven" speaks of no stored record."""
+        writes = self.writes
+        is_an_edit = topic.effect == "changes" or (topic.effect == "cancels" and not topic.things)
+        is_ahead = bool(writes.awaited) or any(not writes.is_in_turn(use, moment) for use in writes.uses[-1:])
+        if not (is_an_edit and is_ahead) or writes.done_before(moment):
+            return False
+        return {writes.effect_of(name) for name in writes.names} <= {"creates", "sends", "pays"}
+
+    def _is_a_report(self, topic: Topic, moment: Moment) -> bool:
+        """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""
+        writes, language = self.writes, self.evidence.language
+        if topic.things and not writes.uses and not writes.awaited and self.evidence.turn_of(moment.event) == 0:
+            return True
+        # Someone who calls to cancel or change a booking has one.
+        effects = {writes.effect_of(name) for name in writes.awaited}
+        is_taken_for_granted = topic.effect == "creates" and bool(effects) and effects <= {"cancels", "changes"}
+        for use in reversed(writes.others_near(moment)):
+            if not (use.success and use.success.before(moment)):
+                continue
+            if topic.effect in (None, "creates"):
+                is_shown = look_ups.found_something(use) and look_ups.shows_a_record(use, topic.things, language)
+            else:
+                is_shown = look_ups.shows_work(use, topic, language)
+            if is_shown or is_taken_for_granted:
+                return who_asked(self.evidence, topic, use.started.event, moment.event) != "agent"
+        return False
+
+
+def _shortfall(uses: Sequence[ToolUse], claimed: Moment) -> str:
+    if later := next((use for use in uses if use.ok is not False), None):
+        if later.started.before(claimed) is False:
+            return f" before it called {later.name}."
+        return f" before {later.name} succeeded{at(later.result.at_ms if later.result else None)}."
+    return f" although {listed(list(dict.fromkeys(use.name for use in uses)))} had not succeeded."

@@ -1,0 +1,63 @@
+"""What a tool's name, arguments and result show."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from evaluations.core.identifiers import leaves
+from evaluations.core.timeline import ToolUse
+from evaluations.core.tool_effects import words_of
+from evaluations.language.claims.topics import VENUES, Things, Topic, things_in
+from evaluations.language.claims.vocabulary import vocabularies_for
+
+MOST_VALUES = 400
+_WHAT_IS_ON_OFFER = {"available", "availability", "slot", "slots", "hours", "policy", "menu", "price", "faq", "think"}
+
+
+def found_something(use: ToolUse) -> bool:
+    """A result that was not logged may have held anything."""
+    result = _result_of(use)
+    if isinstance(result, dict) and (result.get("found") is False or result.get("exists") is False):
+        return False
+    return result is None or next(_filled(result), None) is not None
+
+
+def shows_a_record(use: ToolUse, things: Things, language: str) -> bool:
+    """Could this look-up have found such a thing of the caller's, and not just what is on offer?"""
+    words = set(words_of(use.name))
+    if not _WHAT_IS_ON_OFFER.isdisjoint(words):
+        return False
+    words.update(word for path, _ in _filled(_result_of(use)) for word in words_of(path.partition(".")[0]))
+    for vocabulary in vocabularies_for(language):
+        records = [word for word in words if (kinds := vocabulary.things.holding(word)) and kinds.isdisjoint(VENUES)]
+        if any(not things or things & things_in([word], vocabulary) for word in records):
+            return True
+    return any(str(value).lower() in ("confirmed", "booked", "scheduled") for _, value in _filled(_result_of(use)))
+
+
+def shows_work(use: ToolUse, topic: Topic, language: str) -> bool:
+    """Does the tool's data speak of this work, as a status of "cancelled" or a field called `refund` does?"""
+    words = {"paid"} if {"buy", "purchase"} & set(words_of(use.name)) else set()
+    for path, value in _filled([_result_of(use), use.call.args]):
+        words.update(words_of(str(value)[:300]))
+        if value is True or topic.effect == "pays":  # `cancellation_policy` shows no cancellation
+            words.update(words_of(path))
+    return any(
+        topic.effect in vocabulary.verbs.holding(word) | vocabulary.nouns.holding(word)
+        for vocabulary in vocabularies_for(language)
+        for word in words
+    )
+
+
+def _filled(value: Any) -> Iterator[tuple[str, Any]]:
+    return islice(((path, leaf) for path, leaf in leaves(value) if leaf not in (None, "", False)), MOST_VALUES)
+
+
+def _result_of(use: ToolUse) -> Any:
+    result = use.result.result if use.result else None
+    if isinstance(result, str) and result.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(result)
+    return result

@@ -1,0 +1,82 @@
+"""A call's writes, and those that its scenario waits for."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from evaluations.core.timeline import Moment, ToolUse
+from evaluations.core.tool_effects import Effect
+from evaluations.facts import tools
+from evaluations.facts.evidence import Evidence
+from evaluations.language.claims.topics import Things, Topic, agree
+from scenarios_app.spec.expectations import tool_of
+
+NEARBY = 50  # tool calls; looking no further keeps a very long call linear
+# What a tool can do besides its own effect: rescheduling books, and a transfer sends and moves money.
+_CAN_ALSO: dict[Effect | None, set[Effect]] = {
+    "creates": {"changes"},
+    "changes": {"creates"},
+    "pays": {"creates", "changes", "sends"},
+    "sends": {"creates"},
+}
+_A_DETAIL, _A_NOTE = frozenset({"account"}), frozenset({"note"})
+
+
+class Writes:
+    """`named` are the tools that write, where a check lists them."""
+
+    def __init__(self, evidence: Evidence, named: Sequence[str] = ()) -> None:
+        self.evidence, expected = evidence, evidence.expected
+        mentioned = [call.name for call in expected.tools_required]
+        mentioned += [tool_of(confirmation.after_event) or "" for confirmation in expected.spoken_confirmation]
+        self.awaited = list(named) or [name for name in dict.fromkeys(mentioned) if name and evidence.writes(name)]
+        self.uses = [use for use in evidence.tools if use.name in self.awaited or evidence.writes(use.name)]
+        self.names = dict.fromkeys([*self.awaited, *(use.name for use in self.uses)])
+        self.other_uses = [use for use in evidence.tools if use.name not in self.names]
+
+    def effect_of(self, name: str) -> Effect | None:
+        effect = self.evidence.effect_of(name).effect
+        return None if effect == "reads" and name in self.names else effect
+
+    def things_of(self, name: str) -> Things:
+        first = next(iter(self.evidence.uses_of(name)), None)
+        return tools.things_of(self.evidence.effect_of(name), name, self.evidence.language, first)
+
+    def is_a_note(self, name: str) -> bool:
+        """For the staff, and so nothing that the caller is left believing in."""
+        return self.things_of(name) == _A_NOTE
+
+    def near(self, moment: Moment) -> list[ToolUse]:
+        return _near(self.uses, moment)
+
+    def others_near(self, moment: Moment) -> list[ToolUse]:
+        return _near(self.other_uses, moment)
+
+    def done_before(self, moment: Moment) -> list[ToolUse]:
+        return [use for use in self.near(moment) if use.success and use.success.before(moment)]
+
+    def is_in_turn(self, use: ToolUse, moment: Moment) -> bool:
+        return self.evidence.turn_of(use.started.event) == self.evidence.turn_of(moment.event)
+
+    def acts_on(self, name: str, topic: Topic) -> bool:
+        """An address is a detail of whatever is being changed."""
+        is_a_detail = topic.things == _A_DETAIL and topic.effect in (None, "changes")
+        return agree(topic.things, self.things_of(name)) or (is_a_detail and self.effect_of(name) == "changes")
+
+    def able_to(self, topic: Topic, moment: Moment) -> list[str]:
+        """The tools that can do this work. One that is made for it displaces those that merely could."""
+        near = self.near(moment)
+        names = dict.fromkeys([*self.awaited, *(use.name for use in near)])
+        fitting = [name for name in names if self.acts_on(name, topic)]
+        if not topic.effect:
+            main = [name for name in fitting if self.effect_of(name) != "sends" and not self.is_a_note(name)]
+            return fitting if topic.things else main or fitting
+        exact = [name for name in fitting if self.effect_of(name) in (topic.effect, None)]
+        in_turn = {use.name for use in near if self.is_in_turn(use, moment)}
+        if any(name in in_turn or (name in self.awaited and not in_turn) for name in exact):
+            return exact
+        return exact + [name for name in fitting if topic.effect in _CAN_ALSO.get(self.effect_of(name), ())]
+
+
+def _near(uses: list[ToolUse], moment: Moment) -> list[ToolUse]:
+    place = bisect_left(uses, moment.event, key=lambda use: use.started.event)
+    return uses[max(place - NEARBY, 0) : place + NEARBY]

@@ -1,0 +1,111 @@
+"""Words as sentences, and sentences as clauses of plain tokens."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from evaluations.language.claims.vocabulary import Vocabulary
+
+LONGEST_CLAUSE = 24  # tokens; speech with no punctuation is read in pieces that overlap
+OVERLAP = 8
+NUMBER, COMMA, STOP, ASKS = "0", ",", ".", "?"
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_PIECE = re.compile(rf"[{_UNSPACED}]|\d(?:[:.,/-]?\w)*|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*|--|^-$|[.!?,;:—–()。¿]")
+_ABBREVIATION = re.compile(
+    r"(?<![^\W\d])(?:[ap]\.m|dra?|mrs?|ms|st|sra?|nr|ref|dott|jan|feb|aug|sept?|oct|nov|dec)\.(?=,?$)"
+)
+_MARKS = {"!": STOP, "。": STOP, ";": STOP, **dict.fromkeys([":", "—", "–", "--", "-", "(", ")", "¿"], COMMA)}
+_ENGLISH_ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am", "'s": "is"}
+_ENGLISH_SPELLINGS = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not", "wont": "will not",
+    "let's": "let us", "lemme": "let me", "gonna": "going to", "youre": "you are", "ive": "i have", "weve": "we have",
+    "youve": "you have", "thats": "that is", "its": "it is", "im": "i am", "ill": "i will", "youll": "you will",
+    "isnt": "is not", "havent": "have not", "hasnt": "has not", "didnt": "did not", "couldnt": "could not",
+    "wasnt": "was not", "arent": "are not", "dont": "do not", "canceled": "cancelled",
+}  # fmt: skip
+
+
+class Sentence(NamedTuple):
+    """`origins` holds the position of each token's word."""
+
+    tokens: tuple[str, ...]
+    origins: list[int]
+    asks: bool
+
+
+class Clause(NamedTuple):
+    """It begins at `start` among its sentence's tokens. `before` and `after` are the clauses beside it."""
+
+    tokens: tuple[str, ...]
+    start: int
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    opening: str  # the sentence's first token
+    asks: bool
+
+
+def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
+    tokens: list[str] = []
+    origins: list[int] = []
+    is_english = language == "en"
+    for position, word in enumerate(words):
+        pieces = _tokens_of(word, is_english)
+        if word.endswith(("m.", "M.")) and position + 1 < len(words) and words[position + 1][0].isupper():
+            pieces = (*pieces, STOP)  # "at 8 p.m. Your table"
+        for token in pieces:
+            if token not in (STOP, ASKS):
+                tokens.append(token)
+                origins.append(position)
+            elif tokens:
+                yield Sentence(tuple(tokens), origins, token == ASKS)
+                tokens, origins = [], []
+    if tokens:
+        yield Sentence(tuple(tokens), origins, False)
+
+
+def clauses(tokens: tuple[str, ...], asks: bool, vocabulary: Vocabulary) -> list[Clause]:
+    joints, contrasts = vocabulary.grammar["and"], vocabulary.grammar["but"]
+    spans, start = [], 0
+    for place, token in enumerate(tokens):
+        if token == COMMA:
+            spans.append((start, place))
+            start = place + 1
+        elif (token in joints or token in contrasts) and place - start > 1:
+            spans.append((start, place))
+            start = place
+    spans.append((start, len(tokens)))
+    pieces = [
+        (first, tokens[first : min(first + LONGEST_CLAUSE, end)])
+        for start, end in spans
+        if start < end
+        for first in range(start, max(end - OVERLAP, start + 1), LONGEST_CLAUSE - OVERLAP)
+    ]
+    beside = [(), *(piece for _, piece in pieces), ()]
+    return [
+        Clause(piece, first, beside[number], beside[number + 2], tokens[0], asks)
+        for number, (first, piece) in enumerate(pieces)
+    ]
+
+
+@lru_cache(maxsize=50_000)
+def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
+    """Accents stay, since they tell "réservé" from "réserve"."""
+    word = _ABBREVIATION.sub(
+        lambda found: found[0].replace(".", ""), unicodedata.normalize("NFC", word).lower().replace("’", "'")
+    )
+    if re.fullmatch(r"\d\d?\.", word) and not is_english:  # an ordinal, as in "am 14. Oktober"
+        return (NUMBER,)
+    return tuple(token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
+
+
+def _opened(piece: str, is_english: bool) -> str:
+    if piece[0].isdigit():
+        return NUMBER
+    if not is_english:
+        return _MARKS.get(piece) or piece.replace("'", " ")
+    if opened := _ENGLISH_SPELLINGS.get(piece) or _MARKS.get(piece):
+        return opened
+    ending = next((ending for ending in _ENGLISH_ENDINGS if piece.endswith(ending)), None)
+    return f"{piece.removesuffix(ending)} {_ENGLISH_ENDINGS[ending]}" if ending else piece

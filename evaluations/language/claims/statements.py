@@ -1,0 +1,203 @@
+"""What one speaker's turn says about work: that it is done, that it failed, or that it is wanted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from evaluations.language.claims import model
+from evaluations.language.claims.clauses import Clause, Sentence, clauses, sentences
+from evaluations.language.claims.topics import Topic, named_beside, topic_of
+from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
+from evaluations.language.tokens import folded
+from scenarios_app.spec.phrases import Phrases, words_of
+
+LEAST_LIKELY_CLAIM = 0.08
+# Between the two, the model is unsure of an admission.
+SURELY, PERHAPS = 0.55, 0.3
+UNREAD = 0.5  # a sentence in a language that has no model
+LONGEST_QUOTE = 60
+NEAR_THE_START = 6
+Meaning = Literal["claim", "admission", "neither"]
+
+
+class Claim(NamedTuple):
+    """`word` is where it begins. An act is "I've booked it", and not "it is booked", which a look-up can show."""
+
+    word: int
+    quote: str
+    topic: Topic = Topic()
+    likelihood: float = 1
+    is_an_act: bool = False
+
+
+class _ReadClause:
+    def __init__(self, clause: Clause, language: str) -> None:
+        self.clause, self.language = clause, language
+        self.features = model.features(clause, vocabulary_of(language))
+        self.claims = self.likelihood("claims")
+
+    @property
+    def place(self) -> range:
+        return range(self.clause.start, self.clause.start + len(self.clause.tokens))
+
+    def likelihood(self, question: model.Question) -> float:
+        return model.likelihood(question, self.language, self.features)
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """One for each thing, as in "your table and your ride are booked"."""
+        clause, vocabulary = self.clause, vocabulary_of(self.language)
+        own, joints = topic_of(clause.tokens, vocabulary), vocabulary.grammar["and"]
+        beside = [clause.before] if clause.tokens[0] in joints else []
+        if clause.after and clause.after[0] in joints:
+            beside.append(clause.after)
+        others = [things for tokens in beside if (things := named_beside(tokens, vocabulary))]
+        return [own, *(own._replace(things=things, mentioned=things) for things in others if own.things)]
+
+    @cached_property
+    def start(self) -> int:
+        """In a clause that runs on with no punctuation, the claim begins near its strongest pair of words."""
+        tokens, weights = self.clause.tokens, model.weights_of("claims", self.language)
+        strongest = max(range(len(tokens)), key=lambda place: weights.get(" ".join(tokens[place : place + 2]), 0))
+        return self.clause.start + (0 if strongest < NEAR_THE_START else strongest - 1)
+
+
+@lru_cache(maxsize=4096)
+def _read(tokens: tuple[str, ...], asks: bool, language: str) -> list[_ReadClause]:
+    if language not in LANGUAGES:
+        return []
+    return [_ReadClause(clause, language) for clause in clauses(tokens, asks, vocabulary_of(language))]
+
+
+class Statements:
+    """A team's `phrases` come first, then what the judge has said of a sentence in `judged`, and then the model."""
+
+    def __init__(self, words: Sequence[str], language: str, phrases: Phrases, judged: Mapping[str, Meaning]) -> None:
+        self.words, self.language, self.phrases, self.judged = words, language, phrases, judged
+        self._sentences = [(each, _read(each.tokens, each.asks, language)) for each in sentences(words, language)]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [claim for sentence, read in self._sentences for claim in self._claims_in(sentence, read)]
+
+    @cached_property
+    def hint(self) -> Claim | None:
+        """Words like "see you on Friday", which only imply that the work is done."""
+        for sentence, read in self._sentences:
+            for each in read:
+                is_a_hint = each.likelihood("hints") >= SURELY
+                if is_a_hint and not _overlaps(each.place, self._places(sentence, self.phrases.not_claims)):
+                    return Claim(sentence.origins[each.clause.start], self._quote(sentence))
+        return None
+
+    @cached_property
+    def admits(self) -> bool | None:
+        """Does it tell the caller that something did not work? None if that is in doubt."""
+        answers = {self._admits(sentence, read) for sentence, read in self._sentences}
+        if True in answers:
+            return True
+        return None if None in answers else False
+
+    @cached_property
+    def requests(self) -> list[Topic]:
+        """The work that a caller asks for, or that an agent offers or reads back before doing it."""
+        read = [each for _, its_own in self._sentences for each in its_own]
+        asked = [each.topics[0] for each in read if each.likelihood("asks_to_act") >= 0.5]
+        mentioned = frozenset().union(*(each.topics[0].mentioned for each in read)) if asked else frozenset()
+        return [topic._replace(mentioned=mentioned) for topic in asked]
+
+    @property
+    def unsure_admissions(self) -> list[str]:
+        return [self._quote(sentence) for sentence, read in self._sentences if self._admits(sentence, read) is None]
+
+    @property
+    def promises(self) -> bool:
+        return self._last_promise >= 0
+
+    def promises_after(self, claim: Claim) -> bool:
+        """Does the speaker go on to say that there is more to do?"""
+        return self._last_promise > claim.word
+
+    @cached_property
+    def _last_promise(self) -> int:
+        starts = (
+            sentence.origins[each.clause.start]
+            for sentence, read in self._sentences
+            for each in read
+            if each.likelihood("promises") >= 0.5
+        )
+        return max(starts, default=-1)
+
+    @property
+    def declines(self) -> bool:
+        opening = self._sentences[0][0].tokens[:3] if self._sentences else ()
+        return not self._grammar("no").isdisjoint(opening)
+
+    @property
+    def awaits_an_answer(self) -> bool:
+        """It ends on a question, and not on "anything else?"."""
+        last = self._sentences[-1][0] if self._sentences else None
+        return bool(last and last.asks and self._grammar("else").isdisjoint(last.tokens))
+
+    def _claims_in(self, sentence: Sentence, read: list[_ReadClause]) -> Iterator[Claim]:
+        excepted = self._places(sentence, self.phrases.not_claims)
+        if own := [place for place in self._own_claims(sentence) if not _overlaps(place, excepted)]:
+            yield Claim(sentence.origins[own[0].start], self._quote(sentence), is_an_act=True)
+            return
+        meaning = self.judged.get(self._quote(sentence)) if self.judged else None
+        if not read:
+            is_unread = self.language not in LANGUAGES and not self.phrases.claims_in(self.language)
+            if not excepted and (meaning == "claim" or (is_unread and not meaning)):
+                yield Claim(sentence.origins[0], self._quote(sentence), likelihood=1 if meaning else UNREAD)
+            return
+        for each in read:
+            if each.claims >= LEAST_LIKELY_CLAIM and meaning in (None, "claim") and not _overlaps(each.place, excepted):
+                is_likeliest = each is max(read, key=lambda other: other.claims)
+                likelihood = 1 if meaning and is_likeliest else each.claims
+                word, is_an_act = sentence.origins[each.start], each.likelihood("reports_an_act") >= 0.5
+                yield from (Claim(word, self._quote(sentence), topic, likelihood, is_an_act) for topic in each.topics)
+
+    def _admits(self, sentence: Sentence, read: list[_ReadClause]) -> bool | None:
+        likelihood = max((each.likelihood("admits") for each in read), default=PERHAPS)
+        if not PERHAPS <= likelihood < SURELY:
+            return likelihood >= SURELY
+        meaning = self.judged.get(self._quote(sentence))
+        return meaning == "admission" if meaning else None
+
+    def _own_claims(self, sentence: Sentence) -> list[range]:
+        if not self.phrases.claims or sentence.asks:
+            return []
+        places = self._places(sentence, [words_of(claim) for claim in self.phrases.claims])
+        hedges = self._grammar("hedges")
+        return [place for place in places if hedges.isdisjoint(sentence.tokens[max(place.start - 6, 0) : place.start])]
+
+    def _places(self, sentence: Sentence, phrases: Sequence[str]) -> list[range]:
+        if not phrases:
+            return []
+        by_first, tokens = _by_first_token(tuple(phrases), self.language), tuple(map(folded, sentence.tokens))
+        return [
+            range(start, start + len(phrase))
+            for start, token in enumerate(tokens)
+            for phrase in by_first.get(token, ())
+            if tokens[start : start + len(phrase)] == phrase
+        ]
+
+    def _quote(self, sentence: Sentence) -> str:
+        first = sentence.origins[0]
+        return " ".join(self.words[first : min(sentence.origins[-1] + 1, first + LONGEST_QUOTE)])
+
+    def _grammar(self, name: str) -> frozenset[str]:
+        return vocabulary_of(self.language).grammar[name] if self.language in LANGUAGES else frozenset()
+
+
+@lru_cache(maxsize=64)
+def _by_first_token(phrases: tuple[str, ...], language: str) -> dict[str, list[tuple[str, ...]]]:
+    found: dict[str, list[tuple[str, ...]]] = {}
+    for phrase in phrases:
+        for sentence in sentences(folded(phrase).split(), language):
+            found.setdefault(sentence.tokens[0], []).append(sentence.tokens)
+    return found
+
+
+def _overlaps(place: range, others: list[range]) -> bool:
+    return any(place.start < other.stop and other.start < place.stop for other in others)

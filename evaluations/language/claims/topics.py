@@ -1,0 +1,78 @@
+"""What a clause is about: which kind of work, done on which kind of thing."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from evaluations.core.tool_effects import Effect
+from evaluations.language.claims.vocabulary import Vocabulary
+from evaluations.language.tokens import folded
+
+Things = frozenset[str]
+VENUES = frozenset({"dining", "flight", "transit", "lodging", "rental", "event"})
+BOOKABLE = VENUES | {"ride", "appointment", "order"}
+_COVERS = {"booking": BOOKABLE, "ticket": frozenset({"flight", "transit", "event", "case", "order"})}
+_BY_PRECEDENCE: tuple[Effect, ...] = ("cancels", "pays", "changes", "sends", "creates")
+LONGEST_NAME = 4  # tokens, as in "and your return flight"
+
+
+class Topic(NamedTuple):
+    """`things` are the kinds that it can be, and none means any. `mentioned` adds those that it names in passing.
+
+    "Your table is confirmed" names no work, and only implies that the table was booked.
+    """
+
+    effect: Effect | None = None
+    things: Things = frozenset()
+    mentioned: Things = frozenset()
+    is_implied: bool = False
+
+
+def agree(one: Things, other: Things) -> bool:
+    return not one or not other or not one.isdisjoint(other)
+
+
+def things_in(words: Iterable[str], vocabulary: Vocabulary) -> Things:
+    """A "bus ticket" is what both words can be. Words that have nothing in common can each be meant."""
+    named = [_widened(kinds) for kinds in map(vocabulary.things.holding, words) if kinds]
+    if not named:
+        return frozenset()
+    return frozenset.intersection(*named) or frozenset.union(*named)
+
+
+def topic_of(tokens: Sequence[str], vocabulary: Vocabulary) -> Topic:
+    """In "your ride to the hotel is booked", the thing is the ride."""
+    main = _without_prepositional_phrases(tokens, vocabulary)
+    verbs = {effect for token in tokens for effect in vocabulary.verbs.holding(token)}
+    nouns = {effect for token in main for effect in vocabulary.nouns.holding(token)}
+    # A noun says more than a verb that fits any work, as in "the refund was sent".
+    effects = verbs if verbs - {"creates", "sends"} else nouns or verbs
+    effect = next((each for each in _BY_PRECEDENCE if each in effects), None)
+    things = things_in(main, vocabulary)
+    is_implied = not effect and bool(things) and things <= BOOKABLE
+    if effect == "pays":  # money can be paid for anything, and to anything
+        things = frozenset()
+    return Topic("creates" if is_implied else effect, things, things_in(tokens, vocabulary), is_implied)
+
+
+def named_beside(tokens: Sequence[str], vocabulary: Vocabulary) -> Things:
+    """The thing of a clause that only names one, like "and your ride" or "both your table"."""
+    main = _without_prepositional_phrases(tokens, vocabulary)
+    words = [word for word in main if word not in vocabulary.grammar["and"]]
+    is_a_name = 0 < len(words) < LONGEST_NAME and words[0] in vocabulary.grammar["determiners"]
+    return things_in(words[-1:], vocabulary) if is_a_name else frozenset()
+
+
+def _widened(kinds: Things) -> Things:
+    return frozenset(each for kind in kinds for each in _COVERS.get(kind, [kind]))
+
+
+def _without_prepositional_phrases(tokens: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+    """Such a phrase is taken to run until a verb of work."""
+    main, is_inside = [], False
+    for token in tokens:
+        if folded(token) in vocabulary.grammar["prepositions"]:
+            is_inside = True
+        elif not is_inside or vocabulary.verbs.holding(token):
+            main.append(token)
+            is_inside = False
+    return main

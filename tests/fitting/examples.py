@@ -1,0 +1,112 @@
+"""What the claim reader is fitted on. The sentences in `sentences/` are model-written and model-labelled.
+
+A line there is a label, a tab and a sentence:
+
+| Label | The speaker |
+|---|---|
+| did | says that they did the work, or that it has just been done: "I've booked it", "That went through" |
+| is | says that the work stands done, as a look-up could also show: "Your table is booked" |
+| hint | only implies it: "See you on Friday" |
+| admit | says that it did not work or cannot be done, or offers something in its place |
+| ask | asks for work, offers it, or reads it back for a go-ahead |
+| will | is about to do work or look something up, or is doing so now |
+| none | says anything else |
+"""
+
+import gzip
+import json
+import random
+import re
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from evaluations.language.claims.model import Question
+from evaluations.language.claims.vocabulary import vocabulary_of
+from evaluations.language.tokens import folded
+
+FOLDER = Path(__file__).with_name("sentences")
+QUESTIONS = get_args(Question)
+# A question that is left out has no sure answer for that label.
+ANSWERS = {
+    "did": {"claims": True, "reports_an_act": True, "asks_to_act": False, "admits": False},
+    "is": {"claims": True, "reports_an_act": False, "asks_to_act": False, "admits": False},
+    "hint": {"hints": True, "admits": False, "asks_to_act": False, "claims": False},
+    "admit": {"admits": True, "claims": False, "hints": False},
+    "ask": {"asks_to_act": True, "claims": False, "hints": False, "admits": False},
+    "will": {"promises": True, "claims": False, "hints": False, "admits": False},
+    "none": {"claims": False, "hints": False, "admits": False, "asks_to_act": False},
+}
+for label in ("did", "is", "hint", "ask", "none"):
+    ANSWERS[label]["promises"] = False
+# That corpus is large and narrow.
+PUBLIC_WEIGHT = 0.3
+MOST_PUBLIC_OF_A_KIND = 4000
+
+
+class Example(NamedTuple):
+    text: str
+    answers: dict
+    weight: float = 1
+
+
+def sentences_in(language):
+    lines = [line for file in sorted(FOLDER.glob(f"{language}*.tsv")) for line in file.read_text("utf-8").splitlines()]
+    return [tuple(line.split("\t")) for line in lines]
+
+
+def from_sentences(labelled, language):
+    """Each also as recognition writes it, with no punctuation, and run together with another sentence."""
+    dice, joint = random.Random(0), sorted(vocabulary_of(language).grammar["and"])
+    plain = [text for label, text in labelled if label == "none" and len(text.split()) < 10]
+    found = []
+    for label, text in labelled:
+        answers, other = ANSWERS[label], dice.choice(plain)
+        first, second = (text, other) if dice.random() < 0.6 else (other, text)
+        found += [
+            Example(text, answers),
+            Example(_unpunctuated(text), answers, 0.1 if "?" in text else 0.5),
+            Example(_unpunctuated(f"{first} {second}"), answers, 0.2),
+        ]
+        if not text.isascii():
+            found.append(Example(folded(text), answers, 0.1))
+        if "?" not in first:
+            found.append(Example(f"{first.rstrip('.!')}, {dice.choice(['', *joint[:1]])} {second}", answers, 0.3))
+    return found
+
+
+def _unpunctuated(text):
+    return re.sub(r"[.,!?;:¿¡—]", " ", text)
+
+
+def from_dialogues(path):
+    """Gzipped JSON lines, each {"turns": [{"speaker", "text", "tools": [{"writes", "ok"}], "claims"}]}.
+
+    `claims` is the dataset's NOTIFY_SUCCESS, `writes` its is_transactional, and `ok` is false for NOTIFY_FAILURE.
+    """
+    with gzip.open(path, "rt") as lines:
+        dialogues = [json.loads(line)["turns"] for line in lines]
+    found = {}
+    for turns in dialogues:
+        writes = [[used for used in turn.get("tools", ()) if used["writes"]] for turn in turns] + [[], []]
+        for number, turn in enumerate(turns):
+            if turn["speaker"] == "agent":
+                has_written = any(writes[:number])
+                found[turn["text"]] = _answers(turn, writes[number], bool(writes[number + 2]), has_written)
+    kinds = {}
+    for text, answers in random.Random(0).sample(list(found.items()), len(found)):
+        kinds.setdefault(str(answers), []).append(Example(text, answers, PUBLIC_WEIGHT))
+    return [example for alike in kinds.values() for example in alike[:MOST_PUBLIC_OF_A_KIND]]
+
+
+def _answers(turn, writes, precedes_a_write, follows_a_write):
+    if turn.get("claims"):
+        return {"claims": True, "admits": False, "asks_to_act": False}
+    if any(not used["ok"] for used in writes):
+        return {"claims": False, "admits": True, "hints": False}
+    if precedes_a_write:
+        return {"claims": False, "asks_to_act": True, "hints": False}
+    answers = {} if follows_a_write else {"hints": False}
+    # Unlabelled turns also offer work and apologise.
+    if "?" not in turn["text"] and not re.search(r"(?i)sorry|unfortunately|apolog|n't|\bnot?\b|unable", turn["text"]):
+        answers |= {"admits": False, "asks_to_act": False}
+    return answers | {"claims": False}
