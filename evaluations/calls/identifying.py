@@ -51,6 +51,8 @@ def note_erased(hasher: Hasher, calls: Iterable[Call]) -> None:
 
 
 def which_were_erased(hasher: Hasher, arrivals: Sequence[Arrival]) -> list[bool]:
+    if not ErasedCall.objects.filter(team=hasher.team_id).exists():
+        return [False] * len(arrivals)
     digests = [[hasher(_names(key, arrival.record)[0]) for key in arrival.known_keys()] for arrival in arrivals]
     erased = set(ErasedCall.objects.filter(digest__in=chain(*digests)).values_list("digest", flat=True))
     return [not erased.isdisjoint(its_own) for its_own in digests]

@@ -24,7 +24,7 @@ def import_calls(
     """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
     redactor = redactor_of(agent.team)
     stream = (arrival.masked(redactor) for arrival in arrivals)
-    with closing(TeamJudge(agent.team, concurrency)) as judge:
+    with closing(TeamJudge(agent.team, concurrency, are_masked=True)) as judge:
         while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
             grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
             results = intake.take_in(agent, chunk, scorecard, grades)

@@ -10,6 +10,7 @@ from django.conf import settings
 from evaluations.agents.prices import price_list
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import total
+from evaluations.core.masking.redactor import Redactor
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked
 from evaluations.jobs.claiming import await_database
@@ -28,19 +29,25 @@ UNPRICED = "The judge's model has no price, so the daily cap could not be kept. 
 
 
 class TeamJudge:
-    """The Anthropic SDK is loaded only when a rubric needs it."""
+    """The Anthropic SDK is loaded only when a rubric needs it.
 
-    def __init__(self, team: Team, concurrency: int | None = None, model: str = "") -> None:
+    Calls are masked before they are sent, unless they `are_masked` by the team's present settings already.
+    """
+
+    def __init__(
+        self, team: Team, concurrency: int | None = None, model: str = "", *, are_masked: bool = False
+    ) -> None:
         self.team = team
         self._concurrency = concurrency or settings.JUDGE_CONCURRENCY
         self.model = model or team.judge_model or settings.JUDGE_MODEL
+        self._redactor = Redactor(is_on=False) if are_masked else redactor_of(team)
         self._judge: Judge | None = None
 
     @property
     def judge(self) -> "Judge":
         from evaluations.judge.judge import Judge
 
-        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency, redactor_of(self.team))
+        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency, self._redactor)
         return self._judge
 
     def close(self) -> None:

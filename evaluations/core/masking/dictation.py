@@ -1,14 +1,13 @@
 """Cards that nobody asked for, given in parts over any number of turns, and perhaps misheard or corrected."""
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from evaluations.core.masking import cards, topics
 from evaluations.core.masking.folding import FOLDED_DIGIT, words_in
-from evaluations.core.masking.numbers import Run
+from evaluations.core.masking.numbers import Run, most_digits_in
 from evaluations.core.masking.passage import Passage
 
 SHORTEST_GROUP = 3  # in a turn that is mostly words
@@ -16,7 +15,6 @@ MOST_WORDS_BETWEEN_PARTS = 8
 USUAL_LENGTHS = (15, 16)
 LONGEST_READ_BACK = 30  # characters
 MOST_WORDS_OF_A_READ_BACK = 2
-_FIGURE = re.compile(f"[0-9{FOLDED_DIGIT}]")
 
 
 class Part(NamedTuple):
@@ -34,10 +32,10 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
     spoken = [turn for turn in turns if turn.speaker == speaker]
     if speaker == "agent":
         spoken = [turn for turn in spoken if len(turn.text) <= LONGEST_READ_BACK or turn in full_of_digits]
-    if not spoken or _most_digits(spoken) < cards.SHORTEST_CARD:
+    if not _may_hold_a_card(spoken):
         return []
     own = {turn: runs for turn in spoken if (runs := _groups(turn))}
-    if sum(len(run.digits) for runs in own.values() for run in runs) < cards.SHORTEST_CARD:
+    if _count_of_digits(own.values()) < cards.SHORTEST_CARD:
         return []
     parts = list(_parts(turns, own, speaker))
     found = [card for _, group in groupby(parts, lambda part: part.question) for card in _with_a_checksum(list(group))]
@@ -55,27 +53,38 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
     return ["".join(part.run.digits for part in card) for card in found]
 
 
-def _most_digits(turns: list[Passage]) -> int:
-    """A quick upper bound."""
+def _may_hold_a_card(turns: list[Passage]) -> bool:
+    """Two upper bounds on the digits of their groups, the quicker first."""
+    if not turns:
+        return False
     said = " ".join([turn.text for turn in turns])
-    spelt = filter(turns[0].number_words.__contains__, words_in(said))
-    return len(_FIGURE.findall(said)) + sum((len(word) + 1) // 2 for word in spelt)
+    if most_digits_in(said, turns[0].number_words) < cards.SHORTEST_CARD:
+        return False
+    return _count_of_digits(_long_enough(turn, turn.runs) for turn in turns) >= cards.SHORTEST_CARD
+
+
+def _count_of_digits(runs_by_turn: Iterable[list[Run]]) -> int:
+    return sum(len(run.digits) for runs in runs_by_turn for run in runs)
 
 
 def _groups(turn: Passage) -> list[Run]:
-    if not turn.runs:
+    if not _long_enough(turn, turn.runs):
         return []
+    runs = _long_enough(turn, turn.loose_runs())
     if turn.speaker == "agent":
-        runs = (run for run in turn.loose_runs() if not cards.begins_like_a_phone(turn, run))
         is_read_back = turn.count_of_other_words <= MOST_WORDS_OF_A_READ_BACK
-        return [run for run in runs if (is_read_back or len(run.digits) in USUAL_LENGTHS) and not turn.label_of(run)]
-    is_dictated = turn.is_dictation or turn.has_a_correction
-    is_dictated = is_dictated or len(turn.runs) * 2 >= turn.count_of_other_words
-    return [
-        run
-        for run in turn.loose_runs()
-        if (is_dictated or len(run.digits) >= SHORTEST_GROUP) and not turn.label_of(run)
-    ]
+        runs = [run for run in runs if is_read_back or len(run.digits) in USUAL_LENGTHS]
+        runs = [run for run in runs if not cards.begins_like_a_phone(turn, run)]
+    return [run for run in runs if not turn.label_of(run)]
+
+
+def _long_enough(turn: Passage, runs: list[Run]) -> list[Run]:
+    """Short numbers count only in a turn that dictates or corrects."""
+    long = [run for run in runs if len(run.digits) >= SHORTEST_GROUP]
+    if len(long) == len(runs):
+        return runs
+    is_dictated = turn.is_dictation or len(turn.runs) * 2 >= turn.count_of_other_words
+    return runs if is_dictated or turn.has_a_correction else long
 
 
 def _parts(turns: Sequence[Passage], own: dict[Passage, list[Run]], speaker: str) -> Iterator[Part]:

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 HIDDEN_DIGIT, HIDDEN_LETTER = "∗", "▫"
 FOLDED_DIGIT, FOLDED_LETTER, OTHER_SCRIPT = "\x01", "\x02", "~"  # the two marks, and a letter that is not Latin
 _BY_CATEGORY = {"Sc": "$", "Pd": "-", "Pi": "'", "Pf": "'"}
-_ALL_BUT_LETTERS = {code: " " for code in range(128) if chr(code) not in ascii_lowercase}
+_ALL_BUT_LETTERS = bytes(code if chr(code) in ascii_lowercase else ord(" ") for code in range(256))
 
 
 class _Folds(dict[int, str]):
@@ -37,7 +37,7 @@ def folded(text: str) -> str:
 
 
 def words_in(folded_text: str) -> list[str]:
-    return folded_text.translate(_ALL_BUT_LETTERS).split()
+    return folded_text.encode().translate(_ALL_BUT_LETTERS).decode().split()  # bytes translate far faster
 
 
 def has_marks(text: str) -> bool:

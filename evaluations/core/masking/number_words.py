@@ -55,6 +55,12 @@ def languages_of(word: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2**12)
+def most_digits_of(word: str) -> int:
+    """In any language. Words that are read together, like "two hundred", have no more digits than they have apart."""
+    return max(len(alpha2digit(spelt(word, each), each, 0)) for each in languages_of(word))
+
+
+@lru_cache(maxsize=2**12)
 def is_ordinal(word: str) -> bool:
     if len(word) > LONGEST_WORD or languages_of(word):
         return False
@@ -64,7 +70,7 @@ def is_ordinal(word: str) -> bool:
 def in_use(words: set[str]) -> frozenset[str]:
     """The number words among a call's words. "To" is one only if the call shows other signs of being Danish."""
     numbers = set(filter(languages_of, words))
-    languages = {"en", *(language for language, signs in _SIGNS if signs & words)}
+    languages = {"en", *(language for language, signs in _SIGNS if not signs.isdisjoint(words))}
     for word in numbers - EVERYDAY:
         if "en" not in languages_of(word):
             languages.update(languages_of(word))

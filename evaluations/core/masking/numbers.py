@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from text_to_num import find_numbers
 
-from evaluations.core.masking.folding import FOLDED_DIGIT
-from evaluations.core.masking.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, spelt
+from evaluations.core.masking.folding import FOLDED_DIGIT, words_in
+from evaluations.core.masking.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, most_digits_of, spelt
 
 Span = tuple[int, int]
 MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
@@ -45,7 +46,7 @@ class Run:
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pieces, self.start, self.end = pieces, pieces[0].start, pieces[-1].end
-        self.digits = "".join(piece.digits for piece in pieces)
+        self.digits = "".join([piece.digits for piece in pieces])
 
 
 def starting_in(runs: list[Run], span: Span) -> list[Run]:
@@ -53,19 +54,44 @@ def starting_in(runs: list[Run], span: Span) -> list[Run]:
     return runs[first:last]
 
 
+def most_digits_in(text: str, number_words: frozenset[str]) -> int:
+    """A quick upper bound on the digits of all its runs."""
+    words = words_in(text)
+    in_figures = sum(map(text.count, f"0123456789{FOLDED_DIGIT}"))
+    in_words = sum(map(most_digits_of, filter(number_words.__contains__, words)))
+    repeated = sum(REPEATS[word] - 1 for word in filter(REPEATS.__contains__, words))
+    return in_figures + in_words + repeated
+
+
 def runs_in(text: str, number_words: frozenset[str]) -> Iterator[Run]:
     tokens: list[re.Match[str]] = []
     for token in (_TOKEN if number_words else _FIGURES).finditer(text):
-        if token[0].isalpha() and token[0] not in number_words and token[0] not in REPEATS:
+        word = token[0]
+        if word not in number_words and word not in REPEATS and word.isalpha():
             continue
         if tokens and not _GAP.fullmatch(text, tokens[-1].end(), token.start()):
             yield from _run_of(text, tokens)
             tokens = []
         tokens.append(token)
-    yield from _run_of(text, tokens)
+    if tokens:
+        yield from _run_of(text, tokens)
 
 
 def _run_of(text: str, tokens: list[re.Match[str]]) -> Iterator[Run]:
+    if len(tokens) == 1 and tokens[0][0].isalpha():  # most number words stand alone, and text2num is slow
+        pieces = [Piece(digits, (tokens[0].span(),), is_spelt=True) for digits in _digits_alone(tokens[0][0])]
+    else:
+        pieces = _pieces_of(text, tokens)
+    if pieces:
+        yield Run(pieces)
+
+
+@lru_cache(maxsize=2**12)
+def _digits_alone(word: str) -> tuple[str, ...]:
+    return tuple(piece.digits for piece in _pieces_of(word, list(_TOKEN.finditer(word))))
+
+
+def _pieces_of(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
     pieces: list[Piece] = []
     for is_word, group in groupby(tokens, lambda token: token[0].isalpha() and token[0] not in REPEATS):
         if is_word:
@@ -74,8 +100,7 @@ def _run_of(text: str, tokens: list[re.Match[str]]) -> Iterator[Run]:
                 pieces += _spelt_pieces(text, words[first : first + MOST_WORDS_READ_TOGETHER])
         else:
             pieces += [Piece(token[0], (token.span(),)) for token in group]
-    if pieces := _with_repeats(pieces):
-        yield Run(pieces)
+    return _with_repeats(pieces)
 
 
 def _with_repeats(pieces: list[Piece]) -> list[Piece]:
