@@ -26,6 +26,7 @@ from evaluations.models import (
 )
 from evaluations.models.fields import storable
 from evaluations.storage import review_validity, tallying
+from evaluations.storage.inserting import insert_rows
 from evaluations.storage.metric_names import present_names
 
 MOST_LABELS = 40
@@ -78,7 +79,7 @@ def store_calls(entries: Sequence[Entry]) -> None:
         if grade:
             _copy_grade(row, grade)
             _copy_cost(row, grade.cost_usd, grade.cost_parts, grade.cost_complete)
-    Call.objects.bulk_create(entry.row for entry in entries)
+    insert_rows(entry.row for entry in entries)
     tallying.mark_rows(entry.row for entry in entries)
     _store_evidence([(entry.row, entry.record) for entry in entries])
     _store_gradings([Graded(row, grade, scorecard) for row, _, grade, scorecard in entries if grade])
@@ -207,16 +208,16 @@ def _copy_grade(row: Call, grade: Grade) -> None:
 
 
 def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
-    CallDocument.objects.bulk_create(
+    insert_rows(
         CallDocument(
             team_id=row.team_id, call_id=row.pk, document=record.model_dump_json(exclude_unset=True, exclude_none=True)
         )
         for row, record in calls
     )
-    Transcript.objects.bulk_create(
+    insert_rows(
         Transcript(team_id=row.team_id, call_id=row.pk, text=_words(record)) for row, record in calls
     )
-    CallLabel.objects.bulk_create(
+    insert_rows(
         CallLabel(team_id=row.team_id, call_id=row.pk, text=label_text(name, value))
         for row, record in calls
         for name, value in sorted(record.metadata.items(), key=lambda item: item[0] != CALLER_NUMBER)[:MOST_LABELS]
@@ -229,7 +230,7 @@ def _words(record: CallRecord) -> str:
 
 
 def _store_gradings(graded: Sequence[Graded]) -> None:
-    Grading.objects.bulk_create(
+    insert_rows(
         Grading(
             team_id=each.row.team_id,
             call_id=each.row.pk,
@@ -251,7 +252,7 @@ def _store_reasons(graded: Sequence[Graded]) -> None:
         names = present_names(of_metrics[0].team_id, (reason.title for reason in of_metrics))
         for reason in of_metrics:
             reason.title = names[reason.title]
-    Reason.objects.bulk_create(reasons)
+    insert_rows(reasons)
 
 
 def _reasons(each: Graded) -> Iterator[Reason]:

@@ -1,5 +1,6 @@
 """`voiceproof import`"""
 
+import gc
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,6 +53,7 @@ def command(
     from scenarios_app import publishing
     from scenarios_app.teams import team_named
 
+    gc.freeze()  # what was loaded stays to the end, so the collector need not walk it, now or on exit
     agent = publishing.named(Agent, team := team_named(team_name), spec.name)
     if not agent.pk:
         agent = publishing.freeze(Agent, team, spec).owner

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evaluations.core.masking import cards, topics
 from evaluations.core.masking.folding import FOLDED_DIGIT, words_in
-from evaluations.core.masking.numbers import Run, most_digits_in
+from evaluations.core.masking.numbers import Run
 from evaluations.core.masking.passage import Passage
 
 SHORTEST_GROUP = 3  # in a turn that is mostly words
@@ -32,7 +32,8 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
     spoken = [turn for turn in turns if turn.speaker == speaker]
     if speaker == "agent":
         spoken = [turn for turn in spoken if len(turn.text) <= LONGEST_READ_BACK or turn in full_of_digits]
-    if not _may_hold_a_card(spoken):
+    # This bound spares most calls the slow search for amounts, dates and labels.
+    if _count_of_digits(_long_enough(turn, turn.runs) for turn in spoken) < cards.SHORTEST_CARD:
         return []
     own = {turn: runs for turn in spoken if (runs := _groups(turn))}
     if _count_of_digits(own.values()) < cards.SHORTEST_CARD:
@@ -51,16 +52,6 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
             for part in card:
                 part.turn.hide_run(part.run)
     return ["".join(part.run.digits for part in card) for card in found]
-
-
-def _may_hold_a_card(turns: list[Passage]) -> bool:
-    """Two upper bounds on the digits of their groups, the quicker first."""
-    if not turns:
-        return False
-    said = " ".join([turn.text for turn in turns])
-    if most_digits_in(said, turns[0].number_words) < cards.SHORTEST_CARD:
-        return False
-    return _count_of_digits(_long_enough(turn, turn.runs) for turn in turns) >= cards.SHORTEST_CARD
 
 
 def _count_of_digits(runs_by_turn: Iterable[list[Run]]) -> int:

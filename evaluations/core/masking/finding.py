@@ -11,6 +11,7 @@ from evaluations.core.masking.cards import FEWEST_WORDS_OF_A_CARD
 from evaluations.core.masking.conversation import Conversation
 from evaluations.core.masking.fields import Holds, Kind, Path, leaves_of
 from evaluations.core.masking.folding import folded, has_marks, words_in
+from evaluations.core.masking.numbers import most_digits_in
 from evaluations.core.masking.passage import Passage
 from evaluations.core.masking.repeats import Repeats
 from evaluations.core.masking.vocabulary import CUES, PAYING, Subject
@@ -18,6 +19,7 @@ from scenarios_app.spec.values import compiled
 
 SHORTEST_TELLING_TEXT = 6  # like "PIN737"
 SHORTEST_KEYED_SECRET = 3
+_SPEAKERS = ("caller", "agent")
 _SIGNS_OF_A_PAIR = ("=", '":', "':")
 _BETWEEN_TEXTS = " ::: "  # no number, and no cue, reaches across it
 
@@ -34,10 +36,12 @@ class SecretFinder:
         timed = {
             index: " ".join(word.text for word in each.words) for index, each in self._speech.items() if each.words
         }
-        self._said = _all_of([each.text for each in self._speech.values()] + list(timed.values()))
+        self._said_by = {speaker: _all_of(self._texts_of(speaker, timed)) for speaker in _SPEAKERS}
+        self._words_by = {speaker: words_in(text) for speaker, text in self._said_by.items()}
+        self._said = _BETWEEN_TEXTS.join(self._said_by.values())
         self._stored = _all_of([text for _, text, _ in self._leaves])
-        self._said_words, self._stored_words = words_in(self._said), words_in(self._stored)
-        self._number_words = number_words.in_use({*self._said_words, *self._stored_words})
+        self._stored_words = words_in(self._stored)
+        self._number_words = number_words.in_use(set(self._stored_words).union(*self._words_by.values()))
         self._turns = {index: self._passage(each.text, each.speaker) for index, each in self._speech.items()}
         self._timed = {index: self._passage(text, self._speech[index].speaker) for index, text in timed.items()}
         self._values: dict[Path, Passage] = {}
@@ -60,6 +64,10 @@ class SecretFinder:
                 words.copy_edits(self._turns[index])
         return dict(self._changed())
 
+    def _texts_of(self, speaker: str, timed: dict[int, str]) -> list[str]:
+        texts = [each.text for each in self._speech.values() if each.speaker == speaker]
+        return texts + [text for index, text in timed.items() if self._speech[index].speaker == speaker]
+
     def _passage(self, text: str, speaker: str | None = None) -> Passage:
         return Passage(text, self._number_words, speaker)
 
@@ -70,21 +78,29 @@ class SecretFinder:
 
     def _follow(self, said: dict[int, Passage]) -> None:
         turns = self._with_keys_pressed(said)
-        has_figures = cards.may_be_in(self._said) or len(turns) > len(said)
-        is_spelt = self._is_spelt(self._said_words)
-        full_of_digits = set()
-        for turn in turns if has_figures or is_spelt else ():
-            if (is_spelt and self._is_spelt(words_in(turn.text))) or (has_figures and cards.may_be_in(turn.text)):
-                cards.hide_in(turn)
-                full_of_digits.add(turn)
-        for speaker in ("caller", "agent"):
-            self._given += dictation.hide_cards(turns, speaker, full_of_digits)
+        self._hide_cards(turns, has_keys=len(turns) > len(said))
         is_paying = PAYING.are_in(self._said) or any(turn.cards for turn in turns)
         if is_paying or _has_cues(self._said, self._subjects):
             conversation = Conversation([each for each in self._subjects if CUES[each].are_in(self._said)])
             for turn in turns:
                 conversation.hear(turn)
             self._given += ["".join(topic.given) for topic in conversation.topics]
+
+    def _hide_cards(self, turns: list[Passage], *, has_keys: bool) -> None:
+        has_figures = has_keys or cards.may_be_in(self._said)
+        speakers = [speaker for speaker in _SPEAKERS if has_keys or self._may_have_said_a_card(speaker)]
+        full_of_digits = set()
+        for turn in turns if has_figures or speakers else ():
+            is_spelt = turn.speaker in speakers and turn.count_of_number_words >= FEWEST_WORDS_OF_A_CARD
+            if is_spelt or (has_figures and cards.may_be_in(turn.text)):
+                cards.hide_in(turn)
+                full_of_digits.add(turn)
+        for speaker in speakers:
+            self._given += dictation.hide_cards(turns, speaker, full_of_digits)
+
+    def _may_have_said_a_card(self, speaker: str) -> bool:
+        most_digits = most_digits_in(self._said_by[speaker], self._words_by[speaker], self._number_words)
+        return most_digits >= cards.SHORTEST_CARD
 
     def _with_keys_pressed(self, said: dict[int, Passage]) -> list[Passage]:
         """Keys that a tool reports are the caller's turns too. Those outside the events come last."""
@@ -100,6 +116,8 @@ class SecretFinder:
         return turns
 
     def _read_values(self) -> None:
+        if not self._leaves:
+            return
         has_figures, has_cues = cards.may_be_in(self._stored), _has_cues(self._stored, self._subjects)
         is_spelt = self._is_spelt(self._stored_words)
         parts = set(data.parts_of_cards(self._leaves))

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from text_to_num import find_numbers
 
-from evaluations.core.masking.folding import FOLDED_DIGIT, words_in
+from evaluations.core.masking.folding import FOLDED_DIGIT
 from evaluations.core.masking.number_words import JOINERS, LANGUAGES, REPEATS, languages_of, most_digits_of, spelt
 
 Span = tuple[int, int]
 MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
 _TOKEN = re.compile(rf"[0-9{FOLDED_DIGIT}]+|[a-z]+")
 _FIGURES = re.compile(rf"[0-9{FOLDED_DIGIT}]+")
+_DIGITS = f"0123456789{FOLDED_DIGIT}".encode()
 _FILLERS = """uh uhm um er erm ah eh ehm ahm euh hm hmm mm ok okay dash hyphen space then guion tiret strich trattino
     traco streepje luego puis dann poi depois dan sa"""
 _SIGNS = r"[\s,;./|*'\"_-]"
@@ -54,10 +55,9 @@ def starting_in(runs: list[Run], span: Span) -> list[Run]:
     return runs[first:last]
 
 
-def most_digits_in(text: str, number_words: frozenset[str]) -> int:
-    """A quick upper bound on the digits of all its runs."""
-    words = words_in(text)
-    in_figures = sum(map(text.count, f"0123456789{FOLDED_DIGIT}"))
+def most_digits_in(text: str, words: list[str], number_words: frozenset[str]) -> int:
+    """A quick upper bound on the digits of all the runs in a text, which has these `words`."""
+    in_figures = len(text) - len(text.encode().translate(None, _DIGITS))
     in_words = sum(map(most_digits_of, filter(number_words.__contains__, words)))
     repeated = sum(REPEATS[word] - 1 for word in filter(REPEATS.__contains__, words))
     return in_figures + in_words + repeated

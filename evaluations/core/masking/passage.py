@@ -58,9 +58,8 @@ class Passage:
 
     @cached_property
     def runs(self) -> list[Run]:
-        runs = runs_in(
-            self.text, self.number_words if self.number_words and self.count_of_number_words else frozenset()
-        )
+        has_number_words = self.number_words and self.count_of_number_words
+        runs = runs_in(self.text, self.number_words if has_number_words else frozenset())
         return [run for run in runs if not self._is_an_everyday_word(run)]
 
     def _is_an_everyday_word(self, run: Run) -> bool:
