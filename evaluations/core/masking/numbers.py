@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -19,6 +19,7 @@ MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
 _TOKEN = re.compile(rf"[0-9{FOLDED_DIGIT}]+|[a-z]+")
 _FIGURES = re.compile(rf"[0-9{FOLDED_DIGIT}]+")
 _DIGITS = f"0123456789{FOLDED_DIGIT}".encode()
+_ONE_OR_TWO_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+)?")
 _FILLERS = """uh uhm um er erm ah eh ehm ahm euh hm hmm mm ok okay dash hyphen space then guion tiret strich trattino
     traco streepje luego puis dann poi depois dan sa"""
 _SIGNS = r"[\s,;./|*'\"_-]"
@@ -40,6 +41,9 @@ class Piece(NamedTuple):
     @property
     def end(self) -> int:
         return self.spans[-1][1]
+
+    def moved(self, by: int) -> "Piece":
+        return Piece(self.digits, tuple([(start + by, end + by) for start, end in self.spans]), self.is_spelt)
 
 
 class Run:
@@ -63,32 +67,30 @@ def most_digits_in(text: str, words: list[str], number_words: frozenset[str]) ->
     return in_figures + in_words + repeated
 
 
-def runs_in(text: str, number_words: frozenset[str]) -> Iterator[Run]:
-    tokens: list[re.Match[str]] = []
+def runs_in(text: str, number_words: frozenset[str]) -> list[Run]:
+    groups: list[list[re.Match[str]]] = []
     for token in (_TOKEN if number_words else _FIGURES).finditer(text):
         word = token[0]
         if word not in number_words and word not in REPEATS and word.isalpha():
             continue
-        if tokens and not _GAP.fullmatch(text, tokens[-1].end(), token.start()):
-            yield from _run_of(text, tokens)
-            tokens = []
-        tokens.append(token)
-    if tokens:
-        yield from _run_of(text, tokens)
+        if groups and _GAP.fullmatch(text, groups[-1][-1].end(), token.start()):
+            groups[-1].append(token)
+        else:
+            groups.append([token])
+    return [Run(pieces) for tokens in groups if (pieces := _read(text, tokens))]
 
 
-def _run_of(text: str, tokens: list[re.Match[str]]) -> Iterator[Run]:
-    if len(tokens) == 1 and tokens[0][0].isalpha():  # most number words stand alone, and text2num is slow
-        pieces = [Piece(digits, (tokens[0].span(),), is_spelt=True) for digits in _digits_alone(tokens[0][0])]
-    else:
-        pieces = _pieces_of(text, tokens)
-    if pieces:
-        yield Run(pieces)
+def _read(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
+    """Most numbers in words are the same few short ones, and text2num is slow, so those are remembered."""
+    start, end = tokens[0].start(), tokens[-1].end()
+    if not _ONE_OR_TWO_WORDS.fullmatch(text, start, end):
+        return _pieces_of(text, tokens)
+    return [piece.moved(start) for piece in _pieces_of_phrase(text[start:end])]
 
 
 @lru_cache(maxsize=2**12)
-def _digits_alone(word: str) -> tuple[str, ...]:
-    return tuple(piece.digits for piece in _pieces_of(word, list(_TOKEN.finditer(word))))
+def _pieces_of_phrase(phrase: str) -> list[Piece]:
+    return _pieces_of(phrase, list(_TOKEN.finditer(phrase)))
 
 
 def _pieces_of(text: str, tokens: list[re.Match[str]]) -> list[Piece]:
