@@ -214,9 +214,7 @@ def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
         )
         for row, record in calls
     )
-    insert_rows(
-        Transcript(team_id=row.team_id, call_id=row.pk, text=_words(record)) for row, record in calls
-    )
+    insert_rows(Transcript(team_id=row.team_id, call_id=row.pk, text=_words(record)) for row, record in calls)
     insert_rows(
         CallLabel(team_id=row.team_id, call_id=row.pk, text=label_text(name, value))
         for row, record in calls
@@ -226,7 +224,8 @@ def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
 
 
 def _words(record: CallRecord) -> str:
-    return " ".join(search_words(" ".join(event.text for event in record.events if type(event) is Speech)))
+    said = " ".join([event.text for event in record.events if type(event) is Speech])
+    return " ".join(search_words(said))
 
 
 def _store_gradings(graded: Sequence[Graded]) -> None:

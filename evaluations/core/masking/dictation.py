@@ -1,7 +1,7 @@
 """Cards that nobody asked for, given in parts over any number of turns, and perhaps misheard or corrected."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -32,11 +32,10 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
     spoken = [turn for turn in turns if turn.speaker == speaker]
     if speaker == "agent":
         spoken = [turn for turn in spoken if len(turn.text) <= LONGEST_READ_BACK or turn in full_of_digits]
-    # This bound spares most calls the slow search for amounts, dates and labels.
-    if _count_of_digits(_long_enough(turn, turn.runs) for turn in spoken) < cards.SHORTEST_CARD:
+    if _most_digits_in_groups(spoken) < cards.SHORTEST_CARD:
         return []
     own = {turn: runs for turn in spoken if (runs := _groups(turn))}
-    if _count_of_digits(own.values()) < cards.SHORTEST_CARD:
+    if sum(len(run.digits) for runs in own.values() for run in runs) < cards.SHORTEST_CARD:
         return []
     parts = list(_parts(turns, own, speaker))
     found = [card for _, group in groupby(parts, lambda part: part.question) for card in _with_a_checksum(list(group))]
@@ -54,13 +53,12 @@ def hide_cards(turns: Sequence[Passage], speaker: str, full_of_digits: Container
     return ["".join(part.run.digits for part in card) for card in found]
 
 
-def _count_of_digits(runs_by_turn: Iterable[list[Run]]) -> int:
-    return sum(len(run.digits) for runs in runs_by_turn for run in runs)
+def _most_digits_in_groups(turns: list[Passage]) -> int:
+    """An upper bound, which spares most calls the slow search for amounts, dates and labels."""
+    return sum(len(run.digits) for turn in turns if turn.runs for run in _long_enough(turn, turn.runs))
 
 
 def _groups(turn: Passage) -> list[Run]:
-    if not _long_enough(turn, turn.runs):
-        return []
     runs = _long_enough(turn, turn.loose_runs())
     if turn.speaker == "agent":
         is_read_back = turn.count_of_other_words <= MOST_WORDS_OF_A_READ_BACK

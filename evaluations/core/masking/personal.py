@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import phonenumbers
-
 from evaluations.core.masking.folding import FOLDED_DIGIT, FOLDED_LETTER, OTHER_SCRIPT
 from evaluations.core.masking.number_words import JOINERS, is_ordinal, languages_of
 from evaluations.core.masking.numbers import Run, Span
@@ -54,6 +52,8 @@ def hide_phones(passage: Passage, *, is_ordinary: bool) -> None:
 
 
 def _is_a_phone(passage: Passage, run: Run, *, needs_country: bool) -> bool:
+    import phonenumbers  # it is slow to load, and only needed where a team masks telephone numbers
+
     if not run.digits.isdecimal() or len(run.digits) > LONGEST_NUMBER + 2:
         return False
     if _PLUS.search(passage.text[max(run.start - 8, 0) : run.start]):
@@ -66,6 +66,8 @@ def _is_a_phone(passage: Passage, run: Run, *, needs_country: bool) -> bool:
 
 
 def _is_dialled_so(digits: str, region: str) -> bool:
+    import phonenumbers
+
     try:
         number = phonenumbers.parse(digits, region)
     except phonenumbers.NumberParseException:
