@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -10,8 +11,9 @@ from portal.cli.agent_file import read_agent
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
 from scenarios_app.spec.base import BadInput
-from tests.support.calls import scenario
+from tests.support.calls import scenario, scenario_file
 from tests.support.forms import main_form
+from tests.support.installation import ROOT
 from tests.support.playing import planned, played
 
 PAGES = "/evaluations/agent"
@@ -95,6 +97,16 @@ def test_an_agent_whose_plugin_is_missing_opens_and_says_so_when_run(team, admin
     assert "plug-in is not installed" in played(waiting).message
     edit(admin, connector="")
     assert Agent.objects.get().current.spec.document() == {"name": "Desk"}
+
+
+def test_the_command_gives_the_connector_every_secret(local, tmp_path, uninstall):
+    local.env |= {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}", "DESK_KEY": "sesame", "DESK_PIN": "barley"}
+    agent = {**DESK, "backend": "restaurant", "api_key_env": "DESK_KEY", "pin_env": "DESK_PIN"}
+    holds_both = scenario_file({"checks": [{"kind": "said", "text": "I hold sesame and barley"}]})
+    files = [local.file("scenario.json", holds_both), "--agent", local.file("agent.json", agent)]
+    done = local.run("run", *files, "--repeats", 1, "--json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert json.loads(done.stdout)["passed"] == 1
 
 
 def test_a_file_names_the_variable_of_each_secret(tmp_path, monkeypatch, uninstall):

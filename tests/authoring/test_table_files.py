@@ -1,10 +1,11 @@
+import csv
 import io
 import zipfile
 from datetime import date, time
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from scenarios_app.spec.backend import Column
@@ -107,12 +108,23 @@ def test_a_workbook_that_unpacks_to_too_much_is_refused_unopened():
     st.binary(max_size=40) | st.text('name,day;"\n\t1/.-5 ', max_size=40).map(str.encode),
     st.sampled_from([COLUMNS, []]),
 )
+@example(CLEAN.encode(), COLUMNS)
 def test_no_file_crashes_the_reader(data, columns):
     try:
         found, rows, _ = read_table(data, "bills", columns)
-    except BadInput:
+    except BadInput as error:
+        refusal = str(error)
+        assert data != CLEAN.encode(), refusal
+        assert refusal.startswith("bills: ")
         return
     assert all(set(row) <= {column.name for column in found} for row in rows)
+
+
+@given(st.lists(st.tuples(st.from_regex(r'N[ab ,;"\n]{0,6}z', fullmatch=True), st.integers(0, 999)), min_size=1))
+def test_any_well_written_file_is_read_whole(records):
+    csv.writer(file := io.StringIO()).writerows([("name", "total_due"), *records])
+    _, rows, notes = read_table(file.getvalue().encode(), "bills", COLUMNS)
+    assert (rows, notes) == ([{"name": name, "total_due": due} for name, due in records], [])
 
 
 def test_dates_with_a_weekday_or_a_time_follow_their_column():

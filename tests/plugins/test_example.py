@@ -1,15 +1,14 @@
 """The example package of docs/plugins.md, built, installed and used."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support import programs
 from tests.support.installation import ROOT
 
 EXAMPLE = ROOT / "docs/examples/plugin"
@@ -21,9 +20,10 @@ CALL = {"acme_call_id": "a-1", "state": "ended", "lines": LINES}
 def packages(tmp_path_factory):
     """uv has the example's build backend inside it, so this needs no network."""
     folder = tmp_path_factory.mktemp("packages")
-    uv = shutil.which("uv", path=os.pathsep.join([str(ROOT / ".tools/uv/bin"), os.environ["PATH"]]))
     alone = ["--offline", "--no-index", "--no-cache", "--no-config"]
-    subprocess.run([uv, "pip", "install", *alone, "--python", sys.executable, "--target", folder, EXAMPLE], check=True)
+    subprocess.run(
+        [programs.uv(), "pip", "install", *alone, "--python", sys.executable, "--target", folder, EXAMPLE], check=True
+    )
     return folder
 
 

@@ -79,9 +79,11 @@ def test_nothing_is_hidden_by_an_unknown_entry_part_or_field(reader, hidden, nam
         turns.append({kind_key: name, key: value})
     try:
         found = verdict(document, check)
-    except BadInput:
-        found = "refused"
-    assert found != "passed"
+    except BadInput as error:
+        refusal = str(error)
+        assert refusal.startswith(f"body: {'.'.join(place)}[1]"), "A refusal must point at the turn that was added."
+    else:
+        assert found != "passed"
 
 
 def chat(*parts, role="assistant"):

@@ -47,6 +47,12 @@ def chromium():
     return _find("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
+def uv():
+    return shutil.which(
+        "uv", path=os.pathsep.join([str(Path(__file__).parents[2] / ".tools/uv/bin"), os.environ["PATH"]])
+    )
+
+
 async def _install_servers(packages):
     import rattler
 
@@ -67,11 +73,8 @@ def peer(name):
     """The folder of its programs."""
     folder = SERVERS.with_name(f"voiceproof-test-{name}-{os.getuid()}")
     if not (folder / "ready").exists():
-        uv = shutil.which(
-            "uv", path=os.pathsep.join([str(Path(__file__).parents[2] / ".tools/uv/bin"), os.environ["PATH"]])
-        )
-        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
-        subprocess.run([uv, "pip", "install", "--quiet", "--python", folder, *PEERS[name]], check=True, cwd=folder)
+        subprocess.run([uv(), "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
+        subprocess.run([uv(), "pip", "install", "--quiet", "--python", folder, *PEERS[name]], check=True, cwd=folder)
         (folder / "ready").touch()
     return folder / "bin"
 

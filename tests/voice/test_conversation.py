@@ -202,7 +202,10 @@ def test_nobody_hangs_up_on_one_moment(played):
     assert played["kept_waiting"].attempt.grade.verdict == "passed", played["kept_waiting"].reasons
     # With no transcript, our caller may not learn in time what was said. That is then our fault.
     by_phone = played["kept_waiting_by_phone"]
-    assert by_phone.attempt.grade.verdict == "passed" or "recognition was behind" in by_phone.reasons, by_phone.said()
+    grade = by_phone.attempt.grade
+    if grade.verdict != "passed":
+        assert grade.verdict == "inconclusive", by_phone.said()
+        assert "recognition was behind" in by_phone.reasons, by_phone.said()
 
 
 @pytest.mark.parametrize("case", ["promised", "acknowledged", "consented", "filled_in", "greeted_late"])
