@@ -35,6 +35,8 @@ from evaluations.sources.shared.signatures import age_refusal, bearer_refusal
 from evaluations.sources.shared.unread import gap
 from evaluations.sources.source import Posted, Source, Webhook
 from scenarios_app.spec.base import BadInput, Record, Spec, parse
+from scenarios_app.spec.described_settings import choice_labels
+from scenarios_app.spec.expectations import Demands
 
 __all__ = [
     "ADMIN_ONLY",
@@ -46,6 +48,7 @@ __all__ = [
     "Check",
     "CheckResult",
     "ConnectorSettings",
+    "Demands",
     "Ending",
     "Evidence",
     "FailedUse",
@@ -81,6 +84,7 @@ __all__ = [
     "age_refusal",
     "assemble",
     "bearer_refusal",
+    "choice_labels",
     "gap",
     "parse",
     "speech",

@@ -1,5 +1,6 @@
 """The kinds of metric, and reading one. To add a check, write its class and give it a line here."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, TypeGuard
 
@@ -11,10 +12,12 @@ from evaluations.checks.unread import UnreadCheck
 from evaluations.core.plugins import Registry
 from scenarios_app.spec.base import PLAIN_MESSAGES, BadInput, Problem, Row, parse, suggestion
 from scenarios_app.spec.blanks import leaves
-from scenarios_app.spec.check_settings import schema_of
+from scenarios_app.spec.described_settings import schema_of
+from scenarios_app.spec.expectations import Demands
 from scenarios_app.spec.metrics import AnyMetric, Metric
 from scenarios_app.spec.values import PLACEHOLDER, with_dates
 
+logger = logging.getLogger(__name__)
 JUDGE = "judge"
 KINDS: Registry[type[Metric]] = Registry(
     "voiceproof.checks",
@@ -66,13 +69,30 @@ def read_metric(document: Any, *, in_scenario: bool, stored: bool) -> Metric:
         raise BadInput(PLAIN_MESSAGES["dict_type"])
     try:
         model = _class_of(document.get("kind"), in_scenario)
-        return _read_in_scenario(model, document) if in_scenario else _read_in_library(model, document)
+        metric = _read_in_scenario(model, document) if in_scenario else _read_in_library(model, document)
     except BadInput as error:
         if not stored or document.get("kind") == JUDGE:
             raise
         kind = document["kind"]
         why = error.problems[0].message if kind in KINDS else "Its plug-in is not installed."
         return UnreadCheck.holding(document, f'The check "{kind}" cannot be run. {why}', f"Pass {kind} (not available)")
+    return _tried(metric) if isinstance(metric, Check) and metric.kind not in KINDS.ours else metric
+
+
+def _tried(check: Check) -> Check:
+    """Many pages ask for these two, which depend on the settings alone. So a plug-in's are tried once, here."""
+    try:
+        if not check.read_back().strip():
+            raise ValueError("read_back gave no sentence")
+        if not isinstance(check.demands(), Demands | None):
+            raise TypeError("demands gave neither Demands nor None")
+    except Exception as error:  # another package's code can raise anything
+        logger.exception("The %s check broke", check.kind)
+        why = f"The {check.kind} check broke: {error!r}."
+        return UnreadCheck.holding(
+            check.document() | {"kind": check.kind}, why, f"Pass {check.kind} (its plug-in broke)"
+        )
+    return check
 
 
 def metric_schema(*, in_scenario: bool) -> Row:

@@ -13,7 +13,7 @@ from scenarios_app.spec.readback import with_fields
 
 
 class UnreadCheck(Check):
-    """Its plug-in is missing or has changed, or it has blanks that only a variation can fill."""
+    """Its plug-in is missing, has changed or is broken, or it has blanks that only a variation can fill."""
 
     label = "Not available"
     settings: Row = Field(exclude=True)

@@ -13,13 +13,13 @@ from evaluations.connectors.settings import (
     SocketAddress,
     VoiceName,
     VoiceSettings,
-    choice_labels,
 )
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.websocket import SocketSession, decoded, encoded
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Withheld, broken_off
 from scenarios_app.spec.base import Row
+from scenarios_app.spec.described_settings import choice_labels
 
 HOST = "wss://generativelanguage.googleapis.com"
 PATH = "/ws/google.ai.generativelanguage.v1.GenerativeService.BidiGenerateContent"

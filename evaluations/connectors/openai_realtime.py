@@ -8,14 +8,12 @@ from pydantic_core import to_json
 
 from evaluations.connectors.base import ToolRequest
 from evaluations.connectors.openai_voice import OpenAiVoiceSession, OpenAiVoiceSettings
-from evaluations.connectors.settings import (
-    choice_labels,
-)
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.websocket import decoded, encoded
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Outage, Withheld
 from scenarios_app.spec.base import Row
+from scenarios_app.spec.described_settings import choice_labels
 
 FORMAT = {"type": "audio/pcm", "rate": 24_000}
 # Our names for two messages that may find their item gone, which harms nothing.

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, PlainSerializer, Validat
 
 from scenarios_app.spec.addresses import SOCKETS, AnyAddress, origin
 from scenarios_app.spec.base import BadInput, Label, Row, Spec, problems_in
+from scenarios_app.spec.described_settings import in_sentence_case
 
 KEY = "key"
 
@@ -49,13 +50,8 @@ GreetingSeconds = Annotated[
 ]
 
 
-def choice_labels(**labels: str) -> dict[str, Any]:
-    """For the `json_schema_extra` of a `Literal`: how the form words each choice. `unset` words the empty one."""
-    return {"labels": labels}
-
-
 def _usual_title(name: str) -> str:
-    return "Address" if name == "url" else name.replace("_", " ").capitalize()
+    return "Address" if name == "url" else in_sentence_case(name)
 
 
 class ConnectorSettings(Spec):

@@ -1,6 +1,6 @@
 """From what an editor or a spreadsheet row holds, which is all text, to a typed and checked spec."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,13 +13,18 @@ from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.fit import misfits
 from scenarios_app.spec.limits import check_authored
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.setting_text import loosely_typed, pairs_in
+from scenarios_app.spec.setting_text import json_in, loosely_typed, pairs_in, text_pairs_in
 from scenarios_app.spec.values import PLACEHOLDER, matcher_of
 
 # Under these keys the user's own names and values begin, and an empty text is a value like any other.
 OWN_VALUES = ("args", "args_match", "final_state", "state_changes", "rows", "context", "variations", "result")
 LISTS_OF_WORDS = ("tags", "if_asked", "choices", "facts", "useful_phrases", "claims", "not_claims", "acknowledgements")
 TODAY = TypedField.model_construct(name="Today", type="date")
+READERS_OF_TEXT: dict[str | None, Callable[[str], Any]] = {
+    "text_pairs": text_pairs_in,
+    "pairs": pairs_in,
+    "json": json_in,
+}
 
 
 def scenario_from(draft: Any, backend: Backend | None) -> Scenario:
@@ -117,9 +122,9 @@ class _Typist:
                 check[name] = self._value(value, None, (*path, name))
             elif control in LIST_CONTROLS and isinstance(value, list):
                 check[name] = [self._value(each, None, (*path, name)) for each in value if str(each).strip()]
-            elif control == "pairs" and isinstance(value, str):
+            elif control in READERS_OF_TEXT and isinstance(value, str):
                 try:
-                    check[name] = pairs_in(value)
+                    check[name] = READERS_OF_TEXT[control](value)
                 except BadInput as error:
                     self.problems.append(Problem((*path, name), str(error)))
         self._state(check, backend, path)

@@ -10,7 +10,7 @@ from typing import Any
 from scenarios_app.spec.backend import Backend, type_problems, unknown
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
 from scenarios_app.spec.blanks import blamed_on_row, unfilled
-from scenarios_app.spec.check_settings import settings_of
+from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.expectations import Demands, ForbiddenCall, Rule, table_counted, tool_of
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.metrics import CheckSpec
@@ -73,7 +73,7 @@ class _Fit:
             yield Problem(("setup", "rows"), "Starting rows need a reset address on the backend.")
 
     def _check(self, check: CheckSpec, path: Path) -> Iterator[Problem]:
-        for setting in settings_of(type(check)):
+        for setting in metric_settings(type(check)):
             value, place = getattr(check, setting.name, None), (*path, setting.name)
             if setting.control == "tool":
                 yield from self._tool(value, place)

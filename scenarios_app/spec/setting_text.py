@@ -24,23 +24,36 @@ def words_text(words: Any) -> str:
     return json.dumps(words, ensure_ascii=False) if isinstance(words, dict) else str(words)
 
 
-def pairs_in(text: str) -> Row:
+def text_pairs_in(text: str) -> dict[str, str]:
+    """Each value stays as it was typed."""
     pairs = {}
     for line in lines_in(text):
         name, equals, value = (part.strip() for part in line.partition("="))
         if not (name and equals):
             raise BadInput(f"“{line}” needs a name, an equals sign and a value.")
-        pairs[name] = _read(value)
+        pairs[name] = value
     return pairs
 
 
+def text_pairs_text(pairs: Row) -> str:
+    return "\n".join(f"{name} = {value}" for name, value in pairs.items())
+
+
+def pairs_in(text: str) -> Row:
+    return {name: _read(value) for name, value in text_pairs_in(text).items()}
+
+
 def pairs_text(pairs: Row) -> str:
-    return "\n".join(f"{name} = {_written(value)}" for name, value in pairs.items())
+    return text_pairs_text({name: _written(value) for name, value in pairs.items()})
+
+
+def json_in(text: str) -> Any:
+    return json_document(text.encode(), text[:40])
 
 
 def _read(text: str) -> Any:
     if text.startswith(("{", "[", '"')):
-        return json_document(text.encode(), text[:40])
+        return json_in(text)
     return (
         {"$one_of": [loosely_typed(part.strip()) for part in text.split("|")]} if "|" in text else loosely_typed(text)
     )

@@ -46,12 +46,15 @@ const checkForms = {
   linesOf(check, setting) {
     const value = this.settingOf(check, setting) ?? "";
     if (typeof value === "string") return value;
-    const lines = Array.isArray(value) ? value : Object.entries(value).map(([name, part]) => `${name} = ${JSON.stringify(part)}`);
-    return lines.join("\n");
+    if (setting.control === "json") return JSON.stringify(value);
+    if (Array.isArray(value)) return value.join("\n");
+    const written = setting.control === "text_pairs" ? String : JSON.stringify;
+    return Object.entries(value).map(([name, part]) => `${name} = ${written(part)}`).join("\n");
   },
 
-  // The server reads pairs from their text.
+  // The server reads pairs and JSON from their text.
   setLines(check, setting, text) {
-    this.setSetting(check, setting, setting.control === "pairs" || !text ? text : text.split("\n"));
+    const isList = ["lines", "tools"].includes(setting.control);
+    this.setSetting(check, setting, isList && text ? text.split("\n") : text);
   },
 };

@@ -8,15 +8,14 @@ from django import forms
 from evaluations.connectors.agent import KEY_ORDER, AgentSpec
 from evaluations.connectors.catalogue import CONNECTORS, find_connector, require_connector
 from evaluations.models import Agent, AgentVersion
-from evaluations.pages.settings_form import described_settings, field_for, filled_in
+from evaluations.pages.settings_form import field_for, setting_at_fault
 from scenarios_app import vault
 from scenarios_app.models import Backend, Role
 from scenarios_app.spec.base import BadInput, Row, parse
+from scenarios_app.spec.described_settings import document_of, settings_of, value_at
 from scenarios_app.teams import TeamRequest
 
 NOT_PLAYED = "Hosted elsewhere: only its production calls are graded"
-# Connectors share the box of a setting that they ask for alike, so what was typed outlasts a change of connector.
-ASKED_ALIKE = ("title", "type", "enum", "labels", "default", "rows")
 KEPT_FOR_ANY_CONNECTOR = ("url", "prompt")
 
 
@@ -84,10 +83,13 @@ class AgentForm(forms.Form):
     def _add_settings(self, connector: str) -> None:
         model = CONNECTORS[connector].settings_class
         self._field_names[connector] = {}
-        for name, setting in described_settings(model).items():
-            is_admin_only, is_secret = name in model.admin_only_names(), name in model.secret_names()
-            made = SecretField(label=setting["title"], required=False) if is_secret else field_for(setting)
-            asked_as = [type(made), is_admin_only, *(setting.get(keyword) for keyword in ASKED_ALIKE)]
+        for setting in settings_of(model):
+            name = setting.name
+            is_admin_only = name.partition(".")[0] in model.admin_only_names()
+            is_secret = name in model.secret_names()
+            made = SecretField(label=setting.label, required=False) if is_secret else field_for(setting)
+            # Connectors share the box of a setting that they ask for alike, so what was typed outlasts a change.
+            asked_as = [is_secret, is_admin_only, setting._replace(help="")]
             is_shared = name in self._boxes and self._boxes[name].asked_as == asked_as
             field_name = name if is_shared or name not in self.fields else f"{connector}-{name}"
             if not is_shared:
@@ -95,13 +97,17 @@ class AgentForm(forms.Form):
                 made.widget.attrs["aria-describedby"] = f"id_{field_name}_hint id_{field_name}_error"
                 self.fields[field_name] = made
                 self._boxes[field_name] = SettingBox(self[field_name], asked_as, is_admin_only, is_secret)
-            self._boxes[field_name].hints[connector] = setting.get("description", "")
+            self._boxes[field_name].hints[connector] = setting.help
             self._field_names[connector][name] = field_name
 
     def _show(self, agent: Agent, version: AgentVersion) -> None:
         spec = version.spec
         field_names = self._field_names.get(spec.connector, {})
-        self.initial = {field_names.get(key, key): value for key, value in spec.document().items()}
+        document = spec.document()
+        self.initial = {key: value for key, value in document.items() if key not in field_names}
+        for name, field_name in field_names.items():
+            if (value := value_at(document, name)) is not None:
+                self.initial[field_name] = value
         self.initial["base"] = version.number
         stored = vault.audiences(agent)
         for name, audience in spec.secret_audiences().items():
@@ -148,14 +154,9 @@ class AgentForm(forms.Form):
         chosen = self._chosen_fields()
         for name in self._boxes.keys() - chosen.values():  # nobody can see these, or mend them
             self.errors.pop(name, None)
-        typed = {name: self.cleaned_data.get(name) for name in AgentSpec.model_fields}
-        for name, field_name in chosen.items():
-            if not self._boxes[field_name].is_secret:
-                typed[name] = self.cleaned_data.get(field_name)
+        common = {name: self.cleaned_data[name] for name in AgentSpec.model_fields if self.cleaned_data.get(name)}
         try:
-            if connector:
-                require_connector(connector)
-            self.spec = parse(AgentSpec, filled_in(self._kept_settings(connector) | typed))
+            self.spec = parse(AgentSpec, self._kept_settings(connector) | common | self._typed_settings(connector))
         except BadInput as error:
             self.report(error)
         return self.cleaned_data
@@ -163,18 +164,29 @@ class AgentForm(forms.Form):
     def _chosen_fields(self) -> dict[str, str]:
         return self._field_names.get(self.cleaned_data.get("connector", ""), {})
 
+    def _typed_settings(self, connector: str) -> Row:
+        if not connector:
+            return {}
+        model = require_connector(connector).settings_class
+        typed = {
+            name: self.cleaned_data.get(field_name)
+            for name, field_name in self._chosen_fields().items()
+            if not self._boxes[field_name].is_secret
+        }
+        return document_of(settings_of(model), typed)
+
     def _kept_settings(self, connector: str) -> Row:
         """What the version has, for the settings that this connector has no box for."""
         if not self._shown:
             return {}
-        if self._shown.connector != connector:
-            return {key: value for key, value in self._shown.written.items() if key in KEPT_FOR_ANY_CONNECTOR}
-        return {key: value for key, value in self._shown.written.items() if key in KEY_ORDER}
+        kept = KEY_ORDER if self._shown.connector == connector else KEPT_FOR_ANY_CONNECTOR
+        asked = {*AgentSpec.model_fields, *self._chosen_fields()}
+        return {key: value for key, value in self._shown.written.items() if key in kept and key not in asked}
 
     def report(self, error: BadInput) -> None:
         field_names = {name: name for name in AgentSpec.model_fields} | self._chosen_fields()
         for problem in error.problems:
-            name = field_names.get(str(problem.path[0])) if problem.path else None
+            name = field_names.get(setting_at_fault(problem, field_names) or "")
             if name is None:
                 self.add_error(None, str(problem))
             elif name not in self.errors:

@@ -25,7 +25,7 @@ from scenarios_app.admin.editor import EditorAdmin
 from scenarios_app.models import Backend, Role, Scenario, Suite, Tag
 from scenarios_app.spec import backend, scenario, tools
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.check_settings import settings_of
+from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.readback import Sections, read_back
 from scenarios_app.teams import TeamRequest
@@ -162,7 +162,7 @@ def _check_forms() -> dict[str, Any]:
         kind: {
             "label": model.label,
             "about": inspect.getdoc(model),
-            "settings": [each._asdict() for each in settings_of(model) if each.name not in ("name", "description")],
+            "settings": [each._asdict() for each in metric_settings(model) if each.name not in ("name", "description")],
         }
         for kind, model in check_classes().items()
     }

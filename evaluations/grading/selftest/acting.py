@@ -1,5 +1,8 @@
 """Acting out a list of tool calls and words on a scenario's sandbox, and grading the call that results."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, cast
 
 from evaluations.checks.base import Check
@@ -13,8 +16,22 @@ from scenarios_app.spec.sandbox import Sandbox, Stage
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.steps import Refusal
 
+logger = logging.getLogger(__name__)
 STATE_KINDS = ("final_state", "more_than_one_")
 GREETING = Says("I have a request.", "caller")
+
+
+class BrokenCheck(Exception):
+    """A check's own part in the self-test raised an error. A plug-in's can raise anything."""
+
+
+@contextmanager
+def blamed_on(check: Check) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        logger.exception("The %s check broke", check.kind)
+        raise BrokenCheck(f"The {check.kind} check broke: {error!r}.") from error
 
 
 def attempt(sandbox: Sandbox, use: Use) -> str | None:
@@ -100,7 +117,8 @@ class Theatre:
         """The agent's moves as a whole call, with what each check needs of an ideal one."""
         whole = [GREETING, *moves]
         for check in self.checks:
-            whole = check.ideal(whole)
+            with blamed_on(check):
+                whole = list(check.ideal(whole))
         return whole
 
     def grade(self, whole_call: list[Move]) -> Grade:

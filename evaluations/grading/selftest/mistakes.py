@@ -6,7 +6,7 @@ from typing import Literal
 from evaluations.checks.moves import Move, Says, Use
 from evaluations.core.results import Result
 from evaluations.grading.selftest import examples
-from evaluations.grading.selftest.acting import Theatre, attempt
+from evaluations.grading.selftest.acting import BrokenCheck, Theatre, attempt, blamed_on
 from evaluations.grading.selftest.ideal import IdealAgent
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.fit import backend_misfits, unfilled_blanks
@@ -43,7 +43,11 @@ def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = No
         reason = problems[0].message if problems[0].path[0] == "variations" else str(problems[0])
         return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(reason)])
     for variant in scenario.variants:
-        probes = list(_Rehearsal(variant, backend, phrases).probes())
+        try:
+            probes = list(_Rehearsal(variant, backend, phrases).probes())
+        except BrokenCheck as error:
+            mend = "The fault is in the check's code. Tell whoever looks after its plug-in."
+            probes = [Probe(agent="check", outcome="failed", sentence=f"The self-test stopped. {error}", mend=mend)]
         if failed := [probe.agent for probe in probes if probe.outcome == "failed"]:
             return SelfTest(scenario=variant.id, status="impossible" if "ideal" in failed else "gaps", probes=probes)
     return SelfTest(scenario=scenario.id, status="sound", probes=probes)
@@ -98,9 +102,9 @@ class _Rehearsal:
                     agent="check", outcome="skipped", sentence=f"“{check.label}” was not tried. {result.reason}"
                 )
                 continue
-            for what, moves in check.mistakes(ideal):
-                acted = _with_examples(moves)
-                outcome = self.theatre.results_of_checks(acted)[number].outcome if acted else "skipped"
+            with blamed_on(check):
+                outcomes = [(what, self._outcome_of(number, moves)) for what, moves in check.mistakes(ideal)]
+            for what, outcome in outcomes:
                 if outcome == "failed":
                     yield Probe(agent="check", outcome="passed", sentence=f"A call in which {what} is caught.")
                 elif outcome == "skipped":
@@ -112,6 +116,10 @@ class _Rehearsal:
                     yield Probe(
                         agent="check", outcome="failed", sentence=f"A call in which {what} is not caught.", mend=mend
                     )
+
+    def _outcome_of(self, check_number: int, moves: list[Move]) -> str:
+        acted = _with_examples(moves)
+        return self.theatre.results_of_checks(acted)[check_number].outcome if acted else "skipped"
 
     def _works(self, position: int, use: Use) -> bool:
         return attempt(self.theatre.sandbox_after(self.moves[:position]), use) is None
