@@ -144,10 +144,10 @@ def _field_problems(values: Row, fields: Mapping[str, TypedField], kind: str, pa
         if matcher in ("$pattern", "$any") or wanted is None:
             continue
         if matcher == "$one_of":
-            values = setting
+            named = list(setting)
         elif matcher == "$range":
-            values = setting.values()
+            named = list(setting.values())
         else:
-            values = [wanted]
-        for value in values:
+            named = [wanted]
+        for value in named:
             yield from type_problems(fields[name], value, (*path, name))
