@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Mapping
 from datetime import timedelta
 from functools import lru_cache
 
@@ -13,7 +12,7 @@ from evaluations.authoring.authoring import Author, set_secrets
 from evaluations.models import Agent, Inbox
 from evaluations.sources.webhooks import webhook_of
 from scenarios_app import vault
-from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.base import BadInput, Row, parse
 
 NOTE_REFUSALS_EVERY = timedelta(seconds=5)
 
@@ -45,9 +44,8 @@ def set_up_inbox(author: Author, agent: Agent, vendor: str, secret: str) -> None
     _found.cache_clear()
 
 
-def change_settings(inbox: Inbox, typed: Mapping[str, str]) -> None:
-    """A setting that is left blank goes back to its default."""
-    given = {name: text.strip() for name, text in typed.items() if text.strip()}
+def change_settings(inbox: Inbox, given: Row) -> None:
+    """A setting that is left out goes back to its default."""
     settings = parse(webhook_of(inbox.vendor).settings, given)
     Inbox.objects.filter(pk=inbox.pk).update(settings=settings.document(), refusal="")
     _found.cache_clear()

@@ -33,5 +33,5 @@ Arguments = Annotated[
 Words = Annotated[Sayable, BeforeValidator(_trimmed), Field(json_schema_extra={"control": "words"})]
 Who = Annotated[
     Literal["agent", "caller"] | None,
-    Field(title="Whose words", description="Empty means the agent's, or the caller's in a scorecard's Caller group."),
+    Field(title="Whose words", description="Unless set, the agent's, or the caller's in a scorecard's Caller group."),
 ]

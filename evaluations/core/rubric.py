@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from scenarios_app.spec.base import Label, Problem, Spec, Text, faults
+from scenarios_app.spec.described_settings import choice_labels
 from scenarios_app.spec.metrics import Metric
 
 
@@ -25,7 +26,9 @@ class Rubric(Metric):
     speaker: Literal["agent", "caller"] = Field(
         "agent", title="Whose conduct", description="The other side is context."
     )
-    scoring: Literal["binary", "scale"] = "binary"
+    scoring: Literal["binary", "scale"] = Field(
+        "binary", json_schema_extra=choice_labels(binary="Pass or fail", scale="A score from 1 to 5")
+    )
     rubric: Levels | None = Field(None, json_schema_extra={"only_if": ["scoring", "scale"]})
     model: Label | None = Field(None, description="Empty means the team's judge.")
     alone: bool = Field(False, title="Judge it in a request of its own, apart from the call's other rubrics")

@@ -4,9 +4,10 @@ from collections.abc import Container
 from typing import Any
 
 from django import forms
+from pydantic import BaseModel
 
-from scenarios_app.spec.base import BadInput, Problem
-from scenarios_app.spec.described_settings import Setting
+from scenarios_app.spec.base import BadInput, Problem, Row
+from scenarios_app.spec.described_settings import Setting, document_of, settings_of, value_at
 from scenarios_app.spec.setting_text import (
     lines_in,
     pairs_in,
@@ -96,6 +97,21 @@ def field_for(setting: Setting) -> forms.Field:
         field = FIELD_OF_CONTROL.get(setting.control, TextField)(**options)
     field.only_if = setting.only_if  # type: ignore[attr-defined]
     return field
+
+
+class SettingsForm(forms.Form):
+    """A model's settings and nothing else. `typed` gives them as a document, for the model to check."""
+
+    def __init__(self, model: type[BaseModel], stored: Row, **options: Any) -> None:
+        self._settings = settings_of(model)
+        values = {setting.name: value_at(stored, setting.name) for setting in self._settings}
+        super().__init__(initial={name: value for name, value in values.items() if value is not None}, **options)
+        self.fields |= {setting.name: field_for(setting) for setting in self._settings}
+
+    def typed(self) -> Row:
+        if not self.is_valid():
+            raise BadInput(" ".join(f"{box.label}: {box.errors[0]}" for box in self if box.errors))
+        return document_of(self._settings, self.cleaned_data)
 
 
 def setting_at_fault(problem: Problem, names: Container[str]) -> str | None:

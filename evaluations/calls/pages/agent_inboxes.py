@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from evaluations.calls import inboxes, receiving
 from evaluations.models import Agent, Inbox
+from evaluations.pages.settings_form import SettingsForm
 from evaluations.pages.shared import agent_page, author_of
 from evaluations.sources.catalogue import all_sources, vendor_labels
 from evaluations.sources.source import Webhook
@@ -21,7 +22,7 @@ from scenarios_app.spec.wording import count
 from scenarios_app.teams import TeamRequest
 
 DELIVERIES_SHOWN = 10
-SETTING = "setting-"  # starts the name of each setting's box
+SETTING = "setting"  # starts the name of each setting's box
 
 
 def _agent(request: TeamRequest, pk: int) -> Agent:
@@ -74,16 +75,7 @@ def _details(request: TeamRequest, inbox: Inbox, webhook: Webhook) -> dict[str, 
         "url": settings.PORTAL_URL + path if settings.PORTAL_URL else request.build_absolute_uri(path),
         "has_secret": bool(secret),
         "secret": secret if is_shown else None,
-        "settings": [
-            {
-                "name": SETTING + name,
-                "label": field.title or name.replace("_", " ").capitalize(),
-                "help": field.description,
-                "default": field.get_default(call_default_factory=True),
-                "value": inbox.settings.get(name),
-            }
-            for name, field in webhook.settings.model_fields.items()
-        ],
+        "settings": SettingsForm(webhook.settings, inbox.settings, prefix=SETTING, auto_id=f"{inbox.vendor}-%s"),
     }
 
 
@@ -93,17 +85,15 @@ def set_up_inbox(request: TeamRequest, pk: int) -> HttpResponse:
         if "close" in request.POST:
             inboxes.close_inbox(author_of(request), get_object_or_404(agent.inboxes, vendor=vendor))
         elif "settings" in request.POST:
-            inboxes.change_settings(get_object_or_404(agent.inboxes, vendor=vendor), _typed_settings(request))
+            inbox = get_object_or_404(agent.inboxes, vendor=vendor)
+            form = SettingsForm(inboxes.webhook_of(vendor).settings, inbox.settings, data=request.POST, prefix=SETTING)
+            inboxes.change_settings(inbox, form.typed())
             messages.success(request, "The settings are saved.")
         else:
             inboxes.set_up_inbox(author_of(request), agent, vendor, request.POST.get("secret", ""))
     except BadInput as error:
         messages.error(request, str(error))
     return _back(pk)
-
-
-def _typed_settings(request: TeamRequest) -> dict[str, str]:
-    return {key.removeprefix(SETTING): request.POST.get(key, "") for key in request.POST if key.startswith(SETTING)}
 
 
 def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:

@@ -4,15 +4,13 @@ from typing import Any
 
 from django import forms
 
-from evaluations.checks.catalogue import JUDGE, MetricFile
+from evaluations.checks.catalogue import MetricFile
 from evaluations.checks.unread import UnreadCheck
 from evaluations.pages.settings_form import field_for, setting_at_fault
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.described_settings import document_of, value_at
 from scenarios_app.spec.metrics import Metric
-
-SCORING_CHOICES = [("binary", "Pass or fail"), ("scale", "A score from 1 to 5")]
 
 
 class MetricForm(forms.Form):
@@ -23,8 +21,6 @@ class MetricForm(forms.Form):
         self._settings = metric_settings(model)
         fields = {setting.name: field_for(setting) for setting in self._settings}
         fields["description"] = fields.pop("description")
-        if kind == JUDGE:
-            fields["scoring"].choices = SCORING_CHOICES  # type: ignore[attr-defined]
         values = {name: value_at(start.model_dump(mode="json"), name) for name in fields} if start else {}
         super().__init__(data, initial={**values, "base": base})
         self.fields |= fields
