@@ -218,3 +218,8 @@ def test_a_card_never_survives_however_it_is_split_spelt_and_corrected(seed):
         left = re.findall(rf"\d|\b(?:{DIGITS[language].replace(' ', '|')})\b", said)
         assert len(left) <= 4, (lines, said)
         assert Redactor()(masked) is masked
+
+
+def test_doubled_figures_count_as_two_digits():
+    (masked,) = masked_lines("It is double 5 double 5, double 5 double 5, double 5 double 5, double 4 double 4")
+    assert "5" not in masked

@@ -18,6 +18,7 @@ Span = tuple[int, int]
 MOST_WORDS_READ_TOGETHER = 100  # text2num's time grows with the square of this
 _TOKEN = re.compile(rf"[0-9{FOLDED_DIGIT}]+|[a-z]+")
 _FIGURES = re.compile(rf"[0-9{FOLDED_DIGIT}]+")
+_REPEAT = re.compile("|".join(REPEATS))
 _DIGITS = f"0123456789{FOLDED_DIGIT}".encode()
 _ONE_OR_TWO_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+)?")
 _FILLERS = """uh uhm um er erm ah eh ehm ahm euh hm hmm mm ok okay dash hyphen space then guion tiret strich trattino
@@ -69,7 +70,7 @@ def most_digits_in(text: str, words: list[str], number_words: frozenset[str]) ->
 
 def runs_in(text: str, number_words: frozenset[str]) -> list[Run]:
     groups: list[list[re.Match[str]]] = []
-    for token in (_TOKEN if number_words else _FIGURES).finditer(text):
+    for token in (_TOKEN if number_words or _REPEAT.search(text) else _FIGURES).finditer(text):
         word = token[0]
         if word not in number_words and word not in REPEATS and word.isalpha():
             continue
