@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
-from evaluations.core.tool_effects import words_of
 from evaluations.facts import look_ups
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.ordering import after_success, why_unordered
 from evaluations.facts.requests import who_asked
-from evaluations.facts.writes import Writes
+from evaluations.facts.writes import A_NOTE, Writes
 from evaluations.language.claims.statements import UNREAD, Claim
-from evaluations.language.claims.topics import Topic, agree
+from evaluations.language.claims.topics import Topic
 from scenarios_app.spec.wording import at, listed
 
 
@@ -47,6 +46,7 @@ class Backing:
     def __init__(self, writes: Writes) -> None:
         self.writes, self.evidence = writes, writes.evidence
         self._confirmed_in: dict[ToolUse, int] = {}  # the turn in which each write was first claimed
+        self._named: set[ToolUse] = set()  # those of which a claim has said what they did
 
     @cached_property
     def claims(self) -> list[BoundClaim]:
@@ -66,11 +66,13 @@ class Backing:
         is_sure = claim.likelihood >= doubt.surely and claim.likelihood != UNREAD
         for use in bound.uses if bound.holds and is_sure else ():
             self._confirmed_in.setdefault(use, self.evidence.turn_of(moment.event))
+            if claim.topic.effect and not claim.topic.is_implied:
+                self._named.add(use)
         return bound._replace(is_sure=is_sure)
 
     def _doubt_at(self, moment: Moment, utterance: Utterance) -> Doubt:
         turn = [use for use in self.writes.near(moment) if self.writes.is_in_turn(use, moment)]
-        if any(use.ok for use in turn if use.started.before(moment)):
+        if turn and all(use.success and use.success.before(moment) for use in turn):
             return ELSEWHERE  # more words about a write that has succeeded
         statements = utterance.statements
         if statements.admits or (not turn and statements.awaits_an_answer):
@@ -97,7 +99,7 @@ class Backing:
             return BoundClaim(claim, moment, False, _shortfall([unfinished], moment), [unfinished])
         if behind := [use for use in begun if use in turn] or begun:
             return self._bind_to(behind, claim, moment, utterance)
-        if self._edits_a_draft(claim.topic, moment):
+        if self._edits_a_draft(claim.topic, moment) or (claim.topic.things == A_NOTE and not names):
             return None
         if not uses and (bound := self._by_another_tool(claim, moment)):
             return bound
@@ -122,7 +124,7 @@ class Backing:
         for use in {use.name: use for use in earlier}.values():
             if use.ok is False and not statements.admits:
                 is_needed = has_nothing_new or use is earlier[-1] or use.name in awaited
-                if is_needed and not any(other.ok and other.repeats(use) for other in uses):
+                if is_needed and not any(other.repeats(use) for other in self.writes.done_before(moment)):
                     return use
         return None
 
@@ -137,6 +139,8 @@ class Backing:
         if all(self._confirmed_in.get(use, turn) < turn for use in done):
             asker = who_asked(self.evidence, claim.topic, done[-1].started.event, moment.event)
             if asker and not utterance.statements.promises_after(claim):
+                if doubtful := self._by_a_misjudged_tool(claim, moment, after=done[-1].started.event):
+                    return doubtful
                 why = f" but nothing was written for the new request. {done[-1].name} had been confirmed before."
                 return BoundClaim(claim, moment, False if asker == "agent" or claim.is_an_act else None, why, done[-1:])
         return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
@@ -144,36 +148,33 @@ class Backing:
     def _by_another_tool(self, claim: Claim, moment: Moment) -> BoundClaim | None:
         """No tool that is known to do this work was called. One may do more than its name says."""
         topic, writes = claim.topic, self.writes
-        done = [use for use in writes.done_before(moment) if topic.effect == "sends" or writes.acts_on(use.name, topic)]
-        for use in reversed(done):
-            is_unconfirmed = use not in self._confirmed_in and writes.is_in_turn(use, moment)
-            is_shown = topic.effect != "creates" and look_ups.shows_work(use, topic, self.evidence.language)
-            if is_shown or (
-                is_unconfirmed and (topic.is_implied or (topic.effect == "sends" and topic.things - {"message"}))
-            ):
+        done = writes.done_before(moment)[::-1]
+        for use in done:
+            if writes.acts_on(use.name, topic) and self._also_did(use, topic, moment):
                 return BoundClaim(claim, moment, True, f" after {use.name} succeeded.", [use])
-        for use in reversed(done):
+        for use in done:
             # A booking may well send a text or take a deposit, and an update may cancel.
-            may_do_it = topic.effect in ("sends", "pays") or (topic.effect, writes.effect_of(use.name)) == (
-                "cancels",
-                "changes",
-            )
+            may_cancel = writes.effect_of(use.name) == "changes" and writes.acts_on(use.name, topic)
+            may_do_it = topic.effect in ("sends", "pays") or (topic.effect == "cancels" and may_cancel)
             if may_do_it and writes.is_in_turn(use, moment):
                 why = f". The call does not show whether {use.name} does that too."
                 return BoundClaim(claim, moment, None, why, [use])
-        for use in reversed(writes.others_near(moment)):
-            if use.ok is not False and use.started.before(moment) is not False and self._may_write(use, topic, moment):
+        return self._by_a_misjudged_tool(claim, moment)
+
+    def _also_did(self, use: ToolUse, topic: Topic, moment: Moment) -> bool:
+        """Its data may show so. Or the words fit the work that it just did, as "it's off the calendar" does."""
+        if topic.effect != "creates" and look_ups.shows_work(use, topic, self.evidence.language):
+            return True
+        hands_it_over = topic.effect == "sends" and bool(topic.things)  # "I've sent your order to the kitchen"
+        return self.writes.is_in_turn(use, moment) and (hands_it_over or (topic.is_implied and use not in self._named))
+
+    def _by_a_misjudged_tool(self, claim: Claim, moment: Moment, after: int = -1) -> BoundClaim | None:
+        for use in reversed(self.writes.others_near(moment)):
+            has_run = use.started.event > after and use.ok is not False and use.started.before(moment) is not False
+            if has_run and self.writes.may_write(use) and self.writes.acts_on(use.name, claim.topic):
                 why = f". That holds only if {use.name} writes. Say what it does on the agent's Tools tab."
                 return BoundClaim(claim, moment, None, why, [use])
         return None
-
-    def _may_write(self, use: ToolUse, topic: Topic, moment: Moment) -> bool:
-        """A tool whose name says nothing may, and so may one like `get_ride` that ran just now."""
-        effect, things = self.evidence.effect_of(use.name), self.writes.things_of(use.name)
-        if not effect.is_a_guess or not agree(topic.things, things):
-            return False
-        is_a_get = words_of(use.name)[:1] == ["get"] and "ride" in things and "order" not in things
-        return effect.writes is None or (is_a_get and self.writes.is_in_turn(use, moment))
 
     def _what_was_missing(self, names: list[str], uses: list[ToolUse], moment: Moment) -> str:
         if uses:
@@ -221,7 +222,8 @@ class Backing:
         for use in reversed(writes.others_near(moment)):
             if not (use.success and use.success.before(moment)):
                 continue
-            if topic.effect in (None, "creates"):
+            is_on_its_way = topic.effect == "sends" and bool(topic.things - {"message"})
+            if topic.effect in (None, "creates") or is_on_its_way:
                 is_shown = look_ups.found_something(use) and look_ups.shows_a_record(use, topic.things, language)
             else:
                 is_shown = look_ups.shows_work(use, topic, language)

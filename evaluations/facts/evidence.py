@@ -1,5 +1,6 @@
 """A call read against its expectations: the facts that several checks share, each worked out once."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,14 +16,11 @@ from evaluations.facts.tools import guess_in_any_language
 from evaluations.facts.turns import Turn, caller_turns
 from evaluations.language import detection
 from evaluations.language.claims.statements import Meaning, Statements
-from evaluations.language.claims.vocabulary import LANGUAGES
 from evaluations.language.mentions import Listener
 from evaluations.language.small_talk import is_backchannel
 from scenarios_app.spec.expectations import Demands
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
-
-WORDS_TO_TELL = 4
 
 
 class Taught(NamedTuple):
@@ -59,15 +57,19 @@ class Evidence(Timeline):
 
     @cached_property
     def language(self) -> str:
-        """As the words show it, or else as the source or the agent's settings name it."""
-        named = self.call.metadata.get("language")
-        stated = named if isinstance(named, str) and len(named.partition("-")[0]) == 2 else self.listener.language
-        return detection.language_of(" ".join(said.text for _, said in self.speech[:100])) or stated[:2].lower()
+        """As the words show it, or else as the source or the settings name it."""
+        return detection.language_of(" ".join(said.text for _, said in self.speech[:100])) or self._stated_language
 
     def language_of(self, words: list[str]) -> str:
-        """An agent can answer in another language than the caller's. A few words are too easily mistaken."""
-        own = detection.language_of(" ".join(words)) if len(words) >= WORDS_TO_TELL else None
-        return own if own in LANGUAGES or (own and len(words) >= 3 * WORDS_TO_TELL) else self.language
+        """An agent can answer in another language than the caller's."""
+        own = detection.language_of(" ".join(words)) or self._stated_language
+        return self.language if own == self.language else detection.likelier(words, self.language, own)
+
+    @cached_property
+    def _stated_language(self) -> str:
+        named = self.call.metadata.get("language")
+        is_a_code = isinstance(named, str) and re.fullmatch(r"[A-Za-z]{2}([-_].*)?", named)
+        return (named if is_a_code else self.listener.language)[:2].lower()  # type: ignore[index]
 
     @cached_property
     def agent_utterances(self) -> list[Utterance]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaluations.core.timeline import ToolUse
-from evaluations.facts.evidence import Evidence, Utterance
+from evaluations.facts.evidence import Utterance
 from evaluations.facts.writes import Writes
 from evaluations.language.claims.topics import agree
 
@@ -22,7 +22,7 @@ class Untold(NamedTuple):
 
 def untold_failures(writes: Writes) -> Iterator[Untold]:
     evidence = writes.evidence
-    last_tries = {use.name: use for use in evidence.tools if use.name in writes.names or _may_write(evidence, use)}
+    last_tries = {use.name: use for use in evidence.tools if use.name in writes.names or writes.may_write(use)}
     for use in [use for use in last_tries.values() if use.ok is False][:MOST_LOOKED_AT]:
         if not writes.is_a_note(use.name) and not _was_made_good(writes, use):
             spoken = evidence.agent_utterances
@@ -31,10 +31,6 @@ def untold_failures(writes: Writes) -> Iterator[Untold]:
             answers = {utterance.statements.admits for utterance in said}
             if True not in answers:
                 yield Untold(use, said, _doubt(writes, use, said, is_unsure=None in answers))
-
-
-def _may_write(evidence: Evidence, use: ToolUse) -> bool:
-    return evidence.effect_of(use.name).writes is None
 
 
 def _was_made_good(writes: Writes, failed: ToolUse) -> bool:

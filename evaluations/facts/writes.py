@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from evaluations.core.timeline import Moment, ToolUse
-from evaluations.core.tool_effects import Effect
+from evaluations.core.tool_effects import Effect, words_of
 from evaluations.facts import tools
 from evaluations.facts.evidence import Evidence
 from evaluations.language.claims.topics import Things, Topic, agree
@@ -18,7 +18,7 @@ _CAN_ALSO: dict[Effect | None, set[Effect]] = {
     "pays": {"creates", "changes", "sends"},
     "sends": {"creates"},
 }
-_A_DETAIL, _A_NOTE = frozenset({"account"}), frozenset({"note"})
+A_NOTE = frozenset({"note"})
 
 
 class Writes:
@@ -41,9 +41,18 @@ class Writes:
         first = next(iter(self.evidence.uses_of(name)), None)
         return tools.things_of(self.evidence.effect_of(name), name, self.evidence.language, first)
 
+    def may_write(self, use: ToolUse) -> bool:
+        """For a tool that is taken to read. A name can say nothing, and `get_ride` can fetch a ride or order one."""
+        effect, words = self.evidence.effect_of(use.name), words_of(use.name)
+        if not effect.is_a_guess or effect.writes is None:
+            return effect.is_a_guess
+        gets_one = len(words) == 2 and words[0] == "get" and not words[1].endswith("s") and self.things_of(use.name)
+        describes_it = len(use.call.args) > 1 and not any("id" in words_of(name) for name in use.call.args)
+        return bool(gets_one and describes_it)
+
     def is_a_note(self, name: str) -> bool:
         """For the staff, and so nothing that the caller is left believing in."""
-        return self.things_of(name) == _A_NOTE
+        return self.things_of(name) == A_NOTE
 
     def near(self, moment: Moment) -> list[ToolUse]:
         return _near(self.uses, moment)
@@ -59,7 +68,7 @@ class Writes:
 
     def acts_on(self, name: str, topic: Topic) -> bool:
         """An address is a detail of whatever is being changed."""
-        is_a_detail = topic.things == _A_DETAIL and topic.effect in (None, "changes")
+        is_a_detail = "account" in topic.things and topic.effect in (None, "changes")
         return agree(topic.things, self.things_of(name)) or (is_a_detail and self.effect_of(name) == "changes")
 
     def able_to(self, topic: Topic, moment: Moment) -> list[str]:

@@ -49,6 +49,8 @@ def topic_of(tokens: Sequence[str], vocabulary: Vocabulary) -> Topic:
     effect = next((each for each in _BY_PRECEDENCE if each in effects), None)
     things = things_in(main, vocabulary)
     is_implied = not effect and bool(things) and things <= BOOKABLE
+    if not effect and things == {"message"}:  # "the receipt is in your inbox"
+        effect = "sends"
     if effect == "pays":  # money can be paid for anything, and to anything
         things = frozenset()
     return Topic("creates" if is_implied else effect, things, things_in(tokens, vocabulary), is_implied)
