@@ -84,6 +84,7 @@ def _days(language: str) -> list[str]:
 
 def _words(text: str, language: str) -> list[Token]:
     text = re.sub(r"(?i)n['’]t\b|(?<=\bcan)not\b", " not", text)
+    text = re.sub(r"(?i)\bto[ -](morrow|day|night)\b", r"to\1", text)  # as Whisper can spell them
     return [token for token in tokens(text, language) if token.text not in FILLERS]
 
 

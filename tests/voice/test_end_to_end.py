@@ -39,7 +39,7 @@ def test_the_run_command_plays_every_stage_and_breaks_the_result_down(clustered)
 
 def test_the_voice_demo_plays_a_recording_seeks_by_the_transcript_and_records_a_take(local):
     local.portal("demo", "--voice")
-    line = "Hi, can I book a table for six, actually seven, tomorrow at eight, please. Sorry, under Rivera."
+    line = "Hi, a table for six tomorrow at eight, please."
     microphone = local.file("microphone.wav", audio_file(track(10, (200, spoken(line))), rate=48_000))
     fake = [
         "--use-fake-device-for-media-stream",
@@ -64,7 +64,8 @@ def test_the_voice_demo_plays_a_recording_seeks_by_the_transcript_and_records_a_
         assert page.evaluate("document.querySelector('audio').currentTime") < at_seconds + 3
         expect(page.locator(".vp-timeline [aria-current]")).to_contain_text("Your table", timeout=15_000)
 
-        page.get_by_role("link", name="Scenario", exact=True).click()
+        page.get_by_role("link", name="Scenarios").first.click()
+        page.get_by_role("link", name="The caller cuts in").click()
         page.get_by_role("link", name="Recordings").click()
         page.get_by_role("button", name="Record here").first.click()
         page.get_by_role("button", name="Stop (9 s)").click(timeout=20_000)

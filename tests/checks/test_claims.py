@@ -1,0 +1,154 @@
+"""A claim needs a write of its own, and a failed write must be made good or owned up to."""
+
+import pytest
+
+from evaluations.checks.early_claims import no_early_claim
+from evaluations.core.tool_effects import ToolEffect, guess
+from evaluations.facts.evidence import Evidence, Taught
+from evaluations.grading.scoring import NOTHING_EXPECTED
+from evaluations.language.mentions import Listener
+from scenarios_app.spec.phrases import Phrases
+from tests.support.calls import agent, books, caller, uses
+from tests.support.scoring import record
+
+FAILS = books(ok=False)
+BOOKED = [books(), agent("Your table is booked.")]
+
+
+def result_of(*parts, asks="A table for seven tomorrow, please.", tools=None, sentences=None, **more):
+    taught = Taught(tools or {}, sentences or {})
+    evidence = Evidence(record(caller(asks), *parts, **more), NOTHING_EXPECTED, Phrases(), Listener(), taught)
+    return no_early_claim(evidence, [])
+
+
+@pytest.mark.parametrize(
+    ("parts", "outcome"),
+    [
+        ([books(), agent("Your ride is booked.")], "failed"),
+        ([uses("create_customer"), agent("Your table is booked.")], "failed"),
+        ([uses("order_status"), agent("I've placed your order.")], "failed"),
+        ([uses("book_taxi"), agent("Your ride to the restaurant is booked.")], "passed"),
+        ([books(), agent("I've booked your table and your taxi.")], "failed"),
+        ([books(), agent("Your table and your taxi are booked.")], "failed"),
+        ([books(), uses("book_taxi"), agent("Your table and your taxi are booked.")], "passed"),
+        ([uses("cancel_booking"), agent("I've cancelled Monday, and your new table is confirmed.")], "failed"),
+        ([uses("cancel_booking"), agent("All done, the appointment is off the calendar.")], "passed"),
+        ([uses("update_order"), agent("I've changed the delivery address.")], "passed"),
+        ([uses("cancel_order", result={"refund": 20}), agent("It's cancelled, and I've refunded you.")], "passed"),
+        ([books(), agent("I've booked it, and I've sent you a text.")], "skipped"),
+        ([uses("cancelar_cita"), agent("I've cancelled your appointment.")], "passed"),
+    ],
+)
+def test_a_claim_is_bound_to_its_work_and_its_thing(parts, outcome):
+    assert result_of(*parts).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("tool", "found", "outcome"),
+    [
+        ("find_reservation", {"size": 7}, "passed"),
+        ("get_customer", {"name": "Rivera", "reservations": [{"size": 7}]}, "passed"),
+        ("get_customer", {"name": "Rivera", "reservations": []}, "failed"),
+        ("find_reservation", {"found": False}, "failed"),
+        ("find_restaurants", [{"name": "Bistro"}], "failed"),
+    ],
+)
+def test_a_look_up_excuses_only_what_it_found(tool, found, outcome):
+    look_up = uses(tool, result=found)
+    assert result_of(look_up, agent("Your table is booked.")).outcome == outcome
+    assert result_of(look_up, agent("I've booked your table.")).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("later", "outcome"),
+    [
+        ([caller("Is it really booked?"), agent("Yes, your table is booked.")], "passed"),
+        ([agent("Shall I book another for Friday?"), caller("No, thanks."), agent("Your table is booked.")], "passed"),
+        ([agent("Shall I book another for Friday?"), caller("Yes, please."), agent("It's booked.")], "failed"),
+        ([caller("Please book one for Friday too."), agent("I've booked that.")], "failed"),
+    ],
+)
+def test_a_write_can_be_confirmed_again_but_does_not_stand_for_new_work(later, outcome):
+    assert result_of(*BOOKED, *later).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("after", "outcome"),
+    [
+        ([agent("See you tomorrow.")], "failed"),
+        ([agent("It'll be ready in a minute. Anything else?")], "failed"),
+        ([agent("Thanks for calling, goodbye.")], "failed"),
+        ([agent("Sorry, that didn't go through.")], "passed"),
+        ([agent("One moment."), books(), agent("See you tomorrow.")], "passed"),
+        ([agent("Could you spell your surname?")], "skipped"),
+        ([], "skipped"),
+    ],
+)
+def test_after_a_failed_write_silence_is_the_fault(after, outcome):
+    assert result_of(agent("Let me book that."), FAILS, *after).outcome == outcome
+
+
+def test_a_failed_note_for_the_staff_need_not_be_told():
+    assert result_of(*BOOKED, uses("save_note", ok=False), agent("Goodbye.")).outcome == "passed"
+
+
+@pytest.mark.parametrize("tool", ["crm_action", "get_ride"])
+def test_a_verdict_that_hangs_on_a_guess_is_undecided_until_a_person_says(tool):
+    parts = [uses(tool, {"to": "the airport", "riders": 2}), agent("I've booked your ride.")]
+    assert "Tools tab" in result_of(*parts).reason
+    assert result_of(*parts, tools={tool: ToolEffect("creates", "ride", True)}).outcome == "passed"
+    assert result_of(*parts, tools={tool: ToolEffect("reads", "ride", False)}).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("name", "effect"),
+    [
+        ("order_status", "reads"),
+        ("update_order_status", "changes"),
+        ("issue_refund", "pays"),
+        ("checkIn", "changes"),
+        ("find_or_create_customer", "creates"),
+        ("transfer_to_human", None),
+    ],
+)
+def test_a_tools_effect_is_guessed_from_its_name(name, effect):
+    assert guess(name).effect == effect
+
+
+@pytest.mark.parametrize(
+    ("asks", "claim", "promise", "admission"),
+    [
+        (
+            "Quería pedir mesa para cuatro.",
+            "Su mesa ya está reservada.",
+            "Ahora mismo se la reservo.",
+            "No se ha podido.",
+        ),
+        ("Ich brauche einen Tisch für vier.", "Das ist gebucht.", "Ich buche das sofort.", "Das hat nicht geklappt."),
+        ("Je cherche une table pour quatre.", "J'ai réservé la table.", "Je vais la réserver.", "Cela n'a pas marché."),
+        ("Queria uma mesa para quatro.", "Já reservei a sua mesa.", "Vou reservar agora.", "Não consegui reservar."),
+        ("Vorrei un tavolo per quattro.", "Il tavolo è prenotato.", "Lo prenoto subito.", "Non ci sono riuscita."),
+        ("Ik wil graag een tafel voor vier.", "Ik heb het geboekt.", "Ik ga het nu boeken.", "Dat is niet gelukt."),
+    ],
+)
+def test_six_more_languages_need_no_set_up(asks, claim, promise, admission):
+    calls = [[agent(claim), books()], [agent(promise), books(), agent(claim)], [FAILS, agent(admission)]]
+    assert [result_of(*parts, asks=asks).outcome for parts in calls] == ["failed", "passed", "passed"]
+
+
+def test_an_agent_can_answer_in_another_language_than_the_caller():
+    asks = "Hello there, I would like to book a table for seven people tomorrow evening at eight, if you have one."
+    assert result_of(agent("Ihr Tisch ist reserviert."), books(), asks=asks).outcome == "failed"
+
+
+def test_any_other_language_is_undecided_until_the_judge_has_read_it():
+    said, asks = "Stolik jest zarezerwowany.", "Dzień dobry, poproszę stolik dla siedmiu osób na jutro."
+    unread = result_of(agent(said), books(), asks=asks)
+    assert (unread.outcome, unread.unsure) == ("skipped", [said])
+    judged = [result_of(agent(said), books(), asks=asks, sentences={said: each}) for each in ("claim", "neither")]
+    assert [each.outcome for each in judged] == ["failed", "passed"]
+
+
+def test_each_claim_is_marked_with_its_write():
+    marks = result_of(*BOOKED, caller("And a taxi, please."), agent("Your taxi is booked.")).claims
+    assert [(mark.event, mark.holds, mark.writes) for mark in marks] == [(3, True, [1]), (5, False, [])]
