@@ -1,4 +1,5 @@
-FROM python:3.13-slim-trixie AS build
+# Not the slim image: on Arm, the language detector has no wheel and needs a compiler.
+FROM python:3.13-trixie AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .

@@ -122,8 +122,8 @@ def order_of(schedule: Schedule, repeats: int) -> tuple[AgentVersion, list[Scena
         cap_usd=schedule.cap_usd,
         title=schedule.name,
         suite=schedule.suite,
-        stages=schedule.stages * agent.spec.has_voice,
-        conditions=schedule.conditions * agent.spec.has_voice,
+        stages=schedule.stages if agent.spec.has_voice else [],
+        conditions=schedule.conditions if agent.spec.has_voice else [],
     )
     return agent, runs.versions_in(schedule.suite), options
 

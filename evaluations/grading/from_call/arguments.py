@@ -38,7 +38,9 @@ def is_nested(wanted: Any) -> bool:
 
 def type_for(values: list[Any]) -> str:
     types = {_TYPES[type(value)] for value in values}
-    return types.pop() if len(types) == 1 else "number" if types == {"integer", "number"} else "text"
+    if len(types) == 1:
+        return types.pop()
+    return "number" if types == {"integer", "number"} else "text"
 
 
 def asked_for(metric: Any, mask: StandIns) -> dict[str, Any]:

@@ -68,9 +68,7 @@ class StandIns:
         """As long as the original, and written as it was. A country's code or a leading 0 stays."""
         parts = re.split(rf"(\d|\b{DIGIT_WORD}\b)", text, flags=re.I)
         spoken = [part.lower() for part in parts[1::2]]
-        real = "".join(
-            str(DIGITS.index(part)) if part in DIGITS else part if part.isdecimal() else "0" for part in spoken
-        )
+        real = "".join(map(_digit_of, spoken))
         prefix = real[:-NATIONAL_DIGITS] if len(real) <= NATIONAL_DIGITS + 2 else ""
         serial = self._numbers.setdefault(real[-7:], str(len(self._numbers) + 1))
         made = prefix + serial.rjust(len(real) - len(prefix), "5")
@@ -108,3 +106,9 @@ def _counts_up(text: str) -> bool:
     """Like a list of free hours."""
     numbers = [int(part) for part in re.findall(r"\d+", text)]
     return len(numbers) > 2 and numbers[-1] < 60 and all(one < other for one, other in pairwise(numbers))
+
+
+def _digit_of(spoken: str) -> str:
+    if spoken in DIGITS:
+        return str(DIGITS.index(spoken))
+    return spoken if spoken.isdecimal() else "0"

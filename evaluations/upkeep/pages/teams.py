@@ -87,7 +87,7 @@ class TeamSettingsAdmin(TeamAdmin):
         (
             "What the grader listens for",
             {
-                "description": "English is built in. New runs use these phrases too; old verdicts stand.",
+                "description": "Seven languages are built in, and these phrases come first. Old verdicts stand.",
                 "fields": ["claims", "not_claims", "acknowledgements"],
             },
         ),
