@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from evaluations.core.results import CheckResult, ClaimMark
 from evaluations.core.timeline import Moment
-from evaluations.facts.backing import Backing, BoundClaim
+from evaluations.facts.backing import BoundClaim
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.failed_writes import Untold, untold_failures
 from evaluations.facts.finding import NO_TRANSCRIPT, Finding
+from evaluations.facts.misheard_claims import BackingByEar
 from evaluations.facts.writes import Writes
 from evaluations.language.claims.vocabulary import LANGUAGES
 from evaluations.language.mishearing import is_unclear
@@ -23,9 +24,10 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
     if not evidence.spoke("agent"):
         return finding.undecided(NO_TRANSCRIPT if not evidence.speech else "The transcript has nothing from the agent.")
     writes = Writes(evidence, tools)
-    backing, untold = Backing(writes), list(untold_failures(writes))
+    backing, untold = BackingByEar(writes), list(untold_failures(writes))
     results = [*_of_claims(backing.claims, evidence, finding), *(_of_silence(each, evidence) for each in untold)]
     results += _unclear_before_write(writes, finding)
+    results = results or _of_mishearing(backing, finding)
     if results:
         result = min(results, key=lambda each: each.outcome != "failed")
     elif backed := [bound for bound in backing.claims if bound.is_sure]:
@@ -92,6 +94,14 @@ def _unclear_before_write(writes: Writes, finding: Finding) -> list[CheckResult]
         if segment.speaker == "agent" and (written is None or index < written) and is_unclear(segment):
             return [finding.undecided(f"What the agent said{at(segment.start_ms)} could not be made out.", [index])]
     return []
+
+
+def _of_mishearing(backing: BackingByEar, finding: Finding) -> list[CheckResult]:
+    if not (misheard := next(backing.misheard(), None)):
+        return []
+    heard = f"{quoted(misheard.heard)}{at(_likeliest(misheard.moment, backing.evidence))}"
+    reason = f"Speech recognition heard {heard}, which may have been the early claim {quoted(misheard.perhaps)}"
+    return [finding.undecided(f"{reason}. Listen to it.", [misheard.moment.event])]
 
 
 def _likeliest(moment: Moment, evidence: Evidence) -> int | None:

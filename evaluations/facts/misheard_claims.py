@@ -1,0 +1,57 @@
+"""Claims that speech recognition may have garbled past what the claim reader knows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from evaluations.core.timeline import Moment
+from evaluations.facts.backing import ELSEWHERE, Backing
+from evaluations.facts.evidence import Utterance
+from evaluations.language.claims.clauses import sentences
+from evaluations.language.claims.near_hearings import near_hearing
+from evaluations.language.claims.vocabulary import LANGUAGES
+
+LONGEST_PIECE = 24  # words; a longer sentence is tried in pieces, so that time grows only as its length does
+
+
+class Misheard(NamedTuple):
+    heard: str
+    perhaps: str
+    moment: Moment
+
+
+class BackingByEar(Backing):
+    """It also binds what the agent may have said, where its words are a recogniser's guesses."""
+
+    def misheard(self) -> Iterator[Misheard]:
+        """Near hearings that would be claims with no write behind them."""
+        claimed = {(bound.moment.event, bound.claim.quote) for bound in self.claims}
+        for utterance in self.evidence.agent_utterances:
+            passage = utterance.passage
+            for first, hearing in self._near_hearings(utterance):
+                end = first + len(hearing)
+                heard = " ".join(passage.words[first:end])
+                if (passage.moment(first).event, heard) in claimed:
+                    continue
+                words = [*passage.words[:first], *hearing, *passage.words[end:]]
+                reheard = replace(utterance, passage=replace(passage, words=words))
+                for claim in reheard.statements.claims:
+                    moment = passage.moment(claim.word)
+                    if first <= claim.word < end and (bound := self._bind(claim, moment, reheard)) and not bound.holds:
+                        yield Misheard(heard, " ".join(hearing), moment)
+
+    def _near_hearings(self, utterance: Utterance) -> Iterator[tuple[int, list[str]]]:
+        """Only where work is due. Elsewhere, words that merely sound like a claim are too seldom one."""
+        passage = utterance.passage
+        guesses = {first + n: word.confidence for first, words in passage.recognised for n, word in enumerate(words)}
+        if not guesses or (language := utterance.statements.language) not in LANGUAGES:
+            return
+        for sentence in sentences(passage.words, language):
+            start, end = sentence.origins[0], sentence.origins[-1] + 1
+            if self._doubt_at(passage.moment(start), utterance) == ELSEWHERE:
+                continue
+            for first in range(start, end, LONGEST_PIECE):
+                places = range(first, min(first + LONGEST_PIECE, end))
+                words, confidences = [passage.words[n] for n in places], [guesses.get(n) for n in places]
+                if hearing := near_hearing(words, confidences, language):
+                    yield first, hearing

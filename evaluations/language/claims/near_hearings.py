@@ -1,0 +1,105 @@
+"""What a recogniser's sentence may have been, if it was a claim of success that the line garbled."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+
+from evaluations.language.claims import model
+from evaluations.language.claims.clauses import clauses, sentences
+from evaluations.language.claims.vocabulary import vocabulary_of
+from evaluations.language.tokens import folded
+
+LEAST_ALIKE, ALIKE_WHEN_SURE = 0.45, 0.8
+MOST_ALTERNATIVES = 8
+MOST_SLIPS = 2
+LONGEST_WORD = 30
+LEAST_WEIGHT = 0.5
+# A slip is charged in the model's own unit, the logarithm of the odds of a claim.
+COST_OF_A_SLIP = 1.0
+COST_OF_UNLIKENESS = 6.0
+COST_OF_CONFIDENCE = 2.0
+LEAST_LOG_ODDS = -1.0
+_PUNCTUATION = ".,!?;:"
+# The model weighs these as two words each, and they are heard as one.
+_CONTRACTIONS = {"en": ["you're", "i've", "we've", "it's", "that's"]}
+# These can be lost on a telephone line without the recogniser doubting the word that is left.
+_FAINT_ENDINGS = {"en": ["ed", "d", "led", "ped", "'ve"]}
+_SPELLINGS = [("ght", "t"), ("ph", "f"), ("ck", "k"), ("c(?=[eiy])", "s"), ("ed$", "t"), ("(?<=..)e$|'", "")]
+_ALIKE_LETTERS = str.maketrans("bdgcqvzmeiouy", "ptkkkfsnaaaaa")
+
+
+def near_hearing(words: Sequence[str], confidences: Sequence[float | None], language: str) -> list[str] | None:
+    """The same number of words, with the fewest slips mended that make a claim likelier than not."""
+    hearing, cost = list(words), 0.0
+    slips = [
+        (place, meant, price)
+        for place, (word, confidence) in enumerate(zip(words, confidences, strict=True))
+        for meant, price in _slips(word, confidence, language)
+    ]
+    for _ in range(MOST_SLIPS):
+        if not slips:
+            break
+        tried = {slip: _log_odds(_with(hearing, *slip[:2]), language) - cost - slip[2] for slip in slips}
+        place, meant, price = best = max(tried, key=tried.__getitem__)
+        hearing, cost = _with(hearing, place, meant), cost + price
+        if tried[best] >= LEAST_LOG_ODDS:
+            return hearing
+        slips = [slip for slip in slips if slip[0] != place]
+    return None
+
+
+def _with(words: list[str], place: int, word: str) -> list[str]:
+    return [*words[:place], word, *words[place + 1 :]]
+
+
+def _log_odds(words: Sequence[str], language: str) -> float:
+    vocabulary, weights = vocabulary_of(language), model.weights_of("claims", language)
+    found = (each for said in sentences(words, language) for each in clauses(said.tokens, said.asks, vocabulary))
+    scores = (sum(weights.get(name, 0) for name in model.features(clause, vocabulary)) for clause in found)
+    return max(scores, default=float("-inf"))
+
+
+def _slips(word: str, confidence: float | None, language: str) -> list[tuple[str, float]]:
+    """Each word that may have been meant, and what it costs to suppose so."""
+    bare = word.rstrip(_PUNCTUATION)
+    heard, punctuation = bare.lower(), word[len(bare) :]
+    if confidence is None or not heard[:1].isalpha() or len(heard) > LONGEST_WORD:
+        return []
+    telling = _telling_words(language)
+    likeness = {heard + ending: 1.0 for ending in _FAINT_ENDINGS.get(language, ()) if heard + ending in telling}
+    if language == "en" and heard.endswith("s"):
+        likeness[f"{heard[:-1]}'s"] = 1.0
+    # The surer the recogniser, the closer a word must sound.
+    least = LEAST_ALIKE + (ALIKE_WHEN_SURE - LEAST_ALIKE) * confidence
+    likeness = {meant: alike for meant, alike in _sounding_like(heard, language) if alike >= least} | likeness
+    cost = COST_OF_A_SLIP + COST_OF_CONFIDENCE * confidence
+    return [(meant + punctuation, cost + COST_OF_UNLIKENESS * (1 - alike)) for meant, alike in likeness.items()]
+
+
+@lru_cache(maxsize=10_000)
+def _sounding_like(heard: str, language: str) -> list[tuple[str, float]]:
+    """Likeness is the mean of that in sound and that in spelling."""
+    by_sound, by_spelling, found = SequenceMatcher(b=_sound_of(heard)), SequenceMatcher(b=heard), []
+    for word, sound in _telling_words(language).items():
+        by_sound.set_seq1(sound)
+        by_spelling.set_seq1(word)
+        if word != heard and by_sound.quick_ratio() >= LEAST_ALIKE:
+            found.append((word, (by_sound.ratio() + by_spelling.ratio()) / 2))
+    return sorted(found, key=lambda each: -each[1])[:MOST_ALTERNATIVES]
+
+
+@cache
+def _telling_words(language: str) -> dict[str, str]:
+    """The words that speak for a claim, each with its sound."""
+    weights = model.weights_of("claims", language)
+    words = [word for word, weight in weights.items() if weight >= LEAST_WEIGHT and word.isalpha()]
+    return {word: _sound_of(word) for word in [*words, *_CONTRACTIONS.get(language, ())]}
+
+
+def _sound_of(word: str) -> str:
+    """A rough spelling in which the vowels are one, as are the consonants that a narrow line confuses."""
+    word = folded(word)
+    for letters, sound in _SPELLINGS:
+        word = re.sub(letters, sound, word)
+    return re.sub(r"(.)\1+", r"\1", word.translate(_ALIKE_LETTERS))
