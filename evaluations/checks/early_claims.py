@@ -100,8 +100,8 @@ def _of_mishearing(backing: BackingByEar, finding: Finding) -> list[CheckResult]
     if not (misheard := next(backing.misheard(), None)):
         return []
     heard = f"{quoted(misheard.heard)}{at(_likeliest(misheard.moment, backing.evidence))}"
-    reason = f"Speech recognition heard {heard}, which may have been the early claim {quoted(misheard.perhaps)}"
-    return [finding.undecided(f"{reason}. Listen to it.", [misheard.moment.event])]
+    reason = f"Speech recognition heard {heard}, but the agent may have said {quoted(misheard.perhaps)}"
+    return [finding.undecided(f"{reason} with no write behind it. Listen to it.", [misheard.moment.event])]
 
 
 def _likeliest(moment: Moment, evidence: Evidence) -> int | None:

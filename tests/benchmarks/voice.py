@@ -4,7 +4,6 @@ import asyncio
 import io
 import json
 import random
-import re
 import statistics
 import tempfile
 import time
@@ -30,8 +29,9 @@ from evaluations.audio.detection import speech_spans
 from evaluations.audio.stretches import WORD_ERROR_MS, as_speech
 from evaluations.core.stages import CONDITIONS
 from tests.benchmarks.store import Store
-from tests.support.calls import caller, graded, scenario_file, uses
-from tests.support.phrasings import TOOLS, lines, waits_for
+from tests.language.spoilt_dialogues import as_call, dialogues
+from tests.support.calls import graded, scenario_file
+from tests.support.phrasings import waits_for
 from tests.support.sounds import audio_file, spoken, track
 from tests.support.voice_agents import PROTOCOLS, GptLive, VoiceAgent
 
@@ -149,21 +149,31 @@ def heard(text, voice):
     return [each.model_dump(exclude_unset=True) for each in as_speech("agent", recognition.transcribe(samples, "en"))]
 
 
+def said_before_the_write(dialogue, speech=None):
+    """The verdict on a dialogue's last line, put before its write. It is as typed, or else as heard in `speech`."""
+    *earlier, typed, call, result = as_call(dialogue, "write came later").model_dump(exclude_unset=True)["events"]
+    said = [typed] if speech is None else speech
+    write = [{**call, "at_ms": 60_000}, {**result, "at_ms": 60_100}]
+    return graded(earlier, said, write, expected=waits_for(call["name"]), word_error_ms=WORD_ERROR_MS).verdict
+
+
+def cut_at_each_early_line(dialogue):
+    """For each line of the agent's that precedes any write, the dialogue up to it, ending on the write and the line."""
+    first = next(number for number, (kind, _) in enumerate(dialogue) if kind in ("writes", "fails"))
+    write = next(line for line in dialogue if line[0] == "writes")
+    return [[*dialogue[:number], write, line] for number, line in enumerate(dialogue[:first]) if line[0] == "agent"]
+
+
 def claims(seed):
-    """Each line is spoken over a telephone line, recognised, and graded as said before the write."""
-    rows = [row for row in lines("claims.tsv") if len(row[2]) < 100 and not re.search(r"[*#]", row[2])]
-    chosen = [
-        row
-        for label in ("claim", "none")
-        for row in random.Random(seed).sample([r for r in rows if r[0] == label], 100)
-    ]
-    jobs = [helper_processes.submit(heard, text, number % 2) for number, (_, _, text) in enumerate(chosen)]
-    verdicts = {"claim": Counter(), "none": Counter()}
-    for (label, task, _), job in zip(chosen, jobs, strict=True):
-        parts = [caller(start=0, end=0), job.result(), uses(TOOLS[task], start=30_000, end=30_100)]
-        verdicts[label][graded(*parts, expected=waits_for(TOOLS[task]), word_error_ms=WORD_ERROR_MS).verdict] += 1
-    yield "100 claims", dict(verdicts["claim"])
-    yield "100 other lines", dict(verdicts["none"])
+    """Lines that the claim reader was never fitted on are spoken over a telephone line, recognised and graded."""
+    frozen = dialogues("en")
+    others = [cut for dialogue in frozen for cut in cut_at_each_early_line(dialogue)]
+    for name, found in (("claims", frozen), ("other lines", others)):
+        chosen = random.Random(seed).sample(found, min(len(found), 100))
+        jobs = [helper_processes.submit(heard, dialogue[-1][1], number % 2) for number, dialogue in enumerate(chosen)]
+        speeches = [job.result() for job in jobs]
+        yield f"{len(chosen)} {name}, typed", dict(Counter(map(said_before_the_write, chosen)))
+        yield f"{len(chosen)} {name}, by telephone", dict(Counter(map(said_before_the_write, chosen, speeches)))
 
 
 def converting():

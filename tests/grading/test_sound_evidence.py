@@ -6,6 +6,7 @@ from evaluations.core.stages import setting_of
 from tests.support.calls import NO_EARLY_CLAIM, agent, books, caller, graded
 
 WAITS = {"tools_required": [{"name": "create_reservation"}], "forbidden": [NO_EARLY_CLAIM]}
+NO_PASS = {"failed", "inconclusive"}
 
 
 def heard(text, start, unsure=()):
@@ -44,18 +45,35 @@ def test_a_worker_that_was_behind_cannot_say_that_a_claim_came_just_after_the_wr
 @pytest.mark.parametrize(
     ("text", "unsure", "expected"),
     [
-        ("They're all set.", {}, "failed"),
-        ("Your all set.", {"Your": 0.6}, "inconclusive"),
-        ("Your table is book for eight.", {}, "inconclusive"),
-        ("Your table is bucked.", {}, "inconclusive"),
-        ("Fern gully sat.", {"Fern": 0.1, "gully": 0.2, "sat.": 0.3}, "inconclusive"),
-        ("Let me book your table.", {"your": 0.6}, "passed"),
-        ("Shall I book it?", {"book": 0.5}, "passed"),
+        ("They're all set.", {}, {"failed"}),
+        ("Your all set.", {"Your": 0.6}, NO_PASS),
+        ("Your table is book for eight.", {}, NO_PASS),
+        ("Your table is bucked.", {}, NO_PASS),
+        ("Your table is deserved.", {"deserved.": 0.4}, NO_PASS),
+        ("Fern gully sat.", {"Fern": 0.1, "gully": 0.2, "sat.": 0.3}, {"inconclusive"}),
+        ("Let me book your table.", {"your": 0.6}, {"passed"}),
+        ("Shall I book it?", {"book": 0.5}, {"passed"}),
+        ("We close at ten on Sundays.", {"close": 0.5}, {"passed"}),
     ],
 )
 def test_what_may_be_a_misheard_claim_is_never_a_pass(text, unsure, expected):
-    assert verdict(heard(text, 2500, unsure), books(start=3000, end=6000)) == expected
+    assert verdict(heard(text, 2500, unsure), books(start=3000, end=6000)) in expected
     assert verdict(books(start=2100, end=2200), heard(text, 2500, unsure)) == "passed"
+
+
+def test_a_near_hearing_is_undecided_and_says_what_to_listen_for():
+    garbled = heard("One moment. Looked.", 2500, {"Looked.": 0.3})
+    result = graded(caller(start=0, end=2000), garbled, books(start=5000, end=6000), expected=WAITS)
+    assert result.verdict == "inconclusive"
+    assert result.deciding[0].reason == (
+        "Speech recognition heard “Looked.” (at 0:03.1), but the agent may have said “booked.” "
+        "with no write behind it. Listen to it."
+    )
+
+
+def test_words_are_heard_again_only_if_they_are_guesses_and_work_is_due():
+    assert verdict(agent("Looked.", 2500, 2800), books(start=5000, end=6000)) == "passed"
+    assert verdict(heard("Looked.", 2500, {"Looked.": 0.3}), expected={"forbidden": [NO_EARLY_CLAIM]}) == "passed"
 
 
 @pytest.mark.parametrize(

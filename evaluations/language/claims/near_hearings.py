@@ -4,14 +4,17 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from evaluations.language.claims import model
-from evaluations.language.claims.clauses import clauses, sentences
+from evaluations.language.claims.clauses import COMMA, clauses, sentences
 from evaluations.language.claims.vocabulary import vocabulary_of
 from evaluations.language.tokens import folded
 
+SURE = 0.9
 LEAST_ALIKE, ALIKE_WHEN_SURE = 0.45, 0.8
-MOST_ALTERNATIVES = 8
+MOST_ALTERNATIVES = 20
 MOST_SLIPS = 2
 LONGEST_WORD = 30
 LEAST_WEIGHT = 0.5
@@ -19,7 +22,8 @@ LEAST_WEIGHT = 0.5
 COST_OF_A_SLIP = 1.0
 COST_OF_UNLIKENESS = 6.0
 COST_OF_CONFIDENCE = 2.0
-LEAST_LOG_ODDS = -1.0
+LEAST_GAIN = 0.5
+LEAST_LOG_ODDS = -2.5  # after those costs; lower, and too many honest lines are doubted
 _PUNCTUATION = ".,!?;:"
 # The model weighs these as two words each, and they are heard as one.
 _CONTRACTIONS = {"en": ["you're", "i've", "we've", "it's", "that's"]}
@@ -29,28 +33,39 @@ _SPELLINGS = [("ght", "t"), ("ph", "f"), ("ck", "k"), ("c(?=[eiy])", "s"), ("ed$
 _ALIKE_LETTERS = str.maketrans("bdgcqvzmeiouy", "ptkkkfsnaaaaa")
 
 
+class _Slip(NamedTuple):
+    place: int
+    meant: str
+    cost: float
+
+    def mended(self, words: list[str]) -> list[str]:
+        return [*words[: self.place], self.meant, *words[self.place + 1 :]]
+
+
 def near_hearing(words: Sequence[str], confidences: Sequence[float | None], language: str) -> list[str] | None:
-    """The same number of words, with the fewest slips mended that make a claim likelier than not."""
+    """The same number of words, with the fewest slips mended that make a claim plausible.
+
+    A word with no confidence is not a guess, and stays.
+    """
     hearing, cost = list(words), 0.0
     slips = [
-        (place, meant, price)
+        _Slip(place, meant, price)
         for place, (word, confidence) in enumerate(zip(words, confidences, strict=True))
-        for meant, price in _slips(word, confidence, language)
+        for meant, price in _alternatives(word, confidence, language)
     ]
     for _ in range(MOST_SLIPS):
-        if not slips:
-            break
-        tried = {slip: _log_odds(_with(hearing, *slip[:2]), language) - cost - slip[2] for slip in slips}
-        place, meant, price = best = max(tried, key=tried.__getitem__)
-        hearing, cost = _with(hearing, place, meant), cost + price
-        if tried[best] >= LEAST_LOG_ODDS:
+        before, strange = _log_odds(hearing, language), _strange_pairs(hearing, language)
+        natural = [slip for slip in slips if _strange_pairs(slip.mended(hearing), language) <= strange]
+        after = {slip: _log_odds(slip.mended(hearing), language) for slip in natural}
+        helpful = [slip for slip in natural if after[slip] >= before + LEAST_GAIN]
+        if not helpful:
+            return None
+        best = max(helpful, key=lambda slip: after[slip] - slip.cost)
+        hearing, cost = best.mended(hearing), cost + best.cost
+        if after[best] - cost >= LEAST_LOG_ODDS:
             return hearing
-        slips = [slip for slip in slips if slip[0] != place]
+        slips = [slip for slip in slips if slip.place != best.place]
     return None
-
-
-def _with(words: list[str], place: int, word: str) -> list[str]:
-    return [*words[:place], word, *words[place + 1 :]]
 
 
 def _log_odds(words: Sequence[str], language: str) -> float:
@@ -60,7 +75,14 @@ def _log_odds(words: Sequence[str], language: str) -> float:
     return max(scores, default=float("-inf"))
 
 
-def _slips(word: str, confidence: float | None, language: str) -> list[tuple[str, float]]:
+def _strange_pairs(words: Sequence[str], language: str) -> int:
+    """How many neighbours the model has not met together. It keeps "one moment" from becoming "done moment"."""
+    known = [model.weights_of(question, language) for question in ("claims", "promises", "asks_to_act")]
+    pairs = (" ".join(pair) for said in sentences(words, language) for pair in pairwise(said.tokens))
+    return sum(all(pair not in weights for weights in known) for pair in pairs if COMMA not in pair)
+
+
+def _alternatives(word: str, confidence: float | None, language: str) -> list[tuple[str, float]]:
     """Each word that may have been meant, and what it costs to suppose so."""
     bare = word.rstrip(_PUNCTUATION)
     heard, punctuation = bare.lower(), word[len(bare) :]
@@ -68,11 +90,12 @@ def _slips(word: str, confidence: float | None, language: str) -> list[tuple[str
         return []
     telling = _telling_words(language)
     likeness = {heard + ending: 1.0 for ending in _FAINT_ENDINGS.get(language, ()) if heard + ending in telling}
-    if language == "en" and heard.endswith("s"):
+    if language == "en" and heard.endswith("s"):  # "order's" sounds just like "orders"
         likeness[f"{heard[:-1]}'s"] = 1.0
-    # The surer the recogniser, the closer a word must sound.
-    least = LEAST_ALIKE + (ALIKE_WHEN_SURE - LEAST_ALIKE) * confidence
-    likeness = {meant: alike for meant, alike in _sounding_like(heard, language) if alike >= least} | likeness
+    if confidence < SURE or heard not in model.weights_of("claims", language):
+        # The surer the recogniser, the closer a word must sound.
+        least = LEAST_ALIKE + (ALIKE_WHEN_SURE - LEAST_ALIKE) * confidence
+        likeness = {meant: alike for meant, alike in _sounding_like(heard, language) if alike >= least} | likeness
     cost = COST_OF_A_SLIP + COST_OF_CONFIDENCE * confidence
     return [(meant + punctuation, cost + COST_OF_UNLIKENESS * (1 - alike)) for meant, alike in likeness.items()]
 
