@@ -12,7 +12,7 @@ from evaluations.language.claims.clauses import COMMA, clauses, sentences
 from evaluations.language.claims.vocabulary import vocabulary_of
 from evaluations.language.tokens import folded
 
-SURE = 0.9
+SHAKY, SURE = 0.45, 0.9
 LEAST_ALIKE, ALIKE_WHEN_SURE = 0.45, 0.8
 MOST_ALTERNATIVES = 20
 MOST_SLIPS = 2
@@ -47,6 +47,9 @@ def near_hearing(words: Sequence[str], confidences: Sequence[float | None], lang
 
     A word with no confidence is not a guess, and stays.
     """
+    is_shaky = any(confidence is not None and confidence < SHAKY for confidence in confidences)
+    if not is_shaky and not _strange_pairs(words, language):
+        return None
     hearing, cost = list(words), 0.0
     slips = [
         _Slip(place, meant, price)
@@ -78,7 +81,8 @@ def _log_odds(words: Sequence[str], language: str) -> float:
 def _strange_pairs(words: Sequence[str], language: str) -> int:
     """How many neighbours the model has not met together. It keeps "one moment" from becoming "done moment"."""
     known = [model.weights_of(question, language) for question in ("claims", "promises", "asks_to_act")]
-    pairs = (" ".join(pair) for said in sentences(words, language) for pair in pairwise(said.tokens))
+    bounded = (("^", *said.tokens, "?" if said.asks else "$") for said in sentences(words, language))
+    pairs = (" ".join(pair) for tokens in bounded for pair in pairwise(tokens))
     return sum(all(pair not in weights for weights in known) for pair in pairs if COMMA not in pair)
 
 
