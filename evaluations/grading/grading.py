@@ -1,6 +1,7 @@
 """A call and a scenario in, a verdict out."""
 
 import logging
+from collections.abc import Mapping
 from typing import cast
 
 from evaluations.checks import conversation, masked
@@ -8,8 +9,10 @@ from evaluations.checks.base import Check
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import Cost
 from evaluations.core.results import CheckResult, Grade, verdict_of
+from evaluations.core.tool_effects import ToolEffect
 from evaluations.facts import timing
-from evaluations.facts.evidence import Evidence
+from evaluations.facts.evidence import NOTHING_TAUGHT, Evidence, Taught
+from evaluations.grading.doubts import Doubted, OpenGrade
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.expectations import UNEXPECTED_WRITE
 from scenarios_app.spec.phrases import Phrases
@@ -20,10 +23,22 @@ FORBIDDEN_CALLS = ("forbidden_call", "tool_not_called", UNEXPECTED_WRITE)
 TITLE_OF_NAMED = {"passed": "{}", "failed": "Not met: {}", "skipped": "Not known: {}", "error": "Could not be run: {}"}
 
 
-def grade(call: CallRecord, scenario: Scenario, team_phrases: Phrases | None = None) -> Grade:
+def open_grade(
+    call: CallRecord, scenario: Scenario, team_phrases: Phrases | None, tools: Mapping[str, ToolEffect]
+) -> OpenGrade:
+    return OpenGrade(call, lambda meanings: doubted(grade(call, scenario, team_phrases, Taught(tools, meanings))))
+
+
+def doubted(result: Grade) -> Doubted:
+    return Doubted(result, [sentence for check in result.checks for sentence in check.unsure])
+
+
+def grade(
+    call: CallRecord, scenario: Scenario, team_phrases: Phrases | None = None, taught: Taught = NOTHING_TAUGHT
+) -> Grade:
     phrases = scenario.phrases + team_phrases if team_phrases else scenario.phrases
     expected = scenario.expectations
-    evidence = Evidence(call, expected.all_demands, phrases, Listener(scenario.language, scenario.input.today))
+    evidence = Evidence(call, expected.all_demands, phrases, Listener(scenario.language, scenario.input.today), taught)
     checks = _of_conversation(evidence)
     checks += [_result_of(check, evidence) for check in cast(list[Check], expected.all_checks)]
     checks = conversation.explain_cut(evidence, checks)

@@ -18,6 +18,7 @@ from evaluations.facts.finding import UNREAD
 from scenarios_app.spec.base import Name, Spec
 from scenarios_app.spec.metrics import AnyMetric, Metric
 from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.tools import ToolPurpose
 from scenarios_app.spec.wording import count, listed, quoted
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class Scorecard(Spec):
     caller: Group = Group.model_construct()
     language: Name = "en"
     phrases: Phrases = Phrases.model_construct()
+    tools: dict[str, ToolPurpose] = {}
 
     @model_validator(mode="after")
     def _grades_something(self) -> Self:
@@ -61,15 +63,20 @@ def result_of(metric: Metric, outcome: str, reason: str, **more: object) -> Metr
     return MetricResult.model_validate({**stated, "outcome": outcome, "reason": reason, **more})
 
 
-def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResult]) -> dict[Speaker, GroupResult]:
-    """`judged` holds the result of each rubric. A score becomes a pass or a fail here, against its group's minimum."""
+def score(
+    card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResult], unsure: list[str]
+) -> dict[Speaker, GroupResult]:
+    """`judged` holds the result of each rubric. A score becomes a pass or a fail here, against its group's minimum.
+
+    The sentences that would decide a check are added to `unsure`.
+    """
     groups = {}
     for name in GROUPS:
         group: Group = getattr(card, name)
         results = []
         for number, metric in enumerate(group.metrics):
             check = card.checks.get((name, number))
-            result = _checked(check, evidence) if check else judged[name, number]
+            result = _checked(check, evidence, unsure) if check else judged[name, number]
             if result.score is not None:
                 result = result.model_copy(
                     update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
@@ -89,9 +96,10 @@ def score(card: Scorecard, evidence: Evidence, judged: Mapping[Slot, MetricResul
     return groups
 
 
-def _checked(check: Check, evidence: Evidence) -> MetricResult:
+def _checked(check: Check, evidence: Evidence, unsure: list[str]) -> MetricResult:
     try:
         found = masked.evaluate(check, evidence)
+        unsure += found.unsure
         return result_of(check, found.outcome, found.reason, events=found.events)
     except Exception as error:  # a fault of ours must not become the agent's
         logger.exception("The %s check broke", check.kind)

@@ -1,14 +1,17 @@
 """A call and a scorecard in, a grade out."""
 
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
-from evaluations.core.call import CallRecord, Cause
+from evaluations.core.call import CallRecord, Cause, Speaker
 from evaluations.core.cost import Cost
-from evaluations.core.results import Grade, MetricResult, verdict_of
+from evaluations.core.results import Grade, GroupResult, MetricResult, verdict_of
 from evaluations.facts import timing
-from evaluations.facts.evidence import Evidence
+from evaluations.facts.evidence import Evidence, Taught
 from evaluations.grading import scorecard
+from evaluations.grading.doubts import Doubted, Meanings, OpenGrade
+from evaluations.grading.known_tools import effects_of
 from evaluations.grading.scorecard import Scorecard, Slot
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.expectations import Demands
@@ -58,9 +61,29 @@ def is_worth_keeping(earlier: Grade, incomplete: Grade) -> bool:
 
 
 def scored(call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
-    """A scenario's verdict is kept as it is: the judge never changes it."""
-    evidence = Evidence(call, NOTHING_EXPECTED, card.phrases, Listener(card.language))
-    groups = scorecard.score(card, evidence, judgement.results)
+    """With no sentence read by the judge."""
+    return scored_knowing(call, card, judgement, by_scenario, {}).grade
+
+
+def open_score(call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> OpenGrade:
+    return OpenGrade(call, partial(scored_knowing, call, card, judgement, by_scenario))
+
+
+def scored_knowing(
+    call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None, meanings: Meanings
+) -> Doubted:
+    taught = Taught(effects_of(card.tools), meanings)
+    evidence = Evidence(call, NOTHING_EXPECTED, card.phrases, Listener(card.language), taught)
+    unsure: list[str] = []
+    groups = scorecard.score(card, evidence, judgement.results, unsure)
+    return Doubted(_grade_of(evidence, groups, judgement, by_scenario), unsure)
+
+
+def _grade_of(
+    evidence: Evidence, groups: dict[Speaker, GroupResult], judgement: Judgement, by_scenario: Grade | None
+) -> Grade:
+    """A scenario's verdict is kept as it is: a scorecard never changes it."""
+    call = evidence.call
     if by_scenario:
         return by_scenario.model_copy(update={"scorecard": groups, "judge_usd": judgement.usd})
     applying = (group for group in groups.values() if any(m.outcome != "not_applicable" for m in group.metrics))

@@ -1,6 +1,8 @@
 """Putting calls to the judge: at once, or through Message Batches."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Self
@@ -13,17 +15,21 @@ from evaluations.core.cost import Rates, Usage, total
 from evaluations.core.masking.redactor import Redactor
 from evaluations.core.pricing import Prices
 from evaluations.core.results import MetricResult
+from evaluations.grading.doubts import Doubt
 from evaluations.grading.scorecard import Scorecard, Slot
 from evaluations.grading.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
+from evaluations.judge.sentences import Answers, SentenceQuestion
 from evaluations.net import llm, outage
 from evaluations.net.outage import NoReply, Outage
 from evaluations.net.throttle import LASTING, Throttle
 
+logger = logging.getLogger(__name__)
 # A request that hangs holds up its worker, so the first try is cut short. Few replies take that long.
 FIRST_SECONDS = 45
 LATER_SECONDS = 120
 BATCH_SECONDS = 300
+REST_SECONDS = 60  # after an outage, so that a judge that is away does not hold up every call with an unsure sentence
 NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
 Reply = llm.Message | Outage
 
@@ -42,6 +48,7 @@ class Judge:
         self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
         self._questions: dict[int, tuple[Scorecard, list[Question]]] = {}
         self._broken: dict[str, Outage] = {}
+        self._rests_until = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -82,7 +89,31 @@ class Judge:
         replies = [await self._ask(question, text, spent) for question in self.questions(card)]
         return self._read(call, card, replies, total([self._usd(usage) for usage in spent]))
 
-    async def _ask(self, question: Question, text: str, spent: list[Usage]) -> Reply:
+    def likely_reading_usd(self, doubt: Doubt) -> Decimal | None:
+        return self._usd(SentenceQuestion(self.model, doubt).likely_usage())
+
+    def read_sentences(self, doubts: Sequence[Doubt]) -> list[Answers]:
+        if time.monotonic() < self._rests_until:
+            return [Answers({}, None)] * len(doubts)
+
+        async def every() -> list[Answers]:
+            return await asyncio.gather(*(self._read_sentences(doubt) for doubt in doubts))
+
+        return self._runner.run(every())
+
+    async def _read_sentences(self, doubt: Doubt) -> Answers:
+        question = SentenceQuestion(self.model, doubt)
+        spent: list[Usage] = []
+        reply = await self._ask(question, question.text(self._masked), spent)
+        usd = total([self._usd(usage) for usage in spent])
+        if not isinstance(reply, Outage):
+            return Answers(question.read(reply.stop_reason, reply.text), usd)
+        logger.warning("The judge could not read a call's sentences. %s", reply.message)
+        if reply.kind not in LASTING:
+            self._rests_until = time.monotonic() + REST_SECONDS
+        return Answers({}, usd)
+
+    async def _ask(self, question: Question | SentenceQuestion, text: str, spent: list[Usage]) -> Reply:
         """Adds to `spent` for every reply, since one that is asked for again was paid for too."""
         seconds = FIRST_SECONDS
 

@@ -37,7 +37,7 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _QUOTE = re.compile(r'"([^"]{4,})"|“([^”]{4,})”')
 
 
-def _as_data(value: Any) -> str:
+def as_data(value: Any) -> str:
     """JSON on one line, so that nothing in it can begin a line of its own."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text if text.isascii() else text.translate(_LINE_BREAKS)
@@ -48,16 +48,16 @@ def transcript(call: CallRecord) -> str:
     lines = [] if call.tools_recorded else ["(Tool calls were not recorded.)"]
     for index, event in enumerate(call.events):
         if isinstance(event, Speech):
-            line = f"{event.speaker} {_as_data(event.text)}"
+            line = f"{event.speaker} {as_data(event.text)}"
         elif isinstance(event, ToolCall):
-            line = f"agent calls {_as_data({event.name: event.unreadable_args or event.args})}"
+            line = f"agent calls {as_data({event.name: event.unreadable_args or event.args})}"
         elif isinstance(event, Fault) and event.unread:
-            line = f"not read {_as_data(event.message)}"
+            line = f"not read {as_data(event.message)}"
         elif isinstance(event, Fault):
-            line = f"cut short by {event.cause} {_as_data(event.message)}"
+            line = f"cut short by {event.cause} {as_data(event.message)}"
         else:
             outcome = {True: "returns", False: "fails", None: "answers"}[event.ok]
-            line = f"tool {outcome} {_as_data({names.get(index, ''): event.result})}"
+            line = f"tool {outcome} {as_data({names.get(index, ''): event.result})}"
         lines.append(f"{index + 1} {line}")
     text = "\n".join(lines)
     return f"{MASKS}\n{text}" if HIDDEN_DIGIT in text or HIDDEN_LETTER in text else text
@@ -74,7 +74,7 @@ class Question:
     def _fixed(self) -> dict[str, Any]:
         """The same for every call, and first in the prompt, so that it is cached."""
         metrics = [
-            _as_data(
+            as_data(
                 {
                     slug: {
                         "speaker": rubric.speaker,
@@ -87,10 +87,12 @@ class Question:
         ]
         kinds = sorted({rubric.scoring for _, rubric in self.rubrics.values()})
         answer = {
-            kind: _object({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": VERDICTS[kind]}})
+            kind: object_schema({"evidence": {"type": "string"}, "verdict": {"type": "string", "enum": VERDICTS[kind]}})
             for kind in kinds
         }
-        schema = _object({slug: {"$ref": f"#/$defs/{rubric.scoring}"} for slug, (_, rubric) in self.rubrics.items()})
+        schema = object_schema(
+            {slug: {"$ref": f"#/$defs/{rubric.scoring}"} for slug, (_, rubric) in self.rubrics.items()}
+        )
         return {
             "model": self.model,
             "max_tokens": THINKING_TOKENS + 256 * len(self.rubrics),
@@ -176,7 +178,7 @@ class _Lines:
         return sorted(set(found)), list(dict.fromkeys(unfound))
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 

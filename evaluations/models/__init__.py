@@ -1,4 +1,4 @@
-from evaluations.models.agents import Agent, AgentVersion
+from evaluations.models.agents import Agent, AgentTool, AgentVersion
 from evaluations.models.alerts import Alert, Channel, Notice, Watch
 from evaluations.models.audio import Discard, Recording, Take
 from evaluations.models.calls import Call, CallDocument, CallLabel, Grading, Reason, Transcript
@@ -10,11 +10,12 @@ from evaluations.models.processes import Process
 from evaluations.models.reviews import Comment, Experiment, Origin, Review, RubricLabel, Sample
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
-from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade
+from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade, SentenceReading
 from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
 
 __all__ = [
     "Agent",
+    "AgentTool",
     "AgentVersion",
     "Alert",
     "BlockTally",
@@ -57,6 +58,7 @@ __all__ = [
     "Schedule",
     "ScorecardEntry",
     "ScorecardVersion",
+    "SentenceReading",
     "StaleBlock",
     "Take",
     "Transcript",

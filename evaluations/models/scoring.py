@@ -97,3 +97,16 @@ class JudgeReservation(TeamOwned):
 
     def __str__(self) -> str:
         return f"Reservation {self.pk}"
+
+
+class SentenceReading(TeamOwned):
+    """What the judge said that a sentence means. The sentence itself is not kept."""
+
+    digest = models.CharField(max_length=64)
+    meaning = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "digest"], name="one_reading_a_sentence")]
+
+    def __str__(self) -> str:
+        return self.digest[:8]

@@ -12,7 +12,12 @@ from evaluations.models import Agent
 from scenarios_app.admin.base import page
 from scenarios_app.teams import TeamRequest
 
-AGENT_TABS = {"editor": "agents/editor", "evaluation": "scoring/evaluation", "incoming": "calls/incoming"}
+AGENT_TABS = {
+    "editor": "agents/editor",
+    "evaluation": "scoring/evaluation",
+    "tools": "agents/tools",
+    "incoming": "calls/incoming",
+}
 
 
 def part(name: str, **context: Any) -> SafeString:

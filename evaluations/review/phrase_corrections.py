@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from evaluations.agents.tools import confirmed_tools
 from evaluations.calls.history import Search
-from evaluations.grading.grading import grade
-from evaluations.grading.scoring import Judgement, scored
-from evaluations.models import Call, Grading
+from evaluations.grading.doubts import Doubted, OpenGrade, settled
+from evaluations.grading.grading import open_grade
+from evaluations.grading.known_tools import effects_of
+from evaluations.grading.scoring import judgement_in, open_score
+from evaluations.models import Agent, Call, Grading
+from evaluations.scoring.team_readings import TeamReadings
 from scenarios_app.models import Scenario, Team
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.phrases import Phrases, in_language, words_of
+from scenarios_app.spec.tools import ToolPurpose
 
 LOOKED_AT = 300
 
@@ -30,7 +35,7 @@ def phrase_from(call: Call, means: str, words: str) -> Phrases:
 
 
 def preview(call: Call, added: Phrases) -> Preview:
-    """The judge is not asked again: its stored verdicts are used."""
+    """The judge is not asked again: its stored verdicts and readings are used."""
     words = " ".join(words_of(phrase) for _, phrases in added for phrase in phrases).replace('"', " ")
     found = [
         list(Search(kind=kind, q=f'"{words}"').calls(call.team).values_list("pk", flat=True)[:LOOKED_AT])
@@ -42,18 +47,27 @@ def preview(call: Call, added: Phrases) -> Preview:
     )
     now = call.team.phrases
     then = now + added.model_copy(update={"claims": [in_language(claim, "en") for claim in added.claims]})
-    verdicts = [(each.call, _verdict(each, now), _verdict(each, then)) for each in gradings]
+    tools = {
+        agent.pk: confirmed_tools(agent) for agent in Agent.objects.filter(pk__in={g.call.agent_id for g in gradings})
+    }
+    readings = TeamReadings(call.team)
+    before, after = (
+        settled([_opened(each, phrases, tools[each.call.agent_id]) for each in gradings], readings)
+        for phrases in (now, then)
+    )
+    verdicts = [(each.call, old.verdict, new.verdict) for each, old, new in zip(gradings, before, after, strict=True)]
     return Preview(len(verdicts), max(map(len, found)) < LOOKED_AT, [each for each in verdicts if each[1] != each[2]])
 
 
-def _verdict(grading: Grading, phrases: Phrases) -> str:
+def _opened(grading: Grading, phrases: Phrases, tools: dict[str, ToolPurpose]) -> OpenGrade:
     record = grading.call.evidence.record
     if item := grading.call.item:
-        return grade(record, item.scenario_version.spec.variants[item.variation], phrases).verdict
-    if not (grading.scorecard and (groups := grading.grade.scorecard)):
-        return grading.grade.verdict
-    card = grading.scorecard.spec.model_copy(update={"phrases": grading.scorecard.spec.phrases + phrases})
-    return scored(record, card, Judgement({slot: groups[slot[0]].metrics[slot[1]] for slot in card.rubrics})).verdict
+        return open_grade(record, item.scenario_version.spec.variants[item.variation], phrases, effects_of(tools))
+    if not (grading.scorecard and grading.grade.scorecard):
+        return OpenGrade(record, lambda _: Doubted(grading.grade, []))
+    used = grading.scorecard.spec
+    card = used.model_copy(update={"phrases": used.phrases + phrases, "tools": used.tools | tools})
+    return open_score(record, card, judgement_in(grading.grade, card))
 
 
 @transaction.atomic

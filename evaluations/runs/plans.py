@@ -7,9 +7,11 @@ from django.core import signing
 from django.urls import reverse
 
 from evaluations.agents.prices import price_list
+from evaluations.agents.tools import confirmed_tools
 from evaluations.authoring import takes
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.settings import KEY
+from evaluations.grading.known_tools import effects_of
 from evaluations.models import Agent, Run, Take
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
@@ -46,6 +48,7 @@ def run_plan(run: Run) -> Plan:
     plan = agent_plan(run.team, agent, agent_secrets(run.agent_version.owner, agent))
     plan.concurrency, plan.caller_model = run.concurrency, run.caller_model
     plan.phrases = Phrases.model_validate_json(run.phrases)
+    plan.tools = effects_of(confirmed_tools(run.agent_version.owner))
     plan.has_worked = bool(run.passed + run.failed)
     return plan
 

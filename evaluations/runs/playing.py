@@ -5,6 +5,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable
+from contextlib import closing
 from datetime import timedelta
 
 from django.db import InterfaceError, OperationalError
@@ -12,12 +13,15 @@ from django.utils import timezone
 
 from evaluations.audio import extra
 from evaluations.core.stages import Setting, setting_of
-from evaluations.jobs.claiming import await_database
+from evaluations.jobs.claiming import await_database, renewed
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import Delivery, GradingTask, Run
+from evaluations.models import Delivery, GradingTask, Lease, Run
 from evaluations.runs import plans
 from evaluations.runs.leases import ClaimedTrial, LeaseLost, RunLease
+from evaluations.scoring.judging import TeamJudge
+from evaluations.scoring.team_readings import TeamReadings
 from evaluations.simulation.plan import Attempt, Task
+from evaluations.simulation.waiting_grades import WaitingGrades
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE
 from scenarios_app.spec.base import BadInput
@@ -52,7 +56,8 @@ def play(
     # Each database call gives up the interpreter lock, and by default would wait 5 ms to get it back from the trials.
     sys.setswitchinterval(0.002)
     try:
-        _work(lease, should_stand_back, watch)
+        with closing(TeamJudge(lease.run.team)) as judge:
+            _work(lease, TeamReadings(judge.team, judge), should_stand_back, watch)
     except LeaseLost:
         logger.warning("The lease on run %s ran out, so its trials were left to another worker", run_id)
     except BadInput as error:
@@ -66,7 +71,9 @@ def play(
         lease.end()
 
 
-def _work(lease: RunLease, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]) -> None:
+def _work(
+    lease: RunLease, readings: TeamReadings, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]
+) -> None:
     from evaluations.simulation.trial_loop import (
         TrialLoop,  # loads the network clients, which the web process never needs
     )
@@ -77,7 +84,9 @@ def _work(lease: RunLease, should_stand_back: Callable[[], bool], watch: Callabl
     lease.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
     attempts: list[Attempt] = []
     leaving = False
-    with TrialLoop(plans.run_plan(lease.run)) as trial_loop:
+    plan = plans.run_plan(lease.run)
+    waiting = plan.waiting_grades = WaitingGrades() if readings.can_answer() else None
+    with TrialLoop(plan) as trial_loop:
         while True:
             claims = _exchange(lease, attempts, trial_loop.running, 0 if leaving else trial_loop.limit)
             exchanged = time.monotonic()
@@ -89,6 +98,9 @@ def _work(lease: RunLease, should_stand_back: Callable[[], bool], watch: Callabl
                 trial_loop.interrupt()
             if not trial_loop.running and (leaving or not lease.more_to_claim):
                 return
+            if waiting and not waiting.is_empty:
+                with renewed(Lease.objects.filter(pk=lease.lease.pk), "expires_at"):  # the judge can outlast a lease
+                    waiting.settle(readings)
             attempts = trial_loop.collect(QUIET_SECONDS)
             if trial_loop.running:  # a few large writes cost far less than many small ones
                 gather = min(trial_loop.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)

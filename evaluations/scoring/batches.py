@@ -15,7 +15,7 @@ from evaluations.models import GradingTask, JudgeBatch, JudgeReservation
 from evaluations.net.outage import Outage
 from evaluations.net.throttle import LASTING
 from evaluations.scoring import reservations
-from evaluations.scoring.current_results import store_scores
+from evaluations.scoring.current_results import score_all, store_scores
 from evaluations.scoring.grading_tasks import (
     RECHECK_CAP,
     mark_cost_incomplete,
@@ -26,6 +26,7 @@ from evaluations.scoring.grading_tasks import (
     wait_for_the_cap,
 )
 from evaluations.scoring.judging import TeamJudge
+from evaluations.scoring.team_readings import TeamReadings
 
 POLL = timedelta(minutes=1)
 GIVE_UP_ON_A_BATCH = timedelta(hours=48)
@@ -124,9 +125,10 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
         (task, record, judge.judge.read_batch(task.pk, record, batch.scorecard.spec, replies or {}))
         for task, record in zip(tasks, records_of(tasks), strict=True)
     ]
+    scores = score_all(results, batch.scorecard, TeamReadings(judge.team, judge))
     with transaction.atomic():
         if if_ours.select_for_update().first():
-            store_scores(results, batch.scorecard, batch.tasks.all())
+            store_scores(scores, batch.scorecard, batch.tasks.all())
             if replies is None:
                 reservations.add_unknown_spend(batch.team_id, batch.reserved_on, batch.reserved_usd)
                 mark_cost_incomplete(tasks)

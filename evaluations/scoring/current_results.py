@@ -12,9 +12,11 @@ from django.db.models import QuerySet
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import total
 from evaluations.core.results import Grade
-from evaluations.grading.scoring import Judgement, is_worth_keeping, judgement_in, our_failure, scored
+from evaluations.grading.doubts import Readings, settled
+from evaluations.grading.scoring import Judgement, is_worth_keeping, judgement_in, open_score, our_failure
 from evaluations.models import Call, Grading, GradingTask, Regrade, ScorecardVersion
 from evaluations.scoring import grading_tasks
+from evaluations.scoring.team_readings import TeamReadings
 from evaluations.storage import storing
 from evaluations.storage.metric_names import present_names
 from evaluations.storage.storing import Graded
@@ -35,17 +37,23 @@ class Scored(NamedTuple):
         return our_failure(self.grade, self.judgement)
 
 
-def store_scores(
-    results: list[tuple[GradingTask, CallRecord, Judgement]], version: ScorecardVersion, ours: QuerySet[GradingTask]
-) -> None:
-    """The tasks are all of one regrade, or of none."""
+def score_all(
+    results: list[tuple[GradingTask, CallRecord, Judgement]], version: ScorecardVersion, readings: Readings
+) -> list[Scored]:
+    """Outside any transaction, since the judge may be asked about sentences."""
     ids = [task.call_id for task, _, _ in results]
     of_trials = Grading.objects.filter(call__in=ids, call__kind=Call.Kind.TEST, current=True)
     by_scenario = {grading.call_id: grading.grade for grading in of_trials}
-    all_scored = [
-        Scored(task, record, judgement, scored(record, version.spec, judgement, by_scenario.get(task.call_id)))
+    opened = [
+        open_score(record, version.spec, judgement, by_scenario.get(task.call_id))
         for task, record, judgement in results
     ]
+    return [Scored(*result, grade) for result, grade in zip(results, settled(opened, readings), strict=True)]
+
+
+def store_scores(all_scored: list[Scored], version: ScorecardVersion, ours: QuerySet[GradingTask]) -> None:
+    """The tasks are all of one regrade, or of none."""
+    ids = [each.task.call_id for each in all_scored]
     with transaction.atomic():
         # Calls first, as a late delivery locks them, so that the two cannot deadlock.
         rows = {row.pk: row for row in Call.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)}
@@ -101,7 +109,8 @@ def _reuse_judgements(failed: dict[int, Scored], rows: dict[int, Call]) -> None:
         result = failed[earlier.call_id]
         if earlier.scorecard and is_worth_keeping(earlier.grade, result.grade):
             card = earlier.scorecard.spec
-            grade = scored(result.record, card, judgement_in(earlier.grade, card))
+            opened = open_score(result.record, card, judgement_in(earlier.grade, card))
+            [grade] = settled([opened], TeamReadings(earlier.scorecard.team))
             graded.append(Graded(rows[earlier.call_id], grade, earlier.scorecard_id))
     storing.add_gradings(graded)
 

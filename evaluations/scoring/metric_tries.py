@@ -5,11 +5,14 @@ from contextlib import closing
 from itertools import groupby
 from typing import Any
 
+from evaluations.agents.tools import confirmed_tools
 from evaluations.core.results import Grade
+from evaluations.grading.doubts import settled
 from evaluations.grading.scorecard import GROUPS, Scorecard
-from evaluations.grading.scoring import scored
+from evaluations.grading.scoring import open_score
 from evaluations.models import Agent, Call, ScorecardEntry
 from evaluations.scoring.judging import TeamJudge
+from evaluations.scoring.team_readings import TeamReadings
 from scenarios_app.models import Team
 from scenarios_app.spec.base import parse
 
@@ -23,7 +26,7 @@ def groups_for(agent: Agent, spec: Any, library_name: str) -> set[str]:
 
 
 def card_of(agent: Agent, placed: Sequence[tuple[Any, Collection[str]]]) -> Scorecard:
-    """Each metric in its groups, under the agent's own minimums and language."""
+    """Each metric in its groups, under the agent's own minimums, language and tools."""
     groups = {
         name: {
             "minimum_score": getattr(agent, f"{name}_minimum"),
@@ -31,20 +34,20 @@ def card_of(agent: Agent, placed: Sequence[tuple[Any, Collection[str]]]) -> Scor
         }
         for name in GROUPS
     }
-    return parse(Scorecard, {**groups, "language": agent.language})
+    return parse(Scorecard, {**groups, "language": agent.language, "tools": confirmed_tools(agent)})
 
 
 def try_metric(
     team: Team, spec: Any, calls: list[Call], *, library_name: str = "", group: str = ""
 ) -> list[tuple[Call, Grade]]:
-    """`group` is the one that a new metric is being made for. Nothing is stored but the judge's spend."""
-    grades = {}
+    """`group` is the one that a new metric is being made for. Nothing is stored but the judge's spend and readings."""
+    grades: dict[Call, Grade] = {}
     with closing(TeamJudge(team)) as judge:
         for agent, its_own in groupby(sorted(calls, key=lambda call: call.agent_id), key=lambda call: call.agent):
             groups = {group} if group else groups_for(agent, spec, library_name)
             card = card_of(agent, [(spec, groups)]).model_copy(update={"phrases": team.phrases})
             records = {call: call.evidence.record for call in its_own}
             judgements = judge.judgements(list(records.values()), card)
-            for (call, record), judgement in zip(records.items(), judgements, strict=True):
-                grades[call] = scored(record, card, judgement)
+            opened = [open_score(record, card, each) for record, each in zip(records.values(), judgements, strict=True)]
+            grades |= dict(zip(records, settled(opened, TeamReadings(team, judge)), strict=True))
     return [(call, grades[call]) for call in calls]

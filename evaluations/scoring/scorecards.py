@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from pydantic_core import to_json
 
+from evaluations.agents.tools import confirmed_tools
 from evaluations.checks.catalogue import MetricFile
 from evaluations.grading.scorecard import GROUPS, MOST_METRICS, Group, Scorecard
 from evaluations.models import Agent, Metric, ScorecardEntry, ScorecardVersion
@@ -33,7 +34,7 @@ def scorecard_of(agent: Agent) -> Scorecard | None:
         )
         for name in GROUPS
     }
-    return Scorecard(**groups, language=agent.language)
+    return Scorecard(**groups, language=agent.language, tools=confirmed_tools(agent))
 
 
 def freeze(team: Team, card: Scorecard) -> ScorecardVersion:

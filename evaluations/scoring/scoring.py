@@ -13,7 +13,7 @@ from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import GradingTask
 from evaluations.scoring import batches
-from evaluations.scoring.current_results import store_scores
+from evaluations.scoring.current_results import score_all, store_scores
 from evaluations.scoring.grading_tasks import (
     mark_cost_incomplete,
     records_of,
@@ -21,6 +21,7 @@ from evaluations.scoring.grading_tasks import (
     wait_for_the_cap,
 )
 from evaluations.scoring.judging import TeamJudge
+from evaluations.scoring.team_readings import TeamReadings
 
 TASKS_AT_ONCE = 200
 TASKS_A_BATCH = 2000
@@ -75,7 +76,8 @@ def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJud
     card = version.spec
     if card.rubrics and judge.judge.has_key:
         mark_cost_incomplete([task for task in tasks if task.attempts > 1])
-    if tasks[0].attempts > MOST_ATTEMPTS:
+    is_given_up = tasks[0].attempts > MOST_ATTEMPTS
+    if is_given_up:
         why = f"Grading was interrupted {MOST_ATTEMPTS} times, and was given up."
         judged = [unjudged(card, "error", why)] * len(tasks)
     elif card.rubrics and stopping.is_set():  # requests that began now could be cut off after they were paid for
@@ -98,4 +100,5 @@ def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJud
             wait_for_the_cap(rest, ours)
         else:
             judged += judge.skipped(len(rest), card)
-    store_scores(list(zip(tasks, records, judged, strict=False)), version, ours)
+    readings = TeamReadings(judge.team, None if is_given_up else judge)
+    store_scores(score_all(list(zip(tasks, records, judged, strict=False)), version, readings), version, ours)

@@ -11,6 +11,8 @@ from evaluations.connectors.base import Brief
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
+from evaluations.core.tool_effects import ToolEffect
+from evaluations.simulation.waiting_grades import WaitingGrades
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Stage
@@ -64,6 +66,8 @@ class Plan:
     tool_host: str = "127.0.0.1"
     publish_tools: Callable[[str], str] = str
     other_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    tools: Mapping[str, ToolEffect] = field(default_factory=dict)
+    waiting_grades: WaitingGrades | None = None
 
 
 class Attempt(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from evaluations.connectors.base import ToolAnswer, ToolRequest
+from evaluations.grading.known_tools import described
 from evaluations.net.outage import Outage
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
@@ -53,7 +54,7 @@ class Toolbox:
         key = f"t{self.calls}"  # agents reuse their own ids, and two like calls must stay two
         tool = self.sandbox.stage.tools.get(request.name)
         arguments = tool_arguments(request.arguments)
-        self.recorder.event("tool_call", id=key, name=request.name, writes=tool and tool.writes, **arguments)
+        self.recorder.event("tool_call", id=key, name=request.name, **described(tool), **arguments)
         try:
             if tool and tool.delay_ms:
                 await asyncio.sleep(tool.delay_ms / 1000)

@@ -15,7 +15,8 @@ from evaluations.core.call import CallRecord
 from evaluations.core.pricing import Prices
 from evaluations.core.results import Grade
 from evaluations.core.stages import Setting
-from evaluations.grading.grading import grade
+from evaluations.grading.doubts import OpenGrade
+from evaluations.grading.grading import open_grade
 from evaluations.language.mentions import Listener
 from evaluations.net.outage import Outage
 from evaluations.net.outbound import Http
@@ -114,7 +115,7 @@ class TrialRunner:
             logger.exception("A trial broke")
             recorder.fault("grader", f"Voiceproof itself broke ({type(error).__name__}).", "outage", unfinished=True)
         call = recorder.call(key)
-        result = grade(call, task.scenario, self.plan.phrases)
+        result = self._open_grade(call, task).grade
         return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio)
 
     async def _converse(
@@ -153,8 +154,14 @@ class TrialRunner:
     async def _grade(self, call: CallRecord, task: Task) -> Grade:
         """Comparing large tables here would hold up the other trials, and show in their timings."""
         if sum(map(len, (call.final_state or {}).values())) > LARGE_STATE:
-            return await asyncio.to_thread(grade, call, task.scenario, self.plan.phrases)
-        return grade(call, task.scenario, self.plan.phrases)
+            opened = await asyncio.to_thread(self._open_grade, call, task)
+        else:
+            opened = self._open_grade(call, task)
+        waiting = self.plan.waiting_grades
+        return await waiting.wait_for(opened) if waiting and opened.unsure else opened.grade
+
+    def _open_grade(self, call: CallRecord, task: Task) -> OpenGrade:
+        return open_grade(call, task.scenario, self.plan.phrases, self.plan.tools)
 
     @staticmethod
     async def _our_fault(caller: Caller, voice: "VoiceCall | None") -> str | None:

@@ -58,7 +58,7 @@ def command(
     if not agent.pk:
         agent = publishing.freeze(Agent, team, spec).owner
         click.echo(f"Made the new agent {quoted(spec.name)}.", err=True)
-    version = scorecards.freeze(team, card) if card else scorecards.live_scorecard(agent)
+    version = scorecards.freeze(team, with_confirmed_tools(agent, card)) if card else scorecards.live_scorecard(agent)
     results, counts = report.Report(as_json), intake.Counts()
     faults: list[BadInput] = []
     arrivals = _arrivals(call_files, agent_speaker, agent.language, faults)

@@ -95,4 +95,5 @@ def _step(step: tools.Step) -> str:
             return f"Fails unless {step.arg} matches {step.pattern}"
         case tools.Reply():
             return f"Answers with {show_fields(step.result)}"
-    return f"Forwards the call to {step.url}, where it {'writes' if step.writes else 'only reads'}"
+    does = step.effect or ("writes" if step.writes else "only reads")
+    return f"Forwards the call to {step.url}, where it {does}" + (f" ({step.thing})" if step.thing else "")

@@ -9,6 +9,8 @@ from scenarios_app.spec.base import Name, Problem, Row, Spec, Text, faults
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
 from scenarios_app.spec.values import compiled
 
+LONGEST_THING = 200
+WriteEffect = Literal["creates", "changes", "cancels", "pays", "sends"]
 Comparison = Literal["is", "is_not", "at_least", "at_most"]
 # Model providers accept only these characters in the name of a tool.
 ToolName = Annotated[
@@ -98,9 +100,26 @@ class Reply(Spec):
 
 
 class Forward(Spec):
+    """`effect` and `thing` say what your system does with the call, and to what, such as "cancels" and "ride"."""
+
     do: Literal["forward"]
     url: Address
     writes: bool = True
+    effect: WriteEffect | None = None
+    thing: str = Field("", max_length=LONGEST_THING)
+
+    @model_validator(mode="after")
+    def _effect_is_a_write(self) -> Self:
+        if self.effect and not self.writes:
+            raise faults(Problem(("effect",), f"A tool that {self.effect} something writes. Say so, or remove this."))
+        return self
+
+
+class ToolPurpose(Spec):
+    """What a tool that runs elsewhere does, and to which thing."""
+
+    effect: Literal["reads", WriteEffect]
+    thing: str = Field("", max_length=LONGEST_THING)
 
 
 Step = Annotated[Find | Insert | Update | Delete | Validate | Reply | Forward, Field(discriminator="do")]

@@ -28,7 +28,7 @@ RULES = [
     (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric)_delete", None),
     (r"price_(add|delete)", "admin"),
     (
-        r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet|evaluation|incoming)$",
+        r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet|evaluation|tools|incoming)$",
         "viewer",
     ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
 
+from evaluations.agents.pages import agent_tools
 from evaluations.agents.pages.agent_form import AgentForm, connector_label
 from evaluations.authoring import authoring
 from evaluations.calls.pages import agent_inboxes
@@ -66,6 +67,7 @@ class AgentAdmin(DocumentAdmin):
         return [
             self.route("test/", self.test_connection, Role.AUTHOR, "POST"),
             self.route("<int:pk>/evaluation/", agent_evaluation.evaluation, Role.VIEWER, "GET POST"),
+            self.route("<int:pk>/tools/", agent_tools.tools, Role.VIEWER, "GET POST"),
             self.route("<int:pk>/incoming/", agent_inboxes.incoming, Role.VIEWER),
             self.route("<int:pk>/incoming/set-up/", agent_inboxes.set_up_inbox, Role.ADMIN, "POST"),
             self.route("<int:pk>/incoming/upload/", agent_inboxes.upload_calls, Role.AUTHOR, "POST"),

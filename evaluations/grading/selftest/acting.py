@@ -10,6 +10,7 @@ from evaluations.checks.moves import Ending, FailedUse, Move, Pause, Says, Use
 from evaluations.core.call import CallRecord
 from evaluations.core.results import CheckResult, Grade
 from evaluations.grading.grading import grade
+from evaluations.grading.known_tools import described
 from evaluations.grading.selftest import examples
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Sandbox, Stage
@@ -90,9 +91,7 @@ class Take:
     def _log(self, use: Use, refusal: str | None) -> None:
         tool = self.stage.tools.get(use.name)
         both = {"id": len(self.events), "at_ms": self.now_ms}
-        self.events.append(
-            {"type": "tool_call", "name": use.name, "args": use.args, "writes": tool and tool.writes, **both}
-        )
+        self.events.append({"type": "tool_call", "name": use.name, "args": use.args, **described(tool), **both})
         self.events.append({"type": "tool_result", "ok": refusal is None, "result": refusal, **both})
 
 
