@@ -8,10 +8,12 @@ from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival
 from evaluations.calls.intake import Taken
 from evaluations.core.results import Grade
-from evaluations.grading.scoring import scored
+from evaluations.grading.doubts import settled
+from evaluations.grading.scoring import open_score
 from evaluations.models import Agent, Grading, GradingTask, ScorecardVersion
 from evaluations.scoring import grading_tasks, scoring
 from evaluations.scoring.judging import TeamJudge
+from evaluations.scoring.team_readings import TeamReadings
 from evaluations.storage import storing
 from evaluations.storage.privacy import redactor_of
 
@@ -58,7 +60,8 @@ def _grade_new(
     numbers = sorted(first.values())
     records = [chunk[number].record for number in numbers]
     judged = dict(zip(numbers, judge.judgements(records, scorecard.spec), strict=True))
-    grades = {n: scored(chunk[n].record, scorecard.spec, each) for n, each in judged.items()}
+    opened = [open_score(chunk[n].record, scorecard.spec, each) for n, each in judged.items()]
+    grades = dict(zip(judged, settled(opened, TeamReadings(agent.team, judge)), strict=True))
     return grades, [n for n, each in judged.items() if each.met_an_outage]
 
 

@@ -1,7 +1,6 @@
 """Asking the judge what sentences mean, and reading its reply. Nothing here touches the network."""
 
 import json
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -29,7 +28,6 @@ neither: anything else, such as a question, an offer, a promise, information or 
 Answer once for every number."""
 _ANSWER = object_schema({"number": {"type": "integer"}, "meaning": {"type": "string", "enum": [*get_args(Meaning)]}})
 _SCHEMA = object_schema({"answers": {"type": "array", "items": _ANSWER}})
-_KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "ANTHROPIC_FEDERATION_RULE_ID")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -47,11 +45,6 @@ class _Answer(Record):
 
 class _Reply(Record):
     answers: list[_Answer]
-
-
-def is_key_set() -> bool:
-    """Found without the SDK, which takes a second to load."""
-    return any(os.environ.get(name) for name in _KEY_VARIABLES)
 
 
 @dataclass(frozen=True)

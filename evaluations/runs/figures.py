@@ -45,7 +45,7 @@ def summary_of(run: Run) -> summary.Summary:
     names = ["tool_accuracy", *ALL_FIGURES, "agent_score", "caller_score"]
     rows = list(results_of(run).exclude(verdict="inconclusive").values_list(*names))
     figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
-    judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"] if run.scorecard_id else None
+    judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"]
     spend = run.spend._replace(judge_usd=judged)
     return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
         update={

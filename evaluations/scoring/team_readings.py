@@ -10,7 +10,8 @@ from evaluations.core.cost import total
 from evaluations.grading.doubts import Doubt, Meanings
 from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
-from evaluations.judge.sentences import Answers, is_key_set
+from evaluations.judge.keys import is_key_set
+from evaluations.judge.sentences import Answers
 from evaluations.models import SentenceReading
 from evaluations.scoring import reservations
 from evaluations.scoring.judging import RECHECK_SECONDS, TeamJudge

@@ -1,10 +1,9 @@
 """Grading with no database, for `voiceproof grade` and for Python."""
 
 import io
-import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,13 +11,18 @@ from typing import TYPE_CHECKING
 from evaluations.audio.stored import is_audio
 from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
-from evaluations.grading.grading import grade
+from evaluations.facts.evidence import Taught
+from evaluations.grading.doubts import Doubted, Meanings, OpenGrade, settled
+from evaluations.grading.grading import doubted, grade, open_grade
+from evaluations.grading.known_tools import effects_of
 from evaluations.sources.files import iter_calls, read_calls
-from portal.defaults import DEFAULT_MODEL
+from portal.cli.judging import LocalJudge
 from scenarios_app.spec.scenario import Scenario
 
 if TYPE_CHECKING:
     from evaluations.grading.scorecard import Scorecard
+
+CALLS_A_REQUEST_SLOT = 10
 
 
 def grade_calls(
@@ -33,32 +37,48 @@ def grade_calls(
     language = standard.language if standard else "en"
     calls = (call for file in files for call in _calls_in(file, agent_speaker, language))
     if not card:
-        return (grade(call, scenario) for call in calls if scenario)
+        assert scenario
+        return _by_scenario(calls, scenario, concurrency)
     if "language" not in card.model_fields_set:
         card = card.model_copy(update={"language": language})
     if card.rubrics:  # refuse a bad file before the judge is paid
         for file in filter(_can_be_read_twice, files):
             deque(_calls_in(file, agent_speaker, language), 0)
-    return score_calls(((call, grade(call, scenario) if scenario else None) for call in calls), card, concurrency)
+    return score_calls(((call, None) for call in calls), card, concurrency, scenario)
+
+
+def _by_scenario(calls: Iterator[CallRecord], scenario: Scenario, concurrency: int) -> Generator[Grade]:
+    with closing(LocalJudge(concurrency)) as local:
+        while chunk := list(islice(calls, CALLS_A_REQUEST_SLOT * concurrency if local.may_ask else 1)):
+            yield from settled([open_grade(call, scenario, None, {}) for call in chunk], local)
 
 
 def score_calls(
-    graded: Iterator[tuple[CallRecord, Grade | None]], card: "Scorecard", concurrency: int
+    graded: Iterator[tuple[CallRecord, Grade | None]],
+    card: "Scorecard",
+    concurrency: int,
+    scenario: Scenario | None = None,
 ) -> Generator[Grade]:
-    """Each call comes with its grade by a scenario, if it has one."""
-    from evaluations.grading.scoring import Judgement, scored
+    """Each call comes with its grade by a scenario, if it has one, or is graded here by `scenario`."""
+    from evaluations.grading.scoring import Judgement, open_score, scored_knowing
 
-    with ExitStack() as stack:
-        judge = None
-        if card.rubrics:
-            from evaluations.judge.judge import Judge
+    def opened(call: CallRecord, by_scenario: Grade | None, judgement: Judgement) -> OpenGrade:
+        if not scenario:
+            return open_score(call, card, judgement, by_scenario)
 
-            model = os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_MODEL
-            judge = stack.enter_context(Judge(model, {}, concurrency))
-        while chunk := list(islice(graded, 10 * concurrency if judge else 1)):
-            judgements = judge.judge([call for call, _ in chunk], card) if judge else [Judgement({})]
-            for (call, by_scenario), judgement in zip(chunk, judgements, strict=True):
-                yield scored(call, card, judgement, by_scenario)
+        def by_both(meanings: Meanings) -> Doubted:
+            first = doubted(grade(call, scenario, taught=Taught(effects_of(card.tools), meanings)))
+            second = scored_knowing(call, card, judgement, first.grade, meanings)
+            return Doubted(second.grade, first.unsure + second.unsure)
+
+        return OpenGrade(call, by_both)
+
+    with closing(LocalJudge(concurrency)) as local:
+        at_once = CALLS_A_REQUEST_SLOT * concurrency if card.rubrics or local.may_ask else 1
+        while chunk := list(islice(graded, at_once)):
+            calls = [call for call, _ in chunk]
+            judgements = local.judge.judge(calls, card) if card.rubrics else [Judgement({})] * len(calls)
+            yield from settled([opened(*pair, each) for pair, each in zip(chunk, judgements, strict=True)], local)
 
 
 def _calls_in(file: Path | bytes, agent_speaker: str | None, language: str) -> Iterator[CallRecord]:

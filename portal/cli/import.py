@@ -47,6 +47,7 @@ def command(
     if missing := [path for path in call_files if not path.exists()]:
         raise BadInput("There is no such file. Check the path.", str(missing[0]))
     startup.start()
+    from evaluations.agents.tools import with_confirmed_tools
     from evaluations.calls import importing, intake
     from evaluations.models import Agent
     from evaluations.scoring import scorecards
