@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 
+from evaluations.agents.tools import with_confirmed_tools
 from evaluations.authoring import authoring
 from evaluations.authoring.authoring import Author
 from evaluations.connectors.agent import AgentSpec
@@ -43,11 +44,13 @@ def plan(
         authoring.check_addresses(author, publishing.named(Backend, team, backend.name), backend)
     suite = find(Suite, team, asked.suite) if asked.suite else None
     versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
+    agent = _versions(Agent, team, [asked.agent], aside)[0]
+    card = with_confirmed_tools(agent.owner, asked.scorecard) if asked.scorecard else None
     options = runs.RunOptions(
         repeats=asked.repeats,
         concurrency=asked.concurrency or DEFAULT_CONCURRENCY,
         cap_usd=asked.max_spend_usd,
-        scorecard=scorecards.freeze(team, asked.scorecard) if asked.scorecard else None,
+        scorecard=scorecards.freeze(team, card) if card else None,
         backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},
         title=asked.title or "",
         suite=suite,
@@ -56,7 +59,7 @@ def plan(
         conditions=asked.conditions,
         takes={version.owner_id: takes_of(version) for version in versions if "walk" in asked.stages},
     )
-    return runs.plan_run(_versions(Agent, team, [asked.agent], aside)[0], versions, options)
+    return runs.plan_run(agent, versions, options)
 
 
 def _versions(model: Any, team: Team, named_or_given: Sequence[Any], aside: bool) -> list[Any]:

@@ -5,6 +5,8 @@ import pytest
 from evaluations.grading.known_tools import described
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.tools import Tool
+from tests.support.playing import agent_spec, trial
+from tests.support.services import http_agent
 
 PAIR = [{"column": "status", "value": "x"}]
 FIND = {"do": "find", "table": "rides"}
@@ -42,3 +44,10 @@ def test_a_forwarded_tool_that_says_no_more_is_stored_as_it_was():
 def test_a_tool_that_only_reads_has_no_kind_of_write():
     with pytest.raises(BadInput, match="writes"):
         parse(Tool, {"name": "crm", "steps": [FORWARD | {"writes": False, "effect": "pays"}]})
+
+
+def test_a_trial_records_what_its_tools_do(serve):
+    events = trial(agent_spec(serve(http_agent()).url)).call.events
+    calls = [event for event in events if event.type == "tool_call"]
+    assert [call.effect for call in calls] == ["reads", "creates"]
+    assert "reservation" in calls[1].thing.split()

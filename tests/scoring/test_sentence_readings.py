@@ -12,6 +12,7 @@ from evaluations.core.masking.redactor import Redactor
 from evaluations.grading.doubts import Doubt
 from evaluations.judge.sentences import SentenceQuestion
 from evaluations.models import Call, Grading, SentenceReading
+from evaluations.review import phrase_corrections
 from evaluations.scoring.judging import spent_today
 from evaluations.scoring.scorecards import live_scorecard
 from portal.cli.grading import grade_calls
@@ -120,3 +121,11 @@ def test_trials_wait_for_the_reading_and_are_counted_with_it(transactional_db, t
     spec = scenario(NO_CLAIM, language="pl", input={"turns": [ASKED]})
     run = played(planned(team, agent_spec(service.url), spec, repeats=3))
     assert (run.failed, run.inconclusive, len(anthropic.bodies)) == (3, 0, 1)
+
+
+def test_the_preview_of_a_phrase_uses_stored_readings_and_never_asks(desk, anthropic):
+    anthropic.answer = reads_as("claim")
+    desk.deliver(polish("a"))
+    call = Call.objects.get()
+    shown = phrase_corrections.preview(call, phrase_corrections.phrase_from(call, "not_claims", "już zarezerwowany"))
+    assert (shown.changes, len(anthropic.bodies)) == ([(call, "failed", "passed")], 1)
