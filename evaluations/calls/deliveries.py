@@ -36,7 +36,14 @@ SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
 AWAY = (InterfaceError, OperationalError, audio_files.StorageAway)
+REST_WAS_STORED = "The rest was stored"
 Waiting = list[tuple[Delivery, list[Arrival]]]
+
+
+def is_partly_stored(delivery: Delivery) -> bool:
+    """Such a one counts as unreadable, since it too keeps its body and can be replayed."""
+    last_line = delivery.message.rpartition("\n")[2]
+    return delivery.status == Delivery.Status.UNREADABLE and last_line.startswith(f"{REST_WAS_STORED}:")
 
 
 def digest_deliveries() -> None:
@@ -118,7 +125,7 @@ class _Digestion:
             if not total or isinstance(error, AWAY):
                 raise
             counts.add(intake.take_in(self.agent, chunk, scorecard))
-            raise BadInput(f"{error}\nThe rest was stored: {counts}") from None
+            raise BadInput(f"{error}\n{REST_WAS_STORED}: {counts}") from None
         if total < CHUNK:
             self.waiting.append((delivery, chunk))
         else:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.text import capfirst
 from django.views.decorators.http import require_http_methods
 from unfold.admin import ModelAdmin
 from unfold.paginator import InfinitePaginator
@@ -101,7 +102,7 @@ class TeamAdmin(ModelAdmin):
 
     @property
     def crumb(self) -> Crumb:
-        return str(self.opts.verbose_name_plural).capitalize(), self.url("changelist")
+        return capfirst(str(self.opts.verbose_name_plural)), self.url("changelist")
 
     def url(self, action: str, *args: Any) -> str:
         return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{action}", args=args)

@@ -62,3 +62,13 @@ def test_both_good_calls_are_stored_and_the_bad_one_is_named(line):
     assert (delivery.status, bool(delivery.body), Call.objects.count()) == ("unreadable", True, 2)
     line.deliver("\n".join(map(json.dumps, body)).encode())
     assert Call.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "badge"), [([talk("One"), {"events": 3}], "Partly stored"), ([{"events": 3}], "Unreadable")]
+)
+def test_a_deliverys_badge_says_whether_some_of_it_was_stored(line, member, body, badge):
+    line.deliver(body)
+    client, delivery = member(), Delivery.objects.get()
+    for page in ("delivery/", f"delivery/{delivery.pk}/change/", f"agent/{delivery.agent_id}/incoming/"):
+        assert f">{badge}</span>" in client.get(f"/evaluations/{page}").text

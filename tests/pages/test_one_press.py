@@ -29,6 +29,11 @@ def test_a_reload_shows_the_same_token_whose_secret_is_not_stored(admin):
     assert first not in str(list(Press.objects.values()))
 
 
+def test_the_token_page_keeps_the_capitals_of_its_lists_name(admin):
+    page = admin.get(NEW_TOKEN).text
+    assert ("API tokens" in page, "Api tokens" in page) == (True, False)
+
+
 def test_the_second_press_gets_the_first_ones_redirect_and_message(admin):
     form = form_on(admin.get(NEW_MEMBER))
     first = form.send(admin, **KIM)

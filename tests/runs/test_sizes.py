@@ -126,7 +126,8 @@ def suite(team):
 def test_a_suites_drafts_are_named_wherever_its_result_is(team, serve, member, suite):
     client, agent = member(), publishing.freeze(Agent, team, agent_spec(serve(http_agent()).url)).owner
     api, other = client_of(team), publishing.freeze(Scenario, team, scenario(id="Other")).owner
-    assert "Nightly (leaves out 1 draft)" in client.get("/evaluations/run/add/").text
+    for form in ("run", "schedule"):
+        assert "Nightly (leaves out 1 draft)" in client.get(f"/evaluations/{form}/add/").text
     sent = {"agent": agent.pk, "suite": suite.pk, "concurrency": 5, "repeats": 1}
     client.post("/evaluations/run/add/", sent)
     client.post("/evaluations/run/add/", {**sent, "scenarios": [other.pk]})

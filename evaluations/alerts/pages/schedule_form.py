@@ -4,7 +4,7 @@ from django import forms
 
 from evaluations.core import timetable
 from evaluations.models import Agent, Run, Schedule
-from evaluations.runs.pages.run_forms import PlayingForm
+from evaluations.runs.pages.run_forms import PlayingForm, SuiteField, suites_with_drafts
 from scenarios_app.admin.stale_forms import MergingForm
 from scenarios_app.models import Suite, Team
 from scenarios_app.models.teams import time_zones
@@ -32,7 +32,7 @@ class RunChoice(forms.ModelChoiceField):
 
 class ScheduleForm(WhenForm, PlayingForm, MergingForm):
     name = forms.CharField(max_length=200)
-    suite = forms.ModelChoiceField(Suite.objects.none(), empty_label="Choose a suite")
+    suite = SuiteField(Suite.objects.none(), empty_label="Choose a suite")
     pinned = RunChoice(
         Run.objects.none(),
         label="Baseline",
@@ -66,7 +66,7 @@ class ScheduleForm(WhenForm, PlayingForm, MergingForm):
         finished = Run.objects.filter(team=team, is_try=False, status=Run.Status.FINISHED)
         offered = [*finished.values_list("pk", flat=True)[:RUNS_OFFERED], schedule.pinned_id]
         querysets = {
-            "suite": Suite.objects.filter(team=team),
+            "suite": suites_with_drafts().filter(team=team),
             "pinned": finished.filter(pk__in=offered).select_related("agent_version__owner"),
             "agent": self.fields["agent"].queryset | Agent.objects.filter(pk=schedule.agent_id if schedule.pk else 0),  # type: ignore[attr-defined]
         }

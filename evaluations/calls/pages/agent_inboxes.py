@@ -110,6 +110,6 @@ def upload_calls(request: TeamRequest, pk: int) -> HttpResponse:
             for file in files:
                 receiving.receive(agent, file.name or "upload", file.read(), speaker)
         messages.success(
-            request, f"Took {count(len(files), 'file')}. What was in each shows under the last deliveries."
+            request, f"Took {count(len(files), 'file')}. What was read shows under Last deliveries, below."
         )
     return _back(pk)

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from evaluations.audio import extra
 from evaluations.connectors.catalogue import CONNECTORS
@@ -86,7 +86,14 @@ class PlayingForm(CapForm):
         return [pk for pk, connector in agents if connector in voiced]
 
 
+def suites_with_drafts() -> QuerySet[Suite]:
+    drafts = Count("scenarios", filter=Q(scenarios__is_draft=True, scenarios__archived=False))
+    return Suite.objects.annotate(drafts=drafts).order_by("name")
+
+
 class SuiteField(forms.ModelChoiceField):
+    """Chooses among `suites_with_drafts`."""
+
     def label_from_instance(self, suite: Any) -> str:
         return f"{suite} (leaves out {count(suite.drafts, 'draft')})" if suite.drafts else str(suite)
 
@@ -108,9 +115,7 @@ class StartRunForm(PlayingForm):
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
         super().__init__(team, *args, **options)
         for name, rows in {
-            "suite": Suite.objects.annotate(
-                drafts=Count("scenarios", filter=Q(scenarios__is_draft=True, scenarios__archived=False))
-            ).order_by("name"),
+            "suite": suites_with_drafts(),
             "scenarios": Scenario.objects.filter(archived=False, is_draft=False),
         }.items():
             self.fields[name].queryset = rows.filter(team=team)  # type: ignore[attr-defined]
