@@ -9,7 +9,7 @@ from django.utils import timezone
 from evaluations.core.results import Grade, GroupResult, MetricResult, Timing
 from evaluations.models import Call, Comment, Review
 from evaluations.storage import storing
-from scenarios_app.models import Team
+from scenarios_app.models import AuditEntry, Team
 from tests.stored.steps import run_step
 from tests.support.calls import agent, books, call_file, caller, scenario
 from tests.support.playing import agent_spec, planned, played
@@ -138,6 +138,12 @@ def test_a_refused_review_keeps_what_was_chosen_and_any_button_saves_the_assigne
     assert state(calls[1]) == ("grader", "passed", first_admin.pk)
     client.post(SAVE, {**opened(client, calls[1]), "fault": "assistant", "correction": ""})
     assert state(calls[1]) == ("assistant", None, first_admin.pk)
+
+
+def test_the_audit_trail_says_which_call_was_overruled_and_to_what(calls, member):
+    overrule(member(), calls[1])
+    detail = AuditEntry.objects.get(action="Review: save review").detail
+    assert detail == f"Call {calls[1]}; fault: grader; verdict: passed"
 
 
 def test_a_stale_panel_merges_other_fields_and_shows_a_conflict(calls, member):

@@ -125,6 +125,16 @@ class ReviewAdmin(RecordAdmin):
         return redirect(following if form.cleaned_data["fault"] else back)
 
 
+def _for_the_trail(saved: list[Call], edit: reviewing.Edit) -> str:
+    """A comment's words are left out, since they may name the caller."""
+    notes = [f"Call {saved[0].pk}" if len(saved) == 1 else count(len(saved), "call")]
+    if "fault" in edit.changes:
+        notes.append(f"fault: {edit.changes['fault']}")
+    if "correction" in edit.changes:
+        notes.append(f"verdict: {edit.changes['correction'] or 'as graded'}")
+    return "; ".join(notes)
+
+
 def _save(request: TeamRequest, form: ReviewForm, shown: list[Call]) -> None:
     edit = form.edit()
     if form.is_group:
@@ -132,6 +142,7 @@ def _save(request: TeamRequest, form: ReviewForm, shown: list[Call]) -> None:
     else:
         reviewing.review_one(shown[0], edit)
         saved = shown[:1]
+    request.audit_note = _for_the_trail(saved, edit)
     if left := len(shown) - len(saved):
         why = "sorted, assigned or graded again since you opened the page"
         messages.warning(request, f"Left {count(left, 'call')} alone: {why}.")
