@@ -25,7 +25,7 @@ IN_TIME = {"name": "In time", "kind": "no_early_claim"}
 def calls(line):
     line.use(BOOKED, IN_TIME)
     parts = [
-        [books()],
+        [books(), agent("Goodbye.")],
         *[[agent("Sorry.")]] * 3,
         [agent("You're all set to go on."), books()],
         [agent("It is booked."), books()],
