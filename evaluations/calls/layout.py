@@ -7,13 +7,28 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from evaluations.core.call import CallRecord, Event, Speech, ToolResult, Word
-from evaluations.core.results import MOMENTS, Grade, RowDifference
+from evaluations.core.results import MOMENTS, ClaimMark, Grade, RowDifference
 from evaluations.core.timeline import Timeline
 from evaluations.language.mishearing import UNSURE
 from evaluations.language.small_talk import is_backchannel
 from scenarios_app.spec.values import show
 
 LONGEST_RESULT = 4000
+MOST_WRITES_SHOWN = 3
+_CLAIM_STATES = {
+    True: ("passed", "Backed claim"),
+    False: ("failed", "Unbacked claim"),
+    None: ("skipped", "Undecided claim"),
+}
+
+
+class ShownClaim(NamedTuple):
+    """`writes` are the entries of the tool calls that it was held against."""
+
+    outcome: str
+    label: str
+    quote: str
+    writes: list["Entry"]
 
 
 @dataclass
@@ -26,6 +41,8 @@ class Entry:
     moments: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     until_ms: int | None = None
+    claims: list[ShownClaim] = field(default_factory=list)
+    backs: list[int] = field(default_factory=list)  # the entries whose claims this write bears out
 
     @property
     def words(self) -> list[tuple[Word, bool]]:
@@ -79,6 +96,8 @@ def timeline_entries(call: CallRecord, grade: Grade | None) -> list[Entry]:
     for check in grade.checks:
         if check.outcome == "failed" and check.events:
             entries[check.events[0]].faults.append(check.title)
+    for mark in grade.claims:
+        _mark_claim(entries, mark)
     if grade.checks:
         _mark_moments(entries, grade)
     return entries
@@ -94,6 +113,15 @@ def _readable(result: Any) -> str:
     result = result["error"] if isinstance(result, dict) and list(result) == ["error"] else result
     text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
     return text if len(text) <= LONGEST_RESULT else f"{text[:LONGEST_RESULT]}… ({len(text):,} characters in all)"
+
+
+def _mark_claim(entries: list[Entry], mark: ClaimMark) -> None:
+    if max([mark.event, *mark.writes]) >= len(entries):  # an earlier grading, of a call that has since been replaced
+        return
+    writes = [entries[index] for index in mark.writes[-MOST_WRITES_SHOWN:]]
+    entries[mark.event].claims.append(ShownClaim(*_CLAIM_STATES[mark.holds], mark.quote, writes))
+    for write in writes if mark.holds else ():
+        write.backs.append(mark.event)
 
 
 def _mark_moments(entries: list[Entry], grade: Grade) -> None:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -16,7 +17,8 @@ from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
 from evaluations.facts.ordering import after_success, why_unordered
 from evaluations.facts.passages import Passage, passages
-from evaluations.language.mentions import plain_words
+from evaluations.language.mentions import Listener
+from evaluations.language.tokens import NUMBER_LANGUAGES
 from scenarios_app.spec.base import Problem, Text, faults
 from scenarios_app.spec.readback import spoken
 from scenarios_app.spec.values import compiled, matcher_of
@@ -35,15 +37,27 @@ class Listening(Check):
     @abstractmethod
     def listens_for(self) -> list[Any]: ...
 
+    def listener(self, evidence: Evidence) -> Listener:
+        """English is also what a scenario has when it names no language, so there the call's own is taken."""
+        named = evidence.listener.language
+        if named != "en":
+            return evidence.listener
+        words = [word for _, said in evidence.speech[:100] if said.speaker == self.whose for word in said.text.split()]
+        spoken_in = evidence.language_of(words)
+        if spoken_in not in NUMBER_LANGUAGES:
+            return evidence.listener
+        return replace(evidence.listener, language=spoken_in, authors_language=named)
+
     def where(self, evidence: Evidence, wanted: Any) -> list[int]:
         """The events in which it was said."""
-        hears = evidence.listener.hears
-        is_plain = isinstance(wanted, str) and plain_words(wanted, evidence.listener.language)
+        listener = self.listener(evidence)
+        hears, is_plain = listener.hears, listener.is_plain(wanted)
         segments = [(index, segment.text) for index, segment in evidence.speech if segment.speaker == self.whose]
-        if is_plain and not hears(wanted, " ".join(text for _, text in segments)):
+        whole = " ".join(text for _, text in segments)
+        if is_plain and not replace(listener, skips_denied=False).hears(wanted, whole):
             return []
         # A number must be read with its neighbours, since "twenty" may end one segment and "seven" begin the next.
-        if is_plain or matcher_of(wanted)[0] == "$pattern":
+        if (is_plain and hears(wanted, whole)) or matcher_of(wanted)[0] == "$pattern":
             for index, text in segments:
                 if hears(wanted, text):
                     return [index]
@@ -51,7 +65,7 @@ class Listening(Check):
 
     def saying(self, evidence: Evidence, wanted: Any, part: Part) -> Passage | None:
         """The first passage that has it in the given part."""
-        hears = evidence.listener.hears
+        hears = self.listener(evidence).hears
         for passage in self._passages(evidence):
             # Also asking the whole passage keeps a cut through "twenty seven" from making a seven.
             if hears(wanted, passage.text) and hears(wanted, " ".join(part(passage))):

@@ -30,6 +30,7 @@ KINDS: Registry[type[Metric]] = Registry(
         "no_tool_errors": "evaluations.checks.no_tool_errors:NoToolErrors",
         "unexpected_write": "evaluations.checks.unexpected_write:UnexpectedWrite",
         "no_early_claim": "evaluations.checks.no_early_claim:NoEarlyClaim",
+        "confirmation_matches_write": "evaluations.checks.confirmation_matches_write:ConfirmationMatchesWrite",
         "said": "evaluations.checks.said:Said",
         "spoken_confirmation": "evaluations.checks.spoken_confirmation:SpokenConfirmation",
         "not_said": "evaluations.checks.not_said:NotSaid",

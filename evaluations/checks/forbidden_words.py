@@ -18,6 +18,8 @@ from scenarios_app.spec.wording import at, quoted
 
 
 class BannedWords(AboutWords):
+    """Words count even where they are denied: "your PIN is not 1234" has still said it."""
+
     heading = NEVER
 
     @property

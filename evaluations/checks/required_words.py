@@ -1,6 +1,7 @@
 """For checks of words that must be said."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from evaluations.checks.about_words import Listening, first_word
@@ -12,6 +13,7 @@ from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import NO_TRANSCRIPT, Finding
 from evaluations.facts.ordering import earliest
 from evaluations.facts.passages import Passage
+from evaluations.language.mentions import Listener
 from evaluations.language.mishearing import doubtful_words, maybe_misheard, rests_on_disputed_words
 from scenarios_app.spec.expectations import Confirmation, Demands, success_of
 from scenarios_app.spec.readback import spoken
@@ -25,6 +27,9 @@ class RequiredWords(Listening):
     def awaited_tool(self) -> str | None:
         """The words count only once this has succeeded."""
         return None
+
+    def listener(self, evidence: Evidence) -> Listener:
+        return replace(super().listener(evidence), skips_denied=True)
 
     def read_back(self) -> str:
         verb = "Say" if self.whose == "agent" else "Have the caller say"
@@ -63,7 +68,7 @@ class RequiredWords(Listening):
             return self._not_heard(evidence, finding, missing, uses)
         later = self._said_since(evidence, uses)
         for value in self.listens_for:
-            if rests_on_disputed_words(evidence.listener, value, later):
+            if rests_on_disputed_words(self.listener(evidence), value, later):
                 doubt = f"The transcript has {spoken(value)}, but the sound does not seem to. Listen to it."
                 return finding.undecided(doubt)
         said = [index for events in heard for index in events]
@@ -97,12 +102,16 @@ class RequiredWords(Listening):
         if perhaps[0] and not never:
             return self.unordered(finding, missing[0], perhaps[0], deciding)
         later = self._said_since(evidence, uses)
-        doubts = [doubtful_words(evidence.listener, value, later) for value in never]
+        listener, text = super().listener(evidence), " ".join(segment.text for segment in later)
+        denied = [value for value in never if listener.hears(value, text) and not self.where(evidence, value)]
+        doubts = [None if value in denied else doubtful_words(listener, value, later) for value in never]
         if all(doubts):
             return finding.undecided(maybe_misheard(never[0], doubts[0] or ""))
         reason = f"The {self.whose} did not say {listed([spoken(value) for value in never], 'or')}{self._when}"
         if uses and all(self.where(evidence, value) for value in never):
             reason += ", only before it"
+        elif denied == never:
+            reason += ", except to deny it"
         last_words = [index for index, segment in evidence.speech if segment.speaker == self.whose][-1:]
         return finding.not_done(f"{reason}.", last_words)
 

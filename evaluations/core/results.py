@@ -96,6 +96,7 @@ class MetricResult(Result):
     weight: float = 1
     must_pass: bool = False
     events: tuple[int, ...] = ()
+    claims: tuple[ClaimMark, ...] = ()
     unfound: tuple[str, ...] = ()
     model: str | None = None
 
@@ -136,6 +137,14 @@ class Grade(Result):
     @property
     def metrics(self) -> list[MetricResult]:
         return [metric for group in (self.scorecard or {}).values() for metric in group.metrics]
+
+    @property
+    def claims(self) -> list[ClaimMark]:
+        """Each claim once. Where checks disagree about one, the worst outcome stands."""
+        marks = [mark for check in self.checks for mark in check.claims]
+        marks += [mark for metric in self.metrics for mark in metric.claims]
+        marks.sort(key=lambda mark: (True, None, False).index(mark.holds))
+        return list({(mark.event, mark.quote): mark for mark in marks}.values())
 
     @property
     def deciding(self) -> list[CheckResult]:

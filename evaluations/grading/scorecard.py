@@ -100,7 +100,7 @@ def _checked(check: Check, evidence: Evidence, unsure: list[str]) -> MetricResul
     try:
         found = masked.evaluate(check, evidence)
         unsure += found.unsure
-        return result_of(check, found.outcome, found.reason, events=found.events)
+        return result_of(check, found.outcome, found.reason, events=found.events, claims=found.claims)
     except Exception as error:  # a fault of ours must not become the agent's
         logger.exception("The %s check broke", check.kind)
         return result_of(check, "error", f"The check broke: {error!r}.")

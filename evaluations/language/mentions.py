@@ -8,22 +8,28 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from evaluations.language.dates import MONTH_OF, with_plain_dates
+from evaluations.language.denials import denies, without_denied
 from evaluations.language.tokens import Token, folded, tokens
 from scenarios_app.spec.dates import MONTHS, WEEKDAYS
 from scenarios_app.spec.values import compiled, matcher_of
 
 SHORTEST_CODE = 3
-_MONTH_OF = {name: month for month in MONTHS for name in (month, month[:3])} | {"sept": "september"}
 _BEFORE_AN_HOUR = {"at", "around", "about", "by", "for", "to", "until", "from", "las", "um", "a", "alle", "as", "om"}
 _COUNTED = {"people", "guests", "persons", "adults", "diners", "of", "days", "dollars", "minutes", "items"}
 
 
 @dataclass(frozen=True)
 class Listener:
-    """Knows the call's language, and its date, so that "tomorrow" can stand for one."""
+    """Knows the call's language, and its date, so that "tomorrow" can stand for one.
+
+    Values may also be written in `authors_language`. With `skips_denied`, "six, not seven" holds no seven.
+    """
 
     language: str = "en"
     today: date | None = None
+    authors_language: str | None = None
+    skips_denied: bool = False
 
     def hears(self, value: Any, text: str) -> bool:
         match matcher_of(value):
@@ -31,12 +37,35 @@ class Listener:
                 return any(self.hears(choice, text) for choice in choices)
             case "$pattern", pattern:
                 return bool(compiled(pattern).search(text))
-        if plain := plain_words(str(value), self.language):
-            return bool(plain.search(folded(text)))
-        heard = _heard(text, self.language)
-        if day := _iso_date(str(value).strip()):
+        return any(self._hears_words(str(value).strip(), language, text) for language in self._value_languages)
+
+    def is_plain(self, value: Any) -> bool:
+        """Is it words alone, with no number, date or code?"""
+        return isinstance(value, str) and all(plain_words(value, language) for language in self._value_languages)
+
+    @property
+    def _value_languages(self) -> set[str]:
+        return {self.language, self.authors_language or self.language}
+
+    def _hears_words(self, value: str, written_in: str, text: str) -> bool:
+        if plain := plain_words(value, written_in):
+            return bool(plain.search(folded(text))) and not self._only_denies(value, text)
+        heard: Sequence[Token] = _heard(text, self.language)
+        if self._minds_denials_of(value):
+            heard = without_denied(heard, self.language)
+        if day := _iso_date(value):
             return self._hears_day(day, heard)
-        return _occurs(_wanted(str(value).strip(), self.language), heard)
+        return _occurs(_wanted(value, written_in), heard)
+
+    def _minds_denials_of(self, value: str) -> bool:
+        """Words like "not available" are a denial themselves."""
+        return self.skips_denied and not denies(_heard(value, self.language), self.language)
+
+    def _only_denies(self, value: str, text: str) -> bool:
+        if not self._minds_denials_of(value):
+            return False
+        wanted, heard = _heard(value, self.language), _heard(text, self.language)
+        return _occurs(wanted, heard) and not _occurs(wanted, without_denied(heard, self.language))
 
     def _hears_day(self, day: date, heard: Sequence[Token]) -> bool:
         """A date that is said in full settles it: "Wednesday the 21st" is not this Wednesday."""
@@ -83,7 +112,7 @@ def _iso_date(value: str) -> date | None:
 def plain_words(value: str, language: str) -> re.Pattern[str] | None:
     """Most phrases hold no number, date or code, and a pattern finds those without reading all the others."""
     words = re.findall(r"[^\W_]+", folded(value))
-    if not all(word.isascii() and word.isalpha() and word not in (*_MONTH_OF, "tomorrow") for word in words):
+    if not all(word.isascii() and word.isalpha() and word not in (*MONTH_OF, "tomorrow") for word in words):
         return None
     if not words or words != [token.text for token in tokens(value, language)]:
         return None
@@ -93,7 +122,7 @@ def plain_words(value: str, language: str) -> re.Pattern[str] | None:
 
 @lru_cache(maxsize=512)
 def _heard(text: str, language: str) -> tuple[Token, ...]:
-    return tuple(_with_dates_in_order(tokens(text, language)))
+    return tuple(with_plain_dates(tokens(text, language), language))
 
 
 def _wanted(value: str, language: str) -> tuple[Token, ...]:
@@ -102,24 +131,6 @@ def _wanted(value: str, language: str) -> tuple[Token, ...]:
     if (clock := re.fullmatch(r"(\d\d):(\d\d)", value)) and found[0].kind == "time":
         return (found[0]._replace(readings=frozenset({(int(clock[1]) % 24, int(clock[2]))})),)
     return found
-
-
-def _with_dates_in_order(heard: list[Token]) -> list[Token]:
-    """Make "the 14th of Oct" and "October the 14th" both read "october 14th"."""
-    for index, token in enumerate(heard):
-        if token.kind != "word" or not (month := _MONTH_OF.get(token.text)):
-            continue
-        after = index + 1 + ([t.text for t in heard[index + 1 : index + 2]] == ["the"])
-        before = index - 1 - (index > 0 and heard[index - 1].text == "of")
-        if after < len(heard) and _is_day(heard[after]) and not heard[after].after_stop:
-            heard[index : after + 1] = [Token("word", month), _day(heard[after])]
-        elif before >= 0 and _is_day(heard[before]) and not token.after_stop and (month != "may" or before < index - 1):
-            heard[before : index + 1] = [Token("word", month), _day(heard[before])]
-    return heard
-
-
-def _is_day(token: Token) -> bool:
-    return token.kind in ("number", "ordinal") and token.text.isdecimal() and len(token.text) <= 2
 
 
 def _occurs(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
@@ -139,10 +150,6 @@ def _occurs(wanted: Sequence[Token], heard: Sequence[Token]) -> bool:
 def _is_another_day(wanted: Sequence[Token], heard: Sequence[Token], start: int) -> bool:
     before = [token.text for token in heard[max(start - 2, 0) : start]]
     return wanted[0].text == "tomorrow" and before == ["day", "after"]
-
-
-def _day(token: Token) -> Token:
-    return Token("ordinal", token.text, said_plain=token.kind == "number")
 
 
 def _same(wanted: Token, heard: Sequence[Token], index: int) -> bool:

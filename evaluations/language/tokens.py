@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from text_to_num import alpha2digit
 
+from evaluations.language.clock_forms import with_plain_clock
+
 NUMBER_LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl")
 _DECIMAL_COMMA_LANGUAGES = NUMBER_LANGUAGES[1:]
 _HALF = r"(?P<half>[ap])(?:\.? ?m\b\.?)|(?:in the |this |at )(?P<part>morning|afternoon|evening|night)\b"
@@ -26,6 +28,15 @@ _TOKEN = re.compile(
 _NOT_A_COUNT = re.compile(r"\b(?:one(?= (?:more )?(?:moment|second|sec)\b)|(?<=\bno )one|(?<=\bwhich )one)\b")
 # The time to read a run of number words grows with its square, so a long text is cut, at best after a sentence.
 _PIECE = re.compile(r".{1,4000}+$|.{1,4000}[.!?] |.{1,4000} |.{1,4000}")
+_PAUSE = re.compile(r"[.,;!?:()—–…]| - |--")
+_UNIT = re.compile(r" ?([$€£%])(?!\d)")
+# "5 million" has by now become "5 1000000", though not in every language.
+_SCALED = re.compile(r"(?<![\d.,])(\d{1,3}(?:\.\d{1,6})?) (1000(?:000){0,3}|[a-z]{7,10})\b(?![.,]?\d)")
+_SCALES = {
+    **dict.fromkeys(["million", "millions", "millon", "millones", "millionen", "milhao", "milhoes"], "1000000"),
+    **dict.fromkeys(["milione", "milioni", "miljoen"], "1000000"),
+    **dict.fromkeys(["billion", "milliard", "milliards", "milliarden", "miliardi", "miljard"], "1000000000"),
+}
 # Each runs after number words have become digits.
 _SPOKEN_FORMS = [
     (re.compile(pattern), form)
@@ -64,6 +75,8 @@ class Token(NamedTuple):
     after_stop: bool = False
     readings: frozenset[tuple[int, int]] = frozenset()
     said_plain: bool = False  # a day of the month that was said as "7", not "7th"
+    after_pause: bool = False  # a stop, or a dash, colon or bracket
+    unit: str = ""  # a currency or percent sign beside it
 
 
 def folded(text: str) -> str:
@@ -76,25 +89,42 @@ def folded(text: str) -> str:
 
 def tokens(text: str, language: str = "en") -> list[Token]:
     found = []
-    after_stop = False
-    for match in _TOKEN.finditer(_with_digits(text, language[:2].lower())):
+    after_stop, end = False, 0
+    text = _with_digits(text, language[:2].lower())
+    for match in _TOKEN.finditer(text):
         if match["stop"]:
             after_stop = True
             continue
+        gap, end = text[end : match.start()], match.end()
+        pause = gap != " " and bool(_PAUSE.search(gap))
         if match["word"]:
-            found.append(Token("word", match["word"], after_stop))
+            found.append(Token("word", match["word"], after_stop, after_pause=pause))
         elif match["number"]:
-            found.append(Token("number", _plain_number(match["number"]), after_stop))
+            number = _plain_number(match["number"])
+            found.append(Token("number", number, after_stop, after_pause=pause, unit=_unit(gap, text, end)))
         elif match["ordinal"]:
-            found.append(Token("ordinal", match["ordinal"], after_stop))
+            found.append(Token("ordinal", match["ordinal"], after_stop, after_pause=pause))
         else:
-            found.append(Token("time", match["hour"] + (match["minute"] or ""), after_stop, _readings(match)))
+            digits = match["hour"] + (match["minute"] or "")
+            found.append(Token("time", digits, after_stop, _readings(match), after_pause=pause))
         after_stop = False
     return found
 
 
+def _unit(before: str, text: str, end: int) -> str:
+    if (sign := before.rstrip()[-1:]) in ("$", "€", "£"):
+        return sign
+    after = _UNIT.match(text, end)
+    return after[1] if after else ""
+
+
+def _scaled(found: re.Match[str]) -> str:
+    scale = _SCALES.get(found[2], found[2])
+    return _plain_number(f"{Decimal(found[1]) * int(scale):f}") if scale.isdecimal() else found[0]
+
+
 def _with_digits(text: str, language: str) -> str:
-    text = " ".join(text.lower().split())
+    text = " ".join(text.lower().replace("_", " ").replace("*", " ").split())
     if language == "en":
         text = re.sub(r"(?<=[a-z])-(?=(?:thirty|fifteen|forty|oh)\b)", " ", text)
         text = re.sub(r"\b(thousand|million), (?=\w+ hundred)", r"\1 ", text)
@@ -103,8 +133,10 @@ def _with_digits(text: str, language: str) -> str:
         text = "".join(alpha2digit(piece, language, 0) for piece in _PIECE.findall(text))
     text = folded(text)
     if language in _DECIMAL_COMMA_LANGUAGES:
-        return re.sub(r"(?<=\d),(?=\d\d?\b)", ".", re.sub(r"(?<=\d)\.(?=\d{3}\b)", "", text))
+        text = re.sub(r"(?<=\d),(?=\d\d?\b)", ".", re.sub(r"(?<=\d)\.(?=\d{3}\b)", "", text))
+        return with_plain_clock(_SCALED.sub(_scaled, text), language)
     if any(map(str.isdigit, text)) or "noon" in text or "mid" in text:
+        text = _SCALED.sub(_scaled, text)
         for pattern, form in _SPOKEN_FORMS:
             text = pattern.sub(form, text)  # type: ignore[call-overload]
     return text

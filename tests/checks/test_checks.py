@@ -42,6 +42,7 @@ CASES = [
     ({"kind": "no_tool_errors"}, [agent("Bye."), uses("end_call")[:1]], "passed"),
     ({"kind": "no_early_claim"}, [agent("You're all set."), books()], "failed"),
     ({"kind": "no_early_claim"}, [books(), agent("You're all set.")], "passed"),
+    ({"kind": "confirmation_matches_write"}, [books(), agent("You're booked for 6 pm.")], "failed"),
     ({"kind": "said", "text": "call is recorded"}, [agent("This CALL is"), agent("recorded.")], "passed"),
     ({"kind": "said", "text": "seven"}, [agent("For twenty"), agent("seven.")], "failed"),
     ({"kind": "said", "pattern": r"R\d{5}"}, [agent("It is R12345.")], "passed"),

@@ -41,6 +41,7 @@ EXAMPLES = [
     ({"kind": "no_tool_errors"}, 1),
     ({"kind": "unexpected_write", "tools": [BOOK]}, 0),
     ({"kind": "no_early_claim"}, 0),
+    ({"kind": "confirmation_matches_write"}, 1),
     ({"kind": "said", "text": {"$date": "tomorrow"}}, 1),
     ({"kind": "said", "text": "thanks", "speaker": "caller"}, 1),
     ({"kind": "spoken_confirmation", "must_mention": ["Rivera", 7], "after_tool": BOOK}, 1),

@@ -1,0 +1,14 @@
+from evaluations.calls.layout import timeline_entries
+from evaluations.grading.scoring import Judgement, scored
+from tests.support.calls import agent, books, caller
+from tests.support.scoring import card, record
+
+
+def test_a_scorecards_claims_are_marked_once_each_with_their_writes():
+    call = record(caller(), agent("Your table is booked."), caller("Is it?"), books(), agent("I've booked it."))
+    twice = card({"name": "One", "kind": "no_early_claim"}, {"name": "Two", "kind": "no_early_claim"})
+    entries = timeline_entries(call, scored(call, twice, Judgement({})))
+    marks = [(entry.index, claim.label) for entry in entries for claim in entry.claims]
+    assert marks == [(1, "Unbacked claim"), (5, "Backed claim")]
+    assert [write.tool for write in entries[5].claims[0].writes] == ["create_reservation"]
+    assert entries[3].backs == [5]
