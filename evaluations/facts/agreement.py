@@ -54,19 +54,23 @@ def agrees(stated: Stated, written: Written, todays: frozenset[date]) -> bool | 
 
 
 def follows_from(stated: Stated, written: Sequence[Written]) -> bool:
-    """A total, a share or a difference of what was written."""
-    counts = [Decimal(min(each.readings)) for each in written if each.kind == "count" and each.is_an_argument]
-    if stated.kind != "amount":
-        parts = [min(each.readings) for each in written if each.is_an_argument and each.counts & {"adults", "children"}
-                 and each.kind == "count"]  # fmt: skip
-        return stated.counts == {"people"} and bool(parts) and sum(parts) in stated.readings
-    amounts = [max(each.readings) for each in written if each.kind == "amount" and each.readings][:MOST_AMOUNTS]
-    made = {sum(amounts, Decimal())}
-    for one, other in combinations(amounts, 2):
-        made |= {one + other, abs(one - other)} if one != other else set()
-    prices = [each for each in written if each.kind == "amount" and each.readings and "total" not in each.field]
-    made |= {max(price.readings) * count for price in prices[:MOST_AMOUNTS] for count in counts[:MOST_AMOUNTS]}
-    return bool(made & stated.readings)
+    """Is it a total or a difference of what was written?"""
+    counts = [each for each in written if each.kind == "count" and each.is_an_argument][:MOST_AMOUNTS]
+    if stated.kind == "amount":
+        amounts = [each for each in written if each.kind == "amount" and each.readings][:MOST_AMOUNTS]
+        return bool(stated.readings & _worked_out(amounts, counts))
+    wanted = stated.counts | ({"adults", "children"} if "people" in stated.counts else set())
+    parts = [min(each.readings) for each in counts if each.counts & wanted]
+    return bool(parts) and sum(parts) in stated.readings
+
+
+def _worked_out(amounts: list[Written], counts: list[Written]) -> set[Decimal]:
+    distinct = {max(each.readings) for each in amounts}
+    made = {sum((max(each.readings) for each in amounts), Decimal())}
+    for one, other in combinations(distinct, 2):
+        made |= {one + other, abs(one - other)}
+    prices = [max(each.readings) for each in amounts if "total" not in each.field]
+    return made | {price * min(count.readings) for price in prices for count in counts}
 
 
 def _is_rounded(said: Decimal, exact: Decimal) -> bool:

@@ -16,6 +16,7 @@ from evaluations.language.value_words import groups_in
 MOST_FIELDS = 300
 LONGEST_TEXT = 200
 DEEPEST = 8
+_NOT_HOW_MANY = {"number", "no", "room", "seat", "ticket", "item", "guest", "passenger", "age", "ages"}
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,20})?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?")
 _CLOCK = re.compile(r"([01]\d|2[0-3]):?([0-5]\d)(?::\d\d)?")
@@ -124,7 +125,7 @@ def _read(name: Sequence[str], value: Any, language: str) -> Iterator[tuple[Kind
 def _read_number(name: Sequence[str], number: Decimal) -> Iterator[tuple[Kind, frozenset[Any]]]:
     named, counts = groups_in("named", name), groups_in("counted", name)
     is_a_count = counts and (not named or [word for word in name if groups_in("named", [word])] == ["total"])
-    if is_a_count and name[-1] not in ("number", "no"):
+    if is_a_count and name[-1] not in _NOT_HOW_MANY:
         yield "count", frozenset({number})
     elif "amount" in named:
         # Payment systems count in cents, and do not always say so.

@@ -12,7 +12,7 @@ from evaluations.language.value_words import groups_in, terms
 from scenarios_app.spec.dates import MONTHS, WEEKDAYS
 
 Kind = Literal["date", "weekday", "days_ahead", "time", "amount", "count", "hour_or_count"]
-BOUND = "bound"
+BOUND, DIFFERENCE = "bound", "difference"
 WORDS_BEFORE, WORDS_AFTER = 12, 2
 LONGEST_NUMBER = 15
 _DAYS_AHEAD = {"today": 0, "tonight": 0, "tomorrow": 1}
@@ -65,6 +65,8 @@ class Sentence:
                 leads = self._leads(before)
                 if any(terms("bounds", self.language).ends(lead) for lead in leads):
                     about |= {BOUND}
+                if found.kind == "count" and terms("adds", self.language).occurs_in(before):
+                    about |= {DIFFERENCE}
                 follows_from = any(terms("from", self.language).ends(lead) for lead in leads)
                 yield found._replace(about=about, follows_from=follows_from)
 
