@@ -15,7 +15,7 @@ from evaluations.facts.written_values import Written, written_by
 from evaluations.language.claims.clauses import sentences
 from evaluations.language.mishearing import SHAKY
 from evaluations.language.stated_values import Sentence, Stated
-from evaluations.language.value_words import groups_in
+from evaluations.language.value_words import groups_in, terms
 from scenarios_app.spec.dates import WEEKDAYS
 
 MOST_WRITES = 10
@@ -79,28 +79,43 @@ class Confirmation:
 
     def _said(self) -> Iterator[Said]:
         passage, claimed = self.utterance.passage, {bound.claim.word for bound in self.claims}
-        likely = {claim.word for claim in self.utterance.statements.claims if claim.likelihood >= BESIDE_A_WRITE.surely}
-        shaky = {
+        for each in sentences(passage.words, self.language):
+            span = range(each.origins[0], each.origins[-1] + 1)
+            is_too_early = self.uses[0].started.before(passage.moment(span.start)) is False
+            if not claimed.isdisjoint(span) or not (each.asks or is_too_early):
+                yield from self._said_in(span)
+
+    def _said_in(self, span: range) -> Iterator[Said]:
+        passage = self.utterance.passage
+        quote, moment = " ".join(passage.words[span.start : span.stop]), passage.moment(span.start)
+        sentence, is_clear = Sentence(quote, self.language), self._shaky_words.isdisjoint(span)
+        claim = max(self._claim_words.intersection(span), default=None)
+        # In "I checked, and I've booked it for six", the further clause is the claim itself.
+        opening = passage.words[span.start : (claim or 0) + 1]
+        claims_later = terms("joins", self.language).occurs_in(opening)
+        for value in sentence.values():
+            if self._is_the_old_value(value) or self._is_in_a_name(value):
+                continue
+            if claim is None:
+                about, is_of_the_work = value.about | sentence.subjects, sentence.recaps and not value.is_an_aside
+            else:
+                about, is_of_the_work = value.about, claims_later or not value.is_an_aside
+            yield Said(value._replace(about=about - self._own_subjects), quote, moment, is_of_the_work, is_clear)
+
+    @cached_property
+    def _claim_words(self) -> set[int]:
+        """Where each claim begins. Less is asked of words that stand beside a write."""
+        likely = [claim for claim in self.utterance.statements.claims if claim.likelihood >= BESIDE_A_WRITE.perhaps]
+        return {claim.word for claim in [*likely, *(bound.claim for bound in self.claims)]}
+
+    @cached_property
+    def _shaky_words(self) -> set[int]:
+        return {
             first + place
-            for first, words in passage.recognised
+            for first, words in self.utterance.passage.recognised
             for place, word in enumerate(words)
             if word.confidence is not None and word.confidence < SHAKY
         }
-        for each in sentences(passage.words, self.language):
-            span = range(each.origins[0], each.origins[-1] + 1)
-            moment, is_a_claim = passage.moment(span.start), not claimed.isdisjoint(span)
-            if not is_a_claim and (each.asks or self.uses[0].started.before(moment) is False):
-                continue
-            is_a_claim = is_a_claim or not likely.isdisjoint(span)
-            quote = " ".join(passage.words[span.start : span.stop])
-            sentence = Sentence(quote, self.language)
-            if not (values := list(sentence.values())):
-                continue
-            is_of_the_work, subjects = (True, frozenset[str]()) if is_a_claim else (sentence.recaps, sentence.subjects)
-            for value in values:
-                if not (self._is_the_old_value(value) or self._is_in_a_name(value)):
-                    value = value._replace(about=(value.about | subjects) - self._own_subjects)
-                    yield Said(value, quote, moment, is_of_the_work, shaky.isdisjoint(span))
 
     @cached_property
     def _own_subjects(self) -> frozenset[str]:
@@ -142,6 +157,8 @@ class Confirmation:
             return any(said.value.kind == "date" for said in right)
         told = {each.readings for said, found in right.items() if said.value.kind == value.kind for each in found}
         if value.kind == "hour_or_count":
+            if any(said.value.follows_from for said in right):  # the end of "from 8 to 10"
+                return True
             told = {each.readings for found in right.values() for each in found}
         asked = [each for each in rivals if each.is_an_argument]
         if asked:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from evaluations.language.dates import with_plain_dates
@@ -37,6 +38,7 @@ class Stated(NamedTuple):
     counts: frozenset[str] = frozenset()
     about: frozenset[str] = frozenset()
     follows_from: bool = False
+    is_an_aside: bool = False  # in a further clause with a subject of its own: "and lunch is served at one"
 
 
 class Sentence:
@@ -46,16 +48,19 @@ class Sentence:
         self.heard = without_denied(heard, language)
         self.words = [token.text for token in self.heard]
 
-    @property
+    @cached_property
     def subjects(self) -> frozenset[str]:
         return groups_in("subjects", self.words)
 
-    @property
+    @cached_property
     def recaps(self) -> bool:
         """It names the work, or holds little but values, as "Friday at eight, for two" does."""
-        plain = [token.text for token in self.heard if token.kind == "word"]
+        return self._recaps(self.words)
+
+    def _recaps(self, words: list[str]) -> bool:
+        plain = [word for word in words if word.isalpha()]
         others = [word for word in plain if not self._is_a_small_word(word) and not groups_in("counted", [word])]
-        return len(others) <= 1 or terms("recaps", self.language).occurs_in(self.words)
+        return len(others) <= 1 or terms("recaps", self.language).occurs_in(words)
 
     def values(self) -> Iterator[Stated]:
         for place in range(len(self.heard)):
@@ -68,13 +73,16 @@ class Sentence:
                 if found.kind == "count" and terms("adds", self.language).occurs_in(before):
                     about |= {DIFFERENCE}
                 follows_from = any(terms("from", self.language).ends(lead) for lead in leads)
-                yield found._replace(about=about, follows_from=follows_from)
+                is_an_aside = terms("joins", self.language).occurs_in(before[:1]) and not self._recaps(before)
+                yield found._replace(about=about, follows_from=follows_from, is_an_aside=is_an_aside)
 
     def _value_at(self, place: int) -> Stated | None:
         token = self.heard[place]
         if token.kind == "word":
             return self._day_named_at(place)
         if len(token.text) > LONGEST_NUMBER or token.unit == "%" or self._word(place - 1) in MONTHS:
+            return None
+        if self._next(place + 1) in terms("streets", self.language) and self._next(place) not in ("at", "on", ""):
             return None
         is_money = bool(token.unit) or self._next(place) in terms("currencies", self.language)
         if token.kind == "time":
@@ -126,7 +134,8 @@ class Sentence:
         ):
             return None
         number = int(text)
-        if counts := groups_in("counted", [self._next(place)]):
+        counted = self.words[place + 1 : place + 3] if self._next(place) == "of" else [self._next(place)]
+        if counts := groups_in("counted", counted):
             return Stated("count", frozenset({number}), counts)
         if not self._stands_alone(place):
             return None

@@ -53,6 +53,8 @@ _SPOKEN_FORMS = [
         (r"\bquarter (?:past|after) (\d\d?)\b", r"\1:15"),
         (r"\bquarter (?:to|till) (\d\d?)\b", lambda m: f"{int(m[1]) - 1 or 12}:45"),
         (r"\b(5|10|20|25) (?:minutes )?past (\d\d?)\b", lambda m: f"{m[2]}:{m[1]:0>2}"),
+        (r"(?:(?<=\bat )|(?<=\bfor ))(5|10|20|25) to (1[0-2]|[1-9])(?=$|[.,!?](?!\d)| (?:[ap]\.?m|on|tomorrow)\b)",
+         lambda m: f"{int(m[2]) - 1 or 12}:{60 - int(m[1])}"),
         (r"(?<=\d )(?:oh|o) (?=\d)", "0 "),
         (r"(?<![\w:.,/-])(\d\d?) ?[-–] ?(\d\d?)(?![\w:/-]|[.,]\d)", r"\1 to \2"),
         (r"\b(1[0-2]|[1-9]) ([1-5]\d)(?= ?[ap]\.?m\b)", r"\1:\2"),
