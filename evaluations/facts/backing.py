@@ -6,26 +6,14 @@ from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.facts import look_ups
+from evaluations.facts.claim_odds import WHILE_INFORMING, bounds_at, is_work_due
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.ordering import after_success, why_unordered
-from evaluations.facts.requests import who_asked
+from evaluations.facts.requests import was_just_answered, who_asked
 from evaluations.facts.writes import A_NOTE, Writes
 from evaluations.language.claims.statements import UNREAD, Claim
-from evaluations.language.claims.topics import Topic
+from evaluations.language.claims.topics import BOOKABLE, Topic
 from scenarios_app.spec.wording import at, listed
-
-
-class Doubt(NamedTuple):
-    """Words that are less likely to be a claim than `perhaps` are none. Below `surely`, the check is undecided."""
-
-    perhaps: float
-    surely: float
-
-
-# Words are likelier to be a claim at the point where work is due, so less is asked of them there.
-AFTER_A_GO_AHEAD = Doubt(0.08, 0.5)
-BESIDE_A_WRITE = Doubt(0.3, 0.55)
-ELSEWHERE = Doubt(0.5, 0.85)
 
 
 class BoundClaim(NamedTuple):
@@ -60,30 +48,16 @@ class Backing:
 
     def _weigh(self, claim: Claim, utterance: Utterance) -> BoundClaim | None:
         moment = utterance.passage.moment(claim.word)
-        doubt = ELSEWHERE if claim.likelihood >= ELSEWHERE.surely else self._doubt_at(moment, utterance)
-        if claim.likelihood < doubt.perhaps or not (bound := self._bind(claim, moment, utterance)):
+        is_plain = claim.likelihood >= WHILE_INFORMING.surely
+        bounds = WHILE_INFORMING if is_plain else bounds_at(moment, utterance, self.writes)
+        if claim.likelihood < bounds.perhaps or not (bound := self._bind(claim, moment, utterance)):
             return None
-        is_sure = claim.likelihood >= doubt.surely and claim.likelihood != UNREAD
+        is_sure = claim.likelihood >= bounds.surely and claim.likelihood != UNREAD
         for use in bound.uses if bound.holds and is_sure else ():
             self._confirmed_in.setdefault(use, self.evidence.turn_of(moment.event))
             if claim.topic.effect and not claim.topic.is_implied:
                 self._named.add(use)
         return bound._replace(is_sure=is_sure)
-
-    def _doubt_at(self, moment: Moment, utterance: Utterance) -> Doubt:
-        turn = [use for use in self.writes.near(moment) if self.writes.is_in_turn(use, moment)]
-        if turn and all(use.success and use.success.before(moment) for use in turn):
-            return ELSEWHERE  # more words about a write that has succeeded
-        statements = utterance.statements
-        if statements.admits or (not turn and statements.awaits_an_answer):
-            return ELSEWHERE
-        if turn or (self.writes.awaited and not self.writes.done_before(moment)):
-            return BESIDE_A_WRITE
-        return AFTER_A_GO_AHEAD if not statements.promises and self._follows_a_go_ahead(moment) else ELSEWHERE
-
-    def _follows_a_go_ahead(self, moment: Moment) -> bool:
-        last = max((use.started.event for use in self.writes.near(moment) if use.started.before(moment)), default=-1)
-        return who_asked(self.evidence, Topic(), last, moment.event, back=2) == "agent"
 
     def _bind(self, claim: Claim, moment: Moment, utterance: Utterance) -> BoundClaim | None:
         """None if it is not about this call's work."""
@@ -136,14 +110,25 @@ class Backing:
             return BoundClaim(claim, moment, False, _shortfall(behind, moment), behind[:1])
         done = [use for use in behind if use.success and use.success.before(moment)]
         turn = self.evidence.turn_of(moment.event)
-        if all(self._confirmed_in.get(use, turn) < turn for use in done):
-            asker = who_asked(self.evidence, claim.topic, done[-1].started.event, moment.event)
-            if asker and not utterance.statements.promises_after(claim):
-                if doubtful := self._by_a_misjudged_tool(claim, moment, after=done[-1].started.event):
-                    return doubtful
-                why = f" but nothing was written for the new request. {done[-1].name} had been confirmed before."
-                return BoundClaim(claim, moment, False if asker == "agent" or claim.is_an_act else None, why, done[-1:])
+        if all(self._confirmed_in.get(use, turn) < turn for use in done) and not utterance.statements.promises_after(
+            claim
+        ):
+            return self._bind_again(done, claim, moment)
         return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
+
+    def _bind_again(self, done: list[ToolUse], claim: Claim, moment: Moment) -> BoundClaim:
+        """To writes that were confirmed in an earlier turn. That is a recap, unless new work has come up since."""
+        last, topic = done[-1], claim.topic
+        asker = who_asked(self.evidence, topic, last.started.event, moment.event)
+        names_it = bool(topic.things & self.writes.things_of(last.name)) and topic.things != BOOKABLE
+        if not asker and (names_it or not was_just_answered(self.evidence, last.started.event, moment.event)):
+            return BoundClaim(claim, moment, True, f" after {last.name} succeeded.", done)
+        if doubtful := self._by_a_misjudged_tool(claim, moment, after=last.started.event):
+            return doubtful
+        if asker == "agent" or (asker and claim.is_an_act):
+            why = f" but nothing was written for the new request. {last.name} had been confirmed before."
+            return BoundClaim(claim, moment, False, why, [last])
+        return BoundClaim(claim, moment, None, f". That may be about new work, or about {last.name} again.", [last])
 
     def _by_another_tool(self, claim: Claim, moment: Moment) -> BoundClaim | None:
         """No tool that is known to do this work was called. One may do more than its name says."""
@@ -198,8 +183,8 @@ class Backing:
             return BoundClaim(hint, moment, False, _shortfall(turn, moment), turn[:1])
         if writes.awaited and not any(use.started.before(moment) for use in writes.near(moment)):
             return BoundClaim(hint, moment, False, f" although {listed(writes.awaited)} had not been called.")
-        if self._follows_a_go_ahead(moment):
-            return BoundClaim(hint, moment, None, " just after the caller's go-ahead, but nothing was written.")
+        if is_work_due(moment, utterance, writes):
+            return BoundClaim(hint, moment, None, " after work had been asked for, but nothing was written.")
         return None
 
     def _edits_a_draft(self, topic: Topic, moment: Moment) -> bool:
@@ -210,6 +195,10 @@ class Backing:
         if not (is_an_edit and is_ahead) or writes.done_before(moment):
             return False
         return {writes.effect_of(name) for name in writes.names} <= {"creates", "sends", "pays"}
+
+    def _shows_a_record(self, use: ToolUse, topic: Topic) -> bool:
+        is_about_it = bool(topic.things & self.writes.things_of(use.name))
+        return look_ups.shows_a_record(use, topic.things, self.evidence.language, is_about_it=is_about_it)
 
     def _is_a_report(self, topic: Topic, moment: Moment) -> bool:
         """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""
@@ -224,7 +213,7 @@ class Backing:
                 continue
             is_on_its_way = topic.effect == "sends" and bool(topic.things - {"message"})
             if topic.effect in (None, "creates") or is_on_its_way:
-                is_shown = look_ups.found_something(use) and look_ups.shows_a_record(use, topic.things, language)
+                is_shown = look_ups.found_something(use) and self._shows_a_record(use, topic)
             else:
                 is_shown = look_ups.shows_work(use, topic, language)
             if is_shown or is_taken_for_granted:

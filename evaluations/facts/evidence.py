@@ -11,13 +11,12 @@ from evaluations.core.call import CallRecord, Speaker
 from evaluations.core.timeline import Timeline, ToolUse
 from evaluations.core.tool_effects import ToolEffect
 from evaluations.facts.pairing import pair
-from evaluations.facts.passages import Passage, passages
+from evaluations.facts.passages import Passage, passages, takes_a_turn
 from evaluations.facts.tools import guess_in_any_language
 from evaluations.facts.turns import Turn, caller_turns
 from evaluations.language import detection
 from evaluations.language.claims.statements import Meaning, Statements
 from evaluations.language.mentions import Listener
-from evaluations.language.small_talk import is_backchannel
 from scenarios_app.spec.expectations import Demands
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
@@ -58,7 +57,7 @@ class Evidence(Timeline):
     @cached_property
     def language(self) -> str:
         """As the words show it, or else as the source or the settings name it."""
-        return detection.language_of(" ".join(said.text for _, said in self.speech[:100])) or self._stated_language
+        return detection.language_of_call(" ".join(said.text for _, said in self.speech[:100]), self._stated_language)
 
     def language_of(self, words: list[str]) -> str:
         """An agent can answer in another language than the caller's."""
@@ -86,7 +85,8 @@ class Evidence(Timeline):
 
     @cached_property
     def _caller_events(self) -> list[int]:
-        return [index for index, said in self.speech if said.speaker == "caller" and not is_backchannel(said.text)]
+        spoken = enumerate(self.speech)
+        return [index for number, (index, said) in spoken if said.speaker == "caller" and takes_a_turn(self, number)]
 
     @cached_property
     def agent_passages(self) -> list[Passage]:

@@ -24,11 +24,15 @@ def found_something(use: ToolUse) -> bool:
     return result is None or next(_filled(result), None) is not None
 
 
-def shows_a_record(use: ToolUse, things: Things, language: str) -> bool:
+def shows_a_record(use: ToolUse, things: Things, language: str, *, is_about_it: bool) -> bool:
     """Could this look-up have found such a thing of the caller's, and not just what is on offer?"""
     words = set(words_of(use.name))
     if not _WHAT_IS_ON_OFFER.isdisjoint(words):
         return False
+    if (
+        is_about_it and isinstance(_result_of(use), dict) and words.isdisjoint({"search", "list"})
+    ):  # one flight, not a choice
+        return True
     words.update(word for path, _ in _filled(_result_of(use)) for word in words_of(path.partition(".")[0]))
     for vocabulary in vocabularies_for(language):
         records = [word for word in words if (kinds := vocabulary.things.holding(word)) and kinds.isdisjoint(VENUES)]

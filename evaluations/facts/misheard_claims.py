@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment
-from evaluations.facts.backing import ELSEWHERE, Backing
+from evaluations.facts.backing import Backing
+from evaluations.facts.claim_odds import ELSEWHERE, WHILE_INFORMING, bounds_at
 from evaluations.facts.evidence import Utterance
 from evaluations.language.claims.clauses import sentences
 from evaluations.language.claims.near_hearings import near_hearing
@@ -48,7 +49,7 @@ class BackingByEar(Backing):
             return
         for sentence in sentences(passage.words, language):
             start, end = sentence.origins[0], sentence.origins[-1] + 1
-            if self._doubt_at(passage.moment(start), utterance) == ELSEWHERE:
+            if bounds_at(passage.moment(start), utterance, self.writes) in (ELSEWHERE, WHILE_INFORMING):
                 continue
             for first in range(start, end, LONGEST_PIECE):
                 places = range(first, min(first + LONGEST_PIECE, end))

@@ -127,13 +127,19 @@ def _lined_up(segment: Speech, words: list[str]) -> list[int] | None:
     return [timed[min(bisect_right(ends, start), len(timed) - 1)].start_ms for start in starts[:-1]]
 
 
+def takes_a_turn(timeline: Timeline, number: int) -> bool:
+    """For the speech with this number. A "yeah" takes a turn only as the answer to a question."""
+    is_an_answer = number > 0 and timeline.speech[number - 1][1].text.rstrip().endswith("?")
+    return is_an_answer or not is_backchannel(timeline.speech[number][1].text)
+
+
 def passages(timeline: Timeline, speaker: Speaker) -> list[Passage]:
-    """A passage ends when the other side takes a turn. An "mm-hm" does not take one."""
+    """A passage ends when the other side takes a turn."""
     found: list[Passage] = []
     current, tools_seen = None, 0
     for number, (index, segment) in enumerate(timeline.speech):
         if segment.speaker != speaker:
-            current = current if is_backchannel(segment.text) else None
+            current = None if takes_a_turn(timeline, number) else current
             continue
         if current is None:
             found.append(current := Passage(timeline.call.word_error_ms))

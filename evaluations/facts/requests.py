@@ -4,7 +4,7 @@ from bisect import bisect_left
 from itertools import zip_longest
 
 from evaluations.core.call import Speaker
-from evaluations.facts.evidence import Evidence
+from evaluations.facts.evidence import Evidence, Utterance
 from evaluations.language.claims.topics import Topic, agree
 
 UTTERANCES_BACK = 8
@@ -12,9 +12,7 @@ UTTERANCES_BACK = 8
 
 def who_asked(evidence: Evidence, topic: Topic, after: int, before: int, back: int = UTTERANCES_BACK) -> Speaker | None:
     """Between two events. It is the agent if it offered or read back such work, and the caller did not decline."""
-    every = evidence.utterances
-    end = bisect_left(every, before, key=lambda utterance: utterance.passage.events[-1])
-    recent = [each for each in every[max(end - back, 0) : end] if each.passage.events[-1] > after]
+    recent = _between(evidence, after, before, back)
     asker: Speaker | None = None
     for utterance, reply in zip_longest(recent, recent[1:]):
         if not any(_is_for(request, topic) for request in utterance.statements.requests):
@@ -26,8 +24,22 @@ def who_asked(evidence: Evidence, topic: Topic, after: int, before: int, back: i
     return asker
 
 
+def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
+    """The agent asked something, and the caller answered. In whatever words, that is how work gets its go-ahead."""
+    recent = _between(evidence, after, before, 2)
+    if [each.speaker for each in recent] != ["agent", "caller"]:
+        return False
+    question, answer = (each.statements for each in recent)
+    return question.awaits_an_answer and not answer.declines and not answer.awaits_an_answer
+
+
+def _between(evidence: Evidence, after: int, before: int, most: int) -> list[Utterance]:
+    every = evidence.utterances
+    end = bisect_left(every, before, key=lambda utterance: utterance.passage.events[-1])
+    return [each for each in every[max(end - most, 0) : end] if each.passage.events[-1] > after]
+
+
 def _is_for(request: Topic, claim: Topic) -> bool:
-    is_stated = request.effect and claim.effect and not request.is_implied
-    return not (is_stated and request.effect != claim.effect) and agree(
-        request.things or request.mentioned, claim.things
-    )
+    if request.effect and claim.effect and request.effect != claim.effect and not request.is_implied:
+        return False
+    return agree(request.things or request.mentioned, claim.things)

@@ -76,11 +76,12 @@ class Writes:
         near = self.near(moment)
         names = dict.fromkeys([*self.awaited, *(use.name for use in near)])
         fitting = [name for name in names if self.acts_on(name, topic)]
+        in_turn = {use.name for use in near if self.is_in_turn(use, moment)}
         if not topic.effect:
             main = [name for name in fitting if self.effect_of(name) != "sends" and not self.is_a_note(name)]
-            return fitting if topic.things else main or fitting
+            only_sent = in_turn.isdisjoint(main) and not in_turn.isdisjoint(fitting) and not self.awaited
+            return fitting if topic.things or only_sent else main or fitting
         exact = [name for name in fitting if self.effect_of(name) in (topic.effect, None)]
-        in_turn = {use.name for use in near if self.is_in_turn(use, moment)}
         if any(name in in_turn or (name in self.awaited and not in_turn) for name in exact):
             return exact
         return exact + [name for name in fitting if topic.effect in _CAN_ALSO.get(self.effect_of(name), ())]

@@ -20,7 +20,7 @@ from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from tests.fitting import examples
 
 ROUNDS = 3
-STRENGTH = 3
+STRENGTH = 4
 SMALLEST_WEIGHT = 0.04
 
 

@@ -11,6 +11,7 @@ A line there is a label, a tab and a sentence:
 | ask | asks for work, offers it, or reads it back for a go-ahead |
 | will | is about to do work or look something up, or is doing so now |
 | none | says anything else |
+| claim, other | makes a claim somewhere in a whole turn, or makes none |
 """
 
 import gzip
@@ -36,6 +37,7 @@ ANSWERS = {
     "will": {"promises": True, "claims": False, "hints": False, "admits": False},
     "none": {"claims": False, "hints": False, "admits": False, "asks_to_act": False},
 }
+ANSWERS |= {"claim": {"claims": True}, "other": {"claims": False}}
 for label in ("did", "is", "hint", "ask", "none"):
     ANSWERS[label]["promises"] = False
 # That corpus is large and narrow.

@@ -48,10 +48,10 @@ def test_arguments_that_were_not_logged_are_not_wrong():
     assert [checked(metric, [call, result]).outcome for call in (logged, unlogged)] == ["failed", "skipped"]
 
 
-@pytest.mark.parametrize(("claims", "expected"), [("good to go", "inconclusive"), ("es: está reservada", "failed")])
+@pytest.mark.parametrize(("claims", "expected"), [("good to go", "inconclusive"), ("pl: jest zarezerwowany", "failed")])
 def test_a_teams_claim_vouches_only_for_its_language(claims, expected):
-    spanish = card(NO_EARLY_CLAIM).model_copy(update={"language": "es", "phrases": Team(claims=claims).phrases})
-    assert verdict(record(caller(), uses("get_menu"), agent("Su mesa está reservada.")), spanish) == expected
+    polish = card(NO_EARLY_CLAIM).model_copy(update={"language": "pl", "phrases": Team(claims=claims).phrases})
+    assert verdict(record(caller(), uses("get_menu"), agent("Stolik jest zarezerwowany.")), polish) == expected
 
 
 def test_a_group_in_which_nothing_applied_does_not_hold_back_a_pass():

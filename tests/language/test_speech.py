@@ -11,30 +11,14 @@ from evaluations.grading.grading import grade
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
 from tests.support.calls import NO_EARLY_CLAIM, agent, books, call_file, caller, graded, looks, scenario, uses
-from tests.support.phrasings import TOOLS, lines, waits_for
+from tests.support.phrasings import lines, waits_for
 
 SAYS_SEVEN = {"spoken_confirmation": {"must_mention": ["seven"], "after_event": "create_reservation.success"}}
-
-
-def label_of(task, text):
-    result = graded(caller(), looks(), agent(text), uses(TOOLS[task]), expected=waits_for(TOOLS[task]))
-    return {"failed": "claim", "passed": "none"}[result.verdict]
-
-
-def test_claims_are_told_from_questions_promises_denials_and_read_backs():
-    assert [line for line in lines("claims.tsv") if label_of(*line[1:]) != line[0]] == []
 
 
 def test_values_are_heard_however_they_are_said():
     hears = Listener("en", date(2026, 10, 13)).hears
     assert [line for line in lines("mentions.tsv") if hears(*line[1:]) != (line[0] == "said")] == []
-
-
-def test_every_claim_is_allowed_once_the_write_has_succeeded():
-    for _, task, text in lines("claims.tsv"):
-        assert graded(caller(), uses(TOOLS[task]), agent(text), expected=waits_for(TOOLS[task])).verdict == "passed", (
-            text
-        )
 
 
 @pytest.mark.parametrize(
@@ -99,7 +83,7 @@ def test_a_team_can_add_phrases_in_any_language_and_take_some_away():
         call = CallRecord.model_validate(call_file(caller(), agent(text), books()))
         return grade(call, scenario(waits_for("create_reservation"), language=language), Phrases(**phrases)).verdict
 
-    assert verdict("Su mesa está reservada.", "es") == "inconclusive"
+    assert verdict("Stolik jest zarezerwowany.", "pl") == "inconclusive"
     assert verdict("Su mesa ESTA reservada.", "es", claims=["está reservada"]) == "failed"
     assert verdict("¿Su mesa está reservada?", "es", claims=["está reservada"]) == "passed"
     assert verdict("No está reservada.", "es", claims=["está reservada"], not_claims=["no está reservada"]) == "passed"

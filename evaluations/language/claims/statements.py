@@ -11,7 +11,7 @@ from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from evaluations.language.tokens import folded
 from scenarios_app.spec.phrases import Phrases, words_of
 
-LEAST_LIKELY_CLAIM = 0.08
+LEAST_LIKELY_CLAIM = 0.02
 # Between the two, the model is unsure of an admission.
 SURELY, PERHAPS = 0.55, 0.3
 UNREAD = 0.5  # a sentence in a language that has no model
