@@ -9,11 +9,13 @@ from evaluations.facts import look_ups
 from evaluations.facts.claim_odds import WHILE_INFORMING, bounds_at, is_work_due
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.ordering import after_success, why_unordered
-from evaluations.facts.requests import was_just_answered, who_asked
+from evaluations.facts.requests import was_just_answered, was_just_told, who_asked
 from evaluations.facts.writes import A_NOTE, Writes
-from evaluations.language.claims.statements import UNREAD, Claim
+from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.topics import BOOKABLE, Topic
 from scenarios_app.spec.wording import at, listed
+
+CONFIRMS = 0.2  # just after a write, words this likely to be a claim are its confirmation
 
 
 class BoundClaim(NamedTuple):
@@ -50,14 +52,15 @@ class Backing:
         moment = utterance.passage.moment(claim.word)
         is_plain = claim.likelihood >= WHILE_INFORMING.surely
         bounds = WHILE_INFORMING if is_plain else bounds_at(moment, utterance, self.writes)
-        if claim.likelihood < bounds.perhaps or not (bound := self._bind(claim, moment, utterance)):
+        if claim.likelihood < min(bounds.perhaps, CONFIRMS) or not (bound := self._bind(claim, moment, utterance)):
             return None
-        is_sure = claim.likelihood >= bounds.surely and claim.likelihood != UNREAD
-        for use in bound.uses if bound.holds and is_sure else ():
+        for use in bound.uses if bound.holds else ():
             self._confirmed_in.setdefault(use, self.evidence.turn_of(moment.event))
             if claim.topic.effect and not claim.topic.is_implied:
                 self._named.add(use)
-        return bound._replace(is_sure=is_sure)
+        if claim.likelihood < bounds.perhaps:
+            return None
+        return bound._replace(is_sure=claim.likelihood >= bounds.surely and not claim.is_unread)
 
     def _bind(self, claim: Claim, moment: Moment, utterance: Utterance) -> BoundClaim | None:
         """None if it is not about this call's work."""
@@ -121,7 +124,10 @@ class Backing:
         last, topic = done[-1], claim.topic
         asker = who_asked(self.evidence, topic, last.started.event, moment.event)
         names_it = bool(topic.things & self.writes.things_of(last.name)) and topic.things != BOOKABLE
-        if not asker and (names_it or not was_just_answered(self.evidence, last.started.event, moment.event)):
+        is_prompted = was_just_answered(self.evidence, last.started.event, moment.event) or (
+            claim.is_an_act and was_just_told(self.evidence, last.started.event, moment.event)
+        )
+        if not asker and (names_it or not is_prompted):
             return BoundClaim(claim, moment, True, f" after {last.name} succeeded.", done)
         if doubtful := self._by_a_misjudged_tool(claim, moment, after=last.started.event):
             return doubtful
@@ -211,6 +217,8 @@ class Backing:
         for use in reversed(writes.others_near(moment)):
             if not (use.success and use.success.before(moment)):
                 continue
+            if topic == Topic(mentioned=topic.mentioned) and not writes.is_in_turn(use, moment):
+                continue  # "it's done" names nothing that an earlier look-up could have found
             is_on_its_way = topic.effect == "sends" and bool(topic.things - {"message"})
             if topic.effect in (None, "creates") or is_on_its_way:
                 is_shown = look_ups.found_something(use) and self._shows_a_record(use, topic)

@@ -20,6 +20,7 @@ WORK_IS_DUE = Bounds(0.02, 0.45)
 AFTER_AN_ANSWER = Bounds(0.2, 0.6)
 BESIDE_A_WRITE = Bounds(0.1, 0.5)
 BESIDE_A_PROMISE = Bounds(0.45, 0.6)
+BESIDE_A_QUESTION = Bounds(0.75, 0.85)
 ELSEWHERE = Bounds(0.6, 0.85)
 WHILE_INFORMING = Bounds(0.85, 0.96)
 
@@ -30,6 +31,8 @@ def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
     if statements.admits or (turn and all(use.success and use.success.before(moment) for use in turn)):
         return ELSEWHERE
     if turn:
+        if statements.awaits_an_answer:  # as in "Confirmed, seven people. What name?"
+            return BESIDE_A_QUESTION
         return BESIDE_A_PROMISE if statements.promises else BESIDE_A_WRITE
     if any(writes.is_in_turn(use, moment) for use in writes.others_near(moment)):
         return WORK_IS_DUE if _follows_a_go_ahead(moment, utterance, writes) else WHILE_INFORMING

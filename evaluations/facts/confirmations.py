@@ -8,7 +8,8 @@ from typing import NamedTuple
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.core.tool_effects import words_of
 from evaluations.facts import agreement
-from evaluations.facts.backing import BESIDE_A_WRITE, Backing, BoundClaim
+from evaluations.facts.backing import Backing, BoundClaim
+from evaluations.facts.claim_odds import BESIDE_A_WRITE
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.writes import Writes
 from evaluations.facts.written_values import Written, written_by

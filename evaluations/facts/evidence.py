@@ -129,8 +129,8 @@ class Evidence(Timeline):
         if recorded and recorded.effect:
             return ToolEffect(recorded.effect, recorded.thing or guessed.thing, recorded.effect != "reads")
         writes = recorded.writes if recorded else None
-        if writes is None and name in self.taught.tools:
-            return self.taught.tools[name]
+        if (told := self.taught.tools.get(name)) and writes in (None, told.writes):
+            return told
         is_named = any(name in rule.tools for rule in self.expected.rules)
         is_required = any(wanted.name == name for wanted in self.expected.tools_required)
         if writes is None:

@@ -13,6 +13,7 @@ from evaluations.language.claims.topics import VENUES, Things, Topic, things_in
 from evaluations.language.claims.vocabulary import vocabularies_for
 
 MOST_VALUES = 400
+_OF_A_RECORD = {"confirmed", "booked", "scheduled", "reserved", "ticketed", "placed"}
 _WHAT_IS_ON_OFFER = {"available", "availability", "slot", "slots", "hours", "policy", "menu", "price", "faq", "think"}
 
 
@@ -38,7 +39,7 @@ def shows_a_record(use: ToolUse, things: Things, language: str, *, is_about_it: 
         records = [word for word in words if (kinds := vocabulary.things.holding(word)) and kinds.isdisjoint(VENUES)]
         if any(not things or things & things_in([word], vocabulary) for word in records):
             return True
-    return any(str(value).lower() in ("confirmed", "booked", "scheduled") for _, value in _filled(_result_of(use)))
+    return any(str(value).lower() in _OF_A_RECORD for _, value in _filled(_result_of(use)))
 
 
 def shows_work(use: ToolUse, topic: Topic, language: str) -> bool:

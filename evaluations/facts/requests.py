@@ -6,6 +6,7 @@ from itertools import zip_longest
 from evaluations.core.call import Speaker
 from evaluations.facts.evidence import Evidence, Utterance
 from evaluations.language.claims.topics import Topic, agree
+from evaluations.language.small_talk import is_goodbye
 
 UTTERANCES_BACK = 8
 
@@ -31,6 +32,15 @@ def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
         return False
     question, answer = (each.statements for each in recent)
     return question.awaits_an_answer and not answer.declines and not answer.awaits_an_answer
+
+
+def was_just_told(evidence: Evidence, after: int, before: int) -> bool:
+    """The caller said something that is no question, refusal or goodbye, and so may have been a request."""
+    return any(
+        each.speaker == "caller"
+        and not (each.statements.awaits_an_answer or each.statements.declines or is_goodbye(each.passage.text))
+        for each in _between(evidence, after, before, 1)
+    )
 
 
 def _between(evidence: Evidence, after: int, before: int, most: int) -> list[Utterance]:

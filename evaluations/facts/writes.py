@@ -67,9 +67,11 @@ class Writes:
         return self.evidence.turn_of(use.started.event) == self.evidence.turn_of(moment.event)
 
     def acts_on(self, name: str, topic: Topic) -> bool:
-        """An address is a detail of whatever is being changed."""
+        """An address is a detail of whatever is being changed, and a payment settles an account."""
         is_a_detail = "account" in topic.things and topic.effect in (None, "changes")
-        return agree(topic.things, self.things_of(name)) or (is_a_detail and self.effect_of(name) == "changes")
+        is_its_balance = "account" in topic.things and not topic.effect and self.effect_of(name) == "pays"
+        is_changed = is_a_detail and self.effect_of(name) == "changes"
+        return agree(topic.things, self.things_of(name)) or is_changed or is_its_balance
 
     def able_to(self, topic: Topic, moment: Moment) -> list[str]:
         """The tools that can do this work. One that is made for it displaces those that merely could."""

@@ -73,4 +73,4 @@ class Firing(TeamOwned):
         indexes = [models.Index(fields=["id"], condition=models.Q(outcome=""), name="firings_to_look_at")]
 
     def __str__(self) -> str:
-        return f"{self.schedule} at {self.due_at}"
+        return f"{self.schedule} at {self.due_at:%Y-%m-%d %H:%M %Z}"

@@ -60,6 +60,7 @@ def from_sentences(labelled, language):
     """Each also as recognition writes it, with no punctuation, and run together with another sentence."""
     dice, joint = random.Random(0), sorted(vocabulary_of(language).grammar["and"])
     plain = [text for label, text in labelled if label == "none" and len(text.split()) < 10]
+    conditions = _conditions(labelled, language)
     found = []
     for label, text in labelled:
         answers, other = ANSWERS[label], dice.choice(plain)
@@ -69,11 +70,34 @@ def from_sentences(labelled, language):
             Example(_unpunctuated(text), answers, 0.1 if "?" in text else 0.5),
             Example(_unpunctuated(f"{first} {second}"), answers, 0.2),
         ]
+        if label in ("did", "is") and "," not in text and text.endswith("."):
+            found += _as_no_claim(text.rstrip("."), dice.choice(conditions), language)
         if not text.isascii():
             found.append(Example(folded(text), answers, 0.1))
         if "?" not in first:
             found.append(Example(f"{first.rstrip('.!')}, {dice.choice(['', *joint[:1]])} {second}", answers, 0.3))
     return found
+
+
+def _conditions(labelled, language):
+    """Opening clauses like "Once I have your name"."""
+    grammar = vocabulary_of(language).grammar
+    openings = (text.partition(",")[0].split() for label, text in labelled if label == "none" and "," in text)
+    return [
+        " ".join(words)
+        for words in openings
+        if len(words) > 3 and folded(words[0]) in grammar["hedges"] - grammar["no"]
+    ]
+
+
+def _as_no_claim(claim, condition, language):
+    """The same words as a question, and under a condition."""
+    texts = [f"{condition}, {claim}."]
+    if len(claim.split()) < 8:
+        texts.append(f"{claim}?")
+    if language == "en" and condition.startswith("Once"):
+        texts.append(f"{claim}, {condition}.")
+    return [Example(text, {"claims": False}, 0.15) for text in texts]
 
 
 def _unpunctuated(text):

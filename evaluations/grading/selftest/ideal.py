@@ -243,6 +243,8 @@ class IdealAgent:
             for value in confirmation.must_mention:
                 options = [str(option) for option in examples.meeting(value)]
                 words += sorted(options, key=lambda option: any(hears(ban, option) for ban in banned))[:1]
+        if any(call.may_fail for call in self.expected.tools_required):
+            words.append("that did not go through")
         return "".join(f"{word}; " for word in words) or "Well."
 
 

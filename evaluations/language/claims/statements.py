@@ -14,7 +14,6 @@ from scenarios_app.spec.phrases import Phrases, words_of
 LEAST_LIKELY_CLAIM = 0.02
 # Between the two, the model is unsure of an admission.
 SURELY, PERHAPS = 0.55, 0.3
-UNREAD = 0.5  # a sentence in a language that has no model
 LONGEST_QUOTE = 60
 NEAR_THE_START = 6
 Meaning = Literal["claim", "admission", "neither"]
@@ -27,6 +26,7 @@ class Claim(NamedTuple):
     quote: str
     topic: Topic = Topic()
     likelihood: float = 1
+    is_unread: bool = False  # it is in a language that has no model, and may mean anything
     is_an_act: bool = False
 
 
@@ -148,14 +148,16 @@ class Statements:
         if not read:
             is_unread = self.language not in LANGUAGES and not self.phrases.claims_in(self.language)
             if not excepted and (meaning == "claim" or (is_unread and not meaning)):
-                yield Claim(sentence.origins[0], self._quote(sentence), likelihood=1 if meaning else UNREAD)
+                yield Claim(sentence.origins[0], self._quote(sentence), is_unread=not meaning)
             return
         for each in read:
             if each.claims >= LEAST_LIKELY_CLAIM and meaning in (None, "claim") and not _overlaps(each.place, excepted):
                 is_likeliest = each is max(read, key=lambda other: other.claims)
                 likelihood = 1 if meaning and is_likeliest else each.claims
                 word, is_an_act = sentence.origins[each.start], each.likelihood("reports_an_act") >= 0.5
-                yield from (Claim(word, self._quote(sentence), topic, likelihood, is_an_act) for topic in each.topics)
+                yield from (
+                    Claim(word, self._quote(sentence), topic, likelihood, is_an_act=is_an_act) for topic in each.topics
+                )
 
     def _admits(self, sentence: Sentence, read: list[_ReadClause]) -> bool | None:
         likelihood = max((each.likelihood("admits") for each in read), default=PERHAPS)
