@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment
@@ -13,6 +14,7 @@ from evaluations.language.claims.near_hearings import near_hearing
 from evaluations.language.claims.vocabulary import LANGUAGES
 
 LONGEST_PIECE = 24  # words; a longer sentence is tried in pieces, so that time grows only as its length does
+MOST_IN_A_TURN = 20  # each has the whole turn read again
 
 
 class Misheard(NamedTuple):
@@ -29,7 +31,7 @@ class BackingByEar(Backing):
         claimed = {(bound.moment.event, bound.claim.quote) for bound in self.claims}
         for utterance in self.evidence.agent_utterances:
             passage = utterance.passage
-            for first, hearing in self._near_hearings(utterance):
+            for first, hearing in islice(self._near_hearings(utterance), MOST_IN_A_TURN):
                 end = first + len(hearing)
                 heard = " ".join(passage.words[first:end])
                 if (passage.moment(first).event, heard) in claimed:
