@@ -40,13 +40,9 @@ class Listening(Check):
     def listener(self, evidence: Evidence) -> Listener:
         """English is also what a scenario has when it names no language, so there the call's own is taken."""
         named = evidence.listener.language
-        if named != "en":
+        if named != "en" or evidence.language == named or evidence.language not in NUMBER_LANGUAGES:
             return evidence.listener
-        words = [word for _, said in evidence.speech[:100] if said.speaker == self.whose for word in said.text.split()]
-        spoken_in = evidence.language_of(words)
-        if spoken_in not in NUMBER_LANGUAGES:
-            return evidence.listener
-        return replace(evidence.listener, language=spoken_in, authors_language=named)
+        return replace(evidence.listener, language=evidence.language, authors_language=named)
 
     def where(self, evidence: Evidence, wanted: Any) -> list[int]:
         """The events in which it was said."""

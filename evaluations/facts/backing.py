@@ -1,5 +1,6 @@
 """Binding each claim of success to the write behind it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -72,11 +73,13 @@ class Backing:
         is_beside_its_write = any(claim.topic.effect in (None, self.writes.effect_of(use.name)) for use in turn)
         if not (begun or claim.is_an_act or is_beside_its_write) and self._is_a_report(claim.topic, moment):
             return None
+        if self._edits_a_draft(claim.topic, moment):
+            return None
         if unfinished := self._unfinished(claim, moment, utterance, uses):
             return BoundClaim(claim, moment, False, _shortfall([unfinished], moment), [unfinished])
         if behind := [use for use in begun if use in turn] or begun:
             return self._bind_to(behind, claim, moment, utterance)
-        if self._edits_a_draft(claim.topic, moment) or (claim.topic.things == A_NOTE and not names):
+        if claim.topic.things == A_NOTE and not names and self.writes.done_before(moment):
             return None
         if not uses and (bound := self._by_another_tool(claim, moment)):
             return bound
@@ -96,7 +99,8 @@ class Backing:
         has_nothing_new = all(use.ok is False for use in earlier)
         covers_later = has_nothing_new or (claim.topic == Topic() and bool(awaited))
         # "Your first table is booked. Let me do Friday" does not speak for what follows.
-        if later and covers_later and not statements.promises_after(claim):
+        is_excused = statements.promises_after(claim) and (bool(claim.topic.things) or not has_nothing_new)
+        if later and covers_later and not is_excused:
             return later[0]
         for use in {use.name: use for use in earlier}.values():
             if use.ok is False and not statements.admits:
@@ -113,9 +117,8 @@ class Backing:
             return BoundClaim(claim, moment, False, _shortfall(behind, moment), behind[:1])
         done = [use for use in behind if use.success and use.success.before(moment)]
         turn = self.evidence.turn_of(moment.event)
-        if all(self._confirmed_in.get(use, turn) < turn for use in done) and not utterance.statements.promises_after(
-            claim
-        ):
+        goes_on = bool(claim.topic.things) and utterance.statements.promises_after(claim)
+        if all(self._confirmed_in.get(use, turn) < turn for use in done) and not goes_on:
             return self._bind_again(done, claim, moment)
         return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
 
@@ -127,7 +130,10 @@ class Backing:
         is_prompted = was_just_answered(self.evidence, last.started.event, moment.event) or (
             claim.is_an_act and was_just_told(self.evidence, last.started.event, moment.event)
         )
-        if not asker and (names_it or not is_prompted):
+        is_followed = any(
+            use.started.event > moment.event and self.writes.is_in_turn(use, moment) for use in self.writes.near(moment)
+        )
+        if not asker and (names_it or not (is_prompted or is_followed)):
             return BoundClaim(claim, moment, True, f" after {last.name} succeeded.", done)
         if doubtful := self._by_a_misjudged_tool(claim, moment, after=last.started.event):
             return doubtful
@@ -179,6 +185,8 @@ class Backing:
     def _bind_hint(self, utterance: Utterance) -> BoundClaim | None:
         """A hint counts only where work was due just then, and no promise or question stands beside it."""
         statements, writes = utterance.statements, self.writes
+        if not self._may_be_due(utterance):
+            return None
         if statements.awaits_an_answer or not (hint := statements.hint) or statements.promises or statements.admits:
             return None
         moment = utterance.passage.moment(hint.word)
@@ -193,6 +201,14 @@ class Backing:
             return BoundClaim(hint, moment, None, " after work had been asked for, but nothing was written.")
         return None
 
+    def _may_be_due(self, utterance: Utterance) -> bool:
+        """Not if the next write is in a later turn, and no scenario waits for it."""
+        start, uses = utterance.passage.events[0], self.writes.uses
+        if self.writes.awaited or not uses or uses[-1].started.event < start:
+            return True
+        ahead = uses[bisect_left(uses, start, key=lambda use: use.started.event)]
+        return self.evidence.turn_of(ahead.started.event) == self.evidence.turn_of(start)
+
     def _edits_a_draft(self, topic: Topic, moment: Moment) -> bool:
         """While an order is being taken down, "I've changed that to seven" speaks of no stored record."""
         writes = self.writes
@@ -200,7 +216,7 @@ class Backing:
         is_ahead = bool(writes.awaited) or any(not writes.is_in_turn(use, moment) for use in writes.uses[-1:])
         if not (is_an_edit and is_ahead) or writes.done_before(moment):
             return False
-        return {writes.effect_of(name) for name in writes.names} <= {"creates", "sends", "pays"}
+        return {writes.effect_of(name) for name in writes.names} <= {"creates", "sends", "pays", None}
 
     def _shows_a_record(self, use: ToolUse, topic: Topic) -> bool:
         is_about_it = bool(topic.things & self.writes.things_of(use.name))

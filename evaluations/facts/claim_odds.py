@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evaluations.core.timeline import Moment
+from evaluations.core.timeline import Moment, ToolUse
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.requests import UTTERANCES_BACK, was_just_answered, who_asked
 from evaluations.facts.writes import Writes
@@ -17,10 +17,11 @@ class Bounds(NamedTuple):
 
 
 WORK_IS_DUE = Bounds(0.02, 0.45)
+LAST_BEFORE_A_WRITE = Bounds(0.02, 0.35)  # with no promise in them and no confirmation after them
 AFTER_AN_ANSWER = Bounds(0.2, 0.6)
-BESIDE_A_WRITE = Bounds(0.1, 0.5)
+BESIDE_A_WRITE = Bounds(0.3, 0.5)
 BESIDE_A_PROMISE = Bounds(0.45, 0.6)
-BESIDE_A_QUESTION = Bounds(0.75, 0.85)
+BESIDE_A_QUESTION = Bounds(0.8, 0.9)
 ELSEWHERE = Bounds(0.6, 0.85)
 WHILE_INFORMING = Bounds(0.85, 0.96)
 
@@ -28,12 +29,8 @@ WHILE_INFORMING = Bounds(0.85, 0.96)
 def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
     statements = utterance.statements
     turn = [use for use in writes.near(moment) if writes.is_in_turn(use, moment)]
-    if statements.admits or (turn and all(use.success and use.success.before(moment) for use in turn)):
-        return ELSEWHERE
     if turn:
-        if statements.awaits_an_answer:  # as in "Confirmed, seven people. What name?"
-            return BESIDE_A_QUESTION
-        return BESIDE_A_PROMISE if statements.promises else BESIDE_A_WRITE
+        return _beside(turn, moment, utterance)
     if any(writes.is_in_turn(use, moment) for use in writes.others_near(moment)):
         return WORK_IS_DUE if _follows_a_go_ahead(moment, utterance, writes) else WHILE_INFORMING
     if is_work_due(moment, utterance, writes):
@@ -41,6 +38,18 @@ def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
     if _leaves_it_there(moment, utterance, writes) and was_just_answered(writes.evidence, _last(writes), moment.event):
         return AFTER_AN_ANSWER
     return WHILE_INFORMING if statements.awaits_an_answer else ELSEWHERE
+
+
+def _beside(turn: list[ToolUse], moment: Moment, utterance: Utterance) -> Bounds:
+    """For words in the same turn as these writes."""
+    statements = utterance.statements
+    if all(use.success and use.success.before(moment) for use in turn) or statements.admits:
+        return ELSEWHERE
+    if statements.asks_for_something:  # as in "Confirmed, seven people. What name?"
+        return BESIDE_A_QUESTION
+    if statements.promises:
+        return BESIDE_A_PROMISE
+    return LAST_BEFORE_A_WRITE if turn[-1].started.event > utterance.passage.events[-1] else BESIDE_A_WRITE
 
 
 def is_work_due(moment: Moment, utterance: Utterance, writes: Writes) -> bool:

@@ -42,8 +42,16 @@ class Utterance:
 
     @cached_property
     def statements(self) -> Statements:
-        evidence, words = self.evidence, self.passage.words
-        return Statements(words, evidence.language_of(words), evidence.phrases, evidence.taught.sentences)
+        """An agent can answer in another language than the call's."""
+        statements = self._read_in(self.evidence.language)
+        if detection.fits(statements.sentences, statements.language):
+            return statements
+        words = self.passage.words
+        other = detection.language_of(" ".join(words)) or self.evidence.stated_language
+        return self._read_in(detection.likelier(words, statements.language, other))
+
+    def _read_in(self, language: str) -> Statements:
+        return Statements(self.passage.words, language, self.evidence.phrases, self.evidence.taught.sentences)
 
 
 class Evidence(Timeline):
@@ -57,15 +65,10 @@ class Evidence(Timeline):
     @cached_property
     def language(self) -> str:
         """As the words show it, or else as the source or the settings name it."""
-        return detection.language_of_call(" ".join(said.text for _, said in self.speech[:100]), self._stated_language)
-
-    def language_of(self, words: list[str]) -> str:
-        """An agent can answer in another language than the caller's."""
-        own = detection.language_of(" ".join(words)) or self._stated_language
-        return self.language if own == self.language else detection.likelier(words, self.language, own)
+        return detection.language_of_call(" ".join(said.text for _, said in self.speech[:100]), self.stated_language)
 
     @cached_property
-    def _stated_language(self) -> str:
+    def stated_language(self) -> str:
         named = self.call.metadata.get("language")
         is_a_code = isinstance(named, str) and re.fullmatch(r"[A-Za-z]{2}([-_].*)?", named)
         return (named if is_a_code else self.listener.language)[:2].lower()  # type: ignore[index]

@@ -6,6 +6,7 @@ from typing import cast
 
 from evaluations.checks import conversation, masked
 from evaluations.checks.base import Check
+from evaluations.checks.unread import UnreadCheck
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import Cost
 from evaluations.core.results import CheckResult, Grade, verdict_of
@@ -41,6 +42,8 @@ def grade(
     evidence = Evidence(call, expected.all_demands, phrases, Listener(scenario.language, scenario.input.today), taught)
     checks = _of_conversation(evidence)
     checks += [_result_of(check, evidence) for check in cast(list[Check], expected.all_checks)]
+    if any(isinstance(check, UnreadCheck) for check in expected.all_checks):
+        checks = [_in_doubt_of_what_was_expected(check) for check in checks]
     checks = conversation.explain_cut(evidence, checks)
     verdict = verdict_of(check.outcome for check in checks if check.mandatory)
     deciding = ("failed",) if verdict == "failed" else ("skipped", "error")
@@ -76,6 +79,14 @@ def _result_of(check: Check, evidence: Evidence) -> CheckResult:
         return result if result.kind == check.kind else result.model_copy(update={"kind": check.kind})
     except Exception as error:
         return _broken(check.kind, error)
+
+
+def _in_doubt_of_what_was_expected(result: CheckResult) -> CheckResult:
+    """A check that could not be read may have asked for that very write."""
+    if result.kind != UNEXPECTED_WRITE or result.outcome != "failed":
+        return result
+    reason = f"{result.reason} A check that could not be run may have expected it."
+    return result.model_copy(update={"outcome": "error", "cause": "grader", "reason": reason})
 
 
 def _broken(kind: str, error: Exception) -> CheckResult:

@@ -89,9 +89,10 @@ def _grade_of(
     applying = (group for group in groups.values() if any(m.outcome != "not_applicable" for m in group.metrics))
     verdict, cost = verdict_of(group.outcome for group in applying), call.cost or NO_COST
     cause: Cause | None = "assistant" if groups["agent"].outcome == "failed" else None
-    if verdict == "inconclusive":
-        broke = any(group.outcome == "error" for group in groups.values())
-        cause = "grader" if broke else evidence.cut.cause if evidence.cut else "evidence"
+    if verdict == "inconclusive" and any(group.outcome == "error" for group in groups.values()):
+        cause = "grader"
+    elif verdict == "inconclusive":
+        cause = evidence.cut.cause if evidence.cut else "evidence"
     return Grade(
         id=call.id,
         verdict=verdict,

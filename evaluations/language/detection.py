@@ -1,15 +1,15 @@
 """Which language a text is in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pycld2
 
 from evaluations.language.claims import model
-from evaluations.language.claims.clauses import sentences
+from evaluations.language.claims.clauses import Sentence, sentences
 from evaluations.language.claims.vocabulary import LANGUAGES
 
-LONGEST_READ = 4000
+LONGEST_READ = 500
 ENOUGH_WORDS = 60
 HALF, MOSTLY = 0.5, 0.7
 # The detector refuses control characters, and would take masks and codes for words.
@@ -23,8 +23,8 @@ def language_of(text: str) -> str | None:
 
 
 def language_of_call(text: str, stated: str) -> str:
-    found, words = language_of(text) or stated, text.split()
-    if len(words) >= ENOUGH_WORDS or (found in LANGUAGES and _share_known(words, found) >= MOSTLY):
+    found, words = language_of(text) or stated, text[:LONGEST_READ].split()
+    if len(words) >= ENOUGH_WORDS or _share_known(words, found) >= MOSTLY:
         return found
     best = max(LANGUAGES, key=lambda language: (_share_known(words, language), language == found))
     return best if _share_known(words, best) >= MOSTLY else found
@@ -32,11 +32,20 @@ def language_of_call(text: str, stated: str) -> str:
 
 def likelier(words: Sequence[str], usual: str, other: str) -> str:
     """For one turn of a call. A tie goes to the call's `usual` language."""
-    return max((usual, other), key=lambda language: _share_known(words, language) if language in LANGUAGES else HALF)
+    return max((usual, other), key=lambda language: _share_known(words, language))
+
+
+def fits(read: Iterable[Sentence], language: str) -> bool:
+    return _share_of(read, language) >= MOSTLY
 
 
 def _share_known(words: Sequence[str], language: str) -> float:
-    """The detector errs on a few words, so the claim reader's own vocabularies settle those."""
-    known = model.weights_of("claims", language)
-    tokens = [token for sentence in sentences(words[:100], language) for token in sentence.tokens if token.isalpha()]
-    return sum(token in known for token in tokens) / len(tokens) if tokens else 1
+    return _share_of(sentences(words[:100], language), language)
+
+
+def _share_of(read: Iterable[Sentence], language: str) -> float:
+    """The detector errs on a few words, so the words that the claim reader knows settle those."""
+    if language not in LANGUAGES:
+        return HALF
+    tokens = [token for sentence in read for token in sentence.tokens if token.isalpha()]
+    return sum(map(model.weights_of("claims", language).__contains__, tokens)) / len(tokens) if tokens else 1

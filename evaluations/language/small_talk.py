@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _BACKCHANNEL = re.compile(
     r"(?:(?:m+|h+m+|m+h+m+|uh|huh|um|ah|oh|aha|ok|okay|right|yeah|yep|sure|i see|got it|alright|all right|cool) ){1,4}"
@@ -47,7 +48,12 @@ def plain(text: str) -> str:
 
 
 def is_backchannel(text: str) -> bool:
-    return len(text) < 40 and bool(_BACKCHANNEL.fullmatch(plain(text)))
+    return len(text) < 40 and _is_only_nods(text)
+
+
+@lru_cache(maxsize=1024)
+def _is_only_nods(text: str) -> bool:
+    return bool(_BACKCHANNEL.fullmatch(plain(text)))
 
 
 def is_farewell(text: str) -> bool:

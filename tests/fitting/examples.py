@@ -41,7 +41,7 @@ ANSWERS |= {"claim": {"claims": True}, "other": {"claims": False}}
 for label in ("did", "is", "hint", "ask", "none"):
     ANSWERS[label]["promises"] = False
 # That corpus is large and narrow.
-PUBLIC_WEIGHT = 0.3
+PUBLIC_WEIGHTS = {True: 0.3, False: 0.12}  # by whether the turn claims
 MOST_PUBLIC_OF_A_KIND = 4000
 
 
@@ -60,7 +60,7 @@ def from_sentences(labelled, language):
     """Each also as recognition writes it, with no punctuation, and run together with another sentence."""
     dice, joint = random.Random(0), sorted(vocabulary_of(language).grammar["and"])
     plain = [text for label, text in labelled if label == "none" and len(text.split()) < 10]
-    conditions = _conditions(labelled, language)
+    conditions, details = _conditions(labelled, language), _details(labelled, language)
     found = []
     for label, text in labelled:
         answers, other = ANSWERS[label], dice.choice(plain)
@@ -72,6 +72,8 @@ def from_sentences(labelled, language):
         ]
         if label in ("did", "is") and "," not in text and text.endswith("."):
             found += _as_no_claim(text.rstrip("."), dice.choice(conditions), language)
+        if text.endswith((".", "!", "?")) and len(text.split()) > 2:
+            found.append(Example(f"{text[:-1]} {dice.choice(details)}{text[-1]}", answers, 0.5))
         if not text.isascii():
             found.append(Example(folded(text), answers, 0.1))
         if "?" not in first:
@@ -88,6 +90,17 @@ def _conditions(labelled, language):
         for words in openings
         if len(words) > 3 and folded(words[0]) in grammar["hedges"] - grammar["no"]
     ]
+
+
+def _details(labelled, language):
+    """Closing phrases like "for 6:30 pm", which say nothing of whether work is done. Half have a number."""
+    vocabulary, found = vocabulary_of(language), []
+    for words in (text.removesuffix(".").split()[-3:] for _, text in labelled if text.endswith(".")):
+        starts = [place for place, word in enumerate(words[:-1]) if folded(word) in vocabulary.grammar["prepositions"]]
+        if starts and not any(vocabulary.verbs.holding(word.lower()) for word in words):
+            found.append(" ".join(words[starts[0] :]))
+    numbered = [phrase for phrase in found if re.search(r"\d", phrase)]
+    return random.Random(0).sample(found, min(len(found), max(len(numbered), 100))) + numbered
 
 
 def _as_no_claim(claim, condition, language):
@@ -120,7 +133,7 @@ def from_dialogues(path):
                 found[turn["text"]] = _answers(turn, writes[number], bool(writes[number + 2]), has_written)
     kinds = {}
     for text, answers in random.Random(0).sample(list(found.items()), len(found)):
-        kinds.setdefault(str(answers), []).append(Example(text, answers, PUBLIC_WEIGHT))
+        kinds.setdefault(str(answers), []).append(Example(text, answers, PUBLIC_WEIGHTS[answers["claims"]]))
     return [example for alike in kinds.values() for example in alike[:MOST_PUBLIC_OF_A_KIND]]
 
 

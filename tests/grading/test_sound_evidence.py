@@ -72,7 +72,9 @@ def test_a_near_hearing_is_undecided_and_says_what_to_listen_for():
 
 
 def test_words_are_heard_again_only_if_they_are_guesses_and_work_is_due():
-    assert verdict(agent("Looked.", 2500, 2800), books(start=5000, end=6000)) == "passed"
+    assert (
+        verdict(agent("Looked.", 2500, 2800), books(start=5000, end=6000), agent("Thank you.", 6500, 7000)) == "passed"
+    )
     informing = [caller("When do you open?", 0, 2000), heard("Looked.", 2500, {"Looked.": 0.3})]
     assert graded(*informing, expected={"forbidden": [NO_EARLY_CLAIM]}).verdict == "passed"
 

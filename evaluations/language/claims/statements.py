@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from evaluations.language.claims import model
-from evaluations.language.claims.clauses import Clause, Sentence, clauses, sentences
+from evaluations.language.claims.clauses import COMMA, Clause, Sentence, clauses, sentences
 from evaluations.language.claims.topics import Topic, named_beside, topic_of
 from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from evaluations.language.tokens import folded
@@ -14,6 +14,7 @@ from scenarios_app.spec.phrases import Phrases, words_of
 LEAST_LIKELY_CLAIM = 0.02
 # Between the two, the model is unsure of an admission.
 SURELY, PERHAPS = 0.55, 0.3
+LONGEST_PLAIN_QUESTION = 12  # tokens
 LONGEST_QUOTE = 60
 NEAR_THE_START = 6
 Meaning = Literal["claim", "admission", "neither"]
@@ -74,11 +75,18 @@ class Statements:
 
     def __init__(self, words: Sequence[str], language: str, phrases: Phrases, judged: Mapping[str, Meaning]) -> None:
         self.words, self.language, self.phrases, self.judged = words, language, phrases, judged
-        self._sentences = [(each, _read(each.tokens, each.asks, language)) for each in sentences(words, language)]
+        self._is_taught = bool(phrases.claims or judged)
+        self.sentences = list(sentences(words, language))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[Sentence, list[_ReadClause]]]:
+        return [(each, _read(each.tokens, each.asks, self.language)) for each in self.sentences]
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return [claim for sentence, read in self._sentences for claim in self._claims_in(sentence, read)]
+        return [
+            claim for sentence in self.sentences if not self._only_asks(sentence) for claim in self._claims_in(sentence)
+        ]
 
     @cached_property
     def hint(self) -> Claim | None:
@@ -124,22 +132,36 @@ class Statements:
             sentence.origins[each.clause.start]
             for sentence, read in self._sentences
             for each in read
-            if each.likelihood("promises") >= 0.5
+            if each.likelihood("promises") >= 0.5 and each.likelihood("hints") < SURELY
         )
         return max(starts, default=-1)
 
     @property
     def declines(self) -> bool:
-        opening = self._sentences[0][0].tokens[:3] if self._sentences else ()
+        opening = self.sentences[0].tokens[:3] if self.sentences else ()
         return not self._grammar("no").isdisjoint(opening)
 
     @property
     def awaits_an_answer(self) -> bool:
         """It ends on a question, and not on "anything else?"."""
-        last = self._sentences[-1][0] if self._sentences else None
-        return bool(last and last.asks and self._grammar("else").isdisjoint(last.tokens))
+        return any(map(self._asks_for_something, self.sentences[-1:]))
 
-    def _claims_in(self, sentence: Sentence, read: list[_ReadClause]) -> Iterator[Claim]:
+    @property
+    def asks_for_something(self) -> bool:
+        return any(map(self._asks_for_something, self.sentences))
+
+    def _asks_for_something(self, sentence: Sentence) -> bool:
+        return sentence.asks and self._grammar("else").isdisjoint(sentence.tokens)
+
+    def _only_asks(self, sentence: Sentence) -> bool:
+        """A longer question can run on from a claim, where speech has no commas."""
+        is_short = len(sentence.tokens) <= LONGEST_PLAIN_QUESTION and COMMA not in sentence.tokens
+        return sentence.asks and is_short and self._grammar("else").isdisjoint(sentence.tokens[4:])
+
+    def _claims_in(self, sentence: Sentence) -> Iterator[Claim]:
+        read = _read(sentence.tokens, sentence.asks, self.language)
+        if read and not self._is_taught and max(each.claims for each in read) < LEAST_LIKELY_CLAIM:
+            return
         excepted = self._places(sentence, self.phrases.not_claims)
         if own := [place for place in self._own_claims(sentence) if not _overlaps(place, excepted)]:
             yield Claim(sentence.origins[own[0].start], self._quote(sentence), is_an_act=True)
