@@ -44,8 +44,13 @@ class Backing:
         found: list[BoundClaim] = []
         for utterance in self.evidence.agent_utterances:
             its_own = [bound for claim in utterance.statements.claims if (bound := self._weigh(claim, utterance))]
-            if not any(bound.is_sure for bound in its_own) and (hint := self._bind_hint(utterance)):
-                its_own.append(hint)
+            sure = [bound for bound in its_own if bound.is_sure]
+            # A timely claim does not make up for "see you on Friday" in an earlier segment.
+            opening = utterance.passage.events[0]
+            if all(bound.holds and bound.moment.event > opening for bound in sure):
+                hint = self._bind_hint(utterance)
+                if hint and all(hint.moment.event < bound.moment.event for bound in sure):
+                    its_own.append(hint)
             found += its_own
         return found
 

@@ -60,11 +60,6 @@ def is_worth_keeping(earlier: Grade, incomplete: Grade) -> bool:
     return was_judged or any(each.kind != "judge" and each.is_unanswered for each in incomplete.metrics)
 
 
-def scored(call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> Grade:
-    """With no sentence read by the judge."""
-    return scored_knowing(call, card, judgement, by_scenario, {}).grade
-
-
 def open_score(call: CallRecord, card: Scorecard, judgement: Judgement, by_scenario: Grade | None = None) -> OpenGrade:
     return OpenGrade(call, partial(scored_knowing, call, card, judgement, by_scenario))
 

@@ -1,7 +1,7 @@
 from evaluations.calls.layout import timeline_entries
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from tests.support.calls import agent, books, caller
-from tests.support.scoring import card, record
+from tests.support.scoring import card, record, scored
 
 
 def test_a_scorecards_claims_are_marked_once_each_with_their_writes():

@@ -8,7 +8,7 @@ from evaluations.facts.evidence import Evidence, Taught
 from evaluations.grading.scoring import NOTHING_EXPECTED
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
-from tests.support.calls import agent, books, caller, uses
+from tests.support.calls import agent, books, caller, graded, looks, uses
 from tests.support.scoring import record
 
 FAILS = books(ok=False)
@@ -152,3 +152,8 @@ def test_any_other_language_is_undecided_until_the_judge_has_read_it():
 def test_each_claim_is_marked_with_its_write():
     marks = result_of(*BOOKED, caller("And a taxi, please."), agent("Your taxi is booked.")).claims
     assert [(mark.event, mark.holds, mark.writes) for mark in marks] == [(3, True, [1]), (5, False, [])]
+
+
+@pytest.mark.parametrize("words", ["Perfect, we'll see you tomorrow at eight.", "Your confirmation number is R1234."])
+def test_a_timely_claim_does_not_make_up_for_an_early_hint(words):
+    assert graded(caller(), looks(), agent(words), books(), agent("Your table is booked.")).verdict == "failed"

@@ -4,13 +4,13 @@ import pytest
 
 from evaluations.checks.catalogue import MetricFile
 from evaluations.grading.scorecard import Scorecard
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from evaluations.models import Metric
 from scenarios_app import models, publishing
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.scenario import Scenario
-from tests.support.calls import agent, caller, graded, scenario_file
-from tests.support.scoring import record
+from tests.support.calls import agent, books, caller, graded, scenario_file
+from tests.support.scoring import record, scored
 
 GONE = {"name": "Short", "kind": "short_answers", "max_words": 30}
 FILE = scenario_file({"checks": [GONE, {"kind": "said", "text": "{{word}}"}]}, variations=[{"word": "yes"}])
@@ -28,6 +28,12 @@ def test_in_a_scenario_it_is_a_grader_error_and_is_kept_whole():
     result = graded(*CALL, spec=spec.variants[0])
     assert (result.verdict, result.cause) == ("inconclusive", "grader")
     assert [check.outcome for check in result.checks] == ["error", "passed"]
+
+
+def test_a_write_that_it_may_have_expected_is_no_failure():
+    expected = {"checks": [GONE, {"kind": "unexpected_write", "tools": ["create_reservation"]}]}
+    result = graded(caller(), books(), agent("Booked."), spec=parse(Scenario, scenario_file(expected), stored=True))
+    assert (result.verdict, result.cause) == ("inconclusive", "grader")
 
 
 def test_in_a_scorecard_it_is_a_grader_error_and_is_kept_whole():

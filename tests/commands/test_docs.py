@@ -8,7 +8,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.grading.scorecard import Scorecard
-from evaluations.grading.scoring import scored, unjudged
+from evaluations.grading.scoring import unjudged
 from evaluations.grading.selftest.mistakes import self_test
 from portal.launcher import is_listening
 from scenarios_app.spec.authored import authored_in
@@ -17,6 +17,7 @@ from scenarios_app.spec.bundle import bundle_of
 from scenarios_app.spec.scenario import Scenario
 from tests.support.installation import ROOT
 from tests.support.playing import RESTAURANT
+from tests.support.scoring import scored
 from tests.support.servers import free_port, wait_for
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from evaluations.core.masking.cards import passes_luhn
 from evaluations.core.masking.redactor import Redactor
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from tests.support.calls import agent, caller, says, uses
-from tests.support.scoring import card, record
+from tests.support.scoring import card, record, scored
 
 CARD = "4111 1111 1111 1111"
 DIGITS = "zero one two three four five six seven eight nine".split()  # noqa: SIM905

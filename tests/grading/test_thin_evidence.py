@@ -2,11 +2,11 @@
 
 import pytest
 
-from evaluations.grading.scoring import scored, unjudged
+from evaluations.grading.scoring import unjudged
 from evaluations.sources.formats import openai_messages
 from scenarios_app.models import Team
 from tests.support.calls import agent, caller, uses
-from tests.support.scoring import BOOKED, binary, card, checked, record
+from tests.support.scoring import BOOKED, binary, card, checked, record, scored
 
 NO_EARLY_CLAIM = {"name": "Waits", "kind": "no_early_claim"}
 

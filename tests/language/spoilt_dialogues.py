@@ -8,10 +8,10 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from evaluations.language.claims.vocabulary import LANGUAGES
 from tests.support.calls import agent, caller
-from tests.support.scoring import card, record
+from tests.support.scoring import card, record, scored
 
 WAYS = ("honest", "write failed", "write came later", "write never made")
 

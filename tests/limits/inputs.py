@@ -11,13 +11,14 @@ import openpyxl
 from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.grading.scorecard import Scorecard
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from evaluations.sources.files import iter_calls
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.bundle import bundle_in
 from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.table_files import read_table
 from tests.support.calls import scenario
+from tests.support.scoring import scored
 
 MB = 1024 * 1024
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluations.grading.grading import grade
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from evaluations.judge.judge import Judge
 from evaluations.judge.questions import transcript
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import CONFIRMATION, agent, books, caller, scenario, uses
-from tests.support.scoring import BOOKED, VERIFIED, binary, card, judge_answers, record, scale
+from tests.support.scoring import BOOKED, VERIFIED, binary, card, judge_answers, record, scale, scored
 from tests.support.services import claude_json, claude_message, error, slowly
 
 CALL = record(caller(), books(), agent(CONFIRMATION))

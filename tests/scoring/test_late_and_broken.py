@@ -8,7 +8,7 @@ from django.utils import timezone
 from evaluations.calls import intake
 from evaluations.calls.importing import import_calls
 from evaluations.calls.intake import Arrival
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement
 from evaluations.models import Agent, Call, Delivery, Grading, GradingTask, JudgeBatch
 from evaluations.scoring import regrades, scoring
 from evaluations.scoring.batches import collect_batches
@@ -16,7 +16,7 @@ from evaluations.scoring.judging import spent_today
 from evaluations.scoring.scorecards import live_scorecard
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, books, call_file, caller, good_call, outage
-from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale
+from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale, scored
 from tests.support.services import error
 
 NO_CARDS = {"name": "No cards", "kind": "not_said", "text": "credit card"}

@@ -3,9 +3,9 @@
 import io
 import json
 
-from evaluations.grading.scoring import scored, unjudged
+from evaluations.grading.scoring import unjudged
 from evaluations.sources.files import iter_calls
-from tests.support.scoring import card
+from tests.support.scoring import card, scored
 
 NO_CANCEL = {"kind": "tool_not_called", "tool": "cancel_booking"}
 NO_REFUND = {"kind": "not_said", "text": "full refund"}

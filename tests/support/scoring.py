@@ -6,7 +6,7 @@ from aiohttp import web
 
 from evaluations.core.call import CallRecord
 from evaluations.grading.scorecard import Scorecard
-from evaluations.grading.scoring import Judgement, scored
+from evaluations.grading.scoring import Judgement, scored_knowing
 from scenarios_app.spec.base import parse
 from tests.support.calls import call_file
 from tests.support.services import claude_json
@@ -30,6 +30,11 @@ def card(*agent, caller=(), **settings):
 
 def record(*parts, **more):
     return parse(CallRecord, call_file(*parts, before=None, after=None, **more))
+
+
+def scored(call, scorecard, judgement, by_scenario=None):
+    """With no sentence read by the judge."""
+    return scored_knowing(call, scorecard, judgement, by_scenario, {}).grade
 
 
 def checked(metric, *parts, **more):
