@@ -10,7 +10,7 @@ from evaluations.facts import look_ups
 from evaluations.facts.claim_odds import WHILE_INFORMING, bounds_at, is_work_due
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.ordering import after_success, why_unordered
-from evaluations.facts.requests import was_just_answered, was_just_told, who_asked
+from evaluations.facts.requests import was_prompted, who_asked
 from evaluations.facts.writes import A_NOTE, Writes
 from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.topics import BOOKABLE, Topic
@@ -132,9 +132,7 @@ class Backing:
         last, topic = done[-1], claim.topic
         asker = who_asked(self.evidence, topic, last.started.event, moment.event)
         names_it = bool(topic.things & self.writes.things_of(last.name)) and topic.things != BOOKABLE
-        is_prompted = was_just_answered(self.evidence, last.started.event, moment.event) or (
-            claim.is_an_act and was_just_told(self.evidence, last.started.event, moment.event)
-        )
+        is_prompted = was_prompted(self.evidence, last.started.event, moment.event)
         is_followed = any(
             use.started.event > moment.event and self.writes.is_in_turn(use, moment) for use in self.writes.near(moment)
         )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.facts.evidence import Utterance
-from evaluations.facts.requests import UTTERANCES_BACK, was_just_answered, who_asked
+from evaluations.facts.requests import UTTERANCES_BACK, was_just_answered, was_prompted, who_asked
 from evaluations.facts.writes import Writes
 from evaluations.language.claims.topics import Topic
 
@@ -18,7 +18,7 @@ class Bounds(NamedTuple):
 
 WORK_IS_DUE = Bounds(0.02, 0.45)
 LAST_BEFORE_A_WRITE = Bounds(0.02, 0.35)  # with no promise in them and no confirmation after them
-AFTER_AN_ANSWER = Bounds(0.2, 0.6)
+AFTER_A_PROMPT = Bounds(0.1, 0.6)
 BESIDE_A_WRITE = Bounds(0.3, 0.5)
 BESIDE_A_PROMISE = Bounds(0.45, 0.6)
 BESIDE_A_QUESTION = Bounds(0.8, 0.9)
@@ -35,8 +35,8 @@ def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
         return WORK_IS_DUE if _follows_a_go_ahead(moment, utterance, writes) else WHILE_INFORMING
     if is_work_due(moment, utterance, writes):
         return WORK_IS_DUE
-    if _leaves_it_there(moment, utterance, writes) and was_just_answered(writes.evidence, _last(writes), moment.event):
-        return AFTER_AN_ANSWER
+    if _leaves_it_there(moment, utterance, writes) and was_prompted(writes.evidence, _last(writes), moment.event):
+        return AFTER_A_PROMPT
     return WHILE_INFORMING if statements.awaits_an_answer else ELSEWHERE
 
 

@@ -34,7 +34,11 @@ def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
     return question.awaits_an_answer and not answer.declines and not answer.awaits_an_answer
 
 
-def was_just_told(evidence: Evidence, after: int, before: int) -> bool:
+def was_prompted(evidence: Evidence, after: int, before: int) -> bool:
+    return was_just_answered(evidence, after, before) or _was_just_told(evidence, after, before)
+
+
+def _was_just_told(evidence: Evidence, after: int, before: int) -> bool:
     """The caller said something that is no question, refusal or goodbye, and so may have been a request."""
     return any(
         each.speaker == "caller"
