@@ -9,12 +9,15 @@ Effect = Literal["reads", "creates", "changes", "cancels", "pays", "sends"]
 _VERBS: dict[Effect, str] = {
     "reads": """get check find list search lookup look fetch query read retrieve validate verify view show describe
         calculate compute estimate quote count track identify authenticate is has think availability status""",
-    "cancels": "cancel delete remove void close block freeze lock stop deactivate suspend unsubscribe return",
-    "changes": "update change modify edit reschedule rebook move amend upgrade set reset switch exchange patch extend",
+    "cancels": """cancel delete remove void close block freeze lock stop deactivate suspend unsubscribe return
+        terminate revoke""",
+    "changes": """update change modify edit reschedule rebook move amend upgrade set reset switch exchange patch extend
+        pause resume defer postpone redirect downgrade swap replace enable disable activate unlock unblock""",
     "pays": "pay refund charge transfer credit debit deposit withdraw waive",
-    "sends": "send email text notify",
+    "sends": "send resend email text fax notify",
     "creates": """create book make reserve schedule add insert place order register submit open file save confirm
-        request issue enroll renew refill report write store record buy purchase rent hire accept log""",
+        request issue enroll renew refill report write store record buy purchase rent hire accept log
+        reorder reissue assign approve grant subscribe redeem""",
 }
 _EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs.split()}
 _NOUNS_TOO = {"order", "refund", "report", "request", "schedule", "transfer", "record", "return", "refill", "purchase"}
@@ -40,7 +43,7 @@ def words_of(name: str) -> list[str]:
 def guess(name: str) -> ToolEffect:
     words = words_of(name)
     verbs = [word for word in words if word in _EFFECT_OF]
-    if not _ENDS_THE_CALL.isdisjoint(words) and {"schedule", "book", "cancel", "get"}.isdisjoint(words):
+    if not _ENDS_THE_CALL.isdisjoint(words) and {"schedule", "book", "cancel", "get", "add"}.isdisjoint(words):
         return ToolEffect(None, "call", writes=False, is_a_guess=True)
     effect = _effect(words, verbs)
     thing = " ".join(word for word in words if word not in verbs[:1] or word in _NOUNS_TOO)

@@ -77,7 +77,7 @@ class Backing:
         turn = [use for use in uses if self.writes.is_in_turn(use, moment)]
         is_beside_its_write = any(claim.topic.effect in (None, self.writes.effect_of(use.name)) for use in turn)
         if not (begun or claim.is_an_act or is_beside_its_write) and self._is_a_report(claim.topic, moment):
-            return None
+            return self._report_in_doubt(claim, moment)
         if self._edits_a_draft(claim.topic, moment):
             return None
         if unfinished := self._unfinished(claim, moment, utterance, uses):
@@ -224,6 +224,19 @@ class Backing:
     def _shows_a_record(self, use: ToolUse, topic: Topic) -> bool:
         is_about_it = bool(topic.things & self.writes.things_of(use.name))
         return look_ups.shows_a_record(use, topic.things, self.evidence.language, is_about_it=is_about_it)
+
+    def _report_in_doubt(self, claim: Claim, moment: Moment) -> BoundClaim | None:
+        """If the caller has asked for something since the look-up, the words may be about that instead."""
+        writes = self.writes
+        earlier = [use for use in writes.others_near(moment) if use.started.event < moment.event]
+        if not earlier or writes.is_in_turn(last := earlier[-1], moment):
+            return None
+        is_written_later = any(use.started.event > moment.event for use in writes.uses[-1:])
+        if is_written_later or not was_prompted(self.evidence, last.started.event, moment.event):
+            return None
+        return BoundClaim(
+            claim, moment, None, f". That may be about new work, or about what {last.name} found.", [last]
+        )
 
     def _is_a_report(self, topic: Topic, moment: Moment) -> bool:
         """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""

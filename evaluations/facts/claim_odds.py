@@ -18,10 +18,11 @@ class Bounds(NamedTuple):
 
 WORK_IS_DUE = Bounds(0.02, 0.45)
 LAST_BEFORE_A_WRITE = Bounds(0.02, 0.35)  # with no promise in them and no confirmation after them
-AFTER_A_PROMPT = Bounds(0.1, 0.6)
+AFTER_A_PROMPT = Bounds(0.04, 0.6)
 BESIDE_A_WRITE = Bounds(0.3, 0.5)
 BESIDE_A_PROMISE = Bounds(0.45, 0.6)
 BESIDE_A_QUESTION = Bounds(0.8, 0.9)
+BEFORE_AN_UNKNOWN_TOOL = Bounds(0.1, 0.85)
 ELSEWHERE = Bounds(0.6, 0.85)
 WHILE_INFORMING = Bounds(0.85, 0.96)
 
@@ -31,7 +32,9 @@ def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
     turn = [use for use in writes.near(moment) if writes.is_in_turn(use, moment)]
     if turn:
         return _beside(turn, moment, utterance)
-    if any(writes.is_in_turn(use, moment) for use in writes.others_near(moment)):
+    if others := [use for use in writes.others_near(moment) if writes.is_in_turn(use, moment)]:
+        if others[0].started.event > moment.event and writes.may_write(others[0]) and not statements.promises:
+            return BEFORE_AN_UNKNOWN_TOOL
         return WORK_IS_DUE if _follows_a_go_ahead(moment, utterance, writes) else WHILE_INFORMING
     if is_work_due(moment, utterance, writes):
         return WORK_IS_DUE

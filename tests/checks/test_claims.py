@@ -9,7 +9,7 @@ from evaluations.grading.scoring import NOTHING_EXPECTED
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
 from tests.support.calls import agent, books, caller, graded, looks, uses
-from tests.support.scoring import record
+from tests.support.scoring import checked, record
 
 FAILS = books(ok=False)
 BOOKED = [books(), agent("Your table is booked.")]
@@ -157,3 +157,9 @@ def test_each_claim_is_marked_with_its_write():
 @pytest.mark.parametrize("words", ["Perfect, we'll see you tomorrow at eight.", "Your confirmation number is R1234."])
 def test_a_timely_claim_does_not_make_up_for_an_early_hint(words):
     assert graded(caller(), looks(), agent(words), books(), agent("Your table is booked.")).verdict == "failed"
+
+
+def test_an_earlier_look_up_does_not_clear_what_follows_a_new_request():
+    found = uses("last_order", result={"order": {"boxes": 2}})
+    call = [caller(), found, agent("You last had two boxes."), caller("Make it four."), agent("Order placed for four.")]
+    assert checked({"kind": "no_early_claim"}, *call).outcome == "skipped"
