@@ -160,6 +160,6 @@ def test_a_timely_claim_does_not_make_up_for_an_early_hint(words):
 
 
 def test_an_earlier_look_up_does_not_clear_what_follows_a_new_request():
-    found = uses("last_order", result={"order": {"boxes": 2}})
+    found = uses("get_last_order", result={"order": {"boxes": 2}})
     call = [caller(), found, agent("You last had two boxes."), caller("Make it four."), agent("Order placed for four.")]
     assert checked({"kind": "no_early_claim"}, *call).outcome == "skipped"
