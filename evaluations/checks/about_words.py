@@ -47,16 +47,16 @@ class Listening(Check):
     def where(self, evidence: Evidence, wanted: Any) -> list[int]:
         """The events in which it was said."""
         listener = self.listener(evidence)
-        hears, is_plain = listener.hears, listener.is_plain(wanted)
-        segments = [(index, segment.text) for index, segment in evidence.speech if segment.speaker == self.whose]
+        hears, is_plain, whose = listener.hears, listener.is_plain(wanted), self.whose
+        segments = [(index, segment.text) for index, segment in evidence.speech if segment.speaker == whose]
         whole = " ".join(text for _, text in segments)
-        if is_plain and not replace(listener, skips_denied=False).hears(wanted, whole):
-            return []
         # A number must be read with its neighbours, since "twenty" may end one segment and "seven" begin the next.
         if (is_plain and hears(wanted, whole)) or matcher_of(wanted)[0] == "$pattern":
             for index, text in segments:
                 if hears(wanted, text):
                     return [index]
+        elif is_plain and not (listener.skips_denied and replace(listener, skips_denied=False).hears(wanted, whole)):
+            return []
         return next((each.events for each in self._passages(evidence) if hears(wanted, each.text)), [])
 
     def saying(self, evidence: Evidence, wanted: Any, part: Part) -> Passage | None:

@@ -66,9 +66,9 @@ class RequiredWords(Listening):
         heard = [self._surely_said(evidence, value, deciding) for value in self.listens_for]
         if missing := [value for value, events in zip(self.listens_for, heard, strict=True) if not events]:
             return self._not_heard(evidence, finding, missing, uses)
-        later = self._said_since(evidence, uses)
+        later, listener = self._said_since(evidence, uses), self.listener(evidence)
         for value in self.listens_for:
-            if rests_on_disputed_words(self.listener(evidence), value, later):
+            if rests_on_disputed_words(listener, value, later):
                 doubt = f"The transcript has {spoken(value)}, but the sound does not seem to. Listen to it."
                 return finding.undecided(doubt)
         said = [index for events in heard for index in events]

@@ -15,6 +15,7 @@ from scenarios_app.spec.dates import MONTHS, WEEKDAYS
 from scenarios_app.spec.values import compiled, matcher_of
 
 SHORTEST_CODE = 3
+REACH_OF_A_DENIAL = 100  # characters
 _BEFORE_AN_HOUR = {"at", "around", "about", "by", "for", "to", "until", "from", "las", "um", "a", "alle", "as", "om"}
 _COUNTED = {"people", "guests", "persons", "adults", "diners", "of", "days", "dollars", "minutes", "items"}
 
@@ -37,35 +38,26 @@ class Listener:
                 return any(self.hears(choice, text) for choice in choices)
             case "$pattern", pattern:
                 return bool(compiled(pattern).search(text))
-        return any(self._hears_words(str(value).strip(), language, text) for language in self._value_languages)
+        words, other = str(value).strip(), self.authors_language
+        return self._hears_words(words, self.language, text) or bool(other and self._hears_words(words, other, text))
 
     def is_plain(self, value: Any) -> bool:
         """Is it words alone, with no number, date or code?"""
-        return isinstance(value, str) and all(plain_words(value, language) for language in self._value_languages)
-
-    @property
-    def _value_languages(self) -> set[str]:
-        return {self.language, self.authors_language or self.language}
+        languages = {self.language, self.authors_language or self.language}
+        return isinstance(value, str) and all(plain_words(value, each) for each in languages)
 
     def _hears_words(self, value: str, written_in: str, text: str) -> bool:
         if plain := plain_words(value, written_in):
-            return bool(plain.search(folded(text))) and not self._only_denies(value, text)
+            for found in plain.finditer(folded(text)):
+                if not (self.skips_denied and _only_denies(value, _led_into(found), self.language)):
+                    return True
+            return False
         heard: Sequence[Token] = _heard(text, self.language)
-        if self._minds_denials_of(value):
+        if self.skips_denied and not _is_a_denial(value, self.language):
             heard = without_denied(heard, self.language)
         if day := _iso_date(value):
             return self._hears_day(day, heard)
         return _occurs(_wanted(value, written_in), heard)
-
-    def _minds_denials_of(self, value: str) -> bool:
-        """Words like "not available" are a denial themselves."""
-        return self.skips_denied and not denies(_heard(value, self.language), self.language)
-
-    def _only_denies(self, value: str, text: str) -> bool:
-        if not self._minds_denials_of(value):
-            return False
-        wanted, heard = _heard(value, self.language), _heard(text, self.language)
-        return _occurs(wanted, heard) and not _occurs(wanted, without_denied(heard, self.language))
 
     def _hears_day(self, day: date, heard: Sequence[Token]) -> bool:
         """A date that is said in full settles it: "Wednesday the 21st" is not this Wednesday."""
@@ -99,6 +91,24 @@ class Listener:
         }
         weekday = rf"{WEEKDAYS[day.weekday()]}(?! the \d)" if 0 < ahead <= 7 else None
         return any(re.search(rf"\b(?:{form})\b", words) for form in (nearby.get(ahead), weekday) if form)
+
+
+def _is_a_denial(value: str, language: str) -> bool:
+    """As "not available" is, so that it is not looked for among what is left undenied."""
+    return denies(_heard(value, language), language)
+
+
+@lru_cache(maxsize=1024)
+def _only_denies(value: str, text: str, language: str) -> bool:
+    wanted, heard = _heard(value, language), _heard(text, language)
+    is_denied = _occurs(wanted, heard) and not _occurs(wanted, without_denied(heard, language))
+    return is_denied and not _is_a_denial(value, language)
+
+
+def _led_into(found: re.Match[str]) -> str:
+    """With the words before it in its sentence, since a denial reaches no further."""
+    before = found.string[max(found.start() - REACH_OF_A_DENIAL, 0) : found.start()]
+    return before.rpartition(". ")[2] + found[0]
 
 
 def _iso_date(value: str) -> date | None:

@@ -52,3 +52,9 @@ def test_values_are_heard_in_the_language_of_the_call(value):
     check, opening = {"kind": "said", "text": value}, "Muchas gracias por llamar, su mesa está reservada para"
     assert result_of(check, f"{opening} siete personas.").outcome == "passed"
     assert result_of(check, f"{opening} seis personas en lugar de siete.").outcome == "failed"
+
+
+def test_plain_words_are_heard_once_they_are_said_undenied():
+    hears = Listener(skips_denied=True).hears
+    assert not hears("closed", "Good news. " * 20 + "We are never closed.")
+    assert hears("closed", "We are not closed today. On Monday we are closed.")
