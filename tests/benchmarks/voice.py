@@ -33,7 +33,8 @@ from tests.language.spoilt_dialogues import as_call, dialogues
 from tests.support.calls import graded, scenario_file
 from tests.support.phrasings import waits_for
 from tests.support.sounds import audio_file, spoken, track
-from tests.support.voice_agents import PROTOCOLS, GptLive, VoiceAgent
+from tests.support.voice_agents import PROTOCOLS, VoiceAgent
+from tests.support.voice_agents.gpt_live import GptLive
 
 REQUEST = "I would like to book a table for four people tomorrow evening, if you have one."
 REPLIES = [

@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture(scope="session", autouse=True)
 def _slow_imports():
     """In the middle of a call, these would stall the stand-ins."""
-    from tests.support.voice_agents import adapter
+    from tests.support.voice_agents.call import adapter
 
     for module, kinds in {
         "openai.types.realtime": ["RealtimeServerEvent", "RealtimeClientEvent"],

@@ -1,0 +1,65 @@
+"""A loopback server for the live protocols. Every message, either way, is checked against the vendor's types."""
+
+import asyncio
+import json
+
+from aiohttp import WSMsgType, web
+
+from tests.support.services import Service
+from tests.support.voice_agents.gemini import Gemini
+from tests.support.voice_agents.gpt_live import GptLive
+from tests.support.voice_agents.realtime import Realtime
+from tests.support.voice_agents.twilio import Twilio
+
+PROTOCOLS = {"openai_realtime": Realtime, "gpt_live": GptLive, "gemini_live": Gemini, "twilio": Twilio}
+SETTINGS = {
+    "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
+    "gpt_live": {"model": "gpt-live-1.1", "tool_model": "gpt-4o-mini", "voice": "marin"},
+    "gemini_live": {"model": "gemini-4-live", "voice": "Puck"},
+    "twilio": {"greeting_seconds": 0},
+}
+
+
+class VoiceAgent(Service):
+    """`faults` holds whatever went wrong on this side, such as a message that the vendor's types refused."""
+
+    def __init__(self, connector, behaviour, strict=True):
+        self.connector, self.behaviour, self.strict = connector, behaviour, strict
+        self.calls, self.faults = [], []
+        super().__init__(self._take)
+        self.url = self.url.replace("http", "ws")
+
+    async def _handle(self, request):
+        return await self._take(request)
+
+    async def _take(self, request):
+        socket = web.WebSocketResponse(compress=False)
+        await socket.prepare(request)
+        self.calls.append(call := PROTOCOLS[self.connector](socket, request))
+        call.strict = self.strict
+        acting = asyncio.create_task(self._act(call))
+        try:
+            await call.open()
+            async for frame in socket:
+                if frame.type == WSMsgType.TEXT:
+                    message = json.loads(frame.data)
+                    call.received += [message] * self.strict
+                    await call.receive(message)
+        except ConnectionError:
+            pass
+        except Exception as error:
+            self.faults.append(error)
+        finally:
+            acting.cancel()
+        return socket
+
+    async def _act(self, call):
+        await call.ready.wait()
+        try:
+            await self.behaviour(call)
+        except Exception as error:
+            self.faults.append(error)
+
+    def settings(self, **more):
+        basics = {"name": "Bistro", "connector": self.connector, "url": self.url, "backend": "restaurant"}
+        return {**basics, "prompt": "You take bookings.", **SETTINGS[self.connector], **more}
