@@ -5,6 +5,7 @@ import json
 import random
 import socketserver
 import threading
+from collections import defaultdict
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -18,7 +19,7 @@ from evaluations.net import messengers
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
 from scenarios_app.spec.base import BadInput
-from tests.support.calls import scenario
+from tests.support.calls import REQUEST, scenario
 from tests.support.playing import agent_spec, played
 from tests.support.servers import wait_for
 from tests.support.services import BOOKS_PROPERLY, error, http_agent
@@ -31,7 +32,9 @@ def nightly(transactional_db, team, serve):
     """Each call of it plays the next night against `answer`, and returns that night's outcome."""
     service, hook = serve(http_agent()), serve(lambda _: {})
     suite = Suite.objects.create(team=team, name="Suite")
-    suite.scenarios.add(*(publishing.publish(Scenario(team=team), scenario(id=name)) for name in ("one", "two")))
+    for name in ("one", "two"):
+        caller = {"turns": [REQUEST], "context": {"today": "2026-10-13", "scenario": name}}
+        suite.scenarios.add(publishing.publish(Scenario(team=team), scenario(id=name, input=caller)))
     agent = publishing.publish(Agent(team=team), agent_spec(service.url))
     schedule = Schedule(
         team=team,
@@ -63,11 +66,16 @@ def nightly(transactional_db, team, serve):
 
 
 def fails(every):
-    """Every so many conversations."""
-    seen = {}
-    return lambda body: http_agent(
-        SILENT_ON_THE_WRITE if seen.setdefault(body["conversation_id"], len(seen)) % every == 0 else BOOKS_PROPERLY
-    )(body)
+    """Every so many conversations of each scenario, so that the order in which they arrive changes no rate."""
+    numbers, lock = defaultdict(dict), threading.Lock()
+
+    def answer(body):
+        with lock:
+            seen = numbers[body["context"].get("scenario")]
+            number = seen.setdefault(body["conversation_id"], len(seen))
+        return http_agent(SILENT_ON_THE_WRITE if number % every == 0 else BOOKS_PROPERLY)(body)
+
+    return answer
 
 
 def test_a_regression_alerts_once_never_becomes_the_norm_and_recovers_once(nightly):
@@ -291,6 +299,7 @@ def test_the_form_shows_the_next_times_and_refuses_a_schedule_that_cannot_start(
 
 
 SET_UP = """
+from collections import defaultdict
 from datetime import timedelta
 from django.utils import timezone
 from evaluations.alerts import notifying
