@@ -15,7 +15,8 @@ def store_takes(version: ScenarioVersion, folder: Path) -> list[Take]:
         try:
             with path.open("rb") as file:
                 data = file.read(takes.TAKE_LIMIT + 1)
-            stored.append(takes.add(version, caller.spoken_turns[named.turn - 1], named.speaker, path.name, data)[0])
+            line = caller.played_turns[named.turn - 1].say or ""
+            stored.append(takes.add(version, line, named.speaker, path.name, data)[0])
         except OSError as error:
             raise BadInput(f"The recording cannot be read: {error.strerror}. Check the path.", str(path)) from None
         except BadInput as error:

@@ -2,9 +2,19 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, NamedTuple, TypeVar
+from functools import cache
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    model_serializer,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 Row = dict[str, Any]
@@ -76,20 +86,42 @@ def faults(*problems: Problem) -> PydanticCustomError:
     return PydanticCustomError("faults", "{problems}", {"problems": problems})
 
 
+@cache
+def _keys_of(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in model.model_fields.items())
+
+
 class Spec(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False, extra="forbid")
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := [key for key in data if key not in cls.model_fields]):
+        if isinstance(data, dict) and (unknown := [key for key in data if key not in _keys_of(cls)]):
             keys = unknown[:PROBLEMS_SOUGHT]
-            raise faults(*(Problem((key,), f"Unknown key. {suggestion(key, cls.model_fields)}") for key in keys))
+            raise faults(*(Problem((key,), f"Unknown key. {suggestion(key, _keys_of(cls))}") for key in keys))
         return data
 
     def document(self) -> dict[str, Any]:
         """The shortest JSON form that loads back to an equal spec."""
         return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class TextOrSpec(Spec):
+    """One that sets nothing but its `text_field` is written as that text alone."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+    text_field: ClassVar[str]
+
+    @classmethod
+    def from_text(cls, written: Any) -> Any:
+        return written if isinstance(written, dict | cls) else {cls.text_field: written}
+
+    @model_serializer(mode="wrap")
+    def _shortest(self, write: SerializerFunctionWrapHandler) -> Any:
+        fields = type(self).model_fields
+        is_plain = all(value == fields[name].default for name, value in self if name != self.text_field)
+        return getattr(self, self.text_field) if is_plain else write(self)
 
 
 class Record(BaseModel):

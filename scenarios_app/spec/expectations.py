@@ -3,17 +3,25 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from scenarios_app.spec.base import Label, Problem, Spec, faults, suggestion
+from scenarios_app.spec.criteria import WrittenCriterion
 from scenarios_app.spec.metrics import AnyCheck, CheckSpec, library
 from scenarios_app.spec.values import Wanted, WantedFields, matcher_of, matches
 
 EARLY_CONFIRMATION = "spoken_confirmation_before_tool_success"
 UNEXPECTED_WRITE = "unexpected_write"
 MOST_ENTRIES = 200
+MOST_CRITERIA = 50
+MOST_ALTERNATIVES = 10
+Ender = Literal["agent", "caller", "transfer"]
+NOTHING_TO_CHECK = (
+    "There is nothing to check, so any agent would pass. "
+    "Add a required call, something forbidden, a final state, words to say, a criterion or another check."
+)
 _MORE_THAN_ONE = re.compile(r"more_than_one_([\w-]+)_created")
 
 
@@ -194,10 +202,19 @@ def refuse_tables_in_both(final_state: Iterable[str] | None, state_changes: Iter
         raise faults(Problem(("state_changes", both[0]), "This table is also under final_state. Keep one."))
 
 
-class Expected(Demands):
-    """What must and must not happen in a call."""
+class Expectations(Demands):
+    """A set of things that must all hold."""
 
     checks: list[AnyCheck] = Field([], max_length=MOST_ENTRIES, description="Any checks of the metric library.")
+    criteria: list[WrittenCriterion] = Field([], max_length=MOST_CRITERIA, description="For the judge to decide.")
+    ended_by: Ender | None = Field(None, description="Who must end the call.")
+
+    @property
+    def can_fail(self) -> bool:
+        """Could any call fall short of it?"""
+        is_judged = any(criterion.mandatory for criterion in self.criteria)
+        is_checked = self.asks_for_action or self.forbidden or self.checks_state or self.checks or self.ended_by
+        return bool(is_judged or is_checked)
 
     @cached_property
     def all_checks(self) -> list[CheckSpec]:
@@ -214,11 +231,21 @@ class Expected(Demands):
         return demands
 
     @model_validator(mode="after")
-    def _checks_something(self) -> Self:
-        if not (self.asks_for_action or self.forbidden or self.checks_state or self.checks):
-            raise ValueError(
-                "There is nothing to check, so any agent would pass. "
-                "Add a required call, something forbidden, a final state, words to say or another check"
-            )
+    def _names_each_table_once(self) -> Self:
         refuse_tables_in_both(self.final_state, self.state_changes)
+        return self
+
+
+class Expected(Expectations):
+    """What must and must not happen in a call."""
+
+    any_of: list[Expectations] = Field(
+        [], max_length=MOST_ALTERNATIVES, description="One of these must hold, as well as the rest."
+    )
+
+    @model_validator(mode="after")
+    def _alternatives_can_fail(self) -> Self:
+        empty = [index for index, alternative in enumerate(self.any_of) if not alternative.can_fail]
+        if empty:
+            raise faults(*(Problem(("any_of", index), NOTHING_TO_CHECK) for index in empty))
         return self

@@ -54,7 +54,7 @@ def _caller(caller: CallerInput) -> Iterator[str]:
     if context := {key: value for key, value in caller.context.items() if key != "today"}:
         yield f"The agent is also told: {show_fields(context)}."
     for number, turn in enumerate(caller.script):
-        yield f"{'Then they say' if number else 'The caller says'} {quoted(turn, WHOLE)}"
+        yield f"{'Then they say' if number else 'The caller says'} {quoted(turn.say or '', WHOLE)}"
         if number + 1 in caller.interrupting_turns:
             after = duration(caller.interrupt_after_ms)
             yield f"At the Run stage, turn {number + 1} cuts in {after} into the agent's speech."

@@ -9,9 +9,11 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from scenarios_app.spec.base import BadInput, Label, Name, Problem, Row, Spec, faults, is_stored, parse
 from scenarios_app.spec.blanks import VARIED_PARTS, Filler, blamed_on_row, leaves, unfilled
-from scenarios_app.spec.caller import CallerInput
-from scenarios_app.spec.expectations import Expected
+from scenarios_app.spec.caller import CallerInput, CallerTurn
+from scenarios_app.spec.criteria import PlacedCriterion
+from scenarios_app.spec.expectations import NOTHING_TO_CHECK, Expected
 from scenarios_app.spec.fields import FieldType
+from scenarios_app.spec.metrics import CheckSpec
 from scenarios_app.spec.phrases import Phrase, Phrases
 from scenarios_app.spec.tools import Trouble
 from scenarios_app.spec.values import PLACEHOLDER, matcher_problems, with_dates
@@ -60,7 +62,7 @@ class Scenario(Spec):
     language: Name = "en"
     input: CallerInput
     setup: Setup = Setup.model_construct()
-    expected: Expected
+    expected: Expected = Expected.model_construct()
     phrases: Phrases = Phrases.model_construct()
     timing_anchors: TimingAnchors = TimingAnchors.model_construct()
     run: RunDefaults = RunDefaults.model_construct()
@@ -72,6 +74,24 @@ class Scenario(Spec):
     def expectations(self) -> Expected:
         """`expected` with its relative dates resolved."""
         return parse(Expected, with_dates(self.expected.document(), self.input.today), stored=True)
+
+    @cached_property
+    def turn_checks(self) -> dict[int, list[CheckSpec]]:
+        """By the number of the turn whose answer they are about, with their relative dates resolved."""
+        return {
+            number: parse(CallerTurn, with_dates(turn.document(), self.input.today), stored=True).checks
+            for number, turn in enumerate(self.input.turns, 1)
+            if turn.checks
+        }
+
+    @cached_property
+    def all_criteria(self) -> list[PlacedCriterion]:
+        placed = [PlacedCriterion(criterion) for criterion in self.expected.criteria]
+        for number, turn in enumerate(self.input.turns, 1):
+            placed += [PlacedCriterion(criterion, turn=number) for criterion in turn.criteria]
+        for number, alternative in enumerate(self.expected.any_of, 1):
+            placed += [PlacedCriterion(criterion, alternative=number) for criterion in alternative.criteria]
+        return placed
 
     @cached_property
     def variants(self) -> list["Scenario"]:
@@ -96,6 +116,14 @@ class Scenario(Spec):
         return variants or [self]
 
     @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        turns = self.input.turns
+        in_a_turn = any(turn.checks or any(each.mandatory for each in turn.criteria) for turn in turns)
+        if not (self.expected.can_fail or self.expected.any_of or in_a_turn):
+            raise faults(Problem(("expected",), NOTHING_TO_CHECK))
+        return self
+
+    @model_validator(mode="after")
     def _resolves(self, info: ValidationInfo) -> Self:
         if not self.variations:
             if problems := list(self._unresolved()):
@@ -105,7 +133,13 @@ class Scenario(Spec):
         return self
 
     def _unresolved(self) -> Iterator[Problem]:
-        for path, value in leaves({"expected": self.expected.document(), "setup": self.setup.document()}, ()):
+        turns = {index: turn.document()["expect"] for index, turn in enumerate(self.input.turns) if turn.expect}
+        parts = {
+            "input": {"turns": {index: {"expect": expect} for index, expect in turns.items()}},
+            "expected": self.expected.document(),
+            "setup": self.setup.document(),
+        }
+        for path, value in leaves(parts, ()):
             if PLACEHOLDER.search(str(value)):
                 yield from unfilled(value, path)
                 continue

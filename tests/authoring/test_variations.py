@@ -34,7 +34,7 @@ def test_a_day_can_be_written_as_in_any_other_box(day):
 def test_a_value_is_said_as_typed_and_compared_in_its_type():
     spec = varied(ROW, {**ROW, "time": "19:30", "day": "tomorrow"})
     stored = Scenario.model_validate(spec.document())
-    assert stored.variants[0].input.turns == ["4 at 8pm on 14 Oct 2026"]
+    assert stored.variants[0].input.spoken_turns == ["4 at 8pm on 14 Oct 2026"]
     assert [each.expectations.tools_required[0].args for each in stored.variants] == [
         {"time": time, "date": "2026-10-14", "party_size": 4} for time in ("20:00", "19:30")
     ]

@@ -61,7 +61,10 @@ def test_the_scenario_fits_its_backend_can_be_passed_and_holds_no_detail():
     made = draft_from_call(call, "From a call", "call_1", card(BOOKED).agent.metrics, SETTINGS)
     whole = str([made.scenario.document(), made.backend.document()])
     assert ("Okafor" in whole, "900123" in whole) == (False, False)
-    assert (made.scenario.input.turns[1], made.spans) == ("A table under Alfa, on 05555 555551.", {"Hello.": (0, 500)})
+    assert (made.scenario.input.spoken_turns[1], made.spans) == (
+        "A table under Alfa, on 05555 555551.",
+        {"Hello.": (0, 500)},
+    )
     assert made.scenario.expected.tools_required[0].args == {"phone": "05555555551"}
     assert [tool.writes for tool in made.backend.tools] == [False, True, True]
     assert (made.backend.tools[0].failure.first_calls, made.notes) == (
@@ -81,7 +84,7 @@ def test_answers_about_oneself_are_masked_and_never_heard():
     ]
     args = {"Party Size": 2, "notes": "", "attendee_name": "Lee", "start_time": 1791900000}
     made = draft_from_call(record(*said, uses("calendar.book", args)), "From a call", "call_1", [], SETTINGS)
-    assert (made.scenario.input.turns[0], made.spans) == ("Yes, Alfa Bravo.", {})
+    assert (made.scenario.input.spoken_turns[0], made.spans) == ("Yes, Alfa Bravo.", {})
     assert made.scenario.expected.tools_required[0].args == {
         "Party_Size": 2,
         "attendee_name": "Delta",
