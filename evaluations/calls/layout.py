@@ -21,6 +21,12 @@ _CLAIM_STATES = {
     None: ("skipped", "Undecided claim"),
 }
 
+_ENDINGS = {
+    "caller": "The caller hung up.",
+    "agent": "The agent hung up.",
+    "transfer": "The agent transferred the call.",
+}
+
 
 class ShownClaim(NamedTuple):
     """`writes` are the entries of the tool calls that it was held against."""
@@ -43,6 +49,8 @@ class Entry:
     until_ms: int | None = None
     claims: list[ShownClaim] = field(default_factory=list)
     backs: list[int] = field(default_factory=list)  # the entries whose claims this write bears out
+    ending: str = ""  # who ended the call, on its last entry
+    unsaid: list[str] = field(default_factory=list)
 
     @property
     def words(self) -> list[tuple[Word, bool]]:
@@ -88,6 +96,8 @@ def timeline_entries(call: CallRecord, grade: Grade | None) -> list[Entry]:
     for entry in reversed(entries):
         if isinstance(entry.event, Speech) and entry.event.start_ms is not None:
             entry.until_ms, following = entry.event.end_ms or following, entry.event.start_ms
+    if entries and call.ended_by:
+        entries[-1].ending, entries[-1].unsaid = _ENDINGS[call.ended_by], call.unsaid
     if not grade:
         return entries
     for metric in (metric for group in (grade.scorecard or {}).values() for metric in group.failures):
@@ -133,7 +143,7 @@ def _mark_moments(entries: list[Entry], grade: Grade) -> None:
         if name == "task_complete_ms":
             then = [entry for entry in reversed(then) if isinstance(entry.event, ToolResult)]
         else:
-            then = [entry for entry in then if getattr(entry.event, "speaker", "") == "agent"]
+            then = [entry for entry in then if isinstance(entry.event, Speech) and entry.event.speaker == "agent"]
         for entry in then[:1]:
             entry.moments.append(label)
 

@@ -12,6 +12,7 @@ from evaluations.core.tool_effects import Effect
 from scenarios_app.spec.base import Record, Row, State
 
 Speaker = Literal["caller", "agent"]
+EndedBy = Literal["agent", "caller", "transfer"]
 Cause = Literal["assistant", "infrastructure", "evidence", "grader"]
 Unread = Literal["caller", "agent", "tools", "anything"]
 CALLER_NUMBER = "caller_number"  # in the metadata
@@ -39,10 +40,43 @@ class Speech(Record):
     words: list[Word] | None = None
     id: str | None = None
     backchannel: bool = False  # known to be an "I see", wherever it fell
+    turn: int | None = None  # of the scenario's script, from 1
 
     @property
     def at_ms(self) -> int | None:
         return self.start_ms
+
+
+class KeyPress(Record):
+    """One side pressed these keys of a telephone, one after another."""
+
+    type: Literal["keys"]
+    speaker: Speaker
+    digits: str
+    id: str | None = None
+    at_ms: Millis | None = None
+    end_ms: Millis | None = None
+    turn: int | None = None
+
+    @property
+    def action(self) -> str:
+        return f"presses {self.digits}"
+
+
+class SilentTurn(Record):
+    """The caller let its turn pass. In a text call that takes no time, so only `seconds` says for how long."""
+
+    type: Literal["silence"]
+    speaker: Literal["caller"] = "caller"
+    seconds: float = Field(gt=0, allow_inf_nan=False)
+    id: str | None = None
+    at_ms: Millis | None = None
+    end_ms: Millis | None = None
+    turn: int | None = None
+
+    @property
+    def action(self) -> str:
+        return f"stays silent for {self.seconds:g} s"
 
 
 class ToolCall(Record):
@@ -82,7 +116,7 @@ class Fault(Record):
     unread: Unread | None = None
 
 
-Event = Annotated[Speech | ToolCall | ToolResult | Fault, Field(discriminator="type")]
+Event = Annotated[Speech | KeyPress | SilentTurn | ToolCall | ToolResult | Fault, Field(discriminator="type")]
 
 
 class CallRecord(Record):
@@ -92,12 +126,17 @@ class CallRecord(Record):
     `word_error_ms` how far off a word's time may be. `tools_recorded` is false for a source that never shows tool
     calls. `worker_lag_ms` is how far our own worker fell behind real time, where that was enough to matter.
     `in_order` says that where a tool's event shares its time with others, they are listed as they happened.
+
+    `end_reason` is in the source's own words, and `ended_by` is None unless the call is known to have been ended by
+    someone. `unsaid` is what our caller still had to say when the agent hung up on it.
     """
 
     id: str | None = Field(None, max_length=200)
     started_at: datetime | None = None
     duration_ms: Millis | None = None
     end_reason: str | None = None
+    ended_by: EndedBy | None = None
+    unsaid: list[str] = []
     events: list[Event] = Field(max_length=MAX_EVENTS)
     initial_state: State | None = None
     final_state: State | None = None

@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import Any
 
 from evaluations.audio.stored import Audio
-from evaluations.core.call import CallRecord, Cause, Speaker, Speech
+from evaluations.core.call import CallRecord, Cause, EndedBy, Speaker, Speech
 from evaluations.core.cost import Cost, Usage, total
 from scenarios_app.spec.base import Row, State
 
 MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend
 NO_USAGE = "no usage reported"
+ENDED_BY: dict[str, EndedBy] = {"caller_hangup": "caller", "agent_hangup": "agent", "transfer": "transfer"}
 
 
 class Recorder:
@@ -98,6 +99,7 @@ class Recorder:
             unpriced=list(self.unpriced),
         )
         facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}
+        facts["ended_by"] = ENDED_BY.get(self.end_reason)
         facts |= self.facts | ({"metadata": self.metadata} if self.metadata else {})
         call = CallRecord.model_validate({**facts, "events": self.events, "cost": cost})
         # Validation would copy every row of a large backend.
