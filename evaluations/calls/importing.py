@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
 
 from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival
 from evaluations.calls.intake import Taken
+from evaluations.calls.preparing import Prepared, prepared_chunks
 from evaluations.core.results import Grade
 from evaluations.grading.doubts import settled
 from evaluations.grading.scoring import open_score
@@ -24,12 +24,12 @@ def import_calls(
     agent: Agent, arrivals: Iterable[Arrival], scorecard: ScorecardVersion | None, concurrency: int
 ) -> Iterator[tuple[Taken | None, Grade | None]]:
     """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
-    redactor = redactor_of(agent.team)
-    stream = (arrival.masked(redactor) for arrival in arrivals)
+    card = scorecard.spec if scorecard else None
+    chunks = prepared_chunks(arrivals, redactor_of(agent.team), card, max(CHUNK, concurrency))
     with closing(TeamJudge(agent.team, concurrency, are_masked=True)) as judge:
-        while chunk := _next_chunk(stream, max(CHUNK, concurrency)):
+        for chunk in chunks:
             grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
-            results = intake.take_in(agent, chunk, scorecard, grades)
+            results = intake.take_in(agent, [each.arrival for each in chunk], scorecard, grades)
             taken = {number: each for number, each in enumerate(results) if each}
             new = {number: each.row.pk for number, each in taken.items() if each.is_new}
             if scorecard and met_an_outage:
@@ -40,28 +40,20 @@ def import_calls(
                 yield each, (stored.get(each.row.pk) or grades.get(number)) if each else None
 
 
-def _next_chunk(stream: Iterator[Arrival], most: int) -> list[Arrival]:
-    """A recording ends its chunk, since it is large and was slow to read."""
-    chunk = []
-    for arrival in islice(stream, most):
-        chunk.append(arrival)
-        if arrival.audio:
-            break
-    return chunk
-
-
 def _grade_new(
-    agent: Agent, chunk: list[Arrival], scorecard: ScorecardVersion, judge: TeamJudge
+    agent: Agent, chunk: list[Prepared], scorecard: ScorecardVersion, judge: TeamJudge
 ) -> tuple[dict[int, Grade], list[int]]:
     """The grades by place in `chunk`, and the places for which the judge was away."""
-    keys = [arrival.key for arrival in chunk]
-    seen = intake.keys_seen_before(agent, chunk)
+    arrivals = [each.arrival for each in chunk]
+    keys = [arrival.key for arrival in arrivals]
+    seen = intake.keys_seen_before(agent, arrivals)
     first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
-    numbers = sorted(first.values())
-    records = [chunk[number].record for number in numbers]
+    grades = {number: grade for number in first.values() if (grade := chunk[number].grade)}
+    numbers = sorted(set(first.values()) - grades.keys())
+    records = [arrivals[number].record for number in numbers]
     judged = dict(zip(numbers, judge.judgements(records, scorecard.spec), strict=True))
-    opened = [open_score(chunk[n].record, scorecard.spec, each) for n, each in judged.items()]
-    grades = dict(zip(judged, settled(opened, TeamReadings(agent.team, judge)), strict=True))
+    opened = [open_score(arrivals[n].record, scorecard.spec, each) for n, each in judged.items()]
+    grades |= dict(zip(judged, settled(opened, TeamReadings(agent.team, judge)), strict=True))
     return grades, [n for n, each in judged.items() if each.met_an_outage]
 
 

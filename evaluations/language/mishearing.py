@@ -57,14 +57,14 @@ def rests_on_disputed_words(listener: Listener, value: Any, segments: Sequence[S
 def may_hide(value: Any, segments: Sequence[Speech]) -> str | None:
     """Words that may be the forbidden `value`, misheard or not made out."""
     for segment in segments:
-        unsure = {word.text for word in segment.words or () if word.confidence is not None and word.confidence < SHAKY}
-        runs = (run for run in _runs(segment.text.split()) if not unsure.isdisjoint(run.split())) if unsure else ()
-        if (
-            found := segment.text
-            if is_unclear(segment)
-            else next((run for run in runs if _sounds_like(value, run)), None)
-        ):
-            return found
+        if not segment.words:
+            continue
+        if is_unclear(segment) and segment.text:
+            return segment.text
+        unsure = {word.text for word in segment.words if word.confidence is not None and word.confidence < SHAKY}
+        for run in _runs(segment.text.split()) if unsure else ():
+            if not unsure.isdisjoint(run.split()) and _sounds_like(value, run):
+                return run
     return None
 
 

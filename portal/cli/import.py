@@ -111,5 +111,6 @@ def _with_progress(items: Iterator[Any]) -> Iterator[Any]:
     from rich.console import Console
 
     columns: list[Any] = [progress.SpinnerColumn(), "{task.completed:,} calls", progress.TimeElapsedColumn()]
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # Forked helpers must not write through the bar, whose lock they may inherit while it is held.
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stderr=False) as bar:
         yield from bar.track(items)

@@ -67,12 +67,11 @@ def nightly(transactional_db, team, serve):
 
 def fails(every):
     """Every so many conversations of each scenario, so that the order in which they arrive changes no rate."""
-    numbers, lock = defaultdict(dict), threading.Lock()
+    numbers = defaultdict(dict)
 
     def answer(body):
-        with lock:
-            seen = numbers[body["context"].get("scenario")]
-            number = seen.setdefault(body["conversation_id"], len(seen))
+        seen = numbers[body["context"].get("scenario")]
+        number = seen.setdefault(body["conversation_id"], len(seen))
         return http_agent(SILENT_ON_THE_WRITE if number % every == 0 else BOOKS_PROPERLY)(body)
 
     return answer
