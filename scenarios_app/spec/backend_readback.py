@@ -15,6 +15,9 @@ TYPE_NAMES = {
     "boolean": "yes or no",
     "date": "date",
     "time": "time",
+    "list": "list",
+    "object": "object",
+    "any": "anything",
 }
 COMPARISONS = {"is": "is", "is_not": "is not", "at_least": "is at least", "at_most": "is at most"}
 
@@ -62,6 +65,8 @@ def _tool(tool: tools.Tool) -> Iterator[str]:
         yield f"Takes {each.name} ({TYPE_NAMES[each.type]}{choices}{'' if each.required else ', optional'}){note}."
     yield from (f"Only if {_guard(guard)}. Otherwise it says {quoted(guard.message, 4000)}" for guard in tool.guards)
     yield from (f"{_step(step)}." for step in tool.steps)
+    if tool.ends_call:
+        yield "Then it hangs up." if tool.ends_call == "hang_up" else "Then it transfers the call."
     yield from trouble("It", tool)
 
 
@@ -94,6 +99,6 @@ def _step(step: tools.Step) -> str:
         case tools.Validate():
             return f"Fails unless {step.arg} matches {step.pattern}"
         case tools.Reply():
-            return f"Answers with {show_fields(step.result)}"
+            return f"Answers with {show_fields(step.result) if isinstance(step.result, dict) else show(step.result)}"
     does = step.effect or ("writes" if step.writes else "only reads")
     return f"Forwards the call to {step.url}, where it {does}" + (f" ({step.thing})" if step.thing else "")

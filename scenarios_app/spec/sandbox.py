@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from datetime import date
+from typing import Any
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import Row, State
@@ -58,7 +59,7 @@ class Sandbox:
         invocation.check_guards(tool, self.state, self.successes)
         return tool, invocation
 
-    def call(self, name: str, args: Row) -> Row:
+    def call(self, name: str, args: Row) -> Any:
         tool, invocation = self.admit(name, args)
         self.state, result = invocation.run(tool, self.state)
         self.successes.append((name, invocation.args))

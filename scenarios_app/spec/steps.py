@@ -24,9 +24,13 @@ def typed_arguments(tool: tools.Tool, args: Row) -> Row:
     for parameter in tool.parameters:
         value = args.get(parameter.name)
         if value is None or (isinstance(value, str) and not value.strip()):
-            if parameter.required:
+            # A schema can require an argument and yet let it be null or blank.
+            may_be_empty = parameter.name in args and parameter.shape is not None and not parameter.schema_faults(value)
+            if parameter.required and not may_be_empty:
                 raise Refusal(f"{parameter.name} is required.")
             continue
+        if faults := parameter.schema_faults(value):
+            raise Refusal(f"{'; '.join(faults)}.")
         try:
             typed[parameter.name] = parameter.typed(value)
         except ValueError as error:
@@ -62,14 +66,14 @@ class Invocation:
             if not allowed:
                 raise Refusal(guard.message)
 
-    def run(self, tool: tools.Tool, state: State) -> tuple[State, Row]:
-        result: Row = {}
+    def run(self, tool: tools.Tool, state: State) -> tuple[State, Any]:
+        result: Any = {}
         for step in tool.steps:
             state, part = self._step(step, state)
-            result |= part
+            result = result | part if isinstance(result, dict) and isinstance(part, dict) else part
         return state, result
 
-    def _step(self, step: tools.Step, state: State) -> tuple[State, Row]:
+    def _step(self, step: tools.Step, state: State) -> tuple[State, Any]:
         match step:
             case tools.Find():
                 found = [state[step.table][index] for index in self._found(state[step.table], step.where)]

@@ -7,11 +7,18 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from scenarios_app.spec.addresses import Address
 from scenarios_app.spec.base import Name, Problem, Row, Spec, Text, faults
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
+from scenarios_app.spec.schemas import moved_to
 from scenarios_app.spec.values import compiled
 
 LONGEST_THING = 200
 WriteEffect = Literal["creates", "changes", "cancels", "pays", "sends"]
 Comparison = Literal["is", "is_not", "at_least", "at_most"]
+PLAIN_SCHEMAS: dict[str, Row] = {
+    **{kind: {"type": "string"} for kind in ("text", "date", "time")},
+    **{kind: {"type": kind} for kind in ("integer", "number", "boolean", "object")},
+    "list": {"type": "array", "items": {}},
+    "any": {},
+}
 # Model providers accept only these characters in the name of a tool.
 ToolName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^[A-Za-z0-9_-]+$")
@@ -23,16 +30,27 @@ def _usable_pattern(pattern: str) -> str:
     return pattern
 
 
+def _not_empty(result: Any) -> Any:
+    if result in (None, "", {}):
+        raise ValueError("Say what the tool answers")
+    return result
+
+
 class Parameter(TypedField):
     description: str = Field("", max_length=2000)
     required: bool = True
     choices: list[Any] = []
 
     def json_schema(self) -> dict[str, Any]:
+        """As it stands among its tool's properties."""
+        if self.shape is not None:
+            described = {"description": self.description} if self.description else {}
+            chosen = {"enum": self.choices} if self.choices else {}
+            return moved_to(f"#/properties/{self.name}", self.shape) | described | chosen
         as_text = self.type in ("date", "time")
         description = f"{self.description} Give {TYPE_HINTS[self.type]}.".strip() if as_text else self.description
         return {
-            "type": "string" if as_text or self.type == "text" else self.type,
+            **PLAIN_SCHEMAS[self.type],
             **({"description": description} if description else {}),
             **({"enum": [self.typed(choice) for choice in self.choices]} if self.choices else {}),
         }
@@ -96,7 +114,7 @@ class Validate(Spec):
 
 class Reply(Spec):
     do: Literal["reply"]
-    result: Row = Field(min_length=1)
+    result: Annotated[Any, AfterValidator(_not_empty)]
 
 
 class Forward(Spec):
@@ -169,11 +187,14 @@ class Trouble(Spec):
 
 
 class Tool(Trouble):
+    """With `ends_call`, the call is over once the tool has succeeded."""
+
     name: ToolName
     description: str = Field("", max_length=4000)
     parameters: list[Parameter] = Field([], max_length=50)
     guards: list[Guard] = Field([], max_length=20)
     steps: list[Step] = Field(min_length=1, max_length=20)
+    ends_call: Literal["hang_up", "transfer"] | None = None
 
     @property
     def forward(self) -> Forward | None:

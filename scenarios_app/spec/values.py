@@ -3,10 +3,11 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem
 from typing import Annotated, Any
 
 import re2
@@ -14,8 +15,10 @@ from pydantic import AfterValidator
 
 from scenarios_app.spec.base import Path, Problem, faults, suggestion
 from scenarios_app.spec.dates import relative_date
+from scenarios_app.spec.pairing import pair
 
-MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any")
+MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any", "$unordered")
+LONGEST_SHOWN = 400
 PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")  # a leading zero makes it a code: "007" is not 7
 _DATE_OR_TIME = re.compile(
@@ -87,8 +90,54 @@ def matches(expected: Any, actual: Any) -> bool:
         case "$range", bounds:
             return at_most(bounds.get("min", actual), actual) and at_most(actual, bounds.get("max", actual))
         case "$any", _:
-            return actual not in (None, "")
+            return actual not in (None, "", [], {})
+        case "$unordered", entries:
+            is_as_long = isinstance(actual, list) and len(actual) == len(entries)
+            return is_as_long and len(pair(candidates(entries, actual))) == len(entries)
     return isinstance(actual, dict) and all(key in actual and matches(expected[key], actual[key]) for key in expected)
+
+
+def candidates(expected: Sequence[Any], actual: Sequence[Any]) -> list[list[int]]:
+    """For each expected value, the positions of the actual values that match it.
+
+    The actual values are indexed by the plain parts that are asked for, so long lists are not compared pair by pair.
+    """
+    indexes: dict[tuple[Path, ...], dict[Any, list[int]]] = {}
+    known: dict[str, list[int]] = {}
+    found = []
+    for wanted in expected:
+        parts = dict(_parts(wanted, ()))
+        plain = {path: part for path, part in parts.items() if not isinstance(part, dict | list)}
+        if (paths := tuple(plain)) not in indexes:
+            indexes[paths] = _indexed(actual, paths)
+        alike = indexes[paths].get(tuple(map(canonical, plain.values())), [])
+        if len(plain) < len(parts):
+            if (key := repr(wanted)) not in known:
+                known[key] = [number for number in alike if matches(wanted, actual[number])]
+            alike = known[key]
+        found.append(alike)
+    return found
+
+
+def _parts(wanted: Any, path: Path) -> Iterator[tuple[Path, Any]]:
+    """The plain values in `wanted`, and whatever in it asks for more than those do."""
+    is_object = isinstance(wanted, dict) and not matcher_of(wanted)[0]
+    if not (is_object and wanted):
+        yield path, wanted
+    if is_object or isinstance(wanted, list):
+        for key, part in wanted.items() if is_object else enumerate(wanted):
+            yield from _parts(part, (*path, key))
+
+
+def _indexed(values: Sequence[Any], paths: Sequence[Path]) -> dict[Any, list[int]]:
+    index: dict[Any, list[int]] = {}
+    for number, value in enumerate(values):
+        try:
+            key = tuple([canonical(reduce(getitem, path, value)) for path in paths])
+        except (LookupError, TypeError):  # it lacks one of the parts
+            continue
+        index.setdefault(key, []).append(number)
+    return index
 
 
 def at_most(low: Any, high: Any) -> bool:
@@ -126,7 +175,7 @@ def hour_of_day(hour: int, half: str | None) -> int:
 def with_dates(value: Any, today: date | None) -> Any:
     """`value` with each relative date replaced by the ISO date that it means."""
     name, setting = matcher_of(value)
-    if name == "$date":
+    if name == "$date" and isinstance(setting, str):
         if today is None:
             raise ValueError(f'"{setting}" needs a date to count from. Set today\'s date')
         return relative_date(setting, today).isoformat()
@@ -150,8 +199,24 @@ def show(value: Any) -> str:
             return str(phrase)
         case "$any", _:
             return "filled in"
+        case "$unordered", entries:
+            return f"{show(entries)} in any order"
+    if isinstance(value, list):
+        return f"[{_shortened(map(show, value), len(value))}]"
+    if isinstance(value, dict):
+        fields = (f"{show(name)} {show(part)}" for name, part in value.items())
+        return f"({_shortened(fields, len(value))})"
     text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= 160 else f"{text[:160]}…"
+
+
+def _shortened(parts: Iterator[str], total: int) -> str:
+    shown: list[str] = []
+    for part in parts:
+        shown.append(part)
+        if sum(map(len, shown)) > LONGEST_SHOWN and len(shown) < total:
+            return f"{', '.join(shown)} and {total - len(shown):,} more"
+    return ", ".join(shown)
 
 
 def show_fields(fields: dict[str, Any]) -> str:
@@ -161,6 +226,8 @@ def show_fields(fields: dict[str, Any]) -> str:
 def _matcher_fault(name: str, setting: Any) -> str | None:
     if name == "$one_of" and not (isinstance(setting, list) and setting):
         return "List at least one value."
+    if name == "$unordered" and not isinstance(setting, list):
+        return "List the entries, written […]."
     if name == "$any" and setting is not True:
         return 'Write {"$any": true}.'
     if name == "$range":

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from evaluations.facts.pairing import pair
+from scenarios_app.spec.pairing import pair
 from scenarios_app.spec.values import matches, with_dates
 
 TUESDAY = date(2026, 10, 13)
