@@ -11,7 +11,7 @@ from scenarios_app import publishing
 from scenarios_app.models import Backend, Scenario, Suite, Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.fit import misfits
-from scenarios_app.starters.catalogue import STARTERS
+from scenarios_app.starters.catalogue import STARTER_SUITES, STARTERS
 
 STARTER_MODEL = "claude-haiku-5-5"
 
@@ -32,18 +32,16 @@ class Installed(NamedTuple):
 @transaction.atomic
 def add_starter(team: Team, name: str) -> Installed:
     """Whatever the team already has under the same names is left as it is."""
-    starter = STARTERS[name]
-    has_new_backend = not publishing.named(Backend, team, name).pk
-    backend = backend_named(team, name).spec
+    starter, has_backend = STARTER_SUITES[name], name in STARTERS
+    has_new_backend = has_backend and not publishing.named(Backend, team, name).pk
+    backend = backend_named(team, name).spec if has_backend else None
     suite, has_new_suite = Suite.objects.get_or_create(
-        team=team,
-        name=f"{name.replace('_', ' ').capitalize()} starter",
-        defaults={"description": starter.backend.description},
+        team=team, name=starter.suite_name, defaults={"description": starter.description}
     )
     done = Installed(suite, has_new_suite, has_new_backend, [], [], [], [], [])
     for spec in starter.scenarios:
         scenario = publishing.named(Scenario, team, spec.id)
-        if not scenario.pk and misfits(spec, backend):
+        if not scenario.pk and backend and misfits(spec, backend):
             done.misfitting.append(spec.id)
         elif not scenario.pk:
             suite.scenarios.add(publishing.publish(scenario, spec, note="From the starter"))
@@ -60,6 +58,15 @@ def add_starter(team: Team, name: str) -> Installed:
 
 def install_starter(team: Team, name: str) -> Suite:
     return add_starter(team, name).suite
+
+
+def starter_suite(team: Team, name: str) -> Suite | None:
+    """The suite of the starter with this name, which is added to the team when it is first asked for."""
+    for starter in STARTER_SUITES.values():
+        if name.casefold() in (starter.name, starter.title.casefold(), starter.suite_name.casefold()):
+            added = Suite.objects.filter(team=team, name=starter.suite_name).first()
+            return added or install_starter(team, starter.name)
+    return None
 
 
 def install_starter_agent(team: Team, name: str) -> bool:

@@ -1,1 +1,1 @@
-"""Ready-made backends, each with a prompt and scenarios. A starter is a folder here."""
+"""Ready-made suites of scenarios, most with a backend and a prompt. A starter is a folder here."""

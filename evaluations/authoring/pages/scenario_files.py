@@ -25,7 +25,7 @@ from scenarios_app.spec.readback import read_back
 from scenarios_app.spec.scenario_rows import COLUMNS
 from scenarios_app.spec.table_files import read_pasted_variations, read_variations
 from scenarios_app.spec.wording import count, dollars, listed, some_named
-from scenarios_app.starters.catalogue import STARTERS
+from scenarios_app.starters.catalogue import STARTER_SUITES, STARTERS
 from scenarios_app.teams import TeamRequest
 
 LIST = "admin:scenarios_app_scenario_changelist"
@@ -212,7 +212,9 @@ def _report_starter(request: TeamRequest, name: str, done: Installed, has_new_ag
         messages.success(request, f"Added {listed(new)}.")
     else:
         messages.info(request, "Nothing new was added.")
-    notes = [] if done.has_new_backend else [f"Your team already has a backend called “{name}”, which was kept."]
+    notes = []
+    if name in STARTERS and not done.has_new_backend:
+        notes.append(f"Your team already has a backend called “{name}”, which was kept.")
     reasons = {
         "Kept as your team has them": done.kept,
         "Still archived": done.archived,
@@ -225,15 +227,13 @@ def _report_starter(request: TeamRequest, name: str, done: Installed, has_new_ag
 
 
 def starters(request: TeamRequest) -> HttpResponse:
-    if (name := request.POST.get("starter")) in STARTERS:
+    if (name := request.POST.get("starter")) in STARTER_SUITES:
         try:
             done = add_starter(request.team, name)
         except BadInput as error:
             messages.error(request, f"Nothing was added. {error}")
             return redirect(request.path)
-        _report_starter(request, name, done, install_starter_agent(request.team, name))
+        has_new_agent = name in STARTERS and install_starter_agent(request.team, name)
+        _report_starter(request, name, done, has_new_agent)
         return redirect(f"{reverse(LIST)}?suite={done.suite.pk}")
-    offered = [
-        (name, name.replace("_", " ").capitalize(), each.backend, each.scenarios) for name, each in STARTERS.items()
-    ]
-    return _page(request, "starters", "Starters", starters=offered)
+    return _page(request, "starters", "Starters", starters=STARTER_SUITES.values())
