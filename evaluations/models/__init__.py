@@ -4,6 +4,7 @@ from evaluations.models.audio import Discard, Recording, Take
 from evaluations.models.calls import Call, CallDocument, CallLabel, Grading, Reason, Transcript
 from evaluations.models.erasure import ErasedCall, Identifier, PrivacyPass, Purge
 from evaluations.models.inbound import Delivery, Inbox
+from evaluations.models.language_models import LanguageModel
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.prices import Price
 from evaluations.models.processes import Process
@@ -38,6 +39,7 @@ __all__ = [
     "JudgeBatch",
     "JudgeReservation",
     "JudgeSpend",
+    "LanguageModel",
     "Lease",
     "Metric",
     "MetricVersion",
