@@ -1,13 +1,13 @@
-"""Scenarios that Claude drafts for an agent, as an import that is yet to be confirmed."""
+"""Scenarios that the team's drafter writes for an agent, as an import that is yet to be confirmed."""
 
 import asyncio
 import dataclasses
 from decimal import Decimal
 
-from django.conf import settings
 from django.utils import timezone
 
 from evaluations.agents.prices import price_list
+from evaluations.agents.team_models import TeamModels
 from evaluations.authoring import transfer
 from evaluations.models import Agent
 from evaluations.net.outage import Outage
@@ -21,7 +21,7 @@ def draft_scenarios(
 ) -> tuple[transfer.ImportPlan, Decimal | None]:
     from evaluations.authoring.drafting import draft_rows
     from evaluations.core.pricing import Prices
-    from evaluations.net.llm import default_address
+    from evaluations.language_models.client import ModelClient
 
     assert agent.current
     existing = list(ScenarioRow.objects.filter(team=agent.team).values_list("name", flat=True))
@@ -32,8 +32,9 @@ def draft_scenarios(
         "today": timezone.localdate().isoformat(),
         "existing": existing[:300],
     }
+    client = ModelClient(TeamModels(agent.team).choice("drafter"), Prices(price_list(agent.team)))
     try:
-        rows, usage = asyncio.run(draft_rows(settings.CALLER_MODEL, backend, brief))
+        rows, usd = asyncio.run(draft_rows(client, backend, brief))
     except Outage as outage:
         raise BadInput(outage.message) from None
     for row in rows:  # a draft never takes the place of what a person wrote
@@ -44,4 +45,4 @@ def draft_scenarios(
         agent.team, [(f"Draft {number}", row) for number, row in enumerate(rows, 1)], backend.name
     )
     plan = dataclasses.replace(plan, drafts=[entry.spec.id for entry in plan.usable])
-    return plan, Prices(price_list(agent.team)).priced(usage, default_address()).usd
+    return plan, usd

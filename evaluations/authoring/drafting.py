@@ -1,20 +1,22 @@
-"""Claude drafts scenarios as the same flat rows that a spreadsheet holds, so they pass the same checks."""
+"""A model drafts scenarios as the same flat rows that a spreadsheet holds, so they pass the same checks."""
 
 import json
-from collections import Counter
+from contextlib import aclosing
+from decimal import Decimal
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from evaluations.core.cost import Usage
-from evaluations.net import llm
+from evaluations.core.cost import Usage, total
+from evaluations.language_models.client import ModelClient
+from evaluations.language_models.exchange import Reply, json_request
 from evaluations.net.outage import Outage, Unfinished
-from evaluations.net.throttle import Throttle
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.backend_readback import read_back
 from scenarios_app.spec.scenario_rows import COLUMNS
 
 SECONDS = 180
+MAX_TOKENS = 16_000
 ROWS_SHOWN = 15
 LEFT_TO_PEOPLE = ("backend", "today", "repeats", "confirm_after_write", "checks")
 FILLED = {name: text for name, text in COLUMNS.items() if name not in LEFT_TO_PEOPLE}
@@ -38,31 +40,29 @@ def _schema() -> dict[str, Any]:
     return of({"scenarios": {"type": "array", "items": row}})
 
 
-async def draft_rows(model: str, backend: Backend, brief: dict[str, Any]) -> tuple[list[dict[str, str]], Usage]:
+async def draft_rows(
+    client: ModelClient, backend: Backend, brief: dict[str, Any]
+) -> tuple[list[dict[str, str]], Decimal | None]:
+    """The rows, and what they cost. It closes the client."""
     material = {**brief, "backend": dict(read_back(backend.model_copy(update={"outside": None}), ROWS_SHOWN))}
-    request = {
-        "model": model,
-        "max_tokens": 16_000,
-        "system": INSTRUCTIONS,
-        "messages": [{"role": "user", "content": json.dumps(material, ensure_ascii=False)}],
-        "output_config": llm.structured(_schema()),
-    }
-    claude = llm.Claude()
-    spent: Counter[str] = Counter()
+    text = json.dumps(material, ensure_ascii=False)
+    request = json_request(client.choice.model, INSTRUCTIONS, text, _schema(), MAX_TOKENS)
+    spent: list[Usage] = []
+    async with aclosing(client):
+        rows = await client.ask(request, _rows_in, spent.append, SECONDS, may_repeat=_is_worth_repeating)
+    return rows, total([usage.usd for usage in spent])
 
-    async def attempt() -> llm.Message:
-        message = await claude.create(request, SECONDS)
-        spent.update(message.usage_of(model).model_dump(exclude={"model", "rates"}))
-        return message.unless_broken_off()
 
+def _rows_in(reply: Reply) -> list[dict[str, str]]:
     try:
-        message = await Throttle(1).send(attempt, lambda error: error.kind != "lost" or isinstance(error, Unfinished))
-    finally:
-        await claude.close()
-    try:
-        reply = TypeAdapter(dict[str, list[dict[str, str]]]).validate_json(message.text)
+        rows = TypeAdapter(dict[str, list[dict[str, str]]]).validate_json(reply.whole_text).get("scenarios")
     except ValidationError:
-        reply = {}
-    if message.stop_reason != "end_turn" or not reply.get("scenarios"):
-        raise Outage(f"Claude gave no usable drafts (it ended with {message.stop_reason}). Ask for fewer.", "lost")
-    return reply["scenarios"], Usage.model_validate({"model": model, **spent})
+        rows = None
+    if not rows:
+        raise Outage(f"The model gave no usable drafts (it ended with {reply.stop_reason}). Ask for fewer.", "lost")
+    return rows
+
+
+def _is_worth_repeating(error: Outage) -> bool:
+    """Someone is waiting, so a request that took all its time is not sent again."""
+    return error.kind != "lost" or isinstance(error, Unfinished)

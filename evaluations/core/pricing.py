@@ -17,13 +17,14 @@ from evaluations.core.cost import Rates, Usage
 CLOSED_MODELS = re.compile(r"claude-|gemini-|(chat)?gpt-(?!oss)|o\d|grok-(?![12]\b)", re.IGNORECASE)
 # Its addresses are those of its customers' own servers too.
 RENTS_MACHINES = ("modal",)
+FREE = Rates(input=Decimal(0), output=Decimal(0), input_audio=Decimal(0), output_audio=Decimal(0))
 
 
 class Prices:
     """A look-up takes 0.3 ms, as long as a request. Each is kept for a minute, since some prices go by the hour."""
 
     def __init__(self, own: Mapping[str, Rates]) -> None:
-        self._own = {model.casefold(): rates for model, rates in own.items()}
+        self._own = {model.casefold(): FREE if _is_nothing(rates) else rates for model, rates in own.items()}
         self._published: dict[tuple[str, str | None], Any] = {}
         self._minute = 0
 
@@ -31,7 +32,13 @@ class Prices:
         """`usage` with the rates that apply to it now, if any are known. `url` is where the model was reached."""
         return usage.model_copy(update={"rates": self._own.get(usage.model.casefold()) or self._listed(usage, url)})
 
+    def is_free(self, model: str) -> bool:
+        """The team has priced it at zero, so its cost is known even when it reports no usage."""
+        return self._own.get(model.casefold()) is FREE
+
     def per_minute(self, model: str, url: str | None = None) -> Decimal | None:
+        if self.is_free(model):
+            return Decimal(0)
         hourly = getattr(_listing(model, url, datetime.now(UTC)), "audio_hours", None)
         return hourly / 60 if isinstance(hourly, Decimal) else None
 
@@ -44,6 +51,17 @@ class Prices:
             return None
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
         return Rates(**{bucket: _in_tier(rate, prompt) for bucket, rate in price.items()})
+
+
+def is_self_hosted(model: str, url: str) -> bool:
+    """No provider that sells tokens is at this address, and anybody could run this model."""
+    sellers = (provider for provider in genai_prices.data.providers if provider.id not in RENTS_MACHINES)
+    is_sold_there = any(re.match(provider.api_pattern, url.lower()) for provider in sellers)
+    return not is_sold_there and not CLOSED_MODELS.match(model.rpartition("/")[2])
+
+
+def _is_nothing(rates: Rates) -> bool:
+    return not any(rate for _, rate in rates)
 
 
 def _published_price(model: str, url: str | None, minute: int) -> dict[str, Any] | None:

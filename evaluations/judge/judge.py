@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 import uvloop
-from pydantic import ValidationError
 
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates, Usage, total
@@ -20,9 +20,14 @@ from evaluations.grading.scorecard import Scorecard, Slot
 from evaluations.grading.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
 from evaluations.judge.sentences import Answers, SentenceQuestion
-from evaluations.net import llm, outage
-from evaluations.net.outage import NoReply, Outage
-from evaluations.net.throttle import LASTING, Throttle
+from evaluations.language_models.choice import ModelChoice, from_environment
+from evaluations.language_models.client import ModelClient
+from evaluations.language_models.exchange import Reply
+from evaluations.net.outage import Outage, Unfinished
+from evaluations.net.throttle import LASTING
+
+if TYPE_CHECKING:
+    from evaluations.language_models.claude_api import ClaudeApi
 
 logger = logging.getLogger(__name__)
 # A request that hangs holds up its worker, so the first try is cut short. Few replies take that long.
@@ -31,35 +36,64 @@ LATER_SECONDS = 120
 BATCH_SECONDS = 300
 REST_SECONDS = 60  # after an outage, so that a judge that is away does not hold up every call with an unsure sentence
 NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
-Reply = llm.Message | Outage
+Case = tuple[CallRecord, Scorecard]
 
 
 class Judge:
-    """A blocking front to an event loop that lives as long as this does, so that connections and limits carry over."""
+    """A blocking front to an event loop that lives as long as this does, so that connections and limits carry over.
+
+    A rubric can name another model than `model`. `find` says where each is reached; by default, the environment does.
+    """
 
     def __init__(
-        self, model: str, prices: Mapping[str, Rates], concurrency: int, redactor: Redactor | None = None
+        self,
+        model: str,
+        prices: Mapping[str, Rates],
+        concurrency: int,
+        redactor: Redactor | None = None,
+        find: Callable[[str], ModelChoice] | None = None,
     ) -> None:
         self.model = model
+        self._find = find or partial(from_environment, "judge")
         self._prices = Prices(prices)
+        self._concurrency = concurrency
         self._masked = redactor or Redactor()
-        self._claude = llm.Claude()
-        self._throttle = Throttle(concurrency, has_worked=True)
         self._runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
         self._questions: dict[int, tuple[Scorecard, list[Question]]] = {}
-        self._broken: dict[str, Outage] = {}
+        self._by_model: dict[str, ModelClient] = {}
+        self._by_service: dict[ModelChoice, ModelClient] = {}
         self._rests_until = 0.0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._runner.run(self._claude.close())
+        for client in self._by_service.values():
+            self._runner.run(client.aclose())
         self._runner.close()
+
+    def _client(self, model: str) -> ModelClient:
+        """A model is first looked for outside the event loop, since `find` may read the database."""
+        if model not in self._by_model:
+            service = self._find(model).named("")
+            if service not in self._by_service:
+                self._by_service[service] = ModelClient(service, self._prices, self._concurrency, has_worked=True)
+            self._by_model[model] = self._by_service[service]
+        return self._by_model[model]
+
+    def why_unusable(self, card: Scorecard) -> str:
+        """Empty if every model that these rubrics need can be asked."""
+        reasons = [self._client(question.model).why_unusable for question in self.questions(card)]
+        return next(filter(None, reasons), "")
 
     @property
     def has_key(self) -> bool:
-        return self._claude.has_key
+        return not self._client(self.model).why_unusable
+
+    @property
+    def unreported_usd(self) -> Decimal:
+        """An estimate for all the replies so far that came with no usage."""
+        return sum((client.unreported_usd for client in self._by_service.values()), Decimal(0))
 
     def questions(self, card: Scorecard) -> list[Question]:
         if id(card) not in self._questions:
@@ -74,11 +108,16 @@ class Judge:
         return None if None in parts else total(parts)
 
     def judge(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Judgement]:
-        if not self.has_key:
-            return [not_asked(card, NO_KEY)] * len(calls)
+        return self.judge_each([(call, card) for call in calls])
+
+    def judge_each(self, cases: Sequence[Case]) -> list[Judgement]:
+        reasons = [self.why_unusable(card) for _, card in cases]
+
+        async def one(call: CallRecord, card: Scorecard, why_unusable: str) -> Judgement:
+            return not_asked(card, why_unusable) if why_unusable else await self._judge(self._masked(call), card)
 
         async def every() -> list[Judgement]:
-            return await asyncio.gather(*(self._judge(self._masked(call), card) for call in calls))
+            return await asyncio.gather(*(one(*case, why) for case, why in zip(cases, reasons, strict=True)))
 
         return self._runner.run(every())
 
@@ -87,13 +126,13 @@ class Judge:
             return unjudged(card, *reason)
         spent: list[Usage] = []
         replies = [await self._ask(question, text, spent) for question in self.questions(card)]
-        return self._read(call, card, replies, total([self._usd(usage) for usage in spent]))
+        return self._read(call, card, replies, total([usage.usd for usage in spent]))
 
     def likely_reading_usd(self, doubt: Doubt) -> Decimal | None:
         return self._usd(SentenceQuestion(self.model, doubt).likely_usage())
 
     def read_sentences(self, doubts: Sequence[Doubt]) -> list[Answers]:
-        if time.monotonic() < self._rests_until:
+        if time.monotonic() < self._rests_until or self._client(self.model).why_unusable:
             return [Answers({}, None)] * len(doubts)
 
         async def every() -> list[Answers]:
@@ -105,7 +144,7 @@ class Judge:
         question = SentenceQuestion(self.model, doubt)
         spent: list[Usage] = []
         reply = await self._ask(question, question.text(self._masked), spent)
-        usd = total([self._usd(usage) for usage in spent])
+        usd = total([usage.usd for usage in spent])
         if not isinstance(reply, Outage):
             return Answers(question.read(reply.stop_reason, reply.text), usd)
         logger.warning("The judge could not read a call's sentences. %s", reply.message)
@@ -113,33 +152,22 @@ class Judge:
             self._rests_until = time.monotonic() + REST_SECONDS
         return Answers({}, usd)
 
-    async def _ask(self, question: Question | SentenceQuestion, text: str, spent: list[Usage]) -> Reply:
-        """Adds to `spent` for every reply, since one that is asked for again was paid for too."""
-        seconds = FIRST_SECONDS
-
-        async def attempt() -> llm.Message:
-            nonlocal seconds
-            if question.model in self._broken:  # a wrong key or model need not be tried for every call
-                raise self._broken[question.model]
-            try:
-                message = await self._claude.create(question.request(text), seconds)
-            except NoReply:
-                seconds = LATER_SECONDS
-                raise
-            spent.append(message.usage_of(question.model))
-            return message.unless_broken_off()
-
+    async def _ask(self, question: Question | SentenceQuestion, text: str, spent: list[Usage]) -> Reply | Outage:
+        client = self._client(question.model)
+        request = question.request(text)
         try:
-            return await self._throttle.send(attempt)
+            return await client.ask(
+                request, lambda reply: reply, spent.append, FIRST_SECONDS, later_seconds=LATER_SECONDS
+            )
         except Outage as error:
-            if error.kind == "setup":
-                self._broken[question.model] = Outage(error.message, "setup")
             return error
 
     def _usd(self, usage: Usage) -> Decimal | None:
-        return self._prices.priced(usage, self._claude.address).usd
+        return self._client(usage.model).priced(usage).usd
 
-    def _read(self, call: CallRecord, card: Scorecard, replies: Sequence[Reply], usd: Decimal | None) -> Judgement:
+    def _read(
+        self, call: CallRecord, card: Scorecard, replies: Sequence[Reply | Outage], usd: Decimal | None
+    ) -> Judgement:
         results: dict[Slot, MetricResult] = {}
         for question, reply in zip(self.questions(card), replies, strict=True):
             if isinstance(reply, Outage):
@@ -149,6 +177,20 @@ class Judge:
         outages = {reply.kind for reply in replies if isinstance(reply, Outage)}
         return Judgement(results, usd, met_an_outage=bool(outages - set(LASTING)), needs_mending="setup" in outages)
 
+    def can_batch(self, card: Scorecard) -> bool:
+        """Only Anthropic takes batches, and one batch goes under one key."""
+        client = self._client(self.model)
+        is_one_service = all(self._client(question.model) is client for question in self.questions(card))
+        return is_one_service and client.choice.is_at_anthropic
+
+    @property
+    def _claude(self) -> "ClaudeApi":
+        from evaluations.language_models.claude_api import ClaudeApi
+
+        api = self._client(self.model).api
+        assert isinstance(api, ClaudeApi)
+        return api
+
     def submit(self, calls: Mapping[int, CallRecord], card: Scorecard) -> str | None:
         """Start a batch for calls by their keys, and return its id. None if no call needs the judge."""
         requests: list[Any] = [
@@ -157,11 +199,11 @@ class Judge:
             if not obstacle(call, text := transcript(self._masked(call)))
             for number, question in enumerate(self.questions(card))
         ]
-        return self._runner.run(self._claude.start_batch(requests, BATCH_SECONDS)) if requests else None
+        return self._runner.run(self._claude.client.start_batch(requests, BATCH_SECONDS)) if requests else None
 
     def batch_replies(self, batch_id: str) -> dict[str, dict[str, Any]] | None:
         """None while the batch is still being worked on."""
-        return self._runner.run(self._claude.batch_results(batch_id, BATCH_SECONDS))
+        return self._runner.run(self._claude.client.batch_results(batch_id, BATCH_SECONDS))
 
     def read_batch(
         self, key: int, call: CallRecord, card: Scorecard, replies: Mapping[str, dict[str, Any]]
@@ -170,34 +212,17 @@ class Judge:
             return unjudged(card, *reason)
         custom_ids = [f"{key}-{number}" for number in range(len(self.questions(card)))]
         its_own = {custom_id: replies.get(custom_id, {}) for custom_id in custom_ids}
-        usable = [_unless_broken_off(_batch_reply(result)) for result in its_own.values()]
-        return self._read(self._masked(call), card, usable, self.batch_usd(card, its_own))
+        return self._read(self._masked(call), card, self._in_batch(card, its_own), self.batch_usd(card, its_own))
 
     def batch_usd(self, card: Scorecard, replies: Mapping[str, dict[str, Any]]) -> Decimal | None:
         """For every reply, including those about calls that have grown since and left the batch."""
-        models = [question.model for question in self.questions(card)]
-        usd = total(
-            [
-                self._usd(reply.usage_of(models[int(custom_id.rpartition("-")[2])]))
-                for custom_id, result in replies.items()
-                if not isinstance(reply := _batch_reply(result), Outage)
-            ]
-        )
+        paid_for = [reply.usage for reply in self._in_batch(card, replies) if isinstance(reply, Reply | Unfinished)]
+        usd = total([self._usd(usage) for usage in paid_for if usage])
         return usd and usd * BATCH_SHARE
 
-
-def _unless_broken_off(reply: Reply) -> Reply:
-    """As an outage, it has its call judged again later."""
-    if isinstance(reply, llm.Message) and reply.is_broken_off:
-        return outage.broken_off(llm.WHO, reply.stop_reason)
-    return reply
-
-
-def _batch_reply(result: Mapping[str, Any]) -> Reply:
-    try:
-        return llm.Message.model_validate(result.get("message"))
-    except ValidationError:
-        detail = outage.message_in(result.get("error"))
-        return Outage(
-            f"The batch gave no reply for this call ({result.get('type', 'missing')}). {detail}".strip(), "lost"
-        )
+    def _in_batch(self, card: Scorecard, results: Mapping[str, dict[str, Any]]) -> list[Reply | Outage]:
+        models = [question.model for question in self.questions(card)]
+        return [
+            self._claude.batch_reply(result, models[int(custom_id.rpartition("-")[2])])
+            for custom_id, result in results.items()
+        ]

@@ -17,9 +17,9 @@ from evaluations.core.rubric import Rubric
 from evaluations.core.timeline import Timeline
 from evaluations.grading.scorecard import Scorecard, Slot, result_of
 from evaluations.language.small_talk import plain
+from evaluations.language_models.exchange import CHARACTERS_A_TOKEN
 
 LONGEST_TRANSCRIPT = 500_000  # characters: about what the smallest current model can read
-CHARACTERS_A_TOKEN = 3
 OUTPUT_TOKENS_A_RUBRIC = 150
 THINKING_TOKENS = 8192  # many models think unasked, and that counts against the reply's limit
 # The API refuses a schema past a size that it does not publish, and a longer reply would outlast the judge's wait.

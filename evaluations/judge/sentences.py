@@ -14,8 +14,9 @@ from evaluations.core.cost import Usage
 from evaluations.core.masking.folding import HIDDEN_LETTER
 from evaluations.core.masking.redactor import Redactor
 from evaluations.grading.doubts import Doubt, Meanings
-from evaluations.judge.questions import CHARACTERS_A_TOKEN, THINKING_TOKENS, as_data, object_schema
+from evaluations.judge.questions import THINKING_TOKENS, as_data, object_schema
 from evaluations.language.claims.statements import Meaning
+from evaluations.language_models.exchange import CHARACTERS_A_TOKEN, json_request
 from scenarios_app.spec.base import Record
 
 OUTPUT_TOKENS_A_SENTENCE = 30
@@ -64,13 +65,8 @@ class SentenceQuestion:
         return "\n".join(f"{number} {as_data(sentence)}" for number, sentence in enumerate(masked, 1))
 
     def request(self, text: str) -> dict[str, Any]:
-        return {
-            "model": self.model,
-            "max_tokens": THINKING_TOKENS + OUTPUT_TOKENS_A_SENTENCE * len(self.doubt.sentences),
-            "system": INSTRUCTIONS,
-            "output_config": {"format": {"type": "json_schema", "schema": _SCHEMA}},
-            "messages": [{"role": "user", "content": text}],
-        }
+        max_tokens = THINKING_TOKENS + OUTPUT_TOKENS_A_SENTENCE * len(self.doubt.sentences)
+        return json_request(self.model, INSTRUCTIONS, text, _SCHEMA, max_tokens)
 
     def likely_usage(self) -> Usage:
         sentences = self.doubt.sentences

@@ -14,7 +14,6 @@ from httpx_aiohttp.httpx2 import AiohttpTransport
 from pydantic_core import to_json
 
 from evaluations.core.cost import Tokens, Usage
-from evaluations.language.thoughts import without_thoughts
 from evaluations.net import outage
 from evaluations.net.outage import NoReply, Outage
 from evaluations.net.reach import guarded_socket
@@ -44,9 +43,7 @@ class Message(Record):
 
     @property
     def text(self) -> str:
-        """Of a structured reply. Tags inside its JSON are only quoted."""
-        text = "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
-        return text if text.lstrip().startswith("{") else without_thoughts(text).text
+        return "".join(str(block.get("text") or "") for block in self.content if block.get("type") == "text")
 
     @property
     def is_broken_off(self) -> bool:
@@ -69,10 +66,6 @@ class Message(Record):
 
 def default_address() -> str:
     return os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
-
-
-def structured(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"format": {"type": "json_schema", "schema": schema}}
 
 
 def _guarded_session() -> aiohttp.ClientSession:

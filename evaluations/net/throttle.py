@@ -19,12 +19,16 @@ LASTING = ("rejected", "setup")
 
 
 class Throttle:
-    """The limit doubles until the first 429, halves at each one, and then creeps back up, as TCP's window does."""
+    """The limit doubles until the first 429, halves at each one, and then creeps back up, as TCP's window does.
 
-    def __init__(self, most: int, *, has_worked: bool = False) -> None:
+    A service that `queues` requests never says that it is busy, so its silence halves the limit too.
+    """
+
+    def __init__(self, most: int, *, has_worked: bool = False, queues: bool = False) -> None:
         self.most = most
         self.limit = float(min(most, max(4, most // 4)))
         self.has_worked = has_worked
+        self._queues = queues
         self._running = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._last_cut = 0.0
@@ -46,7 +50,8 @@ class Throttle:
                     busy += 1
                 else:
                     failures += 1
-                if outage.kind == "busy" and began > self._last_cut:
+                is_overloaded = outage.kind == "busy" or (self._queues and isinstance(outage, NoReply))
+                if is_overloaded and began > self._last_cut:
                     self.limit = max(1.0, min(self.limit, self._running) / 2)
                     self._last_cut = time.monotonic()
                 spent = failures >= (ATTEMPTS_WHEN_SILENT if isinstance(outage, NoReply) else ATTEMPTS)

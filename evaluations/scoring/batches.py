@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -28,6 +29,9 @@ from evaluations.scoring.grading_tasks import (
 from evaluations.scoring.judging import TeamJudge
 from evaluations.scoring.team_readings import TeamReadings
 
+if TYPE_CHECKING:
+    from evaluations.judge.judge import Judge
+
 POLL = timedelta(minutes=1)
 GIVE_UP_ON_A_BATCH = timedelta(hours=48)
 RESULTS_ARE_KEPT = timedelta(days=29)
@@ -41,6 +45,8 @@ def submit(
     score: Callable[[list[GradingTask]], None],
 ) -> bool:
     """False if these tasks need no batch after all. `score` takes a part of them that is to be tried by itself."""
+    if not judge.judge.can_batch(tasks[0].scorecard.spec):
+        return False
     if not any(estimates := judge.estimates(records, tasks[0].scorecard.spec) or []):
         return False
     with reservations.reserved(judge.team, [estimate * BATCH_SHARE for estimate in estimates]) as share:
@@ -105,14 +111,14 @@ def _send(
 def collect_batches() -> None:
     with claimed(JudgeBatch.objects.all(), 20) as ours:
         for batch in ours.select_related("team", "scorecard"):
-            with closing(TeamJudge(batch.team, model=batch.model)) as judge:
-                _collect(batch, ours.filter(pk=batch.pk), judge)
+            with closing(TeamJudge(batch.team)) as judge, judge.batch_reader(batch.model) as reader:
+                _collect(batch, ours.filter(pk=batch.pk), judge, reader)
 
 
-def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge) -> None:
+def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge, reader: "Judge") -> None:
     patience = GIVE_UP_ON_A_BATCH
     try:
-        replies = judge.judge.batch_replies(batch.provider_id)
+        replies = reader.batch_replies(batch.provider_id)
     except Outage as outage:
         replies = None
         if outage.kind not in LASTING:
@@ -122,7 +128,7 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
         return
     tasks = list(batch.tasks.prefetch_related("regrade"))
     results = [
-        (task, record, judge.judge.read_batch(task.pk, record, batch.scorecard.spec, replies or {}))
+        (task, record, reader.read_batch(task.pk, record, batch.scorecard.spec, replies or {}))
         for task, record in zip(tasks, records_of(tasks), strict=True)
     ]
     scores = score_all(results, batch.scorecard, TeamReadings(judge.team, judge))
@@ -133,6 +139,6 @@ def _collect(batch: JudgeBatch, if_ours: QuerySet[JudgeBatch], judge: TeamJudge)
                 reservations.add_unknown_spend(batch.team_id, batch.reserved_on, batch.reserved_usd)
                 mark_cost_incomplete(tasks)
             else:
-                spent = judge.judge.batch_usd(batch.scorecard.spec, replies)
+                spent = reader.batch_usd(batch.scorecard.spec, replies)
                 reservations.add_spend(batch.team_id, batch.reserved_on, spent)
             batch.delete()

@@ -1,13 +1,15 @@
 """The judge as a team uses it: with its own model and prices, and within its daily cap."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 from evaluations.agents.prices import price_list
+from evaluations.agents.team_models import TeamModels
 from evaluations.core.call import CallRecord
 from evaluations.core.cost import total
 from evaluations.core.masking.redactor import Redactor
@@ -15,40 +17,55 @@ from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked
 from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import JudgeSpend
+from evaluations.language_models.choice import ModelChoice
+from evaluations.models import JudgeReservation, JudgeSpend
 from evaluations.scoring import reservations
 from evaluations.storage.privacy import redactor_of
 from scenarios_app.models import Team
 from scenarios_app.spec.wording import dollars
 
 if TYPE_CHECKING:
-    from evaluations.judge.judge import Judge
+    from evaluations.judge.judge import Case, Judge
 
 RECHECK_SECONDS = 0.5
 UNPRICED = "The judge's model has no price, so the daily cap could not be kept. Add it under Prices."
 
 
 class TeamJudge:
-    """The Anthropic SDK is loaded only when a rubric needs it.
+    """A model's client is loaded only when a rubric needs it.
 
     Calls are masked before they are sent, unless they `are_masked` by the team's present settings already.
     """
 
-    def __init__(
-        self, team: Team, concurrency: int | None = None, model: str = "", *, are_masked: bool = False
-    ) -> None:
+    def __init__(self, team: Team, concurrency: int | None = None, *, are_masked: bool = False) -> None:
         self.team = team
+        self._models = TeamModels(team)
         self._concurrency = concurrency or settings.JUDGE_CONCURRENCY
-        self.model = model or team.judge_model or settings.JUDGE_MODEL
         self._redactor = Redactor(is_on=False) if are_masked else redactor_of(team)
         self._judge: Judge | None = None
+        self._estimates_counted = Decimal(0)
+
+    @property
+    def model(self) -> str:
+        return self._models.name("judge")
+
+    @property
+    def is_set_up(self) -> bool:
+        return self._models.choice("judge").is_set_up
 
     @property
     def judge(self) -> "Judge":
+        self._judge = self._judge or self._made(self.model, partial(self._models.choice, "judge"))
+        return self._judge
+
+    def batch_reader(self, model: str) -> "Judge":
+        """Only for reading a batch that was sent for `model`. It may be at another address than the team's judge."""
+        return self._made(model, self._models.batch_reader(model).named)
+
+    def _made(self, model: str, find: Callable[[str], ModelChoice]) -> "Judge":
         from evaluations.judge.judge import Judge
 
-        self._judge = self._judge or Judge(self.model, price_list(self.team), self._concurrency, self._redactor)
-        return self._judge
+        return Judge(model, price_list(self.team), self._concurrency, self._redactor, find)
 
     def close(self) -> None:
         if self._judge:
@@ -59,34 +76,62 @@ class TeamJudge:
         return [not_asked(card, why)] * calls
 
     def judgements(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Judgement]:
+        return self.judge_each([(call, card) for call in calls])
+
+    def judge_each(self, cases: Sequence["Case"]) -> list[Judgement]:
         """Calls that the cap has no room for are skipped, and say so. Room that others only hold is waited for."""
-        judged, is_held_up = self.within_cap(calls, card)
+        judged, is_held_up = self._each_within_cap(cases)
         while is_held_up:
             time.sleep(RECHECK_SECONDS)
-            more, is_held_up = self.within_cap(calls[len(judged) :], card)
+            more, is_held_up = self._each_within_cap(cases[len(judged) :])
             judged += more
-        return judged + self.skipped(len(calls) - len(judged), card)
+        return judged + [self.skipped(1, card)[0] for _, card in cases[len(judged) :]]
 
     def within_cap(self, calls: Sequence[CallRecord], card: Scorecard) -> tuple[list[Judgement], bool]:
         """For as many of the first calls as the cap has room for, and whether there may soon be room for more."""
+        return self._each_within_cap([(call, card) for call in calls])
+
+    def _each_within_cap(self, cases: Sequence["Case"]) -> tuple[list[Judgement], bool]:
+        outlooks = [self._estimate_or_judgement(call, card) for call, card in cases]
+        to_ask = [(case, usd) for case, usd in zip(cases, outlooks, strict=True) if isinstance(usd, Decimal)]
+        asked, is_held_up = self._ask([case for case, _ in to_ask], [usd for _, usd in to_ask])
+        answers = iter(asked)
+        judged = []
+        for outlook in outlooks:
+            judgement = next(answers, None) if isinstance(outlook, Decimal) else outlook
+            if judgement is None:
+                break
+            judged.append(judgement)
+        return judged, is_held_up
+
+    def _estimate_or_judgement(self, call: CallRecord, card: Scorecard) -> Decimal | Judgement:
+        """What asking is likely to cost, or the judgement of a call that the judge will not be asked about."""
         if not card.rubrics:
-            return [Judgement({})] * len(calls), False
-        if not self.judge.has_key:
-            return self.judge.judge(calls, card), False
-        if (estimates := self.estimates(calls, card)) is None:
-            return [not_asked(card, UNPRICED)] * len(calls), False
+            return Judgement({})
+        if reason := self.judge.why_unusable(card):
+            return not_asked(card, reason)
+        estimates = self.estimates([call], card)
+        return not_asked(card, UNPRICED) if estimates is None else estimates[0]
+
+    def _ask(self, cases: Sequence["Case"], estimates: Sequence[Decimal]) -> tuple[list[Judgement], bool]:
         judged: list[Judgement] = []
-        while len(judged) < len(calls):  # estimates run high, so settling one round can make room for another
+        while len(judged) < len(cases):  # estimates run high, so settling one round can make room for another
             if judged and stopping.is_set():
                 return judged, True
             with reservations.reserved(self.team, estimates[len(judged) :]) as share:
                 if not share.reservation:
                     return judged, share.is_held_up
-                results = self.judge.judge(calls[len(judged) : len(judged) + share.calls], card)
+                results = self.judge.judge_each(cases[len(judged) : len(judged) + share.calls])
                 await_database()  # what has been paid for should not be lost to a restart
-                reservations.settle(share.reservation, total([each.usd for each in results]))
+                self.settle(share.reservation, [each.usd for each in results])
             judged += results
         return judged, False
+
+    def settle(self, reservation: JudgeReservation, amounts: list[Decimal | None]) -> None:
+        """Replies that came with no usage count against the cap at their estimate."""
+        unreported = self.judge.unreported_usd - self._estimates_counted
+        self._estimates_counted += unreported
+        reservations.settle(reservation, total([*amounts, unreported]))
 
     def estimates(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Decimal] | None:
         """None if a cap is set and a model has no price."""

@@ -37,8 +37,13 @@ class RegradePlan:
     cards: dict[int, Scorecard] = field(default_factory=dict)
     left_out: int = 0
     judged: bool = False
-    has_key: bool = True
+    why_no_judge: str = ""
+    can_batch: bool = True
     usd: Decimal | None = Decimal(0)
+
+    @property
+    def has_key(self) -> bool:
+        return not self.why_no_judge
 
     @property
     def call_ids(self) -> list[int]:
@@ -54,7 +59,7 @@ class RegradePlan:
 
     @property
     def worth_batching(self) -> bool:
-        return self.judged and self.count >= BATCHED_FROM
+        return self.judged and self.can_batch and self.count >= BATCHED_FROM
 
     @property
     def batched_usd(self) -> Decimal | None:
@@ -75,7 +80,8 @@ def plan(team: Team, calls: QuerySet[Call] | Sequence[int], metrics: list[Any]) 
             found.calls[agent_id] = ids
             if card.rubrics:
                 found.judged = True
-                found.has_key = judge.judge.has_key
+                found.why_no_judge = found.why_no_judge or judge.judge.why_unusable(card)
+                found.can_batch &= judge.judge.can_batch(card)
                 each = _mean_usd(ids, card, judge)
                 found.usd = None if each is None or found.usd is None else found.usd + each * len(ids)
     return found
@@ -108,8 +114,9 @@ def start(team: Team, found: RegradePlan, user: Any, *, batched: bool) -> Regrad
         raise BadInput(
             "None of these calls has an agent with metrics. Add some on its Evaluation tab, or pick some here."
         )
-    if found.usd is None and found.has_key and team.judge_daily_cap_usd is not None:
+    if found.usd is None and not found.why_no_judge and team.judge_daily_cap_usd is not None:
         raise BadInput(UNPRICED)
+    batched = batched and found.can_batch
     names = [metric.name for _, metric in next(iter(found.cards.values())).slots()]
     versions = {agent: scorecards.freeze(team, card).pk for agent, card in found.cards.items()}
     chosen = [(call, agent) for agent, ids in found.calls.items() for call in ids]

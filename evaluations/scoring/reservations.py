@@ -50,9 +50,10 @@ def _reserve(team: Team, estimates: Sequence[Decimal]) -> Share:
         in_batches = _sum(JudgeBatch.objects.filter(team=team, reserved_on=day), "reserved_usd")
         in_flight = _sum(JudgeReservation.objects.filter(team=team, day=day, expires_at__gt=now), "usd")
         left = team.judge_daily_cap_usd - spend.usd - in_batches
-        if sums[0] > left - in_flight:
+        room = max(left - in_flight, Decimal(0))  # what is free fits even when the cap is overspent
+        if sums[0] > room:
             return Share(0, is_held_up=sums[0] <= left)
-        sums = [running for running in sums if running <= left - in_flight]
+        sums = [running for running in sums if running <= room]
     reservation = JudgeReservation.objects.create(team=team, day=day, usd=sums[-1], expires_at=now + claiming.LEASE)
     return Share(len(sums), reservation)
 

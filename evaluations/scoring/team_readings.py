@@ -6,11 +6,9 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import cast
 
-from evaluations.core.cost import total
 from evaluations.grading.doubts import Doubt, Meanings
 from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
-from evaluations.judge.keys import is_key_set
 from evaluations.judge.sentences import Answers
 from evaluations.models import SentenceReading
 from evaluations.scoring import reservations
@@ -21,11 +19,11 @@ DIGESTS_A_QUERY = 10_000
 
 
 class TeamReadings:
-    """With no `judge` or no key, it only recalls."""
+    """With no `judge` or one that is not set up, it only recalls."""
 
     def __init__(self, team: Team, judge: TeamJudge | None = None) -> None:
         self._team = team
-        self._judge = judge if is_key_set() else None
+        self._judge = judge if judge and judge.is_set_up else None
         self._stored = SentenceReading.objects.filter(team=self._team)
 
     def can_answer(self) -> bool:
@@ -56,7 +54,7 @@ class TeamReadings:
                     answers = judge.read_sentences(doubts[len(costs) : len(costs) + share.calls])
                     await_database()  # what has been paid for should not be lost to a restart
                     self._store(answers)
-                    reservations.settle(share.reservation, total([each.usd for each in answers]))
+                    self._judge.settle(share.reservation, [each.usd for each in answers])
                     costs += [each.usd for each in answers]
                 elif share.is_held_up and not stopping.is_set():
                     time.sleep(RECHECK_SECONDS)

@@ -1,24 +1,23 @@
 """The judge with no database. It has no cap, and its readings of sentences last as long as the command."""
 
-import os
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from evaluations.grading.doubts import Doubt, Meanings
-from evaluations.judge.keys import is_key_set
 from evaluations.language.claims.statements import Meaning
-from portal.defaults import DEFAULT_MODEL
+from evaluations.language_models.choice import from_environment
 
 if TYPE_CHECKING:
     from evaluations.judge.judge import Judge
 
 
 class LocalJudge:
-    """The Anthropic SDK is loaded only when a rubric or an unsure sentence needs it."""
+    """A model's client is loaded only when a rubric or an unsure sentence needs it."""
 
     def __init__(self, concurrency: int) -> None:
-        self.may_ask = is_key_set()
+        self._choice = from_environment("judge")
+        self.may_ask = self._choice.is_set_up
         self._concurrency = concurrency
         self._judge: Judge | None = None
         self._meanings: dict[str, Meaning] = {}
@@ -27,8 +26,7 @@ class LocalJudge:
     def judge(self) -> "Judge":
         from evaluations.judge.judge import Judge
 
-        model = os.environ.get("VOICEPROOF_JUDGE_MODEL") or DEFAULT_MODEL
-        self._judge = self._judge or Judge(model, {}, self._concurrency)
+        self._judge = self._judge or Judge(self._choice.model, {}, self._concurrency)
         return self._judge
 
     def close(self) -> None:

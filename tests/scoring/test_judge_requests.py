@@ -6,8 +6,11 @@ from decimal import Decimal
 
 from evaluations.authoring.drafting import draft_rows
 from evaluations.core.cost import Rates
+from evaluations.core.pricing import Prices
 from evaluations.judge.judge import Judge
 from evaluations.judge.questions import MOST_RUBRICS_A_REQUEST, questions_for
+from evaluations.language_models.choice import ModelChoice
+from evaluations.language_models.client import ModelClient
 from tests.support.calls import CONFIRMATION, agent, caller
 from tests.support.chat_replies import in_turn
 from tests.support.playing import RESTAURANT
@@ -50,8 +53,8 @@ def test_a_self_hosted_judge_may_think_in_tags_and_has_no_listed_price(anthropic
 
 def test_the_drafter_asks_again_too(anthropic):
     anthropic.answer = in_turn(DISCARDED, claude_json({"scenarios": [{"name": "</think>"}]}))
-    rows, usage = asyncio.run(draft_rows("m", RESTAURANT, {}))
-    assert (rows, usage.input_tokens) == ([{"name": "</think>"}], 2000)
+    client = ModelClient(ModelChoice("m"), Prices(A_DOLLAR_A_REPLY))
+    assert asyncio.run(draft_rows(client, RESTAURANT, {})) == ([{"name": "</think>"}], 2)
 
 
 def test_a_verdict_counts_in_any_case():

@@ -39,7 +39,7 @@ def let_leases_end():
     GradingTask.objects.exclude(due_at=None).update(due_at=past)
 
 
-def interrupt(job, monkeypatch, method="judge"):
+def interrupt(job, monkeypatch, method="judge_each"):
     def ctrl_c(*_):
         raise KeyboardInterrupt
 
@@ -84,7 +84,7 @@ def test_an_interrupted_regrade_frees_its_share_at_once_and_says_that_it_may_cos
 ):
     capped.deliver(good_call())
     regrade = regrades.start(team, regrades.plan(team, Call.objects.all(), []), None, batched=batched)
-    interrupt(scoring.score_regrades, monkeypatch, "submit" if batched else "judge")
+    interrupt(scoring.score_regrades, monkeypatch, "submit" if batched else "judge_each")
     assert not JudgeReservation.objects.filter(expires_at__gt=timezone.now()).exists()
     assert not reservations.is_today_complete(team)
     let_leases_end()

@@ -24,5 +24,6 @@ class PriceAdmin(TeamAdmin):
     unique_in_team = "model"
     list_display = ["model", *map(_amount, ["input", "output", "cache_read", "cache_write"])]
     empty_text = (
-        "Well-known models are priced already. Add a price for any other, or for one that you buy at a discount."
+        "Well-known models are priced already. Add a price for any other, or for one that you buy at a discount. "
+        "For a model that costs you nothing, enter 0."
     )
