@@ -9,6 +9,8 @@ ABSENT: Any = object()
 # Lists in documents that are sets of ticks, and those that count positions in a list beside them.
 SETS = ("tags", "disfluency")
 POSITIONS_IN = {"interrupting_turns": "turns"}
+# Lists whose entries are written as their text alone when they set nothing else, and the key of that text.
+TEXT_KEYS = {"turns": "say", "criteria": "text", "expect": "text"}
 LONGEST_SHOWN = 2000
 
 
@@ -57,6 +59,8 @@ class _Merger:
             if all(map(_is_words, ticks)):
                 kept = self.values(path, *map(set, ticks))
                 return [tick for tick in dict.fromkeys(ticks[1] + ticks[2]) if tick in kept]
+        if len(path) > 1 and path[-2] in TEXT_KEYS and any(isinstance(side, dict) for side in (base, mine, theirs)):
+            base, mine, theirs = (_in_full(side, TEXT_KEYS[str(path[-2])]) for side in (base, mine, theirs))
         if base is ABSENT and type(mine) is type(theirs):
             base = type(mine)()  # a document leaves out what is empty
         if all(map(_has_parts, (base, mine, theirs))):
@@ -99,6 +103,10 @@ def _is_words(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
 
 
+def _in_full(entry: Any, text_key: str) -> Any:
+    return {text_key: entry} if isinstance(entry, str) else entry
+
+
 def _has_parts(value: Any) -> bool:
     """A matcher, like {"$one_of": …}, is one value."""
     return isinstance(value, dict) and not any(key.startswith("$") for key in value)
@@ -128,7 +136,7 @@ def _shifted(base: dict[str, Any], one: dict[str, Any], other: dict[str, Any]) -
     for positions, entries in POSITIONS_IN.items():
         if one.get(positions) != base.get(positions):
             lists = base.get(entries, []), other.get(entries, [])
-            if all(map(_is_words, lists)) and not _is_edited_in_place(*lists):
+            if all(isinstance(each, list) for each in lists) and not _is_edited_in_place(*lists):
                 keys |= {positions, entries}
     return keys
 

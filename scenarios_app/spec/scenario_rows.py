@@ -8,10 +8,10 @@ from typing import Any
 from scenarios_app.spec.base import BadInput, Path, Problem, Row
 from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
 from scenarios_app.spec.check_settings import LIST_CONTROLS, controls_of
-from scenarios_app.spec.drafts import TODAY
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.sheets import Sheet, key_of, read_sheets
+from scenarios_app.spec.typist import TODAY
 
 CALLS = "one to a line, written tool(argument=value, argument=value)"
 ROWS = "one to a line, written table(column=value, column=value)"

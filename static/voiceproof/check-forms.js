@@ -5,7 +5,7 @@ const checkForms = {
   },
 
   addCheck(kind) {
-    if (kind) this.draft.expected.checks.push(this.withHolders({ kind }));
+    this.expected.checks.push(this.withHolders({ kind }));
   },
 
   // Some controls edit a list or an object in place, so it must be there.
@@ -21,6 +21,10 @@ const checkForms = {
     const { settings } = this.formOf(check);
     const holds = ([name, value]) => (check[name] ?? settings.find((each) => each.name === name).default) === value;
     return settings.filter((setting) => !setting.only_if || holds(setting.only_if));
+  },
+
+  isTypedInOneBox({ control }) {
+    return ["text", "integer", "number"].includes(control) || (control === "tool" && !this.hasTools);
   },
 
   settingOf(check, { name }) {

@@ -3,13 +3,14 @@
 const CHECK_DELAY_MS = 350;
 const UNFINISHED = /^(This is required|Fill this in|Give |Add at least|List at least|Choose |There is nothing to check)/;
 const TYPE_HINTS = { date: "tomorrow or 2026-10-14", time: "20:00 or 8pm", boolean: "yes or no" };
+const isWithin = (path, outer) => `${path}.`.startsWith(`${outer}.`);
 
 function editor(placeOf) {
   const data = JSON.parse(document.getElementById("editor-data").textContent);
   const keys = new WeakMap();
   let nextKey = 0, timer, asked = 0, lastSent, saved, lastExtra;
 
-  return {
+  return combined(matchers, nestedValues, {
     data, draft: data.draft,
     problems: [], sections: [], conflict: null, trouble: "", attempted: false, busy: false, unsaved: false,
 
@@ -79,8 +80,9 @@ function editor(placeOf) {
     },
 
     // Until the first try at saving, a field that is merely still empty is not marked.
-    problemAt(path, only = false) {
-      const here = (each) => each.path === path || (!only && each.path.startsWith(`${path}.`));
+    problemAt(path, only = false, except = []) {
+      const isBelow = (each) => isWithin(each.path, path) && !except.some((other) => isWithin(each.path, other));
+      const here = (each) => each.path === path || (!only && isBelow(each));
       return this.problems.find((each) => here(each) && (this.attempted || !UNFINISHED.test(each.message)))?.message;
     },
 
@@ -93,15 +95,22 @@ function editor(placeOf) {
     },
 
     fieldAt(path) {
-      const marks = [...document.querySelectorAll("[data-path]")].filter((mark) => `${path}.`.startsWith(`${mark.dataset.path}.`));
+      const marks = [...document.querySelectorAll("[data-path]")].filter((mark) => isWithin(path, mark.dataset.path));
       return marks.sort((a, b) => b.dataset.path.length - a.dataset.path.length)[0]?.parentElement;
     },
 
     reveal({ path }) {
       const field = this.fieldAt(path);
-      field?.closest("details")?.setAttribute("open", "");
+      for (const fold of document.querySelectorAll(".vp-editor details")) if (fold.contains(field ?? null)) fold.open = true;
       field?.scrollIntoView({ block: "center" });
       field?.querySelector("input, textarea, select")?.focus({ preventScroll: true });
+    },
+
+    // A menu that acts on what is picked, and then shows its title again.
+    picked(menu) {
+      const { value } = menu;
+      menu.value = "";
+      return value;
     },
 
     keyOf(item) {
@@ -115,7 +124,7 @@ function editor(placeOf) {
     },
 
     textOf(value) {
-      if (value == null) return "";
+      if (value == null || value.$blank) return "";
       return typeof value === "object" ? (value.$date ?? JSON.stringify(value)) : String(value);
     },
 
@@ -148,7 +157,7 @@ function editor(placeOf) {
       }
       return Object.fromEntries(others.length ? [...pairs, [prose, others.join("\n")]] : pairs);
     },
-  };
+  });
 }
 
 // Spreading would freeze the getters.

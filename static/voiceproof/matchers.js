@@ -1,43 +1,77 @@
-// Editing one expected value: a plain value, or a matcher such as {"$one_of": […]}.
+// Editing one value: a plain value, a list, an object, or a matcher such as {"$one_of": […]}.
+// A mode is offered to the kinds of field that it has a label for: `label` for what is expected,
+// `spoken` for words, and `plain` for data, which has no matchers.
+const SINGLE_TYPES = ["text", "integer", "number", "boolean", "date", "time", "any"];
 const MODES = {
-  is: { label: "is", spoken: "the words", boxes: ["plain"] },
-  $one_of: { label: "is one of", spoken: "any one of", boxes: ["list"], empty: [] },
-  $range: { label: "is between", boxes: ["min", "max"], empty: {}, types: ["integer", "number", "date", "time"] },
-  $pattern: { label: "fits the pattern", spoken: "the pattern", boxes: ["pattern"], empty: "", types: ["text"] },
-  $date: { spoken: "the day", boxes: ["day"], empty: "" },
-  $any: { label: "is filled in", boxes: [], empty: true },
-  nothing: { label: "is empty", boxes: [] },
+  unset: { label: "is not checked", plain: "nothing", types: ["list", "object"] },
+  is: { label: "is", spoken: "the words", plain: "a value", boxes: ["plain"], types: SINGLE_TYPES },
+  $unordered: { label: "is a list, in any order", types: ["list", "any"] },
+  list: { label: "is a list, in this order", plain: "a list", types: ["list", "any"] },
+  fields: { label: "has these fields", plain: "fields", types: ["object", "any"] },
+  $one_of: { label: "is one of", spoken: "any one of", boxes: ["list"] },
+  $range: { label: "is between", boxes: ["min", "max"], empty: {}, types: ["integer", "number", "date", "time", "any"] },
+  $pattern: { label: "fits the pattern", spoken: "the pattern", boxes: ["pattern"], empty: "", types: ["text", "any"] },
+  $date: { label: "is the day", spoken: "the day", boxes: ["day"], empty: "", types: ["any"] },
+  $any: { label: "is filled in", empty: true },
+  nothing: { label: "is empty" },
 };
+// An item of a list that has not been filled in yet. The server asks for it.
+const blankItem = () => ({ $blank: true });
+const typeOf = (field) => field.type ?? "any";
+const isObject = (value) => value !== null && typeof value === "object";
+const hasParts = (value) => isObject(value) && !value.$date;
+
+// The server cannot type a value whose field has no type, without also changing those that were never touched.
+function typedAs(field, text) {
+  if (field.spoken || typeOf(field) !== "any") return text;
+  if (text === "true" || text === "false") return text === "true";
+  return /^-?[\d.]{1,15}$/.test(text) && String(Number(text)) === text ? Number(text) : text;
+}
 
 const matchers = {
   BOX_LABELS: { min: ", lowest", max: ", highest" },
 
-  modeOf(value) {
+  modeOf(value, field) {
     if (value === null) return "nothing";
-    const name = typeof value === "object" && Object.keys(value)[0];
-    return name in MODES && !(name === "$date" && !this.field.spoken) ? name : "is";
+    if (value === undefined && !SINGLE_TYPES.includes(typeOf(field))) return "unset";
+    if (!isObject(value) || value.$blank) return "is";
+    if (Array.isArray(value)) return "list";
+    const [name = ""] = Object.keys(value);
+    if (name === "$date" && typeOf(field) !== "any") return "is";
+    return name.startsWith("$") && name in MODES ? name : "fields";
   },
 
   modesFor(field, value) {
-    const fits = (name, mode) => field.spoken || !mode.types || mode.types.includes(field.type) || name === this.modeOf(value);
-    const modes = Object.entries(MODES).filter(([name, mode]) => fits(name, mode));
-    return modes.map(([name, mode]) => [name, field.spoken ? mode.spoken : mode.label]).filter(([, label]) => label);
+    const wording = field.spoken ? "spoken" : field.plain ? "plain" : "label";
+    const fits = (name, mode) => mode[wording] && (mode.types?.includes(typeOf(field)) ?? true) && !(name === "unset" && field.isItem);
+    const offered = Object.entries(MODES).filter(([name, mode]) => fits(name, mode) || name === this.modeOf(value, field));
+    return offered.map(([name, mode]) => [name, mode[wording] ?? mode.label]);
   },
 
+  // What was typed is kept where the new mode has a place for it.
   setMode(holder, key, name, field) {
-    const typed = this.modeOf(holder[key]) === "is" ? this.textOf(holder[key]) : "";
-    if (name === "is") this.setBox(holder, key, "plain", "", field);
+    const before = holder[key], mode = this.modeOf(before, field);
+    const isTyped = ["is", "list", "$unordered", "fields"].includes(mode) && this.textOf(before) !== "";
+    const items = () => (["list", "$unordered"].includes(mode) ? this.itemsOf(before, field) : [this.newValue(itemField(field))]);
+    if (name === "is" || name === "unset") this.setBox(holder, key, "plain", "", field);
     else if (name === "nothing") holder[key] = null;
-    else holder[key] = { [name]: name === "$one_of" && typed ? [typed] : structuredClone(MODES[name].empty) };
+    else if (name === "list") holder[key] = items();
+    else if (name === "$unordered") holder[key] = { $unordered: items() };
+    else if (name === "fields") holder[key] = namesOf(field.example);
+    else if (name === "$one_of") holder[key] = { $one_of: isTyped ? [before] : [] };
+    else holder[key] = { [name]: structuredClone(MODES[name].empty) };
   },
 
-  boxesFor(value) {
-    return MODES[this.modeOf(value)].boxes;
+  boxesFor(value, field) {
+    return this.itemsOf(value, field) ? [] : (MODES[this.modeOf(value, field)].boxes ?? []);
   },
 
   boxHint(box, field) {
     const hints = { list: "With commas between", min: "Lowest", max: "Highest", pattern: "Like R\\d{4}", day: "tomorrow" };
-    return hints[box] ?? (field.spoken ? "seven" : `Anything${this.hintFor(field) && `. Or type ${this.hintFor(field)}`}`);
+    if (box in hints) return hints[box];
+    if (field.spoken) return "seven";
+    if (field.plain || field.isItem) return this.hintFor(field);
+    return this.hintFor(field) ? `Anything. Or type ${this.hintFor(field)}` : "Anything";
   },
 
   boxText(value, box) {
@@ -47,11 +81,13 @@ const matchers = {
   },
 
   setBox(holder, key, box, text, field) {
-    if (box === "list") holder[key] = { $one_of: this.split(text) };
+    if (box === "list") holder[key] = { $one_of: this.split(text).map((choice) => typedAs(field, choice)) };
     else if (box === "pattern") holder[key] = { $pattern: text };
     else if (box === "day") holder[key] = { $date: text };
-    else if (box !== "plain") this.put(holder[key].$range, box, text);
-    else if (field.spoken) holder[key] = text;
-    else this.put(holder, key, text);
+    else if (box !== "plain") this.put(holder[key].$range, box, typedAs(field, text));
+    else if (text || field.spoken) holder[key] = typedAs(field, text);
+    else if (field.isItem) holder[key] = blankItem();
+    else if (field.isExtra) holder[key] = undefined; // it keeps its line, and is not sent
+    else delete holder[key];
   },
 };

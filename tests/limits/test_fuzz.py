@@ -18,8 +18,9 @@ from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.selftest.examples import matching
 from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec import scenario_rows
+from scenarios_app.spec.backend_drafts import backend_from
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.drafts import backend_from, scenario_from
+from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.files import authored_json, read_json
 from scenarios_app.spec.values import compiled
 from scenarios_app.starters.catalogue import STARTERS

@@ -14,9 +14,9 @@ from scenarios_app.admin.documents import Archived
 from scenarios_app.admin.editor import EditorAdmin, refusal, submission_in
 from scenarios_app.models import Backend, Role
 from scenarios_app.spec import backend
+from scenarios_app.spec.backend_drafts import backend_from
 from scenarios_app.spec.backend_readback import TYPE_NAMES, read_back
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.drafts import backend_from
 from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
 from scenarios_app.spec.readback import Sections
 from scenarios_app.spec.table_files import read_table

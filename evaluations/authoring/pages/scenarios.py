@@ -1,6 +1,5 @@
 """Scenarios: the list and the editor."""
 
-import inspect
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,8 +11,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from evaluations.authoring import authoring, transfer
-from evaluations.authoring.pages import scenario_files, scenario_takes
-from evaluations.checks.catalogue import check_classes
+from evaluations.authoring.pages import scenario_files, scenario_forms, scenario_takes
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.pages.filters import team_filter
@@ -23,14 +21,11 @@ from scenarios_app.admin.base import url_of
 from scenarios_app.admin.documents import Archived
 from scenarios_app.admin.editor import EditorAdmin
 from scenarios_app.models import Backend, Role, Scenario, Suite, Tag
-from scenarios_app.spec import backend, scenario, tools
+from scenarios_app.spec import scenario
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.readback import Sections, read_back
 from scenarios_app.teams import TeamRequest
-
-ROWS_OFFERED = 50
 
 
 class Tags(admin.SimpleListFilter):
@@ -114,7 +109,6 @@ class ScenarioAdmin(EditorAdmin):
     def preview(self, request: TeamRequest, draft: dict[str, Any]) -> dict[str, Any]:
         its_backend = authoring.team_backend(request.team, draft.get("backend"))
         spec = scenario_from({**draft, "id": draft.get("id") or "Untitled"}, its_backend)
-        assert its_backend
         tested = self_test(spec, its_backend, request.team.phrases)
         where = tested.scenario if tested.scenario != spec.id else ""
         return {"sections": read_back(spec), "selfTest": {**tested.model_dump(), "variation": where}}
@@ -141,12 +135,16 @@ class ScenarioAdmin(EditorAdmin):
 
     def editor_data(self, request: TeamRequest, document: Scenario | None) -> dict[str, Any]:
         rows = Backend.objects.filter(team=request.team).select_related("current")
+        agents = _runnable_agents(request).select_related("current")
         usable = [row for row in rows if not row.archived or (document and row.name == document.backend_name)]
         return {
-            "backends": {row.name: _outline(row.current.spec) for row in usable},
-            "checks": _check_forms(),
+            "backends": {row.name: scenario_forms.backend_outline(row.current.spec) for row in usable},
+            "checks": scenario_forms.check_forms(),
+            "personas": scenario_forms.personas(),
+            "documents": [],
+            "promptBlanks": scenario_forms.prompt_blanks(agents),
             "chosenBackend": request.GET.get("backend", ""),
-            "agents": [{"pk": agent.pk, "name": agent.name} for agent in _runnable_agents(request)],
+            "agents": [{"pk": agent.pk, "name": agent.name} for agent in agents],
             "agent": request.session.get("tried_with", ""),
             "today": timezone.localdate().isoformat(),
         }
@@ -154,43 +152,3 @@ class ScenarioAdmin(EditorAdmin):
 
 def _runnable_agents(request: TeamRequest) -> QuerySet[Agent]:
     return Agent.objects.filter(team=request.team, archived=False).exclude(connector="")
-
-
-def _check_forms() -> dict[str, Any]:
-    """For each kind of check, what the editor makes its form from."""
-    return {
-        kind: {
-            "label": model.label,
-            "about": inspect.getdoc(model),
-            "settings": [each._asdict() for each in metric_settings(model) if each.name not in ("name", "description")],
-        }
-        for kind, model in check_classes().items()
-    }
-
-
-def _outline(spec: backend.Backend) -> dict[str, Any]:
-    """What the editor's pickers need."""
-    return {
-        "tools": [
-            {
-                "name": tool.name,
-                "writes": tool.writes,
-                "parameters": [each.model_dump() for each in tool.parameters],
-                "steps": [
-                    step.model_dump(mode="json")
-                    for step in tool.steps
-                    if isinstance(step, tools.Insert | tools.Update | tools.Delete)
-                ],
-            }
-            for tool in spec.tools
-        ],
-        "tables": [
-            {
-                "name": table.name,
-                "columns": [column.model_dump() for column in table.columns],
-                "rows": table.rows[:ROWS_OFFERED],
-                "size": len(table.rows),
-            }
-            for table in spec.tables
-        ],
-    }
