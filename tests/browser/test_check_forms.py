@@ -18,7 +18,7 @@ def page(tmp_path, browser):
 
 
 def add_check(page, label):
-    page.get_by_label("Add a check").select_option(label=label)
+    page.locator("#checks").get_by_label("Add a check").select_option(label=label)
     return page.locator("#checks .vp-entry").last
 
 
