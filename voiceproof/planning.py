@@ -11,7 +11,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.function import AgentFunction, FunctionConnector
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.grading.scorecard import Scorecard
-from evaluations.runs.playable import backend_name, require_caller, shared_id
+from evaluations.runs.playable import NO_BACKEND, backend_name, require_caller, require_variables, shared_id
 from evaluations.runs.request import RunRequest
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task
 from portal.cli.agent_file import read_agent, read_backend
@@ -71,7 +71,7 @@ def plan_run(
         extra.require()
         stages = ["crawl"]
         concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
-    tasks = _tasks(scenarios, backends, own_backend.name if own_backend else spec.backend, stages)
+    tasks = _tasks(scenarios, spec, backends, own_backend.name if own_backend else spec.backend, stages)
     if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
         concurrency = 1
     caller_model = os.environ.get("VOICEPROOF_CALLER_MODEL") or DEFAULT_MODEL
@@ -96,19 +96,25 @@ def _backend(given: Given, brought: Mapping[str, Backend]) -> Backend:
 
 
 def _tasks(
-    scenarios: list[tuple[Source, Scenario]], backends: dict[str, Backend], usual: str | None, stages: Sequence[str]
+    scenarios: list[tuple[Source, Scenario]],
+    agent: AgentSpec,
+    backends: dict[str, Backend],
+    usual: str | None,
+    stages: Sequence[str],
 ) -> list[Task]:
     """One for each variation. `usual` is the backend of scenarios that name none."""
     tasks: dict[str, Task] = {}
     for source, scenario in scenarios:
-        name = backend_name(scenario, usual, source.name)
-        if name not in backends:
+        name = backend_name(scenario, agent, usual, source.name)
+        if name and name not in backends:
             backends[name] = starter_backend(name)
-        if problems := misfits(scenario, backends[name]):
+        backend = backends[name] if name else NO_BACKEND
+        if problems := misfits(scenario, backend):
             raise source.fault(problems)
         for variant in scenario.variants:
             require_caller(variant, stages, source.name)
-            task = tasks.setdefault(variant.id, Task(variant, backends[name]))
+            require_variables(variant, agent, source.name)
+            task = tasks.setdefault(variant.id, Task(variant, backend))
             if task.scenario.document() != variant.document():
                 raise shared_id(variant)
     return list(tasks.values())

@@ -12,6 +12,7 @@ from evaluations.connectors.base import (
     ToolRequest,
     TrialLink,
 )
+from evaluations.connectors.reports import PlatformRecord, RecordedTool, Report
 from evaluations.connectors.settings import (
     ADMIN_ONLY,
     ConnectorSettings,
@@ -60,9 +61,12 @@ __all__ = [
     "Outage",
     "Pause",
     "Phone",
+    "PlatformRecord",
     "Posted",
     "Prompt",
     "Record",
+    "RecordedTool",
+    "Report",
     "Says",
     "Secret",
     "SocketAddress",

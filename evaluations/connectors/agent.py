@@ -81,6 +81,18 @@ class AgentSpec(Spec):
         return bool(connector and connector.has_voice)
 
     @property
+    def played_prompt(self) -> str:
+        """Empty for a connector that sends none, even if the file keeps one for another."""
+        connector = find_connector(self.connector)
+        return self.prompt if connector and "prompt" in connector.settings_class.model_fields else ""
+
+    @property
+    def has_own_tools(self) -> bool:
+        """Could it use a tool with no backend of ours?"""
+        connector = find_connector(self.connector)
+        return not connector or connector.own_tools != "none"
+
+    @property
     def address(self) -> str:
         try:
             return self.settings.address

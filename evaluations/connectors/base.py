@@ -1,13 +1,16 @@
 """What the conversation loop asks of every connector."""
 
+import copy
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
+from evaluations.connectors import notes, variables
+from evaluations.connectors.reports import PlatformRecord, Report
 from evaluations.connectors.settings import KEY, ConnectorSettings
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Outage, Withheld
@@ -23,6 +26,7 @@ class Brief:
 
     context: Row
     tools: list[Row]  # name, description, parameters
+    agent_speaks_first: bool = False
 
     def instructions(self, prompt: str) -> str:
         parts = [prompt]
@@ -38,6 +42,7 @@ class TrialLink(NamedTuple):
 
     id: str
     tools_url: Callable[[], str]
+    report: Report
 
 
 class ToolRequest(NamedTuple):
@@ -64,10 +69,33 @@ class AgentReply:
     cut_off: bool = False
 
 
-class TextSession(ABC):
+class Session:
+    """One conversation, in text or by voice."""
+
+    async def close(self) -> None:
+        """Release what the session opened, however the call ended."""
+
+    async def platform_record(self) -> PlatformRecord | None:
+        """Asked after `close`, unless the run was stopped. It may wait for the record, or raise an `Outage`."""
+        return None
+
+
+class TextSession(Session, ABC):
+    """`reply` follows each of the other methods. What is not speech is by default heard as a note in brackets."""
+
     @abstractmethod
     def hear(self, text: str) -> None:
         """The caller has said this."""
+
+    def speak_first(self) -> None:
+        """The call has connected, and the agent is to begin."""
+        self.hear(notes.SPEAK_FIRST)
+
+    def hear_keys(self, keys: str) -> None:
+        self.hear(notes.keys_pressed(keys))
+
+    def hear_silence(self, seconds: float) -> None:
+        self.hear(notes.silence(seconds))
 
     @abstractmethod
     def learn(self, answers: list[ToolAnswer]) -> None:
@@ -90,6 +118,9 @@ class Connector:
     slow_imports: ClassVar[tuple[str, ...]] = ()
     has_voice: ClassVar[bool] = False
     calls_tools_itself = False  # by the trial's `tools_url`
+    # How we learn of tools that the agent has besides the backend's: it has "none", they are "reported" as they run,
+    # they are "recorded" by its platform, or they go "unseen".
+    own_tools: Literal["none", "reported", "recorded", "unseen"] = "unseen"
 
     http: "Http"
 
@@ -97,6 +128,15 @@ class Connector:
         self.settings = settings
         self.address = settings.address
         self.key: str | None = getattr(settings, KEY, None)
+
+    def with_variables(self, context: Row) -> Self:
+        """This connector, or a shallow copy of it whose `prompt` setting has been filled from `context`."""
+        prompt = getattr(self.settings, "prompt", None)
+        if not isinstance(prompt, str) or (filled := variables.filled(prompt, context)) == prompt:
+            return self
+        connector = copy.copy(self)
+        connector.settings = self.settings.model_copy(update={"prompt": filled})
+        return connector
 
     async def start(self, http: "Http") -> None:
         """Called once, before the first trial."""

@@ -46,6 +46,7 @@ class ClaudeSettings(ConnectorSettings):
 class ClaudeConnector(TextConnector):
     label = "Claude, with a prompt and the backend's tools"
     settings_class = ClaudeSettings
+    own_tools = "none"
     slow_imports = ("evaluations.net.llm",)
     settings: ClaudeSettings
 

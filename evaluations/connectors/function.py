@@ -27,6 +27,7 @@ class FunctionConnector(TextConnector):
     label = "A Python function"
     silence_is_the_agents = True
     calls_tools_itself = True
+    own_tools = "reported"
 
     def __init__(
         self, settings: ConnectorSettings, function: AgentFunction, loop: asyncio.AbstractEventLoop | None

@@ -15,7 +15,8 @@ from evaluations.connectors.settings import (
     VoiceSettings,
 )
 from evaluations.connectors.voice import VoiceConnector
-from evaluations.connectors.websocket import SocketSession, decoded, encoded
+from evaluations.connectors.voice_model import ModelSession
+from evaluations.connectors.websocket import decoded, encoded
 from evaluations.core.cost import Usage
 from evaluations.net.outage import NotUnderstood, Withheld, broken_off
 from scenarios_app.spec.base import Row
@@ -63,7 +64,7 @@ class GeminiSettings(VoiceSettings):
         return choice.lower() if isinstance(choice, str) else choice
 
 
-class GeminiSession(SocketSession):
+class GeminiSession(ModelSession):
     settings: GeminiSettings
     hears_at, speaks_at = 16_000, 24_000
 
@@ -105,6 +106,9 @@ class GeminiSession(SocketSession):
     async def send(self, pcm: bytes) -> None:
         audio = {"data": encoded(pcm), "mimeType": f"audio/pcm;rate={self.hears_at}"}
         await self.socket.send({"realtimeInput": {"audio": audio}})
+
+    async def tell(self, note: str) -> None:
+        await self.socket.send({"realtimeInput": {"text": note}})
 
     def receive(self, message: Row) -> None:
         if error := message.get("error"):
@@ -178,7 +182,7 @@ class GeminiSession(SocketSession):
             for request, ok, result in answers
             if request.id not in self._withdrawn
         ]
-        if responses:
+        if responses and not self.phone.is_ending:
             self.is_working = True
             await self.socket.send({"toolResponse": {"functionResponses": responses}})
 
@@ -208,3 +212,4 @@ class GeminiConnector(VoiceConnector):
     label = "Voice: Gemini Live"
     settings_class = GeminiSettings
     session_class = GeminiSession
+    own_tools = "none"

@@ -58,6 +58,10 @@ class LiveSession(OpenAiVoiceSession):
     async def send(self, pcm: bytes) -> None:
         await self.socket.send({"type": "session.input_audio.append", "audio": encoded(pcm)})
 
+    async def tell(self, note: str) -> None:
+        content = f"{note} Respond to this now."
+        await self.socket.send({"type": "session.instructions.append", "delegation_id": None, "content": content})
+
     def receive(self, message: Row) -> None:
         match message["type"]:
             case "session.output_audio.delta":
@@ -119,11 +123,13 @@ class LiveSession(OpenAiVoiceSession):
             result = to_json((await self.phone.use(request)).result).decode()
             item = {"type": "function_call_output", "call_id": request.id, "output": result}
             await self.socket.send({"type": "response.item.create", "item": item})
-        self.is_working = True
-        await self.socket.send({"type": "response.create"})
+        if not self.phone.is_ending:
+            self.is_working = True
+            await self.socket.send({"type": "response.create"})
 
 
 class LiveConnector(VoiceConnector):
     label = "Voice: GPT-Live"
     settings_class = LiveSettings
     session_class = LiveSession
+    own_tools = "none"

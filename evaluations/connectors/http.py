@@ -15,6 +15,7 @@ from evaluations.connectors.base import (
     TrialLink,
 )
 from evaluations.connectors.content import ARGUMENTS, CALL_KEY, WORD_KEYS, could_hold_words_or_calls, refuse_unread
+from evaluations.connectors.keys import keys_in
 from evaluations.connectors.settings import (
     ConnectorSettings,
     HttpAddress,
@@ -39,14 +40,29 @@ class _ToolCall(Record, extra="allow"):
     name: str
     id: str | None = None
     args: Any = Field(None, validation_alias=AliasChoices("args", *ARGUMENTS))
+    ok: bool | None = None  # given only for a tool that the service ran itself
+    result: Any = None
+
+    def for_history(self) -> Row:
+        outcome = {} if self.ok is None else {"ok": self.ok, "result": self.result}
+        return {"name": self.name, "args": self.args, **outcome}
 
 
 class _Reply(Record):
     say: str | None = None
     tool_calls: list[_ToolCall] | None = None
+    keys: str | None = None
     hang_up: bool = False
+    transfer: bool = False
     usage: Usage | None = None
     cost_usd: Amount | None = None
+
+    @field_validator("keys")
+    @classmethod
+    def _on_a_keypad(cls, written: str | None) -> str | None:
+        if written and not keys_in(written):
+            raise ValueError("Use only the keys of a telephone: 0 to 9, * and #")
+        return written and keys_in(written)
 
     @field_validator("usage", mode="before")
     @classmethod
@@ -73,6 +89,7 @@ class HttpConnector(TextConnector):
     settings_class = HttpSettings
     silence_is_the_agents = True
     calls_tools_itself = True
+    own_tools = "reported"
     settings: HttpSettings
 
     def open(self, brief: Brief, link: TrialLink) -> TextSession:
@@ -103,6 +120,7 @@ class ServiceSession(TextSession):
         key: str | None = None,
     ) -> None:
         self._ask, self._who, self._key = ask, who, key
+        self._report = link.report
         self.messages: list[Row] = []
         self.request = {
             "conversation_id": link.id,
@@ -115,6 +133,15 @@ class ServiceSession(TextSession):
 
     def hear(self, text: str) -> None:
         self.messages.append({"role": "caller", "text": text})
+
+    def speak_first(self) -> None:
+        """A request with no messages says so."""
+
+    def hear_keys(self, keys: str) -> None:
+        self.messages.append({"role": "caller", "keys": keys})
+
+    def hear_silence(self, seconds: float) -> None:
+        self.messages.append({"role": "caller", "silence_seconds": seconds})
 
     def learn(self, answers: list[ToolAnswer]) -> None:
         for request, ok, result in answers:
@@ -131,12 +158,25 @@ class ServiceSession(TextSession):
         if body and not reply.model_fields_set:
             raise outage.unreadable(self._who, 'it has neither "say" nor "tool_calls"')
         refuse_unread(self._who, _unread_keys(body, reply))
-        requests = [
-            ToolRequest(call.id or f"call_{len(self.messages)}_{number}", call.name, call.args)
-            for number, call in enumerate(reply.tool_calls or ())
-        ]
-        calls = [{"id": request.id, "name": request.name, "args": request.arguments} for request in requests]
-        self.messages.append({"role": "agent", "text": reply.say or "", "tool_calls": calls})
+        return self._take(reply)
+
+    def _take(self, reply: _Reply) -> AgentReply:
+        requests, calls = [], []
+        for number, call in enumerate(reply.tool_calls or ()):
+            call_id = call.id or f"call_{len(self.messages)}_{number}"
+            calls.append({"id": call_id, **call.for_history()})
+            if call.ok is None:
+                requests.append(ToolRequest(call_id, call.name, call.args))
+            else:
+                self._report.tool_called(call_id, call.name, call.args)
+                self._report.tool_returned(call_id, call.ok, call.result)
+        message = {"role": "agent", "text": reply.say or "", "tool_calls": calls}
+        if reply.keys:
+            message["keys"] = reply.keys
+            self._report.keys_pressed(reply.keys)
+        if reply.transfer:
+            self._report.call_ended("transfer")
+        self.messages.append(message)
         return AgentReply(reply.say or "", requests, reply.usage, reply.cost_usd, reply.hang_up)
 
 

@@ -50,6 +50,7 @@ class ChatSettings(ConnectorSettings):
 class ChatConnector(TextConnector):
     label = "An OpenAI-compatible chat endpoint"
     settings_class = ChatSettings
+    own_tools = "none"
     settings: ChatSettings
 
     def __init__(self, settings: ChatSettings) -> None:

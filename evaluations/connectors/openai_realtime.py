@@ -78,6 +78,11 @@ class RealtimeSession(OpenAiVoiceSession):
     async def send(self, pcm: bytes) -> None:
         await self.socket.send({"type": "input_audio_buffer.append", "audio": encoded(pcm)})
 
+    async def tell(self, note: str) -> None:
+        item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": note}]}
+        await self.socket.send({"type": "conversation.item.create", "item": item})
+        await self._ask_for_a_response()
+
     def receive(self, message: Row) -> None:
         match RENAMED.get(message["type"], message["type"]):
             case "response.output_audio.delta" if message["item_id"] not in self._truncated:
@@ -153,6 +158,10 @@ class RealtimeSession(OpenAiVoiceSession):
             result = to_json((await self.phone.use(request)).result).decode()
             item = {"type": "function_call_output", "call_id": request.id, "output": result}
             await self.socket.send({"type": "conversation.item.create", "item": item})
+        if not self.phone.is_ending:
+            await self._ask_for_a_response()
+
+    async def _ask_for_a_response(self) -> None:
         # While the caller speaks, the server will itself respond when they stop.
         self._owes_response = self.is_working
         if not (self.is_working or self._caller_speaks):
@@ -181,3 +190,4 @@ class RealtimeConnector(VoiceConnector):
     label = "Voice: OpenAI Realtime"
     settings_class = RealtimeSettings
     session_class = RealtimeSession
+    own_tools = "none"

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from evaluations.connectors.settings import ModelName, Prompt, Secret, SocketAddress, VoiceName, VoiceSettings
-from evaluations.connectors.websocket import SocketSession
+from evaluations.connectors.voice_model import ModelSession
 from evaluations.net.outage import Withheld, code_in
 from scenarios_app.spec.base import Row
 
@@ -22,7 +22,7 @@ class OpenAiVoiceSettings(VoiceSettings):
     voice: VoiceName = None
 
 
-class OpenAiVoiceSession(SocketSession):
+class OpenAiVoiceSession(ModelSession):
     hears_at = speaks_at = 24_000
 
     def bearer(self) -> dict[str, str]:

@@ -38,7 +38,7 @@ Prompt = Annotated[
     str,
     Field(
         max_length=500_000,
-        description="Each scenario's date and context are added to this.",
+        description="Each scenario's context fills any {{variables}} here, and is added at the end with its date.",
         json_schema_extra={"rows": 10},
     ),
 ]

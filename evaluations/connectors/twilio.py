@@ -74,6 +74,10 @@ class TwilioSession(SocketSession):
         place = {"chunk": str(self._chunks), "timestamp": str((self._chunks - 1) * 20)}
         await self._tell("media", {"track": "inbound", **place, "payload": encoded(self._sound.to_mulaw(pcm))})
 
+    async def send_keys(self, keys: str) -> None:
+        for digit in keys:
+            await self._tell("dtmf", {"track": "inbound_track", "digit": digit})
+
     def receive(self, message: Row) -> None:
         match message.get("event"):
             case "media":

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from typing import Any, ClassVar, Protocol
 
-from evaluations.connectors.base import Brief, Connector, ToolAnswer, ToolRequest, TrialLink
+from evaluations.connectors.base import Brief, Connector, Session, ToolAnswer, ToolRequest, TrialLink
 from evaluations.connectors.settings import VoiceSettings
 from evaluations.core.cost import Usage
 from evaluations.net.outage import Outage
@@ -28,11 +28,18 @@ class Phone(Protocol):
 
     async def use(self, request: ToolRequest) -> ToolAnswer: ...
 
+    @property
+    def is_ending(self) -> bool:
+        """The agent has hung up or transferred the call, so it should be asked for no more words."""
+
+    async def send_tones(self, keys: str) -> None:
+        """Sound these keys in the caller's audio, and return when they have been sent."""
+
     def start(self, work: Coroutine[Any, Any, object]) -> None:
         """Run `work` beside the call, for as long as that lasts."""
 
 
-class VoiceSession(ABC):
+class VoiceSession(Session, ABC):
     """One call, over any transport. Audio is 16-bit mono PCM, at the two rates that a subclass gives."""
 
     hears_at: int
@@ -54,7 +61,7 @@ class VoiceSession(ABC):
 
     @property
     def greeting_seconds(self) -> float:
-        """How long the caller waits for the agent to speak first."""
+        """How long the caller waits for a greeting, in a scenario that does not insist on one."""
         return 0
 
     @abstractmethod
@@ -69,11 +76,15 @@ class VoiceSession(ABC):
     async def listen(self) -> None:
         """Pass all that the agent does to `phone`. Return if it hangs up, and raise an `Outage` if the line breaks."""
 
-    async def hang_up(self) -> None:  # noqa: B027
-        """Last words, for a protocol that has any. `listen` has been cancelled by now."""
+    async def speak_first(self) -> None:
+        """Have the agent begin, if it would not by itself. The call has connected, and `listen` is running."""
 
-    async def close(self) -> None:  # noqa: B027
-        """Release what `connect` opened, however the call ended."""
+    async def send_keys(self, keys: str) -> None:
+        """The caller presses these. A protocol that has its own way to send them should use that."""
+        await self.phone.send_tones(keys)
+
+    async def hang_up(self) -> None:
+        """Last words, for a protocol that has any. `listen` has been cancelled by now."""
 
     def usage(self) -> list[Usage]:
         return []

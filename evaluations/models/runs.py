@@ -122,7 +122,7 @@ class RunItem(TeamOwned):
     scenario_version = models.ForeignKey(ScenarioVersion, models.PROTECT, related_name="+")
     variation = models.PositiveIntegerField(default=0)
     values = models.CharField(max_length=200, blank=True, help_text="What the variation fills its blanks with.")
-    backend_version = models.ForeignKey(BackendVersion, models.PROTECT, related_name="+")
+    backend_version = models.ForeignKey(BackendVersion, models.PROTECT, null=True, related_name="+")
     planned = models.PositiveIntegerField()
     disfluency = models.CharField(max_length=100, blank=True, help_text="The scenario's, with spaces between.")
     takes = models.JSONField(default=list, help_text="The ids of the recordings that it had when the run began.")

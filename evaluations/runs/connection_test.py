@@ -7,9 +7,9 @@ from evaluations.audio import extra
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Speech
 from evaluations.runs import plans
+from evaluations.runs.playable import NO_BACKEND
 from evaluations.simulation.plan import Attempt, Plan, Task
 from scenarios_app.models import Team
-from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.wording import dollars, duration, quoted
 
@@ -44,7 +44,7 @@ async def _greet(plan: Plan) -> Attempt:
     runner = TrialRunner(plan)
     seconds = VOICE_TEST_SECONDS if plan.agent.has_voice else TEST_SECONDS + 5
     async with asyncio.timeout(seconds), runner:
-        return await runner.play(0, Task(Scenario.model_validate(GREETING), Backend(name="none")), "")
+        return await runner.play(0, Task(Scenario.model_validate(GREETING), NO_BACKEND), "")
 
 
 def _cost_in_words(agent: AgentSpec, attempt: Attempt) -> str:

@@ -13,6 +13,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.settings import KEY
 from evaluations.grading.known_tools import effects_of
 from evaluations.models import Agent, Run, Take
+from evaluations.runs.playable import NO_BACKEND
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
 from scenarios_app.models import BackendVersion, ScenarioVersion, Team
@@ -61,7 +62,7 @@ def run_tasks(run: Run) -> dict[int, Task]:
     """By the id of the run's item."""
     items = list(run.items.all())
     scenarios = ScenarioVersion.objects.in_bulk({item.scenario_version_id for item in items})
-    backends = BackendVersion.objects.in_bulk({item.backend_version_id for item in items})
+    backends = BackendVersion.objects.in_bulk({item.backend_version_id for item in items} - {None})
     keys = {pk: backend_keys(version) for pk, version in backends.items()}
     recorded = Take.objects.in_bulk({take for item in items for take in item.takes})
     tasks = {}
@@ -70,7 +71,8 @@ def run_tasks(run: Run) -> dict[int, Task]:
         remaining = [recorded[take] for take in item.takes if take in recorded]
         chosen = takes.chosen_for(scenario, remaining) if item.takes else []
         playable = [takes.playable(take, scenario.language) for take in chosen]
-        tasks[item.pk] = Task(scenario, backends[backend].spec, keys[backend], playable)
+        spec, its_keys = (backends[backend].spec, keys[backend]) if backend else (NO_BACKEND, {})
+        tasks[item.pk] = Task(scenario, spec, its_keys, playable)
     return tasks
 
 

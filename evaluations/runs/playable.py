@@ -3,17 +3,33 @@
 from collections.abc import Sequence
 
 from evaluations.audio import extra
+from evaluations.connectors import variables
+from evaluations.connectors.agent import AgentSpec
+from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import Scenario
 
 DEFAULT_CONCURRENCY = 100
+NO_BACKEND = Backend(name="none")
 
 
-def backend_name(scenario: Scenario, agents_backend: str | None, source: str) -> str:
-    """`source` says which scenario a refusal is about."""
+def backend_name(scenario: Scenario, agent: AgentSpec, agents_backend: str | None, source: str) -> str | None:
+    """None for a scenario that is played with no backend. `source` says which scenario a refusal is about."""
     if name := scenario.backend or agents_backend:
         return name
-    raise BadInput("Neither the scenario nor the agent names a backend. Give one of them one.", source)
+    expected = scenario.expected
+    if scenario.setup.document() or expected.checks_state or (expected.tools_required and not agent.has_own_tools):
+        mend = "This scenario needs one for its tools or its data, so give one of them one."
+        raise BadInput(f"Neither the scenario nor the agent names a backend. {mend}", source)
+    return None
+
+
+def require_variables(scenario: Scenario, agent: AgentSpec, source: str) -> None:
+    names = variables.unfilled(agent.played_prompt, scenario.input.context)
+    if names:
+        written = ", ".join("{{" + name + "}}" for name in names)
+        mend = "Add it there. For braces that should reach the agent as they are, put a backslash before them."
+        raise BadInput(f"The agent's prompt has {written}, which the scenario's context gives no value. {mend}", source)
 
 
 def require_caller(scenario: Scenario, stages: Sequence[str], source: str) -> None:

@@ -22,7 +22,14 @@ from evaluations.jobs.dispatch import enqueue
 from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.runs import run_cap
-from evaluations.runs.playable import DEFAULT_CONCURRENCY, backend_name, require_caller, shared_id
+from evaluations.runs.playable import (
+    DEFAULT_CONCURRENCY,
+    NO_BACKEND,
+    backend_name,
+    require_caller,
+    require_variables,
+    shared_id,
+)
 from evaluations.runs.playing import play_run
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
 from evaluations.storage import tallying
@@ -145,9 +152,9 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
     items: dict[str, RunItem] = {}
     for version in scenarios:
         scenario = version.spec
-        name = backend_name(scenario, agent.spec.backend, scenario.id)
-        backend = options.backends.get(name) or lookup(name)
-        if problems := misfits(scenario, backend.spec):
+        name = backend_name(scenario, agent.spec, agent.spec.backend, scenario.id)
+        backend = (options.backends.get(name) or lookup(name)) if name else None
+        if problems := misfits(scenario, backend.spec if backend else NO_BACKEND):
             raise BadInput(problems, scenario.id)
         walks = "walk" in options.stages
         recorded = (
@@ -155,6 +162,7 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
         )
         for variation, variant in enumerate(scenario.variants):
             require_caller(variant, options.stages, variant.id)
+            require_variables(variant, agent.spec, variant.id)
             if variant.id in items and items[variant.id].scenario_version != version:
                 raise shared_id(variant)
             items[variant.id] = RunItem(

@@ -92,7 +92,7 @@ def setup_of(run: Run) -> dict[str, str]:
             for name, value in agent.document().items()
             if name not in NAMED_APART
         },
-        "Backend": ", ".join(sorted(f"{name} ({version_of(digest)})" for name, digest in backends)),
+        "Backend": ", ".join(sorted(f"{name} ({version_of(digest)})" for name, digest in backends if name)),
         "Stages": ", ".join(STAGES[name] for name in run.stages),
         "Line conditions": ", ".join(CONDITIONS[name] for name in run.conditions),
         "The team's phrases": _short(run.phrases) if run.phrases != "{}" else "",

@@ -10,7 +10,8 @@ from evaluations.language.small_talk import is_backchannel, is_goodbye, is_holdi
 from evaluations.language.thoughts import without_thoughts
 from evaluations.net.outage import NoReply, NotUnderstood, Outage, Unfinished
 from evaluations.net.throttle import Throttle
-from evaluations.simulation.callers import Caller
+from evaluations.simulation.after_call import add_platform_record, is_being_stopped, note_unsaid
+from evaluations.simulation.callers import Caller, Turn, as_turn
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.toolbox import LOOPING, Toolbox
 
@@ -31,21 +32,48 @@ class TextConversation:
     toolbox: Toolbox
     recorder: Recorder
 
-    async def hold(self, caller: Caller) -> None:
-        heard, nudged = "", False
-        while self.recorder.end_reason != "agent_hangup":
-            words = " ".join(await caller.speak(heard)) or None
-            if words is None and not nudged and is_holding(heard):
-                # Nobody hangs up on "one moment": the agent may finish.
-                words, nudged = GO_ON, True
-            if words is None:
-                return
-            self.recorder.skip_waiting()
-            self.recorder.speech("caller", words)
-            self.session.hear(words)
-            heard = await self._agent_turn()
+    async def hold(self, caller: Caller, *, agent_speaks_first: bool) -> None:
+        """Whatever ends the call, the session is closed and all that it has to add is kept."""
+        try:
+            await self._take_turns(caller, agent_speaks_first)
+        finally:
+            await self.session.close()
+            await self.toolbox.close()
+            if not is_being_stopped():
+                await add_platform_record(self.session, self.connector, self.toolbox)
+        await note_unsaid(caller, self.recorder)
 
-    async def _agent_turn(self) -> str:
+    async def _take_turns(self, caller: Caller, agent_speaks_first: bool) -> None:
+        heard, nudged = "", False
+        if agent_speaks_first:
+            self.session.speak_first()
+            heard = await self._agent_turn(may_be_silent=False)
+        while not self.recorder.ended_by:
+            caller.hear_keys(self.recorder.take_new_keys())
+            turn = as_turn(await caller.speak(heard))
+            if not turn and not nudged and is_holding(heard):
+                # Nobody hangs up on "one moment": the agent may finish.
+                turn, nudged = Turn([GO_ON]), True
+            if not turn:
+                self.recorder.caller_ended()
+                return
+            self._play(turn)
+            heard = await self._agent_turn(may_be_silent=caller.is_a_menu or bool(turn.silence_seconds))
+
+    def _play(self, turn: Turn) -> None:
+        recorder = self.recorder
+        recorder.skip_waiting()
+        if turn.keys:
+            recorder.caller_pressed(turn.keys, recorder.now(), turn.number)
+            self.session.hear_keys(turn.keys)
+        elif turn.silence_seconds:
+            recorder.caller_kept_silent(turn.silence_seconds, recorder.now(), turn.number)
+            self.session.hear_silence(turn.silence_seconds)
+        else:
+            recorder.speech("caller", turn.written, turn=turn.number)
+            self.session.hear(turn.written)
+
+    async def _agent_turn(self, *, may_be_silent: bool) -> str:
         said = []
         for _ in range(MOST_STEPS):
             reply = await self._reply()
@@ -55,10 +83,11 @@ class TextConversation:
             if self.toolbox.exhausted:
                 raise AgentFault(LOOPING)
             if reply.hangs_up:
-                self.recorder.end_reason = "agent_hangup"
+                self.recorder.agent_ended("hang_up")
+            if self.recorder.ended_by:
                 return "\n".join(said)
             if not answers:
-                if not said and not self._is_over():
+                if not (said or may_be_silent or self.recorder.has_new_keys or self._is_over()):
                     raise AgentFault("The agent stayed silent when it was its turn to speak.")
                 return "\n".join(said)
             self.session.learn(answers)

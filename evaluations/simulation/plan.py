@@ -12,6 +12,8 @@ from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
 from evaluations.core.tool_effects import ToolEffect
+from evaluations.simulation import keypad_tool
+from evaluations.simulation.callers import has_a_menu
 from evaluations.simulation.waiting_grades import WaitingGrades
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.phrases import Phrases
@@ -49,7 +51,10 @@ class Task:
         tools = [
             {"name": t.name, "description": t.description, "parameters": t.json_schema()} for t in self.backend.tools
         ]
-        return Brief(self.scenario.input.context, tools)
+        caller = self.scenario.input
+        if has_a_menu(caller) and keypad_tool.NAME not in self.backend.tool:
+            tools.append(keypad_tool.DEFINITION)
+        return Brief(caller.context, tools, caller.first_speaker == "agent")
 
 
 @dataclass

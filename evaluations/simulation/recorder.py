@@ -3,16 +3,17 @@
 import time
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from evaluations.audio.stored import Audio
-from evaluations.core.call import CallRecord, Cause, EndedBy, Speaker, Speech
+from evaluations.core.call import CallRecord, Cause, EndedBy, KeyPress, SilentTurn, Speaker, Speech
 from evaluations.core.cost import Cost, Usage, total
 from scenarios_app.spec.base import Row, State
 
 MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend
 NO_USAGE = "no usage reported"
-ENDED_BY: dict[str, EndedBy] = {"caller_hangup": "caller", "agent_hangup": "agent", "transfer": "transfer"}
+END_REASONS = {"caller": "caller_hangup", "agent": "agent_hangup", "transfer": "transfer"}
+SAME_ENTRY_MS = 2000  # keys with no more than this between them are one number
 
 
 class Recorder:
@@ -22,7 +23,11 @@ class Recorder:
         self.events: list[dict[str, Any]] = []
         self.initial_state: State | None = None
         self.final_state: State | None = None
-        self.end_reason = "caller_hangup"
+        self.ended_by: EndedBy | None = None
+        self.agent_pressed_ms: int | None = None
+        self._unheard_keys = ""
+        self._cut_short_by: str | None = None
+        self._platform_usd: Decimal | None = None
         self.facts: Row = {}
         self.metadata: Row = {}
         self.audio: Audio | None = None
@@ -52,27 +57,62 @@ class Recorder:
     def skip_waiting(self) -> None:
         self._origin = time.monotonic() - self._latest / 1000
 
-    def speech(self, speaker: Speaker, text: str, start_ms: int | None = None) -> None:
+    def speech(self, speaker: Speaker, text: str, start_ms: int | None = None, turn: int | None = None) -> None:
         now = self.now()
-        start = now if start_ms is None else start_ms
-        self.events.append({"type": "speech", "speaker": speaker, "text": text, "start_ms": start, "end_ms": now})
+        known = {"start_ms": now if start_ms is None else start_ms, "end_ms": now, "turn": turn}
+        self.events.append({"type": "speech", "speaker": speaker, "text": text, **known})
 
-    def spoke(self, text: str, start_ms: int, end_ms: int, *, backchannel: bool) -> None:
+    def spoke(self, text: str, start_ms: int, end_ms: int, turn: int | None, *, backchannel: bool) -> None:
         """The caller, aloud."""
-        known = {"start_ms": start_ms, "end_ms": end_ms, **({"backchannel": True} if backchannel else {})}
+        known = {"start_ms": start_ms, "end_ms": end_ms, "turn": turn, **({"backchannel": True} if backchannel else {})}
         self.events.append({"type": "speech", "speaker": "caller", "text": text, **known})
 
-    def replace_agent_speech(self, transcript: list[Speech]) -> None:
-        others = [event for event in self.events if event.get("speaker") != "agent"]
-        spoken = [speech.model_dump(exclude_unset=True) for speech in transcript]
-        self.events = sorted(others + spoken, key=lambda event: event["start_ms" if "speaker" in event else "at_ms"])
+    def caller_pressed(self, keys: str, since_ms: int, turn: int | None) -> None:
+        self.event("keys", since_ms, end_ms=self.now(), speaker="caller", digits=keys, turn=turn)
 
-    def event(self, kind: str, **fields: Any) -> None:
-        self.events.append({"type": kind, "at_ms": self.now(), **fields})
+    def caller_kept_silent(self, seconds: float, since_ms: int, turn: int | None) -> None:
+        self.event("silence", since_ms, end_ms=self.now(), speaker="caller", seconds=seconds, turn=turn)
+
+    def agent_pressed(self, keys: str) -> None:
+        now = self.agent_pressed_ms = self.now()
+        last = self.events[-1] if self._unheard_keys else {}
+        self._unheard_keys += keys
+        if last.get("type") == "keys" and last["speaker"] == "agent" and now - last["end_ms"] <= SAME_ENTRY_MS:
+            last |= {"digits": last["digits"] + keys, "end_ms": now}
+        else:
+            self.event("keys", now, end_ms=now, speaker="agent", digits=keys)
+
+    @property
+    def has_new_keys(self) -> bool:
+        return bool(self._unheard_keys)
+
+    def take_new_keys(self) -> str:
+        """What the agent has pressed since this was last asked."""
+        keys, self._unheard_keys = self._unheard_keys, ""
+        return keys
+
+    def caller_ended(self) -> None:
+        self.ended_by = self.ended_by or "caller"
+
+    def agent_ended(self, how: Literal["hang_up", "transfer"]) -> None:
+        """The first to end the call counts. An agent also drops a line that it has transferred, in either order."""
+        if self.ended_by in (None, "agent"):
+            self.ended_by = "transfer" if how == "transfer" else "agent"
+
+    def replace_agent_speech(self, transcript: list[Speech]) -> None:
+        others = [event for event in self.events if (event["type"], event.get("speaker")) != ("speech", "agent")]
+        spoken = [speech.model_dump(exclude_unset=True) for speech in transcript]
+        self.events = sorted(others + spoken, key=lambda event: event.get("start_ms", event.get("at_ms")))
+
+    def event(self, kind: str, at_ms: int | None = None, **fields: Any) -> None:
+        self.events.append({"type": kind, "at_ms": self.now() if at_ms is None else at_ms, **fields})
 
     def fault(self, cause: Cause, message: str, end_reason: str, **flags: bool) -> None:
-        self.event("error", cause=cause, message=message, **flags)
-        self.end_reason = end_reason
+        self.event("error", None, cause=cause, message=message, **flags)
+        self._cut_short_by = end_reason
+
+    def tools_unread(self, message: str) -> None:
+        self.event("error", cause="evidence", message=message, unread="tools")
 
     def agent_spent(self, usage: Usage | None, stated_usd: Decimal | None) -> None:
         self._usage += [usage] if usage else []
@@ -82,25 +122,45 @@ class Recorder:
         if usd is None:
             self.unpriced[usage.model if usage else NO_USAGE] = None
 
+    def platform_billed(self, usd: Decimal | None) -> None:
+        """The platform's figure is the agent's whole cost. With none, and no other, that is unknown."""
+        self._platform_usd = usd
+        if usd is not None:
+            self.unpriced, self.usage_gap = {}, None
+        elif not self._agent_usd and self.voice_rate is None:
+            self.usage_gap = "the platform's bill"
+
     def caller_spent(self, usage: Usage) -> None:
         self._caller_usd.append(usage.usd)
 
     def dialogue(self) -> list[tuple[Speaker, str]]:
-        return [(event["speaker"], event["text"]) for event in self.events if event["type"] == "speech"]
+        """Keys and silences are written in brackets."""
+        return [(event["speaker"], _written(event)) for event in self.events if "speaker" in event]
 
     def call(self, key: str) -> CallRecord:
         cost = Cost(
             voice_seconds=self.voice_seconds,
             voice_rate_usd_per_min=self.voice_rate,
             backend_usd=total(self._agent_usd) if self._agent_usd else Decimal(0),
+            total_usd=self._platform_usd,
             caller_usd=total(self._caller_usd),
             usage=self._usage,
             usage_gap=self.usage_gap,
             unpriced=list(self.unpriced),
         )
-        facts = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "end_reason": self.end_reason}
-        facts["ended_by"] = ENDED_BY.get(self.end_reason)
+        facts: Row = {"id": key, "started_at": self._started_at, "duration_ms": self._latest}
+        if self._cut_short_by:
+            facts["end_reason"] = self._cut_short_by
+        elif self.ended_by:
+            facts |= {"end_reason": END_REASONS[self.ended_by], "ended_by": self.ended_by}
         facts |= self.facts | ({"metadata": self.metadata} if self.metadata else {})
         call = CallRecord.model_validate({**facts, "events": self.events, "cost": cost})
         # Validation would copy every row of a large backend.
         return call.model_copy(update={"initial_state": self.initial_state, "final_state": self.final_state})
+
+
+def _written(event: Row) -> str:
+    if event["type"] == "speech":
+        return str(event["text"])
+    kind = KeyPress if event["type"] == "keys" else SilentTurn
+    return f"({kind.model_validate(event).action})"

@@ -1,12 +1,15 @@
 """The tools of one trial: run in its sandbox or forwarded, and written down either way."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaluations.connectors.base import ToolAnswer, ToolRequest
+from evaluations.connectors.keys import keys_in
 from evaluations.grading.known_tools import described
 from evaluations.net.outage import Outage
+from evaluations.simulation import keypad_tool
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.recorder import Recorder
 from evaluations.sources.shared.arguments import tool_arguments
@@ -19,10 +22,19 @@ MOST_TOOL_CALLS = 200
 LOOPING = f"The agent was in a loop: it made {MOST_TOOL_CALLS} tool calls in one call."
 
 
+class ToolUnderWay(NamedTuple):
+    """`args` is None when they could not be read."""
+
+    key: str
+    name: str
+    args: Row | None
+
+
 class Toolbox:
     def __init__(self, sandbox: Sandbox, outside: OutsideSystem, recorder: Recorder, conversation_id: str) -> None:
         self.sandbox, self.outside, self.recorder, self.conversation_id = sandbox, outside, recorder, conversation_id
-        self.calls = 0
+        self.used: Counter[str] = Counter()
+        self.run_from_outside: Counter[str] = Counter()
         self.last_returned_ms: int | None = None
         self.outage: Outage | None = None
         self._closers: list[Callable[[], object]] = []
@@ -38,8 +50,13 @@ class Toolbox:
         await asyncio.gather(*self._running, return_exceptions=True)
 
     async def use_from_outside(self, request: ToolRequest) -> ToolAnswer:
+        self.run_from_outside[request.name] += 1
         self._running.add(task := asyncio.create_task(self.use(request)))
         return await asyncio.shield(task)
+
+    @property
+    def calls(self) -> int:
+        return self.used.total()
 
     @property
     def is_busy(self) -> bool:
@@ -50,25 +67,45 @@ class Toolbox:
         return self.calls >= MOST_TOOL_CALLS
 
     async def use(self, request: ToolRequest) -> ToolAnswer:
-        self.calls += 1
-        key = f"t{self.calls}"  # agents reuse their own ids, and two like calls must stay two
         tool = self.sandbox.stage.tools.get(request.name)
-        arguments = tool_arguments(request.arguments)
-        self.recorder.event("tool_call", id=key, name=request.name, **described(tool), **arguments)
+        if request.name == keypad_tool.NAME and not tool:
+            return self._press_keys(request)
+        use = self.note_call(request)
         try:
             if tool and tool.delay_ms:
                 await asyncio.sleep(tool.delay_ms / 1000)
-            if "args" not in arguments:
+            if use.args is None:
                 raise Refusal("The arguments must be a JSON object.")
-            ok, result = await self._run(request.name, arguments["args"], forwards=bool(tool and tool.forward))
+            ok, result = await self._run(request.name, use.args, forwards=bool(tool and tool.forward))
         except Refusal as refusal:
             ok, result = False, {"error": str(refusal)}
         except Outage as outage:
             self.outage = outage
             raise
-        self.recorder.event("tool_result", id=key, ok=ok, result=result)
-        self.last_returned_ms = self.recorder.now()
+        self.note_result(use, ok, result)
         return ToolAnswer(request, ok is not False, result)
+
+    def note_call(self, request: ToolRequest, at_ms: int | None = None) -> ToolUnderWay:
+        self.used[request.name] += 1
+        key = f"t{self.calls}"  # agents reuse their own ids, and two like calls must stay two
+        tool, arguments = self.sandbox.stage.tools.get(request.name), tool_arguments(request.arguments)
+        self.recorder.event("tool_call", at_ms, id=key, name=request.name, **described(tool), **arguments)
+        return ToolUnderWay(key, request.name, arguments.get("args"))
+
+    def note_result(self, use: ToolUnderWay, ok: bool | None, result: Any, at_ms: int | None = None) -> None:
+        self.recorder.event("tool_result", at_ms, id=use.key, ok=ok, result=result)
+        self.last_returned_ms = self.recorder.now()
+        tool = self.sandbox.stage.tools.get(use.name)
+        if tool and tool.ends_call and ok is not False:
+            self.recorder.agent_ended(tool.ends_call)
+
+    def _press_keys(self, request: ToolRequest) -> ToolAnswer:
+        """It is recorded as the keys themselves, so that it counts neither for nor against the agent's tools."""
+        self.used[request.name] += 1
+        if not (keys := keys_in(tool_arguments(request.arguments).get("args", {}).get("keys"))):
+            return ToolAnswer(request, False, {"error": keypad_tool.NO_KEYS})
+        self.recorder.agent_pressed(keys)
+        return ToolAnswer(request, True, {"pressed": keys})
 
     async def _run(self, name: str, args: Row, *, forwards: bool) -> tuple[bool | None, Any]:
         if not forwards:

@@ -26,6 +26,7 @@ from evaluations.simulation.conversation import AgentFault, TextConversation
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS, Attempt, Plan, Task
 from evaluations.simulation.recorder import Recorder
+from evaluations.simulation.reporter import Reporter
 from evaluations.simulation.tool_server import ToolServer
 from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.base import BadInput
@@ -128,13 +129,12 @@ class TrialRunner:
         shared = task.backend.shares_state
         await outside.reset(sandbox.state, key)
         recorder.initial_state = await outside.state() if shared else sandbox.state
-        link, voice = TrialLink(key, lambda: self.tool_server.admit(toolbox)), None
+        link, voice = TrialLink(key, lambda: self.tool_server.admit(toolbox), Reporter(toolbox)), None
         try:
             if isinstance(self.connector, TextConnector):
-                session = self.connector.open(task.brief, link)
-                await TextConversation(self.connector, self.throttle, self.prices, session, toolbox, recorder).hold(
-                    caller
-                )
+                session = self.connector.with_variables(task.brief.context).open(task.brief, link)
+                conversation = TextConversation(self.connector, self.throttle, self.prices, session, toolbox, recorder)
+                await conversation.hold(caller, agent_speaks_first=task.brief.agent_speaks_first)
             else:
                 voice = self._voice_calls.call(task, setting, toolbox, seed)
                 await voice.hold(caller, link)

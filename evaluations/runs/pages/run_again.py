@@ -44,7 +44,10 @@ class Again:
             playable = {version.owner_id: version.spec.id for version in runs.versions_in(self.run.suite)}
         else:
             playable = {pk: row.name for pk, row in self._scenarios.items() if not (row.archived or row.is_draft)}
-        used: list[Any] = [self.run.agent_version, *(item.backend_version for item in self._items)]
+        used: list[Any] = [
+            self.run.agent_version,
+            *(item.backend_version for item in self._items if item.backend_version),
+        ]
         used += [item.scenario_version for item in self._items if item.scenario_version.owner_id in playable]
         names = {
             "Left out, as archived, a draft or no longer in the suite": [

@@ -14,6 +14,7 @@ from evaluations.core.stages import Setting
 from evaluations.language.small_talk import ends_on_a_promise, is_holding
 from evaluations.net.outage import Outage
 from evaluations.net.throttle import Throttle
+from evaluations.simulation.after_call import add_platform_record, is_being_stopped, note_unsaid
 from evaluations.simulation.callers import Caller
 from evaluations.simulation.plan import Task
 from evaluations.simulation.toolbox import Toolbox
@@ -64,6 +65,8 @@ class VoiceCall:
                     await stack.enter_async_context(self._shared.helped_live)
                 await self._shared.throttle.send(self.phone.dial)
                 await self._talk(caller, stack)
+            cut_off = self._conversation.unfinished_turn
+            await note_unsaid(caller, self._recorder, [cut_off] if cut_off else [])
         except BadInput as error:  # from a model or a recording
             raise Outage(str(error), "setup") from None
 
@@ -74,7 +77,8 @@ class VoiceCall:
         await helper_processes.do(tracks.can_recognise, self._language)
         await self._caller_voice.rehearse([*caller.known_lines, *backchannels])
         impairment = await self._caller_voice.impairment(self._seed)
-        self.phone = RealTimePhone(self._shared.connector, self._task.brief, link, self._toolbox, impairment)
+        connector = self._shared.connector.with_variables(self._task.brief.context)
+        self.phone = RealTimePhone(connector, self._task.brief, link, self._toolbox, impairment)
         self._transcriber = Transcriber(self.phone.playback, self._language, has_captions=kind.has_captions)
         dice = random.Random(self._seed)
         self._conversation = VoiceConversation(self.phone, self._caller_voice, self._transcriber, dice, lively=lively)
@@ -84,21 +88,21 @@ class VoiceCall:
 
     async def _talk(self, caller: Caller, stack: AsyncExitStack) -> None:
         """Whatever ends the call, all that was recorded and spent is kept."""
-        phone, task = self.phone, asyncio.current_task()
+        phone = self.phone
         try:
             async with asyncio.timeout(LONGEST_CALL_MINUTES * 60):
                 await phone.carry(self._conversation.hold(caller))
         except TimeoutError:
             raise Outage(f"The call reached its limit of {LONGEST_CALL_MINUTES} minutes.", "lost") from None
         except AgentHungUp:
-            if not (phone.session.is_teams_own and phone.playback.detector.last_ms):
+            if not self._meant_to_hang_up():
                 early = Outage(f"{phone.session.name} closed the connection before the call was over.", "rejected")
                 raise self._with_setback(early) from None
-            self._recorder.end_reason = "agent_hangup"
+            self._recorder.agent_ended("hang_up")
         except Outage as outage:
             raise self._with_setback(outage) from None
         finally:
-            end_ms, is_stopped = self._recorder.now(), bool(task and task.cancelling())
+            end_ms, is_stopped = self._recorder.now(), is_being_stopped()
             try:
                 await asyncio.gather(self._close_tools(at_once=is_stopped), phone.hang_up(politely=not is_stopped))
                 await stack.aclose()
@@ -109,6 +113,20 @@ class VoiceCall:
                 self._note(end_ms)
                 if not self._recorder.audio:
                     self._recorder.audio = tracks.recording(*self._tracks(end_ms))
+            if not is_stopped:
+                await add_platform_record(phone.session, self._shared.connector, self._toolbox)
+
+    def _meant_to_hang_up(self) -> bool:
+        """A bot that closes the line before doing anything may have crashed, unless it is there to hang up."""
+        if self.phone.is_ending:
+            return True
+        if not self.phone.session.is_teams_own:
+            return False
+        if self.phone.playback.detector.last_ms or self._recorder.agent_pressed_ms is not None:
+            return True
+        expected = self._task.scenario.expected
+        should_hang_up = any(each.ended_by == "agent" for each in (expected, *expected.any_of))
+        return should_hang_up and bool(self._recorder.dialogue())
 
     @property
     def setback(self) -> Outage | None:

@@ -14,12 +14,12 @@ from evaluations.language.small_talk import (
     is_holding,
 )
 from evaluations.net.outage import Outage
-from evaluations.simulation.callers import Caller
+from evaluations.simulation.callers import Caller, Turn, as_turn
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.simulation.voice.phone import RealTimePhone
 from evaluations.simulation.voice.transcriber import Transcriber
-from evaluations.simulation.voice.turn_taking import TurnTaking
+from evaluations.simulation.voice.turn_taking import AgentIsLeaving, TurnTaking
 
 FIRST_WORD_MS = 300
 TURN_GAP_MS = 1200
@@ -55,24 +55,47 @@ class VoiceConversation:
         self.slowest_turn_ms = 0
         self.thinking_since_ms: int | None = None
         self.hung_up_unsure = False  # before it knew what the agent's last words were
+        self.unfinished_turn: Turn | None = None
+        self._wants_an_answer = True
 
     async def hold(self, caller: Caller) -> None:
+        if caller.is_a_menu:
+            self._phone.listen_for_tones()
+        try:
+            await self._wait_for_a_greeting()
+            await self._take_turns(caller)
+        except AgentIsLeaving:
+            self._phone.microphone.stop()
+            await self._turn_taking.hear_last_words()
+        self._recorder.caller_ended()
+
+    async def _wait_for_a_greeting(self) -> None:
         turn_taking = self._turn_taking
-        wait_ms = max(self._session.greeting_seconds * 1000, FIRST_WORD_MS)
-        await turn_taking.until(lambda: turn_taking.has_answered or turn_taking.now() >= wait_ms)
+        if not self._session.brief.agent_speaks_first:
+            wait_ms = max(self._session.greeting_seconds * 1000, FIRST_WORD_MS)
+            await turn_taking.until(lambda: turn_taking.has_answered or turn_taking.now() >= wait_ms)
+            return
+        await self._session.speak_first()
+        await turn_taking.until(lambda: turn_taking.has_answered or turn_taking.idle_ms >= self._timeout_ms)
+        if not turn_taking.has_answered:
+            self._require_a_finished_reply()
+            raise self._stall() or self._silence()
+
+    async def _take_turns(self, caller: Caller) -> None:
         while True:
-            if cut_in := await self._hear_out(caller):
-                await self._say(cut_in, politely=False)
-            elif lines := await self._next_lines(caller):
-                await self._say(lines, politely=True)
-            elif not await self._more_comes():
+            if turn := await self._hear_out(caller):
+                await self._play(turn, politely=False)
+            elif turn := await self._next_turn(caller):
+                await self._play(turn, politely=True)
+            elif not await self._more_comes(caller):
                 return
 
-    async def _hear_out(self, caller: Caller) -> list[str]:
-        """Wait for the end of the agent's turn, or return the words with which the caller cuts into it."""
+    async def _hear_out(self, caller: Caller) -> Turn | None:
+        """Wait for the end of the agent's turn, or return the turn with which the caller cuts into it."""
         turn_taking, cuts_in_after = self._turn_taking, caller.cuts_in_after_ms if self._lively else None
         nods_after = self._dice.uniform(*BACKCHANNEL_AFTER_MS)
         may_nod = bool(self.backchannels and self._said) and self._dice.random() < BACKCHANNEL_CHANCE
+        may_nod = may_nod and self._wants_an_answer and not caller.is_a_menu
         while self._said or turn_taking.has_answered:
             marks = [after for after in (cuts_in_after, nods_after if may_nod else None) if after is not None]
             await turn_taking.until(partial(self._is_time_to_speak, min(marks, default=None)))
@@ -80,14 +103,13 @@ class VoiceConversation:
                 break
             if cuts_in_after == min(marks):
                 cuts_in_after = None
-                if words := await caller.cut_in(partial(self._transcriber.glimpse, began, turn_taking.now())):
-                    return words
+                if turn := as_turn(await caller.cut_in(partial(self._transcriber.glimpse, began, turn_taking.now()))):
+                    return turn
             else:
                 may_nod = False
-                await self._voice(
-                    await self._caller_voice.utterance(self._dice.choice(self.backchannels)), backchannel=True
-                )
-        return []
+                nod = await self._caller_voice.utterance(self._dice.choice(self.backchannels))
+                await self._voice(nod, backchannel=True)
+        return None
 
     def _is_time_to_speak(self, into_speech_ms: float | None) -> bool:
         turn_taking = self._turn_taking
@@ -98,30 +120,39 @@ class VoiceConversation:
             )
         if self._session.is_working:
             return turn_taking.idle_ms >= self._timeout_ms
-        expected = turn_taking.owes_a_word and not (is_farewell(self._said) and turn_taking.idle_ms >= LINGER_MS)
+        has_left = is_farewell(self._said) and turn_taking.idle_ms >= LINGER_MS
+        expected = self._wants_an_answer and turn_taking.owes_a_word and not has_left
         return turn_taking.idle_ms >= (min(PATIENCE_MS, self._timeout_ms) if expected else TURN_GAP_MS)
 
-    async def _next_lines(self, caller: Caller) -> list[str]:
-        turn_taking, heard = self._turn_taking, ""
+    def _require_a_finished_reply(self) -> None:
         if self._session.is_working:
             raise Outage(f"{self._session.name} began a reply, and never finished it.", "lost")
+
+    async def _next_turn(self, caller: Caller) -> Turn | None:
+        turn_taking, heard = self._turn_taking, ""
+        self._require_a_finished_reply()
         while self._transcriber.has_captions or caller.listens:
             self.thinking_since_ms = turn_taking.now()
             heard = await self._news() or heard
-            if not (wait_ms := self._wait_after(heard)):
+            if self._recorder.has_new_keys or not (wait_ms := self._wait_after(heard)):
                 break
             self.thinking_since_ms = None
             if not await self._stirs_within(wait_ms):
                 break
             await turn_taking.until(partial(self._is_time_to_speak, None))
         began = self.thinking_since_ms = self.thinking_since_ms or turn_taking.now()
-        self._unanswered = 0 if turn_taking.has_answered or not self._said else self._unanswered + 1
-        lines = await caller.speak(heard) if self._unanswered < caller.turns_without_answer else []
-        for line in lines:
+        if turn_taking.has_answered or not self._said:
+            self._unanswered = 0
+        elif self._wants_an_answer:
+            self._unanswered += 1
+        caller.hear_keys(self._recorder.take_new_keys())
+        turn = as_turn(await caller.speak(heard)) if self._unanswered < caller.turns_without_answer else None
+        self.unfinished_turn = turn
+        for line in turn.lines if turn else ():
             await self._caller_voice.utterance(line)
             self.slowest_turn_ms = max(self.slowest_turn_ms, turn_taking.now() - began)
         self.thinking_since_ms = None
-        return lines
+        return turn
 
     def _wait_after(self, heard: str) -> float:
         """How long the agent's last words ask the caller to wait."""
@@ -129,12 +160,11 @@ class VoiceConversation:
             return self._timeout_ms
         return min(PATIENCE_MS, self._timeout_ms) if heard and is_acknowledgement(heard) else 0
 
-    async def _more_comes(self) -> bool:
+    async def _more_comes(self, caller: Caller) -> bool:
         """The caller has no more to say, but nobody hangs up on "one moment", or before any answer."""
         turn_taking = self._turn_taking
-        if self._unanswered and not (
-            turn_taking.last_sound_ms and (is_goodbye(self._said) or is_backchannel(self._said))
-        ):
+        is_over = turn_taking.last_sound_ms and (is_goodbye(self._said) or is_backchannel(self._said))
+        if self._unanswered and not (is_over or caller.is_a_menu):
             if await self._stirs_within(self._timeout_ms):
                 return True
             raise self._stall() or self._silence()
@@ -166,14 +196,16 @@ class VoiceConversation:
             return Outage(f"{session.name} sent nothing at all for {seconds:g} s.", "lost")
         if session.setback:
             return Outage(f"The agent made no sound for {seconds:g} s.", "lost")
-        return AgentFault(f"The agent stayed silent: it made no sound for {seconds:g} s after the caller spoke.")
+        since = "the caller's turn" if self._said else "the call began"
+        return AgentFault(f"The agent stayed silent: it made no sound for {seconds:g} s after {since}.")
 
     async def _stirs_within(self, idle_ms: float) -> bool:
         turn_taking, toolbox = self._turn_taking, self._phone.toolbox
         before = turn_taking.last_sound_ms, toolbox.calls
 
         def stirred() -> bool:
-            return (turn_taking.last_sound_ms, toolbox.calls) != before or self._session.is_working
+            is_busy = self._session.is_working or self._recorder.has_new_keys
+            return is_busy or (turn_taking.last_sound_ms, toolbox.calls) != before
 
         await turn_taking.until(lambda: stirred() or turn_taking.idle_ms >= idle_ms)
         return stirred()
@@ -184,18 +216,41 @@ class VoiceConversation:
             self._last_heard = heard
         return heard
 
-    async def _say(self, lines: list[str], *, politely: bool) -> None:
-        turn_taking, utterances = self._turn_taking, [await self._caller_voice.utterance(line) for line in lines]
+    async def _play(self, turn: Turn, *, politely: bool) -> None:
+        turn_taking, self.unfinished_turn = self._turn_taking, turn
+        utterances = [await self._caller_voice.utterance(line) for line in turn.lines]
         if not politely and self._transcriber.has_captions:
             await self._news()
         if politely and turn_taking.last_sound_ms:  # the agent may have begun again while the caller was thinking
             await turn_taking.until(lambda: turn_taking.idle_ms >= TURN_GAP_MS)
-        self._said, self._last_heard = " ".join(lines) or "…", ""
+        self._said, self._last_heard, self._wants_an_answer = turn.written, "", not turn.silence_seconds
         turn_taking.caller_began_ms = turn_taking.now()
+        if turn.keys:
+            await self._press(turn)
+        elif turn.silence_seconds:
+            await self._keep_silent(turn)
         for utterance in utterances:
-            await self._voice(utterance)
+            await self._voice(utterance, turn.number)
+        self.unfinished_turn = None
 
-    async def _voice(self, utterance: Utterance | None, *, backchannel: bool = False) -> None:
+    async def _press(self, turn: Turn) -> None:
+        turn_taking = self._turn_taking
+        try:
+            await self._session.send_keys(turn.keys)
+        finally:
+            self._recorder.caller_pressed(turn.keys, turn_taking.caller_began_ms, turn.number)
+        turn_taking.caller_ended_ms, turn_taking.nodded_ms = turn_taking.now(), 0
+
+    async def _keep_silent(self, turn: Turn) -> None:
+        """Whatever the agent says meanwhile is its answer to the silence."""
+        turn_taking, began_ms = self._turn_taking, self._turn_taking.caller_began_ms
+        turn_taking.caller_ended_ms, turn_taking.nodded_ms = began_ms, 0
+        try:
+            await turn_taking.until(lambda: turn_taking.now() - began_ms >= turn.silence_seconds * 1000)
+        finally:
+            self._recorder.caller_kept_silent(turn.silence_seconds, began_ms, turn.number)
+
+    async def _voice(self, utterance: Utterance | None, turn: int | None = None, *, backchannel: bool = False) -> None:
         if not utterance or (backchannel and self._turn_taking.speech_began_ms is None):
             return
         microphone = self._phone.microphone
@@ -207,7 +262,7 @@ class VoiceConversation:
             share, words = min((microphone.sent_ms - start) / (end - start), 1), utterance.text.split()
             if share > 0:
                 text = utterance.text if share == 1 else " ".join(words[: int(len(words) * share)]) + "…"
-                self._recorder.spoke(text, start, min(end, microphone.sent_ms), backchannel=backchannel)
+                self._recorder.spoke(text, start, min(end, microphone.sent_ms), turn, backchannel=backchannel)
         if backchannel:
             self._turn_taking.nodded_ms = end
         else:

@@ -21,6 +21,9 @@ class Microphone:
         self._waiting = samples
         return self.sent_ms
 
+    def stop(self) -> None:
+        self._waiting = silence(0)
+
     def next_frame(self) -> bytes:
         frame, size = self._quiet, len(self._quiet)
         if self.is_speaking:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+from evaluations.audio import keypad
 from evaluations.audio.conditions import FRAME_MS, Impairment
 from evaluations.connectors.base import Brief, ToolAnswer, ToolRequest, TrialLink
 from evaluations.connectors.voice import VoiceConnector
@@ -35,6 +36,7 @@ class RealTimePhone:
         self.microphone = Microphone(self.session.hears_at, impairment)
         self.lateness_ms = array("f")  # of each frame that was sent
         self.last_message_ms = -1
+        self._key_reader: keypad.KeyReader | None = None
         self._tasks: set[asyncio.Task[object]] = set()
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -58,6 +60,19 @@ class RealTimePhone:
         if self.toolbox.exhausted:
             raise AgentFault(LOOPING)
         return await self.toolbox.use_from_outside(request)
+
+    @property
+    def is_ending(self) -> bool:
+        return self.recorder.ended_by is not None
+
+    async def send_tones(self, keys: str) -> None:
+        self.microphone.speak(keypad.sound_of(keys, self.microphone.rate))
+        while self.microphone.is_speaking:  # noqa: ASYNC110
+            await asyncio.sleep(FRAME_MS / 1000)
+
+    def listen_for_tones(self) -> None:
+        """Only a menu does, since a voice can now and then sound like a key."""
+        self._key_reader = keypad.KeyReader(self.playback.rate)
 
     def start(self, work: Coroutine[Any, Any, object]) -> None:
         if self._ended.done():
@@ -108,7 +123,9 @@ class RealTimePhone:
             await asyncio.sleep((due - self.recorder.elapsed_ms()) / 1000)
             await self.session.send(self.microphone.next_frame())
             self.lateness_ms.append(self.recorder.elapsed_ms() - due)
-            self.playback.advance()
+            played = self.playback.advance()
+            if self._key_reader and (keys := self._key_reader.feed(played)):
+                self.recorder.agent_pressed(keys)
 
     async def _listen(self) -> None:
         await self.session.listen()

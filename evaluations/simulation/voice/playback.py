@@ -63,14 +63,17 @@ class Playback:
     def when_played(self, callback: Callable[[], object]) -> None:
         self._callbacks.append((len(self.track), callback))
 
-    def advance(self) -> None:
+    def advance(self) -> bytes:
+        """Returns what has played since the last time."""
         now = self._now()
-        self.detector.feed(bytes(self.track[self._played : now]))
+        played = bytes(self.track[self._played : now])
+        self.detector.feed(played)
         self._played = now
         while self._queued and self._queued[0][1] <= now:
             self._queued.popleft()
         while self._callbacks and self._callbacks[0][0] <= now:
             self._callbacks.popleft()[1]()
+        return played
 
     @property
     def has_sound_waiting(self) -> bool:

@@ -18,6 +18,10 @@ AFTER_SPEECH_MS = 1000
 LONGEST_QUEUED_PAUSE_MS = 5000
 
 
+class AgentIsLeaving(Exception):
+    """The agent has ended the call by a tool or a message, and may still be saying its last words."""
+
+
 class TurnTaking:
     def __init__(self, phone: RealTimePhone) -> None:
         self._phone, self._detector = phone, phone.playback.detector
@@ -35,13 +39,21 @@ class TurnTaking:
         return self._detector.began_ms if speaking else None
 
     @property
+    def has_pressed_keys(self) -> bool:
+        """An agent need not wait for a menu to finish."""
+        pressed_ms = self._phone.recorder.agent_pressed_ms
+        return pressed_ms is not None and pressed_ms >= self.caller_began_ms
+
+    @property
     def has_answered(self) -> bool:
         """Speech that was only trailing off as the caller cut in is no answer."""
-        return self.last_sound_ms > self.caller_ended_ms
+        return self.last_sound_ms > self.caller_ended_ms or self.has_pressed_keys
 
     @property
     def owes_a_word(self) -> bool:
         """Might the agent have more to say? When in doubt it has, since waiting costs little."""
+        if self.has_pressed_keys:
+            return False
         began, last = self._detector.began_ms or 0, self.last_sound_ms
         returned = self._phone.toolbox.last_returned_ms
         if self._worked_ms > last + AFTER_SPEECH_MS or (self.nodded_ms and last < self.nodded_ms + AFTER_SPEECH_MS):
@@ -53,15 +65,26 @@ class TurnTaking:
 
     @property
     def idle_ms(self) -> int:
-        """How long the agent has neither made a sound nor used a tool, since the caller stopped."""
+        """How long the agent has neither made a sound, pressed a key nor used a tool, since the caller stopped."""
         phone = self._phone
         since = max(self.last_sound_ms, self.caller_ended_ms, phone.toolbox.last_returned_ms or 0, self.nodded_ms)
+        since = max(since, phone.recorder.agent_pressed_ms or 0)
         idle = self.now() - max(since, 0 if phone.session.is_working else self._worked_ms)
         # What is queued may be speech, or only the bot's background noise running late.
         is_queued = idle < LONGEST_QUEUED_PAUSE_MS and phone.playback.waiting_ms > QUEUED_MS
         return 0 if phone.toolbox.is_busy or (is_queued and phone.playback.has_sound_waiting) else idle
 
     async def until(self, condition: Callable[[], object]) -> None:
+        await self._wait(lambda: self._phone.is_ending or condition())
+        if self._phone.is_ending:
+            raise AgentIsLeaving
+
+    async def hear_last_words(self) -> None:
+        """They may not have begun yet, or may have come all at once and be waiting to play."""
+        since = self.now()
+        await self._wait(lambda: min(self.idle_ms, self.now() - since) >= AFTER_SPEECH_MS)
+
+    async def _wait(self, condition: Callable[[], object]) -> None:
         toolbox = self._phone.toolbox
         while not condition():
             if toolbox.outage:
