@@ -49,6 +49,7 @@ class Case(NamedTuple):
     setting: Setting = Setting()
     agent: dict = {}
     takes: tuple = ()
+    backend: object = RESTAURANT
 
 
 class Played(NamedTuple):
@@ -60,7 +61,7 @@ class Played(NamedTuple):
         return self.agent.calls[0]
 
     def said(self, speaker="agent"):
-        return [event for event in self.attempt.call.events if getattr(event, "speaker", "") == speaker]
+        return [event for event in self.attempt.call.events if event.type == "speech" and event.speaker == speaker]
 
     def words(self, speaker="agent"):
         return " ".join(event.text for event in self.said(speaker))
@@ -80,7 +81,7 @@ def play_all(cases):
                 plan = Plan(AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model="claude-haiku-4-5")
                 runner, task = (
                     await stack.enter_async_context(TrialRunner(plan)),
-                    Task(case.scenario or booking(), RESTAURANT),
+                    Task(case.scenario or booking(), case.backend),
                 )
                 task.takes = case.takes
                 trials.append(runner.play(1, task, "line", case.setting))

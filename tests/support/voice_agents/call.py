@@ -49,6 +49,7 @@ class Call:
         self.socket, self.request = socket, request
         self.received, self.audio, self.arrivals = [], bytearray(), []
         self.ready, self.turns, self.results = asyncio.Event(), asyncio.Queue(), asyncio.Queue()
+        self.cues = asyncio.Queue()  # what came in place of speech: a note to a model, or a key
         self.yields = False
         self.playing_until = 0
         self._began_ms = self._last_loud_ms = None

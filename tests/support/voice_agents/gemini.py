@@ -33,6 +33,8 @@ class Gemini(Call):
         if "setup" in message:
             await self.send({"setupComplete": {}})
             self.ready.set()
+        elif "text" in message.get("realtimeInput", ()):
+            self.cues.put_nowait(message["realtimeInput"]["text"])
         elif "realtimeInput" in message:
             assert message["realtimeInput"]["audio"]["mimeType"] == "audio/pcm;rate=16000"
             await self.hear(base64.b64decode(message["realtimeInput"]["audio"]["data"]))

@@ -32,6 +32,8 @@ class GptLive(Call):
             case "session.input_audio.append":
                 await self.hear(base64.b64decode(message["audio"]))
                 await self._stream()
+            case "session.instructions.append":
+                self.cues.put_nowait(message["content"])
             case "response.item.create":
                 self.outputs.append(json.loads(message["item"]["output"]))
             case "response.create":

@@ -29,7 +29,7 @@ class Realtime(Call):
         await self.send(message)
 
     async def open(self):
-        self.lengths_ms, self.outputs = {}, []
+        self.lengths_ms, self.outputs, self.notes = {}, [], []
         await self.event("session.created", session={"type": "realtime"})
 
     async def receive(self, message):
@@ -42,6 +42,10 @@ class Realtime(Call):
                 self.ready.set()
             case "input_audio_buffer.append":
                 await self.hear(base64.b64decode(message["audio"]))
+            case "conversation.item.create" if message["item"]["type"] == "message":
+                self.notes.append(message["item"]["content"][0]["text"])
+            case "response.create" if self.notes:
+                self.cues.put_nowait(self.notes.pop())
             case "conversation.item.create":
                 self.outputs.append(json.loads(message["item"]["output"]))
             case "response.create":

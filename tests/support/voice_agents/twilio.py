@@ -39,6 +39,11 @@ class _Media(_Exact):
     payload: Annotated[str, Field(min_length=216, max_length=216)]
 
 
+class _Dtmf(_Exact):
+    track: Literal["inbound_track"]
+    digit: Annotated[str, Field(pattern=r"^[0-9*#]$")]
+
+
 class _Connected(_Exact):
     event: Literal["connected"]
     protocol: Literal["Call"]
@@ -46,11 +51,12 @@ class _Connected(_Exact):
 
 
 class _OnStream(_Exact):
-    event: Literal["start", "media", "mark", "stop"]
+    event: Literal["start", "media", "dtmf", "mark", "stop"]
     sequenceNumber: Counter
     streamSid: Annotated[str, Field(pattern="^MZ[0-9a-f]{32}$")]
     start: _Start | None = None
     media: _Media | None = None
+    dtmf: _Dtmf | None = None
     mark: dict[Literal["name"], str] | None = None
     stop: _Stop | None = None
 
@@ -69,6 +75,8 @@ class Twilio(Call):
                 self.ready.set()
             case "media":
                 await self.hear(sound.from_mulaw(base64.b64decode(message["media"]["payload"])))
+            case "dtmf":
+                self.cues.put_nowait(message["dtmf"]["digit"])
             case "mark":
                 self.marks[message["mark"]["name"]] = time.monotonic()
 
