@@ -1,11 +1,10 @@
 """Any endpoint that speaks OpenAI's Chat Completions."""
 
 import json
-import re
 from collections.abc import Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import Field
 
@@ -30,11 +29,8 @@ from evaluations.connectors.settings import (
 )
 from evaluations.connectors.usage import openai_usage
 from evaluations.net import outage
+from evaluations.net.chat_endpoint import Fallbacks, completions_url, leaving_out, unless_an_error
 from scenarios_app.spec.base import Row
-
-PATH = "/chat/completions"
-# Some servers need these, and others refuse a request that has them.
-DISPUTED = re.compile(r"\b(stream_options|reasoning)\b")
 
 
 class ChatSettings(ConnectorSettings):
@@ -55,7 +51,8 @@ class ChatConnector(TextConnector):
 
     def __init__(self, settings: ChatSettings) -> None:
         super().__init__(settings)
-        self.refused_keys: frozenset[str] = frozenset()
+        # Some servers need these, and others refuse a request that has them.
+        self.fallbacks = Fallbacks([leaving_out("stream_options"), leaving_out("reasoning")])
 
     def open(self, brief: Brief, link: TrialLink) -> TextSession:
         return ChatSession(self, brief)
@@ -66,8 +63,7 @@ class ChatSession(TextSession):
         from evaluations.net.outbound import name_of
 
         self.connector, self.settings = connector, connector.settings
-        address = urlsplit(self.settings.url)
-        self.url = address._replace(path=address.path.rstrip("/").removesuffix(PATH) + PATH).geturl()
+        self.url = completions_url(self.settings.url)
         self.who, self.tools = name_of(self.url), [tool["name"] for tool in brief.tools]
         instructions = brief.instructions(self.settings.prompt)
         self.messages: list[Row] = [{"role": "system", "content": instructions}] if instructions else []
@@ -102,23 +98,12 @@ class ChatSession(TextSession):
         return AgentReply(reply.text, requests, usage, cut_off=reply.cut_off)
 
     async def _complete(self, on_text: Callable[[str], None]) -> Any:
-        left_out = self.connector.refused_keys
-        while True:
-            request = _without(self.request, left_out)
-            try:
-                completion = await (self._streamed(request, on_text) if self.settings.stream else self._whole(request))
-            except outage.Outage as error:
-                named = frozenset(DISPUTED.findall(error.message.removeprefix(self.who)))
-                if error.kind != "rejected" or _without(request, named) == request:
-                    raise
-                left_out |= named
-            else:
-                self.connector.refused_keys |= left_out
-                return completion
+        post = partial(self._streamed, on_text=on_text) if self.settings.stream else self._whole
+        return await self.connector.fallbacks.send(self.request, post, self.who)
 
     async def _whole(self, request: Row) -> Any:
         body = await self.connector.http.json(self.url, request, self.connector.key, self.settings.timeout_seconds)
-        return self._unless_an_error(body)
+        return unless_an_error(body, self.who, self.connector.key)
 
     async def _streamed(self, request: Row, on_text: Callable[[str], None]) -> Row:
         stream = ChatStream(self.tools, on_text)
@@ -128,7 +113,7 @@ class ChatSession(TextSession):
                 if data == b"[DONE]":
                     return stream.completion()
                 if data:
-                    stream.add(self._unless_an_error(self._chunk(data, stream)))
+                    stream.add(unless_an_error(self._chunk(data, stream), self.who, self.connector.key))
         if not stream.has_begun:
             raise outage.broken_off(self.who, "no stream came; if it cannot send one, turn streaming off")
         if not stream.ending:
@@ -144,17 +129,3 @@ class ChatSession(TextSession):
             if stream.has_begun:
                 raise outage.broken_off(self.who, "a piece of the stream is not whole") from None
             raise
-
-    def _unless_an_error(self, body: Any) -> Any:
-        """A server that has already answered 200 can report a fault only in the body."""
-        for place in (body, *(body.get("choices") or ())):
-            if error := place.get("error") or (place.get("object") == "error" and place):
-                raise outage.from_event(self.who, error, self.connector.key)
-        return body
-
-
-def _without(request: Row, keys: frozenset[str]) -> Row:
-    def kept(fields: Row) -> Row:
-        return {key: value for key, value in fields.items() if key not in keys}
-
-    return kept(request) | {"messages": [kept(message) for message in request["messages"]]} if keys else request

@@ -1,6 +1,7 @@
 """The conversation loop: the caller speaks, and the agent talks and uses tools until it yields."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from evaluations.connectors.base import AgentReply, TextConnector, TextSession
 from evaluations.connectors.content import UNPARSED_CALL
@@ -111,7 +112,7 @@ class TextConversation:
                 return await self.session.reply(lambda text: arrivals.append((recorder.now(), text)))
             except Unfinished as unfinished:
                 if unfinished.usage:
-                    recorder.agent_spent(self._priced(unfinished.usage), None)
+                    self._spent(unfinished.usage)
                 raise
 
         def may_repeat(error: Outage) -> bool:
@@ -121,14 +122,14 @@ class TextConversation:
             reply = await self.throttle.send(attempt, may_repeat)
         except Unfinished as unfinished:
             if not unfinished.usage:
-                recorder.agent_spent(None, None)
+                self._spent(None)
             raise
         except NoReply:
             if not self.connector.silence_is_the_agents or self.toolbox.outage:
                 raise
             seconds = self.connector.settings.timeout_seconds
             raise AgentFault(f"The agent stayed silent: it did not reply within {seconds:g} s.") from None
-        recorder.agent_spent(reply.usage and self._priced(reply.usage), reply.cost_usd)
+        self._spent(reply.usage, reply.cost_usd)
         if self.toolbox.outage:
             raise self.toolbox.outage
         spoken = without_thoughts(reply.text)
@@ -142,8 +143,12 @@ class TextConversation:
             raise NotUnderstood("The agent", "a thought that never ends, and may hold its answer")
         return replace(reply, text=spoken.text)
 
-    def _priced(self, usage: Usage) -> Usage:
-        return self.prices.priced(usage, self.connector.address)
+    def _spent(self, usage: Usage | None, stated_usd: Decimal | None = None) -> None:
+        """A model that the team has priced at nothing costs nothing, even if its server reports no usage."""
+        model = getattr(self.connector.settings, "model", None)
+        if usage is None and model and self.prices.is_free(model):
+            usage = Usage(model=model)
+        self.recorder.agent_spent(usage and self.prices.priced(usage, self.connector.address), stated_usd)
 
 
 def _first_word_ms(arrivals: list[tuple[int, str]]) -> int | None:

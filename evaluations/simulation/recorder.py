@@ -60,12 +60,12 @@ class Recorder:
     def speech(self, speaker: Speaker, text: str, start_ms: int | None = None, turn: int | None = None) -> None:
         now = self.now()
         known = {"start_ms": now if start_ms is None else start_ms, "end_ms": now, "turn": turn}
-        self.events.append({"type": "speech", "speaker": speaker, "text": text, **known})
+        self._add({"type": "speech", "speaker": speaker, "text": text, **known})
 
     def spoke(self, text: str, start_ms: int, end_ms: int, turn: int | None, *, backchannel: bool) -> None:
         """The caller, aloud."""
         known = {"start_ms": start_ms, "end_ms": end_ms, "turn": turn, **({"backchannel": True} if backchannel else {})}
-        self.events.append({"type": "speech", "speaker": "caller", "text": text, **known})
+        self._add({"type": "speech", "speaker": "caller", "text": text, **known})
 
     def caller_pressed(self, keys: str, since_ms: int, turn: int | None) -> None:
         self.event("keys", since_ms, end_ms=self.now(), speaker="caller", digits=keys, turn=turn)
@@ -105,10 +105,14 @@ class Recorder:
         self.events = sorted(others + spoken, key=lambda event: event.get("start_ms", event.get("at_ms")))
 
     def event(self, kind: str, at_ms: int | None = None, **fields: Any) -> None:
-        self.events.append({"type": kind, "at_ms": self.now() if at_ms is None else at_ms, **fields})
+        self._add({"type": kind, "at_ms": self.now() if at_ms is None else at_ms, **fields})
+
+    def _add(self, event: Row) -> None:
+        """Without an id, a turn that is repeated within a millisecond would be taken for one that was logged twice."""
+        self.events.append({"id": f"e{len(self.events)}", **event})
 
     def fault(self, cause: Cause, message: str, end_reason: str, **flags: bool) -> None:
-        self.event("error", None, cause=cause, message=message, **flags)
+        self.event("error", cause=cause, message=message, **flags)
         self._cut_short_by = end_reason
 
     def tools_unread(self, message: str) -> None:
