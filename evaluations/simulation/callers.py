@@ -10,6 +10,7 @@ from evaluations.language.mentions import Listener
 from scenarios_app.spec.caller import CallerInput
 
 _SENTENCE = re.compile(r"[^.!?]+[.!?]*")
+_PRESSES = re.compile(r"\([Pp]resses ([0-9*#][0-9*# ]*)\)")
 _ASKS = re.compile(r"\?|\b(?:please|tell me|give me|need (?:your|the|a|to know))\b", re.IGNORECASE)
 
 
@@ -25,6 +26,13 @@ class Turn:
     keys: str = ""
     silence_seconds: float = 0
     number: int | None = None
+
+    @classmethod
+    def from_written(cls, text: str) -> "Turn | None":
+        """None for no text at all."""
+        if pressed := _PRESSES.fullmatch(text.strip()):
+            return cls(keys=pressed[1].replace(" ", ""))
+        return cls([text.strip()]) if text.strip() else None
 
     @property
     def written(self) -> str:
