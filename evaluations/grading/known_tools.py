@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from evaluations.core.tool_effects import Effect, ToolEffect, words_of
 from evaluations.facts.tools import guess_in_any_language
 from scenarios_app.spec.base import Row
-from scenarios_app.spec.tools import LONGEST_THING, Delete, Find, Insert, Tool, ToolPurpose, Update
+from scenarios_app.spec.tools import LONGEST_THING, Delete, Find, Get, Insert, Tool, ToolPurpose, Update
 
 
 def effects_of(purposes: Mapping[str, ToolPurpose]) -> dict[str, ToolEffect]:
@@ -26,6 +26,8 @@ def _effect(tool: Tool) -> Effect | None:
         return "reads"
     if tool.forward:
         return tool.forward.effect
+    if tool.effect:
+        return tool.effect
     steps = {step.do for step in tool.steps if isinstance(step, Insert | Update | Delete)}
     if steps == {"delete"}:
         return "cancels"
@@ -40,6 +42,6 @@ def _thing(tool: Tool) -> str:
     if tool.forward and tool.forward.thing:
         return tool.forward.thing
     written = [step.table for step in tool.steps if isinstance(step, Insert | Update | Delete)]
-    tables = written or [step.table for step in tool.steps if isinstance(step, Find)]
+    tables = written or [step.table for step in tool.steps if isinstance(step, Find | Get)]
     words = guess_in_any_language(tool.name).thing.split() + words_of(" ".join(tables))
     return " ".join(dict.fromkeys(words))[:LONGEST_THING]

@@ -11,8 +11,10 @@ from typing import Any
 
 from dateutil import parser
 
+from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.dates import relative_date
-from scenarios_app.spec.fields import FieldType, TypedField
+from scenarios_app.spec.fields import NESTED_TYPES, FieldType, TypedField
+from scenarios_app.spec.files import json_document
 from scenarios_app.spec.values import as_number, hour_of_day
 
 YES, NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
@@ -100,12 +102,30 @@ def read_cell(field: TypedField, cell: Any, habits: Habits | None = None) -> Any
             return field.typed(_time(text))
         case "date":
             return _date(field, text, habits)
+        case "list" | "object" | "any":
+            return field.typed(_nested(field, text, habits))
     return text
+
+
+def _nested(field: TypedField, text: str, habits: Habits) -> Any:
+    """JSON, or a list of plain values with commas, semicolons or new lines between them."""
+    if text.startswith(("[", "{")):
+        try:
+            return json_document(text.encode(), "")
+        except BadInput as error:
+            raise ValueError(f"{field.name} is not readable as JSON: {str(error).rstrip('.')}") from None
+    if field.type != "list":
+        return text
+    separator = next((mark for mark in "\n;" if mark in text), ",")
+    entries = text.split(separator)
+    return [read_cell(field.part(index), entry, habits) for index, entry in enumerate(entries) if entry.strip()]
 
 
 def guess_type(heading: str, cells: list[Any]) -> FieldType:
     """For a column that the table does not have yet. Codes with leading zeros and phone numbers stay text."""
     texts = [unicodedata.normalize("NFKC", text).lower() for text in map(text_of, cells) if text]
+    if nested := _nested_type(texts):
+        return nested
     looks: dict[FieldType, Callable[[str], Any]] = {
         "boolean": lambda text: text in ("true", "false", "yes", "no"),
         "date": lambda text: (
@@ -120,6 +140,14 @@ def guess_type(heading: str, cells: list[Any]) -> FieldType:
         ),
     }
     return next((kind for kind, fits in looks.items() if texts and all(len(t) < 40 and fits(t) for t in texts)), "text")
+
+
+def _nested_type(texts: list[str]) -> FieldType | None:
+    try:
+        kinds = {type(json_document(text.encode(), "")) if text.startswith(("[", "{")) else str for text in texts}
+    except BadInput:
+        return None
+    return next((name for name, kind in NESTED_TYPES.items() if kinds == {kind}), None)
 
 
 def _number(text: str, habits: Habits) -> str:

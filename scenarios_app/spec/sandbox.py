@@ -7,8 +7,9 @@ from typing import Any
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import Row, State
+from scenarios_app.spec.refusals import Refusal
 from scenarios_app.spec.scenario import Setup
-from scenarios_app.spec.steps import Invocation, Refusal, typed_arguments
+from scenarios_app.spec.steps import Invocation, typed_arguments
 from scenarios_app.spec.tools import Tool
 
 
@@ -50,17 +51,21 @@ class Sandbox:
         """All that can refuse a call before it runs: its name, its arguments, an injected failure and the guards."""
         if not (tool := self.stage.tools.get(name)):
             raise Refusal(f"There is no tool called {name}. The tools are: {', '.join(self.stage.tools)}.")
-        invocation = Invocation(self.stage.backend, typed_arguments(tool, args), self.stage.today)
+        invocation = Invocation(self.stage.backend, tool, typed_arguments(tool, args), self.stage.today)
         self._attempts[name] += 1
         attempt, failure = self._attempts[name], tool.failure
         due = failure and attempt <= (failure.first_calls or attempt)
         if failure and due and random.Random(f"{self._seed}/{name}/{attempt}").randrange(100) < failure.percent:
             raise Refusal(failure.message)
-        invocation.check_guards(tool, self.state, self.successes)
+        invocation.check_guards(self.state, self.successes)
         return tool, invocation
 
     def call(self, name: str, args: Row) -> Any:
-        tool, invocation = self.admit(name, args)
-        self.state, result = invocation.run(tool, self.state)
+        _, invocation = self.admit(name, args)
+        self.state, result = invocation.run(self.state)
         self.successes.append((name, invocation.args))
         return result
+
+    async def answer(self, name: str, args: Row) -> Any:
+        """A call in a trial, where a backend that is written in Python can take its time."""
+        return self.call(name, args)

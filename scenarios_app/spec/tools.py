@@ -1,18 +1,20 @@
 """A backend's tools, described without code."""
 
+import keyword
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from scenarios_app.spec.addresses import Address
 from scenarios_app.spec.base import Name, Problem, Row, Spec, Text, faults
+from scenarios_app.spec.comparisons import Comparison
 from scenarios_app.spec.fields import TYPE_HINTS, TypedField
+from scenarios_app.spec.formulas import Formula
 from scenarios_app.spec.schemas import moved_to
 from scenarios_app.spec.values import compiled
 
 LONGEST_THING = 200
 WriteEffect = Literal["creates", "changes", "cancels", "pays", "sends"]
-Comparison = Literal["is", "is_not", "at_least", "at_most"]
 PLAIN_SCHEMAS: dict[str, Row] = {
     **{kind: {"type": "string"} for kind in ("text", "date", "time")},
     **{kind: {"type": kind} for kind in ("integer", "number", "boolean", "object")},
@@ -36,6 +38,15 @@ def _not_empty(result: Any) -> Any:
     return result
 
 
+def _usable_in_formulas(name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise ValueError("Use one word that a formula can hold, like order or new_total")
+    return name
+
+
+StepName = Annotated[Name, AfterValidator(_usable_in_formulas)]
+
+
 class Parameter(TypedField):
     description: str = Field("", max_length=2000)
     required: bool = True
@@ -57,16 +68,17 @@ class Parameter(TypedField):
 
 
 class Source(Spec):
-    """A column and what goes with it: one of the tool's arguments, or a fixed value."""
+    """A column and what goes with it: one of the tool's arguments, a fixed value or a formula."""
 
     column: Name
     arg: Name | None = None
     value: Any = None
+    formula: Formula | None = None
 
     @model_validator(mode="after")
     def _has_one(self) -> Self:
-        if (self.arg is None) == (self.value is None):
-            raise faults(Problem(("value",), "Give either an argument or a fixed value."))
+        if [self.arg, self.value, self.formula].count(None) != 2:
+            raise faults(Problem(("value",), "Give either an argument, a fixed value or a formula."))
         return self
 
 
@@ -78,43 +90,97 @@ class Assignment(Source):
     how: Literal["set", "add", "subtract"] = "set"
 
 
-class Find(Spec):
+class Test(Spec):
+    """An argument or a formula, compared with `value`. A formula with no `value` must itself be true."""
+
+    arg: Name | None = None
+    formula: Formula | None = None
+    compare: Comparison = "is"
+    value: Any = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if (self.arg is None) == (self.formula is None):
+            raise faults(Problem(("arg",), "Give either an argument or a formula."))
+        if self.value is None and (self.arg or self.compare != "is"):
+            raise faults(Problem(("value",), "Give the value to compare it with."))
+        return self
+
+
+class OwnStep(Spec):
+    """It runs once, or once `for_each` entry of a list, and only `when` all of those tests hold."""
+
+    when: list[Test] = Field([], max_length=20)
+    for_each: Formula | None = None
+
+
+class NamedStep(OwnStep):
+    """Later steps can use its outcome by its `name`. The agent is told nothing of a `quiet` one."""
+
+    name: StepName | None = None
+    quiet: bool = False
+
+
+class OnTable(NamedStep):
+    table: Name
+
+
+class Find(OnTable):
     """With `capacity`, it answers whether there is room for one more row instead of listing them."""
 
     do: Literal["find"]
-    table: Name
     where: list[Condition] = []
     capacity: int | None = Field(None, ge=1)
 
 
-class Insert(Spec):
+class OnRows(OnTable):
+    """If no row matches, the tool refuses with `message`."""
+
+    where: list[Condition] = Field(min_length=1)
+    message: Text | None = None
+
+
+class Get(OnRows):
+    do: Literal["get"]
+    name: StepName
+
+
+class Insert(OnTable):
     do: Literal["insert"]
-    table: Name
     values: list[Source] = Field(min_length=1)
 
 
-class Update(Spec):
+class Update(OnRows):
     do: Literal["update"]
-    table: Name
-    where: list[Condition] = Field(min_length=1)
     values: list[Assignment] = Field(min_length=1)
 
 
-class Delete(Spec):
+class Delete(OnRows):
     do: Literal["delete"]
-    table: Name
-    where: list[Condition] = Field(min_length=1)
 
 
-class Validate(Spec):
+class Compute(NamedStep):
+    do: Literal["compute"]
+    name: StepName
+    formula: Formula
+
+
+class Validate(OwnStep):
     do: Literal["validate"]
     arg: Name
     pattern: Annotated[Text, AfterValidator(_usable_pattern)]
 
 
-class Reply(Spec):
+class Reply(OwnStep):
+    """One that has a `when` is the tool's last step, if it runs."""
+
     do: Literal["reply"]
     result: Annotated[Any, AfterValidator(_not_empty)]
+
+
+class Refuse(OwnStep):
+    do: Literal["refuse"]
+    message: Text
 
 
 class Forward(Spec):
@@ -140,7 +206,9 @@ class ToolPurpose(Spec):
     thing: str = Field("", max_length=LONGEST_THING)
 
 
-Step = Annotated[Find | Insert | Update | Delete | Validate | Reply | Forward, Field(discriminator="do")]
+Step = Annotated[
+    Find | Get | Insert | Update | Delete | Compute | Validate | Reply | Refuse | Forward, Field(discriminator="do")
+]
 
 
 class AfterTool(Spec):
@@ -187,7 +255,10 @@ class Trouble(Spec):
 
 
 class Tool(Trouble):
-    """With `ends_call`, the call is over once the tool has succeeded."""
+    """With `ends_call`, the call is over once the tool has succeeded.
+
+    `effect` says which kind of write it stands for, where its steps do not show that, as a fixed reply does not.
+    """
 
     name: ToolName
     description: str = Field("", max_length=4000)
@@ -195,6 +266,7 @@ class Tool(Trouble):
     guards: list[Guard] = Field([], max_length=20)
     steps: list[Step] = Field(min_length=1, max_length=20)
     ends_call: Literal["hang_up", "transfer"] | None = None
+    effect: WriteEffect | None = None
 
     @property
     def forward(self) -> Forward | None:
@@ -204,7 +276,7 @@ class Tool(Trouble):
     def writes(self) -> bool:
         if forward := self.forward:
             return forward.writes
-        return any(isinstance(step, Insert | Update | Delete) for step in self.steps)
+        return bool(self.effect) or any(isinstance(step, Insert | Update | Delete) for step in self.steps)
 
     def json_schema(self) -> dict[str, Any]:
         return {
