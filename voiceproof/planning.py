@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from evaluations.connectors.settings import ConnectorSettings
 from evaluations.grading.scorecard import Scorecard
 from evaluations.runs.playable import NO_BACKEND, backend_name, require_caller, require_variables, shared_id
 from evaluations.runs.request import RunRequest
+from evaluations.simulation.class_backend import backend_of
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task
 from portal.cli.agent_file import read_agent, read_backend
 from portal.cli.scenario_files import Source, read_scenarios
@@ -27,6 +28,7 @@ from scenarios_app.spec.scenario import Scenario
 
 Scenarios = Given | Sequence[Given]
 Agent = AgentFunction | Given
+GivenBackend = Callable[[], object] | Given
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,14 @@ class PlannedRun:
 def plan_run(
     scenario: Scenarios,
     agent: Agent,
-    backend: Given | None,
+    backend: GivenBackend | None,
     scorecard: Given | None,
     repeats: int | None,
     concurrency: int,
     timeout_seconds: float | None,
     loop: asyncio.AbstractEventLoop | None = None,
 ) -> PlannedRun:
-    """An async agent runs on `loop`, if one is given."""
+    """An async agent, and a backend's async methods, run on `loop`, if one is given."""
     scenarios, backends = read_scenarios(_each_file(scenario))
     timeout = {} if timeout_seconds is None else {"timeout_seconds": timeout_seconds}
     if callable(agent):
@@ -63,7 +65,7 @@ def plan_run(
     spec = plan.agent
     parse(RunRequest, {"agent": spec, "repeats": repeats, "concurrency": concurrency})
     if backend is not None:
-        own_backend = _backend(backend, backends)
+        own_backend = backend_of(backend, loop) if callable(backend) else _backend(backend, backends)
     if own_backend:
         backends[own_backend.name] = own_backend
     stages = []

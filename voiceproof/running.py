@@ -8,15 +8,15 @@ from functools import partial
 
 import uvloop
 
+from evaluations.core.breakdown import Played, by_caller, persona_of
 from evaluations.core.results import Grade
-from evaluations.core.stages import FLUENT
-from evaluations.core.summary import Counts, ScenarioCounts, Slice, Summary, counts
+from evaluations.core.summary import Counts, ScenarioCounts, Summary, counts
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.simulation.plan import Task
 from portal.cli.grading import score_calls
 from portal.defaults import JUDGE_CONCURRENCY
 from scenarios_app.spec.authored import Given
-from voiceproof.planning import Agent, PlannedRun, Scenarios, plan_run
+from voiceproof.planning import Agent, GivenBackend, PlannedRun, Scenarios, plan_run
 from voiceproof.playing import play
 from voiceproof.report import Report, summary_of
 from voiceproof.threads import in_a_thread, until_interrupted
@@ -26,7 +26,7 @@ def run(
     scenario: Scenarios,
     agent: Agent,
     *,
-    backend: Given | None = None,
+    backend: GivenBackend | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
@@ -35,6 +35,7 @@ def run(
     """Play scenarios against a plain or async function, or an agent file. Nothing is stored.
 
     `agent(request)` answers as an http agent does, and is called for several trials at once.
+    A `backend` that is a class is made afresh for each trial.
     """
     planned = plan_run(scenario, agent, backend, scorecard, repeats, concurrency, timeout_seconds)
     return in_a_thread(partial(_report, planned))
@@ -44,7 +45,7 @@ async def run_async(
     scenario: Scenarios,
     agent: Agent,
     *,
-    backend: Given | None = None,
+    backend: GivenBackend | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
@@ -79,16 +80,14 @@ def _summary(repeats: Mapping[Task, int], grades: Sequence[Grade]) -> Summary:
         together = sum((verdicts[task.scenario.id] for task in tasks), Counter[str]())
         return counts(sum(repeats[task] for task in tasks), together)
 
-    disfluencies: dict[str, list[Task]] = {}
-    for task in repeats:
-        names: set[str] = set(task.scenario.input.disfluency)
-        for name in sorted(names or {FLUENT}):
-            disfluencies.setdefault(name, []).append(task)
-    slices = [Slice(by="disfluency", name=name, **dict(counted(tasks))) for name, tasks in disfluencies.items()]
+    played = [
+        Played(persona_of(task.scenario.input), task.scenario.input.disfluency, planned, verdicts[task.scenario.id])
+        for task, planned in repeats.items()
+    ]
     return summary_of(grades).model_copy(
         update={
             **dict(counted(list(repeats))),
             "scenarios": [ScenarioCounts(id=task.scenario.id, **dict(counted([task]))) for task in repeats],
-            "breakdown": slices if len(slices) > 1 else [],
+            "breakdown": by_caller(played),
         }
     )

@@ -5,9 +5,11 @@ import contextvars
 import inspect
 import os
 import threading
+import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -45,6 +47,16 @@ class FunctionCaller:
         except BaseException as error:
             outcome = Outcome(error=error)
         called.set_result(outcome)
+
+
+def place_of(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{Path(frame.filename).name}:{frame.lineno}"
+
+
+def raised(error: BaseException) -> str:
+    """Such as "KeyError: 'sku' at shop.py:12"."""
+    return f"{traceback.format_exception_only(error)[0].strip()[:300]} at {place_of(error)}"
 
 
 async def _outcome_of(awaitable: Awaitable[Any]) -> Outcome:

@@ -17,7 +17,9 @@ def effects_of(purposes: Mapping[str, ToolPurpose]) -> dict[str, ToolEffect]:
 
 def described(tool: Tool | None) -> Row:
     """The fields of a `ToolCall` that a backend knows. It knows none for a tool that it does not have."""
-    return {"writes": tool.writes, "effect": _effect(tool), "thing": _thing(tool)} if tool else {}
+    if not tool or (tool.effect == "unknown" and not tool.writes):
+        return {}
+    return {"writes": tool.writes, "effect": _effect(tool), "thing": _thing(tool)}
 
 
 def _effect(tool: Tool) -> Effect | None:
@@ -26,7 +28,7 @@ def _effect(tool: Tool) -> Effect | None:
         return "reads"
     if tool.forward:
         return tool.forward.effect
-    if tool.effect:
+    if tool.effect and tool.effect != "unknown":
         return tool.effect
     steps = {step.do for step in tool.steps if isinstance(step, Insert | Update | Delete)}
     if steps == {"delete"}:

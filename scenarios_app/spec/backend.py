@@ -11,9 +11,10 @@ from pydantic import Field, model_validator
 from scenarios_app.spec.addresses import Address, origin
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Name, Path, Problem, Row, Spec, Text, faults
 from scenarios_app.spec.field_problems import repeats, type_problems, unknown
+from scenarios_app.spec.field_problems import wanted_problems as wanted_problems
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.tool_problems import ToolProblems
-from scenarios_app.spec.tools import Tool
+from scenarios_app.spec.tools import MOST_TOOLS, Tool
 from scenarios_app.spec.values import with_dates
 
 MAX_ROWS = 50_000
@@ -81,7 +82,7 @@ class Backend(Spec):
     name: Name
     description: str = Field("", max_length=2000)
     tables: list[Table] = Field([], max_length=50)
-    tools: list[Tool] = Field([], max_length=128)
+    tools: list[Tool] = Field([], max_length=MOST_TOOLS)
     outside: Outside | None = None
 
     @cached_property

@@ -7,7 +7,7 @@ from scenarios_app.spec.backend import Backend, Table
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.formula_readback import in_words
 from scenarios_app.spec.readback import Sections, trouble
-from scenarios_app.spec.schemas import without_null
+from scenarios_app.spec.schemas import DEFINITIONS, outline
 from scenarios_app.spec.values import show, show_fields
 from scenarios_app.spec.wording import count, listed, quoted
 
@@ -44,7 +44,19 @@ LIMITS = {
     "pattern": "matching {}",
     "const": "always {}",
 }
-WORDED_KEYS = {*LIMITS, "type", "enum", "items", "properties", "required", "description", "title", "default"}
+MOST_PARTS_WORDED = 2000
+WORDED_KEYS = {
+    *LIMITS,
+    *DEFINITIONS,
+    "type",
+    "enum",
+    "items",
+    "properties",
+    "required",
+    "description",
+    "title",
+    "default",
+}
 
 
 def read_back(backend: Backend, most_rows: int | None = None) -> Sections:
@@ -70,18 +82,22 @@ def _table(table: Table, most_rows: int | None) -> Iterator[str]:
     yield from (f"a row with {show_fields(row)}." for row in table.rows[:most_rows])
 
 
-def _kind(field: TypedField) -> str:
+def _kind(field: TypedField, room: float = MOST_PARTS_WORDED) -> str:
     """Such as "list, each object with sku (text) and quantity (whole number, at least 1)"."""
-    schema = without_null(field.shape)
+    schema = outline(field.shape)
     words = TYPE_NAMES[field.type]
+    if room < 1:  # a schema can hold itself
+        return words
+    room /= len(field.part_names) + 2
     if field.type == "list" and schema.get("items"):
-        words = f"list, each {_kind(field.part(0))}"
+        words = f"list, each {_kind(field.part(0), room)}"
     elif field.part_names:
         optional = {name: "" if name in schema.get("required", ()) else ", optional" for name in field.part_names}
-        words += f" with {listed([f'{name} ({_kind(field.part(name))}{note})' for name, note in optional.items()])}"
+        words += (
+            f" with {listed([f'{name} ({_kind(field.part(name), room)}{note})' for name, note in optional.items()])}"
+        )
     limits = [wording.format(show(schema[key])) for key, wording in LIMITS.items() if key in schema]
     choices = [show({"$one_of": schema["enum"]})] if schema.get("enum") else []
-    # Worded in full, so that a change to any part of a schema shows in the backend's history.
     rest = {key: part for key, part in schema.items() if key not in WORDED_KEYS}
     return ", ".join([words, *choices, *limits, *([f"with the rules {show(rest)}"] if rest else [])])
 
@@ -106,7 +122,9 @@ def _tool(tool: tools.Tool) -> Iterator[str]:
         yield f"Takes {each.name} ({_kind(each)}{choices}{'' if each.required else ', optional'}){note}."
     yield from (f"Only if {_guard(guard)}. Otherwise it says {quoted(guard.message, 4000)}" for guard in tool.guards)
     yield from map(_step_in_full, tool.steps)
-    if tool.effect:
+    if tool.effect == "unknown" and not tool.writes:
+        yield "It is not known whether it stands for a write."
+    elif tool.effect not in (None, "unknown"):
         yield f"It counts as a write that {tool.effect} something."
     if tool.ends_call:
         yield "Then it hangs up." if tool.ends_call == "hang_up" else "Then it transfers the call."

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from scenarios_app.spec.base import Name, Problem, Row, Spec, faults
-from scenarios_app.spec.schemas import validator_of, value_faults, without_null
+from scenarios_app.spec.schemas import outline, validator_of, value_faults, with_definitions
 from scenarios_app.spec.values import as_number, show
 
 FieldType = Literal["text", "integer", "number", "boolean", "date", "time", "list", "object", "any"]
@@ -36,7 +36,7 @@ LARGEST_NUMBER = 10**18
 
 def field_type(schema: Row) -> FieldType:
     """The type of column that holds all that the schema allows. A null counts as leaving the value out."""
-    schema = without_null(schema)
+    schema = outline(schema)
     kind = schema.get("type")
     if kind == "string" and schema.get("format") == "date":
         return "date"
@@ -73,23 +73,23 @@ class TypedField(Spec):
     @property
     def part_names(self) -> list[str]:
         """The keys of an object, as far as its schema names them."""
-        return list(without_null(self.shape).get("properties", ()))
+        return list(outline(self.shape).get("properties", ()))
 
     @property
     def takes_other_keys(self) -> bool:
         """Only where the schema says so, since a key that it does not name is more often misspelt than meant."""
-        schema = without_null(self.shape)
+        schema = outline(self.shape)
         widening = ("patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref")
         return schema.get("additionalProperties", False) is not False or any(key in schema for key in widening)
 
     def part(self, key: str | int) -> "TypedField":
         """What this list holds at an index, or this object under a key. Where the schema is silent, anything."""
-        schema = without_null(self.shape)
+        schema = outline(self.shape)
         if isinstance(key, str):
             name, inner = key, schema.get("properties", {}).get(key)
         else:
             name, inner = f"each of {self.name}", None if "prefixItems" in schema else schema.get("items")
-        inner = without_null(inner)
+        inner = outline(with_definitions(inner, schema))
         return TypedField.model_construct(name=name, type=field_type(inner), shape=inner)
 
     def typed(self, value: Any) -> Any:

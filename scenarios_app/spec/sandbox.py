@@ -25,6 +25,7 @@ class Stage:
             else table.starting_rows(self.today)
             for table in backend.tables
         }
+        self.replaced_tables = list(setup.rows)
         self.tools = dict(backend.tool)
         for name, trouble in setup.tools.items():
             self.tools[name] = self.tools[name].model_copy(update={k: v for k, v in trouble if v is not None})

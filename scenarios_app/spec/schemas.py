@@ -3,7 +3,9 @@
 import json
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from scenarios_app.spec.base import Problem, Row
 
@@ -12,7 +14,10 @@ if TYPE_CHECKING:
 
 FAULTS_TOLD = 5
 LONGEST_FAULT = 300
-_SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+MOST_HOPS = 5
+MOST_PARTS_WRITTEN_OUT = 2000
+DEFINITIONS = ("$defs", "definitions")
+_SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", *DEFINITIONS)
 _PLAIN_DATA = ("const", "default", "enum", "examples")
 
 
@@ -43,7 +48,34 @@ def value_faults(validator: "Validator", name: str, value: Any) -> list[str]:
     return [str(Problem((name, *error.instance_path), error.message[-LONGEST_FAULT:])) for _, error in errors]
 
 
-def without_null(schema: Any) -> Row:
+def outline(schema: Any) -> Row:
+    """A schema as a form or a sentence sees it: past a reference to one of its definitions, and without its null."""
+    for _ in range(MOST_HOPS):
+        schema = _without_null(schema)
+        reference = str(schema.get("$ref"))
+        if not reference.startswith(tuple(f"#/{key}/" for key in DEFINITIONS)):
+            break
+        schema = _followed(schema, schema)
+    return schema
+
+
+def with_definitions(part: Any, whole: Row) -> Row:
+    """A part of a schema, along with the definitions that it may refer to."""
+    definitions = {key: whole[key] for key in DEFINITIONS if key in whole}
+    return (part if isinstance(part, dict) else {}) | definitions
+
+
+def _followed(schema: Row, root: Row) -> Row:
+    """What its `$ref` points to, with its other keys laid over that."""
+    target: Any = root
+    for step in unquote(schema["$ref"]).split("/")[1:]:
+        key = step.replace("~1", "/").replace("~0", "~")
+        target = target.get(key) if isinstance(target, dict) else None
+    others = {key: part for key, part in schema.items() if key != "$ref"}
+    return (target if isinstance(target, dict) else {}) | others
+
+
+def _without_null(schema: Any) -> Row:
     """A schema that says "this or null" in either of the usual ways, as just this."""
     if not isinstance(schema, dict):
         return {}
@@ -77,3 +109,23 @@ def moved_to(pointer: str, schema: Any) -> Any:
     if reference == "#" or reference.startswith("#/"):
         moved["$ref"] = pointer + reference.removeprefix("#")
     return moved
+
+
+def standing_alone(part: Row, root: Row) -> Row:
+    """A part of `root` as a schema of its own. What it refers to is written out, unless that would have no end."""
+    parts = count()
+
+    def written_out(schema: Any) -> Any:
+        if not isinstance(schema, dict):
+            return schema
+        if next(parts) > MOST_PARTS_WRITTEN_OUT:
+            raise RecursionError
+        if str(schema.get("$ref")).startswith("#"):
+            return written_out(_followed(schema, root))
+        return with_parts({key: each for key, each in schema.items() if key not in DEFINITIONS}, written_out)
+
+    try:
+        return written_out(part)
+    except RecursionError:
+        whole = {key: each for key, each in root.items() if key not in ("$id", "$schema")}
+        return moved_to("#/$defs/arguments", part) | {"$defs": {"arguments": moved_to("#/$defs/arguments", whole)}}

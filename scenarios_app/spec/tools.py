@@ -14,6 +14,9 @@ from scenarios_app.spec.schemas import moved_to
 from scenarios_app.spec.values import compiled
 
 LONGEST_THING = 200
+LONGEST_DESCRIPTION = 4000
+MOST_PARAMETERS = 50
+MOST_TOOLS = 128
 WriteEffect = Literal["creates", "changes", "cancels", "pays", "sends"]
 PLAIN_SCHEMAS: dict[str, Row] = {
     **{kind: {"type": "string"} for kind in ("text", "date", "time")},
@@ -48,7 +51,7 @@ StepName = Annotated[Name, AfterValidator(_usable_in_formulas)]
 
 
 class Parameter(TypedField):
-    description: str = Field("", max_length=2000)
+    description: str = Field("", max_length=LONGEST_DESCRIPTION)
     required: bool = True
     choices: list[Any] = []
 
@@ -258,15 +261,16 @@ class Tool(Trouble):
     """With `ends_call`, the call is over once the tool has succeeded.
 
     `effect` says which kind of write it stands for, where its steps do not show that, as a fixed reply does not.
+    One that is "unknown" is graded as a production call's tool is, by its name.
     """
 
     name: ToolName
-    description: str = Field("", max_length=4000)
-    parameters: list[Parameter] = Field([], max_length=50)
+    description: str = Field("", max_length=LONGEST_DESCRIPTION)
+    parameters: list[Parameter] = Field([], max_length=MOST_PARAMETERS)
     guards: list[Guard] = Field([], max_length=20)
     steps: list[Step] = Field(min_length=1, max_length=20)
     ends_call: Literal["hang_up", "transfer"] | None = None
-    effect: WriteEffect | None = None
+    effect: Literal[WriteEffect, "unknown"] | None = None
 
     @property
     def forward(self) -> Forward | None:
@@ -276,7 +280,8 @@ class Tool(Trouble):
     def writes(self) -> bool:
         if forward := self.forward:
             return forward.writes
-        return bool(self.effect) or any(isinstance(step, Insert | Update | Delete) for step in self.steps)
+        changes_rows = any(isinstance(step, Insert | Update | Delete) for step in self.steps)
+        return changes_rows or self.effect not in (None, "unknown")
 
     def json_schema(self) -> dict[str, Any]:
         return {

@@ -13,7 +13,7 @@ from scenarios_app.spec import tools
 from scenarios_app.spec.base import Row
 from scenarios_app.spec.expectations import ForbiddenCall, ForbiddenWords, RequiredCall, tool_of
 from scenarios_app.spec.sandbox import Sandbox
-from scenarios_app.spec.values import matches
+from scenarios_app.spec.values import matcher_of, matches
 
 ROWS_TRIED = 20
 ARGUMENTS_TRIED = 9
@@ -184,7 +184,7 @@ class IdealAgent:
                 if not (parameter.required or name in known) or (name in known and known[name] is None):
                     continue
                 asks = [each[name] for each in (wanted, wish) if name in each]
-                values = [value for ask in asks for value in examples.meeting(ask)]
+                values = [value for ask in asks for value in self._meeting(ask, parameter)]
                 if found.get(name) is not None:
                     values.append(found[name])
                 values += self._guesses(tool, parameter)
@@ -192,6 +192,12 @@ class IdealAgent:
                 choices[name] = (fitting or values)[:3]
             for values_chosen in islice(product(*choices.values()), ARGUMENTS_TRIED):
                 yield dict(zip(choices, values_chosen, strict=True))
+
+    def _meeting(self, wanted: Any, parameter: tools.Parameter) -> list[Any]:
+        if parameter.shape is None or matcher_of(wanted)[0] in ("$any", "$range", "$pattern"):
+            return examples.meeting(wanted)
+        choices = wanted["$one_of"] if matcher_of(wanted)[0] == "$one_of" else [wanted]
+        return [examples.completed(choice, parameter, self.theatre.stage.today) for choice in choices]
 
     def _existing(self, links: list[tuple[str, tools.Source]], known: Row, goal: tuple[str, Row]) -> Iterator[Row]:
         """Argument values that pick out rows which are there now, with any amount needed to reach the goal."""
@@ -221,7 +227,9 @@ class IdealAgent:
         bounds = [
             g.value
             for g in tool.guards
-            if isinstance(g, tools.ArgumentGuard) and g.arg == name and g.compare != "is_not"
+            if isinstance(g, tools.ArgumentGuard)
+            and g.arg == name
+            and g.compare in ("is", "at_least", "at_most", "contains")
         ]
         made = [text for pattern in patterns for text in examples.matching(pattern)]
         return [*elsewhere, *made, *examples.ordinary(parameter, self.theatre.stage.today)[:1], *bounds]
