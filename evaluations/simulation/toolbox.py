@@ -15,8 +15,8 @@ from evaluations.simulation.recorder import Recorder
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.outcomes import outcome
 from scenarios_app.spec.base import Row
+from scenarios_app.spec.refusals import BrokenTool, Refusal
 from scenarios_app.spec.sandbox import Sandbox
-from scenarios_app.spec.steps import Refusal
 
 MOST_TOOL_CALLS = 200
 LOOPING = f"The agent was in a loop: it made {MOST_TOOL_CALLS} tool calls in one call."
@@ -77,6 +77,9 @@ class Toolbox:
             if use.args is None:
                 raise Refusal("The arguments must be a JSON object.")
             ok, result = await self._run(request.name, use.args, forwards=bool(tool and tool.forward))
+        except BrokenTool as fault:
+            self.outage = Outage(str(fault), "lost")
+            raise self.outage from None
         except Refusal as refusal:
             ok, result = False, {"error": str(refusal)}
         except Outage as outage:
@@ -109,7 +112,7 @@ class Toolbox:
 
     async def _run(self, name: str, args: Row, *, forwards: bool) -> tuple[bool | None, Any]:
         if not forwards:
-            return True, self.sandbox.call(name, args)
+            return True, await self.sandbox.answer(name, args)
         tool, invocation = self.sandbox.admit(name, args)
         result = await self.outside.forward(tool, invocation.args, self.conversation_id)
         ok = outcome(name, result, stated=True)  # a real system can refuse in the body of a 200
