@@ -31,6 +31,7 @@ async def greets_and_transfers(call):
 async def presses_by_tool(call):
     await call.turns.get()
     await call.say(None, "press_keys", {"keys": "2"})
+    await call.say(None)
     await call.turns.get()
     await call.say(None, "end_call", {})
 

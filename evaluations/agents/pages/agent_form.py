@@ -55,7 +55,9 @@ class SettingBox:
 class AgentForm(forms.Form):
     name = forms.CharField()
     connector = forms.ChoiceField(label="What it is", required=False, widget=forms.Select({"x-model": "connector"}))
-    backend = forms.ChoiceField(required=False, help_text="Used for scenarios that name no backend of their own.")
+    backend = forms.ChoiceField(
+        required=False, help_text="Used for scenarios that name none. An agent that only answers questions needs none."
+    )
     base = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(
