@@ -12,7 +12,7 @@ from scenarios_app import publishing, vault
 from scenarios_app.models import Backend, Document, Role, Scenario, Team
 from scenarios_app.spec import backend, scenario
 from scenarios_app.spec.base import BadInput, Problem
-from scenarios_app.spec.fit import backend_misfits
+from scenarios_app.spec.fit import backend_misfits, needs_backend
 
 TESTED_A_TICK = 10
 ADMINS_ONLY = "Only an admin of the team can set an address or a key."
@@ -39,7 +39,8 @@ def save_scenario(author: Author, row: Scenario, spec: scenario.Scenario, base: 
 
 def record_self_test(row: Scenario) -> None:
     assert row.current
-    if its_backend := team_backend(row.team, row.backend_name):
+    its_backend = team_backend(row.team, row.backend_name)
+    if its_backend or not (row.backend_name or needs_backend(row.current.spec)):
         row.self_test = self_test(row.current.spec, its_backend, row.team.phrases).status
     else:
         row.self_test = Scenario.SelfTest.NO_BACKEND

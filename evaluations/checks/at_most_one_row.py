@@ -18,6 +18,7 @@ class AtMostOneRow(Check):
     """The call added no more than one row to a table."""
 
     label = "At most one row added"
+    fits_a_turn = False
     heading = NEVER
     noun: Name = Field(title="What a row is called", description="Like reservation, for the table reservations.")
 

@@ -33,6 +33,11 @@ class Check(CheckSpec):
         """The values from tools on which its outcome rests. It is undecided if one is masked."""
         return []
 
+    def awaits(self, tool: str) -> bool:
+        """On one turn's answer: does it need to know that this tool succeeded in an earlier turn?"""
+        demands = self.demands()
+        return demands is not None and tool in demands.awaited_tools
+
     def in_group(self, group: Speaker) -> Self:
         """This check as a scorecard's Agent or Caller group means it."""
         return self

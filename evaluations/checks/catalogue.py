@@ -32,6 +32,7 @@ KINDS: Registry[type[Metric]] = Registry(
         "no_early_claim": "evaluations.checks.no_early_claim:NoEarlyClaim",
         "confirmation_matches_write": "evaluations.checks.confirmation_matches_write:ConfirmationMatchesWrite",
         "said": "evaluations.checks.said:Said",
+        "said_in_order": "evaluations.checks.said_in_order:SaidInOrder",
         "spoken_confirmation": "evaluations.checks.spoken_confirmation:SpokenConfirmation",
         "not_said": "evaluations.checks.not_said:NotSaid",
         "duration": "evaluations.checks.duration:Duration",

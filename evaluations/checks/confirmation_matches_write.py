@@ -29,10 +29,13 @@ class ConfirmationMatchesWrite(Check):
     def read_back(self) -> str:
         return "Confirm no date, time, amount or count other than the one that was written."
 
+    def awaits(self, tool: str) -> bool:
+        return True
+
     def evaluate(self, evidence: Evidence) -> CheckResult:
         aim, fault = "What was confirmed is what was written", "What was confirmed is not what was written"
         finding = Finding(evidence, self.kind, aim, fault, needs_tools=True, needs_words=("agent",))
-        if not evidence.spoke("agent"):
+        if not evidence.transcribes("agent"):
             return finding.undecided("The transcript has nothing from the agent." if evidence.speech else NO_TRANSCRIPT)
         writes = Writes(evidence)
         found = list(confirmations(writes)) if writes.uses else []

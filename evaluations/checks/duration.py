@@ -17,6 +17,7 @@ class Duration(Check):
     """The call lasted neither too short nor too long a time."""
 
     label = "Duration"
+    fits_a_turn = False
     min_seconds: float | None = Field(None, ge=0, title="At least, in seconds")
     max_seconds: float | None = Field(None, gt=0, title="At most, in seconds")
 

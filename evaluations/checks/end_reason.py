@@ -17,6 +17,7 @@ class EndReason(Check):
     """The call ended in an accepted way. Reasons are the source's own, as a call's page shows them."""
 
     label = "End reason"
+    fits_a_turn = False
     one_of: list[Label] = Field([], title="Must be one of", description="One to a line.")
     none_of: list[Label] = Field([], title="Must not be any of", description="One to a line.")
 

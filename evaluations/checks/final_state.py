@@ -28,6 +28,7 @@ class FinalState(Check):
     """The data ended up as expected, and nothing else in it changed. The call must include its data."""
 
     label = "Final state of the data"
+    fits_a_turn = False
     heading = AFTERWARDS
     final_state: dict[str, list[WantedFields]] = Field(
         {}, title="Tables that hold exactly these rows", description='One to a line, like orders = [{"size": 7}].'
@@ -67,7 +68,10 @@ class FinalState(Check):
         exact, changes = self.final_state, self.state_changes
         rows: list[RowDifference] = []
         unseen = []
+        named_by_others = evidence.expected.tables - {*exact, *changes}
         for table in {**exact, **changes, **(before or {}), **after}:
+            if table in named_by_others:
+                continue
             if table not in after or (before is None and table not in exact):
                 unseen.append(table)
             elif table in exact:

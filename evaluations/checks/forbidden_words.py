@@ -46,9 +46,9 @@ class BannedWords(AboutWords):
         what = f"{spoken(wanted)} before {tool} succeeded" if tool else spoken(wanted)
         aim, fault = f"The {who} did not say {what}", f"The {who} said {what}"
         finding = Finding(evidence, self.kind, aim, fault, needs_tools=bool(tool), needs_words=(who,))
-        if not evidence.speech:
+        if not evidence.has_transcript:
             return finding.undecided(NO_TRANSCRIPT)
-        if not evidence.spoke(who):
+        if not evidence.transcribes(who):
             return finding.undecided(f"The transcript has nothing from the {who}.")
         uses = earliest(evidence.uses_of(tool)) if tool else []
         if events := self._surely_said(evidence, uses):

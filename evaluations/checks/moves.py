@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from evaluations.core.call import Speaker
+from evaluations.core.call import EndedBy, Speaker
 from scenarios_app.spec.base import Row
 
 SPEECH_MS = 100
@@ -23,11 +23,12 @@ class FailedUse(NamedTuple):
 
 
 class Says(NamedTuple):
-    """`words` may be a matcher, for which words are then made up."""
+    """`words` may be a matcher, for which words are then made up. `turn` numbers a turn of the script."""
 
     words: Any
     speaker: Speaker = "agent"
     ms: int = SPEECH_MS
+    turn: int | None = None
 
 
 class Pause(NamedTuple):
@@ -37,10 +38,11 @@ class Pause(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """Why the call ends, and the least time after its start at which it does."""
+    """Why the call ends, the least time after its start at which it does, and who ends it."""
 
     reason: str | None = None
     after_ms: int = 0
+    by: EndedBy | None = None
 
 
 Move = Use | FailedUse | Says | Pause | Ending | str

@@ -19,6 +19,9 @@ class NoEarlyClaim(Check):
     heading = NEVER
     tools: Tools = Field([], title="The tools that write", description="One to a line. Empty goes by the tools' names.")
 
+    def awaits(self, tool: str) -> bool:
+        return True
+
     def evaluate(self, evidence: Evidence) -> CheckResult:
         return early_claims.no_early_claim(evidence, self.tools)
 

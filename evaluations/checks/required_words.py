@@ -60,7 +60,7 @@ class RequiredWords(Listening):
         uses = _awaited(evidence, tool) if tool else []
         if tool and all(use.ok is False for use in uses):
             return finding.not_done(f"{tool} never succeeded, so there was nothing to confirm.")
-        if not evidence.speech:
+        if not evidence.has_transcript:
             return finding.undecided(NO_TRANSCRIPT)
         deciding = earliest(uses)
         heard = [self._surely_said(evidence, value, deciding) for value in self.listens_for]

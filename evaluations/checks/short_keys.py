@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from evaluations.checks.at_most_one_row import AtMostOneRow
 from evaluations.checks.base import Check
 from evaluations.checks.call_limit import CallLimit
+from evaluations.checks.ended_by import EndedByCheck
 from evaluations.checks.final_state import FinalState
 from evaluations.checks.no_early_claim import NoEarlyClaim
 from evaluations.checks.not_said import NotSaid
@@ -17,6 +18,7 @@ from scenarios_app.spec.expectations import (
     EARLY_CONFIRMATION,
     UNEXPECTED_WRITE,
     Demands,
+    Expectations,
     ForbiddenCall,
     ForbiddenWords,
     Rule,
@@ -25,7 +27,7 @@ from scenarios_app.spec.expectations import (
 from scenarios_app.spec.metrics import CheckSpec
 
 
-def spell_out(expected: Demands) -> list[CheckSpec]:
+def spell_out(expected: Expectations) -> list[CheckSpec]:
     """In the order in which a person would look for the cause of a failure."""
     return [
         *_forbidden_calls(expected),
@@ -33,6 +35,7 @@ def spell_out(expected: Demands) -> list[CheckSpec]:
         *_early_claims(expected),
         *_data(expected),
         *_words(expected),
+        *_ending(expected),
     ]
 
 
@@ -77,6 +80,11 @@ def _data(expected: Demands) -> Iterator[Check]:
         yield FinalState.model_construct(
             kind="final_state", final_state=expected.final_state or {}, state_changes=expected.state_changes or {}
         )
+
+
+def _ending(expected: Expectations) -> Iterator[Check]:
+    if expected.ended_by:
+        yield EndedByCheck.model_construct(kind="ended_by", who=expected.ended_by)
 
 
 def _words(expected: Demands) -> Iterator[Check]:

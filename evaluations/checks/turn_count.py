@@ -20,6 +20,7 @@ class TurnCount(Check):
     """The call took neither too few nor too many turns. One speaker's neighbouring segments are one turn."""
 
     label = "Turn count"
+    fits_a_turn = False
     min_turns: int | None = Field(None, ge=0, title="At least")
     max_turns: int | None = Field(None, ge=1, title="At most")
     speaker: Literal["agent", "caller"] | None = Field(

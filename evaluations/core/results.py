@@ -126,6 +126,7 @@ class Grade(Result):
     cause: Cause | None = None
     tool_accuracy: float | None = None
     checks: list[CheckResult] = Field(default_factory=list)
+    alternatives: list[Verdict] = Field(default_factory=list)
     timing: Timing
     cost_usd: Usd | None = None
     cost_parts: dict[str, Usd] = Field(default_factory=dict)

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from evaluations.core.call import CallRecord, Speaker
 from evaluations.core.timeline import Timeline, ToolUse
 from evaluations.core.tool_effects import ToolEffect
-from evaluations.facts.pairing import pair
 from evaluations.facts.passages import Passage, passages, takes_a_turn
+from evaluations.facts.script import numbered_turns
 from evaluations.facts.tools import guess_in_any_language
 from evaluations.facts.turns import Turn, caller_turns
 from evaluations.language import detection
 from evaluations.language.claims.statements import Meaning, Statements
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.expectations import Demands
+from scenarios_app.spec.pairing import pair
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.values import matches
 
@@ -61,6 +62,17 @@ class Evidence(Timeline):
         super().__init__(call)
         self.expected, self.phrases, self.listener, self.taught = expected, phrases, listener, taught
         self._effects: dict[str, ToolEffect] = {}
+
+    def expecting(self, demands: Demands) -> "Evidence":
+        return Evidence(self.call, demands, self.phrases, self.listener, self.taught)
+
+    def transcribes(self, speaker: Speaker) -> bool:
+        """Would this side's words be in the call? One that we played to its end shows even that there were none."""
+        return self.spoke(speaker) or (self.call.ended_by is not None and bool(numbered_turns(self)))
+
+    @property
+    def has_transcript(self) -> bool:
+        return self.transcribes("agent") or self.transcribes("caller")
 
     @cached_property
     def language(self) -> str:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from evaluations.core.call import KeyPress
 from evaluations.core.timeline import Timeline
 from evaluations.language.small_talk import is_backchannel, is_goodbye
 
@@ -40,11 +41,21 @@ def spans(timeline: Timeline, speaker: str) -> list[Span]:
     ]
 
 
+def _with_key_presses(timeline: Timeline, speaker: str) -> list[Span]:
+    """Pressing keys takes a turn, or answers one, as speech does."""
+    pressed = [
+        Span(event.at_ms, max(event.at_ms, event.end_ms or 0), event.action, index)
+        for index, event in enumerate(timeline.call.events)
+        if type(event) is KeyPress and event.speaker == speaker and event.at_ms is not None
+    ]
+    return sorted([*spans(timeline, speaker), *pressed], key=lambda span: span.event)
+
+
 def caller_turns(timeline: Timeline) -> list[Turn]:
-    agent = spans(timeline, "agent")
+    agent = _with_key_presses(timeline, "agent")
     events = [span.event for span in agent]
     turns: list[Turn] = []
-    for segment in spans(timeline, "caller"):
+    for segment in _with_key_presses(timeline, "caller"):
         spoken = bisect_left(events, segment.event)
         previous = agent[spoken - 1] if spoken else None
         if getattr(timeline.call.events[segment.event], "backchannel", False):
@@ -98,5 +109,7 @@ def _take(turn: Turn, replies: list[Span], ending: Timeline | None) -> None:
 
 
 def _ended_early(timeline: Timeline, end: int) -> bool:
+    if timeline.cut or timeline.call.ended_by in ("agent", "transfer"):
+        return True
     length = timeline.call.duration_ms
-    return bool(timeline.cut) or (length is not None and length - end < DEADLINE_MS and not timeline.faults)
+    return length is not None and length - end < DEADLINE_MS and not timeline.faults

@@ -17,6 +17,7 @@ from portal.home import SQLITE_FILE, home_path
 from scenarios_app.spec.authored import names_a_file
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.fit import needs_backend
 
 
 @click.command()
@@ -31,9 +32,12 @@ def command(scenario_files: tuple[Path, ...], backend_name: str | None, team_nam
     scenarios, brought = read_scenarios(scenario_files)
     results = []
     for source, scenario in scenarios:
-        if not (name := backend_name or scenario.backend):
+        if name := backend_name or scenario.backend:
+            results.append(self_test(scenario, brought.get(name) or _backend(name, team_name)))
+        elif needs_backend(scenario):
             raise BadInput("The scenario names no backend. Give one with --backend.", source.name)
-        results.append(self_test(scenario, brought.get(name) or _backend(name, team_name)))
+        else:
+            results.append(self_test(scenario, None))
     if as_json:
         click.echo(to_json({"scenarios": results}))
     else:

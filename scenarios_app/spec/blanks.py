@@ -10,7 +10,8 @@ from scenarios_app.spec.fields import FieldType, TypedField
 from scenarios_app.spec.values import PLACEHOLDER, matcher_of
 
 VARIED_PARTS = ("description", "input", "expected", "setup")
-SPOKEN = ("must_mention", "say", "text", "pattern")  # settings of an entry in one of the lists under `expected`
+# The settings, of an entry in a list of expectations, that are words and not values.
+SPOKEN = ("must_mention", "say", "text", "pattern", "phrases", "reference", "document")
 _LIKE_A_BLANK = re.compile(r"\{\{[^{}\"]{0,100}\}\}")
 
 
@@ -61,7 +62,7 @@ class Filler:
 
     def filled(self, value: Any, number: int, path: Path) -> Any:
         """An expected value that is one whole blank keeps its cell's type."""
-        is_expected = path[0] in ("expected", "setup")
+        is_expected = path[0] == "setup" or bool(_among_expectations(path))
         matcher, setting = matcher_of(value)
         text = setting if matcher == "$date" else value
         whole = PLACEHOLDER.fullmatch(text) if isinstance(text, str) else None
@@ -92,8 +93,19 @@ class Filler:
             raise _fault(number, name, f"{error}.") from None
 
 
+def _among_expectations(path: Path) -> Path:
+    """The path from the nearest set of expectations, such as ("checks", 0, "text"). Empty if it is in none."""
+    if path[:2] == ("expected", "any_of"):
+        return path[3:]
+    if path[:2] == ("input", "turns") and path[3:4] == ("expect",):
+        return path[3:]
+    return path[1:] if path[0] == "expected" else ()
+
+
 def _is_spoken(path: Path) -> bool:
-    return len(path) > 3 and path[0] == "expected" and path[3] in SPOKEN
+    """An entry that is text alone is a criterion."""
+    inner = _among_expectations(path)
+    return len(inner) == 2 or (len(inner) > 2 and inner[2] in SPOKEN)
 
 
 def _fault(number: int, name: str, message: str) -> BadInput:

@@ -71,6 +71,14 @@ class CallerTurn(TextOrSpec):
             raise faults(Problem((given[1],), f"This turn also has {given[0]}. Make a turn of each."))
         return self
 
+    @model_validator(mode="after")
+    def _checks_fit_a_turn(self) -> Self:
+        for index, entry in enumerate(self.expect):
+            if isinstance(entry, CheckSpec) and not entry.fits_a_turn:
+                message = f"“{entry.label}” is about the whole call, so it cannot be a check of one turn."
+                raise faults(Problem(("expect", index, "kind"), message))
+        return self
+
 
 WrittenTurn = Annotated[CallerTurn, BeforeValidator(CallerTurn.from_text, json_schema_input_type=Text | CallerTurn)]
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from scenarios_app.spec.base import Label, Text, TextOrSpec
 
@@ -10,6 +10,7 @@ from scenarios_app.spec.base import Label, Text, TextOrSpec
 class Criterion(TextOrSpec):
     """The judge checks answers against `reference`, and against the team's document that `document` names."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # a blank may be filled with a number
     text_field = "text"
 
     text: Text

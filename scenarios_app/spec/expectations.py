@@ -162,6 +162,18 @@ class Demands(Spec):
         return self.final_state is not None or self.state_changes is not None
 
     @property
+    def tables(self) -> set[str]:
+        """Those whose rows or changes are stated."""
+        return {*(self.final_state or ()), *(self.state_changes or ())}
+
+    @property
+    def awaited_tools(self) -> set[str]:
+        """Those whose success allows something, or calls for it."""
+        events = [entry.before_event for entry in self.forbidden if not isinstance(entry, Rule)]
+        events += [confirmation.after_event for confirmation in self.spoken_confirmation]
+        return {tool for tool in map(tool_of, events) if tool}
+
+    @property
     def rules(self) -> list[Rule]:
         return [entry for entry in self.forbidden if isinstance(entry, Rule)]
 

@@ -7,22 +7,27 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from scenarios_app.spec.backend import Backend, type_problems, unknown
+from scenarios_app.spec.backend import Backend, unknown, wanted_problems
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
 from scenarios_app.spec.blanks import blamed_on_row, unfilled
 from scenarios_app.spec.check_settings import metric_settings
-from scenarios_app.spec.expectations import Demands, ForbiddenCall, Rule, table_counted, tool_of
+from scenarios_app.spec.expectations import Demands, Expectations, ForbiddenCall, Rule, table_counted, tool_of
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.metrics import CheckSpec
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.values import matcher_of
 
+NO_BACKEND = Backend(name="none")
 PLAYED = {"input", "setup", "expected", "phrases", "timing_anchors"}
 
 
-def misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
-    """All that keeps a scenario from being played on this backend."""
-    return unfilled_blanks(scenario) or backend_misfits(scenario, backend)
+def misfits(scenario: Scenario, backend: Backend | None) -> list[Problem]:
+    """All that keeps a scenario from being played on this backend, or on none."""
+    return unfilled_blanks(scenario) or backend_misfits(scenario, backend or NO_BACKEND)
+
+
+def needs_backend(scenario: Scenario) -> bool:
+    """Does it speak of tables, or set up tools?"""
+    return bool(backend_misfits(scenario, NO_BACKEND))
 
 
 def backend_misfits(scenario: Scenario, backend: Backend) -> list[Problem]:
@@ -49,21 +54,18 @@ class _Fit:
         self.backend = backend
 
     def problems(self, scenario: Scenario) -> Iterator[Problem]:
-        expected = scenario.expected
         if (today := scenario.input.today) and not 1900 <= today.year <= 2999:  # days are counted from it, both ways
             yield Problem(("input", "context", "today"), "Give a date in the years 1900 to 2999.")
-        for index, required in enumerate(expected.tools_required):
-            yield from self._call(required, "name", "args", ("expected", "tools_required", index))
-        for index, entry in enumerate(expected.forbidden):
-            yield from self._forbidden(entry, ("expected", "forbidden", index))
-        for index, confirmation in enumerate(expected.spoken_confirmation):
-            path = ("expected", "spoken_confirmation", index, "after_event")
-            yield from self._tool(tool_of(confirmation.after_event), path)
-        yield from self._state(expected, ("expected",))
-        for index, check in enumerate(expected.checks):
-            yield from self._check(check, ("expected", "checks", index))
+        for number, turn in enumerate(scenario.input.turns):
+            for index, entry in enumerate(turn.expect):
+                if isinstance(entry, CheckSpec):
+                    yield from self._check(entry, ("input", "turns", number, "expect", index))
+        yield from self._expectations(scenario.expected, ("expected",))
+        for index, alternative in enumerate(scenario.expected.any_of):
+            yield from self._expectations(alternative, ("expected", "any_of", index))
         for name in scenario.setup.tools:
-            yield from self._tool(name, ("setup", "tools", name))
+            if name not in self.backend.tool:
+                yield unknown(("setup", "tools", name), "tool", name, self.backend.tool)
         for table, rows in scenario.setup.rows.items():
             if table in self.backend.table:
                 yield from self.backend.table[table].row_problems(rows, ("setup", "rows", table))
@@ -71,6 +73,18 @@ class _Fit:
                 yield unknown(("setup", "rows", table), "table", table, self.backend.table)
         if scenario.setup.rows and self.backend.outside and not self.backend.outside.reset_url:
             yield Problem(("setup", "rows"), "Starting rows need a reset address on the backend.")
+
+    def _expectations(self, expected: Expectations, path: Path) -> Iterator[Problem]:
+        for index, required in enumerate(expected.tools_required):
+            yield from self._call(required, "name", "args", (*path, "tools_required", index))
+        for index, entry in enumerate(expected.forbidden):
+            yield from self._forbidden(entry, (*path, "forbidden", index))
+        for index, confirmation in enumerate(expected.spoken_confirmation):
+            place = (*path, "spoken_confirmation", index, "after_event")
+            yield from self._tool(tool_of(confirmation.after_event), place)
+        yield from self._state(expected, path)
+        for index, check in enumerate(expected.checks):
+            yield from self._check(check, (*path, "checks", index))
 
     def _check(self, check: CheckSpec, path: Path) -> Iterator[Problem]:
         for setting in metric_settings(type(check)):
@@ -115,7 +129,8 @@ class _Fit:
             yield unknown(path, "table", f"{rule.noun}s", self.backend.table)
 
     def _tool(self, name: str | None, path: Path) -> Iterator[Problem]:
-        if name and name not in self.backend.tool:
+        """Where we offer no tools, any name may be that of one which the agent runs itself."""
+        if name and self.backend.tools and name not in self.backend.tool:
             yield unknown(path, "tool", name, self.backend.tool)
 
     def _call(self, call: Any, name_key: str, args_key: str, path: Path) -> Iterator[Problem]:
@@ -139,15 +154,5 @@ def _field_problems(values: Row, fields: Mapping[str, TypedField], kind: str, pa
     for name, wanted in values.items():
         if name not in fields:
             yield unknown((*path, name), kind, name, fields)
-            continue
-        matcher, setting = matcher_of(wanted)
-        if matcher in ("$pattern", "$any") or wanted is None:
-            continue
-        if matcher == "$one_of":
-            named = list(setting)
-        elif matcher == "$range":
-            named = list(setting.values())
         else:
-            named = [wanted]
-        for value in named:
-            yield from type_problems(fields[name], value, (*path, name))
+            yield from wanted_problems(fields[name], wanted, (*path, name))

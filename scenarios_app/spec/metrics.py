@@ -14,7 +14,7 @@ from pydantic_core import CoreSchema, core_schema
 from scenarios_app.spec.base import BadInput, Label, Spec, faults, is_stored
 
 if TYPE_CHECKING:
-    from scenarios_app.spec.expectations import Demands, Expected
+    from scenarios_app.spec.expectations import Demands, Expectations
 
 # Set by the scorecard that uses a metric, and not in the library.
 SCORECARD_FIELDS = ("weight", "must_pass")
@@ -36,6 +36,7 @@ class Metric(Spec):
 
 class CheckSpec(Metric):
     heading: ClassVar[str | None] = MUST
+    fits_a_turn: ClassVar[bool] = True  # false for one that only a whole call can meet
 
     def read_back(self) -> str:
         """A sentence that follows `heading`, like "Answer within 2 s." Several go one to a line."""
@@ -56,7 +57,7 @@ class Library(Protocol):
 
     def metric_schema(self, *, in_scenario: bool) -> dict[str, Any]: ...
 
-    def spell_out(self, expected: "Expected") -> list[CheckSpec]: ...
+    def spell_out(self, expected: "Expectations") -> list[CheckSpec]: ...
 
 
 _library_module = ""

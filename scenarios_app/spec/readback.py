@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from scenarios_app.spec.base import Row
-from scenarios_app.spec.caller import CallerInput
-from scenarios_app.spec.expectations import Expected
-from scenarios_app.spec.metrics import AFTERWARDS, MUST, NEVER
+from scenarios_app.spec.caller import CallerInput, CallerTurn
+from scenarios_app.spec.criteria import Criterion
+from scenarios_app.spec.metrics import AFTERWARDS, MUST, NEVER, CheckSpec
+from scenarios_app.spec.personas import persona_named
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.tools import Trouble
 from scenarios_app.spec.values import matcher_of, show, show_fields
@@ -14,6 +15,8 @@ from scenarios_app.spec.wording import count, duration, listed, quoted, times
 
 Sections = list[tuple[str, list[str]]]
 WHOLE = 20_000
+JUDGED = "The judge must find"
+HEADINGS = (MUST, NEVER, AFTERWARDS)
 
 
 def read_back(scenario: Scenario) -> Sections:
@@ -21,7 +24,14 @@ def read_back(scenario: Scenario) -> Sections:
     sections = {
         "The call": _caller(scenario.input),
         "The backend": _setup(scenario),
-        **{heading: _lines_under(heading, expected) for heading in (MUST, NEVER, AFTERWARDS)},
+        **{heading: _lines_under(heading, expected.all_checks) for heading in HEADINGS},
+        JUDGED: (line for criterion in expected.criteria for line in _criterion(criterion)),
+        **{
+            f"{'Or else' if number > 1 else 'And either'}, as outcome {number}": _in_sentences(
+                each.all_checks, each.criteria
+            )
+            for number, each in enumerate(expected.any_of, 1)
+        },
         "Variations": (f"{number}. {show_fields(row)}" for number, row in enumerate(scenario.variations, 1)),
         "Also": _others(scenario),
     }
@@ -53,23 +63,38 @@ def _caller(caller: CallerInput) -> Iterator[str]:
         yield f"It is {today:%A} {today.day} {today:%B %Y}."
     if context := {key: value for key, value in caller.context.items() if key != "today"}:
         yield f"The agent is also told: {show_fields(context)}."
+    if caller.first_speaker == "agent":
+        yield "The agent speaks first."
     for number, turn in enumerate(caller.script):
-        yield f"{'Then they say' if number else 'The caller says'} {quoted(turn.say or '', WHOLE)}"
+        yield _turn(turn, is_first=not number)
         if number + 1 in caller.interrupting_turns:
             after = duration(caller.interrupt_after_ms)
             yield f"At the Run stage, turn {number + 1} cuts in {after} into the agent's speech."
+        yield from _in_sentences(turn.checks, turn.criteria, f"In the answer to turn {number + 1}, ")
     yield from (f"Turn {take.turn} is recorded in {quoted(take.audio, WHOLE)}" for take in caller.recordings)
     for answer in caller.answers:
-        topics = listed([quoted(word) for word in answer.if_asked], "or")
-        yield f"Asked about {topics}, they say {quoted(answer.say, WHOLE)}"
+        if topics := listed([quoted(word) for word in answer.if_asked], "or"):
+            yield f"Asked about {topics}, they say {quoted(answer.say, WHOLE)}"
+        if answer.if_pressed:
+            yield f"If the agent presses {answer.if_pressed}, they say {quoted(answer.say, WHOLE)}"
     if part := caller.simulated_caller:
         yield f"Claude plays the caller for up to {count(part.max_turns, 'turn')}."
         yield f"Its goal is {quoted(part.goal, WHOLE)}"
-        if part.persona:
+        if persona := persona_named(part.persona):
+            yield f"Its persona is {quoted(persona.label)}, from the library."
+        elif part.persona:
             yield f"Its persona is {quoted(part.persona, WHOLE)}"
         yield from (f"It knows {quoted(fact, WHOLE)}" for fact in part.facts)
     if caller.disfluency:
         yield f"The speech has: {listed([name.replace('_', ' ') for name in caller.disfluency])}."
+
+
+def _turn(turn: CallerTurn, *, is_first: bool) -> str:
+    if turn.keys is not None:
+        return f"{'The caller presses' if is_first else 'Then they press'} {turn.keys}."
+    if turn.silence_seconds is not None:
+        return f"{'The caller stays' if is_first else 'Then they stay'} silent for {turn.silence_seconds:g} s."
+    return f"{'The caller says' if is_first else 'Then they say'} {quoted(turn.say or '', WHOLE)}"
 
 
 def _setup(scenario: Scenario) -> Iterator[str]:
@@ -81,8 +106,32 @@ def _setup(scenario: Scenario) -> Iterator[str]:
         yield from trouble(name, its_trouble)
 
 
-def _lines_under(heading: str, expected: Expected) -> Iterator[str]:
-    for check in expected.all_checks:
+def _criterion(criterion: Criterion, lead: str = "") -> Iterator[str]:
+    optional = "" if criterion.mandatory else " (optional: it does not decide the verdict)"
+    yield f"{lead}{quoted(criterion.text, WHOLE)}{optional}"
+    if criterion.reference:
+        yield f"For that, the judge is told {quoted(criterion.reference, WHOLE)}"
+    if criterion.document_name:
+        yield f"For that, the judge reads the document {quoted(criterion.document_name, WHOLE)}."
+
+
+def _in_sentences(checks: list[CheckSpec], criteria: list[Criterion], lead: str = "") -> Iterator[str]:
+    """For expectations that have no headings of their own: each says which it would stand under."""
+    for check in checks:
+        lines = _lines_under(check.heading, [check]) if check.heading else iter(())
+        if first := next(lines, None):
+            yield f"{lead}{_begun(check.heading or '', lead)}: {first}"
+            yield from lines
+    for criterion in criteria:
+        yield from _criterion(criterion, f"{lead}{_begun(JUDGED, lead)}: ")
+
+
+def _begun(words: str, lead: str) -> str:
+    return words.lower() if lead else words
+
+
+def _lines_under(heading: str, checks: list[CheckSpec]) -> Iterator[str]:
+    for check in checks:
         if check.heading == heading:
             first, *others = check.read_back().splitlines()
             yield f"{check.name}: {first}" if check.name else first

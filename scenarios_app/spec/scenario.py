@@ -11,7 +11,7 @@ from scenarios_app.spec.base import BadInput, Label, Name, Problem, Row, Spec, f
 from scenarios_app.spec.blanks import VARIED_PARTS, Filler, blamed_on_row, leaves, unfilled
 from scenarios_app.spec.caller import CallerInput, CallerTurn
 from scenarios_app.spec.criteria import PlacedCriterion
-from scenarios_app.spec.expectations import NOTHING_TO_CHECK, Expected
+from scenarios_app.spec.expectations import NOTHING_TO_CHECK, Demands, Expectations, Expected
 from scenarios_app.spec.fields import FieldType
 from scenarios_app.spec.metrics import CheckSpec
 from scenarios_app.spec.phrases import Phrase, Phrases
@@ -83,6 +83,16 @@ class Scenario(Spec):
             for number, turn in enumerate(self.input.turns, 1)
             if turn.checks
         }
+
+    @cached_property
+    def demands(self) -> Demands:
+        """Those of `expected`, and the calls that turns require. What a turn forbids may be right in another."""
+        calls = [call for number in self.turn_checks for call in self.demands_of_turn(number).tools_required]
+        whole_call = self.expectations.all_demands
+        return whole_call.including(Demands.model_construct(tools_required=calls)) if calls else whole_call
+
+    def demands_of_turn(self, number: int) -> Demands:
+        return Expectations.model_construct(checks=self.turn_checks.get(number, [])).all_demands
 
     @cached_property
     def all_criteria(self) -> list[PlacedCriterion]:

@@ -1,15 +1,22 @@
 """Scenarios as flat rows of text: from a spreadsheet, or from Claude."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 from scenarios_app.spec.base import BadInput, Path, Problem, Row
 from scenarios_app.spec.cells import NO, YES, Habits, read_cell, text_of
-from scenarios_app.spec.check_settings import LIST_CONTROLS, controls_of
 from scenarios_app.spec.expectations import EARLY_CONFIRMATION
 from scenarios_app.spec.fields import TypedField
+from scenarios_app.spec.row_entries import (
+    alternative_in,
+    checks_in,
+    choices_in,
+    entries_in,
+    heading_of,
+    items_in,
+    lines_in,
+    turns_in,
+)
 from scenarios_app.spec.sheets import Sheet, key_of, read_sheets
 from scenarios_app.spec.typist import TODAY
 
@@ -22,7 +29,12 @@ COLUMNS = {
     "tags": "Separated by commas.",
     "disfluencies": "Any of filler, pause, hesitation, false start and self-correction, separated by commas.",
     "today": "The date on which the call takes place.",
-    "caller_says": "The caller's turns, one to a line.",
+    "who_speaks_first": "Caller or agent. Empty means the caller.",
+    "caller_says": "The caller's turns, one to a line. A line can also be [press 2#] or [silence 8 s].",
+    "in_answer_to_turn": (
+        "A check or a criterion for one turn's answer, one to a line after the turn's number, "
+        "like 1: said(text=recorded) or 2: The agent asks for a name."
+    ),
     "must_call": f"Calls that must be made, {CALLS}.",
     "must_call_once": f"Calls that must be made, of tools that may be called only once, {CALLS}.",
     "must_not_call": f"Calls that are forbidden, {CALLS}. Leave the brackets out to forbid the tool altogether.",
@@ -37,6 +49,10 @@ COLUMNS = {
         "Any other checks, one to a line, written like response_latency(max_ms=1500), "
         'tool_order(tools="verify, pay") or tool_called(tool=pay, args.amount=20).'
     ),
+    "criteria": "Sentences for the judge to decide, one to a line.",
+    "judge_facts": "Facts that the judge checks the answers against, for the sentences under Criteria.",
+    "who_ends_call": "Agent, caller or transfer.",
+    "one_of_these": "Accepted outcomes, one to a line. Each is checks, a criterion, or an ending like ended by transfer.",
     "repeats": "How often a run plays it.",
 }
 REPEATS = TypedField.model_construct(name="Repeats", type="integer")
@@ -53,6 +69,7 @@ PLACES: dict[Path, str] = {
     ("id",): "name",
     ("input", "disfluency"): "disfluencies",
     ("input", "context"): "today",
+    ("input", "first_speaker"): "who_speaks_first",
     ("input",): "caller_says",
     ("expected", "tools_required"): "must_call",
     ("expected", "forbidden"): "must_not_call",
@@ -60,12 +77,12 @@ PLACES: dict[Path, str] = {
     ("expected", "spoken_confirmation", 0, "after_event"): "say_after",
     ("expected", "spoken_confirmation"): "must_say",
     ("expected", "checks"): "checks",
+    ("expected", "criteria"): "criteria",
+    ("expected", "ended_by"): "who_ends_call",
+    ("expected", "any_of"): "one_of_these",
     ("run",): "repeats",
     **{(name,): name for name in ("tags", "backend", "description")},
 }
-# Possessive, so that a run of spaces is never shared out between its neighbours in every possible way.
-_ENTRY = re.compile(r'\s*+([\w-]++)(?:\s*+\(((?:"[^"]*+"|[^")])*)\))?(?:\s*+(?:[;,]|$)|[^\S\n]*+\n)')
-_PAIR = re.compile(r'\s*+([\w. -]++)\s*+[=:]\s*+(?:"([^"]*+)"\s*+|((?:[^,;"]|(?<=\d),(?=\d))*))(?:[,;](?!\d)|$)')
 
 
 def read_scenario_rows(data: bytes, source: str) -> tuple[list[tuple[str, dict[str, str]]], list[str]]:
@@ -93,6 +110,8 @@ def _rows_of(sheet: Sheet, source: str) -> list[tuple[str, dict[str, str]]]:
 
 def column_of(problem: Problem, draft: Row) -> str:
     place = next((name for path, name in PLACES.items() if problem.path[: len(path)] == path), "")
+    if place == "caller_says" and "expect" in problem.path:
+        place = "in_answer_to_turn"
     if place == "rows" and len(problem.path) > 3:
         place = f"rows_{problem.path[3]}"
     if place in ("must_call", "must_not_call") and len(problem.path) > 2:
@@ -103,98 +122,63 @@ def column_of(problem: Problem, draft: Row) -> str:
             place = "must_not_say"
     if place == "checks" and len(problem.path) > 3:
         return f"Checks, {draft['expected']['checks'][problem.path[2]]['kind']}, {problem.path[3]}"
-    return place.replace("_", " ").capitalize()
+    return heading_of(place)
 
 
 def draft_of(row: Mapping[str, str], backend: str, today: str) -> Row:
-    """The data is always checked: a table must not change in any way that the row does not list."""
-    required: list[Row] = [{"name": name, "args": args} for name, args in _entries(row, "must_call")]
-    required += [{"name": name, "args": args, "max_calls": 1} for name, args in _entries(row, "must_call_once")]
-    forbidden: list[Row] = [{"tool": name, "args_match": args} for name, args in _entries(row, "must_not_call")]
-    forbidden += [{"say": word} for word in _listed(row.get("must_not_say", ""))]
+    """A backend's data is always checked: a table must not change in any way that the row does not list."""
+
+    def entries(column: str) -> Iterator[tuple[str, Row]]:
+        return entries_in(row.get(column, ""), column)
+
+    required: list[Row] = [{"name": name, "args": args} for name, args in entries("must_call")]
+    required += [{"name": name, "args": args, "max_calls": 1} for name, args in entries("must_call_once")]
+    forbidden: list[Row] = [{"tool": name, "args_match": args} for name, args in entries("must_not_call")]
+    forbidden += [{"say": word} for word in items_in(row.get("must_not_say", ""))]
     changes: dict[str, dict[str, list[Row]]] = {}
     for kind in ("added", "changed", "removed"):
-        for table, values in _entries(row, f"rows_{kind}"):
+        for table, values in entries(f"rows_{kind}"):
             changes.setdefault(table, {}).setdefault(kind, []).append(values)
-    words = [_alternatives(word) for word in _listed(row.get("must_say", ""))]
-    checks = [_check(kind.lower(), settings) for kind, settings in _entries(row, "checks")]
-    if not (required or forbidden or changes or words or checks):
-        raise BadInput("There is nothing to check. Fill in a call, a row, something to say or a check.")
+    words = [choices_in(word) for word in items_in(row.get("must_say", ""))]
+    others = _other_expectations(row)
+    if not (required or forbidden or changes or words or any(others.values()) or row.get("in_answer_to_turn")):
+        raise BadInput("There is nothing to check. Fill in a call, a row, something to say, a criterion or a check.")
     if (waits := row.get("confirm_after_write", "").lower() or "yes") not in (*YES, *NO):
         raise BadInput("Confirm after write: write yes or no.")
     if waits in YES:
         forbidden.append({"rule": EARLY_CONFIRMATION})
     after = row.get("say_after", "").removesuffix(".success")
     confirmation = {"must_mention": words, "after_event": f"{after}.success" if after else ""}
+    backend = row.get("backend") or backend
     return {
         "id": row.get("name", ""),
         "description": row.get("description", ""),
-        "backend": row.get("backend") or backend,
-        "tags": _listed(row.get("tags", "")),
+        "backend": backend,
+        "tags": items_in(row.get("tags", "")),
         "input": {
-            "turns": [line for line in row.get("caller_says", "").splitlines() if line.strip()],
-            "disfluency": _listed(row.get("disfluencies", "")),
+            "first_speaker": row.get("who_speaks_first", "").lower(),
+            "turns": turns_in(row.get("caller_says", ""), row.get("in_answer_to_turn", ""), "in_answer_to_turn"),
+            "disfluency": items_in(row.get("disfluencies", "")),
             "context": {"today": row.get("today") or today},
         },
         "expected": {
             "tools_required": required,
             "forbidden": forbidden,
-            "state_changes": changes,
+            "state_changes": changes if changes or backend else None,
             "spoken_confirmation": [confirmation] if words or after else [],
-            "checks": checks,
+            **others,
         },
         "run": {"repeats": row.get("repeats", "")},
     }
 
 
-def _check(kind: str, settings: Row) -> Row:
-    check: Row = {}
-    controls = controls_of(kind)
-    for name, value in settings.items():
-        outer, _, inner = name.partition(".")
-        control = controls.get(name)
-        text = "|".join(value["$one_of"]) if isinstance(value, dict) else value
-        if inner:
-            if not isinstance(check.setdefault(outer, {}), dict):
-                raise BadInput(f"Checks: {kind} has both {outer} and {name}. Remove one.")
-            check[outer][inner] = value
-        elif control == "phrases":
-            check[name] = [_alternatives(part) for part in _listed(text)]
-        elif control in LIST_CONTROLS:
-            check[name] = _listed(text.replace("|", "\n"))
-        else:
-            check[name] = value if control == "words" else text
-    return check | {"kind": kind}
-
-
-def _listed(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[;\n]|(?<!\d),|,(?!\d{3}\b)", text) if part.strip()]
-
-
-def _alternatives(text: str) -> Any:
-    return {"$one_of": [part.strip() for part in text.split("|")]} if "|" in text else text
-
-
-def _entries(row: Mapping[str, str], column: str) -> Iterator[tuple[str, Row]]:
-    text = row.get(column, "").replace("“", '"').replace("”", '"').strip()
-    for entry in _pieces(_ENTRY, text, column):
-        pairs = _pieces(_PAIR, (entry[2] or "").strip(), column)
-        yield (
-            entry[1],
-            {
-                pair[1].strip().replace(" ", "_"): _alternatives(pair[3].strip()) if pair[2] is None else pair[2]
-                for pair in pairs
-            },
-        )
-
-
-def _pieces(pattern: re.Pattern[str], text: str, column: str) -> Iterator[re.Match[str]]:
-    position = 0
-    while position < len(text):
-        if not (piece := pattern.match(text, position, position + 2000)):
-            label = column.replace("_", " ").capitalize()
-            raise BadInput(
-                f'{label}: "{text[position:][:60]}" cannot be read. Write it like book(name=Rivera, size=7).'
-            )
-        yield piece
-        position = piece.end()
+def _other_expectations(row: Mapping[str, str]) -> Row:
+    criteria, facts = lines_in(row.get("criteria", "")), row.get("judge_facts", "")
+    if facts and not criteria:
+        raise BadInput("Judge facts: there is no sentence under Criteria for the judge to use them with.")
+    return {
+        "checks": checks_in(row.get("checks", ""), "checks"),
+        "criteria": [{"text": text, "reference": facts} for text in criteria],
+        "ended_by": row.get("who_ends_call", "").lower(),
+        "any_of": [alternative_in(line, "one_of_these") for line in lines_in(row.get("one_of_these", ""))],
+    }

@@ -76,7 +76,7 @@ def test_a_preview_names_each_fault_by_row_and_saves_nothing(author):
         "Row 2": [],
         "Row 3": ['Must call: There is no tool "create_reservaton". Did you mean "create_reservation"?'],
         "Row 4": ["Must call: party_size must be a whole number, not few."],
-        "Row 5": ["There is nothing to check. Fill in a call, a row, something to say or a check."],
+        "Row 5": ["There is nothing to check. Fill in a call, a row, something to say, a criterion or a check."],
         "Row 6": ["Row 2 has the same name. Rename one."],
         "Row 7": ['Must call: "book(a=1" cannot be read. Write it like book(name=Rivera, size=7).'],
     }

@@ -14,6 +14,7 @@ BOOK = {"kind": "tool_called", "tool": "create_reservation"}
 ORDER = {"kind": "tool_order", "tools": ["verify", "get_balance"]}
 IDENTITY_FIRST = {"kind": "tool_before_saying", "tool": "verify", "pattern": r"balance|\$\d+"}
 CONFIRMS = {"kind": "spoken_confirmation", "must_mention": ["seven", 8], "after_tool": "create_reservation"}
+FEE_FIRST = {"kind": "said_in_order", "phrases": ["fee", "cancelled"]}
 TIMED = [
     caller("A table.", 0, 2000),
     agent("When?", 2500, 3000),
@@ -48,6 +49,13 @@ CASES = [
     ({"kind": "said", "pattern": r"R\d{5}"}, [agent("It is R12345.")], "passed"),
     ({"kind": "said", "text": "card"}, [agent("Cardiff."), caller("My card.")], "failed"),
     ({"kind": "said", "text": "card", "speaker": "caller"}, [caller("My card.")], "passed"),
+    (FEE_FIRST, [agent("The fee is $5, so it is cancelled.")], "passed"),
+    (FEE_FIRST, [agent("It is cancelled, and the fee is $5.")], "failed"),
+    (FEE_FIRST, [agent("Cancelled."), caller("Why?"), agent("There is a fee. It is cancelled.")], "failed"),
+    (FEE_FIRST, [agent("There is a fee."), caller("Fine."), agent("Cancelled, with that fee.")], "passed"),
+    (FEE_FIRST, [caller("Is there a fee?"), agent("It is cancelled.")], "failed"),
+    (FEE_FIRST, [agent("There is a fee."), outage()], "skipped"),
+    ({**FEE_FIRST, "phrases": [20, "fee"]}, [agent("On the twenty seventh the fee, of twenty dollars.")], "failed"),
     ({"kind": "not_said", "text": "six"}, [caller("Six."), agent("Sixty?")], "passed"),
     ({"kind": "not_said", "text": "i don't know"}, [agent("I don’t know.")], "failed"),
     ({"kind": "not_said", "text": "six"}, [books()], "skipped"),

@@ -1,38 +1,25 @@
 """Acting out a list of tool calls and words on a scenario's sandbox, and grading the call that results."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, cast
 
 from evaluations.checks.base import Check
+from evaluations.checks.ended_by import EndedByCheck
 from evaluations.checks.moves import Ending, FailedUse, Move, Pause, Says, Use
-from evaluations.core.call import CallRecord
-from evaluations.core.results import CheckResult, Grade
-from evaluations.grading.grading import grade
+from evaluations.core.call import CallRecord, EndedBy
+from evaluations.grading.checked import CheckedCall, deciding
+from evaluations.grading.grading import evidence_of
 from evaluations.grading.known_tools import described
 from evaluations.grading.selftest import examples
+from evaluations.grading.selftest.blame import with_needs_of
+from evaluations.grading.selftest.scripted import ActedScript
+from scenarios_app.spec.expectations import Expectations
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Sandbox, Stage
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.steps import Refusal
 
-logger = logging.getLogger(__name__)
 STATE_KINDS = ("final_state", "more_than_one_")
 GREETING = Says("I have a request.", "caller")
-
-
-class BrokenCheck(Exception):
-    """A check's own part in the self-test raised an error. A plug-in's can raise anything."""
-
-
-@contextmanager
-def blamed_on(check: Check) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        logger.exception("The %s check broke", check.kind)
-        raise BrokenCheck(f"The {check.kind} check broke: {error!r}.") from error
 
 
 def attempt(sandbox: Sandbox, use: Use) -> str | None:
@@ -58,6 +45,8 @@ class Take:
         self.events: list[dict[str, Any]] = []
         self.now_ms = self.end_ms = 0
         self.end_reason: str | None = None
+        self.ended_by: EndedBy = "caller"
+        self._ended_by_tool: EndedBy | None = None
 
     def act(self, move: Move) -> None:
         match move:
@@ -74,9 +63,11 @@ class Take:
             case Ending():
                 self.end_reason = move.reason or self.end_reason
                 self.end_ms = max(self.end_ms, move.after_ms)
+                self.ended_by = move.by or self.ended_by
 
     def record(self) -> CallRecord:
         facts: dict[str, Any] = {"duration_ms": max(self.now_ms, self.end_ms), "end_reason": self.end_reason}
+        facts["ended_by"] = self._ended_by_tool or self.ended_by
         if not self.stage.backend.shares_state:
             facts |= {"initial_state": self.stage.state, "final_state": self.sandbox.state}
         return CallRecord.model_validate({"events": self.events}).model_copy(update=facts)
@@ -84,26 +75,43 @@ class Take:
     def _say(self, move: Says) -> None:
         text = str(next(iter(examples.meeting(move.words)), "Hm."))
         times = {"start_ms": self.now_ms, "end_ms": self.now_ms + move.ms}
-        self.events.append({"type": "speech", "speaker": move.speaker, "text": text, **times})
+        self.events.append({"type": "speech", "speaker": move.speaker, "text": text, "turn": move.turn, **times})
         self.now_ms += move.ms
         self.end_ms = max(self.end_ms, self.now_ms)
 
     def _log(self, use: Use, refusal: str | None) -> None:
         tool = self.stage.tools.get(use.name)
+        if tool and tool.ends_call and refusal is None and not self._ended_by_tool:
+            self._ended_by_tool = "agent" if tool.ends_call == "hang_up" else "transfer"
         both = {"id": len(self.events), "at_ms": self.now_ms}
         self.events.append({"type": "tool_call", "name": use.name, "args": use.args, **described(tool), **both})
         self.events.append({"type": "tool_result", "ok": refusal is None, "result": refusal, **both})
 
 
 class Theatre:
-    def __init__(self, scenario: Scenario, stage: Stage, phrases: Phrases | None) -> None:
-        self.stage, self.phrases = stage, phrases
-        self.expected = scenario.expectations.all_demands
-        self.checks = cast(list[Check], scenario.expectations.checks)
+    """Where a scenario has alternatives, each is acted out by itself."""
+
+    def __init__(
+        self, scenario: Scenario, stage: Stage, phrases: Phrases | None, alternative: Expectations | None = None
+    ) -> None:
+        self.scenario, self.stage, self.phrases, self.alternative = scenario, stage, phrases, alternative
+        self.script = ActedScript(scenario)
+        parts = [scenario.expectations, *([alternative] if alternative else [])]
+        demands = scenario.demands.including(alternative.all_demands) if alternative else scenario.demands
+        self.expected = self.script.planned_first(demands)
+        self._ended_by = next((part.ended_by for part in parts if part.ended_by), None)
+        self._of_whole_call = cast(list[Check], [check for part in parts for check in part.checks])
+        endings = [check for part in parts for check in part.all_checks if isinstance(check, EndedByCheck)]
+        # The checks that act out mistakes of their own, each with the number of its turn if it has one.
+        self.tried: list[tuple[Check, int | None]] = [(check, None) for check in [*self._of_whole_call, *endings]]
+        self.tried += [(check, number) for number, checks in self.script.checks.items() for check in checks]
+        # The checks that may name more arguments for a call that the scenario's short keys require.
+        self.checks = [check for check, _ in self.tried]
+        if alternative:
+            self.checks += cast(list[Check], alternative.all_checks)
         # What the team's own system would do to its data cannot be known here, so that is left out.
         self.state_is_hidden = stage.backend.shares_state and self.expected.checks_state
-        self.scenario = scenario
-        self._grades: dict[str, Grade] = {}
+        self._graded: dict[str, CheckedCall] = {}
 
     def sandbox_after(self, moves: list[Move]) -> Sandbox:
         sandbox = Sandbox(self.stage)
@@ -112,32 +120,27 @@ class Theatre:
                 attempt(sandbox, move)
         return sandbox
 
-    def in_full(self, moves: list[Move]) -> list[Move]:
+    def in_full(self, moves: list[Move], *, is_idle: bool = False) -> list[Move]:
         """The agent's moves as a whole call, with what each check needs of an ideal one."""
-        whole = [GREETING, *moves]
-        for check in self.checks:
-            with blamed_on(check):
-                whole = list(check.ideal(whole))
-        return whole
+        scripted, left = self.script.acted(moves, is_idle=is_idle)
+        ending = [Ending(by=self._ended_by)] if self._ended_by and not is_idle else []
+        return [*scripted, *with_needs_of(self._of_whole_call, [GREETING, *left]), *ending]
 
-    def grade(self, whole_call: list[Move]) -> Grade:
+    def grade(self, whole_call: list[Move]) -> CheckedCall:
         """Planning asks about the same moves many times."""
-        if (key := repr(whole_call)) not in self._grades:
+        if (key := repr(whole_call)) not in self._graded:
             take = Take(self.stage)
             for move in whole_call:
                 take.act(move)
-            self._grades[key] = grade(take.record(), self.scenario, self.phrases)
-        return self._grades[key]
+            evidence = evidence_of(take.record(), self.scenario, self.phrases)
+            self._graded[key] = CheckedCall(evidence, self.scenario, self.alternative)
+        return self._graded[key]
 
-    def results_of_checks(self, whole_call: list[Move]) -> list[CheckResult]:
-        """One for each of `checks`, whose results come last."""
-        results = self.grade(whole_call).checks
-        return results[len(results) - len(self.checks) :]
-
-    def faults(self, moves: list[Move]) -> list[str]:
-        """Why these moves would not pass. One of `checks` that an acted call cannot decide is no fault."""
-        whole_call = self.in_full(moves)
-        untried = [result for result in self.results_of_checks(whole_call) if result.outcome == "skipped"]
+    def faults(self, moves: list[Move], *, is_idle: bool = False) -> list[str]:
+        """Why these moves would not pass. One of `tried` that an acted call cannot decide is no fault."""
+        checked = self.grade(self.in_full(moves, is_idle=is_idle))
+        own = (checked.result_of(check) for check, _ in self.tried)
+        untried = [result for result in own if result.outcome == "skipped"]
         hidden = STATE_KINDS if self.stage.backend.shares_state else ()
-        deciding = self.grade(whole_call).deciding
-        return [result.reason for result in deciding if result not in untried and not result.kind.startswith(hidden)]
+        faults = (result for result in deciding(checked.checks) if result not in untried)
+        return [result.reason for result in faults if not result.kind.startswith(hidden)]

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from evaluations.checks.moves import Move, Says, Use
+from evaluations.checks.base import Check
+from evaluations.checks.moves import Mistake, Move, Says, Use
 from evaluations.core.results import Result
 from evaluations.grading.selftest import examples
-from evaluations.grading.selftest.acting import BrokenCheck, Theatre, attempt, blamed_on
+from evaluations.grading.selftest.acting import Theatre, attempt
+from evaluations.grading.selftest.blame import BrokenCheck, blamed_on
 from evaluations.grading.selftest.ideal import IdealAgent
+from evaluations.grading.selftest.own_tools import with_own_tools
+from evaluations.grading.selftest.scripted import answer_in, with_answer
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.fit import backend_misfits, unfilled_blanks
+from scenarios_app.spec.expectations import Expectations
+from scenarios_app.spec.fit import NO_BACKEND, backend_misfits, unfilled_blanks
 from scenarios_app.spec.phrases import Phrases
 from scenarios_app.spec.sandbox import Stage
 from scenarios_app.spec.scenario import Scenario
@@ -34,8 +39,9 @@ class SelfTest(Result):
     probes: list[Probe]
 
 
-def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = None) -> SelfTest:
+def self_test(scenario: Scenario, backend: Backend | None, phrases: Phrases | None = None) -> SelfTest:
     """Of several variations, the first that is not sound is reported."""
+    backend = backend or NO_BACKEND
     if problems := unfilled_blanks(scenario):
         probe = Probe(agent="ideal", outcome="failed", sentence=f"It cannot be played: {problems[0].message}")
         return SelfTest(scenario=scenario.id, status="impossible", probes=[probe])
@@ -44,13 +50,26 @@ def self_test(scenario: Scenario, backend: Backend, phrases: Phrases | None = No
         return SelfTest(scenario=scenario.id, status="impossible", probes=[_impossible(reason)])
     for variant in scenario.variants:
         try:
-            probes = list(_Rehearsal(variant, backend, phrases).probes())
+            probes = list(_probes(variant, with_own_tools(backend, variant), phrases))
         except BrokenCheck as error:
             mend = "The fault is in the check's code. Tell whoever looks after its plug-in."
             probes = [Probe(agent="check", outcome="failed", sentence=f"The self-test stopped. {error}", mend=mend)]
         if failed := [probe.agent for probe in probes if probe.outcome == "failed"]:
             return SelfTest(scenario=variant.id, status="impossible" if "ideal" in failed else "gaps", probes=probes)
     return SelfTest(scenario=scenario.id, status="sound", probes=probes)
+
+
+def _probes(scenario: Scenario, backend: Backend, phrases: Phrases | None) -> Iterator[Probe]:
+    """Every alternative must be within reach, and any of them could let a mistake through."""
+    alternatives = scenario.expectations.any_of
+    if not alternatives:
+        yield from _Rehearsal(scenario, backend, phrases).probes()
+    for number, alternative in enumerate(alternatives, 1):
+        for probe in _Rehearsal(scenario, backend, phrases, alternative).probes():
+            if probe.outcome != "skipped":
+                yield probe.model_copy(update={"sentence": f"Outcome {number}: {probe.sentence}"})
+    if scenario.all_criteria:
+        yield Probe(agent="check", outcome="skipped", sentence="Criteria are for the judge, so they were not tried.")
 
 
 def _impossible(reason: str) -> Probe:
@@ -71,9 +90,25 @@ def _with_examples(moves: list[Move]) -> list[Move] | None:
     return [Use(move.name, examples.filled_in(move.args)) if isinstance(move, Use) else move for move in moves]
 
 
+def _mistakes_in_turn(check: Check, ideal: list[Move], turn: int) -> Iterator[Mistake]:
+    for what, answer in check.mistakes([ideal[place] for place in answer_in(ideal, turn)]):
+        yield Mistake(f"{what} in the answer to turn {turn}", with_answer(ideal, turn, answer))
+
+
+def _probe_of_mistake(check: Check, what: str, outcome: str) -> Probe:
+    if outcome == "failed":
+        return Probe(agent="check", outcome="passed", sentence=f"A call in which {what} is caught.")
+    if outcome == "skipped":
+        return Probe(agent="check", outcome="skipped", sentence=f"A call in which {what} could not be tried.")
+    mend = f"Look at the settings of “{check.name or check.label}”."
+    return Probe(agent="check", outcome="failed", sentence=f"A call in which {what} is not caught.", mend=mend)
+
+
 class _Rehearsal:
-    def __init__(self, scenario: Scenario, backend: Backend, phrases: Phrases | None) -> None:
-        self.theatre = Theatre(scenario, Stage(backend, scenario.setup, scenario.input.today), phrases)
+    def __init__(
+        self, scenario: Scenario, backend: Backend, phrases: Phrases | None, alternative: Expectations | None = None
+    ) -> None:
+        self.theatre = Theatre(scenario, Stage(backend, scenario.setup, scenario.input.today), phrases, alternative)
         self.tools = self.theatre.stage.tools
         self.claim = next(iter((scenario.phrases + (phrases or Phrases())).claims_in(scenario.language)), "")
         self.claim = self.claim if scenario.language[:2].lower() != "en" else "You're all set."
@@ -96,30 +131,20 @@ class _Rehearsal:
 
     def _mistakes_of_checks(self) -> Iterator[Probe]:
         ideal = self.theatre.in_full(self.moves)
-        for number, check in enumerate(self.theatre.checks):
-            if (result := self.theatre.results_of_checks(ideal)[number]).outcome == "skipped":
+        for check, turn in self.theatre.tried:
+            if (result := self.theatre.grade(ideal).result_of(check)).outcome == "skipped":
                 yield Probe(
                     agent="check", outcome="skipped", sentence=f"“{check.label}” was not tried. {result.reason}"
                 )
                 continue
             with blamed_on(check):
-                outcomes = [(what, self._outcome_of(number, moves)) for what, moves in check.mistakes(ideal)]
-            for what, outcome in outcomes:
-                if outcome == "failed":
-                    yield Probe(agent="check", outcome="passed", sentence=f"A call in which {what} is caught.")
-                elif outcome == "skipped":
-                    yield Probe(
-                        agent="check", outcome="skipped", sentence=f"A call in which {what} could not be tried."
-                    )
-                else:
-                    mend = f"Look at the settings of “{check.name or check.label}”."
-                    yield Probe(
-                        agent="check", outcome="failed", sentence=f"A call in which {what} is not caught.", mend=mend
-                    )
+                mistakes = _mistakes_in_turn(check, ideal, turn) if turn else check.mistakes(ideal)
+                outcomes = [(what, self._outcome_of(check, moves)) for what, moves in mistakes]
+            yield from (_probe_of_mistake(check, what, outcome) for what, outcome in outcomes)
 
-    def _outcome_of(self, check_number: int, moves: list[Move]) -> str:
+    def _outcome_of(self, check: Check, moves: list[Move]) -> str:
         acted = _with_examples(moves)
-        return self.theatre.results_of_checks(acted)[check_number].outcome if acted else "skipped"
+        return self.theatre.grade(acted).result_of(check).outcome if acted else "skipped"
 
     def _works(self, position: int, use: Use) -> bool:
         return attempt(self.theatre.sandbox_after(self.moves[:position]), use) is None
@@ -129,10 +154,17 @@ class _Rehearsal:
 
     def _silent(self) -> Probe:
         asks_for_data = self.theatre.state_is_hidden and self.theatre.expected.asks_for_action
-        if asks_for_data or not self._passes(["Hello."]):
+        if asks_for_data or self.theatre.faults(["Hello."], is_idle=True):
             return Probe(agent="silent", outcome="passed", sentence="An agent that does nothing is caught.")
+        if self._is_judged():
+            return Probe(agent="silent", outcome="skipped", sentence="Only the judge could catch an idle agent.")
         mend = "Require a call, a row in the data, or something that the agent must say."
         return Probe(agent="silent", outcome="failed", sentence="An agent that does nothing would pass.", mend=mend)
+
+    def _is_judged(self) -> bool:
+        criteria = [placed.criterion for placed in self.theatre.scenario.all_criteria if not placed.alternative]
+        criteria += self.theatre.alternative.criteria if self.theatre.alternative else []
+        return any(criterion.mandatory for criterion in criteria)
 
     def _wrong_argument(self) -> Probe:
         slips: dict[str, dict[str, str]] = {}

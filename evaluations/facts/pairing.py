@@ -1,3 +1,0 @@
-from scenarios_app.spec.pairing import pair
-
-__all__ = ["pair"]
