@@ -52,7 +52,7 @@ COLUMNS = {
     "criteria": "Sentences for the judge to decide, one to a line.",
     "judge_facts": "Facts that the judge checks the answers against, for the sentences under Criteria.",
     "who_ends_call": "Agent, caller or transfer.",
-    "one_of_these": "Accepted outcomes, one to a line. Each is checks, a criterion, or an ending like ended by transfer.",
+    "one_of_these": "Accepted outcomes, one to a line: checks, a criterion, or an ending like ended by transfer.",
     "repeats": "How often a run plays it.",
 }
 REPEATS = TypedField.model_construct(name="Repeats", type="integer")
