@@ -11,7 +11,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.function import AgentFunction, FunctionConnector
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.grading.scorecard import Scorecard
-from evaluations.runs.playable import NO_BACKEND, backend_name, require_caller, require_variables, shared_id
+from evaluations.runs.playable import backend_name, require_caller, require_variables, shared_id
 from evaluations.runs.request import RunRequest
 from evaluations.simulation.class_backend import backend_of
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Plan, Task
@@ -23,7 +23,7 @@ from portal.defaults import DEFAULT_MODEL
 from scenarios_app.spec.authored import Given, names_a_file
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
-from scenarios_app.spec.fit import misfits
+from scenarios_app.spec.fit import NO_BACKEND, misfits
 from scenarios_app.spec.scenario import Scenario
 
 Scenarios = Given | Sequence[Given]

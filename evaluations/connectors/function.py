@@ -2,15 +2,13 @@
 
 import asyncio
 import logging
-import traceback
 from collections.abc import Awaitable, Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from evaluations.connectors.base import AgentReply, Brief, TextConnector, TextSession, TrialLink
-from evaluations.connectors.function_calls import FunctionCaller
+from evaluations.connectors.function_calls import FunctionCaller, place_of, raised
 from evaluations.connectors.http import ServiceSession
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.net.outage import NoReply, Outage
@@ -60,13 +58,11 @@ class FunctionConnector(TextConnector):
 
     def _outage_for(self, error: BaseException) -> Outage:
         """Like a service's 500: the cause may be a provider's outage, so it is no verdict on the agent."""
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}:{frame.lineno}"
+        place = place_of(error)
         if (type(error), place) not in self._logged:
             self._logged.add((type(error), place))
             logger.error("%s raised an exception", WHO, exc_info=error)
-        what = traceback.format_exception_only(error)[0].strip()
-        return Outage(f"{WHO} raised {what[:300]} at {place}.", "lost")
+        return Outage(f"{WHO} raised {raised(error)}.", "lost")
 
 
 class FunctionSession(ServiceSession):

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator
 
@@ -40,7 +40,7 @@ class Speech(Record):
     words: list[Word] | None = None
     id: str | None = None
     backchannel: bool = False  # known to be an "I see", wherever it fell
-    turn: int | None = None  # of the scenario's script, from 1
+    script_turn: int | None = None  # which of the scenario's turns this is, from 1
 
     @property
     def at_ms(self) -> int | None:
@@ -56,7 +56,7 @@ class KeyPress(Record):
     id: str | None = None
     at_ms: Millis | None = None
     end_ms: Millis | None = None
-    turn: int | None = None
+    script_turn: int | None = None
 
     @property
     def action(self) -> str:
@@ -72,7 +72,7 @@ class SilentTurn(Record):
     id: str | None = None
     at_ms: Millis | None = None
     end_ms: Millis | None = None
-    turn: int | None = None
+    script_turn: int | None = None
 
     @property
     def action(self) -> str:
@@ -160,6 +160,12 @@ class CallRecord(Record):
         if moment and not 1970 <= moment.year <= 2999:
             raise ValueError("This is not a time at which a call can have started")
         return moment
+
+    @field_validator("ended_by", mode="before")
+    @classmethod
+    def _is_in_our_words(cls, who: Any) -> Any:
+        """A log may have a key of this name with values of its own."""
+        return who if who in get_args(EndedBy) else None
 
     @field_validator("events")
     @classmethod

@@ -29,8 +29,8 @@ def numbered_turns(timeline: Timeline) -> dict[int, int]:
     """The first event of each turn, in a call that says which turn is which, as those that we play do."""
     starts: dict[int, int] = {}
     for index, event in enumerate(timeline.call.events):
-        if isinstance(event, Speech | KeyPress | SilentTurn) and event.speaker == "caller" and event.turn:
-            starts.setdefault(event.turn, index)
+        if isinstance(event, Speech | KeyPress | SilentTurn) and event.speaker == "caller" and event.script_turn:
+            starts.setdefault(event.script_turn, index)
     return starts
 
 
@@ -43,7 +43,7 @@ def _end_of_answer(timeline: Timeline, number: int, within: range, taking: set[i
             continue
         if event.speaker == "agent":
             is_answered = True
-        elif is_answered and event.turn != number:
+        elif is_answered and event.script_turn != number:
             return index
     return within.stop
 

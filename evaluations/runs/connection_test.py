@@ -7,9 +7,9 @@ from evaluations.audio import extra
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Speech
 from evaluations.runs import plans
-from evaluations.runs.playable import NO_BACKEND
 from evaluations.simulation.plan import Attempt, Plan, Task
 from scenarios_app.models import Team
+from scenarios_app.spec.fit import NO_BACKEND
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.wording import dollars, duration, quoted
 

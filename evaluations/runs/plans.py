@@ -13,10 +13,10 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.settings import KEY
 from evaluations.grading.known_tools import effects_of
 from evaluations.models import Agent, Run, Take
-from evaluations.runs.playable import NO_BACKEND
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
 from scenarios_app.models import BackendVersion, ScenarioVersion, Team
+from scenarios_app.spec.fit import NO_BACKEND
 from scenarios_app.spec.phrases import Phrases
 
 TOOLS_SALT = "voiceproof.tools"

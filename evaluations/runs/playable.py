@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from evaluations.audio import extra
 from evaluations.connectors import variables
 from evaluations.connectors.agent import AgentSpec
-from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.fit import needs_backend
 from scenarios_app.spec.scenario import Scenario
 
 DEFAULT_CONCURRENCY = 100
-NO_BACKEND = Backend(name="none")
 
 
 def backend_name(scenario: Scenario, agent: AgentSpec, agents_backend: str | None, source: str) -> str | None:
@@ -18,7 +17,7 @@ def backend_name(scenario: Scenario, agent: AgentSpec, agents_backend: str | Non
     if name := scenario.backend or agents_backend:
         return name
     expected = scenario.expected
-    if scenario.setup.document() or expected.checks_state or (expected.tools_required and not agent.has_own_tools):
+    if needs_backend(scenario) or expected.checks_state or (expected.tools_required and not agent.has_own_tools):
         mend = "This scenario needs one for its tools or its data, so give one of them one."
         raise BadInput(f"Neither the scenario nor the agent names a backend. {mend}", source)
     return None

@@ -24,7 +24,6 @@ from evaluations.models.fields import storable
 from evaluations.runs import run_cap
 from evaluations.runs.playable import (
     DEFAULT_CONCURRENCY,
-    NO_BACKEND,
     backend_name,
     require_caller,
     require_variables,
@@ -154,7 +153,7 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
         scenario = version.spec
         name = backend_name(scenario, agent.spec, agent.spec.backend, scenario.id)
         backend = (options.backends.get(name) or lookup(name)) if name else None
-        if problems := misfits(scenario, backend.spec if backend else NO_BACKEND):
+        if problems := misfits(scenario, backend.spec if backend else None):
             raise BadInput(problems, scenario.id)
         walks = "walk" in options.stages
         recorded = (

@@ -13,7 +13,7 @@ from evaluations.net.throttle import Throttle
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE, MAX_ROWS, Backend
 from scenarios_app.spec.base import Row, State
-from scenarios_app.spec.steps import Refusal
+from scenarios_app.spec.refusals import Refusal
 from scenarios_app.spec.tools import Tool
 
 SECONDS = 30

@@ -59,19 +59,21 @@ class Recorder:
 
     def speech(self, speaker: Speaker, text: str, start_ms: int | None = None, turn: int | None = None) -> None:
         now = self.now()
-        known = {"start_ms": now if start_ms is None else start_ms, "end_ms": now, "turn": turn}
+        known = {"start_ms": now if start_ms is None else start_ms, "end_ms": now, "script_turn": turn}
         self._add({"type": "speech", "speaker": speaker, "text": text, **known})
 
     def spoke(self, text: str, start_ms: int, end_ms: int, turn: int | None, *, backchannel: bool) -> None:
         """The caller, aloud."""
-        known = {"start_ms": start_ms, "end_ms": end_ms, "turn": turn, **({"backchannel": True} if backchannel else {})}
+        known = {"start_ms": start_ms, "end_ms": end_ms, "script_turn": turn}
+        if backchannel:
+            known["backchannel"] = True
         self._add({"type": "speech", "speaker": "caller", "text": text, **known})
 
     def caller_pressed(self, keys: str, since_ms: int, turn: int | None) -> None:
-        self.event("keys", since_ms, end_ms=self.now(), speaker="caller", digits=keys, turn=turn)
+        self.event("keys", since_ms, end_ms=self.now(), speaker="caller", digits=keys, script_turn=turn)
 
     def caller_kept_silent(self, seconds: float, since_ms: int, turn: int | None) -> None:
-        self.event("silence", since_ms, end_ms=self.now(), speaker="caller", seconds=seconds, turn=turn)
+        self.event("silence", since_ms, end_ms=self.now(), speaker="caller", seconds=seconds, script_turn=turn)
 
     def agent_pressed(self, keys: str) -> None:
         now = self.agent_pressed_ms = self.now()

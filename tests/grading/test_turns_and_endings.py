@@ -31,7 +31,7 @@ HELLO, DATE = "Hello, I need my balance.", "It is the first of May."
 
 
 def turn(number, text, start=None, end=None):
-    return says("caller", text, start, end, turn=number)
+    return says("caller", text, start, end, script_turn=number)
 
 
 def keys(speaker, digits, at_ms=None, **more):
@@ -105,7 +105,11 @@ def test_a_criterion_of_a_turn_that_was_not_reached_is_undecided():
 def test_latency_can_be_limited_for_one_turn_and_runs_from_a_key_press():
     quick = [{"kind": "response_latency", "max_ms": 1000}]
     spec = scenario({}, input={"turns": [{"say": HELLO, "expect": quick}, {"keys": "2", "expect": quick}]})
-    parts = [turn(1, HELLO, 0, 1000), agent("Press 2.", 4000, 5000), keys("caller", "2", 6000, end_ms=6100, turn=2)]
+    parts = [
+        turn(1, HELLO, 0, 1000),
+        agent("Press 2.", 4000, 5000),
+        keys("caller", "2", 6000, end_ms=6100, script_turn=2),
+    ]
     result = graded(*parts, agent("Billing.", 6500, 7000), spec=spec)
     assert [each.outcome for each in result.checks] == ["failed", "passed"]
 
@@ -113,7 +117,7 @@ def test_latency_can_be_limited_for_one_turn_and_runs_from_a_key_press():
 @pytest.mark.parametrize(("answer", "verdict"), [(agent("Still there?"), "passed"), ([], "failed")])
 def test_the_answer_to_a_silence_is_checked(answer, verdict):
     silence = {"silence_seconds": 8, "expect": [{"kind": "said", "text": "still there"}]}
-    parts = [ONE, agent("Birthday?"), [{"type": "silence", "seconds": 8, "turn": 2}], answer]
+    parts = [ONE, agent("Birthday?"), [{"type": "silence", "seconds": 8, "script_turn": 2}], answer]
     assert graded(*parts, spec=scenario({}, input={"turns": [HELLO, silence]})).verdict == verdict
 
 

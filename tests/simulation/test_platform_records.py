@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.runs.playable import NO_BACKEND
 from evaluations.simulation.plan import Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
+from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import scenario
 from tests.support.telephone import happenings
 from voiceproof.plugins import (

@@ -7,8 +7,9 @@ from aiohttp import ClientSession
 
 from evaluations.calls.layout import timeline_entries
 from evaluations.connectors import notes
-from evaluations.runs.playable import NO_BACKEND
-from tests.support.calls import scenario
+from evaluations.core.call import CallRecord
+from scenarios_app.spec.fit import NO_BACKEND
+from tests.support.calls import says, scenario
 from tests.support.playing import agent_spec, trial
 from tests.support.services import chat_agent, claude_agent
 from tests.support.telephone import HARMLESS, MENU, SWITCHBOARD, happenings
@@ -51,7 +52,7 @@ def test_a_service_speaks_first_and_hears_keys_and_silence(play):
         "caller: Sorry, I'm here.",
         "agent: Good.",
     ]
-    assert [event.turn for event in attempt.call.events] == [None, 1, None, 2, 3, None]
+    assert [event.script_turn for event in attempt.call.events] == [None, 1, None, 2, 3, None]
     assert (attempt.grade.verdict, attempt.call.ended_by) == ("passed", "caller")
 
 
@@ -89,6 +90,11 @@ def test_the_agent_ends_the_call_and_its_last_words_are_heard(play, reply, ended
     assert "agent: Goodbye." in happenings(call)
     assert call.unsaid == (["(presses 0)", "Hello?"] if ended_by == "agent" else [])
     assert timeline_entries(call, attempt.grade)[-1].ending.startswith("The agent")
+
+
+def test_a_log_with_its_own_turn_numbers_and_endings_still_loads():
+    call = CallRecord.model_validate({"events": says("caller", "Hello.", turn="user"), "ended_by": "customer"})
+    assert (call.events[0].script_turn, call.ended_by) == (None, None)
 
 
 def test_a_transfer_that_fails_leaves_the_call_going(play):

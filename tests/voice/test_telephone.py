@@ -9,7 +9,7 @@ from evaluations.audio.sound import to_pcm
 from evaluations.connectors import notes
 from evaluations.connectors.twilio import TwilioSession
 from evaluations.connectors.voice import VoiceSession
-from evaluations.runs.playable import NO_BACKEND
+from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import scenario
 from tests.support.live_calls import Case, play_all, rehearse
 from tests.support.telephone import HARMLESS, MENU, SWITCHBOARD, happenings
@@ -114,7 +114,7 @@ def test_hanging_up_on_a_caller_with_more_to_say_is_recorded(calls):
 
 def test_a_silent_caller_lets_the_time_pass(calls):
     silence, speech = calls["silence"].attempt.call.events[:2]
-    assert (silence.type, silence.turn, speech.text, speech.turn) == ("silence", 1, "Hello there.", 2)
+    assert (silence.type, silence.script_turn, speech.text, speech.script_turn) == ("silence", 1, "Hello there.", 2)
     assert speech.start_ms >= silence.end_ms >= silence.at_ms + 2000
 
 

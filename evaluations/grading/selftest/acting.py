@@ -75,7 +75,7 @@ class Take:
     def _say(self, move: Says) -> None:
         text = str(next(iter(examples.meeting(move.words)), "Hm."))
         times = {"start_ms": self.now_ms, "end_ms": self.now_ms + move.ms}
-        self.events.append({"type": "speech", "speaker": move.speaker, "text": text, "turn": move.turn, **times})
+        self.events.append({"type": "speech", "speaker": move.speaker, "text": text, "script_turn": move.turn, **times})
         self.now_ms += move.ms
         self.end_ms = max(self.end_ms, self.now_ms)
 
