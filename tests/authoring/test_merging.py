@@ -38,6 +38,18 @@ def test_a_lone_edit_is_kept_and_who_saved_first_does_not_decide_what_clashes(ba
         (list("abc"), list("AbC"), list("aBc"), list("ABC")),
         (list("abc"), list("xabc"), list("abC"), list("xabC")),
         (list("abc"), list("bc"), list("abcd"), list("bcd")),
+        (
+            {"turns": ["Hi"]},
+            {"turns": ["Hello"]},
+            {"turns": [{"say": "Hi", "expect": ["It greets."]}]},
+            {"turns": [{"say": "Hello", "expect": ["It greets."]}]},
+        ),
+        (
+            {"criteria": ["It is kind."]},
+            {"criteria": [{"text": "It is kind.", "mandatory": False}]},
+            {"criteria": ["It is polite."]},
+            {"criteria": [{"text": "It is polite.", "mandatory": False}]},
+        ),
     ],
 )
 def test_edits_to_different_parts_are_both_kept(base, mine, theirs, merged):
@@ -53,6 +65,7 @@ def test_edits_to_different_parts_are_both_kept(base, mine, theirs, merged):
         (["a"], ["a", "b"], ["a", "c"]),
         ([{"n": 1}, {"n": 2}], [{"n": 2}, {"n": 1}], [{"n": 1, "x": 1}, {"n": 2}]),
         ({"turns": ["a", "b"]}, {"turns": ["a", "b"], "interrupting_turns": [2]}, {"turns": ["x", "a", "b"]}),
+        ({"turns": ["a", "b"]}, {"turns": ["a", "b"], "interrupting_turns": [2]}, {"turns": [{"keys": "1"}, "a", "b"]}),
     ],
 )
 def test_edits_that_cannot_both_hold_clash(base, mine, theirs):
