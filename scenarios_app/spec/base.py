@@ -164,6 +164,8 @@ def _problems(detail: ErrorDetails, data: Any) -> list[Problem]:
     if kind == "string_pattern_mismatch":
         names_only = context["pattern"].endswith("-]+$")
         return [Problem(path, "Use only letters, digits, _ and -." if names_only else "Keep this on one line.")]
+    if kind == "too_short" and context["min_length"] > 1:
+        return [Problem(path, f"Add at least {context['min_length']}.")]
     message = PLAIN_MESSAGES.get(kind) or detail["msg"].removeprefix("Value error, ")
     message = message.replace("Input should", "This must")
     return [Problem(path, message if message.endswith("?") else f"{message.rstrip('.')}.")]

@@ -78,7 +78,7 @@ const callerForm = {
     draft.input.simulated_caller.persona = PERSONA_BLANK;
   },
 
-  get promptBlanksToFill() {
-    return this.data.promptBlanks.filter((name) => name !== "today" && !(name in this.draft.input.context));
+  get variablesToFill() {
+    return this.data.promptVariables.filter((name) => name !== "today" && !(name in this.draft.input.context));
   },
 };

@@ -4,8 +4,8 @@ const checkForms = {
     return this.data.checks[kind] ?? { label: kind, about: "Its plug-in is not installed.", settings: [] };
   },
 
-  addCheck(kind) {
-    this.expected.checks.push(this.withHolders({ kind }));
+  addCheck(kind, settings = {}) {
+    this.expected.checks.push(this.withHolders({ kind, ...settings }));
   },
 
   // Some controls edit a list or an object in place, so it must be there.

@@ -4,6 +4,7 @@ const CHECK_DELAY_MS = 350;
 const UNFINISHED = /^(This is required|Fill this in|Give |Add at least|List at least|Choose |There is nothing to check)/;
 const TYPE_HINTS = { date: "tomorrow or 2026-10-14", time: "20:00 or 8pm", boolean: "yes or no" };
 const isWithin = (path, outer) => `${path}.`.startsWith(`${outer}.`);
+const boxIn = (field) => field?.querySelector("input, textarea") ?? field?.querySelector("select");
 
 function editor(placeOf) {
   const data = JSON.parse(document.getElementById("editor-data").textContent);
@@ -87,7 +88,7 @@ function editor(placeOf) {
     },
 
     worded({ path, message }) {
-      const field = this.fieldAt(path), box = field?.querySelector("input, textarea, select");
+      const field = this.fieldAt(path), box = boxIn(field);
       const label = UNFINISHED.test(message) && (field?.dataset.label ?? box?.ariaLabel ?? box?.closest("label")?.firstChild.textContent.trim());
       const row = path.match(/\.rows\.(\d+)/);
       const place = [...new Set([placeOf(path, this.draft), row && `row ${Number(row[1]) + 1}`, label])].filter(Boolean);
@@ -103,7 +104,7 @@ function editor(placeOf) {
       const field = this.fieldAt(path);
       for (const fold of document.querySelectorAll(".vp-editor details")) if (fold.contains(field ?? null)) fold.open = true;
       field?.scrollIntoView({ block: "center" });
-      field?.querySelector("input, textarea, select")?.focus({ preventScroll: true });
+      boxIn(field)?.focus({ preventScroll: true });
     },
 
     // A menu that acts on what is picked, and then shows its title again.

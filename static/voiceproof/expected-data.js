@@ -29,7 +29,17 @@ const expectedData = {
     return STATE_MODES.filter(([mode]) => mode !== "unchecked" || !othersAreChecked);
   },
 
-  // Checking one table checks them all: the others must then be unchanged.
+  // Checking one table checks them all, so the others begin with what the required calls would do to them.
+  chooseStateMode(table, mode) {
+    const isFirst = this.stateMode(table) === "unchecked";
+    this.setStateMode(table, mode);
+    if (!isFirst) return;
+    for (const other of this.checkedTables.filter(({ name }) => name !== table.name)) {
+      const changes = changesByCalls(this.expected.tools_required, this.backend.tools, other.name);
+      if (!isSame(changes, noChanges())) this.setStateMode(other, "changes");
+    }
+  },
+
   setStateMode(table, mode) {
     const { expected } = this;
     const key = (name) => `${this.keyOf(expected)}.${this.draft.backend}.${table.name}.${name}`;

@@ -4,7 +4,7 @@ const copyOf = (value) => JSON.parse(JSON.stringify(value));
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const noChanges = () => ({ added: [], changed: [], removed: [] });
 
-// What the required calls would do to a table. An amount that is added or taken away is left for the author.
+// What the required calls would do to a table. A value that is worked out is left for the author.
 function changesByCalls(calls, tools, table) {
   const changes = noChanges();
   for (const call of calls) {
@@ -13,7 +13,7 @@ function changesByCalls(calls, tools, table) {
       const row = {};
       for (const source of [...(step.where ?? []).filter(({ compare }) => compare === "is"), ...(step.values ?? [])]) {
         const value = source.arg ? call.args[source.arg] : source.value;
-        if (["add", "subtract"].includes(source.how)) delete row[source.column];
+        if (source.formula || ["add", "subtract"].includes(source.how)) delete row[source.column];
         else if (value != null) row[source.column] = value;
       }
       changes[CHANGE_OF_STEP[step.do]].push(copyOf(row));

@@ -23,9 +23,9 @@ const hasParts = (value) => isObject(value) && !value.$date;
 
 // The server cannot type a value whose field has no type, without also changing those that were never touched.
 function typedAs(field, text) {
-  if (field.spoken || typeOf(field) !== "any") return text;
+  if (field.spoken || typeOf(field) !== "any" || typeof field.example === "string") return text;
   if (text === "true" || text === "false") return text === "true";
-  return /^-?[\d.]{1,15}$/.test(text) && String(Number(text)) === text ? Number(text) : text;
+  return text.length <= 15 && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
 const matchers = {
@@ -52,7 +52,7 @@ const matchers = {
   setMode(holder, key, name, field) {
     const before = holder[key], mode = this.modeOf(before, field);
     const isTyped = ["is", "list", "$unordered", "fields"].includes(mode) && this.textOf(before) !== "";
-    const items = () => (["list", "$unordered"].includes(mode) ? this.itemsOf(before, field) : [this.newValue(itemField(field))]);
+    const items = () => (["list", "$unordered"].includes(mode) ? this.itemsOf(before, field) : [this.newValue(itemField(field, [], 0))]);
     if (name === "is" || name === "unset") this.setBox(holder, key, "plain", "", field);
     else if (name === "nothing") holder[key] = null;
     else if (name === "list") holder[key] = items();

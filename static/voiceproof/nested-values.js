@@ -2,8 +2,12 @@
 // A line is a field, as the server outlines it, with the `holder` and `key` of its value and the `path` of its problems.
 const ANY_FIELD = { type: "any" };
 
-// An `example` is a value beside this one. It lends the names of its fields where no schema gives them.
-const itemField = (field, items = []) => ({ ...(field.item ?? ANY_FIELD), example: items.at(-1) ?? field.example?.[0] });
+// An `example` is a value beside this one. Where no schema says, it lends its type and the names of its fields.
+function itemField(list, items, index) {
+  const example = index ? items[0] : list.example?.[0];
+  return { ...(list.item ?? ANY_FIELD), example };
+}
+
 const isRecord = (value) => isObject(value) && !Array.isArray(value) && !Object.keys(value)[0]?.startsWith("$");
 const namesOf = (example) => (isRecord(example) ? Object.fromEntries(Object.keys(example).map((name) => [name, undefined])) : {});
 
@@ -33,7 +37,7 @@ const nestedValues = {
     const { fields = [], others = ANY_FIELD, hidden = [] } = parent;
     const shown = this.withStrays(fields, object).filter(({ name }) => !hidden.includes(name));
     const lines = shown.flatMap((field) => this.valueLines({
-      ...(field.isExtra && others), ...field, ...lineBelow(parent, object, field.name, field.name),
+      example: parent.example?.[field.name], ...(field.isExtra && others), ...field, ...lineBelow(parent, object, field.name, field.name),
     }));
     return others ? [...lines, { ...lineBelow(parent, object, "+", ""), adds: "field" }] : lines;
   },
@@ -41,11 +45,11 @@ const nestedValues = {
   itemLines(parent, value, items) {
     const noun = value.$one_of ? "choice" : "item";
     const list = Array.isArray(value) ? parent : { ...parent, path: `${parent.path}.${Object.keys(value)[0]}` };
-    const field = value.$one_of ? { ...parent, isExtra: false } : itemField(parent, items);
+    const fieldAt = (index) => (value.$one_of ? { ...parent, isExtra: false } : itemField(parent, items, index));
     const lines = items.flatMap((_, index) => this.valueLines({
-      ...field, ...lineBelow(list, items, index, `${noun} ${index + 1}`), isItem: true,
+      ...fieldAt(index), ...lineBelow(list, items, index, `${noun} ${index + 1}`), isItem: true,
     }));
-    return [...lines, { ...field, ...lineBelow(list, items, "+", ""), adds: noun }];
+    return [...lines, { ...fieldAt(items.length), ...lineBelow(list, items, "+", ""), adds: noun }];
   },
 
   valueLines(line) {

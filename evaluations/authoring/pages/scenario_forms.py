@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from evaluations.checks.catalogue import check_classes
+from evaluations.connectors import variables
 from evaluations.models import Agent
 from scenarios_app.spec import backend, tools
 from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.personas import PERSONAS
-from scenarios_app.spec.values import PLACEHOLDER
 
 ROWS_OFFERED = 50
 # A schema may refer to itself. What lies beyond this many of its parts is edited as if it had no schema.
@@ -22,9 +22,9 @@ def personas() -> list[dict[str, str]]:
     return [{"name": each.name, "label": each.label, "description": each.description} for each in PERSONAS.values()]
 
 
-def prompt_blanks(agents: Iterable[Agent]) -> list[str]:
-    prompts = [str(agent.current.spec.written.get("prompt", "")) for agent in agents if agent.current]
-    return sorted({name for prompt in prompts for name in PLACEHOLDER.findall(prompt)})
+def prompt_variables(agents: Iterable[Agent]) -> list[str]:
+    prompts = [agent.current.spec.played_prompt for agent in agents if agent.current]
+    return sorted({name for prompt in prompts for name in variables.unfilled(prompt, {})})
 
 
 def check_forms() -> dict[str, Any]:
@@ -32,6 +32,7 @@ def check_forms() -> dict[str, Any]:
     return {
         kind: {
             "label": model.label,
+            "fitsATurn": model.fits_a_turn,
             "about": inspect.getdoc(model),
             "settings": [each._asdict() for each in metric_settings(model) if each.name not in ("name", "description")],
         }

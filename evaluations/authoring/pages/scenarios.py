@@ -142,7 +142,7 @@ class ScenarioAdmin(EditorAdmin):
             "checks": scenario_forms.check_forms(),
             "personas": scenario_forms.personas(),
             "documents": [],
-            "promptBlanks": scenario_forms.prompt_blanks(agents),
+            "promptVariables": scenario_forms.prompt_variables(agents),
             "chosenBackend": request.GET.get("backend", ""),
             "agents": [{"pk": agent.pk, "name": agent.name} for agent in agents],
             "agent": request.session.get("tried_with", ""),
