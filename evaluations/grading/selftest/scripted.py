@@ -29,7 +29,7 @@ class ActedScript:
             return next((place for place, each in enumerate(needed) if each.agrees_with(call)), len(needed))
 
         calls = sorted(with_awaited.tools_required, key=first_need)
-        return Demands.model_construct(**dict(with_awaited) | {"tools_required": calls})
+        return with_awaited.model_copy(update={"tools_required": calls})
 
     def acted(self, moves: list[Move], *, is_idle: bool) -> tuple[list[Move], list[Move]]:
         """The turns with their answers, and what is left of the agent's `moves`. An idle agent says nothing much."""
