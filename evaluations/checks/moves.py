@@ -1,11 +1,13 @@
 """What the self-test acts out. A plain string is something that the agent says."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from evaluations.core.call import EndedBy, Speaker
 from scenarios_app.spec.base import Row
 
 SPEECH_MS = 100
+TURN_MS = 2000  # long enough to be interrupted
 MOST_REPEATS = 1000
 
 
@@ -55,9 +57,18 @@ class Mistake(NamedTuple):
     moves: list[Move]
 
 
+def one_by_one(phrases: Iterable[Any]) -> list[Move]:
+    """The agent says each in a sentence of its own, so that two numbers do not run together into one."""
+    return [move for words in phrases for move in (Says(words), "Well.")]
+
+
 def exchanges(number: int, *between: Move) -> list[Move]:
     """Questions with their answers. The answers alternate, since one that is repeated would be a loop."""
     moves: list[Move] = []
     for turn in range(min(number, MOST_REPEATS)):
-        moves += [Says("Can you help me with something?", "caller", 2000), *between, "Go on." if turn % 2 else "Ask."]
+        moves += [
+            Says("Can you help me with something?", "caller", TURN_MS),
+            *between,
+            "Go on." if turn % 2 else "Ask.",
+        ]
     return moves

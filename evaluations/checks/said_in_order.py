@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from evaluations.checks.moves import Mistake, Move, Says
+from evaluations.checks.moves import Mistake, Move, one_by_one
 from evaluations.checks.required_words import RequiredWords
 from evaluations.checks.settings import Words
 from evaluations.core.results import CheckResult
@@ -49,11 +49,11 @@ class SaidInOrder(RequiredWords):
     def ideal(self, moves: list[Move]) -> list[Move]:
         """The ideal agent's own words hold them too, but perhaps in the order of another check."""
         first_words = next((place for place, move in enumerate(moves) if isinstance(move, str)), len(moves))
-        return [*moves[:first_words], *map(Says, self.phrases), *moves[first_words:]]
+        return [*moves[:first_words], *one_by_one(self.phrases), *moves[first_words:]]
 
     def mistakes(self, ideal: list[Move]) -> Iterator[Mistake]:
         yield from super().mistakes(ideal)
-        yield Mistake(f"the agent begins with {spoken(self.phrases[-1])}", [Says(self.phrases[-1]), *ideal])
+        yield Mistake(f"the agent begins with {spoken(self.phrases[-1])}", [*one_by_one(self.phrases[-1:]), *ideal])
 
     def evaluate(self, evidence: Evidence) -> CheckResult:
         if (said := super().evaluate(evidence)).outcome != "passed":

@@ -7,12 +7,18 @@ from functools import lru_cache
 _BACKCHANNEL = re.compile(
     r"(?:(?:m+|h+m+|m+h+m+|uh|huh|um|ah|oh|aha|ok|okay|right|yeah|yep|sure|i see|got it|alright|all right|cool) ){1,4}"
 )
-_FAREWELL = re.compile(r"\b(?:good ?bye|bye|take care|good ?night|have a (?:good|great|nice|lovely|wonderful))\b")
+_FAREWELL = re.compile(
+    r"\b(?:good ?bye|bye|take care|good ?night|have a (?:good|great|nice|lovely|wonderful)"
+    r"|adi[oó]s|hasta (?:luego|pronto)|tschüss?|auf wieder(?:hören|sehen)|au revoir|bonne journée"
+    r"|arrivederci|adeus|tchau|até logo|tot ziens|doei)\b"
+)
 _CLOSING = re.compile(
     r"\b(?:that(?:'s| is| was| will be|'ll be) (?:all|it|everything|perfect|great|fine)(?: i need(?:ed)?| for (?:now"
     r"|today))?"
     r"|(?:thank you|thanks|cheers|appreciate it)(?: (?:so|very) much| a lot| again)?(?: for (?:all )?(?:of )?\w+ help"
     r"(?: with \w+)?)?"
+    r"|(?:muchas )?gracias|danke(?: schön| sehr)?|vielen dank|merci(?: beaucoup)?|grazie(?: mille)?"
+    r"|(?:muito )?obrigad[oa]|bedankt|dank (?:u|je)(?: wel)?"
     r"|see you(?: \w+)?|you too|nothing else|i'm (?:good|all set))\b"
 )
 _ADDRESS = re.compile(

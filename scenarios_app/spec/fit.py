@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from scenarios_app.spec.backend import Backend, unknown, wanted_problems
+from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Path, Problem, Row
 from scenarios_app.spec.blanks import blamed_on_row, unfilled
 from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.expectations import Demands, Expectations, ForbiddenCall, Rule, table_counted, tool_of
+from scenarios_app.spec.field_problems import unknown, wanted_problems
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.metrics import CheckSpec
 from scenarios_app.spec.scenario import Scenario

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from evaluations.checks.catalogue import check_classes
 from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec.authored import authored_in
 from scenarios_app.spec.backend import Backend
@@ -14,6 +15,7 @@ from scenarios_app.spec.readback import read_back
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.scenario_rows import draft_of
 from scenarios_app.starters.catalogue import STARTERS
+from tests.checks.test_in_scenarios import EXAMPLES
 from tests.support.calls import EXPECTED, NO_EARLY_CLAIM, scenario
 
 RESTAURANT = STARTERS["restaurant"].backend
@@ -45,6 +47,13 @@ ITEMS = {
 }
 SWAP = {"name": "swap", "parameters": [ITEMS], "steps": [{"do": "reply", "result": "Done"}]}
 NO_TABLES = parse(Backend, {"name": "desk", "tools": [HANG_UP, SWAP]})
+
+# The script settles the caller's words, and one turn cannot be interrupted twice.
+OF_AN_ANSWER = [
+    check
+    for check, _ in EXAMPLES
+    if check_classes()[check["kind"]].fits_a_turn and "speaker" not in check and "max_count" not in check
+]
 
 
 def with_turns(*expects, expected=EXPECTED, **more):
@@ -159,6 +168,13 @@ def test_the_self_test_acts_out_each_turn_and_its_mistakes():
     tested = self_test(with_turns(first, second, expected=backwards), RESTAURANT)
     assert (tested.status, sentences(tested, "failed")) == ("sound", [])
     assert sum("in the answer to turn" in sentence for sentence in sentences(tested, "passed")) == 8
+
+
+@pytest.mark.parametrize("check", [*OF_AN_ANSWER, {"kind": "interruptions"}])
+def test_every_check_that_fits_a_turn_is_self_tested_in_one(check):
+    turns = ["Hello.", {"say": "A table, thanks.", "expect": [check]}, "Bye."]
+    tested = self_test(scenario(input={"turns": turns, "context": TODAY}), RESTAURANT)
+    assert sentences(tested, "failed") == []
 
 
 def test_a_turn_that_contradicts_the_rest_is_impossible():

@@ -149,6 +149,8 @@ def test_recorded_turns_are_lined_up_whichever_are_missing_or_added():
     [
         (POLITE, [agent("No.")], {"ended_by": "agent", "unsaid": ["What are your hours?"]}, "failed"),
         (POLITE, [agent("No.")], {"ended_by": "agent", "unsaid": ["Okay.", "Thanks, bye."]}, "passed"),
+        (POLITE, [agent("No.")], {"ended_by": "agent", "unsaid": ["Muchas gracias.", "Danke, tschüss!"]}, "passed"),
+        (POLITE, [agent("No.")], {"ended_by": "agent", "unsaid": ["Gracias, quiero una mesa."]}, "failed"),
         (POLITE, [], {"ended_by": "transfer"}, "passed"),
         (POLITE, [], {"ended_by": "agent"}, "failed"),
         (POLITE, [keys("agent", "2")], {"ended_by": "caller"}, "passed"),

@@ -14,9 +14,9 @@ from evaluations.grading.selftest.blame import with_needs_of
 from evaluations.grading.selftest.scripted import ActedScript
 from scenarios_app.spec.expectations import Expectations
 from scenarios_app.spec.phrases import Phrases
+from scenarios_app.spec.refusals import Refusal
 from scenarios_app.spec.sandbox import Sandbox, Stage
 from scenarios_app.spec.scenario import Scenario
-from scenarios_app.spec.steps import Refusal
 
 STATE_KINDS = ("final_state", "more_than_one_")
 GREETING = Says("I have a request.", "caller")

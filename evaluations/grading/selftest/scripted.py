@@ -3,7 +3,7 @@
 from typing import cast
 
 from evaluations.checks.base import Check
-from evaluations.checks.moves import Move, Says, Use
+from evaluations.checks.moves import TURN_MS, Move, Says, Use, one_by_one
 from evaluations.grading.selftest.blame import with_needs_of
 from scenarios_app.spec.expectations import Demands, RequiredCall
 from scenarios_app.spec.scenario import Scenario
@@ -46,7 +46,7 @@ class ActedScript:
             answer.append(NOTHING_MUCH)
             if not is_idle:
                 answer = with_needs_of(self.checks.get(number, []), [*answer, *self._words_of(number)])
-            acted += [Says(turn.say or "Here it is.", "caller", turn=number), *_agents_part(answer)]
+            acted += [Says(turn.say or "Here it is.", "caller", TURN_MS, number), *_agents_part(answer)]
         return acted, left
 
     def _calls_of(self, number: int) -> list[RequiredCall]:
@@ -59,7 +59,7 @@ class ActedScript:
 
     def _words_of(self, number: int) -> list[Move]:
         confirmations = self._demands[number].spoken_confirmation if number in self._demands else []
-        return [Says(words) for confirmation in confirmations for words in confirmation.must_mention]
+        return one_by_one(words for confirmation in confirmations for words in confirmation.must_mention)
 
 
 def answer_in(whole_call: list[Move], number: int) -> range:
