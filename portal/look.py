@@ -51,6 +51,7 @@ UNFOLD = {
                     _list("Scenarios", "description", "scenarios_app_scenario"),
                     _list("Suites", "stacks", "scenarios_app_suite"),
                     _list("Backends", "database", "scenarios_app_backend"),
+                    _list("Documents", "menu_book", "scenarios_app_referencedocument"),
                     _list("Agents", "smart_toy", "evaluations_agent"),
                     _list("Metrics", "rule", "evaluations_metric"),
                 ],

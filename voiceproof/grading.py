@@ -34,9 +34,9 @@ def grade(
         raise BadInput("There is nothing to grade against. Give a scenario, a scorecard or both.")
     if concurrency < 1:
         raise BadInput("This must be at least 1.", "concurrency")
-    spec = None if scenario is None else read_one_scenario(scenario, scenario_id, "scenario_id")
+    spec, documents = (None, {}) if scenario is None else read_one_scenario(scenario, scenario_id, "scenario_id")
     card = None if scorecard is None else read_scorecard(scorecard)
-    graded = grade_calls(_as_files(calls), spec, card, agent_speaker, concurrency)
+    graded = grade_calls(_as_files(calls), spec, documents, card, agent_speaker, concurrency)
     grades = in_a_thread(partial(until_interrupted, graded))
     named = [each if each.id else each.model_copy(update={"id": f"call-{n}"}) for n, each in enumerate(grades, 1)]
     return Report.of(summary_of(named), named)

@@ -25,6 +25,7 @@ from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.fit import NO_BACKEND, misfits
 from scenarios_app.spec.scenario import Scenario
+from voiceproof.criteria import give_cards
 
 Scenarios = Given | Sequence[Given]
 Agent = AgentFunction | Given
@@ -76,12 +77,14 @@ def plan_run(
     tasks = _tasks(scenarios, spec, backends, own_backend.name if own_backend else spec.backend, stages)
     if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
         concurrency = 1
+    card = None if scorecard is None else read_scorecard(scorecard)
+    give_cards(tasks, scenarios, card, spec.prompt)
     caller_model = os.environ.get("VOICEPROOF_CALLER_MODEL") or DEFAULT_MODEL
     return PlannedRun(
         replace(plan, concurrency=concurrency, caller_model=caller_model),
         connector,
         {task: repeats or task.scenario.run.repeats for task in tasks},
-        None if scorecard is None else read_scorecard(scorecard),
+        card,
     )
 
 

@@ -3,10 +3,15 @@
 import asyncio
 import threading
 from collections.abc import Generator
+from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from evaluations.core.stages import Setting, setting_of
 from evaluations.simulation.plan import Attempt, Task
 from evaluations.simulation.trial_runner import TrialRunner
+from evaluations.simulation.waiting_grades import WaitingGrades
+from portal.cli.judging import LocalJudge
+from portal.defaults import JUDGE_CONCURRENCY
 from voiceproof.planning import PlannedRun
 
 POLL_SECONDS = 0.1
@@ -16,6 +21,8 @@ async def play(planned: PlannedRun, interrupted: threading.Event) -> list[Attemp
     """By scenario, then by repeat. After a fault in the set-up, such as a wrong key, no more trials are started."""
     waiting = _trials(planned)
     attempts: list[Attempt] = []
+    with_the_judge = WaitingGrades() if any(task.card and task.card.rubrics for task in planned.repeats) else None
+    plan, local = replace(planned.plan, waiting_grades=with_the_judge), LocalJudge(JUDGE_CONCURRENCY)
 
     async def play_one_by_one(runner: TrialRunner) -> None:
         for trial in waiting:
@@ -23,12 +30,17 @@ async def play(planned: PlannedRun, interrupted: threading.Event) -> list[Attemp
             if attempt.setup_fault:
                 waiting.close()
 
-    async with TrialRunner(planned.plan, planned.connector) as runner, asyncio.TaskGroup() as group:
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(asyncio.to_thread, local.close)  # the judge has an event loop of its own
+        runner = await stack.enter_async_context(TrialRunner(plan, planned.connector))
+        group = await stack.enter_async_context(asyncio.TaskGroup())
         if planned.connector:  # a function has no rate limit to find by starting slowly
             runner.throttle.limit = planned.plan.concurrency
         players = {group.create_task(play_one_by_one(runner)) for _ in range(planned.plan.concurrency)}
         while players and not interrupted.is_set():
             _, players = await asyncio.wait(players, timeout=POLL_SECONDS)
+            if with_the_judge and not with_the_judge.is_empty:
+                await asyncio.to_thread(with_the_judge.settle, local, local)
         waiting.close()
         for player in players:
             player.cancel()

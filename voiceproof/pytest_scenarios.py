@@ -11,7 +11,8 @@ import click
 import pytest
 
 import voiceproof
-from evaluations.core.call import CallRecord, Speech, ToolCall
+from evaluations.core.call import CallRecord, KeyPress, SilentTurn, Speech, ToolCall
+from portal.cli.documents import read_documents
 from portal.cli.options import Share
 from scenarios_app.spec.authored import names_a_file, read_authored
 from scenarios_app.spec.backend import Backend
@@ -86,7 +87,9 @@ class ScenarioFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            bundle = bundle_of(read_authored(self.path, "scenario"))
+            file = read_authored(self.path, "scenario")
+            bundle = bundle_of(file)
+            documents = read_documents((file, scenario) for scenario in bundle.scenarios)
         except BadInput as error:
             raise self.CollectError(str(error)) from None
         names = set()
@@ -96,7 +99,12 @@ class ScenarioFile(pytest.File):
                     raise self.CollectError(f'{self.path}: Two scenarios have the id "{variant.id}". Rename one.')
                 names.add(variant.id)
                 item = ScenarioTest.from_parent(
-                    self, name=variant.id, scenario=variant, backends=bundle.backends, collection=self.collection
+                    self,
+                    name=variant.id,
+                    scenario=variant,
+                    backends=bundle.backends,
+                    documents=documents,
+                    collection=self.collection,
                 )
                 if scenario.id in bundle.drafts:
                     item.add_marker(pytest.mark.skip("This is a draft, which nobody has checked."))
@@ -105,15 +113,26 @@ class ScenarioFile(pytest.File):
 
 class ScenarioTest(pytest.Item):
     def __init__(
-        self, *, scenario: Scenario, backends: list[Backend], collection: ScenarioCollection, **node: Any
+        self,
+        *,
+        scenario: Scenario,
+        backends: list[Backend],
+        documents: dict[str, str],
+        collection: ScenarioCollection,
+        **node: Any,
     ) -> None:
         super().__init__(**node)
         self.scenario, self.backends, self.collection = scenario, backends, collection
+        self.documents = documents
         self.add_marker("voiceproof")
         self.extra_keyword_matches.update(scenario.tags)
 
     def runtest(self) -> None:
-        bundle = {"scenarios": [self.scenario.document()], "backends": [each.document() for each in self.backends]}
+        bundle = {
+            "scenarios": [self.scenario.document()],
+            "backends": [each.document() for each in self.backends],
+            "documents": [{"name": name, "text": text} for name, text in self.documents.items()],
+        }
         report = voiceproof.run(bundle, self.collection.agent, **self.collection.options)
         shown = {"passed"}
         for call, record in zip(report.calls, report.records, strict=True):
@@ -143,6 +162,8 @@ def _conversation(record: CallRecord) -> str:
     for event in record.events:
         if isinstance(event, Speech):
             lines.append(f"{event.speaker}: {event.text}")
+        elif isinstance(event, KeyPress | SilentTurn):
+            lines.append(f"{event.speaker} {event.action}")
         elif isinstance(event, ToolCall):
             lines.append(f"agent calls {event.name}({show_fields(event.args or {})})")
     return "\n".join(lines)

@@ -13,13 +13,12 @@ from evaluations.core.results import Grade
 from evaluations.core.summary import Counts, ScenarioCounts, Summary, counts
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.simulation.plan import Task
-from portal.cli.grading import score_calls
-from portal.defaults import JUDGE_CONCURRENCY
 from scenarios_app.spec.authored import Given
+from voiceproof.criteria import grades_of
 from voiceproof.planning import Agent, GivenBackend, PlannedRun, Scenarios, plan_run
 from voiceproof.playing import play
 from voiceproof.report import Report, summary_of
-from voiceproof.threads import in_a_thread, until_interrupted
+from voiceproof.threads import in_a_thread
 
 
 def run(
@@ -63,10 +62,7 @@ async def run_async(
 
 def _report(planned: PlannedRun, interrupted: threading.Event) -> Report:
     attempts = uvloop.run(play(planned, interrupted))
-    grades = [attempt.grade for attempt in attempts]
-    if planned.scorecard and not interrupted.is_set():
-        graded = ((attempt.call, attempt.grade) for attempt in attempts)
-        grades = until_interrupted(score_calls(graded, planned.scorecard, JUDGE_CONCURRENCY), interrupted)
+    grades = grades_of(attempts, planned.scorecard, interrupted)
     return Report.of(_summary(planned.repeats, grades), grades, [attempt.call for attempt in attempts])
 
 

@@ -10,13 +10,13 @@ from django.utils import timezone
 
 from evaluations.alerts import alerting
 from evaluations.alerts.scheduling import complain, key_of, link_to, settle
-from evaluations.core.comparison import Comparison, compare
+from evaluations.core.comparison import Comparison, Standing, compare
 from evaluations.models import Firing, Run, Schedule
 from evaluations.models.fields import storable
 from evaluations.runs.figures import warnings_of
 from evaluations.runs.sides import side_of
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.wording import count, listed
+from scenarios_app.spec.wording import count, listed, percent
 
 ROLLING_RUNS = 5
 WHOLE = ""
@@ -98,6 +98,7 @@ def _judge(schedule: Schedule, run: Run, comparison: Comparison, link: str, now:
         differs = listed([change.what.lower() for change in comparison.changes])
         cause = f"Changed since the baseline: {differs}." if differs else "Nothing in the set-up has changed."
         detail = f"{schedule.agent}, {comparison.after.name.lower()}. {comparison.sentence} {cause}"
+        detail += _which_part_fell(comparison.before, comparison.after)
         # A small regression that is already open must not hide a large one.
         if alert and alert.run and compare(side_of([alert.run]), side_of([run])).regressed:
             alerting.supersede(alert, now)
@@ -111,6 +112,15 @@ def _judge(schedule: Schedule, run: Run, comparison: Comparison, link: str, now:
         schedule, "regression", now, f"{comparison.after.name} is back near the baseline. {comparison.sentence}", link
     )
     return Outcome.STEADY
+
+
+def _which_part_fell(before: Standing, after: Standing) -> str:
+    parts = {"task": (before.task, after.task), "conversation": (before.conversation, after.conversation)}
+    return "".join(
+        f" The {name} went from {percent(earlier.value)} to {percent(later.value)}."
+        for name, (earlier, later) in parts.items()
+        if earlier and later
+    )
 
 
 @transaction.atomic

@@ -4,12 +4,12 @@ import hashlib
 from typing import NamedTuple
 
 from evaluations.authoring import authoring
-from scenarios_app.models import Backend, Scenario, Suite, Team
+from scenarios_app.models import Backend, ReferenceDocument, Scenario, Suite, Team
 from scenarios_app.spec.bundle import Bundle
 
 
 class Standing(NamedTuple):
-    """How a scenario, backend or suite stands in the team. The default is one that is not there."""
+    """How a scenario, backend, document or suite stands in the team. The default is one that is not there."""
 
     number: int = 0
     digest: str = ""
@@ -28,10 +28,12 @@ def standings_of(team: Team) -> Standings:
     columns = ("name", "current__number", "current__digest", "archived")
     backends = Backend.objects.filter(team=team).values_list(*columns)
     scenarios = Scenario.objects.filter(team=team).values_list(*columns, "is_draft")
+    documents = ReferenceDocument.objects.filter(team=team).values_list(*columns)
     suites = Suite.objects.filter(team=team).values_list("name", "description")
     return {
         **{label_of("backend", row[0]): Standing(*row[1:]) for row in backends},
         **{label_of("scenario", row[0]): Standing(*row[1:]) for row in scenarios},
+        **{label_of("document", row[0]): Standing(*row[1:]) for row in documents},
         **{label_of("suite", name): suite_standing(description) for name, description in suites},
     }
 
@@ -45,6 +47,7 @@ def touched_by(bundle: Bundle, broken: list[str]) -> list[str]:
     return [
         *(label_of("backend", name) for name in sorted(backends)),
         *(label_of("scenario", name) for name in [*(each.id for each in bundle.scenarios), *broken]),
+        *(label_of("document", document.name) for document in bundle.documents),
         *(label_of("suite", suite.name) for suite in bundle.suites),
     ]
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evaluations.authoring import authoring
@@ -21,12 +21,13 @@ from evaluations.authoring.standings import (
     touched_by,
 )
 from scenarios_app import publishing
-from scenarios_app.models import Backend, Scenario, Suite, Team
+from scenarios_app.models import Backend, Document, ReferenceDocument, Scenario, Suite, Team
 from scenarios_app.spec import scenario, scenario_rows
 from scenarios_app.spec.addresses import refuse_written_keys
 from scenarios_app.spec.authored import SUFFIXES, Authored, authored_in
 from scenarios_app.spec.base import BadInput, Problem, parse, suggestion
 from scenarios_app.spec.bundle import MAX_SCENARIOS, Bundle, SuiteEntry, bundle_in, parts_of
+from scenarios_app.spec.documents import documents_named_in
 from scenarios_app.spec.drafts import scenario_from
 from scenarios_app.spec.fit import misfits, unfilled_blanks
 from scenarios_app.spec.wording import count, some_named
@@ -58,6 +59,7 @@ class Imported(NamedTuple):
 
     scenarios: list[Scenario]
     backends: list[Backend]
+    documents: list[ReferenceDocument]
     unchanged: int
     broken: list[str]
 
@@ -67,6 +69,7 @@ class ImportPlan:
     standings: Standings
     scenarios: list[Entry]
     backends: list[Entry] = field(default_factory=list)
+    documents: list[Entry] = field(default_factory=list)
     suites: list[SuiteEntry] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -74,21 +77,30 @@ class ImportPlan:
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self.backends, *self.scenarios]
+        return [*self.backends, *self.documents, *self.scenarios]
 
     @property
     def usable(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.problems]
 
     def bundle(self) -> Bundle:
-        backends, scenarios = ([e.spec for e in group if not e.problems] for group in (self.backends, self.scenarios))
-        return Bundle.model_construct(backends=backends, scenarios=scenarios, suites=self.suites, drafts=self.drafts)
+        return Bundle.model_construct(
+            backends=_usable_specs(self.backends),
+            scenarios=_usable_specs(self.scenarios),
+            documents=_usable_specs(self.documents),
+            suites=self.suites,
+            drafts=self.drafts,
+        )
 
     def seen(self) -> Standings:
         """How all that the import bears on stood when it was planned."""
         return {
             label: self.standings[label] for label in touched_by(self.bundle(), self.broken) if label in self.standings
         }
+
+
+def _usable_specs(entries: list[Entry]) -> list[Any]:
+    return [entry.spec for entry in entries if not entry.problems]
 
 
 def plan_file(author: Author, data: bytes, source: str, backend: str) -> ImportPlan:
@@ -135,6 +147,9 @@ def plan_document(author: Author, file: Authored, backend: str) -> ImportPlan:
     _compare(Backend, plan.standings, plan.backends)
     _add_scenarios(plan, author.team, file, listed, backend)
     _compare(Scenario, plan.standings, plan.scenarios)
+    plan.documents = [Entry("Document", each.name, each) for each in bundle.documents]
+    _compare(ReferenceDocument, plan.standings, plan.documents)
+    _warn_of_missing_documents(plan)
     plan.drafts, drafts = bundle.drafts, set(bundle.drafts)
     for entry in plan.scenarios:
         entry.is_draft |= entry.name in drafts and (entry.stored.archived or not entry.unchanged)
@@ -147,6 +162,14 @@ def _without_scenarios(document: Any) -> Any:
     """A backend's own file is left as it is, so that its faults are placed where they stand in it."""
     parts, _ = parts_of(document)
     return {**parts, "scenarios": []} if "scenarios" in parts else document
+
+
+def _warn_of_missing_documents(plan: ImportPlan) -> None:
+    brought = {entry.name for entry in plan.documents}
+    for entry in (entry for entry in plan.scenarios if not entry.problems):
+        for name in documents_named_in(entry.spec):
+            if name not in brought and label_of("document", name) not in plan.standings:
+                entry.warnings.append(f"There is no document “{name}”, so it cannot be run until there is.")
 
 
 def _warn_of_replaced_backends(plan: ImportPlan, team: Team) -> None:
@@ -226,7 +249,7 @@ def _compare(model: Any, standings: Standings, entries: list[Entry]) -> None:
         if name in seen:
             entry.problems = [f"{seen[name]} has the same name. Rename one."]
         seen.setdefault(name, entry.place)
-        entry.stored = standings.get(label_of(model._meta.model_name, name), Standing())
+        entry.stored = standings.get(label_of(model._meta.verbose_name, name), Standing())
         entry.is_draft = entry.stored.is_draft
         entry.unchanged = entry.stored.digest == publishing.digest_of(entry.spec)
 
@@ -249,6 +272,12 @@ def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Importe
     for spec in bundle.scenarios:
         if _needs_saving(row := publishing.named(Scenario, team, spec.id), spec):
             scenarios.append(publishing.publish(row, spec, author.user, note=note))
+    documents = [
+        publishing.publish(document, text, author.user, note=note)
+        for text in bundle.documents
+        if _needs_saving(document := publishing.named(ReferenceDocument, team, text.name), text)
+    ]
+    ReferenceDocument.objects.filter(pk__in=[row.pk for row in documents]).update(archived=False)
     Backend.objects.filter(pk__in=[row.pk for row in backends]).update(archived=False)
     Scenario.objects.filter(pk__in=[row.pk for row in scenarios]).update(archived=False)
     drafts = set(bundle.drafts)
@@ -259,11 +288,12 @@ def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Importe
         described = {"description": entry.description} if entry.description else {}
         suite, _ = Suite.objects.update_or_create(team=team, name=entry.name, defaults=described)
         suite.scenarios.add(*Scenario.objects.filter(team=team, name__in=entry.scenarios))
-    unchanged = len(bundle.backends) + len(bundle.scenarios) - len(backends) - len(scenarios)
-    return Imported(scenarios, backends, unchanged, broken)
+    offered = len(bundle.backends) + len(bundle.scenarios) + len(bundle.documents)
+    unchanged = offered - len(backends) - len(scenarios) - len(documents)
+    return Imported(scenarios, backends, documents, unchanged, broken)
 
 
-def _needs_saving(row: Backend | Scenario, spec: Any) -> bool:
+def _needs_saving(row: Document, spec: Any) -> bool:
     return not row.current or row.archived or row.current.digest != publishing.digest_of(spec)
 
 
@@ -273,6 +303,9 @@ def export(team: Team, scenarios: QuerySet[Scenario], *, everything: bool = Fals
     needed = {row.backend_name for row in rows}
     backends = Backend.objects.filter(team=team).select_related("current")
     used = [each for each in backends if each.name in needed or (everything and not each.archived)]
+    specs = [row.current.spec for row in rows if row.current]
+    wanted = Q(name__in=documents_named_in(*specs))
+    documents = ReferenceDocument.objects.filter(wanted | Q(archived=False) if everything else wanted, team=team)
     suites = [
         SuiteEntry(name=suite.name, description=suite.description, scenarios=members)
         for suite in Suite.objects.filter(team=team).prefetch_related("scenarios")
@@ -280,7 +313,8 @@ def export(team: Team, scenarios: QuerySet[Scenario], *, everything: bool = Fals
     ]
     return Bundle.model_construct(
         backends=[backend.current.spec for backend in used],
-        scenarios=[row.current.spec for row in rows if row.current],
+        scenarios=specs,
+        documents=[document.current.spec for document in documents.select_related("current")],
         suites=suites,
         drafts=[row.name for row in rows if row.is_draft],
     )

@@ -1,6 +1,7 @@
 """Two runs side by side: whether they differ, how sure that is, and what else was different."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -17,12 +18,14 @@ from evaluations.core.differences import (
 from evaluations.core.results import ALL_FIGURES, Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, Z, percentiles, wilson
 from evaluations.core.summary import ScenarioCounts, too_inconclusive
+from evaluations.core.two_rates import TwoRates, Verdicts, two_rates
 from scenarios_app.spec.wording import count, listed, percent, quoted
 
 WORTH_FINDING = 0.05
 Z_OF_POWER = 0.8416  # four times in five
 SCENARIOS = "Scenarios"
 NAMED = 5
+AND_STANDARD = "+"  # in a version, before the digest of the must-pass metrics and documents
 
 
 @dataclass
@@ -31,6 +34,7 @@ class Measures:
 
     costs: list[float] = field(default_factory=list)
     timings: dict[str, list[float]] = field(default_factory=lambda: {name: [] for name in ALL_FIGURES})
+    trials: Counter[Verdicts] = field(default_factory=Counter)
 
     def add(self, verdict: str, cost: float, times: Sequence[float | None]) -> None:
         """`times` are in the order of `ALL_FIGURES`."""
@@ -53,6 +57,12 @@ class Side:
     def costs_of(self, ids: Set[str]) -> Sums:
         return Sums.of([cost for name in ids & self.measures.keys() for cost in self.measures[name].costs])
 
+    def two_rates_of(self, ids: Set[str]) -> TwoRates:
+        trials = Counter[Verdicts]()
+        for name in ids & self.measures.keys():
+            trials.update(self.measures[name].trials)
+        return two_rates(trials)
+
     def timing_of(self, ids: Set[str]) -> dict[str, Percentiles]:
         chosen = [self.measures[name].timings for name in ids & self.measures.keys()]
         return {figure: percentiles([time for each in chosen for time in each[figure]]) for figure in ALL_FIGURES}
@@ -63,6 +73,8 @@ class Standing(Result):
 
     name: str
     pass_rate: Rate
+    task: Rate | None = None
+    conversation: Rate | None = None
     planned: int
     inconclusive: int
     cost_per_success_usd: Interval
@@ -137,7 +149,9 @@ def points(interval: Interval) -> str:
 
 def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
     """`looks` is how many sides are being compared with the same `before`."""
-    pairs, unpaired, edited = _paired(before.scenarios, after.scenarios)
+    pairs, unpaired, changed = _paired(before.scenarios, after.scenarios)
+    held_otherwise = _same_but_for_the_standard(before, after, changed)
+    edited = sorted(set(changed) - set(held_otherwise))
     tallies = [(_tally(one), _tally(other)) for one, other in pairs]
     overall = difference(tallies, looks)
     scenarios = []
@@ -159,7 +173,7 @@ def compare(before: Side, after: Side, looks: int = 1) -> Comparison:
         scenarios=sorted(scenarios, key=lambda each: each.difference.value or 0),
         unpaired=unpaired,
         changes=changes,
-        warnings=_warnings(standings, changes, unpaired, edited),
+        warnings=_warnings(standings, changes, unpaired, edited, held_otherwise),
         to_settle=_to_settle(overall, tallies, compared, before, after),
     )
 
@@ -179,12 +193,21 @@ def _paired(
     return pairs, sorted({*earlier, *later} - {one.id for one, _ in pairs}), sorted(edited)
 
 
+def _same_but_for_the_standard(before: Side, after: Side, changed: list[str]) -> list[str]:
+    earlier, later = (
+        {each.id: (each.version or "").partition(AND_STANDARD)[0] for each in side.scenarios}
+        for side in (before, after)
+    )
+    return [name for name in changed if earlier[name] == later[name]]
+
+
 def _standing(side: Side, compared: Set[str]) -> Standing:
     tallies = [_tally(each) for each in side.scenarios if each.id in compared]
     passed, costs = sum(each.passed for each in tallies), side.costs_of(compared)
     return Standing(
         name=side.name,
         pass_rate=wilson(passed, sum(each.n for each in tallies)),
+        **side.two_rates_of(compared)._asdict(),
         planned=sum(each.planned for each in side.scenarios),
         inconclusive=sum(each.inconclusive for each in side.scenarios),
         cost_per_success_usd=cost_per_success(costs, passed) if side.cost_complete or costs.total else Interval(),
@@ -203,7 +226,11 @@ def _changes(before: Side, after: Side, edited: list[str]) -> list[SetupChange]:
 
 
 def _warnings(
-    standings: list[Standing], changes: list[SetupChange], unpaired: list[str], edited: list[str]
+    standings: list[Standing],
+    changes: list[SetupChange],
+    unpaired: list[str],
+    edited: list[str],
+    held_otherwise: list[str],
 ) -> list[str]:
     warnings = [
         f"{each.name} has no verdict for {each.inconclusive:,} of {count(each.planned, 'trial')}, so its rate may "
@@ -216,7 +243,10 @@ def _warnings(
         warnings.append(f"{len(causes)} things differ ({listed(causes)}), so no one of them can be called the cause.")
     if edited:
         warnings.append(f"Left out, as edited in between: {some_of(edited)}. A baseline must be made again.")
-    if absent := sorted(set(unpaired) - set(edited)):
+    if held_otherwise:
+        why = "Left out, as the must-pass metrics or documents that count in their verdicts differ"
+        warnings.append(f"{why}: {some_of(held_otherwise)}. A baseline must be made again.")
+    if absent := sorted(set(unpaired) - {*edited, *held_otherwise}):
         warnings.append(f"Left out, as missing or undecided on one side: {some_of(absent)}.")
     return warnings
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evaluations.core.comparison import Comparison
-from evaluations.core.summary import Summary, too_inconclusive
+from evaluations.core.summary import Summary, too_inconclusive, two_rates_in_words
 from scenarios_app.spec.wording import count, percent, quoted
 
 PASSED, FAILED, INCONCLUSIVE = 0, 1, 3
@@ -16,6 +16,11 @@ class Gate(NamedTuple):
 
 def gate(summary: Summary, minimum_rate: float | None, comparison: Comparison | None) -> Gate:
     """With a baseline and no minimum, failures that the baseline had too are let through."""
+    status, sentence = _by_verdicts(summary, minimum_rate, comparison)
+    return Gate(status, f"{sentence} {two_rates_in_words(summary)}".rstrip())
+
+
+def _by_verdicts(summary: Summary, minimum_rate: float | None, comparison: Comparison | None) -> Gate:
     if summary.too_inconclusive:
         return Gate(
             INCONCLUSIVE,

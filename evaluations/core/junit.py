@@ -27,7 +27,9 @@ def junit_xml(grades: Iterable[Grade], gate: Gate, run: RunFacts | None = None) 
         if (name := _xml(grade.scenario or "")) not in suites:
             suites[name] = SubElement(root, "testsuite", name=name)
         outcome = {"failed": "failure", "inconclusive": "skipped"}.get(grade.verdict)
-        _case(suites[name], f"Trial {len(suites[name]) + 1}", outcome, list(grade.reasons.values()))
+        case = _case(suites[name], f"Trial {len(suites[name]) + 1}", outcome, list(grade.reasons.values()))
+        if grade.conversation:
+            SubElement(case, "system-out").text = f"Task: {grade.task}. Conversation: {grade.conversation}."
     for element in (root, *root):
         found = Counter(each.tag for each in element.iter())
         tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -36,10 +38,11 @@ def junit_xml(grades: Iterable[Grade], gate: Gate, run: RunFacts | None = None) 
     return tostring(root, "utf-8", xml_declaration=True)
 
 
-def _case(suite: Element, name: str, outcome: str | None, reasons: list[str]) -> None:
+def _case(suite: Element, name: str, outcome: str | None, reasons: list[str]) -> Element:
     case = SubElement(suite, "testcase", classname=suite.attrib["name"], name=name)
     if outcome:
         SubElement(case, outcome, message=_xml("".join(reasons[:1]))).text = _xml("\n".join(reasons))
+    return case
 
 
 def _xml(text: str) -> str:

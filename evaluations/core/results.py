@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
@@ -12,6 +12,9 @@ from scenarios_app.spec.base import Row
 Outcome = Literal["passed", "failed", "skipped", "error"]
 Verdict = Literal["passed", "failed", "inconclusive"]
 Usd = Annotated[Decimal, PlainSerializer(float, when_used="json")]
+CRITERIA: Final = "criteria"
+# A metric's group, or CRITERIA, and its position there.
+Slot = tuple[Speaker | Literal["criteria"], int]
 MOMENTS = {
     "first_sound_ms": "First sound",
     "first_useful_answer_ms": "First useful answer",
@@ -106,6 +109,16 @@ class MetricResult(Result):
         return self.outcome == "error" or (self.kind == "judge" and self.outcome == "skipped" and not self.model)
 
 
+class CriterionResult(MetricResult):
+    """It `must_pass` if it is mandatory. `turn` and `alternative` say where the scenario has it, counting from 1."""
+
+    text: str
+    reference: str | None = None
+    document: str | None = None
+    turn: int | None = None
+    alternative: int | None = None
+
+
 class GroupResult(Result):
     outcome: Outcome
     reason: str
@@ -120,10 +133,20 @@ class GroupResult(Result):
 
 
 class Grade(Result):
+    """Where criteria or must-pass metrics count, `verdict` joins theirs, `conversation`, with the checks', `task`.
+
+    It `awaits_judge` if the judge failed to answer, and can be asked again.
+    """
+
     id: str | None = None
     scenario: str | None = None
     verdict: Verdict
     cause: Cause | None = None
+    task: Verdict | None = None
+    conversation: Verdict | None = None
+    conversation_reasons: dict[str, str] = Field(default_factory=dict)
+    criteria: list[CriterionResult] = Field(default_factory=list)
+    awaits_judge: bool = False
     tool_accuracy: float | None = None
     checks: list[CheckResult] = Field(default_factory=list)
     alternatives: list[Verdict] = Field(default_factory=list)
@@ -138,6 +161,12 @@ class Grade(Result):
     @property
     def metrics(self) -> list[MetricResult]:
         return [metric for group in (self.scorecard or {}).values() for metric in group.metrics]
+
+    def result_at(self, slot: Slot) -> MetricResult:
+        group, number = slot
+        if group == "criteria":
+            return self.criteria[number]
+        return (self.scorecard or {})[group].metrics[number]
 
     @property
     def claims(self) -> list[ClaimMark]:
@@ -158,8 +187,10 @@ class Grade(Result):
         """Sentences by the title to group them under. An outage leaves many checks undecided, but is one reason."""
         if not self.checks and self.scorecard:
             return self._scorecard_reasons(self.scorecard)
-        checks = self.deciding if self.verdict == "failed" else self.deciding[:1]
-        return {check.title: check.reason for check in checks}
+        reasons = [(check.title, check.reason) for check in self.deciding]
+        if self.conversation == self.verdict:
+            reasons += self.conversation_reasons.items()
+        return dict(reasons if self.verdict == "failed" else reasons[:1])
 
     def _scorecard_reasons(self, scorecard: dict[Speaker, GroupResult]) -> dict[str, str]:
         reasons: dict[str, str] = {}

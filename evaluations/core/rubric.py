@@ -23,6 +23,12 @@ class Rubric(Metric):
     label = "Judge"
     kind: Literal["judge"]
     prompt: Text = Field(title="What the judge should decide", json_schema_extra={"rows": 4})
+    reference: Text | None = Field(
+        None,
+        title="Reference",
+        description="Optional. Facts for the judge to check answers against.",
+        json_schema_extra={"rows": 2},
+    )
     speaker: Literal["agent", "caller"] = Field(
         "agent", title="Whose conduct", description="The other side is context."
     )

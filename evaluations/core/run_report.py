@@ -41,4 +41,5 @@ class RunReport(Summary):
             times = [getattr(call.timing, figure) for figure in ALL_FIGURES]
             of_scenario = measures.setdefault(call.scenario or "", Measures())
             of_scenario.add(call.verdict, float(call.cost_usd or 0) * scale, times)
+            of_scenario.trials[call.verdict, call.task or "", call.conversation or ""] += 1
         return Side(name, self.scenarios, measures, self.cost.complete, self.run.setup if self.run else {})

@@ -11,6 +11,7 @@ from evaluations.core import statistics
 from evaluations.core.cost import total
 from evaluations.core.results import ALL_FIGURES, Grade, Result, Usd, Verdict
 from evaluations.core.statistics import Percentiles, Rate, Tally
+from evaluations.core.two_rates import Verdicts, two_rates
 
 MOST_INCONCLUSIVE = 0.1
 KS = (1, 2, 3, 5, 10, 20)
@@ -105,8 +106,13 @@ class TurnTaking(Result):
 
 
 class Summary(Counts):
-    """`groups` counts the outcomes of each group of a scorecard."""
+    """`groups` counts the outcomes of each group of a scorecard.
 
+    Where criteria or must-pass metrics count, `conversation` is the pass rate by those, and `task` by the checks.
+    """
+
+    task: Rate | None = None
+    conversation: Rate | None = None
     groups: dict[str, dict[str, int]] = {}
     scores: dict[str, MeanScore]
     clustered_pass_rate: Rate | None
@@ -193,9 +199,11 @@ class Tabulator:
         self._reasons: Counter[tuple[Verdict, str]] = Counter()
         self._examples: dict[str, str] = {}
         self._groups: dict[str, Counter[str]] = {}
+        self._trials: Counter[Verdicts] = Counter()
 
     def add(self, grade: Grade) -> None:
         self._verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
+        self._trials[grade.verdict, grade.task or "", grade.conversation or ""] += 1
         for speaker, group in (grade.scorecard or {}).items():
             if group.metrics:
                 self._groups.setdefault(speaker, Counter())[group.outcome] += 1
@@ -219,12 +227,22 @@ class Tabulator:
             for (v, title), n in self._reasons.items()
         ]
         figures = summarise(planned, self._verdicts, self.spend, self._figures, reasons)
-        return figures.model_copy(update={"groups": self._groups})
+        return figures.model_copy(update={"groups": self._groups, **two_rates(self._trials)._asdict()})
 
 
 def outcomes_in_words(outcomes: Mapping[str, int]) -> str:
     passed, failed = outcomes.get("passed", 0), outcomes.get("failed", 0)
     return f"{passed:,} passed, {failed:,} failed, {sum(outcomes.values()) - passed - failed:,} undecided"
+
+
+def two_rates_in_words(summary: Summary) -> str:
+    """Empty where the checks alone decided."""
+    if not (summary.task and summary.conversation):
+        return ""
+    rates = {"task": summary.task, "conversation": summary.conversation}
+    passes = {name: round((rate.value or 0) * rate.n) for name, rate in rates.items()}
+    parts = [f"the {name} passed in {passes[name]:,} of {rate.n:,}" for name, rate in rates.items()]
+    return f"Of those decided, {' and '.join(parts)}."
 
 
 def scores_of(grade: Grade) -> dict[str, float | None]:

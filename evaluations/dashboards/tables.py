@@ -16,6 +16,7 @@ HEADINGS = [
     *("Cost per success (USD)", "Cost (USD)", *(f"{label} (USD)" for label in COST_PARTS.values())),
     *("Calls without a full price", "Agent score", "Agent score, n", "Caller score", "Caller score, n"),
     *(f"{label}, {point}" for label in FIGURES.values() for point in POINTS.values()),
+    *("Task pass rate", "Conversation pass rate"),
     *("Overruled", *(f"Fault: {label.lower()}" for label in FAULTS.values()), "Verdicts"),
 ]
 
@@ -29,6 +30,7 @@ def _cells(figures: Figures, verdicts: str) -> Row:
         figures.unpriced_calls,
         *(getattr(score, part, None) for score in scores for part in ("mean", "n")),
         *(getattr(figures.timing[name], point) for name in FIGURES for point in POINTS),
+        *(part and part.value for part in (figures.task, figures.conversation)),
         *(figures.overruled, *figures.faults.values(), f"as {verdicts}"),
     ]
 

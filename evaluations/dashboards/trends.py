@@ -15,11 +15,12 @@ from evaluations.core.differences import CostChange, Interval, Spend, Sums, cost
 from evaluations.core.results import FIGURES, Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, wilson
 from evaluations.core.summary import MeanScore
+from evaluations.core.two_rates import TwoRates, Verdicts, two_rates
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models import DayTally
 from evaluations.models.calls import Fault
 from evaluations.review.reviews import Corrected
-from evaluations.storage.counting import MONEY_UNIT, SCORE_UNIT, UNSORTED, Counts, as_reviewed
+from evaluations.storage.counting import BOTH_PARTS, MONEY_UNIT, SCORE_UNIT, UNSORTED, Counts, as_reviewed
 from scenarios_app.models import Scenario, Team
 
 WEEK = timedelta(days=7)
@@ -59,6 +60,8 @@ class Figures(Result):
     inconclusive: int
     ungraded: int
     pass_rate: Rate
+    task: Rate | None = None
+    conversation: Rate | None = None
     inconclusive_share: float | None
     cost_usd: float | None
     cost_per_success_usd: float | None
@@ -103,6 +106,7 @@ def figures(counts: Counts) -> Figures:
         inconclusive=inconclusive,
         ungraded=counts["ungraded"],
         pass_rate=wilson(passed, passed + failed),
+        **_two_rates(counts)._asdict(),
         inconclusive_share=inconclusive / graded if (graded := passed + failed + inconclusive) else None,
         cost_usd=cost,
         cost_per_success_usd=cost / passed if passed and cost is not None else None,
@@ -118,6 +122,15 @@ def figures(counts: Counts) -> Figures:
         overruled=counts["overruled"],
         faults={name: counts[f"fault:{name}"] for name in FAULTS},
     )
+
+
+def _two_rates(counts: Counts) -> TwoRates:
+    trials = Counter[Verdicts]({(verdict, "", ""): counts[verdict] for verdict in ("passed", "failed")})
+    for key, n in counts.items():
+        if key.startswith(BOTH_PARTS):
+            verdict, task, conversation = key.removeprefix(BOTH_PARTS).split()
+            trials.update({(verdict, task, conversation): n, (verdict, "", ""): -n})
+    return two_rates(+trials)
 
 
 def _sum(parts: Iterable[Counts]) -> Counts:

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from evaluations.checks import masked
 from evaluations.checks.base import Check
 from evaluations.core.call import Speaker
-from evaluations.core.results import GroupResult, MetricResult, Outcome
+from evaluations.core.results import GroupResult, MetricResult, Outcome, Slot
 from evaluations.core.rubric import Rubric
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import UNREAD
@@ -24,8 +24,6 @@ from scenarios_app.spec.wording import count, listed, quoted
 logger = logging.getLogger(__name__)
 GROUPS: tuple[Speaker, ...] = ("agent", "caller")
 MOST_METRICS = 50
-# A metric's group, and its position there.
-Slot = tuple[Speaker, int]
 
 
 class Group(Spec):
@@ -46,7 +44,7 @@ class Scorecard(Spec):
             raise ValueError("There are no metrics, so there is nothing to grade. Add one under agent or caller")
         return self
 
-    def slots(self) -> Iterator[tuple[Slot, Metric]]:
+    def slots(self) -> Iterator[tuple[tuple[Speaker, int], Metric]]:
         return (((name, n), metric) for name in GROUPS for n, metric in enumerate(getattr(self, name).metrics))
 
     @cached_property
@@ -81,19 +79,23 @@ def score(
                 result = result.model_copy(
                     update={"outcome": "passed" if result.score >= group.minimum_score else "failed"}
                 )
-            if evidence.cut and result.outcome == "failed" and isinstance(metric, Rubric):
-                # Unlike a check, a verdict does not say if it rests on something that there was no time to do.
-                why = f"The call was cut short, so this is not held against the {name}. The judge said: {result.reason}"
-                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
-            if isinstance(metric, Rubric) and result.outcome != "error" and (gap := evidence.gap(name, "tools")):
-                why = f"{UNREAD} {gap[1].message} Of the rest, the judge said: {result.reason}"
-                result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
-            results.append(result)
+            results.append(allowing_for_gaps(result, evidence, name) if isinstance(metric, Rubric) else result)
         groups[name] = _group_result(group, results)
         if groups[name].outcome == "passed" and evidence.cut and evidence.cut.unfinished:
             why = "The call was cut short with more to come, so it cannot pass."
             groups[name] = groups[name].model_copy(update={"outcome": "skipped", "reason": why})
     return groups
+
+
+def allowing_for_gaps(result: MetricResult, evidence: Evidence, speaker: Speaker) -> MetricResult:
+    """Unlike a check, the judge's verdict does not say if it rests on a part of the call that is missing."""
+    if evidence.cut and result.outcome == "failed":
+        why = f"The call was cut short, so this is not held against the {speaker}. The judge said: {result.reason}"
+        result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
+    if result.outcome != "error" and (gap := evidence.gap(speaker, "tools")):
+        why = f"{UNREAD} {gap[1].message} Of the rest, the judge said: {result.reason}"
+        result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
+    return result
 
 
 def _checked(check: Check, evidence: Evidence, unsure: list[str]) -> MetricResult:

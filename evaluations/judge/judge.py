@@ -14,11 +14,11 @@ from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates, Usage, total
 from evaluations.core.masking.redactor import Redactor
 from evaluations.core.pricing import Prices
-from evaluations.core.results import MetricResult
+from evaluations.core.results import MetricResult, Slot
 from evaluations.grading.doubts import Doubt
-from evaluations.grading.scorecard import Scorecard, Slot
+from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked, unjudged
-from evaluations.judge.questions import BATCH_SHARE, Question, obstacle, questions_for, transcript
+from evaluations.judge.questions import BATCH_SHARE, Question, notes_on, obstacle, questions_for, transcript
 from evaluations.judge.sentences import Answers, SentenceQuestion
 from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.language_models.client import ModelClient
@@ -124,6 +124,7 @@ class Judge:
     async def _judge(self, call: CallRecord, card: Scorecard) -> Judgement:
         if reason := obstacle(call, text := transcript(call)):
             return unjudged(card, *reason)
+        text += notes_on(call, card)
         spent: list[Usage] = []
         replies = [await self._ask(question, text, spent) for question in self.questions(card)]
         return self._read(call, card, replies, total([usage.usd for usage in spent]))

@@ -72,6 +72,9 @@ class Call(TeamOwned):
 
     # Copies from the current grading.
     verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
+    task_verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
+    conversation_verdict = models.CharField(max_length=12, choices=Verdict, blank=True)
+    awaits_judge = models.BooleanField(default=False)
     headline = models.CharField("what happened", max_length=500, blank=True)
     tool_accuracy = models.FloatField(null=True)
     first_sound_ms = models.BigIntegerField(null=True)
@@ -134,7 +137,7 @@ class Call(TeamOwned):
         return [self._chip(group) for group in reversed(GROUPS)]
 
     def _chip(self, group: str) -> Chip:
-        """A trial's verdict comes from its scenario, so overruling it says nothing of its scorecard."""
+        """A trial's verdict rests on its scenario too, so overruling it says nothing of its scorecard."""
         outcome, score, note, marked = (getattr(self, f"{group}_{part}") for part in Chip._fields[1:-1])
         overruled = bool(self.overrule) and self.kind == self.Kind.PRODUCTION and outcome == self.verdict
         return Chip(group, outcome, score, note, marked, overruled)

@@ -6,6 +6,7 @@ from django.db import models
 
 from evaluations.checks.catalogue import MetricFile
 from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.trial_card import stored_card
 from evaluations.models.agents import Agent
 from scenarios_app.models import Document, TeamOwned, Version
 from scenarios_app.spec import metrics
@@ -45,7 +46,10 @@ class ScorecardEntry(TeamOwned):
 
 
 class ScorecardVersion(TeamOwned):
-    """It embeds its metrics and the team's phrases, so that no later edit changes what a grading meant."""
+    """It embeds its metrics and the team's phrases, so that no later edit changes what a grading meant.
+
+    One for a run's item is a `TrialCard`, and embeds that scenario's criteria and documents too.
+    """
 
     digest = models.CharField(max_length=64)
     document = models.TextField()
@@ -58,4 +62,4 @@ class ScorecardVersion(TeamOwned):
 
     @cached_property
     def spec(self) -> Scorecard:
-        return Scorecard.model_validate_json(self.document, context=STORED)
+        return stored_card(self.document)

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from evaluations.core import summary
+from evaluations.core.cost import total
 from evaluations.models.agents import AgentVersion
 from evaluations.models.fields import money
 from evaluations.models.metrics import ScorecardVersion
@@ -33,6 +34,7 @@ class Run(TeamOwned):
     phrases = models.TextField(default="{}")
     scorecard = models.ForeignKey(ScorecardVersion, models.PROTECT, null=True, related_name="+")
     caller_model = models.CharField(max_length=200)
+    judge_model = models.CharField(max_length=200, blank=True, help_text="Set if the judge has a say in verdicts.")
     concurrency = models.PositiveIntegerField()
     stages = models.JSONField(default=list, help_text="Empty for a text run, as are the conditions.")
     conditions = models.JSONField(default=list)
@@ -55,6 +57,7 @@ class Run(TeamOwned):
     inconclusive = models.PositiveIntegerField(default=0)
     agent_usd = money()
     caller_usd = money()
+    judge_usd = money("what the judge has cost for its verdicts")
     dearest_usd = money("the most that one attempt has cost")
     unpriced_calls = models.PositiveIntegerField(default=0)
     lost_attempts = models.PositiveIntegerField(default=0, help_text="Of the unpriced, those lost with a worker.")
@@ -111,7 +114,7 @@ class Run(TeamOwned):
 
     @property
     def spent_usd(self) -> Decimal:
-        return (self.agent_usd or Decimal(0)) + (self.caller_usd or Decimal(0))
+        return total([self.agent_usd, self.caller_usd, self.judge_usd]) or Decimal(0)
 
 
 class RunItem(TeamOwned):
@@ -126,6 +129,10 @@ class RunItem(TeamOwned):
     planned = models.PositiveIntegerField()
     disfluency = models.CharField(max_length=100, blank=True, help_text="The scenario's, with spaces between.")
     takes = models.JSONField(default=list, help_text="The ids of the recordings that it had when the run began.")
+    card = models.ForeignKey(
+        ScorecardVersion, models.PROTECT, null=True, related_name="+", help_text="Its criteria and must-pass metrics."
+    )
+    standard = models.CharField(max_length=10, blank=True, help_text="A digest of its must-pass metrics and documents.")
 
     class Meta:
         ordering = ["pk"]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import multimode
 from typing import Any, NamedTuple
 
@@ -11,9 +11,9 @@ from django.core.cache import cache
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE, agreement
-from evaluations.core.results import Grade, MetricResult
+from evaluations.core.results import Grade, MetricResult, Slot
 from evaluations.core.rubric import Rubric
-from evaluations.grading.scorecard import Scorecard, Slot
+from evaluations.grading.scorecard import Scorecard
 from evaluations.models import Grading, Metric, MetricVersion, RubricLabel, ScorecardVersion
 from evaluations.storage.metric_names import metrics_named, names_of
 from scenarios_app.models import Team
@@ -40,7 +40,7 @@ def model_of(rubric: Rubric, team: Team) -> str:
 
 def wording_of(rubric: Rubric) -> tuple[Any, ...]:
     """All that the judge is asked. The name only labels its answer."""
-    return rubric.prompt, rubric.speaker, rubric.scoring, rubric.rubric, rubric.alone
+    return rubric.prompt, rubric.reference, rubric.speaker, rubric.scoring, rubric.rubric, rubric.alone
 
 
 def slots_of(rubric: Rubric, names: set[str], scorecards: Iterable[ScorecardVersion]) -> dict[int, Slot]:
@@ -61,8 +61,8 @@ def judged_marks(rubric: Rubric, names: set[str], model: str, gradings: QuerySet
     for pk, call, scorecard, document in rows:
         if scorecard not in slots:
             slots[scorecard] = slots_of(rubric, names, ScorecardVersion.objects.filter(pk=scorecard)).get(scorecard)
-        if (slot := slots[scorecard]) and (groups := Grade.model_validate_json(document).scorecard):
-            result = groups[slot[0]].metrics[slot[1]]
+        if slot := slots[scorecard]:
+            result = Grade.model_validate_json(document).result_at(slot)
             if result.model == model and (mark := _mark(result)) is not None:
                 yield JudgedMark(call, mark, result.reason, pk)
 
@@ -126,11 +126,16 @@ def uncalibrated(team: Team, agent: int | None = None, card: Scorecard | None = 
 
 
 def uncalibrated_in(team: Team, card: Scorecard, grade: Grade) -> dict[str, Metric | None]:
+    """Of the rubrics in the card's groups."""
+    rubrics = [(slot, metric) for slot, metric in card.slots() if isinstance(metric, Rubric) and grade.scorecard]
+    return uncalibrated_among(team, [(rubric, grade.result_at(slot)) for slot, rubric in rubrics])
+
+
+def uncalibrated_among(team: Team, judged: Sequence[tuple[Rubric, MetricResult]]) -> dict[str, Metric | None]:
     """By name, for the wording and model that one call was judged with."""
-    names = [rubric.name for rubric in card.rubrics.values()]
-    rows, found = metrics_named(team.pk, names), {}
-    for (group, number), rubric in card.rubrics.items() if grade.scorecard else ():
-        model = (grade.scorecard or {})[group].metrics[number].model or model_of(rubric, team)
+    rows, found = metrics_named(team.pk, [rubric.name for rubric, _ in judged]), {}
+    for rubric, result in judged:
+        model = result.model or model_of(rubric, team)
         if not ((row := rows.get(rubric.name)) and is_calibrated(row, rubric, model)):
             found[rubric.name] = row
     return found

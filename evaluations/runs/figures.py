@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet, Sum
 
-from evaluations.core import summary
+from evaluations.core import summary, two_rates
+from evaluations.core.comparison import AND_STANDARD
 from evaluations.core.results import ALL_FIGURES
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, FLUENT, STAGES
@@ -30,14 +31,15 @@ def results_of(run: Run) -> QuerySet[Call]:
     return run.calls.filter(superseded=False).order_by()
 
 
-def version_of(digest: str) -> str:
-    return digest[:10]
+def version_of(digest: str, standard: str = "") -> str:
+    """A scenario that is held to other must-pass metrics or documents is another test."""
+    return AND_STANDARD.join(filter(None, [digest[:10], standard]))
 
 
 def summary_of(run: Run) -> summary.Summary:
-    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest"))
-    items = {pk: (name, planned) for pk, name, planned, _ in listed}
-    versions = {name: version_of(digest) for _, name, _, digest in listed}
+    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest", "standard"))
+    items = {pk: (name, planned) for pk, name, planned, *_ in listed}
+    versions = {name: version_of(digest, standard) for _, name, _, digest, standard in listed}
     verdicts: dict[str, dict[str, int]] = {}
     cells = list(results_of(run).values_list("item", "stage", "condition", "verdict").annotate(n=Count("pk")))
     for item, _, _, verdict, n in cells:
@@ -49,6 +51,7 @@ def summary_of(run: Run) -> summary.Summary:
     spend = run.spend._replace(judge_usd=judged)
     return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
         update={
+            **_two_rates(run)._asdict(),
             "groups": _groups(run),
             "breakdown": _breakdown(run, cells),
             "turn_taking": _turn_taking(run) if run.stages else None,
@@ -67,6 +70,11 @@ def warnings_of(run: Run) -> list[str]:
 def scoring_of(run: Run) -> QuerySet[GradingTask]:
     """What the run's report still waits for."""
     return GradingTask.objects.filter(call__run=run, regrade=None, retry=0)
+
+
+def _two_rates(run: Run) -> two_rates.TwoRates:
+    rows = results_of(run).values_list(*two_rates.COLUMNS).annotate(n=Count("pk"))
+    return two_rates.two_rates({(verdict, task, conversation): n for verdict, task, conversation, n in rows})
 
 
 def _groups(run: Run) -> dict[str, dict[str, int]]:

@@ -12,8 +12,9 @@ from django.utils import timezone
 
 from evaluations.calls import recordings
 from evaluations.core.cost import Cost, total
-from evaluations.models import Call, Hold, Lease, Run, Trial
+from evaluations.models import Call, Hold, Lease, Run, ScorecardVersion, Trial
 from evaluations.runs import run_cap
+from evaluations.scoring.grading_tasks import first_retries
 from evaluations.simulation.plan import Attempt
 from evaluations.storage import audio_files
 from evaluations.storage.storing import Entry, await_scoring, store_calls
@@ -47,7 +48,8 @@ def _end_leases(run: Run, leases: QuerySet[Lease]) -> None:
     if lost := Trial.objects.filter(lease__in=leases).update(was_lost=True):
         run.unpriced_calls += lost
         run.lost_attempts += lost
-        run.save(update_fields=["unpriced_calls", "lost_attempts"])
+        run.judge_incomplete |= bool(run.judge_model)
+        run.save(update_fields=["unpriced_calls", "lost_attempts", "judge_incomplete"])
     leases.delete()
 
 
@@ -55,6 +57,8 @@ class RunLease:
     def __init__(self, run: Run, lease: Lease) -> None:
         self.run, self.lease = run, lease
         self.agent_id = run.agent_version.owner_id
+        # For each item that has criteria or must-pass metrics: the id of its card.
+        self.cards: dict[int, int] = dict(run.items.exclude(card=None).values_list("pk", "card"))
         # For each item whose state is shared: the outside systems that its trials need to themselves.
         self.places: dict[int, list[str]] = {}
         self.more_to_claim = True
@@ -138,7 +142,8 @@ class RunLease:
                 setattr(run, grade.verdict, getattr(run, grade.verdict) + 1)
             run.agent_usd = total([run.agent_usd, grade.cost_usd])
             run.caller_usd = total([run.caller_usd, grade.caller_usd])
-            if (cost := total([grade.cost_usd, grade.caller_usd])) is not None:
+            run.judge_usd = total([run.judge_usd, grade.judge_usd])
+            if (cost := total([grade.cost_usd, grade.caller_usd, grade.judge_usd])) is not None:
                 run.dearest_usd = max(cost, run.dearest_usd or cost)
             run.unpriced_calls += not grade.cost_complete
             place = {"run_id": run.pk, "item_id": items[attempt.trial_id], "trial_id": attempt.trial_id}
@@ -152,16 +157,25 @@ class RunLease:
                 condition=attempt.call.metadata.get("condition", ""),
                 **place,
             )
-            entry = Entry(row, attempt.call, grade)
+            entry = Entry(row, attempt.call, grade, self.cards.get(items[attempt.trial_id]))
             entries.append(_with_a_lost_attempt(entry) if attempt.trial_id in lost else entry)
         store_calls(entries)
         recordings.attach((row, kept) for row, *_ in entries if (kept := self._recordings.get(row.trial_id or 0)))
-        if run.scorecard_id:
-            await_scoring([entry.row for entry in entries if not entry.row.superseded], run.scorecard_id)
+        self._leave_to_the_judge([entry for entry in entries if not entry.row.superseded], attempts)
         Trial.objects.filter(pk__in=finished).update(done=True, lease=None, was_lost=False)
         Trial.objects.filter(pk__in=returned).update(lease=None, was_lost=False)
         if self.places:
             Hold.objects.filter(trial__in=[*finished, *returned]).delete()
+
+    def _leave_to_the_judge(self, entries: Sequence[Entry], attempts: Sequence[Attempt]) -> None:
+        """Scores that decide nothing are added later. Under a cap, only a person has a trial judged again."""
+        if self.run.scorecard_id:
+            await_scoring([entry.row for entry in entries if not entry.scorecard_id], self.run.scorecard_id)
+        if self.run.cap_usd is None:
+            missed = {each.trial_id for each in attempts if each.judge_was_away and each.grade.awaits_judge}
+            for row, _, _, card in entries:
+                if card and row.trial_id in missed:
+                    first_retries([row.pk], ScorecardVersion(pk=card, team_id=row.team_id))
 
     def _stop_on_trouble(self, attempts: Sequence[Attempt]) -> None:
         for attempt in attempts:

@@ -1,6 +1,7 @@
 """From stored rows to the plain plan that the simulation takes."""
 
 from collections.abc import Callable, Collection, Mapping
+from typing import cast
 
 from django.conf import settings
 from django.core import signing
@@ -12,7 +13,8 @@ from evaluations.authoring import takes
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.settings import KEY
 from evaluations.grading.known_tools import effects_of
-from evaluations.models import Agent, Run, Take
+from evaluations.grading.trial_card import TrialCard
+from evaluations.models import Agent, Run, ScorecardVersion, Take
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
 from scenarios_app.models import BackendVersion, ScenarioVersion, Team
@@ -65,14 +67,16 @@ def run_tasks(run: Run) -> dict[int, Task]:
     backends = BackendVersion.objects.in_bulk({item.backend_version_id for item in items} - {None})
     keys = {pk: backend_keys(version) for pk, version in backends.items()}
     recorded = Take.objects.in_bulk({take for item in items for take in item.takes})
+    cards = ScorecardVersion.objects.in_bulk({item.card_id for item in items if item.card_id})
     tasks = {}
     for item in items:
         scenario, backend = scenarios[item.scenario_version_id].spec.variants[item.variation], item.backend_version_id
         remaining = [recorded[take] for take in item.takes if take in recorded]
         chosen = takes.chosen_for(scenario, remaining) if item.takes else []
         playable = [takes.playable(take, scenario.language) for take in chosen]
+        card = cast(TrialCard, cards[item.card_id].spec) if item.card_id else None
         spec, its_keys = (backends[backend].spec, keys[backend]) if backend else (NO_BACKEND, {})
-        tasks[item.pk] = Task(scenario, spec, its_keys, playable)
+        tasks[item.pk] = Task(scenario, spec, its_keys, playable, card)
     return tasks
 
 

@@ -57,7 +57,7 @@ def play(
     sys.setswitchinterval(0.002)
     try:
         with closing(TeamJudge(lease.run.team)) as judge:
-            _work(lease, TeamReadings(judge.team, judge), should_stand_back, watch)
+            _work(lease, judge, should_stand_back, watch)
     except LeaseLost:
         logger.warning("The lease on run %s ran out, so its trials were left to another worker", run_id)
     except BadInput as error:
@@ -72,7 +72,7 @@ def play(
 
 
 def _work(
-    lease: RunLease, readings: TeamReadings, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]
+    lease: RunLease, judge: TeamJudge, should_stand_back: Callable[[], bool], watch: Callable[[Run], None]
 ) -> None:
     from evaluations.simulation.trial_loop import (
         TrialLoop,  # loads the network clients, which the web process never needs
@@ -85,7 +85,8 @@ def _work(
     attempts: list[Attempt] = []
     leaving = False
     plan = plans.run_plan(lease.run)
-    waiting = plan.waiting_grades = WaitingGrades() if readings.can_answer() else None
+    readings = TeamReadings(judge.team, judge)
+    waiting = plan.waiting_grades = WaitingGrades() if lease.cards or readings.can_answer() else None
     with TrialLoop(plan) as trial_loop:
         while True:
             claims = _exchange(lease, attempts, trial_loop.running, 0 if leaving else trial_loop.limit)
@@ -100,7 +101,7 @@ def _work(
                 return
             if waiting and not waiting.is_empty:
                 with renewed(Lease.objects.filter(pk=lease.lease.pk), "expires_at"):  # the judge can outlast a lease
-                    waiting.settle(readings)
+                    waiting.settle(judge, readings)
             attempts = trial_loop.collect(QUIET_SECONDS)
             if trial_loop.running:  # a few large writes cost far less than many small ones
                 gather = min(trial_loop.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)

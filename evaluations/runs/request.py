@@ -10,6 +10,7 @@ from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.grading.scorecard import Scorecard
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import Label, Spec
+from scenarios_app.spec.documents import ReferenceText
 from scenarios_app.spec.scenario import MAX_REPEATS, Scenario
 
 MAX_CONCURRENCY = 2000
@@ -31,6 +32,7 @@ class RunRequest(Spec):
         [], max_length=5000
     )
     backends: list[Backend] = Field([], max_length=100)
+    documents: list[ReferenceText] = Field([], max_length=1000)
     scorecard: Scorecard | None = None
     repeats: int | None = Field(None, ge=1, le=MAX_REPEATS)
     concurrency: int | None = Field(None, ge=1, le=MAX_CONCURRENCY)

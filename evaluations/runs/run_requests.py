@@ -15,7 +15,7 @@ from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import RunRequest
 from evaluations.scoring import scorecards
 from scenarios_app import publishing
-from scenarios_app.models import Backend, Scenario, ScenarioVersion, Suite, Team
+from scenarios_app.models import Backend, ReferenceDocument, Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput, suggestion
 
 Row = TypeVar("Row", Agent, Scenario, Suite)
@@ -46,12 +46,15 @@ def plan(
     versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
     agent = _versions(Agent, team, [asked.agent], aside)[0]
     card = with_confirmed_tools(agent.owner, asked.scorecard) if asked.scorecard else None
+    for document in asked.documents:
+        publishing.freeze(ReferenceDocument, team, document, aside=aside)
     options = runs.RunOptions(
         repeats=asked.repeats,
         concurrency=asked.concurrency or DEFAULT_CONCURRENCY,
         cap_usd=asked.max_spend_usd,
         scorecard=scorecards.freeze(team, card) if card else None,
         backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},
+        documents={each.name: each.text for each in asked.documents},
         title=asked.title or "",
         suite=suite,
         user=author.user,

@@ -1,4 +1,4 @@
-"""Starting, cancelling, resuming and retrying runs."""
+"""Starting, cancelling, resuming and retrying runs, and judging them again."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.jobs.dispatch import enqueue
 from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
-from evaluations.runs import run_cap
+from evaluations.runs import run_cap, trial_cards
 from evaluations.runs.playable import (
     DEFAULT_CONCURRENCY,
     backend_name,
@@ -48,7 +48,10 @@ NewCap = Decimal | EllipsisType | None  # None is no cap, and ... keeps the one 
 
 @dataclass(frozen=True)
 class RunOptions:
-    """`backends` take the place of the team's own of the same names, and `takes`, by scenario, of its recordings."""
+    """`backends` and `documents` take the place of the team's own of the same names.
+
+    `takes`, by scenario, take the place of its recordings.
+    """
 
     repeats: int | None = None
     concurrency: int = DEFAULT_CONCURRENCY
@@ -62,6 +65,7 @@ class RunOptions:
     stages: Sequence[str] = ()
     conditions: Sequence[str] = ()
     takes: Mapping[int, list[Take]] = field(default_factory=dict)
+    documents: Mapping[str, str] = field(default_factory=dict)
 
 
 def versions_in(suite: Suite) -> list[ScenarioVersion]:
@@ -102,6 +106,8 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         raise BadInput(f"There are no scenarios to run. {drafts_in_words(drafts)}".strip())
     if (planned := sum(item.planned for item in items)) > MAX_TRIALS:
         raise BadInput(f"That is {planned:,} trials, and the limit for one run is {MAX_TRIALS:,}. Repeat fewer times.")
+    scorecard = options.scorecard.spec if options.scorecard else None
+    cards = trial_cards.give_cards(agent.team, items, scorecard, options.documents, agent.spec.prompt)
     run = Run.objects.create(
         team=agent.team,
         title=options.title or usual_title(suite, [version.spec.id for version in scenarios]),
@@ -112,6 +118,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
         scorecard=options.scorecard,
         caller_model=settings.CALLER_MODEL,
+        judge_model=trial_cards.judge_for(agent.team, cards, options.cap_usd),
         concurrency=options.concurrency,
         stages=options.stages,
         conditions=options.conditions,
@@ -219,6 +226,19 @@ def retry_inconclusive(run: Run, cap_usd: NewCap = ..., shown: int | None = None
     run.status_before_retry = run.status if run.unplayed else ""
     run.inconclusive = 0
     _reopen(run, cap_usd)
+
+
+@transaction.atomic
+def judge_again(run: Run, cap_usd: NewCap = ..., shown: int | None = None) -> None:
+    """For the trials that the judge failed to answer about. None is played again."""
+    run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
+    if run.active or not (unjudged := trial_cards.unjudged_in(run).count()):
+        raise BadInput("This run has no trials that wait for the judge.")
+    _check_size(unjudged, shown, "unjudged trial")
+    if cap_usd is not ...:
+        run.cap_usd = cap_usd
+        run.save(update_fields=["cap_usd"])
+    trial_cards.ask_again(run)
 
 
 def _check_size(size: int, shown: int | None, noun: str) -> None:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Count, Q
 from django.urls import reverse
 
-from evaluations.core import summary
+from evaluations.core import summary, two_rates
 from evaluations.core.comparison import Comparison, Measures, Side
 from evaluations.core.results import ALL_FIGURES
 from evaluations.core.run_report import RunFacts
@@ -26,19 +26,22 @@ def side_of(runs: Sequence[Run]) -> Side:
     last, versions = max(runs, key=lambda run: run.pk), dict[str, str]()
     planned, names = Counter[str](), {}
     items = RunItem.objects.filter(run__in=runs).order_by("-run", "pk")
-    for pk, name, trials, digest in items.values_list("pk", "name", "planned", "scenario_version__digest"):
-        if versions.setdefault(name, version_of(digest)) == version_of(digest):
+    for pk, name, trials, *digests in items.values_list(
+        "pk", "name", "planned", "scenario_version__digest", "standard"
+    ):
+        if versions.setdefault(name, version_of(*digests)) == version_of(*digests):
             planned[name] += trials
             names[pk] = name
     verdicts: dict[str, Counter[str]] = {name: Counter() for name in planned}
     measures = {name: Measures() for name in planned}
     calls = Call.objects.filter(run__in=runs).order_by()
-    for item, superseded, verdict, cost, *times in calls.values_list(
-        "item", "superseded", "verdict", "cost_usd", *ALL_FIGURES
+    for item, superseded, verdict, task, conversation, cost, *times in calls.values_list(
+        "item", "superseded", *two_rates.COLUMNS, "cost_usd", *ALL_FIGURES
     ).iterator():
         if item in names:
             verdicts[names[item]][verdict] += not superseded
             measures[names[item]].add(verdict, float(cost or 0), times)
+            measures[names[item]].trials[verdict, task, conversation] += not superseded
     return Side(
         name=str(last) if len(runs) == 1 else f"{count(len(runs), 'run')} up to run {last.pk}",
         scenarios=[
@@ -96,6 +99,7 @@ def setup_of(run: Run) -> dict[str, str]:
         "Stages": ", ".join(STAGES[name] for name in run.stages),
         "Line conditions": ", ".join(CONDITIONS[name] for name in run.conditions),
         "The team's phrases": _short(run.phrases) if run.phrases != "{}" else "",
+        "Judge": run.judge_model,
         "Simulated caller": run.caller_model if run.caller_usd is not None else "",
     }
     return {name: value for name, value in setup.items() if value}

@@ -14,7 +14,8 @@ from evaluations.core.cost import total
 from evaluations.core.results import Grade
 from evaluations.grading.doubts import Readings, settled
 from evaluations.grading.scoring import Judgement, is_worth_keeping, judgement_in, open_score, our_failure
-from evaluations.models import Call, Grading, GradingTask, Regrade, ScorecardVersion
+from evaluations.grading.trial_card import TrialCard
+from evaluations.models import Call, Grading, GradingTask, Regrade, Run, ScorecardVersion
 from evaluations.scoring import grading_tasks
 from evaluations.scoring.team_readings import TeamReadings
 from evaluations.storage import storing
@@ -55,7 +56,9 @@ def store_scores(all_scored: list[Scored], version: ScorecardVersion, ours: Quer
     """The tasks are all of one regrade, or of none."""
     ids = [each.task.call_id for each in all_scored]
     with transaction.atomic():
-        # Calls first, as a late delivery locks them, so that the two cannot deadlock.
+        if isinstance(version.spec, TrialCard):  # before its calls, as a retry locks them
+            _charge_runs(all_scored)
+        # Calls next, as a late delivery locks them, so that the two cannot deadlock.
         rows = {row.pk: row for row in Call.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)}
         locked = ours.filter(pk__in=[each.task.pk for each in all_scored]).select_for_update()
         is_outdated = dict(locked.values_list("pk", "outdated"))
@@ -63,6 +66,15 @@ def store_scores(all_scored: list[Scored], version: ScorecardVersion, ours: Quer
             each.task.outdated = is_outdated.get(each.task.pk, False)
         if still_ours := [each for each in all_scored if each.task.pk in is_outdated]:
             _store(still_ours, rows, version, ours)
+
+
+def _charge_runs(all_scored: list[Scored]) -> None:
+    """Judging a trial again counts against its run's cap."""
+    costs = {each.task.call_id: each.grade.judge_usd for each in all_scored}
+    run_of = dict(Call.objects.filter(pk__in=costs).values_list("pk", "run"))
+    for run in Run.objects.filter(pk__in=run_of.values()).order_by("pk").select_for_update(no_key=True):
+        run.judge_usd = total([run.judge_usd, *(costs[call] for call in run_of if run_of[call] == run.pk)])
+        run.save(update_fields=["judge_usd"])
 
 
 def _store(
@@ -82,7 +94,8 @@ def _store(
     if kept and not regrade:  # their rows say that they are being graded
         storing.make_current([(rows[call], grading) for call, grading in kept.items()])
     deciding = [] if is_aside else [each for each in finished if not each.task.outdated]
-    again = {each.task.pk: each.task for each in deciding if each.judgement.met_an_outage}
+    may_retry = [each for each in deciding if each.grade.awaits_judge or not isinstance(version.spec, TrialCard)]
+    again = {each.task.pk: each.task for each in may_retry if each.judgement.met_an_outage}
     GradingTask.objects.filter(pk__in=[each.task.pk for each in finished if each.task.pk not in again]).delete()
     grading_tasks.retry_later(list(again.values()))
     grading_tasks.outdate({each.task.call_id: each.task.pk for each in deciding if not each.failure})
@@ -152,7 +165,9 @@ def go_back_to(grading: Grading, seen: int | None) -> None:
         raise BadInput("That was only a try of some metrics, so it cannot be the call's result.")
     if row.gradings.filter(current=True).values_list("pk", flat=True).first() not in (seen, grading.pk):
         raise BadInput("This call's result has changed since you opened it. Look at the list again, then choose.")
-    blank = Call()
+    if (grading.grade.conversation or "") != row.conversation_verdict:
+        raise BadInput("The judge has decided this trial since, so that grading cannot be its result again.")
+    blank = Call(verdict=row.verdict)
     for name in storing.GRADE_COLUMNS:  # a trial's first grading has no groups to overwrite the present ones
         setattr(row, name, getattr(blank, name))
     storing.make_current([(row, grading)])

@@ -38,7 +38,10 @@ def scorecard_of(agent: Agent) -> Scorecard | None:
 
 
 def freeze(team: Team, card: Scorecard) -> ScorecardVersion:
-    card = card.model_copy(update={"phrases": card.phrases + team.phrases})
+    return store(team, card.model_copy(update={"phrases": card.phrases + team.phrases}))
+
+
+def store(team: Team, card: Scorecard) -> ScorecardVersion:
     document = {"document": to_json(card.document()).decode()}
     return ScorecardVersion.objects.get_or_create(team=team, digest=publishing.digest_of(card), defaults=document)[0]
 

@@ -12,6 +12,7 @@ from evaluations.core.call import CallRecord
 from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
 from evaluations.core.tool_effects import ToolEffect
+from evaluations.grading.trial_card import TrialCard
 from evaluations.simulation import keypad_tool
 from evaluations.simulation.callers import has_a_menu
 from evaluations.simulation.waiting_grades import WaitingGrades
@@ -41,6 +42,7 @@ class Task:
     backend: Backend
     keys: Mapping[str, str] = field(default_factory=dict, repr=False)
     takes: Sequence[PlayableTake] = ()
+    card: TrialCard | None = None
 
     @cached_property
     def stage(self) -> Stage:
@@ -84,3 +86,4 @@ class Attempt(NamedTuple):
     interrupted: bool = False
     setup_fault: str | None = None
     audio: Audio | None = None
+    judge_was_away: bool = False

@@ -23,7 +23,9 @@ class TrialLoop:
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="trials", daemon=True)
         self._tasks: set[asyncio.Task[Attempt]] = set()
-        self._finished: queue.SimpleQueue[asyncio.Task[Attempt]] = queue.SimpleQueue()
+        self._finished: queue.SimpleQueue[asyncio.Task[Attempt] | None] = queue.SimpleQueue()
+        if plan.waiting_grades:
+            plan.waiting_grades.wake = lambda: self._finished.put(None)
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -52,12 +54,13 @@ class TrialLoop:
         self._loop.call_soon_threadsafe(self._start, trials)
 
     def collect(self, seconds: float) -> list[Attempt]:
-        """All that have finished, after waiting up to `seconds` for the first."""
-        tasks = []
+        """All that have finished, after waiting up to `seconds` for the first, or until one needs the judge."""
+        found = []
         with suppress(queue.Empty):
-            tasks.append(self._finished.get(timeout=seconds))
+            found.append(self._finished.get(timeout=seconds))
             while True:
-                tasks.append(self._finished.get_nowait())
+                found.append(self._finished.get_nowait())
+        tasks = [task for task in found if task]
         self.running -= len(tasks)
         return [task.result() for task in tasks]
 

@@ -17,11 +17,13 @@ from evaluations.core.results import Grade
 from evaluations.core.stages import Setting
 from evaluations.grading.doubts import OpenGrade
 from evaluations.grading.grading import open_grade
+from evaluations.grading.scoring import Judgement, open_by_both, our_failure, unjudged
 from evaluations.language.mentions import Listener
 from evaluations.net.outage import Outage
 from evaluations.net.outbound import Http
 from evaluations.net.throttle import Throttle
 from evaluations.simulation.callers import Caller, CallerRanOut, ScriptedCaller
+from evaluations.simulation.class_sandbox import open_sandbox
 from evaluations.simulation.conversation import AgentFault, TextConversation
 from evaluations.simulation.outside import OutsideSystem
 from evaluations.simulation.plan import LONGEST_TRIAL_SECONDS, Attempt, Plan, Task
@@ -30,13 +32,13 @@ from evaluations.simulation.reporter import Reporter
 from evaluations.simulation.tool_server import ToolServer
 from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.sandbox import Sandbox
 
 if TYPE_CHECKING:
     from evaluations.simulation.simulated_caller import CallerModel
     from evaluations.simulation.voice.call import VoiceCall
 
 LARGE_STATE = 500
+CUT_SHORT = "The call was cut short, so the judge was not asked."
 logger = logging.getLogger(__name__)
 
 
@@ -44,6 +46,13 @@ def _connector_for(plan: Plan) -> Connector:
     settings, secrets = plan.agent.settings, {KEY: plan.key, **plan.other_secrets}
     own_secrets = {name: secrets.get(name) for name in settings.secret_names()}
     return connector_class(plan.agent.connector)(settings.model_copy(update=own_secrets))
+
+
+def _fault_of_the_judge(task: Task, result: Grade, judgement: Judgement) -> str | None:
+    """One such as a wrong key, which would leave every further trial without a verdict."""
+    if task.card and task.card.needs_judge and judgement.needs_mending:
+        return f"The judge cannot be asked. {our_failure(result, judgement)}"
+    return None
 
 
 class TrialRunner:
@@ -89,20 +98,32 @@ class TrialRunner:
         """Always returns an attempt, even when cancelled, so that what was spent is kept."""
         recorder, key = Recorder(), uuid.uuid4().hex
         interrupted, setup_fault = False, None
+        judgement = unjudged(task.card, "skipped", CUT_SHORT) if task.card else Judgement({})
         try:
             async with asyncio.timeout(LONGEST_TRIAL_SECONDS):
                 caller = self._caller(task, recorder)
                 voice = await self._converse(task, caller, recorder, key, seed, setting or Setting())
                 call = recorder.call(key)
-                result = await self._grade(call, task)
-                if result.verdict != "failed":
-                    return Attempt(trial_id, call, result, audio=recorder.audio)
+                if task.card and task.card.rubrics and self.plan.waiting_grades:
+                    judgement = await self.plan.waiting_grades.judgement_of(call, task.card)
+                result = await self._grade(call, task, judgement)
+                whole = Attempt(
+                    trial_id,
+                    call,
+                    result,
+                    setup_fault=_fault_of_the_judge(task, result, judgement),
+                    audio=recorder.audio,
+                    judge_was_away=judgement.met_an_outage,
+                )
+                # One that awaits the judge may yet fail, and by then it is too late to ask whose fault that was.
+                if result.verdict != "failed" and not (result.awaits_judge and result.conversation):
+                    return whole
                 if fault := await self._our_fault(caller, voice):
                     recorder.fault("infrastructure", fault, "caller_fault", unfinished=True, misled=True)
                 elif voice and voice.setback:
                     raise voice.setback
                 else:
-                    return Attempt(trial_id, call, result, audio=recorder.audio)
+                    return whole
         except Outage as outage:
             recorder.fault("infrastructure", outage.message, "outage", unfinished=True)
             if outage.kind == "setup":
@@ -116,7 +137,7 @@ class TrialRunner:
             logger.exception("A trial broke")
             recorder.fault("grader", f"Voiceproof itself broke ({type(error).__name__}).", "outage", unfinished=True)
         call = recorder.call(key)
-        result = self._open_grade(call, task).grade
+        result = self._open_grade(call, task, judgement).grade
         return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio)
 
     async def _converse(
@@ -124,7 +145,7 @@ class TrialRunner:
     ) -> "VoiceCall | None":
         if task not in self._systems:
             self._systems[task] = OutsideSystem(task.backend, task.keys, self.http)
-        outside, sandbox = self._systems[task], Sandbox(task.stage, seed)
+        outside, sandbox = self._systems[task], await open_sandbox(task.stage, seed)
         toolbox = Toolbox(sandbox, outside, recorder, key)
         shared = task.backend.shares_state
         await outside.reset(sandbox.state, key)
@@ -151,16 +172,18 @@ class TrialRunner:
             recorder.final_state = await outside.state()
         return voice
 
-    async def _grade(self, call: CallRecord, task: Task) -> Grade:
+    async def _grade(self, call: CallRecord, task: Task, judgement: Judgement) -> Grade:
         """Comparing large tables here would hold up the other trials, and show in their timings."""
         if sum(map(len, (call.final_state or {}).values())) > LARGE_STATE:
-            opened = await asyncio.to_thread(self._open_grade, call, task)
+            opened = await asyncio.to_thread(self._open_grade, call, task, judgement)
         else:
-            opened = self._open_grade(call, task)
+            opened = self._open_grade(call, task, judgement)
         waiting = self.plan.waiting_grades
         return await waiting.wait_for(opened) if waiting and opened.unsure else opened.grade
 
-    def _open_grade(self, call: CallRecord, task: Task) -> OpenGrade:
+    def _open_grade(self, call: CallRecord, task: Task, judgement: Judgement) -> OpenGrade:
+        if task.card:
+            return open_by_both(call, task.scenario, self.plan.phrases, self.plan.tools, task.card, judgement)
         return open_grade(call, task.scenario, self.plan.phrases, self.plan.tools)
 
     @staticmethod

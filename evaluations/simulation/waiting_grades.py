@@ -1,29 +1,68 @@
-"""Trials' grades that wait for the judge's readings, which only the thread that has the database can fetch."""
+"""Trials that wait for the judge, which only the thread that has the database can ask."""
 
 import asyncio
 import queue
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from typing import Generic, Protocol, TypeVar
 
+from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
 from evaluations.grading.doubts import OpenGrade, Readings, settled
+from evaluations.grading.scorecard import Scorecard
+from evaluations.grading.scoring import Judgement
+
+Asked = TypeVar("Asked")
+Answer = TypeVar("Answer")
+Case = tuple[CallRecord, Scorecard]
+
+
+class CaseJudge(Protocol):
+    def judge_each(self, cases: Sequence[Case]) -> list[Judgement]: ...
+
+
+class _Requests(Generic[Asked, Answer]):
+    """Made on an event loop, and answered together in another thread."""
+
+    def __init__(self) -> None:
+        self.waiting: queue.SimpleQueue[tuple[Asked, Future[Answer]]] = queue.SimpleQueue()
+
+    def add(self, asked: Asked) -> asyncio.Future[Answer]:
+        future: Future[Answer] = Future()
+        self.waiting.put((asked, future))
+        return asyncio.wrap_future(future)
+
+    def answer(self, answers_to: Callable[[list[Asked]], Sequence[Answer]]) -> None:
+        """Trials that were stopped while they waited are left out."""
+        taken = [self.waiting.get() for _ in range(self.waiting.qsize())]
+        live = [(asked, future) for asked, future in taken if future.set_running_or_notify_cancel()]
+        if live:
+            for (_, future), answer in zip(live, answers_to([asked for asked, _ in live]), strict=True):
+                future.set_result(answer)
 
 
 class WaitingGrades:
+    """`wake` is called when a trial begins to wait."""
+
     def __init__(self) -> None:
-        self._queue: queue.SimpleQueue[tuple[OpenGrade, Future[Grade]]] = queue.SimpleQueue()
+        self.wake: Callable[[], None] = lambda: None
+        self._cases = _Requests[Case, Judgement]()
+        self._grades = _Requests[OpenGrade, Grade]()
 
     @property
     def is_empty(self) -> bool:
-        return self._queue.empty()
+        return self._cases.waiting.empty() and self._grades.waiting.empty()
+
+    async def judgement_of(self, call: CallRecord, card: Scorecard) -> Judgement:
+        judgement = self._cases.add((call, card))
+        self.wake()
+        return await judgement
 
     async def wait_for(self, grade: OpenGrade) -> Grade:
-        future: Future[Grade] = Future()
-        self._queue.put((grade, future))
-        return await asyncio.wrap_future(future)
+        with_readings = self._grades.add(grade)
+        self.wake()
+        return await with_readings
 
-    def settle(self, readings: Readings) -> None:
-        """Trials that were stopped while they waited are left out."""
-        taken = [self._queue.get() for _ in range(self._queue.qsize())]
-        waiting = {grade: future for grade, future in taken if future.set_running_or_notify_cancel()}
-        for future, grade in zip(waiting.values(), settled(list(waiting), readings), strict=True):
-            future.set_result(grade)
+    def settle(self, judge: CaseJudge, readings: Readings) -> None:
+        self._cases.answer(judge.judge_each)
+        self._grades.answer(lambda grades: settled(grades, readings))

@@ -15,12 +15,13 @@ Counts = Counter[str]
 MONEY_UNIT = 10**10  # all the digits that are stored
 SCORE_UNIT = 10**6
 UNSORTED = "unsorted"
+BOTH_PARTS = "parts:"  # before a trial's verdict, its task's and its conversation's
 # An overruled call is counted twice more under these prefixes, so that either verdict can be read from one tally.
 AS_GRADED = "graded/"
 AS_REVIEWED = "reviewed/"
 COLUMNS = [
     *("pk", "agent", "kind", "started_at", "verdict", "superseded", "cost_usd", "cost_complete"),
-    *("fault", "overrule"),
+    *("fault", "overrule", "task_verdict", "conversation_verdict"),
     *("item__scenario_version__owner", "item__variation", *PARTS, *FIGURES),
     *(f"{group}_score" for group in GROUPS),
 ]
@@ -94,6 +95,8 @@ def _count(counts: Counts, call: dict[str, Any], reasons: list[tuple[bool, str]]
     if call["superseded"]:
         return
     counts[verdict] += 1
+    if call["conversation_verdict"]:
+        counts[f"{BOTH_PARTS}{verdict} {call['task_verdict']} {call['conversation_verdict']}"] += 1
     if verdict == "inconclusive":
         return
     if scenario := call["item__scenario_version__owner"]:

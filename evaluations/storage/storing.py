@@ -25,7 +25,7 @@ from evaluations.models import (
     Transcript,
 )
 from evaluations.models.fields import storable
-from evaluations.storage import review_validity, tallying
+from evaluations.storage import review_validity, run_counts, tallying
 from evaluations.storage.inserting import insert_rows
 from evaluations.storage.metric_names import present_names
 
@@ -34,6 +34,9 @@ RECORD_COLUMNS = ["external_id", "started_at", "duration_ms", "end_reason", "cos
 GRADE_COLUMNS = [
     *(
         "verdict",
+        "task_verdict",
+        "conversation_verdict",
+        "awaits_judge",
         "headline",
         "tool_accuracy",
         "first_sound_ms",
@@ -113,6 +116,7 @@ def make_current(stored: Sequence[tuple[Call, Grading]]) -> None:
 
 def _give_up_current(replacing: Sequence[Graded]) -> None:
     rows = [each.row for each in replacing]
+    run_counts.follow_verdicts((each.row, each.grade.verdict) for each in replacing)
     for each in replacing:
         _copy_grade(each.row, each.grade)
     _update(rows, GRADE_COLUMNS)
@@ -187,8 +191,11 @@ def _copy_cost(row: Call, usd: Decimal | None, parts: Mapping[str, Decimal], com
 
 def _copy_grade(row: Call, grade: Grade) -> None:
     row.verdict = grade.verdict
+    row.task_verdict, row.conversation_verdict = grade.task or "", grade.conversation or ""
+    row.awaits_judge = grade.awaits_judge
     if grade.checks:
-        row.headline = storable(next((check.reason for check in grade.deciding), ""), 500)
+        sentences = [*(check.reason for check in grade.deciding), *grade.reasons.values()]
+        row.headline = storable(next(iter(sentences), ""), 500)
     else:
         row.headline = storable(next((f"{title}: {text}" for title, text in grade.reasons.items()), ""), 500)
     for name, value in figures_of(grade).items():

@@ -35,13 +35,15 @@ def command(
     """Grade recorded calls against a scenario, a scorecard or both. Nothing is stored."""
     if not (scenario_file or scorecard_file):
         raise BadInput("There is nothing to grade against. Give --scenario, --scorecard or both.")
-    scenario = read_one_scenario(scenario_file, scenario_id, "--scenario-id") if scenario_file else None
+    scenario, documents = None, dict[str, str]()
+    if scenario_file:
+        scenario, documents = read_one_scenario(scenario_file, scenario_id, "--scenario-id")
     card = None
     if scorecard_file:
         from portal.cli.scorecard_file import read_scorecard
 
         card = read_scorecard(scorecard_file)
-    grades = grade_calls(call_files, scenario, card, agent_speaker, concurrency)
+    grades = grade_calls(call_files, scenario, documents, card, agent_speaker, concurrency)
     results, first = report.Report(as_json), list(islice(grades, CALLS_LISTED + 1))
     for each in chain(first, grades):
         results.add(each)

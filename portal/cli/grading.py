@@ -2,7 +2,7 @@
 
 import io
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from evaluations.audio.stored import is_audio
 from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
-from evaluations.facts.evidence import Taught
-from evaluations.grading.doubts import Doubted, Meanings, OpenGrade, settled
-from evaluations.grading.grading import doubted, grade, open_grade
+from evaluations.grading.doubts import OpenGrade, settled
+from evaluations.grading.grading import open_grade
 from evaluations.grading.known_tools import effects_of
 from evaluations.sources.files import iter_calls, read_calls
 from portal.cli.judging import LocalJudge
@@ -28,6 +27,7 @@ CALLS_A_REQUEST_SLOT = 10
 def grade_calls(
     files: Sequence[Path | bytes],
     scenario: Scenario | None,
+    documents: Mapping[str, str],
     card: "Scorecard | None",
     agent_speaker: str | None,
     concurrency: int,
@@ -36,6 +36,10 @@ def grade_calls(
     standard = scenario or card
     language = standard.language if standard else "en"
     calls = (call for file in files for call in _calls_in(file, agent_speaker, language))
+    if scenario and (card or scenario.all_criteria):
+        from evaluations.grading.trial_card import trial_card
+
+        card = trial_card(scenario, card, documents) or card
     if not card:
         assert scenario
         return _by_scenario(calls, scenario, concurrency)
@@ -60,18 +64,12 @@ def score_calls(
     scenario: Scenario | None = None,
 ) -> Generator[Grade]:
     """Each call comes with its grade by a scenario, if it has one, or is graded here by `scenario`."""
-    from evaluations.grading.scoring import Judgement, open_score, scored_knowing
+    from evaluations.grading.scoring import Judgement, open_by_both, open_score
 
     def opened(call: CallRecord, by_scenario: Grade | None, judgement: Judgement) -> OpenGrade:
-        if not scenario:
-            return open_score(call, card, judgement, by_scenario)
-
-        def by_both(meanings: Meanings) -> Doubted:
-            first = doubted(grade(call, scenario, taught=Taught(effects_of(card.tools), meanings)))
-            second = scored_knowing(call, card, judgement, first.grade, meanings)
-            return Doubted(second.grade, first.unsure + second.unsure)
-
-        return OpenGrade(call, by_both)
+        if scenario:
+            return open_by_both(call, scenario, None, effects_of(card.tools), card, judgement)
+        return open_score(call, card, judgement, by_scenario)
 
     with closing(LocalJudge(concurrency)) as local:
         at_once = CALLS_A_REQUEST_SLOT * concurrency if card.rubrics or local.may_ask else 1

@@ -4,11 +4,14 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from evaluations.core.call import CallRecord
 from evaluations.grading.doubts import Doubt, Meanings
 from evaluations.language.claims.statements import Meaning
 from evaluations.language_models.choice import from_environment
 
 if TYPE_CHECKING:
+    from evaluations.grading.scorecard import Scorecard
+    from evaluations.grading.scoring import Judgement
     from evaluations.judge.judge import Judge
 
 
@@ -32,6 +35,9 @@ class LocalJudge:
     def close(self) -> None:
         if self._judge:
             self._judge.__exit__()
+
+    def judge_each(self, cases: Sequence[tuple[CallRecord, "Scorecard"]]) -> list["Judgement"]:
+        return self.judge.judge_each(cases)
 
     def recall(self, sentences: Collection[str]) -> Meanings:
         return {sentence: self._meanings[sentence] for sentence in sentences if sentence in self._meanings}

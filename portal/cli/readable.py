@@ -31,6 +31,10 @@ def print_checks(grades: Sequence[Grade]) -> None:
         for check in grade.checks:
             reason = check.reason if check.mandatory else f"{check.reason} (optional)"
             table.add_row(Text(*MARKS.get(check.outcome, UNDECIDED)), safe(reason))
+        for criterion in grade.criteria:
+            optional = "" if criterion.must_pass else " (optional)"
+            line = f"{criterion.name}{optional} The judge: {criterion.reason}"
+            table.add_row(Text(*MARKS.get(criterion.outcome, UNDECIDED)), safe(line))
         for name, group in (grade.scorecard or {}).items():
             if group.metrics:
                 table.add_row(
@@ -76,9 +80,10 @@ def print_comparison(comparison: Comparison) -> None:
             f"points, {repeats}: {count(more.more_trials, 'trial')}{cost}."
         )
     figures = Table("", *(Column(safe(side.name)) for side in sides), box=None, pad_edge=False)
-    figures.add_row(
-        "Pass rate", *(f"{percent(s.pass_rate.value)} ({_interval(s.pass_rate)}, n={s.pass_rate.n})" for s in sides)
-    )
+    figures.add_row("Pass rate", *(_with_interval(side.pass_rate) for side in sides))
+    if comparison.after.conversation:
+        figures.add_row("Task", *(_with_interval(side.task) for side in sides))
+        figures.add_row("Conversation", *(_with_interval(side.conversation) for side in sides))
     figures.add_row("Cost per success", *(_cost_with_interval(side.cost_per_success_usd) for side in sides))
     for name, label in ALL_FIGURES.items():
         spreads = [side.timing.get(name) for side in sides]
@@ -118,6 +123,10 @@ def _interval(rate: Rate) -> str:
     return f"{percent(rate.low)} to {percent(rate.high)}" if rate.n else ""
 
 
+def _with_interval(rate: Rate | None) -> str:
+    return f"{percent(rate.value)} ({_interval(rate)}, n={rate.n})" if rate and rate.n else "none decided"
+
+
 def _headline(summary: Summary) -> Table:
     rate, cost = summary.pass_rate, summary.cost
     table = Table.grid(padding=(0, 2))
@@ -126,6 +135,9 @@ def _headline(summary: Summary) -> Table:
         "Pass rate",
         f"{percent(rate.value)} (95% interval {_interval(rate)}, n={rate.n})" if rate.n else "no call was decided",
     )
+    if summary.conversation:
+        table.add_row("  Task", _with_interval(summary.task))
+        table.add_row("  Conversation", _with_interval(summary.conversation))
     not_run = f" ({summary.not_run} not run)" if summary.not_run else ""
     table.add_row(
         "Calls",

@@ -19,6 +19,7 @@ from evaluations.runs.request import MAX_CONCURRENCY, RunRequest
 from portal import disk, startup
 from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
+from portal.cli.documents import read_documents
 from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
 from portal.cli.sides import side_named
@@ -140,10 +141,12 @@ def _request(
     scenarios, backends = read_scenarios(files) if files else ([], {})
     if agent_file and agent_file.backend:
         backends[agent_file.backend.name] = agent_file.backend
+    texts = read_documents((source.file, scenario) for source, scenario in scenarios)
     documents = {
         "agent": agent_file.spec if agent_file else agent,
         "scenarios": [scenario for _, scenario in scenarios],
         "backends": list(backends.values()),
+        "documents": [{"name": name, "text": text} for name, text in texts.items()],
         "scorecard": read_scorecard(scorecard_file) if scorecard_file else None,
     }
     asked = parse(RunRequest, {name: value for name, value in (documents | settings).items() if value})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from portal.cli.documents import read_documents
 from scenarios_app.spec.authored import Authored, Given, read_authored
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Problem
@@ -41,13 +42,14 @@ def read_scenarios(given: Sequence[Given]) -> tuple[list[tuple[Source, Scenario]
     return scenarios, backends
 
 
-def read_one_scenario(given: Given, name: str | None, option: str) -> Scenario:
-    """`option` is how the user gives `name`, which is needed when there are several scenarios or variations."""
+def read_one_scenario(given: Given, name: str | None, option: str) -> tuple[Scenario, dict[str, str]]:
+    """With its documents. `option` is how the user gives `name`, which is needed when there are several."""
     file = read_authored(given, "scenario")
     found = {variant.id: variant for each in bundle_of(file).scenarios for variant in each.variants}
     if not found:
         raise BadInput("The file holds no scenarios.", file.source)
     if name in found or (name is None and len(found) == 1):
-        return found[name or next(iter(found))]
+        scenario = found[name or next(iter(found))]
+        return scenario, read_documents([(file, scenario)])
     choices = "; ".join(list(found)[:20])
     raise BadInput(f"Say which scenario with {option}. This file has: {choices}.", file.source)

@@ -1,1 +1,1 @@
-from scenarios_app.admin import audit, members, suites, tokens  # noqa: F401
+from scenarios_app.admin import audit, members, references, suites, tokens  # noqa: F401

@@ -3,6 +3,7 @@ from scenarios_app.models.credentials import Credential
 from scenarios_app.models.documents import Document, Version
 from scenarios_app.models.identities import Identity
 from scenarios_app.models.presses import Press
+from scenarios_app.models.references import ReferenceDocument, ReferenceDocumentVersion
 from scenarios_app.models.scenarios import Backend, BackendVersion, Scenario, ScenarioVersion, Suite, Tag
 from scenarios_app.models.teams import Membership, Role, Team, TeamOwned
 from scenarios_app.models.tokens import ApiToken
@@ -17,6 +18,8 @@ __all__ = [
     "Identity",
     "Membership",
     "Press",
+    "ReferenceDocument",
+    "ReferenceDocumentVersion",
     "Role",
     "Scenario",
     "ScenarioVersion",

@@ -1,4 +1,4 @@
-"""The export file: scenarios with the backends and suites that go with them."""
+"""The export file: scenarios with the backends, documents and suites that go with them."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from pydantic import Field
 from scenarios_app.spec.authored import Authored
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Label, Spec, parse
+from scenarios_app.spec.documents import ReferenceText
 from scenarios_app.spec.scenario import Scenario
 
 MAX_SCENARIOS = 5000
@@ -23,6 +24,7 @@ class Bundle(Spec):
 
     backends: list[Backend] = Field([], max_length=200)
     scenarios: list[Scenario] = Field([], max_length=MAX_SCENARIOS)
+    documents: list[ReferenceText] = Field([], max_length=1000)
     suites: list[SuiteEntry] = Field([], max_length=1000)
     drafts: list[Label] = []
 
@@ -31,7 +33,7 @@ def parts_of(document: Any) -> tuple[Any, tuple[str, ...] | None]:
     """Any scenario or backend file in a bundle's shape, and the path at which its scenarios really stand."""
     if isinstance(document, list):
         return {"scenarios": document}, ()
-    if isinstance(document, dict) and "id" not in document and {"scenarios", "backends"} & set(document):
+    if isinstance(document, dict) and "id" not in document and {"scenarios", "backends", "documents"} & set(document):
         return document, ("scenarios",)
     if isinstance(document, dict) and "expected" not in document and {"tables", "tools"} & set(document):
         return {"backends": [document]}, None
@@ -51,6 +53,10 @@ def bundle_in(document: Any, source: str) -> Bundle:
 def bundle_of(file: Authored) -> Bundle:
     with file.naming_lines():
         return bundle_in(file.value, file.source)
+
+
+def documents_in(file: Authored) -> list[ReferenceText]:
+    return parse(Bundle, {"documents": parts_of(file.value)[0].get("documents", [])}, file.source).documents
 
 
 def scenarios_in(document: Any, source: str) -> list[Scenario]:

@@ -25,7 +25,7 @@ RULES = [
     (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
     (r"watch_(change|remove)$|schedule_(run_now|accept|remove)$|send_again", "author"),
     (r"_(export_trends|report|compare|next_times)$", "viewer"),
-    (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric)_delete", None),
+    (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric|referencedocument)_delete", None),
     (r"price_(add|delete)", "admin"),
     (
         r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet|evaluation|tools|incoming)$",
@@ -34,6 +34,7 @@ RULES = [
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
     (r"_unarchive_one$", "author"),
+    (r"run_judge$|call_calibrate_criterion$", "author"),
     (r"run_junit$", "viewer"),
     (r"scenario_(add_takes|remove_take|move_takes)$", "author"),
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),

@@ -109,7 +109,7 @@ def test_an_import_asks(desk, anthropic):
 @pytest.mark.parametrize(("by_scenario", "by_card"), [(True, False), (False, True), (True, True)])
 def test_grading_with_no_database_asks_once(anthropic, by_scenario, by_card):
     anthropic.answer = reads_as("claim")
-    standards = scenario(NO_CLAIM) if by_scenario else None, card(HONEST) if by_card else None
+    standards = scenario(NO_CLAIM) if by_scenario else None, {}, card(HONEST) if by_card else None
     grades = list(grade_calls([json.dumps(polish(key)).encode() for key in "ab"], *standards, None, 2))
     assert ([grade.verdict for grade in grades], len(anthropic.bodies)) == (["failed"] * 2, 1)
     assert grades[0].judge_usd > 0

@@ -28,7 +28,9 @@ from evaluations.models import (
 )
 from evaluations.scoring.scorecards import install_starter_metrics
 from evaluations.storage import audio_files
-from scenarios_app.models import ApiToken, Backend, Membership, Scenario, Suite, Team
+from scenarios_app import publishing
+from scenarios_app.models import ApiToken, Backend, Membership, ReferenceDocument, Scenario, Suite, Team
+from scenarios_app.spec.documents import ReferenceText
 from tests.support.playing import agent_spec, planned, played
 from tests.support.services import http_agent
 
@@ -53,6 +55,7 @@ MODELS = {
         Watch,
         ApiToken,
         Review,
+        ReferenceDocument,
     )
 }
 # The other routes: an address, and the statuses that a stranger and then any member get.
@@ -124,6 +127,7 @@ def rows(team, member, serve):
     Channel.objects.create(team=team, name="Secret agent")
     ApiToken.objects.create(team=team, name="Secret agent")
     Review.objects.create(team=team, call=Call.objects.get())
+    publishing.publish(ReferenceDocument(team=team), ReferenceText(name="Secret agent", text="Secret agent"))
     first = {name: model.objects.order_by("pk").first().pk for name, model in MODELS.items()}
     return first | {"metric": Metric.objects.filter(kind="judge").first().pk}
 

@@ -158,6 +158,13 @@ def cancel_run(request: ApiRequest, pk: int) -> Any:
     return row(request, Run, pk)
 
 
+@api.post("/runs/{int:pk}/judge", response={200: shapes.RunItem, **TROUBLES}, tags=["Runs"])
+def judge_run_again(request: ApiRequest, pk: int) -> Any:
+    """Put the trials that the judge failed to answer about to it again. None is played again."""
+    runs.judge_again(row(request, Run, pk))
+    return row(request, Run, pk)
+
+
 @get("/runs/{int:pk}/results", list[shapes.TrialResult], "Runs")
 @paginate(Pages)
 def list_results(request: ApiRequest, pk: int) -> Any:

@@ -77,6 +77,8 @@ class CallItem(Schema):
     duration_ms: int | None
     end_reason: str
     verdict: str = Field(description="The grader's")
+    task_verdict: str = Field(description="By a trial's checks, if it has a `conversation_verdict` too")
+    conversation_verdict: str = Field(description="By a trial's criteria and must-pass metrics, if it has any")
     reviewed_verdict: str = Field(description="A reviewer's if it is `overruled`, and otherwise the grader's")
     overruled: bool
     fault: str | None = Field(description="As a reviewer sorted it: assistant, outside or grader")

@@ -160,6 +160,8 @@ def _imported_in_words(done: transfer.Imported) -> str:
     imported = [count(len(done.scenarios), "scenario")]
     if done.backends:
         imported.append(count(len(done.backends), "backend"))
+    if done.documents:
+        imported.append(count(len(done.documents), "document"))
     sentences = [f"Imported {listed(imported)}."]
     if done.unchanged:
         sentences.append(f"{done.unchanged:,} needed no change.")

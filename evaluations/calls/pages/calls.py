@@ -21,7 +21,7 @@ from evaluations.models import Call, Grading, Recording, RunItem
 from evaluations.models.calls import REVIEWED_VERDICT
 from evaluations.pages import audio
 from evaluations.pages.filters import as_id
-from evaluations.review.pages import from_a_call, queue
+from evaluations.review.pages import criteria, from_a_call, queue
 from evaluations.review.rubric_marks import uncalibrated_in
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role, Scenario
@@ -45,6 +45,7 @@ class CallAdmin(RecordAdmin):
             self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
             self.route("<int:pk>/scenario/", from_a_call.make_scenario, Role.AUTHOR, "POST"),
             self.route("<int:pk>/mend/", from_a_call.mend, Role.AUTHOR, "GET POST"),
+            self.route("<int:pk>/calibrate/", criteria.calibrate_criterion, Role.AUTHOR, "POST"),
             self.route("trends/export/", overview.export_trends, Role.VIEWER),
             self.route("trends/report/", overview.report, Role.VIEWER),
             self.route("erase/", erasing.erase_caller, Role.ADMIN, "GET POST"),
@@ -113,6 +114,7 @@ class CallAdmin(RecordAdmin):
             uncalibrated=uncalibrated_in(request.team, shown.scorecard.spec, shown.grade)
             if shown and shown.scorecard
             else {},
+            **criteria.panel(call, grade),
             **queue.panel(request, call),
             **(self._graded(grade) if grade else {}),
         )

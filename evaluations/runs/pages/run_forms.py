@@ -109,7 +109,7 @@ class StartRunForm(PlayingForm):
     scored = forms.BooleanField(
         label="Also score each trial with the agent's scorecard",
         required=False,
-        help_text="The metrics on its Evaluation tab. They never change a trial's verdict, and rubrics cost money.",
+        help_text="The metrics on its Evaluation tab. Must-pass ones count in the verdict, and rubrics cost money.",
     )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:

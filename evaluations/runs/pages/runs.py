@@ -18,7 +18,7 @@ from evaluations.pages.filters import as_id, team_filter
 from evaluations.pages.shared import part
 from evaluations.review.reviews import corrected
 from evaluations.runs import figures as reports
-from evaluations.runs import runs
+from evaluations.runs import runs, trial_cards
 from evaluations.runs.junit import junit_download
 from evaluations.runs.pages import comparing
 from evaluations.runs.pages.run_again import Again
@@ -71,7 +71,7 @@ class RunAdmin(TeamAdmin):
         return part("cost", cost=run.cost, passed=run.passed)
 
     def routes(self) -> list[URLPattern]:
-        steps = [self.cancel, self.resume, self.retry]
+        steps = [self.cancel, self.resume, self.retry, self.judge]
         return [
             self.route("compare/", comparing.compare, Role.VIEWER),
             self.route("<int:pk>/junit/", self.junit, Role.VIEWER),
@@ -130,7 +130,8 @@ class RunAdmin(TeamAdmin):
             summary=summary,
             warnings=reports.warnings_of(run),
             corrected=corrected(request.team, summary.passed, summary.failed, run=run),
-            scoring=run.scorecard_id and reports.scoring_of(run).exists(),
+            scoring=reports.scoring_of(run).exists(),
+            unjudged=trial_cards.unjudged_in(run).count(),
             scenarios=reports.scenario_rows(run, summary),
             timings=[
                 (label, name, summary.timing[name]) for name, label in (ALL_FIGURES if run.stages else FIGURES).items()
@@ -152,6 +153,9 @@ class RunAdmin(TeamAdmin):
 
     def retry(self, request: TeamRequest, pk: int) -> HttpResponse:
         return self._reopen(request, pk, runs.retry_inconclusive)
+
+    def judge(self, request: TeamRequest, pk: int) -> HttpResponse:
+        return self._reopen(request, pk, runs.judge_again)
 
     def resume(self, request: TeamRequest, pk: int) -> HttpResponse:
         return self._reopen(request, pk, runs.resume)

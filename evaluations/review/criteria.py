@@ -1,0 +1,32 @@
+"""A criterion is labelled and calibrated as the rubric of the library that has its wording."""
+
+from typing import Any
+
+from django.db import transaction
+
+from evaluations.core.rubric import Rubric
+from evaluations.grading.trial_card import CriterionRubric
+from evaluations.models import Metric, MetricVersion
+from evaluations.review.rubric_marks import wording_of
+from scenarios_app import publishing
+from scenarios_app.models import Team
+from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.wording import quoted
+
+FROM_A_CRITERION = "From a scenario's criterion"
+
+
+@transaction.atomic
+def metric_for(team: Team, criterion: CriterionRubric, user: Any) -> tuple[Metric, MetricVersion]:
+    """With the version that has this wording. A metric that someone wrote is never changed."""
+    publishing.lock(team.pk)
+    metric = publishing.named(Metric, team, criterion.name)
+    for version in metric.versions.order_by("-number") if metric.pk else ():
+        if isinstance(version.spec, Rubric) and wording_of(version.spec) == wording_of(criterion):
+            return metric, version
+    if metric.current and (metric.current.note != FROM_A_CRITERION or metric.entries.exists()):
+        raise BadInput(f"The library has another metric called {quoted(criterion.name)}. Rename that one first.")
+    rubric = Rubric(kind="judge", name=criterion.name, prompt=criterion.prompt, reference=criterion.reference)
+    publishing.publish(metric, rubric, user, note=FROM_A_CRITERION)
+    assert metric.current
+    return metric, metric.current
