@@ -12,7 +12,6 @@ import environ
 from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.defaults import DEFAULT_MODEL
 from portal.home import SQLITE_FILE, home, home_path, stored_secret_key
 from portal.look import UNFOLD  # noqa: F401
 
@@ -32,8 +31,6 @@ if PORTAL_URL and not PORTAL_URL.startswith(("http://", "https://")):
 LOCAL_URL = env.str("VOICEPROOF_LOCAL_URL", "http://127.0.0.1:8000")
 WORKER_HOST = env.str("VOICEPROOF_WORKER_HOST", "127.0.0.1")
 WORKER_HOST = socket.gethostname() if WORKER_HOST == "auto" else WORKER_HOST
-CALLER_MODEL = env.str("VOICEPROOF_CALLER_MODEL", "") or DEFAULT_MODEL
-JUDGE_MODEL = env.str("VOICEPROOF_JUDGE_MODEL", "") or DEFAULT_MODEL
 JUDGE_CONCURRENCY = env.int("VOICEPROOF_JUDGE_CONCURRENCY", 50)
 RECORDING_HOSTS = [host.strip().lower() for host in env.list("VOICEPROOF_RECORDING_HOSTS", default=["public"])]
 REDIS_URL = env.str("REDIS_URL", "")

@@ -1,7 +1,6 @@
 """From the arguments of `run` to the trials to play. All that can be refused is refused before any is played."""
 
 import asyncio
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,7 +18,6 @@ from portal.cli.agent_file import read_agent, read_backend
 from portal.cli.scenario_files import Source, read_scenarios
 from portal.cli.scorecard_file import read_scorecard
 from portal.cli.starter_backend import starter_backend
-from portal.defaults import DEFAULT_MODEL
 from scenarios_app.spec.authored import Given, names_a_file
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import parse
@@ -79,9 +77,8 @@ def plan_run(
         concurrency = 1
     card = None if scorecard is None else read_scorecard(scorecard)
     give_cards(tasks, scenarios, card, spec.prompt)
-    caller_model = os.environ.get("VOICEPROOF_CALLER_MODEL") or DEFAULT_MODEL
     return PlannedRun(
-        replace(plan, concurrency=concurrency, caller_model=caller_model),
+        replace(plan, concurrency=concurrency),
         connector,
         {task: repeats or task.scenario.run.repeats for task in tasks},
         card,

@@ -136,8 +136,9 @@ def experiment(of: Calibration, draft: Rubric, company: Agent | None, calls: lis
     rubrics = ScorecardEntry.objects.filter(agent__entries__metric=of.version.owner, metric__kind="judge")
     if not company and rubrics.exclude(metric=of.version.owner).exists():
         draft = draft.model_copy(update={"alone": True})  # or its verdicts would vouch for judging it in company
-    if not (plan := plan_experiment(of, draft, company, calls)).has_key:
-        raise BadInput("No Anthropic key is set, so the judge cannot be asked. Set ANTHROPIC_API_KEY.")
+    plan = plan_experiment(of, draft, company, calls)
+    if plan.why_no_judge:
+        raise BadInput(plan.why_no_judge)
     return Experiment.objects.create(
         team=of.version.team,
         version=of.version,

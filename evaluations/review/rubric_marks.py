@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import multimode
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.core.cache import cache
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
+from evaluations.agents.team_models import TeamModels
 from evaluations.core.agreement import BINARY, ENOUGH_LABELS, SCALE, agreement
 from evaluations.core.results import Grade, MetricResult, Slot
 from evaluations.core.rubric import Rubric
@@ -35,7 +35,7 @@ def question_of(rubric: Rubric) -> str:
 
 
 def model_of(rubric: Rubric, team: Team) -> str:
-    return rubric.model or team.judge_model or settings.JUDGE_MODEL
+    return rubric.model or TeamModels(team).name("judge")
 
 
 def wording_of(rubric: Rubric) -> tuple[Any, ...]:

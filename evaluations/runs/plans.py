@@ -8,6 +8,7 @@ from django.core import signing
 from django.urls import reverse
 
 from evaluations.agents.prices import price_list
+from evaluations.agents.team_models import TeamModels
 from evaluations.agents.tools import confirmed_tools
 from evaluations.authoring import takes
 from evaluations.connectors.agent import AgentSpec
@@ -49,7 +50,8 @@ def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None =
 def run_plan(run: Run) -> Plan:
     agent = run.agent_version.spec
     plan = agent_plan(run.team, agent, agent_secrets(run.agent_version.owner, agent))
-    plan.concurrency, plan.caller_model = run.concurrency, run.caller_model
+    plan.concurrency = run.concurrency
+    plan.caller_model = TeamModels(run.team).choice("caller", run.caller_model)
     plan.phrases = Phrases.model_validate_json(run.phrases)
     plan.tools = effects_of(confirmed_tools(run.agent_version.owner))
     plan.has_worked = bool(run.passed + run.failed)

@@ -9,10 +9,10 @@ from functools import cache, partial
 from types import EllipsisType
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from evaluations.agents.team_models import TeamModels
 from evaluations.audio import extra
 from evaluations.authoring import takes
 from evaluations.authoring.backends import backend_named
@@ -117,7 +117,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         agent_version=agent,
         phrases=agent.team.phrases.model_dump_json(exclude_defaults=True),
         scorecard=options.scorecard,
-        caller_model=settings.CALLER_MODEL,
+        caller_model=TeamModels(agent.team).name("caller"),
         judge_model=trial_cards.judge_for(agent.team, cards, options.cap_usd),
         concurrency=options.concurrency,
         stages=options.stages,

@@ -74,7 +74,7 @@ def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJud
     regrade = tasks[0].regrade
     records = records_of(tasks)
     card = version.spec
-    if card.rubrics and judge.judge.has_key:
+    if card.rubrics and not judge.judge.why_unusable(card):
         mark_cost_incomplete([task for task in tasks if task.attempts > 1])
     is_given_up = tasks[0].attempts > MOST_ATTEMPTS
     if is_given_up:
@@ -87,7 +87,7 @@ def _score(tasks: list[GradingTask], ours: QuerySet[GradingTask], judge: TeamJud
         regrade
         and regrade.batched
         and card.rubrics
-        and judge.judge.has_key
+        and not judge.judge.why_unusable(card)
         and batches.submit(tasks, records, ours, judge, partial(_score, ours=ours, judge=judge))
     ):
         return

@@ -13,6 +13,7 @@ from evaluations.core.cost import Rates
 from evaluations.core.results import Grade
 from evaluations.core.tool_effects import ToolEffect
 from evaluations.grading.trial_card import TrialCard
+from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.simulation import keypad_tool
 from evaluations.simulation.callers import has_a_menu
 from evaluations.simulation.waiting_grades import WaitingGrades
@@ -68,7 +69,7 @@ class Plan:
     concurrency: int = 1
     phrases: Phrases | None = None
     prices: Mapping[str, Rates] = field(default_factory=dict)
-    caller_model: str = ""
+    caller_model: ModelChoice = field(default_factory=lambda: from_environment("caller"))
     has_worked: bool = False
     tool_host: str = "127.0.0.1"
     publish_tools: Callable[[str], str] = str

@@ -19,6 +19,7 @@ from evaluations.grading.doubts import OpenGrade
 from evaluations.grading.grading import open_grade
 from evaluations.grading.scoring import Judgement, open_by_both, our_failure, unjudged
 from evaluations.language.mentions import Listener
+from evaluations.language_models.client import ModelClient
 from evaluations.net.outage import Outage
 from evaluations.net.outbound import Http
 from evaluations.net.throttle import Throttle
@@ -34,7 +35,6 @@ from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.base import BadInput
 
 if TYPE_CHECKING:
-    from evaluations.simulation.simulated_caller import CallerModel
     from evaluations.simulation.voice.call import VoiceCall
 
 LARGE_STATE = 500
@@ -197,15 +197,13 @@ class TrialRunner:
         caller, language = task.scenario.input, task.scenario.language
         if not caller.simulated_caller:
             return ScriptedCaller(caller, Listener(language, caller.today))
-        from evaluations.simulation.simulated_caller import ClaudeCaller
+        from evaluations.simulation.simulated_caller import ModelCaller
 
-        return ClaudeCaller(self._caller_model, caller.simulated_caller, caller, language, recorder)
+        return ModelCaller(self._caller_model, caller.simulated_caller, caller, language, recorder)
 
     @cached_property
-    def _caller_model(self) -> "CallerModel":
-        from evaluations.simulation.simulated_caller import CallerModel
-
-        throttle = Throttle(self.plan.concurrency, has_worked=self.plan.has_worked)
-        model = CallerModel(self.plan.caller_model, throttle, self.prices)
-        self._closers.push_async_callback(model.claude.close)
-        return model
+    def _caller_model(self) -> ModelClient:
+        plan = self.plan
+        client = ModelClient(plan.caller_model, self.prices, plan.concurrency, has_worked=plan.has_worked)
+        self._closers.push_async_callback(client.aclose)
+        return client

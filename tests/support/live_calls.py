@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import Setting
+from evaluations.language_models.choice import ModelChoice
 from evaluations.simulation.plan import Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
@@ -78,7 +79,9 @@ def play_all(cases):
         async with AsyncExitStack() as stack:
             trials = []
             for name, case in cases.items():
-                plan = Plan(AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model="claude-haiku-4-5")
+                plan = Plan(
+                    AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model=ModelChoice("claude-haiku-4-5")
+                )
                 runner, task = (
                     await stack.enter_async_context(TrialRunner(plan)),
                     Task(case.scenario or booking(), case.backend),

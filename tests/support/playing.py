@@ -3,6 +3,7 @@
 import asyncio
 
 from evaluations.connectors.agent import AgentSpec
+from evaluations.language_models.choice import ModelChoice
 from evaluations.models import Agent
 from evaluations.runs import runs
 from evaluations.runs.playing import play
@@ -25,7 +26,7 @@ def agent_spec(url, connector="http", **more):
 
 def trial(agent, spec=None, backend=RESTAURANT, keys=None, **plan):
     async def one():
-        async with TrialRunner(Plan(agent, **{"caller_model": "claude-haiku-4-5", **plan})) as runner:
+        async with TrialRunner(Plan(agent, **{"caller_model": ModelChoice("claude-haiku-4-5"), **plan})) as runner:
             return await runner.play(1, Task(spec or scenario(), backend, keys or {}), "seed")
 
     return asyncio.run(one())
