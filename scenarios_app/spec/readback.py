@@ -78,7 +78,7 @@ def _caller(caller: CallerInput) -> Iterator[str]:
         if answer.if_pressed:
             yield f"If the agent presses {answer.if_pressed}, they say {quoted(answer.say, WHOLE)}"
     if part := caller.simulated_caller:
-        yield f"Claude plays the caller for up to {count(part.max_turns, 'turn')}."
+        yield f"A model plays the caller for up to {count(part.max_turns, 'turn')}."
         yield f"Its goal is {quoted(part.goal, WHOLE)}"
         if persona := persona_named(part.persona):
             yield f"Its persona is {quoted(persona.label)}, from the library."
