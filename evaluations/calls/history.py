@@ -64,6 +64,7 @@ class Search:
     stage: str = ""
     condition: str = ""
     disfluency: str = ""
+    persona: str = ""
     reason: str = ""
     regrade: int | None = None
     order: str = ""
@@ -79,6 +80,7 @@ class Search:
             "item__scenario_version__owner": self.scenario,
             "stage": self.stage,
             "condition": self.condition,
+            "item__persona": self.persona,
         }
         calls = Call.objects.filter(team=team, **{name: value for name, value in plain.items() if value})
         calls = calls if self.result == "replaced" else calls.filter(superseded=False)

@@ -60,10 +60,11 @@ class ScenarioCounts(Counts):
 
 
 class Slice(Counts):
-    """The trials of one stage, line condition or disfluency."""
+    """The trials of one persona, stage, line condition or disfluency. `url` lists them in the portal."""
 
     by: str
     name: str
+    url: str | None = None
 
 
 class CostSummary(Result):

@@ -128,6 +128,7 @@ class RunItem(TeamOwned):
     backend_version = models.ForeignKey(BackendVersion, models.PROTECT, null=True, related_name="+")
     planned = models.PositiveIntegerField()
     disfluency = models.CharField(max_length=100, blank=True, help_text="The scenario's, with spaces between.")
+    persona = models.CharField(max_length=100, blank=True, help_text="The name that its results are grouped under.")
     takes = models.JSONField(default=list, help_text="The ids of the recordings that it had when the run began.")
     card = models.ForeignKey(
         ScorecardVersion, models.PROTECT, null=True, related_name="+", help_text="Its criteria and must-pass metrics."

@@ -1,22 +1,27 @@
 """A stored run's figures."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import urlencode
 
+from django.conf import settings
 from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.urls import reverse
 
 from evaluations.core import summary, two_rates
+from evaluations.core.breakdown import Played, by_caller
 from evaluations.core.comparison import AND_STANDARD
 from evaluations.core.results import ALL_FIGURES
 from evaluations.core.run_report import drafts_in_words
-from evaluations.core.stages import CONDITIONS, FLUENT, STAGES
+from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.models import Call, Grading, GradingTask, Reason, Run, RunItem
 from scenarios_app.spec.wording import dollars
 
 REASONS_SHOWN = 50
 MOST_TILES = 1000
 TILES_A_SCENARIO = 60
+Cell = tuple[int, str, str, str, int]  # an item, a stage, a condition, a verdict, and how many trials had them
 
 
 class ScenarioRow(NamedTuple):
@@ -84,24 +89,37 @@ def _groups(run: Run) -> dict[str, dict[str, int]]:
     }
 
 
-def _breakdown(run: Run, cells: list[tuple[int, str, str, str, int]]) -> list[summary.Slice]:
-    """A scenario with two disfluencies counts under both."""
-    planned = Counter({("stage", name): run.planned // len(run.stages) for name in STAGES if name in run.stages})
-    planned.update({("condition", c): run.planned // len(run.conditions) for c in CONDITIONS if c in run.conditions})
-    disfluencies = {}
-    for item, names, trials in run.items.order_by("disfluency").values_list("pk", "disfluency", "planned"):
-        disfluencies[item] = [("disfluency", name) for name in names.split() or [FLUENT]]
-        planned.update(dict.fromkeys(disfluencies[item], trials))
-    if sum(by == "disfluency" for by, _ in planned) < 2:
-        planned = Counter({key: trials for key, trials in planned.items() if key[0] != "disfluency"})
-    verdicts: dict[tuple[str, str], Counter[str]] = {}
-    for item, stage, condition, verdict, n in cells:
-        for key in [("stage", stage), ("condition", condition), *disfluencies[item]]:
-            verdicts.setdefault(key, Counter())[verdict] += n
+def _breakdown(run: Run, cells: list[Cell]) -> list[summary.Slice]:
+    slices = [*_by_setting(run, cells), *_by_caller(run, cells)]
+    return [part.model_copy(update={"url": _trials_url(run, part)}) for part in slices]
+
+
+def _by_setting(run: Run, cells: list[Cell]) -> list[summary.Slice]:
+    planned = {("stage", name): run.planned // len(run.stages) for name in STAGES if name in run.stages}
+    planned |= {("condition", c): run.planned // len(run.conditions) for c in CONDITIONS if c in run.conditions}
+    verdicts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for _, stage, condition, verdict, n in cells:
+        verdicts["stage", stage][verdict] += n
+        verdicts["condition", condition][verdict] += n
     return [
-        summary.Slice(by=by, name=name, **dict(summary.counts(trials, verdicts.get((by, name), {}))))
+        summary.Slice(by=by, name=name, **dict(summary.counts(trials, verdicts[by, name])))
         for (by, name), trials in planned.items()
     ]
+
+
+def _by_caller(run: Run, cells: list[Cell]) -> list[summary.Slice]:
+    verdicts: dict[int, Counter[str]] = defaultdict(Counter)
+    for item, _, _, verdict, n in cells:
+        verdicts[item][verdict] += n
+    items = run.items.values_list("pk", "persona", "disfluency", "planned")
+    return by_caller(Played(persona, names.split(), planned, verdicts[pk]) for pk, persona, names, planned in items)
+
+
+def _trials_url(run: Run, part: summary.Slice) -> str | None:
+    if not settings.PORTAL_URL:
+        return None
+    query = urlencode({"run": run.pk, part.by: part.name})
+    return f"{settings.PORTAL_URL}{reverse('admin:evaluations_call_changelist')}?{query}"
 
 
 def _turn_taking(run: Run) -> summary.TurnTaking:

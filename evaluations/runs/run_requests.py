@@ -8,6 +8,7 @@ from django.db import transaction
 from evaluations.agents.tools import with_confirmed_tools
 from evaluations.authoring import authoring
 from evaluations.authoring.authoring import Author
+from evaluations.authoring.starters import starter_suite
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run, Take
 from evaluations.runs import runs
@@ -42,7 +43,7 @@ def plan(
         authoring.check_admin_settings(author, publishing.named(Agent, team, asked.agent.name), asked.agent)
     for backend in asked.backends:
         authoring.check_addresses(author, publishing.named(Backend, team, backend.name), backend)
-    suite = find(Suite, team, asked.suite) if asked.suite else None
+    suite = _suite(team, asked.suite) if asked.suite else None
     versions = [*(runs.versions_in(suite) if suite else ()), *_versions(Scenario, team, asked.scenarios, aside)]
     agent = _versions(Agent, team, [asked.agent], aside)[0]
     card = with_confirmed_tools(agent.owner, asked.scorecard) if asked.scorecard else None
@@ -63,6 +64,13 @@ def plan(
         takes={version.owner_id: takes_of(version) for version in versions if "walk" in asked.stages},
     )
     return runs.plan_run(agent, versions, options)
+
+
+def _suite(team: Team, name: str) -> Suite:
+    """The team's own suite comes before a starter of the same name."""
+    is_the_teams = Suite.objects.filter(team=team, name__iexact=name).exists()
+    starter = None if is_the_teams else starter_suite(team, name)
+    return starter or find(Suite, team, name)
 
 
 def _versions(model: Any, team: Team, named_or_given: Sequence[Any], aside: bool) -> list[Any]:

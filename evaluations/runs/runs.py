@@ -16,6 +16,7 @@ from evaluations.agents.team_models import TeamModels
 from evaluations.audio import extra
 from evaluations.authoring import takes
 from evaluations.authoring.backends import backend_named
+from evaluations.core.breakdown import persona_of
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.jobs.dispatch import enqueue
@@ -180,6 +181,7 @@ def _items(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: R
                 backend_version=backend,
                 planned=(options.repeats or scenario.run.repeats) * trials_a_repeat,
                 disfluency=" ".join(sorted(set(variant.input.disfluency))),
+                persona=persona_of(variant.input),
                 takes=[take.pk for take in takes.chosen_for(variant, recorded)] if walks else [],
             )
     return list(items.values())

@@ -2,6 +2,7 @@
 
 import re
 
+from evaluations.core.breakdown import tables_of
 from evaluations.core.comparison import Comparison, signed
 from evaluations.core.gate import FAILED, INCONCLUSIVE, PASSED, Gate
 from evaluations.core.run_report import RunFacts
@@ -29,6 +30,7 @@ def markdown(summary: Summary, run: RunFacts, gate: Gate, comparison: Comparison
         f"| {_plain(cost)} |\n",
         *(f"{group.capitalize()} scorecard: {outcomes_in_words(each)}.\n" for group, each in summary.groups.items()),
         *_scenario_table(summary, comparison),
+        *_breakdown_tables(summary),
     ]
     if summary.reasons:
         lines.append("\n### Why trials did not pass\n")
@@ -50,6 +52,16 @@ def _scenario_table(summary: Summary, comparison: Comparison | None) -> list[str
         lines.append(_row(cells))
     if len(summary.scenarios) > ROWS_SHOWN:
         lines.append(f"\n{len(summary.scenarios) - ROWS_SHOWN} stronger scenarios are left out.")
+    return lines
+
+
+def _breakdown_tables(summary: Summary) -> list[str]:
+    lines = []
+    for title, slices in tables_of(summary.breakdown).items():
+        lines += ["", _row([title.capitalize(), "Pass rate"]), "|---|---|"]
+        for label, part in slices[:ROWS_SHOWN]:
+            name = f"[{_plain(label)}]({part.url})" if part.url else _plain(label)
+            lines.append(_row([name, _rate(part.pass_rate)]))
     return lines
 
 

@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from evaluations.core.breakdown import label_of
 from evaluations.core.comparison import Comparison, Interval, signed
 from evaluations.core.results import ALL_FIGURES, Grade
 from evaluations.core.statistics import Rate
@@ -192,7 +193,7 @@ def _scenarios(summary: Summary) -> Table:
 def _breakdown(summary: Summary) -> Table:
     table = _table("By", "", "Passed", "Rate", "95% interval", "Inconclusive")
     for one in summary.breakdown:
-        rate, name = one.pass_rate, one.name.replace("_", " ")
+        rate, name = one.pass_rate, safe(label_of(one), f"link {one.url}" if one.url else "")
         table.add_row(
             one.by, name, f"{one.passed} of {rate.n}", percent(rate.value), _interval(rate), str(one.inconclusive)
         )

@@ -7,6 +7,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from evaluations.calls.history import ORDERS, RESULTS, REVIEWS, VERDICTS, Search
+from evaluations.core.breakdown import persona_label
 from evaluations.models import Agent, Call, Metric
 from evaluations.storage.storing import label_text
 from scenarios_app.teams import TeamRequest
@@ -50,6 +51,7 @@ class SearchForm(forms.Form):
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS], widget=forms.HiddenInput)
     reason = forms.CharField(required=False, max_length=300, widget=forms.HiddenInput)
     stage, condition, disfluency = (forms.SlugField(required=False, widget=forms.HiddenInput) for _ in range(3))
+    persona = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
     run, item, regrade, scenario = _id(), _id(), _id(), _id()
     variation = forms.IntegerField(required=False, min_value=0, max_value=10**6, widget=forms.HiddenInput)
     counted = forms.BooleanField(required=False, widget=forms.HiddenInput)
@@ -79,6 +81,9 @@ class SearchForm(forms.Form):
     def calls(self) -> QuerySet[Call]:
         """None at all when a filter cannot be read: a regrade must not widen to every call."""
         return Search(**self.cleaned_data).calls(self.team) if self.is_valid() else Call.objects.none()
+
+    def persona_label(self) -> str:
+        return persona_label(self.data.get("persona", ""))
 
     def metric_names(self) -> QuerySet[Any]:
         return Metric.objects.filter(team=self.team).values_list("name", flat=True)

@@ -12,6 +12,7 @@ from django.urls import URLPattern
 from django.utils import timezone
 
 from evaluations.calls import deleting
+from evaluations.core.breakdown import tables_of
 from evaluations.core.results import ALL_FIGURES, FIGURES
 from evaluations.models import Agent, Run
 from evaluations.pages.filters import as_id, team_filter
@@ -28,7 +29,6 @@ from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
-BREAKDOWNS = {"stage": "stage", "condition": "line condition", "disfluency": "disfluency"}
 LONG_WAIT = timedelta(seconds=15)
 
 
@@ -136,15 +136,7 @@ class RunAdmin(TeamAdmin):
             timings=[
                 (label, name, summary.timing[name]) for name, label in (ALL_FIGURES if run.stages else FIGURES).items()
             ],
-            breakdown=[
-                (
-                    f"By {title}",
-                    by,
-                    [(each.name.replace("self_", "self-").replace("_", " ").capitalize(), each) for each in slices],
-                )
-                for by, title in BREAKDOWNS.items()
-                if (slices := [each for each in summary.breakdown if each.by == by])
-            ],
+            breakdown=tables_of(summary.breakdown),
             unattended=run.status == Run.Status.QUEUED and timezone.now() - run.created_at > LONG_WAIT,
         )
 
