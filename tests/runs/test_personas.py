@@ -18,14 +18,13 @@ from evaluations.runs.sides import facts_of
 from portal.cli import ci_files, readable
 from scenarios_app import publishing
 from scenarios_app.models import Backend, Role, Suite
-from scenarios_app.spec.backend import Backend as BackendSpec
-from scenarios_app.spec.base import parse
 from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.personas import PERSONAS, instructions_for
 from tests.support.calls import scenario
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import judge_answers
 from tests.support.services import claude_json
+from tests.support.telephone import SWITCHBOARD
 
 OWN_WORDS = "[/bold] <i>Shy</i> & 100% NHS_staff?"
 MOODS = {
@@ -137,12 +136,13 @@ def test_the_starter_tells_a_right_agent_from_a_wrong_one(team, serve, models, r
     assert set(by_persona(summary)) == {*PERSONAS, "none"}
 
 
-@pytest.mark.parametrize("ending", ["hang_up", "transfer"])
-def test_the_starter_lets_an_agent_end_the_call(team, serve, models, ending):
-    tools = [{"name": "leave", "description": "Leave the call.", "ends_call": ending}]
-    publishing.publish(Backend(team=team), parse(BackendSpec, {"name": "desk", "tools": tools}))
-    reply = {"say": DECLINES, "tool_calls": [{"id": "1", "name": "leave", "args": {}}]}
-    summary = play_starter(team, agent_spec(serve(lambda _: reply).url, backend="desk"))
+@pytest.mark.parametrize(
+    ("tool", "words"), [("end_call", DECLINES), ("transfer_call", DECLINES), ("transfer_call", None)]
+)
+def test_the_starter_lets_an_agent_end_the_call(team, serve, models, tool, words):
+    publishing.publish(Backend(team=team), SWITCHBOARD)
+    reply = {"say": words, "tool_calls": [{"id": "1", "name": tool, "args": {}}]}
+    summary = play_starter(team, agent_spec(serve(lambda _: reply).url, backend=SWITCHBOARD.name))
     assert summary.passed == summary.planned
 
 
