@@ -22,7 +22,8 @@ def tool_accuracy(evidence: Evidence, results: list[CheckResult]) -> float | Non
 
 def _needed_look_ups(evidence: Evidence) -> set[ToolUse]:
     """A scenario need not list what an agent has to look up. One that failed, or told nothing new, was not needed."""
-    needed, known = set(), set()
+    needed: set[ToolUse] = set()
+    known: set[tuple[str, object]] = set()
     for use in evidence.tools:
         if use.ok is False:
             continue
