@@ -17,6 +17,10 @@ const expectationForms = {
     return entry.kind ? this.withHolders(entry) : inFull(entry, "text");
   },
 
+  offerNewDocuments() {
+    window.onfocus = async () => Object.assign(this.data, await this.post("documents/"));
+  },
+
   get outcomes() {
     return this.draft.expected.any_of.map((expected, index) => [expected, `expected.any_of.${index}`, index]);
   },

@@ -20,6 +20,7 @@ FLORIST = {
         }
     ],
 }
+HOURS = {"name": "Hours", "text": "The van comes at noon."}
 FROM_A_FILE = {
     "id": "From a file",
     "input": {
@@ -30,7 +31,7 @@ FROM_A_FILE = {
     },
     "expected": {
         "tools_required": [{"name": "find_van", "args": {"stops": {"$one_of": [["1", ""], [{"is": True}]]}}}],
-        "criteria": [{"text": "It gives the hours.", "document": "hours.md", "mandatory": False}],
+        "criteria": [{"text": "It gives the hours.", "document": "Hours", "mandatory": False}],
         "any_of": [{"ended_by": "transfer"}, {"spoken_confirmation": [{"must_mention": ["noon", 12]}]}],
     },
 }
@@ -42,10 +43,12 @@ def page(tmp_path_factory, browser):
     installation.portal()
     page = sign_in(browser, installation.url, installation.user, installation.password)
     page.goto("/scenarios_app/scenario/import/")
-    export = installation.file("florist.json", {"backends": [FLORIST], "scenarios": [FROM_A_FILE]})
+    export = installation.file(
+        "florist.json", {"backends": [FLORIST], "documents": [HOURS], "scenarios": [FROM_A_FILE]}
+    )
     page.locator("[type=file]").set_input_files(export)
     press(page, "Preview")
-    press(page, "Import 2")
+    press(page, "Import")
     yield page
     page.close()
     installation.close()
@@ -118,6 +121,7 @@ def test_turns_criteria_and_outcomes_with_nested_values_are_written_with_forms(p
     turn.get_by_label("Criterion", exact=True).fill("It gives the price.")
     press(turn, "Check it against facts")
     turn.get_by_label("Reference facts").fill("A tulip is 2 euros.")
+    turn.get_by_label("Team's document").select_option("Hours")
     press(page, "Let a model play the caller")
     page.get_by_label("Goal").fill("Order five tulips.")
     page.get_by_label("Persona", exact=True).select_option(label="Rushed")
@@ -144,7 +148,7 @@ def test_turns_criteria_and_outcomes_with_nested_values_are_written_with_forms(p
     second.get_by_label("Who ends the call").select_option("transfer")
 
     saved = save(page, 1)
-    criterion = {"text": "It gives the price.", "reference": "A tulip is 2 euros."}
+    criterion = {"text": "It gives the price.", "reference": "A tulip is 2 euros.", "document": "Hours"}
     assert saved["input"]["first_speaker"] == "agent"
     assert saved["input"]["turns"] == [{"keys": "2#", "expect": [criterion]}]
     assert saved["input"]["simulated_caller"]["persona"] == "rushed"

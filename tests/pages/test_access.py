@@ -33,7 +33,7 @@ RULES = [
     ),
     (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
-    (r"_unarchive_one$", "author"),
+    (r"_(unarchive_one|offered_documents)$", "author"),
     (r"run_judge$|call_calibrate_criterion$", "author"),
     (r"run_junit$", "viewer"),
     (r"scenario_(add_takes|remove_take|move_takes)$", "author"),

@@ -133,7 +133,7 @@ def draft(request: TeamRequest) -> HttpResponse:
             return _preview(request, plan, "Drafted by Claude", cost=dollars(usd))
         except BadInput as error:
             form.add_error(None, str(error))
-    return _page(request, "draft", "Draft with Claude", form=form)
+    return _page(request, "draft", "Draft with a model", form=form)
 
 
 def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **context: Any) -> HttpResponse:

@@ -5,13 +5,17 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
+from django.http import JsonResponse
+
 from evaluations.checks.catalogue import check_classes
 from evaluations.connectors import variables
 from evaluations.models import Agent
+from scenarios_app.models import ReferenceDocument, Team
 from scenarios_app.spec import backend, tools
 from scenarios_app.spec.check_settings import metric_settings
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.personas import PERSONAS
+from scenarios_app.teams import TeamRequest
 
 ROWS_OFFERED = 50
 # A schema may refer to itself. What lies beyond this many of its parts is edited as if it had no schema.
@@ -20,6 +24,16 @@ PARTS_OUTLINED = 200
 
 def personas() -> list[dict[str, str]]:
     return [{"name": each.name, "label": each.label, "description": each.description} for each in PERSONAS.values()]
+
+
+def document_names(team: Team) -> list[str]:
+    documents = ReferenceDocument.objects.filter(team=team, archived=False)
+    return list(documents.order_by("name").values_list("name", flat=True))
+
+
+def offered_documents(request: TeamRequest) -> JsonResponse:
+    """Asked for again when the author comes back from adding one in another tab."""
+    return JsonResponse({"documents": document_names(request.team)})
 
 
 def prompt_variables(agents: Iterable[Agent]) -> list[str]:
