@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaluations.core.results import ALL_FIGURES, Timing
 from evaluations.core.timeline import ToolUse
@@ -20,6 +20,13 @@ class _Unknown(Exception):
     pass
 
 
+class _Start(NamedTuple):
+    """The end of the caller's turn from which moments are measured."""
+
+    ms: int
+    event: int
+
+
 def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
     if evidence.call.worker_lag_ms:
         reason = fell_behind(evidence.call.worker_lag_ms)
@@ -29,15 +36,17 @@ def measure(evidence: Evidence, useful_phrases: Sequence[str] = ()) -> Timing:
     turns, agent = evidence.turns, spans(evidence, "agent")
     unknown: dict[str, str] = {}
     moments: dict[str, int] = {}
-    steps: dict[str, Callable[[int], int]] = {
-        "first_sound_ms": lambda t0: _first_sound(agent, t0),
-        "first_useful_answer_ms": lambda t0: _first_useful_answer(evidence, agent, t0, useful_phrases),
-        "task_complete_ms": lambda t0: _task_complete(evidence, t0),
+    steps: dict[str, Callable[[_Start], int]] = {
+        "first_sound_ms": lambda t0: _first_sound(_since(t0, agent), t0.ms),
+        "first_useful_answer_ms": lambda t0: _first_useful_answer(evidence, _since(t0, agent), t0.ms, useful_phrases),
+        "task_complete_ms": lambda t0: _task_complete(evidence, t0.ms),
     }
+    t0: _Start | None = None
     for name, step in steps.items():
         try:
-            t0 = moments["t0_ms"] = moments.get("t0_ms") or _t0(evidence, turns)
-            moments[name] = step(t0) - t0
+            t0 = t0 or _t0(evidence, turns)
+            moments["t0_ms"] = t0.ms
+            moments[name] = step(t0) - t0.ms
         except _Unknown as why:
             unknown[name] = str(why)
     latencies = [turn.wait_ms or 0 for turn in turns if turn.taken == "answered"]
@@ -71,7 +80,7 @@ def _of_sound(evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def _t0(evidence: Evidence, turns: list[Turn]) -> int:
+def _t0(evidence: Evidence, turns: list[Turn]) -> _Start:
     if not turns:
         raise _Unknown("The call has no times for the caller's speech.")
     write = next((use for use in evidence.tools if evidence.writes(use.name)), None)
@@ -81,7 +90,12 @@ def _t0(evidence: Evidence, turns: list[Turn]) -> int:
     turn = Turn([s for s in earlier[-1].segments if not write or s.event < write.started.event])
     if turn.end is None:
         raise _Unknown("The end of the caller's turn is missing, or lies before its start.")
-    return turn.end
+    return _Start(turn.end, turn.segments[-1].event)
+
+
+def _since(t0: _Start, agent: list[Span]) -> list[Span]:
+    """In text, what the agent said just before the caller's turn can have the same time as that turn."""
+    return [span for span in agent if span.event > t0.event or (span.end or 0) > t0.ms]
 
 
 def _first_sound(agent: list[Span], t0: int) -> int:

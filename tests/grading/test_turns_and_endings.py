@@ -232,3 +232,9 @@ def test_a_write_that_gives_the_expected_data_does_not_count_against_accuracy():
     expected = {"tools_required": [{"name": "check_availability"}], "final_state": {"reservations": [BOOKING]}}
     assert graded(ONE, looks(), books(), agent("Hm."), expected=expected).tool_accuracy == 1
     assert graded(ONE, looks(), books(), agent("Hm."), expected=expected, after=()).tool_accuracy == 1 / 2
+
+
+def test_a_greeting_in_the_same_millisecond_is_not_the_first_answer():
+    parts = [agent("Welcome to the bistro.", 40, 40), turn(1, HELLO, 40, 40), agent("It is $5.", 340, 340)]
+    timing = graded(*parts, expected=POLITE).timing
+    assert (timing.first_sound_ms, timing.first_useful_answer_ms) == (300, 300)
