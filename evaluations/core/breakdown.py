@@ -52,7 +52,8 @@ def _slices(by: str, groups: Mapping[str, Sequence[Played]]) -> list[Slice]:
     if len(groups) < 2:
         return []
     slices = []
-    for name, group in sorted(groups.items()):
+    for name in sorted(groups, key=lambda name: (name in (NO_PERSONA, FLUENT), name)):
+        group = groups[name]
         planned = sum(played.planned for played in group)
         verdicts = sum((Counter(played.verdicts) for played in group), Counter[str]())
         slices.append(Slice(by=by, name=name, **dict(counts(planned, verdicts))))
