@@ -1,7 +1,7 @@
 """Django looks for this module. Importing a feature's pages registers them."""
 
 # ruff: noqa: F401
-from evaluations.agents.pages import agents, prices
+from evaluations.agents.pages import agents, language_models, prices
 from evaluations.alerts.pages import alerts, schedules
 from evaluations.authoring.pages import backends, scenarios
 from evaluations.calls.pages import calls, deliveries

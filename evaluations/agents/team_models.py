@@ -11,6 +11,10 @@ from scenarios_app import vault
 from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
 
+NOT_AN_ENDPOINT = (
+    "{name} was not asked: the team's {role} is an endpoint, so only endpoints that are listed under Models are used."
+)
+
 
 class TeamModels:
     def __init__(self, team: Team) -> None:
@@ -23,6 +27,8 @@ class TeamModels:
     def chosen(self, role: ModelRole) -> LanguageModel | None:
         """None leaves the role to the portal. A team that uses an endpoint gets Claude only by choosing it."""
         by_role = {its_role: row for row in self.listed.values() for its_role in row.roles}
+        if "judge" not in by_role and self._team.judge_model in self.listed:
+            by_role["judge"] = self.listed[self._team.judge_model]
         if role in by_role:
             return by_role[role]
         endpoints = [by_role[each] for each in ROLES if each in by_role and by_role[each].url]
@@ -33,16 +39,20 @@ class TeamModels:
         return row.model if row else self._portals(role).model
 
     def choice(self, role: ModelRole, name: str = "") -> ModelChoice:
-        """With a `name`, such as a rubric's: the listed model of that name, or else that one at the role's address.
+        """The role's model, or another by its `name`, such as a rubric's.
 
-        A name never leads to Anthropic while the role has an address of its own.
+        A name never leads to Anthropic while the role is played elsewhere.
         """
         row = self.chosen(role)
         usual = choice_of(row) if row else self._portals(role)
-        name = name or usual.model
-        other = self.listed.get(name)
-        if other and other != row and (other.url or usual.is_at_anthropic):
-            return choice_of(other)
+        if name in ("", usual.model):
+            return usual
+        listed = self.listed.get(name)
+        if listed and (listed.url or usual.is_at_anthropic):
+            return choice_of(listed)
+        # Some servers answer to any name, and their verdicts would pass for another model's.
+        if listed or (row and row.url):
+            return ModelChoice(name, fault=NOT_AN_ENDPOINT.format(name=name, role=ROLES[role].lower()))
         return usual.named(name)
 
     def batch_reader(self, name: str) -> ModelChoice:
@@ -84,7 +94,8 @@ def save(row: LanguageModel, key: str | None) -> None:
 
 @transaction.atomic
 def delete(row: LanguageModel) -> None:
-    if LanguageModel.objects.select_for_update().get(pk=row.pk).roles:
+    stored = LanguageModel.objects.select_for_update().filter(pk=row.pk).first()
+    if stored and stored.roles:
         raise BadInput(f"{row} is in use. Give its roles to another model, or untick them, and then remove it.")
     for audience in vault.audiences(row):
         vault.forget(row, audience)

@@ -17,6 +17,9 @@ ROLES = ["viewer", "author", "admin"]
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
     (r"(alert|channel|watch|schedule)_delete|alert_add", None),
+    (r"languagemodel_delete", None),
+    (r"languagemodel_(add|change|remove|test_form|test_role)$", "admin"),
+    (r"metric_compare_judges$", "author"),
     (r"review_(add|delete)", None),
     (r"auditentry_changelist|call_erase_caller|delivery_download", "admin"),
     (r"metric_calibration$", "viewer"),

@@ -11,6 +11,9 @@ from pathlib import Path
 
 # Outside the checkout, because PostgreSQL runs as another user when the tests run as root.
 SERVERS = Path(tempfile.gettempdir(), f"voiceproof-test-servers-{os.getuid()}")
+# Only `make test-model` needs these two.
+LLAMA = SERVERS.with_name(f"voiceproof-test-llama-{os.getuid()}")
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # Peers that need versions of their own, and so environments of their own.
 PEERS = {
@@ -53,11 +56,11 @@ def uv():
     )
 
 
-async def _install_servers(packages):
+async def _install_servers(packages, folder=SERVERS):
     import rattler
 
     records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, target_prefix=SERVERS, show_progress=False)
+    await rattler.install(records, target_prefix=folder, show_progress=False)
 
 
 def _install_chromium():
@@ -77,6 +80,24 @@ def peer(name):
         subprocess.run([uv(), "pip", "install", "--quiet", "--python", folder, *PEERS[name]], check=True, cwd=folder)
         (folder / "ready").touch()
     return folder / "bin"
+
+
+def llama_server():
+    program = LLAMA / "bin/llama-server"
+    if not program.exists():
+        asyncio.run(_install_servers(["llama.cpp * cpu*"], LLAMA))
+    return program
+
+
+def small_model():
+    file = LLAMA / "small.gguf"
+    if not file.exists():
+        LLAMA.mkdir(exist_ok=True)
+        script = Path(__file__).parents[1] / "real_model/to_gguf.py"
+        partial = file.with_suffix(".partial")
+        subprocess.run([uv(), "run", "--quiet", "--script", script, SMALL_MODEL, partial], check=True, cwd=LLAMA)
+        partial.rename(file)
+    return file
 
 
 def _fetch_speech_models():

@@ -17,6 +17,7 @@ from evaluations.models import (
     Call,
     Channel,
     Delivery,
+    LanguageModel,
     Metric,
     Price,
     Regrade,
@@ -43,6 +44,7 @@ MODELS = {
         Regrade,
         Call,
         Price,
+        LanguageModel,
         Run,
         Backend,
         Membership,
@@ -113,6 +115,7 @@ def rows(team, member, serve):
     install_starter(team, "restaurant")
     played(planned(team, agent_spec(serve(http_agent()).url, name="Secret agent"), repeats=1))
     Price.objects.create(team=team, model="m", input=1, output=1)
+    LanguageModel.objects.create(team=team, model="Secret agent", api="claude")
     member("viewer")
     install_starter_metrics(team)
     receive(Agent.objects.get(), "upload", b"Secret agent")

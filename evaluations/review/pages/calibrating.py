@@ -14,7 +14,7 @@ from evaluations.core.rubric import Rubric
 from evaluations.models import Agent, Call, Experiment, Metric, Recording
 from evaluations.pages import shown_calls
 from evaluations.pages.filters import as_id
-from evaluations.review import labelling, rubric_marks
+from evaluations.review import judge_comparison, labelling, rubric_marks
 from evaluations.review.calibration import Calibration
 from evaluations.scoring import renaming
 from evaluations.scoring.pages.metric_form import MetricForm
@@ -114,6 +114,7 @@ def workbench(request: TeamRequest, pk: int) -> HttpResponse:
     metric = of.version.owner
     tries = Experiment.objects.filter(version__owner=metric).select_related("regrade", "version")
     shown = get_object_or_404(tries, pk=as_id(request.GET["try"])) if "try" in request.GET else None
+    sides = [get_object_or_404(tries, pk=as_id(each)) for each in request.GET.getlist("compare")[:2]]
     agents = Agent.objects.filter(entries__metric=metric).distinct()
     form, plan = (
         MetricForm("judge", Rubric, request.POST.copy() or None, shown.spec if shown else of.rubric, None),
@@ -139,6 +140,8 @@ def workbench(request: TeamRequest, pk: int) -> HttpResponse:
         counted=shown_calls.pack(of.settled),
         agents=agents,
         company=company,
+        judges=judge_comparison.judges_for(of),
+        compared=len(sides) == 2 and judge_comparison.compare(of, *sides),
         tries=tries[:10],
         shown=shown,
         trial=shown and Calibration(shown.version).against(shown),
@@ -146,6 +149,17 @@ def workbench(request: TeamRequest, pk: int) -> HttpResponse:
         and (rubric_marks.wording_of(shown.spec), shown.spec.model)
         != (rubric_marks.wording_of(of.rubric), of.rubric.model),
     )
+
+
+def compare_judges(request: TeamRequest, pk: int) -> HttpResponse:
+    of = _of(request, pk)
+    workbench_url = url_of(of.version.owner, "workbench")
+    try:
+        first, second = judge_comparison.start(of, request.POST.getlist("judge"), request.user)
+    except BadInput as error:
+        messages.error(request, str(error))
+        return redirect(workbench_url)
+    return redirect(f"{workbench_url}?compare={first.pk}&compare={second.pk}")
 
 
 def publish_experiment(request: TeamRequest, pk: int) -> HttpResponse:

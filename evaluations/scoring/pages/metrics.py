@@ -80,6 +80,7 @@ class MetricAdmin(DocumentAdmin):
             self.route("<int:pk>/labels/", calibrating.import_labels, Role.AUTHOR, "POST"),
             self.route("<int:pk>/label/", calibrating.label, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/workbench/", calibrating.workbench, Role.AUTHOR, "GET POST"),
+            self.route("<int:pk>/judges/", calibrating.compare_judges, Role.AUTHOR, "POST"),
             self.route("<int:pk>/publish/", calibrating.publish_experiment, Role.AUTHOR, "POST"),
             *super().routes(),
         ]

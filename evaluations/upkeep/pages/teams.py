@@ -29,6 +29,11 @@ class TeamSettingsForm(forms.ModelForm):
 
     question: dict[str, str] | None = None
 
+    class Meta:
+        help_texts = {
+            "judge_model": "Like claude-haiku-5-5. Empty means the portal's own. A choice under Models comes first."
+        }
+
     def is_valid(self) -> bool:
         if not super().is_valid():
             return False
