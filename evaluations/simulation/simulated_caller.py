@@ -13,7 +13,7 @@ from evaluations.language_models.choice import from_environment
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply, json_request
 from evaluations.net.outage import Outage
-from evaluations.simulation.callers import Caller, CallerRanOut, Script
+from evaluations.simulation.callers import Caller, CallerRanOut, Script, Turn
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.recorder import Recorder
 from scenarios_app.spec.caller import CallerInput, SimulatedCaller
@@ -35,6 +35,7 @@ Write your next turn as it would be spoken: short, natural, no stage directions,
 - State nothing about yourself that the brief does not hold. Asked for something else, say that you do not know.
 - Ask when the agent is unclear, and correct it when it has misheard. Change your mind where the brief says so.
 - Let the disfluencies in the brief show in your speech, and always end on the correct value.
+- To press keys on your telephone, as a menu asks, make your whole turn like this: (presses 2#)
 - You are never the agent: do not offer help, and do not announce that anything has been done.
 - Set "finished" only once the agent has told you how your request ended, or plainly cannot help.
   While you are agreeing to something or the agent is working, you are not finished. Your last turn is a goodbye."""
@@ -93,9 +94,9 @@ class ModelCaller(Caller):
         }
         self._turns, self._finished = 0, False
 
-    async def speak(self, heard: str) -> list[str]:
+    async def speak(self, heard: str) -> Turn | None:
         if self._finished and not self._still_needed(heard):
-            return []
+            return None
         if self._turns >= self._most_turns:
             self._give_up()
         self._turns += 1
@@ -103,8 +104,7 @@ class ModelCaller(Caller):
             return opening
         turn = await self._ask(PLAY, _Turn)
         self._finished = turn.finished
-        say = turn.say.strip()
-        return [say] if say else []
+        return Turn.from_written(turn.say)
 
     @property
     def cuts_in_after_ms(self) -> int | None:
@@ -112,13 +112,21 @@ class ModelCaller(Caller):
             return self._opening.cuts_in_after_ms
         return None if self._finished or self._turns + 1 >= self._most_turns else CONSIDERS_CUTTING_IN_MS
 
-    async def cut_in(self, heard_so_far: Callable[[], Awaitable[str]]) -> list[str]:
-        if not (lines := self._opening.next_turn()):
-            say = (await self._ask(CUT_IN, _Turn, [("agent", await heard_so_far())])).say.strip()
-            lines = [say] if say else []
-        if lines:
+    async def cut_in(self, heard_so_far: Callable[[], Awaitable[str]]) -> Turn | None:
+        if not (turn := self._opening.next_turn()):
+            reply = await self._ask(CUT_IN, _Turn, [("agent", await heard_so_far())])
+            turn = Turn.from_written(reply.say)
+        if turn:
             self._turns += 1
-        return lines
+        return turn
+
+    async def turns_left(self) -> list[Turn]:
+        """Only asking it shows whether it had more to say than goodbye."""
+        if self._finished or not self._opening.is_over:
+            return self._opening.turns_left
+        reply = await self._ask(PLAY, _Turn)
+        turn = Turn.from_written(reply.say)
+        return [turn] if turn and not reply.finished else []
 
     async def own_fault(self) -> str | None:
         audit = await self._ask(AUDIT, _Audit)
