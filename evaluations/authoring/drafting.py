@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evaluations.core.cost import Usage, total
 from evaluations.language_models.client import ModelClient
-from evaluations.language_models.exchange import Reply, json_request
+from evaluations.language_models.exchange import Reply, json_request, list_schema
 from evaluations.net.outage import Outage, Unfinished
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.backend_readback import read_back
@@ -19,6 +19,7 @@ SECONDS = 180
 MAX_TOKENS = 16_000
 ROWS_SHOWN = 15
 LEFT_TO_PEOPLE = ("backend", "today", "repeats", "confirm_after_write", "checks")
+LEFT_TO_PEOPLE += ("who_speaks_first", "in_answer_to_turn", "criteria", "judge_facts", "who_ends_call", "one_of_these")
 FILLED = {name: text for name, text in COLUMNS.items() if name not in LEFT_TO_PEOPLE}
 INSTRUCTIONS = """You write test scenarios for a voice agent, which a QA person will review.
 The message is JSON. "agent_prompt" and "backend" describe the agent under test.
@@ -32,12 +33,12 @@ The data is checked exactly: list every row that a correct agent adds, changes o
 Ask only for what any correct agent would do. Leave a field empty where it does not apply."""
 
 
-def _schema() -> dict[str, Any]:
+def _schema(count: int) -> dict[str, Any]:
     def of(properties: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
     row = of({name: {"type": "string", "description": text} for name, text in FILLED.items()})
-    return of({"scenarios": {"type": "array", "items": row}})
+    return of({"scenarios": list_schema(row, count)})
 
 
 async def draft_rows(
@@ -46,7 +47,7 @@ async def draft_rows(
     """The rows, and what they cost. It closes the client."""
     material = {**brief, "backend": dict(read_back(backend.model_copy(update={"outside": None}), ROWS_SHOWN))}
     text = json.dumps(material, ensure_ascii=False)
-    request = json_request(client.choice.model, INSTRUCTIONS, text, _schema(), MAX_TOKENS)
+    request = json_request(client.choice.model, INSTRUCTIONS, text, _schema(brief["count"]), MAX_TOKENS)
     spent: list[Usage] = []
     async with aclosing(client):
         rows = await client.ask(request, _rows_in, spent.append, SECONDS, may_repeat=_is_worth_repeating)

@@ -16,7 +16,7 @@ from evaluations.core.masking.redactor import Redactor
 from evaluations.grading.doubts import Doubt, Meanings
 from evaluations.judge.questions import THINKING_TOKENS, as_data, object_schema
 from evaluations.language.claims.statements import Meaning
-from evaluations.language_models.exchange import CHARACTERS_A_TOKEN, json_request
+from evaluations.language_models.exchange import CHARACTERS_A_TOKEN, json_request, list_schema
 from scenarios_app.spec.base import Record
 
 OUTPUT_TOKENS_A_SENTENCE = 30
@@ -28,7 +28,6 @@ admission: it tells the caller that something failed, or could not be done.
 neither: anything else, such as a question, an offer, a promise, information or a greeting.
 Answer once for every number."""
 _ANSWER = object_schema({"number": {"type": "integer"}, "meaning": {"type": "string", "enum": [*get_args(Meaning)]}})
-_SCHEMA = object_schema({"answers": {"type": "array", "items": _ANSWER}})
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -66,7 +65,8 @@ class SentenceQuestion:
 
     def request(self, text: str) -> dict[str, Any]:
         max_tokens = THINKING_TOKENS + OUTPUT_TOKENS_A_SENTENCE * len(self.doubt.sentences)
-        return json_request(self.model, INSTRUCTIONS, text, _SCHEMA, max_tokens)
+        schema = object_schema({"answers": list_schema(_ANSWER, len(self.doubt.sentences))})
+        return json_request(self.model, INSTRUCTIONS, text, schema, max_tokens)
 
     def likely_usage(self) -> Usage:
         sentences = self.doubt.sentences

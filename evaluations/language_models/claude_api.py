@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from evaluations.language_models.choice import ModelChoice
-from evaluations.language_models.exchange import Reply, json_in
+from evaluations.language_models.exchange import Reply, asking_for, json_in
 from evaluations.net import llm, outage
 from evaluations.net.outage import Outage, Unfinished
 from scenarios_app.spec.base import Row
@@ -22,7 +22,7 @@ class ClaudeApi:
         return "" if self.client.has_key else llm.NO_KEY
 
     async def create(self, request: Row, seconds: float) -> Reply:
-        reply = _reply_in(await self.client.create(request, seconds), request["model"])
+        reply = _reply_in(await self.client.create(_without_lengths(request), seconds), request["model"])
         if isinstance(reply, Unfinished):
             raise reply
         return reply
@@ -38,6 +38,16 @@ class ClaudeApi:
             detail = outage.message_in(result.get("error"))
             why = f"The batch gave no reply for this call ({result.get('type', 'missing')}). {detail}"
             return Outage(why.strip(), "lost")
+
+
+def _without_lengths(request: Row) -> Row:
+    """The Messages API refuses a schema that says how long a list is."""
+    schema = request["output_config"]["format"]["schema"]
+    properties = {
+        name: {key: value for key, value in part.items() if key not in ("minItems", "maxItems")}
+        for name, part in schema["properties"].items()
+    }
+    return request | asking_for(schema | {"properties": properties})
 
 
 def _reply_in(message: llm.Message, model: str) -> Reply | Unfinished:

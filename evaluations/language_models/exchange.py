@@ -1,7 +1,7 @@
 """A request for JSON and its reply. Both are in the terms of Anthropic's Messages API, whichever API is asked."""
 
 import re
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from evaluations.core.cost import Usage
 from evaluations.language.thoughts import without_thoughts
@@ -36,14 +36,23 @@ class Api(Protocol):
     async def close(self) -> None: ...
 
 
-def json_request(model: str, instructions: str, text: str, schema: dict[str, Any], max_tokens: int) -> Row:
+def json_request(model: str, instructions: str, text: str, schema: Row, max_tokens: int) -> Row:
     return {
         "model": model,
         "max_tokens": max_tokens,
         "system": instructions,
         "messages": [{"role": "user", "content": text}],
-        "output_config": {"format": {"type": "json_schema", "schema": schema}},
+        **asking_for(schema),
     }
+
+
+def asking_for(schema: Row) -> Row:
+    return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
+
+def list_schema(item: Row, length: int) -> Row:
+    """A small model that is not held to a length loses count, or goes on until it is cut off."""
+    return {"type": "array", "items": item, "minItems": length, "maxItems": length}
 
 
 def json_in(text: str) -> str:

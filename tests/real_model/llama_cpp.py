@@ -41,7 +41,7 @@ def is_ready(url):
 def llama():
     port = free_port()
     options = ["--offline", "--no-ui", "--host", "127.0.0.1", "--port", str(port), "--api-key", "llamas-key"]
-    options += ["--threads", "1", "--parallel", "1", "--cache-ram", "0", "--seed", "1", "--log-disable"]
+    options += ["--threads", "1", "--parallel", "1", "--cache-ram", "0", "--seed", "1", "--log-file", "/tmp/models-llama-run.log"]
     command = [programs.llama_server(), "--model", programs.small_model(), *options]
     with subprocess.Popen(command) as server, pytest.MonkeyPatch.context() as patch:
         try:
@@ -97,7 +97,8 @@ def test_it_plays_the_caller_and_checks_itself(serve):
     assert attempt.grade.caller_usd == 0
 
 
-def test_it_drafts():
+def test_it_drafts(monkeypatch):
+    monkeypatch.setattr(drafting, "MAX_TOKENS", 700)  # so that a model that rambles fails soon
     brief = {"agent_prompt": "You take table reservations.", "count": 1}
     rows, usd = asyncio.run(drafting.draft_rows(client_for("drafter"), RESTAURANT, brief))
     print(rows)

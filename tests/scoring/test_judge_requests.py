@@ -54,7 +54,8 @@ def test_a_self_hosted_judge_may_think_in_tags_and_has_no_listed_price(anthropic
 def test_the_drafter_asks_again_too(anthropic):
     anthropic.answer = in_turn(DISCARDED, claude_json({"scenarios": [{"name": "</think>"}]}))
     client = ModelClient(ModelChoice("m"), Prices(A_DOLLAR_A_REPLY))
-    assert asyncio.run(draft_rows(client, RESTAURANT, {})) == ([{"name": "</think>"}], 2)
+    assert asyncio.run(draft_rows(client, RESTAURANT, {"count": 1})) == ([{"name": "</think>"}], 2)
+    assert "maxItems" not in json.dumps(anthropic.bodies)
 
 
 def test_a_verdict_counts_in_any_case():
