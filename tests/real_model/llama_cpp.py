@@ -26,6 +26,7 @@ from tests.support.playing import RESTAURANT, agent_spec, trial
 from tests.support.scoring import binary, card, record, scale
 from tests.support.servers import free_port, wait_for
 
+END_OF_A_STRING = 1002  # the token for a closing quote and a comma
 MODEL = "SmolLM2-135M-Instruct"
 BOOKED = "Your table is booked."
 CALL = record(caller("A table for two, please."), agent(BOOKED))
@@ -42,6 +43,7 @@ def llama():
     port = free_port()
     options = ["--offline", "--no-ui", "--host", "127.0.0.1", "--port", str(port), "--api-key", "llamas-key"]
     options += ["--threads", "1", "--parallel", "1", "--cache-ram", "0", "--seed", "1", "--log-file", "/tmp/models-llama-run.log"]
+    options += ["--logit-bias", f"{END_OF_A_STRING}+6"]  # left to itself, it rambles for minutes
     command = [programs.llama_server(), "--model", programs.small_model(), *options]
     with subprocess.Popen(command) as server, pytest.MonkeyPatch.context() as patch:
         try:
