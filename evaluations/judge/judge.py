@@ -35,7 +35,6 @@ FIRST_SECONDS = 45
 LATER_SECONDS = 120
 BATCH_SECONDS = 300
 REST_SECONDS = 60  # after an outage, so that a judge that is away does not hold up every call with an unsure sentence
-NO_KEY = "No Anthropic key is set, so rubrics are not judged. Set ANTHROPIC_API_KEY."
 Case = tuple[CallRecord, Scorecard]
 
 
@@ -85,10 +84,6 @@ class Judge:
         """Empty if every model that these rubrics need can be asked."""
         reasons = [self._client(question.model).why_unusable for question in self.questions(card)]
         return next(filter(None, reasons), "")
-
-    @property
-    def has_key(self) -> bool:
-        return not self._client(self.model).why_unusable
 
     @property
     def unreported_usd(self) -> Decimal:

@@ -42,10 +42,6 @@ class RegradePlan:
     usd: Decimal | None = Decimal(0)
 
     @property
-    def has_key(self) -> bool:
-        return not self.why_no_judge
-
-    @property
     def call_ids(self) -> list[int]:
         return [pk for ids in self.calls.values() for pk in ids]
 

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from evaluations.checks.conversation import REPEATS_IN_A_LOOP
 from evaluations.language.small_talk import plain
-from evaluations.language_models.choice import from_environment
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply, json_request
 from evaluations.net.outage import Outage
@@ -160,13 +159,3 @@ class ModelCaller(Caller):
             return await self._client.ask(request, read, self._recorder.caller_spent, SECONDS)
         except Outage as error:
             raise Outage(f"The simulated caller failed. {error.message}", error.kind) from None
-
-
-ClaudeCaller = ModelCaller
-
-
-def CallerModel(name: str, throttle: Any, prices: Any) -> ModelClient:
-    client = ModelClient(from_environment("caller", name), prices, throttle.most, has_worked=throttle.has_worked)
-    client.claude = client
-    client.close = client.aclose
-    return client
