@@ -71,7 +71,7 @@ def _event_like(event: Event, other: Event) -> Event:
             shown = set(_WORD.findall(text))
             words = [word.model_copy(update={"text": _showing_only(shown, word.text)}) for word in words]
         return event.model_copy(update={"text": text, "words": words})
-    fields = vars(event).keys() & {"args", "unreadable_args", "result", "message"}
+    fields = vars(event).keys() & {"args", "unreadable_args", "result", "message", "digits"}
     return event.model_copy(update={name: _value_like(getattr(event, name), getattr(other, name)) for name in fields})
 
 

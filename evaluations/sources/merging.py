@@ -10,7 +10,17 @@ from evaluations.core.cost import Cost
 from evaluations.sources.catalogue import is_vendor, source_named
 from evaluations.sources.masked_copies import fits, masked_like
 
-FACTS = ("id", "source", "started_at", "duration_ms", "end_reason", "initial_state", "final_state", "recording_url")
+FACTS = (
+    "id",
+    "source",
+    "started_at",
+    "duration_ms",
+    "end_reason",
+    "ended_by",
+    "initial_state",
+    "final_state",
+    "recording_url",
+)
 
 
 def content_digest(call: CallRecord) -> str:
