@@ -104,7 +104,7 @@ class Recorder:
     def replace_agent_speech(self, transcript: list[Speech]) -> None:
         others = [event for event in self.events if (event["type"], event.get("speaker")) != ("speech", "agent")]
         spoken = [speech.model_dump(exclude_unset=True) for speech in transcript]
-        self.events = sorted(others + spoken, key=lambda event: event.get("start_ms", event.get("at_ms")))
+        self.events = sorted(others + spoken, key=lambda event: event["at_ms" if "at_ms" in event else "start_ms"])
 
     def event(self, kind: str, at_ms: int | None = None, **fields: Any) -> None:
         self._add({"type": kind, "at_ms": self.now() if at_ms is None else at_ms, **fields})
