@@ -135,6 +135,11 @@ def _mark_claim(entries: list[Entry], mark: ClaimMark) -> None:
 
 
 def _mark_moments(entries: list[Entry], grade: Grade) -> None:
+    """In text, the agent's words just before the caller's turn can have the same time as its answer."""
+    speech = [(entry, entry.event) for entry in entries if isinstance(entry.event, Speech)]
+    asking = [entry.index for entry, said in speech if said.speaker == "caller" and said.end_ms == grade.timing.t0_ms]
+    asked = min(asking, default=-1)
+    answers = {entry.index for entry, said in speech if said.speaker == "agent" and entry.index > asked}
     for name, label in MOMENTS.items():
         if (offset := getattr(grade.timing, name)) is None:
             continue
@@ -143,7 +148,7 @@ def _mark_moments(entries: list[Entry], grade: Grade) -> None:
         if name == "task_complete_ms":
             then = [entry for entry in reversed(then) if isinstance(entry.event, ToolResult)]
         else:
-            then = [entry for entry in then if isinstance(entry.event, Speech) and entry.event.speaker == "agent"]
+            then = [entry for entry in then if entry.index in answers]
         for entry in then[:1]:
             entry.moments.append(label)
 

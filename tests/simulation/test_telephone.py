@@ -66,6 +66,11 @@ def test_a_model_is_given_notes_that_are_not_the_callers_words(serve, connector)
     assert "tools" not in service.bodies[0]
 
 
+def test_a_greeting_is_not_marked_as_the_first_answer(play):
+    attempt, _ = play({"first_speaker": "agent", "turns": ["Hours?"]}, {"say": "Hello."}, {"say": "Nine to five."})
+    assert timeline_entries(attempt.call, attempt.grade)[0].moments == []
+
+
 def test_an_agent_that_should_speak_first_and_does_not_fails(play):
     attempt, _ = play(MIXED, {})
     assert (attempt.grade.verdict, attempt.call.ended_by) == ("failed", None)
