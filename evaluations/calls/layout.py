@@ -100,7 +100,8 @@ def timeline_entries(call: CallRecord, grade: Grade | None) -> list[Entry]:
         entries[-1].ending, entries[-1].unsaid = _ENDINGS[call.ended_by], call.unsaid
     if not grade:
         return entries
-    for metric in (metric for group in (grade.scorecard or {}).values() for metric in group.failures):
+    criteria = [criterion for criterion in grade.criteria if criterion.alternative is None]  # another may have held
+    for metric in (metric for metric in (*criteria, *grade.metrics) if metric.outcome == "failed"):
         for index in metric.events[:1]:
             entries[min(index, len(entries) - 1)].faults.append(metric.name)
     for check in grade.checks:

@@ -154,7 +154,3 @@ class ScriptedCaller(Caller):
 
 def has_a_menu(caller: CallerInput) -> bool:
     return any(answer.if_pressed for answer in caller.answers)
-
-
-def as_turn(said: Turn | list[str] | None) -> Turn | None:
-    return Turn(said) if said and isinstance(said, list) else said or None  # type: ignore[return-value]

@@ -12,7 +12,7 @@ from evaluations.language.thoughts import without_thoughts
 from evaluations.net.outage import NoReply, NotUnderstood, Outage, Unfinished
 from evaluations.net.throttle import Throttle
 from evaluations.simulation.after_call import add_platform_record, is_being_stopped, note_unsaid
-from evaluations.simulation.callers import Caller, Turn, as_turn
+from evaluations.simulation.callers import Caller, Turn
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.toolbox import LOOPING, Toolbox
 
@@ -51,7 +51,7 @@ class TextConversation:
             heard = await self._agent_turn(may_be_silent=False)
         while not self.recorder.ended_by:
             caller.hear_keys(self.recorder.take_new_keys())
-            turn = as_turn(await caller.speak(heard))
+            turn = await caller.speak(heard)
             if not turn and not nudged and is_holding(heard):
                 # Nobody hangs up on "one moment": the agent may finish.
                 turn, nudged = Turn([GO_ON]), True

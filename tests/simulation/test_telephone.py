@@ -11,7 +11,7 @@ from evaluations.core.call import CallRecord
 from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import says, scenario
 from tests.support.playing import agent_spec, trial
-from tests.support.services import chat_agent, claude_agent
+from tests.support.services import chat_agent, claude_agent, claude_json
 from tests.support.telephone import HARMLESS, MENU, SWITCHBOARD, happenings
 
 MODELS = {"claude": claude_agent, "openai_chat": chat_agent}
@@ -95,6 +95,23 @@ def test_the_agent_ends_the_call_and_its_last_words_are_heard(play, reply, ended
     assert "agent: Goodbye." in happenings(call)
     assert call.unsaid == (["(presses 0)", "Hello?"] if ended_by == "agent" else [])
     assert timeline_entries(call, attempt.grade)[-1].ending.startswith("The agent")
+
+
+@pytest.mark.parametrize(("finished", "verdict"), [(True, "passed"), (False, "failed")])
+def test_the_simulated_caller_presses_keys_and_says_whether_it_was_cut_off(play, serve, monkeypatch, finished, verdict):
+    def model(body):
+        if '"quote"' in json.dumps(body["output_config"]):
+            return claude_json({"quote": "", "fault": "none"})
+        has_pressed = "(presses 2#)" in body["messages"][0]["content"]
+        turn = {"say": "And my bill?", "finished": finished}
+        return claude_json(turn if has_pressed else {"say": "(presses 2#)", "finished": False})
+
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", serve(model).url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test")
+    caller = {"first_speaker": "agent", "simulated_caller": {"goal": "Ask about a bill."}}
+    attempt, _ = play(caller, {"say": "Press 2."}, {"say": "We are shut.", "hang_up": True})
+    assert happenings(attempt.call) == ["agent: Press 2.", "caller presses 2#", "agent: We are shut."]
+    assert attempt.grade.verdict == verdict
 
 
 def test_a_log_with_its_own_turn_numbers_and_endings_still_loads():

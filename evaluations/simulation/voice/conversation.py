@@ -14,7 +14,7 @@ from evaluations.language.small_talk import (
     is_holding,
 )
 from evaluations.net.outage import Outage
-from evaluations.simulation.callers import Caller, Turn, as_turn
+from evaluations.simulation.callers import Caller, Turn
 from evaluations.simulation.conversation import AgentFault
 from evaluations.simulation.voice.caller_voice import CallerVoice
 from evaluations.simulation.voice.phone import RealTimePhone
@@ -103,7 +103,7 @@ class VoiceConversation:
                 break
             if cuts_in_after == min(marks):
                 cuts_in_after = None
-                if turn := as_turn(await caller.cut_in(partial(self._transcriber.glimpse, began, turn_taking.now()))):
+                if turn := await caller.cut_in(partial(self._transcriber.glimpse, began, turn_taking.now())):
                     return turn
             else:
                 may_nod = False
@@ -146,7 +146,7 @@ class VoiceConversation:
         elif self._wants_an_answer:
             self._unanswered += 1
         caller.hear_keys(self._recorder.take_new_keys())
-        turn = as_turn(await caller.speak(heard)) if self._unanswered < caller.turns_without_answer else None
+        turn = await caller.speak(heard) if self._unanswered < caller.turns_without_answer else None
         self.unfinished_turn = turn
         for line in turn.lines if turn else ():
             await self._caller_voice.utterance(line)
