@@ -5,7 +5,7 @@ BIN := .venv/bin
 # tests/support/groups.py says which tests are in each group.
 PARALLEL := $(BIN)/pytest -q --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo demo-voice test test-quick lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
+.PHONY: demo demo-voice test test-quick test-peers test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -28,6 +28,15 @@ endif
 
 test-quick: install-dev
 	$(PARALLEL) --group quick $(ARGS)
+
+# Against other people's programs, which the tests install.
+test-peers: install-dev
+	$(BIN)/python -m tests.support.programs
+	$(BIN)/pytest -q tests/peers $(ARGS)
+
+# Against the real services. A test is skipped unless its service's key is set.
+test-live: install-dev
+	$(BIN)/pytest -q -rs tests/live_services $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .
