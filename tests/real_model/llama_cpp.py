@@ -43,18 +43,7 @@ def is_ready(url):
 def llama():
     port = free_port()
     options = ["--offline", "--no-ui", "--host", "127.0.0.1", "--port", str(port), "--api-key", "llamas-key"]
-    options += [
-        "--threads",
-        "1",
-        "--parallel",
-        "1",
-        "--cache-ram",
-        "0",
-        "--seed",
-        "1",
-        "--log-file",
-        "/tmp/models-llama-run.log",
-    ]
+    options += ["--threads", "1", "--parallel", "1", "--cache-ram", "0", "--seed", "1", "--log-disable"]
     options += ["--logit-bias", f"{END_OF_A_STRING}+6"]  # left to itself, it rambles for minutes
     command = [programs.llama_server(), "--model", programs.small_model(), *options]
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
