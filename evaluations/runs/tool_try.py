@@ -13,9 +13,10 @@ from evaluations.runs.playing import places_of
 from evaluations.simulation.plan import Task
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Row
-from scenarios_app.spec.cells import read_cell
 from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.tools import Tool
+from scenarios_app.spec.typist import Typist
 from scenarios_app.spec.values import show_fields, with_dates
 
 
@@ -23,12 +24,7 @@ def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> d
     """On fresh starting rows, as if the tools that must come first had succeeded."""
     if not (tool := backend.tool.get(name)):
         raise BadInput("Give the tool a name first.")
-    try:
-        args = {
-            p.name: with_dates(read_cell(p, typed[p.name]), date.today()) for p in tool.parameters if typed.get(p.name)
-        }
-    except ValueError as error:
-        raise BadInput(f"{error}.") from None
+    args = _arguments(tool, typed)
     task = Task(Scenario.model_validate(GREETING), backend, keys)
     if tool.forward and Hold.objects.filter(place__in=places_of(task)).exists():
         raise BadInput("A trial is using that system now, and a call from here would spoil it. Try again afterwards.")
@@ -44,6 +40,20 @@ def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> d
         for verb, rows in (("Added to", added), ("Changed in", [row for _, row in changed]), ("Removed from", removed)):
             changes += [f"{verb} {table}: {show_fields(row)}" for row in rows[:10]]
     return {"ok": ok, "result": result, "changes": changes}
+
+
+def _arguments(tool: Tool, typed: Row) -> Row:
+    fields = {parameter.name: parameter for parameter in tool.parameters}
+    args = {name: value for name, value in typed.items() if name in fields and value != ""}
+    typist = Typist({})
+    try:
+        typist.row(args, fields, ())
+        dated = with_dates(args, date.today())
+    except (ValueError, *Typist.MISSHAPEN):
+        raise BadInput("Give each argument a plain value.") from None
+    if typist.problems:
+        raise BadInput(typist.problems[0].message)
+    return dated
 
 
 async def _use(task: Task, sandbox: Sandbox, request: ToolRequest) -> tuple[bool, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import Path
-from scenarios_app.spec.fields import TYPE_HINTS, TypedField
+from scenarios_app.spec.fields import TYPE_HINTS, TypedField, field_type
 from scenarios_app.spec.limits import check_authored
 from scenarios_app.spec.setting_text import loosely_typed
 from scenarios_app.spec.typist import Typist
@@ -21,6 +21,9 @@ def backend_from(draft: Any) -> Backend:
 
 
 def _fields(entries: list[Any]) -> dict[str, TypedField]:
+    for entry in entries:
+        if isinstance(entry.get("schema"), dict):
+            entry["type"] = field_type(entry["schema"])
     fields = [
         TypedField.model_construct(name=entry["name"], type=entry.get("type", "text"), shape=entry.get("schema"))
         for entry in entries
@@ -46,12 +49,24 @@ class _BackendTypist(Typist):
                     self._part(part, parameters, columns.get(part.get("table"), {}), ("tools", number, group, index))
 
     def _part(self, part: Any, parameters: Mapping[str, Any], columns: Mapping[str, Any], path: Path) -> None:
-        if "value" in part:
-            part["value"] = self.value(part["value"], parameters.get(part.get("arg")), (*path, "value"))
+        self._fixed_value(part, parameters.get(part.get("arg")), path)
         if isinstance(part.get("result"), dict):
             part["result"] = {name: loosely_typed(value) for name, value in part["result"].items()}
         for group in ("where", "values"):
             for index, source in enumerate(part.get(group, [])):
-                if "value" in source:
-                    field = columns.get(source.get("column"))
-                    source["value"] = self.value(source["value"], field, (*path, group, index, "value"))
+                self._fixed_value(source, columns.get(source.get("column")), (*path, group, index))
+        for index, test in enumerate(part.get("when", [])):
+            if "formula" in test and "value" in test:
+                test["value"] = loosely_typed(test["value"])
+            self._fixed_value(test, parameters.get(test.get("arg")), (*path, "when", index))
+
+    def _fixed_value(self, holder: Any, field: TypedField | None, path: Path) -> None:
+        if "value" not in holder:
+            return
+        value, compare, path = holder["value"], holder.get("compare"), (*path, "value")
+        if compare == "is_in" and isinstance(value, list):
+            holder["value"] = [self.value(each, field, path) for each in value if each != ""]
+        elif compare == "contains":
+            holder["value"] = self.value(value, field.part(0) if field and field.type == "list" else None, path)
+        else:
+            holder["value"] = self.value(value, field, path)

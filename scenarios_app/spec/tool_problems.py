@@ -114,11 +114,12 @@ class ToolProblems:
         """The fixed value of a condition, a guard or an assignment."""
         compare, path = getattr(part, "compare", None), (*path, "value")
         if compare:  # a bound, or a part of a value, need not itself be a value that the schema allows
-            field = field.part(0) if compare == "contains" and field.type == "list" else field
+            if compare == "contains":
+                field = field.part(0) if field.type == "list" else field.model_copy(update={"type": "any"})
             field = field.model_copy(update={"shape": None})
         if compare == "is_in" and not isinstance(part.value, list):
             yield Problem(path, "This must be a list, written […].")
-        elif compare != "contains" or field.type != "object":
+        else:
             for value in part.value if compare == "is_in" else [part.value]:
                 yield from type_problems(field, value, path)
 
@@ -150,5 +151,7 @@ def _go_together(parameter: TypedField, column: TypedField, compare: str) -> boo
         parameter = parameter.part(0)
     elif compare == "contains" and column.type == "list":
         column = column.part(0)
+    elif compare == "contains":
+        return True
     types = (parameter.type, column.type)
     return parameter.type == column.type or types == ("integer", "number") or "any" in types

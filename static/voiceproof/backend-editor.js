@@ -2,7 +2,7 @@ const TOOL_KINDS = {
   insert: ["adds a row to", "create"], find: ["looks up rows in", "find"],
   update: ["changes a row in", "update"], delete: ["deletes a row from", "delete"],
 };
-const sourcesOf = (part) => [...(part.where ?? []), ...(part.values ?? [])];
+const sourcesOf = (part) => [...(part.where ?? []), ...(part.values ?? []), ...(part.when ?? [])];
 const partsOf = (tool) => [...tool.guards, ...tool.steps];
 
 function placeInBackend(path, draft) {
@@ -11,11 +11,7 @@ function placeInBackend(path, draft) {
   return { name: "Name", outside: "Your own system" }[part];
 }
 
-document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () => combined(editor(placeInBackend), {
-  STEPS: {
-    find: "Look up rows in", insert: "Add a row to", update: "Change rows in", delete: "Delete rows from",
-    validate: "Check the form of", reply: "Give a fixed reply", forward: "Forward to",
-  },
+document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () => combined(editor(placeInBackend), backendSchemas, backendSteps, {
   audiences: [],
   keys: {},
   startedWith: [],
@@ -27,19 +23,22 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
       table.rows ??= [];
       for (const column of table.columns) column.type ??= "text";
     }
-    for (const tool of (draft.tools ??= [])) {
-      tool.parameters = (tool.parameters ?? []).map((parameter) => ({ type: "text", required: true, choices: [], ...parameter }));
-      tool.guards ??= [];
-      for (const part of partsOf(tool)) this.fillDefaults(part);
-    }
+    draft.tools = (draft.tools ?? []).map((tool) => this.filledTool(tool));
     if (draft.outside) draft.outside.queries ??= {};
     this.startedWith = draft.tools.map((tool) => tool.name);
     this.start();
   },
 
+  filledTool(tool) {
+    tool.parameters = (tool.parameters ?? []).map((parameter) => ({ type: "text", required: true, choices: [], ...parameter }));
+    tool.guards ??= [];
+    for (const part of partsOf(tool)) this.fillDefaults(part);
+    return tool;
+  },
+
   fillDefaults(part) {
     if (part.table && part.do !== "insert") part.where ??= [];
-    for (const condition of part.where ?? []) condition.compare ??= "is";
+    for (const condition of [...(part.where ?? []), ...(part.when ?? [])]) condition.compare ??= "is";
     for (const value of part.do === "update" ? part.values : []) value.how ??= "set";
     if (part.only_if === "argument") part.compare ??= "is";
     if (part.do === "forward") part.writes ??= true;
@@ -51,20 +50,23 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
   get parts() { return this.draft.tools.flatMap(partsOf); },
   argumentNames: (tool) => tool.parameters.map((parameter) => parameter.name),
   columnsOf(name) { return this.draft.tables.find((table) => table.name === name)?.columns.filter((column) => column.name) ?? []; },
-  parameterFor: ({ name, type }, required = true) => ({ name, type, required, choices: [] }),
+  parameterFor: ({ name, type, schema }, required = true) => JSON.parse(JSON.stringify({ name, type, schema, required, choices: [] })),
 
-  // Renaming follows through to everything that used the old name. A name that is empty or taken would lose track
-  // of those uses, so the old one stays.
+  outlines(fields) { return fields.filter((field) => field.name).map((field) => this.outlined(field)); },
+  strays(args, tool) { return Object.keys(args).filter((name) => !tool.parameters.some((each) => each.name === name && this.isNested(each))); },
+
+  // A name that is empty or taken would lose track of what uses the old one, so the old one stays.
+  newName(box, old, taken) {
+    const name = this.slug(box.value), isRefused = old && name !== old && (!name || taken.includes(name));
+    box.setCustomValidity(!isRefused ? "" : name ? `There is already one called ${name}.` : "This needs a name.");
+    box.reportValidity();
+    return (box.value = isRefused ? old : name);
+  },
+
+  // Renaming follows through to everything that used the old name.
   rename(item, box, siblings, users, key) {
-    const [old, name] = [item.name, this.slug(box.value)];
-    if (old && (!name || siblings.some((other) => other !== item && other.name === name))) {
-      box.setCustomValidity(name ? `There is already one called ${name}.` : "This needs a name.");
-      box.reportValidity();
-      box.value = old;
-      return false;
-    }
-    box.setCustomValidity("");
-    box.value = item.name = name;
+    const old = item.name, name = this.newName(box, old, siblings.map((other) => other.name));
+    item.name = name;
     for (const user of old ? users : []) if (user[key] === old) user[key] = name;
     return old && old !== name ? old : false;
   },
@@ -82,7 +84,8 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
   renameTool(tool, box) { this.rename(tool, box, this.draft.tools, this.parts, "tool"); },
 
   renameParameter(tool, parameter, box) {
-    this.rename(parameter, box, tool.parameters, [...partsOf(tool), ...partsOf(tool).flatMap(sourcesOf)], "arg");
+    const old = this.rename(parameter, box, tool.parameters, [...partsOf(tool), ...partsOf(tool).flatMap(sourcesOf)], "arg");
+    if (old) this.renameInFormulas(tool, old, parameter.name);
   },
 
   moveKey(holder, from, to) {
@@ -105,14 +108,6 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
   get toolKinds() {
     const onTables = this.tableNames.flatMap((table) => Object.entries(TOOL_KINDS).map(([kind, [label]]) => [`${kind} ${table}`, `${label} ${table}`]));
     return [...onTables, ["validate", "checks the form of a value"], ["reply", "gives a fixed reply"]];
-  },
-
-  emptyStep(kind, table = this.tableNames[0] ?? "") {
-    const shapes = {
-      find: { table, where: [] }, insert: { table, values: [] }, update: { table, where: [], values: [] }, delete: { table, where: [] },
-      validate: { arg: "", pattern: "" }, reply: { result: {} }, forward: { url: "", writes: true },
-    };
-    return { do: kind, ...shapes[kind] };
   },
 
   sourceFor(group, part, name = "") {
@@ -152,7 +147,24 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
     return { good: true, lines: [`Read ${answer.rows.length.toLocaleString()} rows. Check them and the columns' types, then save.`, ...answer.notes] };
   },
 
-  async tryTool(tool, args) {
+  async pasteTools(text) {
+    this.busy = true;
+    const answer = await this.post("definitions/", text);
+    this.busy = false;
+    if (!answer?.tools) return answer && { lines: answer.errors };
+    const isNew = ({ name }) => !this.draft.tools.some((tool) => tool.name === name);
+    const fresh = answer.tools.filter(isNew), names = fresh.map(({ name }) => name);
+    const kept = answer.tools.filter((tool) => !isNew(tool)).map(({ name }) => `${name} is here already, and was left as it is.`);
+    this.startedWith.push(...names);
+    this.draft.tools.push(...fresh.map((tool) => this.filledTool(tool)));
+    this.changed();
+    const added = `Added ${names.join(", ")}. Each gives a fixed reply until you change its steps, and whether it writes is guessed from its name.`;
+    return { good: fresh.length > 0, lines: [...(fresh.length ? [added] : []), ...kept, ...answer.notes] };
+  },
+
+  async tryTool(tool, plainArgs, nestedArgs) {
+    const given = tool.parameters.map((each) => [each.name, (this.isNested(each) ? nestedArgs : plainArgs)[each.name]]);
+    const args = Object.fromEntries(given);
     this.busy = true;
     const answer = await this.send("try/", { ...this.extra(), tool: tool.name, args });
     this.busy = false;

@@ -7,6 +7,7 @@ from django.http import HttpResponse, JsonResponse
 from django.urls import URLPattern
 
 from evaluations.authoring import authoring
+from evaluations.grading.tool_definitions import tools_from
 from evaluations.pages.shared import author_of, part
 from evaluations.runs import tool_try
 from scenarios_app import vault
@@ -15,9 +16,9 @@ from scenarios_app.admin.editor import EditorAdmin, refusal, submission_in
 from scenarios_app.models import Backend, Role
 from scenarios_app.spec import backend
 from scenarios_app.spec.backend_drafts import backend_from
-from scenarios_app.spec.backend_readback import TYPE_NAMES, read_back
+from scenarios_app.spec.backend_readback import COMPARISONS, TYPE_NAMES, read_back
 from scenarios_app.spec.base import BadInput, parse
-from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
+from scenarios_app.spec.files import DOCUMENT_LIMIT, authored_json, json_document
 from scenarios_app.spec.readback import Sections
 from scenarios_app.spec.table_files import read_table
 from scenarios_app.spec.wording import some_named
@@ -38,6 +39,7 @@ class BackendAdmin(EditorAdmin):
     def routes(self) -> list[URLPattern]:
         return [
             self.route("rows/", self.upload_rows, Role.AUTHOR, "POST"),
+            self.route("definitions/", self.read_definitions, Role.AUTHOR, "POST"),
             self.route("try/", self.try_tool, Role.AUTHOR, "POST"),
             *super().routes(),
         ]
@@ -68,7 +70,8 @@ class BackendAdmin(EditorAdmin):
         return super().after_save(request, document, extra)
 
     def editor_data(self, request: TeamRequest, document: Backend | None) -> dict[str, Any]:
-        return {"types": TYPE_NAMES, "storedKeys": vault.audiences(document) if document else []}
+        stored_keys = vault.audiences(document) if document else []
+        return {"types": TYPE_NAMES, "comparisons": COMPARISONS, "storedKeys": stored_keys}
 
     def upload_rows(self, request: TeamRequest) -> HttpResponse:
         try:
@@ -83,7 +86,16 @@ class BackendAdmin(EditorAdmin):
             columns, rows, notes = read_table(file.read(DOCUMENT_LIMIT + 1), file.name or "", columns)
         except BadInput as error:
             return JsonResponse({"errors": str(error).splitlines()})
-        return JsonResponse({"columns": [column.model_dump() for column in columns], "rows": rows, "notes": notes})
+        return JsonResponse(
+            {"columns": [column.model_dump(exclude_none=True) for column in columns], "rows": rows, "notes": notes}
+        )
+
+    def read_definitions(self, request: TeamRequest) -> HttpResponse:
+        try:
+            tools, notes = tools_from(authored_json(request.body, "What was pasted"))
+        except BadInput as error:
+            return JsonResponse({"errors": str(error).splitlines()})
+        return JsonResponse({"tools": [tool.document() for tool in tools], "notes": notes})
 
     def try_tool(self, request: TeamRequest) -> HttpResponse:
         try:
