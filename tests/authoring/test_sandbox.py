@@ -4,9 +4,9 @@ import pytest
 
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.refusals import Refusal
 from scenarios_app.spec.sandbox import Sandbox, Stage
 from scenarios_app.spec.scenario import Setup
-from scenarios_app.spec.steps import Refusal
 
 OWNER = {"column": "owner", "arg": "owner"}
 ACCOUNTS = {
