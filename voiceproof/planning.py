@@ -1,6 +1,7 @@
 """From the arguments of `run` to the trials to play. All that can be refused is refused before any is played."""
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,7 +21,7 @@ from portal.cli.scorecard_file import read_scorecard
 from portal.cli.starter_backend import starter_backend
 from scenarios_app.spec.authored import Given, names_a_file
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import parse
+from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.fit import NO_BACKEND, misfits
 from scenarios_app.spec.scenario import Scenario
 from voiceproof.criteria import give_cards
@@ -92,6 +93,8 @@ def _each_file(scenario: Any) -> list[Given]:
 
 
 def _backend(given: Given, brought: Mapping[str, Backend]) -> Backend:
+    if not isinstance(given, str | os.PathLike | Mapping | Sequence):
+        raise BadInput(f"Give the class {type(given).__name__} itself, so that each trial can have its own.", "backend")
     if isinstance(given, str) and not names_a_file(given):
         return brought.get(given) or starter_backend(given)
     return read_backend(given)

@@ -1,19 +1,20 @@
-"""A Python class as a backend: its public methods are the tools, and its public lists and dicts are the tables."""
+"""A Python class as a backend: its public methods are the tools, and its lists, sets and dicts are the tables."""
 
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, get_type_hints
 
-from pydantic import InstanceOf, PydanticUserError, TypeAdapter
+from pydantic import InstanceOf, PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from evaluations.grading.tool_definitions import tool_with
 from scenarios_app.spec.backend import Backend, Column, Table
-from scenarios_app.spec.base import BadInput, Path, Problem, Row, State, parse
+from scenarios_app.spec.base import BadInput, Path, Problem, Row, State, parse, problems_in
+from scenarios_app.spec.field_problems import ANY_DAY
 from scenarios_app.spec.tools import Tool
 from scenarios_app.spec.values import with_dates
 
@@ -43,9 +44,16 @@ class AttributeTable(Table):
         return with_dates(row, today)
 
     def row_problems(self, rows: Sequence[Row], path: Path) -> Iterator[Problem]:
+        if rows is self.rows:  # its own are whatever the class starts with
+            return
         if not self.adapter:
             mend = f"Declare it in the class, like {self.name}: list[dict]"
             yield Problem(path, f"Only a list with a type hint can be given starting rows. {mend}.")
+            return
+        try:
+            self.adapter.validate_python(with_dates(rows, ANY_DAY))
+        except ValidationError as error:
+            yield from (Problem(path + below, message) for below, message in problems_in(error.errors(), rows))
 
 
 class Method(NamedTuple):
@@ -75,11 +83,17 @@ def backend_of(make: Callable[[], object], loop: asyncio.AbstractEventLoop | Non
     tables = [
         AttributeTable(name=name, adapter=_rows_adapter(kind, name))
         for name in public
-        if isinstance(getattr(instance, name, None), list | Mapping) and not _is_shared(instance, name)
+        if isinstance(getattr(instance, name, None), list | set | dict) and not name.isupper()
     ]
     document = {"name": kind.__name__, "tables": tables, "tools": [method.tool for method in methods.values()]}
     arguments = {name: method.arguments for name, method in methods.items()}
-    return parse(ClassBackend, document | {"make": make, "arguments": arguments, "loop": loop}, kind.__name__)
+    backend = parse(ClassBackend, document | {"make": make, "arguments": arguments, "loop": loop}, kind.__name__)
+    try:
+        state_of(instance, backend)
+    except (TypeError, ValueError) as error:
+        mend = "Start the name of a list or dict that holds no data with _"
+        raise BadInput(f"Its data cannot be written as JSON. {mend}. ({error})", kind.__name__) from None
+    return backend
 
 
 def _is_own_method(kind: type, name: str) -> bool:
@@ -87,16 +101,9 @@ def _is_own_method(kind: type, name: str) -> bool:
     return inspect.isfunction(member) and not member.__module__.startswith("pydantic.")
 
 
-def _is_shared(instance: object, name: str) -> bool:
-    """A list or dict of the class itself is a constant, or else would carry one trial's writes into the next."""
-    return getattr(type(instance), name, None) is getattr(instance, name)
-
-
 def _method(name: str, method: Callable[..., Any], source: str) -> Method:
-    @wraps(method)
-    def arguments(*positional: Any, **named: Any) -> Any:
-        return positional, named
-
+    # It has the method's signature, so that pydantic checks the arguments without running the method.
+    arguments: Any = wraps(method)(lambda *positional, **named: (positional, named))
     try:
         adapter: TypeAdapter[Any] = TypeAdapter(arguments)
         schema = adapter.json_schema()

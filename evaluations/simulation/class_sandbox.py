@@ -44,6 +44,9 @@ class ClassSandbox(Sandbox):
 
     def _fresh_instance(self) -> object:
         instance = self._backend.make()
+        for name in self._backend.table:
+            if (held := getattr(instance, name)) is getattr(type(instance), name, None):
+                setattr(instance, name, deepcopy(held))  # or the class would carry one trial's writes into the next
         for name in self.stage.replaced_tables:
             table = self._backend.table[name]
             assert isinstance(table, AttributeTable)

@@ -11,7 +11,6 @@ from pydantic import Field, model_validator
 from scenarios_app.spec.addresses import Address, origin
 from scenarios_app.spec.base import PROBLEMS_SOUGHT, Name, Path, Problem, Row, Spec, Text, faults
 from scenarios_app.spec.field_problems import repeats, type_problems, unknown
-from scenarios_app.spec.field_problems import wanted_problems as wanted_problems
 from scenarios_app.spec.fields import TypedField
 from scenarios_app.spec.tool_problems import ToolProblems
 from scenarios_app.spec.tools import MOST_TOOLS, Tool

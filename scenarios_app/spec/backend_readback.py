@@ -180,7 +180,9 @@ def _step(step: tools.Step) -> str:
         case tools.Find():
             return f"Answers “available” while there are fewer than {step.capacity} {step.table}{_where(step.where)}"
         case tools.Insert():
-            values = [_source(v) if v.arg == v.column else f"{v.column} set to {_source(v)}" for v in step.values]
+            values = [
+                _source(v) if v.column in (v.arg, v.formula) else f"{v.column} set to {_source(v)}" for v in step.values
+            ]
             return f"Adds a row to {step.table} with {listed(values)}"
         case tools.Update():
             verbs = {"set": "set to", "add": "raised by", "subtract": "lowered by"}

@@ -76,7 +76,7 @@ def _zip(first: Any, second: Any) -> list[Any]:
     return [list(pair) for pair in zip(_entries(first), _entries(second), strict=True)]
 
 
-OPERATORS = {
+OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: _add,
     ast.Sub: _arithmetic(_EXACT.subtract),
     ast.Mult: _arithmetic(_EXACT.multiply),

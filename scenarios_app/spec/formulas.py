@@ -55,7 +55,8 @@ def _check(node: ast.AST, level: int) -> None:
         raise ValueError("This formula has too many parts inside each other. Work it out in several steps")
     for part in ast.iter_child_nodes(node):
         is_odd_value = isinstance(part, ast.Constant) and not isinstance(part.value, str | int | float | None)
-        if is_odd_value or not isinstance(part, _ALLOWED):
+        sets_a_key = isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.ctx, ast.Store)
+        if is_odd_value or sets_a_key or not isinstance(part, _ALLOWED):
             raise ValueError(f"{ast.unparse(part) or ast.unparse(node)} cannot be used in a formula")
         _check(part, level + 1)
     if isinstance(node, ast.Call):

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import count
+from datetime import datetime, time
+from functools import lru_cache, partial
+from itertools import count, islice
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -21,6 +22,21 @@ _SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", *DEFI
 _PLAIN_DATA = ("const", "default", "enum", "examples")
 
 
+def _is_read_by(reader: Callable[[str], object], text: str) -> bool:
+    try:
+        reader(text)
+    except ValueError:
+        return False
+    return True
+
+
+# The standard insists on seconds and a time zone. Real tools do not, and an agent must not fail for leaving them out.
+_FORMATS: dict[str, Callable[[str], bool]] = {
+    "date-time": partial(_is_read_by, datetime.fromisoformat),
+    "time": partial(_is_read_by, time.fromisoformat),
+}
+
+
 def validator_of(schema: Row) -> "Validator":
     """Raises ValueError for a schema that is not valid, or that refers to another document."""
     return _validator(json.dumps(schema))
@@ -31,7 +47,7 @@ def _validator(schema: str) -> "Validator":
     import jsonschema_rs
 
     try:
-        return jsonschema_rs.validator_for(schema, offline=True, validate_formats=True)
+        return jsonschema_rs.validator_for(schema, offline=True, validate_formats=True, formats=_FORMATS)
     except jsonschema_rs.ValidationError as error:
         if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Referencing):
             mend = "A $ref must point to a part of this schema, since nothing is fetched"
@@ -42,10 +58,16 @@ def _validator(schema: str) -> "Validator":
 
 def value_faults(validator: "Validator", name: str, value: Any) -> list[str]:
     """Each names its place, as in `items[0].quantity: 0 is less than the minimum of 1`."""
-    if validator.is_valid(value):
-        return []
-    errors = zip(range(FAULTS_TOLD), validator.iter_errors(value), strict=False)
-    return [str(Problem((name, *error.instance_path), error.message[-LONGEST_FAULT:])) for _, error in errors]
+    try:
+        errors = [] if validator.is_valid(value) else list(islice(validator.iter_errors(value), FAULTS_TOLD))
+    except ValueError:
+        return [f"{name} holds something that is not valid JSON"]
+    return [str(Problem((name, *error.instance_path), _shortened(error.message))) for error in errors]
+
+
+def _shortened(fault: str) -> str:
+    """It starts with the value, which can be long, and ends with the rule."""
+    return fault if len(fault) <= LONGEST_FAULT else f"{fault[:60]}…{fault[60 - LONGEST_FAULT :]}"
 
 
 def outline(schema: Any) -> Row:

@@ -197,7 +197,7 @@ class Invocation:
             column = self.backend.table[step.table].column[source.column]
             try:
                 if sign := {"add": 1, "subtract": -1}.get(getattr(source, "how", "")):
-                    amount = Decimal(str(column.model_copy(update={"type": "number"}).typed(value or 0)))
+                    amount = Decimal(str(column.typed(value or 0)))
                     value = f"{Decimal(str(row[source.column] or 0)) + sign * amount:f}"
                 changed[source.column] = None if value is None else column.typed(value)
             except ValueError as error:

@@ -92,8 +92,10 @@ def matches(expected: Any, actual: Any) -> bool:
         case "$any", _:
             return actual not in (None, "", [], {})
         case "$unordered", entries:
-            is_as_long = isinstance(actual, list) and len(actual) == len(entries)
-            return is_as_long and len(pair(candidates(entries, actual))) == len(entries)
+            if not (isinstance(actual, list) and len(actual) == len(entries)):
+                return False
+            choosiest_first = sorted(candidates(entries, actual), key=len)  # few then have to give up their match
+            return len(pair(choosiest_first)) == len(entries)
     return isinstance(actual, dict) and all(key in actual and matches(expected[key], actual[key]) for key in expected)
 
 

@@ -41,7 +41,7 @@ const backendSteps = {
     const earlier = tool.steps.slice(0, Math.max(tool.steps.indexOf(part), 0)).filter((step) => step.name);
     return earlier.flatMap((step) => {
       const isList = step.do === "find" || !!step.for_each;
-      if (isList || !step.table) return [{ formula: step.name, label: step.name, isList: isList || !step.table, table: step.table }];
+      if (isList || !step.table) return [{ formula: step.name, label: step.name, isList: isList || /^\s*(\[|zip\(|rows\()/.test(step.formula ?? ""), table: step.table }];
       return this.columnsOf(step.table).map((column) => this.valueIn(step.name, `${step.name}’s`, column));
     });
   },

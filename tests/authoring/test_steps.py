@@ -1,7 +1,9 @@
 """Schemas, formulas and the steps that use them."""
 
 import random
+import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +80,12 @@ def test_an_exchange_charges_or_refunds_the_difference_once():
     assert (told["charge"], "product" in told) == (-25.01, False)
     with pytest.raises(Refusal, match="only once"):
         shop.call("exchange_order", {"order_number": 7035, "new_sku": "HW-42"})
+
+
+def test_the_manuals_example_gives_its_discount():
+    manual = (Path(__file__).parents[2] / "docs/backends.md").read_text()
+    cafe = Backend.model_validate_json(re.search(r"```json formulas\n(.*?)```", manual, re.DOTALL)[1])
+    assert sandbox(cafe).call("quote", {"code": "ten", "items": [{"dish": "soup", "quantity": 3}]}) == {"total": 11.75}
 
 
 def test_money_adds_up_to_the_cent():
@@ -194,6 +202,12 @@ def test_steps_and_schemas_are_read_back():
 def test_a_schema_that_is_not_valid_is_refused(schema):
     with pytest.raises(BadInput, match=r"parameters\[0\].schema"):
         backend({"do": "reply", "result": "Done"}, a={"schema": schema})
+
+
+def test_a_time_needs_no_zone_but_must_be_a_time():
+    for name, good in (("time", "19:00"), ("date-time", "2026-10-14T19:00")):
+        validator = validator_of({"type": "string", "format": name})
+        assert (validator.is_valid(good), validator.is_valid("tonight")) == (True, False)
 
 
 def test_a_reference_to_another_document_is_not_followed(tmp_path):

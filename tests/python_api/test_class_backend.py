@@ -113,12 +113,29 @@ def test_async_methods_dicts_starting_rows_and_endings():
     assert voiceproof.run(scenario({"ended_by": "transfer"}), calling("fetch_manager", {}), backend=Shop, repeats=1)
 
 
+def test_a_list_that_is_declared_in_the_class_is_not_shared_between_trials():
+    class Notes:
+        notes = []
+
+        def add_note(self, text: str):
+            self.notes.append(text)
+
+    once = scenario({"final_state": {"notes": [{"value": "hi"}]}})
+    assert outcomes(voiceproof.run(once, calling("add_note", {"text": "hi"}), backend=Notes, repeats=3)) == (3, 0, 0)
+
+
 def test_what_cannot_be_played_is_refused_first():
     class Odd(Shop):
         def connect(self, lock: threading.Barrier): ...
 
     with pytest.raises(voiceproof.BadInput, match="Odd: connect cannot be a tool"):
         voiceproof.run(scenario({"state_changes": {}}), print, backend=Odd)
+    with pytest.raises(voiceproof.BadInput, match="Give the class Shop itself"):
+        voiceproof.run(scenario({"state_changes": {}}), print, backend=Shop())
+    with pytest.raises(voiceproof.BadInput, match=r"orders\[0\].total: This is required"):
+        voiceproof.run(
+            scenario({"state_changes": {}}, setup={"rows": {"orders": [{"lines": []}]}}), print, backend=Shop
+        )
     with pytest.raises(voiceproof.BadInput, match='no table "order"'):
         voiceproof.run(scenario({"final_state": {"order": []}}), print, backend=Shop)
     with pytest.raises(voiceproof.BadInput, match="Only a list with a type hint"):
