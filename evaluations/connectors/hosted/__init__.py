@@ -1,0 +1,1 @@
+"""What the connectors of hosted platforms share: the REST client, the safety of tools and the record of a call."""

@@ -1,0 +1,81 @@
+"""The base of a hosted platform's connectors. It holds the rule that a test never reaches a production tool."""
+
+from abc import ABC, abstractmethod
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, ClassVar
+from urllib.parse import urlsplit
+
+from evaluations.connectors.base import Brief, Connector, TrialLink
+from evaluations.connectors.hosted.settings import HostedSettings
+from evaluations.net.outage import Outage
+from evaluations.sources.shared.own_calls import TEST_MARK
+from scenarios_app.spec.base import Row
+from scenarios_app.spec.wording import listed
+
+if TYPE_CHECKING:
+    from evaluations.connectors.hosted.client import PlatformClient
+    from evaluations.net.outbound import Http
+
+THIS_HOST = ("127.0.0.1", "localhost", "::1")
+
+
+class HostedConnector(Connector, ABC):
+    """A subclass also derives from `TextConnector` or `VoiceConnector`, which it lists after this."""
+
+    client_class: ClassVar[type["PlatformClient"]]
+    settings_class: ClassVar[type[HostedSettings]]
+    slow_imports: ClassVar[tuple[str, ...]] = ("evaluations.connectors.hosted.transport",)
+    own_tools = "recorded"
+
+    settings: HostedSettings
+    client: "PlatformClient"
+    document: Row  # the agent, as the platform had it when the trials began
+
+    def __init__(self, settings: HostedSettings) -> None:
+        super().__init__(settings)
+        # Whatever is created on the platform has its removal pushed here. The client is closed after all of them.
+        self.removals = AsyncExitStack()
+
+    @abstractmethod
+    def production_tools(self) -> list[str]:
+        """The names of the tools in `document` that would run for real, since a session cannot redirect them.
+
+        A tool of an unknown kind is one of them, and so is a hand-over to a person or to another agent.
+        """
+
+    async def start(self, http: "Http") -> None:
+        await super().start(http)
+        if not self.key:
+            raise Outage(f"This agent has no key for {self.client_class.label}. An admin can enter one.", "setup")
+        self.client = await self.removals.enter_async_context(self.client_class(self.address, self.key))
+        self.document = await self.client.agent(self.settings.agent_id)
+        self.refuse_unless_allowed(self.production_tools())
+
+    async def close(self) -> None:
+        await self.removals.aclose()
+
+    def refuse_unless_allowed(self, production_tools: list[str]) -> None:
+        if production_tools and not self.settings.allow_production_tools:
+            names = listed(sorted(set(production_tools)), "and")
+            raise Outage(
+                f"No call was made, because {self.client_class.label} would run {names} for real. Let a test "
+                "redirect them, or have an admin allow production tools on the agent's page "
+                '("allow_production_tools" in an agent file).',
+                "setup",
+            )
+
+    def variables(self, brief: Brief, link: TrialLink) -> Row:
+        """The call's variables on the platform: the scenario's context, and the mark of a test call."""
+        return {**brief.context, TEST_MARK: link.id}
+
+    def tools_url(self, link: TrialLink) -> str:
+        """Where the platform can reach the trial's tools. If it could not, the agent would get the blame."""
+        address = link.tools_url()
+        is_private = urlsplit(address).hostname in THIS_HOST or urlsplit(address).scheme != "https"
+        if is_private and urlsplit(self.address).hostname not in THIS_HOST:
+            raise Outage(
+                f"{self.client_class.label} must reach this test's tools from the internet. "
+                "Set VOICEPROOF_URL to the portal's public https address.",
+                "setup",
+            )
+        return address
