@@ -18,11 +18,15 @@ class Side(NamedTuple):
     """Its agreement is on the calls that both judged. `unjudged` counts those that it gave no verdict on."""
 
     model: str
-    regrade: Regrade
+    experiment: Experiment
     agreement: Agreement
     wrongly_passed: Rate
     right_alone: int
     unjudged: int
+
+    @property
+    def regrade(self) -> Regrade:
+        return self.experiment.regrade
 
     @property
     def usd_a_thousand(self) -> Decimal | None:
@@ -86,7 +90,7 @@ def _side(of: Calibration, experiment: Experiment, own: dict[int, int], other: d
     pairs = [(of.settled[call], own[call]) for call in shared]
     return Side(
         model=_model_of(of, experiment),
-        regrade=experiment.regrade,
+        experiment=experiment,
         agreement=agreement(pairs, of.marks),
         wrongly_passed=wrongly(pairs, of.passing)[0],
         right_alone=sum(own[call] == of.settled[call] != other[call] for call in shared),

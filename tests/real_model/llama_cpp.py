@@ -87,7 +87,6 @@ def test_it_labels_sentences():
             return await client.ask(question.request(question.text(Redactor())), lambda reply: reply, [].append, 60)
 
     reply = asyncio.run(ask())
-    print(reply)
     assert isinstance(json.loads(reply.whole_text)["answers"], list)
 
 
@@ -95,7 +94,6 @@ def test_it_plays_the_caller_and_checks_itself(serve):
     spec = scenario(input={"simulated_caller": {"goal": "Book a table for two.", "max_turns": 4}})
     refuses = serve(lambda _: {"say": "We are closed. Goodbye.", "hang_up": True})
     attempt = trial(agent_spec(refuses.url), spec, caller_model=from_environment("caller"))
-    print(attempt.call.events)
     assert attempt.call.events[0].speaker == "caller"
     assert "The simulated caller failed" not in attempt.call.model_dump_json()
     assert attempt.grade.caller_usd == 0
@@ -105,5 +103,4 @@ def test_it_drafts(monkeypatch):
     monkeypatch.setattr(drafting, "MAX_TOKENS", 700)  # so that a model that rambles fails soon
     brief = {"agent_prompt": "You take table reservations.", "count": 1}
     rows, usd = asyncio.run(drafting.draft_rows(client_for("drafter"), RESTAURANT, brief))
-    print(rows)
     assert (rows[0].keys(), usd) == (drafting.FILLED.keys(), 0)
