@@ -61,6 +61,7 @@ UNFOLD = {
                 "items": [
                     _list("Teams", "apartment", "scenarios_app_team"),
                     _list("Members", "group", "scenarios_app_membership", ADMIN),
+                    _list("Models", "neurology", "evaluations_languagemodel"),
                     _list("Prices", "sell", "evaluations_price"),
                     _list("API tokens", "key", "scenarios_app_apitoken", ADMIN),
                     _list("Workers", "manufacturing", "evaluations_process"),

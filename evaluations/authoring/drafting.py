@@ -18,8 +18,10 @@ from scenarios_app.spec.scenario_rows import COLUMNS
 SECONDS = 180
 MAX_TOKENS = 16_000
 ROWS_SHOWN = 15
-LEFT_TO_PEOPLE = ("backend", "today", "repeats", "confirm_after_write", "checks")
-LEFT_TO_PEOPLE += ("who_speaks_first", "in_answer_to_turn", "criteria", "judge_facts", "who_ends_call", "one_of_these")
+LEFT_TO_PEOPLE = (
+    *("backend", "today", "repeats", "confirm_after_write", "checks"),
+    *("who_speaks_first", "in_answer_to_turn", "criteria", "judge_facts", "who_ends_call", "one_of_these"),
+)
 FILLED = {name: text for name, text in COLUMNS.items() if name not in LEFT_TO_PEOPLE}
 INSTRUCTIONS = """You write test scenarios for a voice agent, which a QA person will review.
 The message is JSON. "agent_prompt" and "backend" describe the agent under test.
