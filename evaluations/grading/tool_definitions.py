@@ -146,6 +146,8 @@ def _parameter(known: Row, schema: Row, notes: list[str]) -> list[Parameter]:
         return [anything]
     choices = schema.get("enum", [])
     is_plain = schema.get("type") in tuple(FIELD_TYPES) and parameter.type not in ("list", "object")
+    if parameter.type == "text" and parameter.required and not choices:
+        return [parameter]  # it may be blank, as a second line of an address is, which a plain one may not
     if is_plain and set(schema) <= _PLAIN_RULES and not any(map(parameter.schema_faults, choices)):
         return [parse(Parameter, known | {"type": parameter.type, "choices": choices})]
     return [parameter]

@@ -57,8 +57,8 @@ class ClassSandbox(Sandbox):
     async def answer(self, name: str, args: Row) -> Any:
         async with self._turn:
             tool, invocation = self.admit(name, args)
-            nulls_and_blanks = {each.name: args[each.name] for each in tool.parameters if each.required}
-            method = self._with_arguments(name, deepcopy(nulls_and_blanks | invocation.args))
+            required = {each.name: args[each.name] for each in tool.parameters if each.required}
+            method = self._with_arguments(name, deepcopy(required | invocation.args))
             try:
                 returned = await self._run(name, method)
             except Refusal:

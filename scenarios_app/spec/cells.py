@@ -113,7 +113,7 @@ def _nested(field: TypedField, text: str, habits: Habits) -> Any:
         try:
             return json_document(text.encode(), "")
         except BadInput as error:
-            raise ValueError(f"{field.name} is not readable as JSON: {str(error).rstrip('.')}") from None
+            raise ValueError(f"{field.name}: {str(error).rstrip('.')}") from None
     if field.type != "list":
         return text
     separator = next((mark for mark in "\n;" if mark in text), ",")

@@ -27,14 +27,16 @@ def typed_arguments(tool: tools.Tool, args: Row) -> Row:
     typed = {}
     for parameter in tool.parameters:
         value = args.get(parameter.name)
-        if value is None or (isinstance(value, str) and not value.strip()):
-            # A schema can require an argument and yet let it be null or blank.
-            may_be_empty = parameter.name in args and parameter.shape is not None and not parameter.schema_faults(value)
-            if parameter.required and not may_be_empty:
+        # A schema can require an argument and yet let it be blank, or null, which counts as leaving it out.
+        schema_decides = parameter.required and parameter.shape is not None and parameter.name in args
+        if not schema_decides and (value is None or (isinstance(value, str) and not value.strip())):
+            if parameter.required:
                 raise Refusal(f"{parameter.name} is required.")
             continue
         if faults := parameter.schema_faults(value):
             raise Refusal(f"{'; '.join(faults)}.")
+        if value is None:
+            continue
         try:
             typed[parameter.name] = parameter.typed(value)
         except ValueError as error:

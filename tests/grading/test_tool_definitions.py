@@ -6,8 +6,10 @@ from evaluations.grading.selftest.mistakes import self_test
 from evaluations.grading.tool_definitions import tools_from
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, parse
+from scenarios_app.spec.refusals import Refusal
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.schemas import validator_of
+from scenarios_app.spec.steps import typed_arguments
 
 SCHEMA = {
     "type": "object",
@@ -97,4 +99,13 @@ def test_the_self_test_fills_in_what_a_schema_requires_and_the_scenario_leaves_o
     wanted = {"name": "place_order", "args": {"lines": {"$unordered": [{"sku": "a"}, {"count": 2}]}}}
     scenario = parse(Scenario, {"id": "Two", "input": {"turns": ["Hello."]}, "expected": {"tools_required": [wanted]}})
     probes = {probe.agent: probe.outcome for probe in self_test(scenario, Backend(name="shop", tools=tools)).probes}
-    assert (probes["ideal"], probes["wrong_argument"]) == ("passed", "passed")
+    assert (probes["ideal"], probes["wrong_argument"], probes["double_write"]) == ("passed", "passed", "failed")
+
+
+def test_a_required_argument_can_be_blank_or_null_if_its_schema_allows():
+    properties = {"line_2": {"type": "string"}, "floor": {"type": ["integer", "null"]}}
+    (tool,), _ = tools_from({"name": "move", "parameters": {"properties": properties, "required": list(properties)}})
+    assert typed_arguments(tool, {"line_2": "", "floor": None}) == {"line_2": ""}
+    for args in ({"floor": 1}, {"line_2": None, "floor": 1}):
+        with pytest.raises(Refusal, match="line_2"):
+            typed_arguments(tool, args)

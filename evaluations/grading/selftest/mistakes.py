@@ -211,7 +211,8 @@ class _Rehearsal:
         for position in self.writes:
             use, once = self.ideal.uses[position], self.theatre.sandbox_after(self.moves[: position + 1])
             twice = once.copy()
-            if attempt(twice, use) or (twice.state == once.state and not self.tools[use.name].forward):
+            writes_elsewhere = self.tools[use.name].forward or self.tools[use.name].effect
+            if attempt(twice, use) or (twice.state == once.state and not writes_elsewhere):
                 continue
             if not self._passes([*self.moves[: position + 1], *self.moves[position:]]):
                 tried = True
