@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from tests.support.scoring import judge_answers
+
 AGENT = """\
 def reply(request):
     if "Monday" in request["messages"][-1]["text"]:
@@ -60,3 +62,12 @@ def test_a_project_that_names_no_agent_is_untouched(tmp_path):
     output = pytest_in(tmp_path, {"scenarios/hours.yaml": SCENARIOS, "test_own.py": UNTOUCHED})
     assert "collected 1 item" in output
     assert "1 passed" in output
+
+
+def test_a_criterion_is_judged_against_the_document_beside_its_scenario(tmp_path, anthropic):
+    anthropic.answer = judge_answers({"right_days": "fail"}, "It is open all week.")
+    scenario = "id: Days\ninput: {turns: [Hello]}\nexpected: {criteria: [{text: Right days, document: days.md}]}"
+    files = {"my_agent.py": AGENT, "scenarios/days.yaml": scenario, "scenarios/days.md": "Open daily."}
+    output = pytest_in(tmp_path, files, "--voiceproof-agent=my_agent:reply", "--voiceproof-repeats=1")
+    assert "“Right days” was not met. It is open all week." in output
+    assert "Open daily." in str(anthropic.bodies)
