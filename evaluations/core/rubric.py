@@ -18,7 +18,7 @@ class Levels(Spec):
 
 
 class Rubric(Metric):
-    """Claude reads the call and answers your question: pass or fail, or a score from 1 to 5."""
+    """The judge reads the call and answers your question: pass or fail, or a score from 1 to 5."""
 
     label = "Judge"
     kind: Literal["judge"]

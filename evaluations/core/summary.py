@@ -12,6 +12,7 @@ from evaluations.core.cost import total
 from evaluations.core.results import ALL_FIGURES, Grade, Result, Usd, Verdict
 from evaluations.core.statistics import Percentiles, Rate, Tally
 from evaluations.core.two_rates import Verdicts, two_rates
+from scenarios_app.spec.wording import percent
 
 MOST_INCONCLUSIVE = 0.1
 KS = (1, 2, 3, 5, 10, 20)
@@ -240,10 +241,8 @@ def two_rates_in_words(summary: Summary) -> str:
     """Empty where the checks alone decided."""
     if not (summary.task and summary.conversation):
         return ""
-    rates = {"task": summary.task, "conversation": summary.conversation}
-    passes = {name: round((rate.value or 0) * rate.n) for name, rate in rates.items()}
-    parts = [f"the {name} passed in {passes[name]:,} of {rate.n:,}" for name, rate in rates.items()]
-    return f"Of those decided, {' and '.join(parts)}."
+    task, conversation = percent(summary.task.value), percent(summary.conversation.value)
+    return f"The task's pass rate is {task}, and the conversation's is {conversation}."
 
 
 def scores_of(grade: Grade) -> dict[str, float | None]:

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from evaluations.agents.tools import confirmed_tools
 from evaluations.calls.history import Search
+from evaluations.core.results import Grade, verdict_of
 from evaluations.grading.doubts import Doubted, OpenGrade, settled
 from evaluations.grading.grading import open_grade
 from evaluations.grading.known_tools import effects_of
@@ -55,8 +56,15 @@ def preview(call: Call, added: Phrases) -> Preview:
         settled([_opened(each, phrases, tools[each.call.agent_id]) for each in gradings], readings)
         for phrases in (now, then)
     )
-    verdicts = [(each.call, old.verdict, new.verdict) for each, old, new in zip(gradings, before, after, strict=True)]
+    verdicts = [
+        (each.call, _with_conversation(old, each), _with_conversation(new, each))
+        for each, old, new in zip(gradings, before, after, strict=True)
+    ]
     return Preview(len(verdicts), max(map(len, found)) < LOOKED_AT, [each for each in verdicts if each[1] != each[2]])
+
+
+def _with_conversation(by_checks: Grade, stored: Grading) -> str:
+    return verdict_of([by_checks.verdict, stored.grade.conversation or "passed"])
 
 
 def _opened(grading: Grading, phrases: Phrases, tools: dict[str, ToolPurpose]) -> OpenGrade:

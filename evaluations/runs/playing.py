@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from evaluations.audio import extra
 from evaluations.core.stages import Setting, setting_of
+from evaluations.grading.trial_card import require_judge
 from evaluations.jobs.claiming import await_database, renewed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Delivery, GradingTask, Lease, Run
@@ -81,6 +82,8 @@ def _work(
     if lease.run.stages:
         extra.require()
     tasks = plans.run_tasks(lease.run)
+    for card in (task.card for task in tasks.values() if task.card and task.card.needs_judge):
+        require_judge(judge.judge.why_unusable(card))  # a worker may lack the key that the portal has
     lease.places = {item: places_of(task) for item, task in tasks.items() if task.backend.shares_state}
     attempts: list[Attempt] = []
     leaving = False

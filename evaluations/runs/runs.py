@@ -20,7 +20,7 @@ from evaluations.core.breakdown import persona_of
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.jobs.dispatch import enqueue
-from evaluations.models import AgentVersion, Firing, Run, RunItem, ScorecardVersion, Take, Trial
+from evaluations.models import AgentVersion, Firing, GradingTask, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.runs import run_cap, trial_cards
 from evaluations.runs.playable import (
@@ -224,6 +224,7 @@ def retry_inconclusive(run: Run, cap_usd: NewCap = ..., shown: int | None = None
     run.trials.filter(in_retry=True).update(in_retry=False)
     run.trials.filter(pk__in=undecided.values("trial")).update(done=False, in_retry=True)
     tallying.mark(run.team_id, undecided.values_list("pk", flat=True))
+    GradingTask.objects.filter(call__in=undecided, regrade=None, retry__gt=0, token=None).delete()
     undecided.update(superseded=True)
     run.status_before_retry = run.status if run.unplayed else ""
     run.inconclusive = 0
