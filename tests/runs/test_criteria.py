@@ -104,6 +104,13 @@ def test_a_run_with_no_judge_is_refused_unless_its_criteria_are_optional(plan, m
     assert verdicts(played(plan(sunday({"text": "Polite", "mandatory": False})))) == (2, 0, 0)
 
 
+def test_a_worker_with_no_judge_plays_nothing(plan, service, anthropic, monkeypatch):
+    run = plan(sunday("Polite"))
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert "need a judge" in played(run).message
+    assert not service.bodies
+
+
 def test_trials_are_judged_again_without_being_played_again(team, member, plan, service, anthropic):
     Team.objects.update(judge_daily_cap_usd=0)
     run = played(plan(sunday("Right days"), cap_usd=Decimal(1)))

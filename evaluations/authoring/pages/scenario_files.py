@@ -1,4 +1,4 @@
-"""Ways to get many scenarios at once: files, starters and Claude's drafts. And the way out again."""
+"""Ways to get many scenarios at once: files, starters and a model's drafts. And the way out again."""
 
 import csv
 from typing import Any
@@ -73,12 +73,12 @@ class ImportForm(TeamForm):
 
 class DraftForm(TeamForm):
     agent = forms.ModelChoiceField(
-        Agent.objects.all(), empty_label="Choose an agent", help_text="Claude reads its prompt."
+        Agent.objects.all(), empty_label="Choose an agent", help_text="The drafter reads its prompt."
     )
     backend = forms.ModelChoiceField(
         Backend.objects.all(),
         empty_label="Choose a backend",
-        help_text="Claude reads its tools and a few rows of each table.",
+        help_text="The drafter reads its tools and a few rows of each table.",
     )
     count = forms.IntegerField(label="How many", initial=6, min_value=1, max_value=15)
     focus = forms.CharField(label="What to concentrate on", required=False, max_length=1000, help_text="Optional.")
@@ -130,7 +130,7 @@ def draft(request: TeamRequest) -> HttpResponse:
             plan, usd = agent_drafts.draft_scenarios(
                 data["agent"], data["backend"].current.spec, data["count"], data["focus"]
             )
-            return _preview(request, plan, "Drafted by Claude", cost=dollars(usd))
+            return _preview(request, plan, "Drafted by a model", cost=dollars(usd))
         except BadInput as error:
             form.add_error(None, str(error))
     return _page(request, "draft", "Draft with a model", form=form)
