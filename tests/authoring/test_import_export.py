@@ -49,7 +49,8 @@ def test_export_then_import_loses_nothing(team, member):
     publishing.publish(Scenario(team=team, is_draft=True), odd)
     exported = member("viewer").get(f"{PAGES}/export/").content
     other = member("author", of=Team.objects.create(name="Other"))
-    assert "Imported 42 scenarios and 4 backends" in confirm(other, preview(other, "all.json", exported)).text
+    imported = f"Imported {Scenario.objects.count()} scenarios and {Backend.objects.count()} backends"
+    assert imported in confirm(other, preview(other, "all.json", exported)).text
     assert other.get(f"{PAGES}/export/").content == exported
     assert Scenario.objects.filter(name=odd.id).last().current.spec.document() == odd.document()
     assert all(entry.unchanged for entry in preview(other, "all.json", exported).context["plan"].entries)
