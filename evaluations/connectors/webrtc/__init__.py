@@ -1,0 +1,1 @@
+"""Calls over WebRTC: a transport for any voice session, and the connector for Pipecat's SmallWebRTC."""
