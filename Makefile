@@ -5,7 +5,7 @@ BIN := .venv/bin
 # tests/support/groups.py says which tests are in each group.
 PARALLEL := $(BIN)/pytest -q --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo demo-voice test test-quick test-peers test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
+.PHONY: demo demo-voice test test-quick test-peers test-model test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -33,6 +33,10 @@ test-quick: install-dev
 test-peers: install-dev
 	$(BIN)/python -m tests.support.programs
 	$(BIN)/pytest -q tests/peers $(ARGS)
+
+# The judge, the caller and the drafter on llama.cpp, with a small model.
+test-model: install-dev
+	$(BIN)/pytest -q tests/real_model/llama_cpp.py
 
 # Against the real services. A test is skipped unless its service's key is set.
 test-live: install-dev
