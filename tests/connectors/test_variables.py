@@ -26,6 +26,7 @@ def greeting(**context):
     [
         ("Hi {{name}}, {{ name }} and {{First Name}}.", "Hi Ana, Ana and Bo."),
         ("{{due}}|{{note}}|{{shop.town}}|{{shop}}", '0||Åre|{"town": "Åre"}'),
+        ('{{name | default: "you"}} in {{ city|default:"\\"Oslo\\"" }}', 'Ana in "Oslo"'),
         ("{{sly}}", r"{{name}} \1"),
         (r"Write \{{city}} as it is.", "Write {{city}} as it is."),
         ('{"a": {"b": 1}} {{"a": 1}} {name} {{}} {{ 1 }} {{#if x}} {{ now | date: "%A" }}', None),
