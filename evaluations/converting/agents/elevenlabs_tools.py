@@ -1,0 +1,62 @@
+"""The tools of an ElevenLabs agent, whether they stand in its document or in their own."""
+
+from evaluations.converting.agents.arguments import object_of, schema_of
+from evaluations.converting.agents.outline import Ending, Outline
+from evaluations.converting.parts import Part
+from scenarios_app.spec.base import Row
+
+_ENDINGS: dict[str, Ending] = {
+    "end_call": "hang_up",
+    "voicemail_detection": "hang_up",
+    "transfer_to_number": "transfer",
+    "transfer_to_agent": "transfer",
+}
+_DESCRIBED_KINDS = ("", "webhook", "client")
+
+
+def add_tools_of(prompt: Part, outline: Outline) -> list[str]:
+    """The API repeats under `tools` those that it names by id."""
+    inline = prompt["tools"].entries()
+    ids = prompt["tool_ids"].entries()
+    if sum(tool["type"].value != "system" for tool in inline) >= len(ids):
+        prompt.skip("tool_ids")
+        ids = [each for each in ids if outline.has_document(each)]
+    built_in = [tool for tool in prompt["built_in_tools"].members().values() if tool]
+    return [*add_tools_by_id(ids, outline), *(add_tool(tool, outline) for tool in [*inline, *built_in])]
+
+
+def add_tools_by_id(ids: list[Part], outline: Outline) -> list[str]:
+    return [add_tool(tool, outline) for each in ids if (tool := outline.find("tool", each))]
+
+
+def add_tool(document: Part, outline: Outline) -> str:
+    document.skip("id", "access_info", "usage_stats")
+    tool = document["tool_config"] or document
+    kind, name = tool["type"].text(), tool["name"].text()
+    if kind == "system":
+        kind = tool["params"]["system_tool_type"].text() or name
+    descriptions = [tool["description"].text()]
+    descriptions += [transfer["condition"].text() for transfer in tool["params"]["transfers"].entries()]
+    schema = _arguments(tool)
+    name = outline.add_tool(name or kind, " ".join(filter(None, descriptions)), schema, _ENDINGS.get(kind))
+    if kind not in (*_DESCRIBED_KINDS, *_ENDINGS) and not schema["properties"]:
+        outline.note_unknown_arguments(name)
+    return name
+
+
+def _arguments(tool: Part) -> Row:
+    """The model gives a webhook's path, query and body as one set of arguments."""
+    api = tool["api_schema"]
+    in_path = object_of(api["path_params_schema"], Part(None))
+    in_path["required"] = list(in_path["properties"])
+    schemas = [in_path]
+    for part in (
+        api["query_params_schema"],
+        api["request_body_schema"],
+        tool["parameters"] or tool["mcp_input_schema"],
+    ):
+        schemas.append(object_of(part, Part(None)) if isinstance(part.value, list) else schema_of(part))
+    return {
+        "properties": {name: each for schema in schemas for name, each in schema.get("properties", {}).items()},
+        "required": [name for schema in schemas for name in schema.get("required", [])],
+    }

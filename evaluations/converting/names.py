@@ -1,0 +1,30 @@
+"""Other tools' names, in the forms that ours must have."""
+
+import re
+
+LONGEST_LABEL = 190  # of 200, which leaves room for a number
+LONGEST_NAME = 58  # of 64
+
+
+def as_label(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:LONGEST_LABEL].strip()
+
+
+def as_name(text: str) -> str:
+    return "_".join(re.findall(r"\w+", text.lower()))[:LONGEST_NAME]
+
+
+class UniqueNames:
+    """A name that was given out before gets a number, as `numbered` shows."""
+
+    def __init__(self, numbered: str = "{} ({})") -> None:
+        self._numbered = numbered
+        self._last_numbers: dict[str, int] = {}
+
+    def give(self, wanted: str) -> str:
+        name = wanted
+        while name in self._last_numbers:
+            self._last_numbers[wanted] += 1
+            name = self._numbered.format(wanted, self._last_numbers[wanted])
+        self._last_numbers[name] = 1
+        return name
