@@ -12,6 +12,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 gc.set_threshold(50_000, 20, 20)  # as the command does
 
+developers_environment = dict(os.environ)  # only the tests of live services read their keys from it
 for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "VOICEPROOF_"))]:
     del os.environ[name]
 for name in ("DATABASE_URL", "REDIS_URL"):
