@@ -59,7 +59,10 @@ class ToolAnswer(NamedTuple):
 
 @dataclass
 class AgentReply:
-    """`text` may still hold tagged thoughts. `usage` and `cost_usd` are both None when the agent reported neither."""
+    """`text` may still hold tagged thoughts. `usage` and `cost_usd` are both None when the agent reported neither.
+
+    `goes_on` is for an agent whose turn comes in several messages: `reply` is asked again before the caller speaks.
+    """
 
     text: str = ""
     requests: list[ToolRequest] = field(default_factory=list)
@@ -67,6 +70,7 @@ class AgentReply:
     cost_usd: Decimal | None = None
     hangs_up: bool = False
     cut_off: bool = False
+    goes_on: bool = False
 
 
 class Session:
@@ -82,6 +86,11 @@ class Session:
 
 class TextSession(Session, ABC):
     """`reply` follows each of the other methods. What is not speech is by default heard as a note in brackets."""
+
+    greets = False  # the agent begins, whatever the scenario says
+
+    async def connect(self) -> None:
+        """Open a line that lasts the call, off the call's clock. It is asked once, and `close` follows if it fails."""
 
     @abstractmethod
     def hear(self, text: str) -> None:

@@ -99,5 +99,10 @@ class VoiceConnector(Connector):
     session_class: ClassVar[type[VoiceSession]]
     settings: VoiceSettings
 
+    @property
+    def hears_at(self) -> int:
+        """Override this where the rate is known only once the connector has started."""
+        return self.session_class.hears_at
+
     def open(self, brief: Brief, link: TrialLink, phone: Phone) -> VoiceSession:
         return self.session_class(self, brief, link, phone)

@@ -36,7 +36,8 @@ class TextConversation:
     async def hold(self, caller: Caller, *, agent_speaks_first: bool) -> None:
         """Whatever ends the call, the session is closed and all that it has to add is kept."""
         try:
-            await self._take_turns(caller, agent_speaks_first)
+            await self.session.connect()
+            await self._take_turns(caller, agent_speaks_first or self.session.greets)
         finally:
             await self.session.close()
             await self.toolbox.close()
@@ -87,11 +88,12 @@ class TextConversation:
                 self.recorder.agent_ended("hang_up")
             if self.recorder.ended_by:
                 return "\n".join(said)
-            if not answers:
+            if answers:
+                self.session.learn(answers)
+            elif not reply.goes_on:
                 if not (said or may_be_silent or self.recorder.has_new_keys or self._is_over()):
                     raise AgentFault("The agent stayed silent when it was its turn to speak.")
                 return "\n".join(said)
-            self.session.learn(answers)
         raise AgentFault(
             f"The agent was in a loop: it called tools {MOST_STEPS} times running and never gave the turn back."
         )

@@ -73,7 +73,8 @@ class VoiceCall:
     async def _prepare(self, caller: Caller, link: TrialLink) -> None:
         kind, lively = self._shared.connector.session_class, self._setting.stage == "run"
         backchannels = BACKCHANNELS if lively and extra.code(self._language) == "en" else ()
-        self._caller_voice = CallerVoice(self._task, self._setting, kind.hears_at, improvises=caller.improvises)
+        rate = self._shared.connector.hears_at
+        self._caller_voice = CallerVoice(self._task, self._setting, rate, improvises=caller.improvises)
         await helper_processes.do(tracks.can_recognise, self._language)
         await self._caller_voice.rehearse([*caller.known_lines, *backchannels])
         impairment = await self._caller_voice.impairment(self._seed)
