@@ -12,6 +12,14 @@ SILENT = 0.002
 BELOW_PEAK = 0.05  # for an agent that has a background sound
 
 
+def is_silent(pcm: bytes) -> bool:
+    return _level(pcm) < SILENT
+
+
+def _level(pcm: bytes) -> float:
+    return float(levels(from_pcm(pcm), len(pcm) // 2)[0])
+
+
 class Playout:
     def __init__(self, rate: int) -> None:
         self._rate = rate
@@ -23,8 +31,7 @@ class Playout:
 
     def admits(self, pcm: bytes, now: float) -> bool:
         """Is this piece to be played?"""
-        samples = from_pcm(pcm)
-        seconds, level = len(samples) / self._rate, float(levels(samples, len(samples))[0])
+        seconds, level = len(pcm) / 2 / self._rate, _level(pcm)
         self._peak = max(self._peak, level)
         is_quiet = level < max(SILENT, self._peak * BELOW_PEAK)
         self._quiet_seconds = self._quiet_seconds + seconds if is_quiet else 0

@@ -1,6 +1,7 @@
 """The part of a voice session that is the same for every protocol over WebRTC. Importing it needs no extra."""
 
 import asyncio
+import re
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -22,12 +23,19 @@ CHECK_SECONDS = 0.5
 CHECKS_TO_DOUBT, CHECKS_TO_GIVE_UP = 2, 7
 HARMFUL_LOSS, FEWEST_HARMFUL = 0.05, 10
 PACKETS_IN_A_WORD = 15
+ICE_ADDRESS = re.compile(r"stun:[\w.-]+(:\d{1,5})?|turns?:[\w.-]+(:\d{1,5})?(\?transport=(udp|tcp))?")
 
 
 class IceServer(NamedTuple):
     url: str
     username: str | None = None
     credential: str | None = None
+
+
+def checked_ice_address(url: str) -> str:
+    if not ICE_ADDRESS.fullmatch(url):
+        raise ValueError("Write it like stun:stun.example.com:3478 or turn:turn.example.com:3478?transport=tcp")
+    return url
 
 
 def ice_servers_in(listed: Any) -> list[IceServer]:
@@ -51,6 +59,7 @@ class WebRtcSession(VoiceSession):
 
         super().__init__(*arguments)
         self._playout = Playout(RATE)
+        self.current_reply = ""  # for a protocol that tells where each of the agent's replies begins
 
     async def prepare(self) -> Sequence[IceServer]:
         """Whatever comes before the offer. No ICE server is contacted but those that it returns."""
@@ -88,17 +97,17 @@ class WebRtcSession(VoiceSession):
         self.phone.start(self._watch_the_line())
         with suppress(Closed):
             while True:
-                self.take(await self.peer.receive())
+                self._take(await self.peer.receive())
         await asyncio.sleep(self._playout.behind(time.monotonic()))
-
-    def take(self, arrival: bytes | str) -> None:
-        if isinstance(arrival, str):
-            self.receive(arrival)
-        elif self._playout.admits(arrival, time.monotonic()):
-            self.phone.play(arrival)
 
     async def close(self) -> None:
         await self.peer.close()
+
+    def _take(self, arrival: bytes | str) -> None:
+        if isinstance(arrival, str):
+            self.receive(arrival)
+        elif self._playout.admits(arrival, time.monotonic()):
+            self.phone.play(arrival, self.current_reply)
 
     async def _watch_the_line(self) -> None:
         """Over UDP a far end that has crashed only goes quiet, which must not be taken for a silent agent."""
