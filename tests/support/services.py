@@ -21,6 +21,10 @@ def _loop():
     return loop
 
 
+def in_service_loop(work):
+    return asyncio.run_coroutine_threadsafe(work, _loop()).result()
+
+
 class Service:
     """Answers every request with `answer(body)`: JSON, a response, or a coroutine of either."""
 
@@ -29,7 +33,7 @@ class Service:
         self.running = self.most_at_once = 0
         listener = socket.create_server(("127.0.0.1", 0), backlog=2048)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        asyncio.run_coroutine_threadsafe(self._start(listener), _loop()).result()
+        in_service_loop(self._start(listener))
 
     async def _start(self, listener):
         self.runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=0.01)
@@ -54,7 +58,7 @@ class Service:
         return reply if isinstance(reply, web.StreamResponse) else web.json_response(reply)
 
     def close(self):
-        asyncio.run_coroutine_threadsafe(self.runner.cleanup(), _loop()).result()
+        in_service_loop(self.runner.cleanup())
 
 
 def error(status, message="No.", **headers):

@@ -5,18 +5,27 @@ import json
 
 from aiohttp import WSMsgType, web
 
-from tests.support.services import Service
+from tests.support.services import Service, in_service_loop
 from tests.support.voice_agents.gemini import Gemini
 from tests.support.voice_agents.gpt_live import GptLive
+from tests.support.voice_agents.pipecat import Pipecat
 from tests.support.voice_agents.realtime import Realtime
 from tests.support.voice_agents.twilio import Twilio
+from tests.support.voice_agents.webrtc import WebRtcCall
 
-PROTOCOLS = {"openai_realtime": Realtime, "gpt_live": GptLive, "gemini_live": Gemini, "twilio": Twilio}
+PROTOCOLS = {
+    "openai_realtime": Realtime,
+    "gpt_live": GptLive,
+    "gemini_live": Gemini,
+    "twilio": Twilio,
+    "webrtc": Pipecat,
+}
 SETTINGS = {
     "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
     "gpt_live": {"model": "gpt-live-1.1", "tool_model": "gpt-4o-mini", "voice": "marin"},
     "gemini_live": {"model": "gemini-4-live", "voice": "Puck"},
     "twilio": {"greeting_seconds": 0},
+    "webrtc": {"greeting_seconds": 0},
 }
 
 
@@ -26,11 +35,27 @@ class VoiceAgent(Service):
     def __init__(self, connector, behaviour, strict=True):
         self.connector, self.behaviour, self.strict = connector, behaviour, strict
         self.calls, self.faults = [], []
+        self._over_webrtc, self._carrying = issubclass(PROTOCOLS[connector], WebRtcCall), []
         super().__init__(self._take)
-        self.url = self.url.replace("http", "ws")
+        self.url = f"{self.url}/api/offer" if self._over_webrtc else self.url.replace("http", "ws")
 
     async def _handle(self, request):
-        return await self._take(request)
+        return await (self._take_offer if self._over_webrtc else self._take)(request)
+
+    async def _take_offer(self, request):
+        self.calls.append(call := PROTOCOLS[self.connector](request))
+        answer = await call.answer()
+        self._carrying.append(asyncio.create_task(self._carry(call)))
+        return web.json_response(answer)
+
+    async def _carry(self, call):
+        acting = asyncio.create_task(self._act(call))
+        try:
+            await call.carry()
+        except Exception as error:
+            self.faults.append(error)
+        finally:
+            acting.cancel()
 
     async def _take(self, request):
         socket = web.WebSocketResponse(compress=False)
@@ -59,6 +84,15 @@ class VoiceAgent(Service):
             await self.behaviour(call)
         except Exception as error:
             self.faults.append(error)
+
+    def close(self):
+        async def end_calls():
+            for task in self._carrying:
+                task.cancel()
+            await asyncio.gather(*self._carrying, return_exceptions=True)
+
+        in_service_loop(end_calls())
+        super().close()
 
     def settings(self, **more):
         basics = {"name": "Bistro", "connector": self.connector, "url": self.url, "backend": "restaurant"}
