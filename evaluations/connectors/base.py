@@ -125,6 +125,7 @@ class Connector:
     label: ClassVar[str]
     settings_class: ClassVar[type[ConnectorSettings]] = ConnectorSettings
     slow_imports: ClassVar[tuple[str, ...]] = ()
+    extra: ClassVar[str | None] = None  # the extra of Voiceproof's that installs them
     has_voice: ClassVar[bool] = False
     calls_tools_itself = False  # by the trial's `tools_url`
     # How we learn of tools that the agent has besides the backend's: it has "none", they are "reported" as they run,

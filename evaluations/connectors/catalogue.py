@@ -50,5 +50,8 @@ def connector_class(name: str) -> type["Connector"]:
         try:
             importlib.import_module(module)
         except ImportError as error:
-            raise BadInput(f'The connector "{name}" needs a library that cannot be loaded: {error}.') from error
+            message = f'The connector "{name}" needs a library that cannot be loaded: {error}.'
+            if connector.extra:
+                message += f' In Voiceproof\'s folder, run `pip install ".[speech,{connector.extra}]"`, and restart it.'
+            raise BadInput(message) from error
     return connector

@@ -173,4 +173,5 @@ class PipecatConnector(VoiceConnector):
     settings_class = PipecatSettings
     session_class = PipecatSession
     slow_imports = SLOW_IMPORTS
+    extra = "webrtc"
     calls_tools_itself = True
