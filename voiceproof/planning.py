@@ -72,7 +72,7 @@ def plan_run(
     if spec.has_voice:
         extra.require()
         stages = ["crawl"]
-        concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
+        concurrency = min(spec.settings.trials_at_once(concurrency), LIVE_CALLS_A_WORKER)
     tasks = _tasks(scenarios, spec, backends, own_backend.name if own_backend else spec.backend, stages)
     if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
         concurrency = 1

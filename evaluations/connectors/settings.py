@@ -74,6 +74,19 @@ class ConnectorSettings(Spec):
         """Who may be sent the secrets. When this changes, they have to be entered again."""
         return origin(self.address) if urlsplit(self.address).hostname else self.address
 
+    @property
+    def telephone_number(self) -> str | None:
+        """The one that a trial would dial."""
+        return None
+
+    @property
+    def may_ignore_our_tools(self) -> bool:
+        """If so, a call in which the agent used none of them says nothing about its tools or the data."""
+        return False
+
+    def trials_at_once(self, asked: int) -> int:
+        return asked
+
     @classmethod
     def secret_names(cls) -> list[str]:
         return [name for name, field in cls.model_fields.items() if _SECRET in field.metadata]

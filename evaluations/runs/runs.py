@@ -16,6 +16,7 @@ from evaluations.agents.team_models import TeamModels
 from evaluations.audio import extra
 from evaluations.authoring import takes
 from evaluations.authoring.backends import backend_named
+from evaluations.connectors.dialling import require_listed_number
 from evaluations.core.breakdown import persona_of
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
@@ -100,7 +101,8 @@ def start_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options
 @transaction.atomic
 def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options: RunOptions) -> Run:
     """Store a run and its trials. For a few seconds it is left to the caller to play or dispatch it."""
-    agent.spec.require_playable()
+    agent_settings = agent.spec.settings
+    require_listed_number(agent_settings, agent.team.listed_numbers)
     options = _with_sound(options) if agent.spec.has_voice else _without_sound(options)
     drafts, suite = _drafts_left_out(options.suite, scenarios), _suite_played_alone(options.suite, scenarios)
     if not (items := _items(agent, scenarios, options)):
@@ -120,7 +122,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         scorecard=options.scorecard,
         caller_model=TeamModels(agent.team).name("caller"),
         judge_model=trial_cards.judge_for(agent.team, cards, options.cap_usd),
-        concurrency=options.concurrency,
+        concurrency=agent_settings.trials_at_once(options.concurrency),
         stages=options.stages,
         conditions=options.conditions,
         cap_usd=options.cap_usd,

@@ -1,6 +1,6 @@
 """What a worker needs to play a run's trials, and what it hands back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -76,6 +76,7 @@ class Plan:
     other_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     tools: Mapping[str, ToolEffect] = field(default_factory=dict)
     waiting_grades: WaitingGrades | None = None
+    listed_numbers: Collection[str] = ()
 
 
 class Attempt(NamedTuple):

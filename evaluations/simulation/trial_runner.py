@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from evaluations.connectors.base import Connector, TextConnector, TrialLink
 from evaluations.connectors.catalogue import connector_class
+from evaluations.connectors.dialling import require_listed_number
 from evaluations.connectors.settings import KEY
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.core.call import CallRecord
@@ -44,6 +45,7 @@ logger = logging.getLogger(__name__)
 
 def _connector_for(plan: Plan) -> Connector:
     settings, secrets = plan.agent.settings, {KEY: plan.key, **plan.other_secrets}
+    require_listed_number(settings, plan.listed_numbers)
     own_secrets = {name: secrets.get(name) for name in settings.secret_names()}
     return connector_class(plan.agent.connector)(settings.model_copy(update=own_secrets))
 
@@ -166,6 +168,9 @@ class TrialRunner:
         finally:
             await toolbox.close()
             recorder.final_state = None if shared else sandbox.state
+            if self.connector.settings.may_ignore_our_tools and not toolbox.calls:
+                recorder.facts["tools_recorded"] = False
+                recorder.final_state = None
         if toolbox.outage:
             raise toolbox.outage
         if shared:

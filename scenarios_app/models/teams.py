@@ -14,6 +14,7 @@ from django.db.models.functions import Lower
 from scenarios_app.names import alike
 from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.phrases import Phrases, in_language
+from scenarios_app.spec.telephone_numbers import numbers_in
 from scenarios_app.spec.values import compiled
 
 
@@ -69,6 +70,13 @@ class Team(models.Model):
         help_text="Beyond it, rubrics are skipped and checks still run. Empty means no cap.",
     )
 
+    numbers_to_dial = models.TextField(
+        "numbers that tests may dial",
+        max_length=10_000,
+        blank=True,
+        help_text="One to a line, like +1 202 555 0143. A run against any other telephone number is refused.",
+    )
+
     masks = models.BooleanField(
         "mask card numbers and the like",
         default=True,
@@ -110,6 +118,10 @@ class Team(models.Model):
     def patterns(self) -> tuple[str, ...]:
         return tuple(line.strip() for line in self.mask_patterns.splitlines() if line.strip())
 
+    @property
+    def listed_numbers(self) -> frozenset[str]:
+        return numbers_in(self.numbers_to_dial)
+
     def clean(self) -> None:
         namesakes = alike(Team.objects.all(), "name", self.name)
         if namesakes and self not in namesakes:
@@ -122,6 +134,10 @@ class Team(models.Model):
                     raise ValueError("This pattern fits empty text, so it would mask far too much")
             except ValueError as error:
                 raise ValidationError({"mask_patterns": f"{error} ({pattern})."}) from None
+        try:
+            _ = self.listed_numbers
+        except BadInput as error:
+            raise ValidationError({"numbers_to_dial": str(error)}) from None
         try:
             _ = self.phrases
         except BadInput as error:
