@@ -10,6 +10,7 @@ from evaluations.core.call import CallRecord
 from evaluations.sources.shared.arguments import decoded, tool_arguments
 from evaluations.sources.shared.metadata import flat
 from evaluations.sources.shared.outcomes import outcome
+from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
@@ -244,6 +245,7 @@ def _metadata(root: Row) -> Row:
         direction=direction,
         caller_number=dig(root, "metadata", "phone_call", "external_number") or far_end,
         vendor_success={"success": True, "failure": False}.get(str(dig(root, "analysis", "call_successful"))),
+        **mark_in(variables),
     )
 
 

@@ -1,0 +1,1 @@
+"""ElevenLabs Agents: its REST API, and conversations over its WebSocket, in text and aloud."""

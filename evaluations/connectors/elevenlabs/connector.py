@@ -1,0 +1,104 @@
+"""What ElevenLabs' text and voice connectors share: the checks before a run, and how a conversation begins."""
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from evaluations.connectors.base import Brief, TrialLink
+from evaluations.connectors.elevenlabs import safety
+from evaluations.connectors.elevenlabs.agent import Agent
+from evaluations.connectors.elevenlabs.client import ElevenLabsClient, understood
+from evaluations.connectors.elevenlabs.twins import Twins
+from evaluations.connectors.hosted.connector import HostedConnector
+from evaluations.connectors.hosted.settings import HostedSettings
+from evaluations.net.outage import Outage
+from scenarios_app.spec.base import Row
+from scenarios_app.spec.wording import listed
+
+if TYPE_CHECKING:
+    from evaluations.net.outbound import Http
+
+RESERVED = "system__"
+
+
+class ElevenLabsSettings(HostedSettings):
+    usual_address = "https://api.elevenlabs.io"
+    key_variables = {"https://api.elevenlabs.io:443": "ELEVENLABS_API_KEY"}
+
+
+class ElevenLabsConnector(HostedConnector):
+    client_class = ElevenLabsClient
+    needed_events: ClassVar[tuple[str, ...]]
+
+    client: ElevenLabsClient
+
+    async def start(self, http: "Http") -> None:
+        await super().start(http)
+        self._check_the_line()
+        self._twins = Twins(self.client)
+        if safety.redirectable(self.agent):
+            self.removals.push_async_callback(self._twins.remove)
+
+    @cached_property
+    def agent(self) -> Agent:
+        return understood(Agent, self.document)
+
+    def production_tools(self) -> list[str]:
+        return safety.production_tools(self.agent)
+
+    def refuse_unless_allowed(self, production_tools: list[str]) -> None:
+        try:
+            super().refuse_unless_allowed(production_tools)
+        except Outage as refusal:
+            raise Outage(f"{refusal.message} {safety.mend(self.agent)}", "setup") from None
+
+    async def opening(self, brief: Brief, link: TrialLink) -> Row:
+        """The first message of a conversation."""
+        overrides: Row = {}
+        if self._changes_medium:
+            overrides["conversation"] = {"text_only": not self.has_voice}
+        if tools := await self._tool_override(brief):
+            overrides["agent"] = {"prompt": tools}
+        variables = self.agent.default_variables | self.variables(brief, link)
+        return {
+            "type": "conversation_initiation_client_data",
+            "conversation_config_override": overrides,
+            "dynamic_variables": {
+                name: json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+                for name, value in variables.items()
+                if value is not None and not name.startswith(RESERVED)
+            },
+        }
+
+    async def _tool_override(self, brief: Brief) -> Row:
+        """Even where production tools are allowed, the backend answers those that it has."""
+        webhooks = safety.redirectable(self.agent)
+        if self.settings.allow_production_tools:
+            in_backend = [tool["name"] for tool in brief.tools]
+            webhooks = [tool for tool in webhooks if tool.name in in_backend]
+        if not webhooks:
+            return {}
+        twins = {tool.id: await self._twins.id_for(tool) for tool in webhooks}
+        return {
+            "tool_ids": [twins.get(each, each) for each in self.agent.main.prompt.tool_ids],
+            # It bars all other tools, and so would take a workflow's own from it.
+            "tool_ids_strict": not self.agent.fixed_tool_ids,
+        }
+
+    @property
+    def _changes_medium(self) -> bool:
+        return self.agent.line.text_only == self.has_voice
+
+    def _check_the_line(self) -> None:
+        if self._changes_medium and not self.agent.allows("conversation", "text_only"):
+            raise Outage(
+                f"This agent cannot be tested {'aloud' if self.has_voice else 'in text'} until it allows the override "
+                '"Text only" in its security settings on ElevenLabs.',
+                "setup",
+            )
+        if missing := [event for event in self.needed_events if not self.agent.sends(event)]:
+            raise Outage(
+                f"A test could not follow this agent. Add {listed(missing, 'and')} to the client events "
+                "in its advanced settings on ElevenLabs.",
+                "setup",
+            )

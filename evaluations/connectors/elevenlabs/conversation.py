@@ -1,0 +1,169 @@
+"""One conversation's socket, and all that happens on it alike in text and aloud."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from evaluations.connectors.base import Brief, ToolAnswer, TrialLink
+from evaluations.connectors.elevenlabs import safety
+from evaluations.connectors.elevenlabs.agent import HANG_UP_TOOLS
+from evaluations.connectors.elevenlabs.client import LABEL, understood
+from evaluations.connectors.elevenlabs.connector import ElevenLabsConnector
+from evaluations.connectors.elevenlabs.events import Began, Event, OwnTool, ToolCall
+from evaluations.connectors.hosted.record import fetch_record
+from evaluations.connectors.keys import keys_in
+from evaluations.connectors.reports import PlatformRecord, RecordedTool
+from evaluations.net import outage
+from evaluations.net.outage import NotUnderstood, Outage
+from evaluations.sources.shared.arguments import decoded
+from evaluations.sources.shared.payloads import dig
+from scenarios_app.spec.base import Row
+
+if TYPE_CHECKING:
+    from evaluations.net.outbound import Socket
+
+TRANSFER, KEYPAD = "transfer_to_number", "play_keypad_touch_tone"
+
+
+class Conversation:
+    def __init__(self, connector: ElevenLabsConnector, brief: Brief, link: TrialLink) -> None:
+        self._connector, self._agent, self._brief, self._link = connector, connector.agent, brief, link
+        self._backend_tools = {tool["name"] for tool in brief.tools}
+        self._socket: Socket | None = None
+        self._id: str | None = None
+        self._began_at = time.monotonic()
+        self._has_spoken = self._has_ended = False
+        self.running: set[str] = set()  # the ids of tools that ElevenLabs is running
+
+    @property
+    def seconds(self) -> float:
+        """Since it began, in real time."""
+        return time.monotonic() - self._began_at
+
+    async def open(self) -> Began:
+        connector = self._connector
+        opening = await connector.opening(self._brief, self._link)
+        # The version is the one whose tools were checked, even if the agent is edited or splits its traffic.
+        address = await connector.client.signed_address(connector.settings.agent_id, self._agent.version_id)
+        self._socket = await connector.http.socket(address, {}, connector.key)
+        try:
+            await self.send(opening)
+            self._began_at = time.monotonic()
+            while not (began := (await self._next()).began):
+                pass
+            if today := self._brief.context.get("today"):  # the agent's own clock cannot be set
+                await self.send({"type": "contextual_update", "text": Brief({"today": today}, []).instructions("")})
+        except BaseException:
+            await self.close()
+            raise
+        self._id = began.conversation_id
+        return began
+
+    async def close(self) -> None:
+        if self._socket:
+            await self._socket.close()
+
+    async def send(self, message: Row) -> None:
+        assert self._socket
+        await self._socket.send(message)
+
+    async def write(self, text: str) -> None:
+        await self.send({"type": "user_message", "text": text})
+
+    async def answer(self, answer: ToolAnswer) -> None:
+        result = answer.result if isinstance(answer.result, str) else json.dumps(answer.result, ensure_ascii=False)
+        message = {"tool_call_id": answer.request.id, "result": result, "is_error": not answer.ok}
+        await self.send({"type": "client_tool_result", **message})
+
+    async def receive(self) -> Event | None:
+        """The next event, or None once the agent has hung up."""
+        from evaluations.net.outbound import Closed
+
+        try:
+            event = await self._next()
+        except Closed:
+            if self.seconds >= self._agent.line.max_duration_seconds:
+                raise Outage("The call reached the agent's longest duration on ElevenLabs.", "lost") from None
+            if self._has_ended or (self._has_spoken and self._agent.can_hang_up):
+                return None
+            raise
+        self._has_spoken |= bool(event.words or event.audio)
+        self._has_ended |= bool(event.tool_ended and _ending(event.tool_ended))
+        return event
+
+    def follow(self, event: Event) -> None:
+        """Report what ElevenLabs does itself. Arguments are not sent, so its tools are taken from the record."""
+        if event.tool_call:
+            self._require_in_backend(event.tool_call)
+        if event.tool_began and event.tool_began.tool_type != "client":
+            self.running.add(event.tool_began.tool_call_id)
+        if not (tool := event.tool_ended):
+            return
+        self.running.discard(tool.tool_call_id)
+        if tool.tool_name in (TRANSFER, KEYPAD) and tool.is_error:
+            raise Outage(f"ElevenLabs could not run {tool.tool_name}, which needs a telephone call.", "lost")
+        if ending := _ending(tool):
+            self._link.report.call_ended(ending)
+        if tool.tool_name == KEYPAD and (keys := keys_in(dig(decoded(tool.full_tool_result), "dtmf_tones"))):
+            self._link.report.keys_pressed(keys)
+
+    async def record(self, on_our_clock: Callable[[int], int]) -> PlatformRecord | None:
+        """`on_our_clock` is given milliseconds since the conversation began."""
+        if not self._id:
+            return None
+        record = await fetch_record(self._connector.client, self._id, began_ms=0)
+        may_be_real = self._connector.settings.allow_production_tools
+        if record.tools is None:
+            # An account may keep no transcripts. That hides nothing if every tool that counts came to us.
+            could_hide_one = may_be_real or not self._backend_tools.isdisjoint(safety.BUILT_IN)
+            return record if could_hide_one else replace(record, tools=[])
+        tools = [_moved(tool, on_our_clock) for tool in record.tools if self._counts(tool.name)]
+        return replace(record, tools=tools, lag_ms=record.lag_ms if may_be_real else 0)
+
+    def _counts(self, name: str) -> bool:
+        """The record also lists ElevenLabs' own workings as tools, such as a change of language or of node."""
+        if name in self._backend_tools:
+            return True
+        is_real = self._connector.settings.allow_production_tools
+        return is_real and name not in safety.BUILT_IN and not name.startswith("notify_condition_")
+
+    def _require_in_backend(self, call: ToolCall) -> None:
+        """ElevenLabs offers only tools that the agent has, so to refuse one would be to blame it for our lack."""
+        if call.tool_name not in self._backend_tools:
+            raise Outage(f"The agent used its tool {call.tool_name}, which the backend lacks. Add it there.", "lost")
+
+    async def _next(self) -> Event:
+        assert self._socket
+        while True:
+            message = await self._socket.receive()
+            event = understood(Event, message)
+            _raise_any_trouble(event, message, self._connector.key)
+            if not event.ping:
+                return event
+            await self.send({"type": "pong", "event_id": event.ping.event_id})
+
+
+def _raise_any_trouble(event: Event, message: Row, key: str | None) -> None:
+    if event.type in ("client_error", "error"):
+        raise outage.from_event(LABEL, message.get("error_event") or message, key)
+    if event.lacks_its_content:
+        raise NotUnderstood(LABEL, f"an empty {event.type} event")
+    if dig(message, "queue_status_event", "status") == "waiting":
+        raise Outage("ElevenLabs put the call in its queue. Run fewer trials at once.", "busy")
+    if dig(message, "mcp_tool_call", "state") == "awaiting_approval":
+        raise Outage("An MCP tool of the agent's waits for a person's approval, which a test does not give.", "lost")
+
+
+def _ending(tool: OwnTool) -> Literal["hang_up", "transfer"] | None:
+    if tool.is_error or not tool.is_called or tool.tool_type != "system":
+        return None
+    if tool.tool_name == TRANSFER:
+        return "transfer"
+    return "hang_up" if tool.tool_name in HANG_UP_TOOLS else None
+
+
+def _moved(tool: RecordedTool, on_our_clock: Callable[[int], int]) -> RecordedTool:
+    called, returned = (None if ms is None else on_our_clock(ms) for ms in (tool.called_ms, tool.returned_ms))
+    return replace(tool, called_ms=called, returned_ms=returned)
