@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evaluations.authoring import authoring
+from evaluations.authoring import authoring, imported_agents
 from evaluations.authoring.authoring import Author
 from evaluations.authoring.standings import (
     Standing,
@@ -20,6 +21,10 @@ from evaluations.authoring.standings import (
     suite_standing,
     touched_by,
 )
+from evaluations.connectors.agent import AgentSpec
+from evaluations.converting.agents.convert import convert_agent, holds_an_agent
+from evaluations.converting.suites.convert import convert_suite, holds_tests
+from evaluations.models import Agent
 from scenarios_app import publishing
 from scenarios_app.models import Backend, Document, ReferenceDocument, Scenario, Suite, Team
 from scenarios_app.spec import scenario, scenario_rows
@@ -60,28 +65,37 @@ class Imported(NamedTuple):
     scenarios: list[Scenario]
     backends: list[Backend]
     documents: list[ReferenceDocument]
+    agents: list[Agent]
     unchanged: int
     broken: list[str]
 
 
 @dataclass
 class ImportPlan:
+    """`converted` says what became of another tool's file."""
+
     standings: Standings
     scenarios: list[Entry]
     backends: list[Entry] = field(default_factory=list)
     documents: list[Entry] = field(default_factory=list)
+    agents: list[Entry] = field(default_factory=list)
     suites: list[SuiteEntry] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     broken: list[str] = field(default_factory=list)
+    converted: list[str] = field(default_factory=list)
 
     @property
     def entries(self) -> list[Entry]:
-        return [*self.backends, *self.documents, *self.scenarios]
+        return [*self.agents, *self.backends, *self.documents, *self.scenarios]
 
     @property
     def usable(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.problems]
+
+    @property
+    def agent(self) -> AgentSpec | None:
+        return next(iter(_usable_specs(self.agents)), None)
 
     def bundle(self) -> Bundle:
         return Bundle.model_construct(
@@ -94,9 +108,8 @@ class ImportPlan:
 
     def seen(self) -> Standings:
         """How all that the import bears on stood when it was planned."""
-        return {
-            label: self.standings[label] for label in touched_by(self.bundle(), self.broken) if label in self.standings
-        }
+        labels = touched_by(self.bundle(), self.broken, self.agent)
+        return {label: self.standings[label] for label in labels if label in self.standings}
 
 
 def _usable_specs(entries: list[Entry]) -> list[Any]:
@@ -105,13 +118,45 @@ def _usable_specs(entries: list[Entry]) -> list[Any]:
 
 def plan_file(author: Author, data: bytes, source: str, backend: str) -> ImportPlan:
     if source.lower().endswith((*SUFFIXES, ".jsonl")):
-        file = authored_in(data, source)
+        file, converted = _as_ours(author.team, authored_in(data, source), backend)
         with file.naming_lines():
-            return plan_document(author, file, backend)
+            planner = _plan_agent if _is_an_agent(file.value) else plan_document
+            return replace(planner(author, file, backend), converted=converted)
     rows, notes = scenario_rows.read_scenario_rows(data, source)
     if not 0 < len(rows) <= MAX_SCENARIOS:
         raise BadInput(f"The file must hold from 1 to {MAX_SCENARIOS:,} scenarios under its headings.", source)
     return replace(plan_rows(author.team, rows, backend), notes=notes)
+
+
+def _as_ours(team: Team, file: Authored, backend: str) -> tuple[Authored, list[str]]:
+    """Another tool's file is converted, and comes with the notes on that."""
+    if holds_tests(file.value):
+        suite = convert_suite([file], authoring.team_backend(team, backend))
+        return Authored(suite.document(), file.source), suite.notes
+    if holds_an_agent(file.value):
+        agent = convert_agent(file.value, name=PurePath(file.source).stem)
+        return Authored(agent.document(), file.source), agent.notes
+    return file, []
+
+
+def _is_an_agent(document: Any) -> bool:
+    """As `convert-agent` prints it."""
+    return isinstance(document, dict) and set(document) == {"agent", "backends"}
+
+
+def _plan_agent(author: Author, file: Authored, backend: str) -> ImportPlan:
+    plan = plan_document(author, replace(file, value={"backends": file.value["backends"]}), backend)
+    brought = parse(AgentSpec, file.value["agent"], file.source, ("agent",))
+    spec = imported_agents.as_it_would_be(author.team, brought)
+    entry = Entry("Agent", spec.name, spec, warnings=imported_agents.warnings_for(author.team, brought))
+    try:
+        authoring.check_admin_settings(author, publishing.named(Agent, author.team, spec.name), spec)
+        refuse_written_keys(spec.address)
+    except BadInput as error:
+        entry.problems = [str(error)]
+    plan.agents = [entry]
+    _compare(Agent, plan.standings, plan.agents)
+    return plan
 
 
 def plan_rows(team: Team, rows: Iterable[tuple[str, Mapping[str, str]]], backend: str) -> ImportPlan:
@@ -255,13 +300,13 @@ def _compare(model: Any, standings: Standings, entries: list[Entry]) -> None:
 
 
 @transaction.atomic
-def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Imported:
+def apply(author: Author, bundle: Bundle, seen: Standings, note: str, agent: AgentSpec | None = None) -> Imported:
     """`seen` is what the preview was made from. If any of it has moved on since, nothing is imported."""
     team = author.team
     publishing.lock(team.pk)
     standings = standings_of(team)
     broken = [name for names in broken_by(team, bundle).values() for name in names]
-    for label in touched_by(bundle, broken):
+    for label in touched_by(bundle, broken, agent):
         if standings.get(label) != seen.get(label):
             raise BadInput(f"Someone changed {label} after the preview. Import again.")
     backends, scenarios = [], []
@@ -277,6 +322,11 @@ def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Importe
         for text in bundle.documents
         if _needs_saving(document := publishing.named(ReferenceDocument, team, text.name), text)
     ]
+    agents = []
+    if agent and _needs_saving(agent_row := publishing.named(Agent, team, agent.name), agent):
+        authoring.save_agent(author, agent_row, agent, None, note)
+        Agent.objects.filter(pk=agent_row.pk).update(archived=False)
+        agents.append(agent_row)
     ReferenceDocument.objects.filter(pk__in=[row.pk for row in documents]).update(archived=False)
     Backend.objects.filter(pk__in=[row.pk for row in backends]).update(archived=False)
     Scenario.objects.filter(pk__in=[row.pk for row in scenarios]).update(archived=False)
@@ -288,9 +338,9 @@ def apply(author: Author, bundle: Bundle, seen: Standings, note: str) -> Importe
         described = {"description": entry.description} if entry.description else {}
         suite, _ = Suite.objects.update_or_create(team=team, name=entry.name, defaults=described)
         suite.scenarios.add(*Scenario.objects.filter(team=team, name__in=entry.scenarios))
-    offered = len(bundle.backends) + len(bundle.scenarios) + len(bundle.documents)
-    unchanged = offered - len(backends) - len(scenarios) - len(documents)
-    return Imported(scenarios, backends, documents, unchanged, broken)
+    offered = len(bundle.backends) + len(bundle.scenarios) + len(bundle.documents) + bool(agent)
+    unchanged = offered - len(backends) - len(scenarios) - len(documents) - len(agents)
+    return Imported(scenarios, backends, documents, agents, unchanged, broken)
 
 
 def _needs_saving(row: Document, spec: Any) -> bool:

@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from evaluations.authoring import agent_drafts, transfer
 from evaluations.authoring.standings import Standings
 from evaluations.authoring.starters import Installed, add_starter, install_starter_agent
+from evaluations.connectors.agent import AgentSpec
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.pages.shared import author_of
@@ -147,6 +148,8 @@ def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **conte
     entries = [(entry, readable.get(id(entry))) for entry in sorted(plan.entries, key=lambda entry: not entry.problems)]
     seen = to_json({"seen": plan.seen()}).decode()
     sent = {"bundle": to_json(plan.bundle().document()).decode(), "seen": seen, "note": note}
+    if plan.agent:
+        sent["agent"] = to_json(plan.agent.document()).decode()
     faulty = len(plan.entries) - len(plan.usable)
     return _page(request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context)
 
@@ -157,7 +160,7 @@ def _reviewed(spec: Any, backends: dict[str, Any]) -> dict[str, Any]:
 
 
 def _imported_in_words(done: transfer.Imported) -> str:
-    imported = [count(len(done.scenarios), "scenario")]
+    imported = ["1 agent" if done.agents else count(len(done.scenarios), "scenario")]
     if done.backends:
         imported.append(count(len(done.backends), "backend"))
     if done.documents:
@@ -175,7 +178,9 @@ def confirm_import(request: TeamRequest) -> HttpResponse:
         bundle = parse(Bundle, json_document(request.POST.get("bundle", "").encode(), "The preview"))
         seen = parse(Previewed, json_document(request.POST.get("seen", "{}").encode(), "The preview")).seen
         note = "".join(filter(str.isprintable, request.POST.get("note", "")))[:200]
-        done = transfer.apply(author_of(request), bundle, seen, note)
+        sent_agent = request.POST.get("agent", "").encode()
+        agent = parse(AgentSpec, json_document(sent_agent, "The preview")) if sent_agent else None
+        done = transfer.apply(author_of(request), bundle, seen, note, agent)
     except BadInput as error:
         messages.error(request, f"Nothing was imported. {error}")
         return redirect(LIST)
@@ -183,6 +188,8 @@ def confirm_import(request: TeamRequest) -> HttpResponse:
     if done.broken:
         mend = "Open them to mend them, or restore the backend's earlier version."
         messages.warning(request, f"These no longer fit their backend: {some_named(done.broken)}. {mend}")
+    if done.agents:
+        return redirect("admin:evaluations_agent_change", done.agents[0].pk)
     return redirect(LIST)
 
 

@@ -66,9 +66,11 @@ def _documents_in(file: Part) -> list[Part]:
 
 def _assembled(outline: Outline, name: str, left_behind: list[str]) -> ConvertedAgent:
     written = prompt_of(outline)
-    if not (written or outline.tools):
+    texts = [*outline.instructions, *(text for step in outline.steps for text in step.instructions)]
+    if not (any(texts) or outline.tools):
         raise BadInput(" ".join(["This agent has no prompt and no tools here.", *outline.notes[:3]]))
-    prompt = variables.with_defaults(written, outline.defaults)
+    placeholders = {name: f"[{name}]" for name in outline.set_in_call}
+    prompt = variables.with_defaults(written, placeholders | outline.defaults)
     document = {"name": name, "prompt": prompt}
     if model := as_label(outline.model):
         document["model"] = model
@@ -78,7 +80,7 @@ def _assembled(outline: Outline, name: str, left_behind: list[str]) -> Converted
         document["backend"] = backend.name
     used = variables.unfilled(written, {})
     notes = [*_general_notes(outline, used), *dict.fromkeys(outline.notes), *left_behind]
-    values = dict.fromkeys(used) | outline.defaults
+    values = dict.fromkeys(variables.unfilled(prompt, {})) | outline.defaults
     return ConvertedAgent(parse(AgentSpec, document), backend, values, outline.first_speaker, notes)
 
 
@@ -88,8 +90,11 @@ def _general_notes(outline: Outline, used: list[str]) -> list[str]:
         notes.append("Each tool gives a fixed reply. No tool's address, headers or keys are carried over.")
     if outline.steps:
         notes.append("The steps were written out as one prompt, in which every tool is on offer all the time.")
-    if unfilled := [name for name in used if outline.defaults.get(name) is None]:
-        notes.append(f"Each scenario's context must give a value for {listed(unfilled)}.")
+    unfilled = [name for name in used if outline.defaults.get(name) is None]
+    if from_scenarios := [name for name in unfilled if name not in outline.set_in_call]:
+        notes.append(f"Each scenario's context must give a value for {listed(from_scenarios)}.")
+    if from_the_call := [name for name in unfilled if name in outline.set_in_call]:
+        notes.append(f"Nothing sets {listed(from_the_call)} during a call, so the prompt shows a name in brackets.")
     if unused := [name for name in outline.defaults if name not in used]:
         notes.append(f"The prompt has no place for the value of {listed(unused)}.")
     return notes

@@ -24,7 +24,7 @@ def read(document: Part, outline: Outline) -> None:
     outline.first_speaker = "agent" if greeting else "caller"
     outline.defaults = agent["dynamic_variables"]["dynamic_variable_placeholders"].row()
     add_tools_of(agent["prompt"], outline)
-    for tool in document["tools"].entries():
+    for tool in [*agent["tools"].entries(), *document["tools"].entries()]:
         add_tool(tool, outline)
     _read_workflow(document["workflow"] or document["conversation_config"]["workflow"], outline)
 

@@ -18,25 +18,30 @@ def add_tools_of(prompt: Part, outline: Outline) -> list[str]:
     """The API repeats under `tools` those that it names by id."""
     inline = prompt["tools"].entries()
     ids = prompt["tool_ids"].entries()
-    if sum(tool["type"].value != "system" for tool in inline) >= len(ids):
-        prompt.skip("tool_ids")
-        ids = [each for each in ids if outline.has_document(each)]
-    built_in = [tool for tool in prompt["built_in_tools"].members().values() if tool]
-    return [*add_tools_by_id(ids, outline), *(add_tool(tool, outline) for tool in [*inline, *built_in])]
+    own = [tool for tool in inline if tool["type"].value != "system"]
+    if len(own) >= len(ids) and not any(map(outline.has_document, ids)) and prompt["tool_ids"].take():
+        outline.notes.append("The tools that are named by id are taken to be those that are written out.")
+        ids = []
+    names = [*add_tools_by_id(ids, outline), *(add_tool(tool, outline) for tool in inline)]
+    for kind, tool in prompt["built_in_tools"].members().items():
+        if isinstance(tool.value, dict):  # an empty one is on, with its defaults
+            names.append(add_tool(tool, outline, built_in=kind))
+    return names
 
 
 def add_tools_by_id(ids: list[Part], outline: Outline) -> list[str]:
     return [add_tool(tool, outline) for each in ids if (tool := outline.find("tool", each))]
 
 
-def add_tool(document: Part, outline: Outline) -> str:
+def add_tool(document: Part, outline: Outline, built_in: str = "") -> str:
     document.skip("id", "access_info", "usage_stats")
     tool = document["tool_config"] or document
     kind, name = tool["type"].text(), tool["name"].text()
-    if kind == "system":
-        kind = tool["params"]["system_tool_type"].text() or name
+    if kind == "system" or built_in:
+        kind = tool["params"]["system_tool_type"].text() or built_in or name
     descriptions = [tool["description"].text()]
     descriptions += [transfer["condition"].text() for transfer in tool["params"]["transfers"].entries()]
+    outline.set_in_call.update(str(each["dynamic_variable"].value) for each in tool["assignments"].entries())
     schema = _arguments(tool)
     name = outline.add_tool(name or kind, " ".join(filter(None, descriptions)), schema, _ENDINGS.get(kind))
     if kind not in (*_DESCRIBED_KINDS, *_ENDINGS) and not schema["properties"]:

@@ -47,6 +47,7 @@ class Outline:
         self.first_step = ""
         self.tools: dict[str, Tool] = {}
         self.defaults: Row = {}
+        self.set_in_call: set[str] = set()  # variables that a tool or a step fills
         self.notes: list[str] = []
         self._related = {str(each[key].value): each for each in related for key in ID_KEYS if each[key]}
 

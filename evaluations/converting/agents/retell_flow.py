@@ -53,7 +53,10 @@ class _Flow:
         words = node["instruction"]["text"].text()
         step.instructions.append(saying("Word for word", words) if is_fixed else words)
         for variable in node["variables"].entries():
-            step.instructions.append(f"Take note of {variable['name'].text()}: {variable['description'].text()}")
+            name = variable["name"].text()
+            step.instructions.append(f"Take note of {name}: {variable['description'].text()}")
+            self.outline.set_in_call.add(name)
+        self.outline.set_in_call.update(node["response_variables"].members())
         step.tools = [*add_tools(node["tools"], self.outline), *map(self._tool_named, node["tool_ids"].entries())]
         self._add_action(node, step, in_component=in_component)
         for edge in (edge for key in _EDGES for edge in node[key].entries()):

@@ -18,4 +18,5 @@ def read(llm: Part, outline: Outline) -> None:
         step.tools = add_tools(state["tools"], outline)
         for edge in state["edges"].entries():
             step.edges.append(Edge(edge["destination_state_name"].text(), edge["description"].text()))
+            outline.set_in_call.update(edge["parameters"]["properties"].members())
         outline.steps.append(step)

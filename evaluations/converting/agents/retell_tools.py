@@ -24,8 +24,10 @@ def add_tool(tool: Part, outline: Outline) -> str:
     kind = tool["type"].text() or "custom"
     if tool["variables"]:
         schema = _schema_of_variables(tool["variables"])
+        outline.set_in_call.update(schema["properties"])
     else:
         schema = schema_of(tool["parameters"] or tool["input_schema"])
+    outline.set_in_call.update(tool["response_variables"].members())
     name = outline.add_tool(tool["name"].text() or kind, tool["description"].text(), schema, ENDINGS.get(kind))
     if kind not in _DESCRIBED_KINDS and not schema:
         outline.note_unknown_arguments(name)

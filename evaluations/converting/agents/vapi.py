@@ -87,6 +87,10 @@ def _read_tool(tool: Part, step: Step, outline: Outline) -> None:
     tool.skip(*_RECORD_KEYS)
     kind = tool["type"].text() or "function"
     destinations = tool["destinations"].entries()
+    for each in (tool, *destinations):
+        plan = each["variableExtractionPlan"]
+        outline.set_in_call.update(plan["schema"]["properties"].members())
+        outline.set_in_call.update(str(alias["key"].value) for alias in plan["aliases"].entries())
     handoffs = [each for each in destinations if each["type"].value == "assistant"]
     step.edges += map(_edge, handoffs)
     if kind == "handoff" or (handoffs and len(handoffs) == len(destinations)):

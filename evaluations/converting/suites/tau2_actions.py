@@ -20,6 +20,7 @@ _WRITES = {
         modify_pending_order_items modify_pending_order_payment modify_user_address return_delivered_order_items""",
     "telecom": "disable_roaming enable_roaming refuel_data resume_line send_payment_request suspend_line",
 }
+_AS_IF_LEFT_OUT = (None, "{}")
 _IN_ANY_ORDER = ("_ids", "passengers", "payment_methods")
 
 
@@ -55,7 +56,7 @@ def required_calls(actions: list[Part], *, needs_transfer: bool) -> list[Row]:
             arguments.pop("summary", None)  # no agent would word it alike
         if isinstance(compared, list):
             arguments = {key: value for key, value in arguments.items() if key in compared}
-        wanted = {key: _wanted(key, value) for key, value in arguments.items()}
+        wanted = {key: _wanted(key, value) for key, value in arguments.items() if value not in _AS_IF_LEFT_OUT}
         calls.append({"name": name, "args": wanted, "mandatory": needs_transfer or name != TRANSFER})
     return calls
 
