@@ -4,10 +4,11 @@ import re
 
 LONGEST_LABEL = 190  # of 200, which leaves room for a number
 LONGEST_NAME = 58  # of 64
+_SPACES_AND_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def as_label(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))[:LONGEST_LABEL].strip()
+    return _SPACES_AND_CONTROLS.sub(" ", text).strip()[:LONGEST_LABEL].strip()
 
 
 def as_name(text: str) -> str:
