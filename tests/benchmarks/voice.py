@@ -35,6 +35,7 @@ from tests.support.phrasings import waits_for
 from tests.support.sounds import audio_file, spoken, track
 from tests.support.voice_agents import PROTOCOLS, VoiceAgent
 from tests.support.voice_agents.gpt_live import GptLive
+from tests.support.voice_agents.webrtc import WebRtcCall
 
 REQUEST = "I would like to book a table for four people tomorrow evening, if you have one."
 REPLIES = [
@@ -65,6 +66,8 @@ async def answers_after_a_known_delay(call):
     due, pcm = (begins + len(request)) / rate + DELAY_MS / 1000, sound.to_pcm(spoken(text, voice, call.speaks_at))
     if isinstance(call, GptLive):  # its frame for each 20 ms leaves at the end of that time
         call.waiting += bytes(int((due - 0.02 * (call.sent + 1)) * call.speaks_at) * 2)
+    elif isinstance(call, WebRtcCall):
+        call.far_end.play(bytes(int((clock_of(call) + due - call.far_end.next_frame_at) * call.speaks_at) * 2))
     else:
         await asyncio.sleep(clock_of(call) + due - time.monotonic())
     await call.reply(text, pcm, None, None)

@@ -19,6 +19,7 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PEERS = {
     "pipecat": ["pipecat-ai[websocket]==1.15.0", "uvicorn"],
     "openid": ["oidc-provider-mock==0.3.4", "authlib<1.7"],
+    "pipecat_webrtc": ["pipecat-ai[webrtc,runner]==1.15.0"],
 }
 
 
@@ -114,6 +115,6 @@ if __name__ == "__main__":
         asyncio.run(_install_servers(["postgresql", "valkey-server", "rclone", "docker-compose"]))
     if not chromium():
         _install_chromium()
-    for name in PEERS:
+    for name in ("pipecat", "openid"):  # the others are only for `make test-peers`, which installs them on first use
         peer(name)
     _fetch_speech_models()

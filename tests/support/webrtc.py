@@ -80,9 +80,10 @@ class FarEnd:
                 self._pacing.cancel()
 
     async def _pace(self):
-        began = time.monotonic()
-        for number in itertools.count():
-            await asyncio.sleep(began + number * FRAME_SECONDS - time.monotonic())
+        self.next_frame_at = time.monotonic()
+        while True:
+            await asyncio.sleep(self.next_frame_at - time.monotonic())
+            self.next_frame_at += FRAME_SECONDS
             if self.waiting or self.sends_silence:
                 self._outgoing.send(bytes(self.waiting[:FRAME_BYTES]).ljust(FRAME_BYTES, b"\0"))
                 del self.waiting[:FRAME_BYTES]
