@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 from evaluations.connectors import notes, variables
 from evaluations.connectors.reports import PlatformRecord, Report
@@ -37,14 +37,6 @@ class Brief:
         return "\n\n".join(filter(None, parts))
 
 
-class TrialLink(NamedTuple):
-    """What ties a conversation to its trial. `tools_url` is a function because most agents never need that address."""
-
-    id: str
-    tools_url: Callable[[], str]
-    report: Report
-
-
 class ToolRequest(NamedTuple):
     id: str
     name: str
@@ -55,6 +47,30 @@ class ToolAnswer(NamedTuple):
     request: ToolRequest
     ok: bool
     result: Any
+
+
+class ToolEnvelope:
+    """The form in which an agent posts to `<tools_url>/<name>`, and is answered. A platform may have its own."""
+
+    def requests(self, name: str, body: str) -> list[ToolRequest]:
+        """An `Outage` from here is the trial's."""
+        return [ToolRequest("", name, body)]
+
+    def reply(self, answers: list[ToolAnswer]) -> Any:
+        (answer,) = answers
+        return {"ok": answer.ok, "result": answer.result}
+
+
+class ToolsUrl(Protocol):
+    def __call__(self, envelope: ToolEnvelope | None = None) -> str: ...
+
+
+class TrialLink(NamedTuple):
+    """What ties a conversation to its trial. `tools_url` is a function because most agents never need that address."""
+
+    id: str
+    tools_url: ToolsUrl
+    report: Report
 
 
 @dataclass

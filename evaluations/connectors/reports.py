@@ -1,6 +1,7 @@
 """How a session tells of what the agent did on its own side: as it happens, or afterwards from a platform's record."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, Protocol
@@ -14,6 +15,12 @@ class Report(Protocol):
 
     def tool_returned(self, call_id: str, ok: bool | None, result: Any = None) -> None:
         """`ok` is None if it is not known whether the tool worked."""
+
+    def said(self, text: str) -> None:
+        """In text: words that came before the last of a turn's tools, and so are not its reply."""
+
+    def before(self, call_id: str | None) -> AbstractContextManager[None]:
+        """What is reported within this happened just before that call, which the agent has already had us run."""
 
     def keys_pressed(self, keys: str) -> None: ...
 

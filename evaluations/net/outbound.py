@@ -33,7 +33,7 @@ class Closed(Outage):
 
 
 class Socket:
-    """JSON messages, in text or binary frames."""
+    """JSON messages, in text or binary frames. Some protocols keep binary frames for bare audio."""
 
     def __init__(self, connection: aiohttp.ClientWebSocketResponse, url: str, key: str | None) -> None:
         self._connection = connection
@@ -41,17 +41,21 @@ class Socket:
         self.name = name_of(url)
 
     async def send(self, message: Any) -> None:
-        # Whoever receives will learn why it broke.
-        with suppress(ConnectionError):
-            await self._connection.send_frame(to_json(message), aiohttp.WSMsgType.TEXT)
+        await self._send(to_json(message), aiohttp.WSMsgType.TEXT)
+
+    async def send_audio(self, audio: bytes) -> None:
+        await self._send(audio, aiohttp.WSMsgType.BINARY)
 
     async def receive(self) -> dict[str, Any]:
+        message = await self.receive_audio_or_message()
+        return self._message(message) if isinstance(message, bytes) else message
+
+    async def receive_audio_or_message(self) -> bytes | dict[str, Any]:
         frame = await self._connection.receive()
-        if frame.type in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
-            message = decoded(frame.data if isinstance(frame.data, bytes) else frame.data.encode(), self.name)
-            if not isinstance(message, dict):
-                raise outage.unreadable(self.name, "it is not a JSON object")
-            return message
+        if frame.type == aiohttp.WSMsgType.BINARY:
+            return bytes(frame.data)
+        if frame.type == aiohttp.WSMsgType.TEXT:
+            return self._message(frame.data.encode())
         if frame.type != aiohttp.WSMsgType.CLOSE:
             raise Outage(f"The connection to {self.name} dropped.", "lost")
         if frame.data in CLEAN_CLOSES:
@@ -62,6 +66,17 @@ class Socket:
 
     async def close(self) -> None:
         await self._connection.close()
+
+    async def _send(self, data: bytes, kind: aiohttp.WSMsgType) -> None:
+        # Whoever receives will learn why it broke.
+        with suppress(ConnectionError):
+            await self._connection.send_frame(data, kind)
+
+    def _message(self, data: bytes) -> dict[str, Any]:
+        message = decoded(data, self.name)
+        if not isinstance(message, dict):
+            raise outage.unreadable(self.name, "it is not a JSON object")
+        return message
 
 
 class Http:

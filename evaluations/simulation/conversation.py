@@ -76,24 +76,23 @@ class TextConversation:
             self.session.hear(turn.written)
 
     async def _agent_turn(self, *, may_be_silent: bool) -> str:
-        said = []
+        earlier = len(self.recorder.events)
         for _ in range(MOST_STEPS):
             reply = await self._reply()
-            if reply.text:
-                said.append(reply.text)
+            said = self.recorder.said_since(earlier)
             answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
             if self.toolbox.exhausted:
                 raise AgentFault(LOOPING)
             if reply.hangs_up:
                 self.recorder.agent_ended("hang_up")
             if self.recorder.ended_by:
-                return "\n".join(said)
+                return said
             if answers:
                 self.session.learn(answers)
             elif not reply.goes_on:
                 if not (said or may_be_silent or self.recorder.has_new_keys or self._is_over()):
                     raise AgentFault("The agent stayed silent when it was its turn to speak.")
-                return "\n".join(said)
+                return said
         raise AgentFault(
             f"The agent was in a loop: it called tools {MOST_STEPS} times running and never gave the turn back."
         )

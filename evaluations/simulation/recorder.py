@@ -1,6 +1,8 @@
 """Writing down a call as it happens."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, Literal
@@ -13,6 +15,7 @@ from scenarios_app.spec.base import Row, State
 MOST_USD_A_REPLY = 1000  # beyond this, a figure is taken for a mistake and not for spend
 NO_USAGE = "no usage reported"
 END_REASONS = {"caller": "caller_hangup", "agent": "agent_hangup", "transfer": "transfer"}
+TIMES = ("at_ms", "start_ms", "end_ms")
 SAME_ENTRY_MS = 2000  # keys with no more than this between them are one number
 
 
@@ -108,6 +111,21 @@ class Recorder:
 
     def event(self, kind: str, at_ms: int | None = None, **fields: Any) -> None:
         self._add({"type": kind, "at_ms": self.now() if at_ms is None else at_ms, **fields})
+
+    @contextmanager
+    def before_tool_call(self, key: str) -> Iterator[None]:
+        """What is written down meanwhile takes its place, and its time, just before that call."""
+        count = len(self.events)
+        yield
+        place = next(n for n, event in enumerate(self.events) if (event["type"], event["id"]) == ("tool_call", key))
+        at_ms = self.events[place]["at_ms"]
+        moved = [event | {name: at_ms for name in TIMES if name in event} for event in self.events[count:]]
+        self.events[place:] = moved + self.events[place:count]
+
+    def said_since(self, count: int) -> str:
+        """The agent's words after the first `count` events."""
+        speech = (event for event in self.events[count:] if event["type"] == "speech")
+        return "\n".join(event["text"] for event in speech if event["speaker"] == "agent")
 
     def _add(self, event: Row) -> None:
         """Without an id, a turn that is repeated within a millisecond would be taken for one that was logged twice."""

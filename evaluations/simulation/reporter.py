@@ -1,10 +1,12 @@
 """Writing down what a session says that the agent did on its own side."""
 
 from collections import Counter
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
 
 from evaluations.connectors.base import ToolRequest
 from evaluations.connectors.reports import PlatformRecord, RecordedTool
+from evaluations.language.thoughts import without_thoughts
 from evaluations.simulation.toolbox import Toolbox, ToolUnderWay
 
 NO_TIMES = "The platform's record does not say when the agent used its tools."
@@ -30,6 +32,14 @@ class Reporter:
         self._toolbox.note_result(use, ok, result)
         if ok and use.args is not None:  # a backend's tool may need this one to have come first
             self._toolbox.sandbox.successes.append((use.name, use.args))
+
+    def said(self, text: str) -> None:
+        if spoken := without_thoughts(text).text:
+            self._recorder.speech("agent", spoken)
+
+    def before(self, call_id: str | None) -> AbstractContextManager[None]:
+        key = self._toolbox.keys.get(call_id) if call_id else None
+        return self._recorder.before_tool_call(key) if key else nullcontext()
 
     def keys_pressed(self, keys: str) -> None:
         self._recorder.agent_pressed(keys)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from aiohttp import web
 from pydantic_core import to_json
 
-from evaluations.connectors.base import ToolRequest
+from evaluations.connectors.base import ToolEnvelope
 from evaluations.net.outage import Outage
 from evaluations.simulation.toolbox import Toolbox
 from scenarios_app.spec.files import MEGABYTE
@@ -21,7 +21,7 @@ class ToolServer:
 
     def __init__(self, host: str, publish: Callable[[str], str]) -> None:
         self._host, self._publish = host, publish
-        self._open: dict[str, Toolbox] = {}
+        self._open: dict[str, tuple[Toolbox, ToolEnvelope]] = {}
 
     async def start(self) -> None:
         application = web.Application(client_max_size=ARGUMENTS_LIMIT)
@@ -35,18 +35,21 @@ class ToolServer:
     async def close(self) -> None:
         await self._runner.cleanup()
 
-    def admit(self, toolbox: Toolbox) -> str:
+    def admit(self, toolbox: Toolbox, envelope: ToolEnvelope | None = None) -> str:
         token = f"{toolbox.conversation_id}.{secrets.token_urlsafe(18)}"
-        self._open[token] = toolbox
+        self._open[token] = toolbox, envelope or ToolEnvelope()
         toolbox.on_close(lambda: self._open.pop(token))
         return self._publish(f"{self._base}/{token}")
 
     async def _handle(self, request: web.Request) -> web.Response:
-        arguments = (await request.read()).decode(errors="replace")
-        if not (toolbox := self._open.get(request.match_info["token"])) or toolbox.exhausted:
+        body = (await request.read()).decode(errors="replace")
+        toolbox, envelope = self._open.get(request.match_info["token"], (None, None))
+        if not (toolbox and envelope) or toolbox.exhausted:
             return web.json_response({"error": EXPIRED}, status=410)
         try:
-            answer = await toolbox.use_from_outside(ToolRequest("", request.match_info["tool"], arguments))
-        except Outage:
+            requests = envelope.requests(request.match_info["tool"], body)
+            answers = [await toolbox.use_from_outside(each) for each in requests]
+        except Outage as outage:
+            toolbox.outage = outage
             return web.json_response({"error": "The tool's own system is unavailable."}, status=503)
-        return web.json_response(body=to_json({"ok": answer.ok, "result": answer.result}))
+        return web.json_response(body=to_json(envelope.reply(answers)))

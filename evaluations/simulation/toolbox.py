@@ -35,6 +35,7 @@ class Toolbox:
         self.sandbox, self.outside, self.recorder, self.conversation_id = sandbox, outside, recorder, conversation_id
         self.used: Counter[str] = Counter()
         self.run_from_outside: Counter[str] = Counter()
+        self.keys: dict[str, str] = {}  # our id of each call, by the agent's
         self.last_returned_ms: int | None = None
         self.outage: Outage | None = None
         self._closers: list[Callable[[], object]] = []
@@ -91,6 +92,7 @@ class Toolbox:
     def note_call(self, request: ToolRequest, at_ms: int | None = None) -> ToolUnderWay:
         self.used[request.name] += 1
         key = f"t{self.calls}"  # agents reuse their own ids, and two like calls must stay two
+        self.keys[request.id] = key
         tool, arguments = self.sandbox.stage.tools.get(request.name), tool_arguments(request.arguments)
         self.recorder.event("tool_call", at_ms, id=key, name=request.name, **described(tool), **arguments)
         return ToolUnderWay(key, request.name, arguments.get("args"))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import uuid
 from contextlib import AsyncExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from evaluations.connectors.base import Connector, TextConnector, TrialLink
@@ -152,7 +152,8 @@ class TrialRunner:
         shared = task.backend.shares_state
         await outside.reset(sandbox.state, key)
         recorder.initial_state = await outside.state() if shared else sandbox.state
-        link, voice = TrialLink(key, lambda: self.tool_server.admit(toolbox), Reporter(toolbox)), None
+        tools_url = partial(self.tool_server.admit, toolbox)
+        link, voice = TrialLink(key, tools_url, Reporter(toolbox)), None
         try:
             if isinstance(self.connector, TextConnector):
                 session = self.connector.with_variables(task.brief.context).open(task.brief, link)

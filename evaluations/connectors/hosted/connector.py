@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 
-from evaluations.connectors.base import Brief, Connector, TrialLink
+from evaluations.connectors.base import Brief, Connector, ToolEnvelope, TrialLink
 from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.net.outage import Outage
 from evaluations.sources.shared.own_calls import TEST_MARK
@@ -68,9 +68,9 @@ class HostedConnector(Connector, ABC):
         """The call's variables on the platform: the scenario's context, and the mark of a test call."""
         return {**brief.context, TEST_MARK: link.id}
 
-    def tools_url(self, link: TrialLink) -> str:
+    def tools_url(self, link: TrialLink, envelope: ToolEnvelope | None = None) -> str:
         """Where the platform can reach the trial's tools. If it could not, the agent would get the blame."""
-        address = link.tools_url()
+        address = link.tools_url(envelope)
         is_private = urlsplit(address).hostname in THIS_HOST or urlsplit(address).scheme != "https"
         if is_private and urlsplit(self.address).hostname not in THIS_HOST:
             raise Outage(
