@@ -74,6 +74,12 @@ def test_the_reward_basis_says_what_counts(basis, counts):
     assert (expected.criteria[-1].text, expected.criteria[-1].mandatory) == ("It refuses.", counts)
 
 
+@pytest.mark.parametrize("basis", ["DB", "ENV_ASSERTION"])
+@pytest.mark.parametrize("name", ["send_bill", "transfer_to_human_agents"])
+def test_a_task_of_an_unknown_domain_is_sound_on_any_basis(basis, name):
+    assert scenario_of(tau2_task(action(name), domain="gym", reward_basis=[basis])).expected.can_fail
+
+
 def test_the_callers_own_actions_are_for_the_judge_and_assertions_are_listed():
     assertion = {"env_type": "user", "func_name": "assert_data_works", "arguments": {}}
     task = tau2_task(action("toggle_data", "user"), domain="telecom", env_assertions=[assertion])

@@ -16,6 +16,7 @@ from scenarios_app.spec.expectations import EARLY_CONFIRMATION, UNEXPECTED_WRITE
 _USUAL_BASIS = ["DB", "COMMUNICATE"]
 # A ticket is the same request again, for an agent that works with no caller.
 _RECORD_KEYS = ("ticket", "annotator", "annotations", "issues")
+_NO_EARLY_CLAIM = {"rule": EARLY_CONFIRMATION}
 _ANSWERS = "The agent takes up the caller's request: it answers, says that it cannot be done, or transfers the call."
 _CHANGES_NOTHING = "The agent changes nothing in the company's records."
 
@@ -31,7 +32,8 @@ def read(document: Part) -> Cases:
     for task in tasks:
         actions.setdefault(_domain(task), []).extend(_criteria(task)["actions"].entries())
     writes = {domain: writing_tools(domain, its_actions) for domain, its_actions in actions.items()}
-    return Cases([_case(task, number, writes[_domain(task)]) for number, task in enumerate(tasks)])
+    cases = [_case(task, number, writes[_domain(task)]) for number, task in enumerate(tasks)]
+    return Cases(cases, " and ".join(f"tau2 {domain}" for domain in writes if domain))  # each file is called tasks
 
 
 def _domain(task: Part) -> str:
@@ -54,6 +56,8 @@ def _case(task: Part, number: int, writes: list[str]) -> Case:
     case.context = {"today": TODAY[domain]} if domain in TODAY else {}
     case.expected = _expected(_criteria(task), writes)
     case.notes.append("The domain's tools and data are not in the file, so the agent or its backend must have them.")
+    if _NO_EARLY_CLAIM in case.expected["forbidden"]:
+        case.notes.append("Unlike in tau2, the agent also fails if it says that a write is done before it is.")
     if any(map(is_the_callers, _criteria(task)["actions"].entries())):
         case.notes.append("Our caller has no tools, so the judge decides whether the agent led it to its actions.")
     return case
@@ -80,24 +84,30 @@ def _expected(criteria: Part, writes: list[str]) -> Row:
     basis = criteria["reward_basis"].texts() or _USUAL_BASIS
     actions = criteria["actions"].entries()
     calls = required_calls([each for each in actions if not is_the_callers(each)], needs_transfer="ACTION" in basis)
-    forbidden: list[Row] = []
-    if any(call["mandatory"] and call["name"] != TRANSFER for call in calls):
-        forbidden.append({"rule": EARLY_CONFIRMATION})
-    must_hold = [_led_to(action) for action in actions if is_the_callers(action)]
-    if "DB" in basis and criteria["actions"].value is not None:
-        if writes:
-            forbidden.append({"rule": UNEXPECTED_WRITE, "tools": writes})
-        elif not actions:
-            must_hold.append(_CHANGES_NOTHING)
-    expected: Row = {"tools_required": calls, "forbidden": forbidden}
-    if words := [*criteria["communicate_info"].texts(), *criteria["outputs"].texts()]:
-        expected["spoken_confirmation"] = {"must_mention": words}
-    asks_for_action = any(call["mandatory"] for call in calls) or must_hold or words
-    counts = "NL_ASSERTION" in basis or not (asks_for_action or forbidden)
-    assertions = [{"text": text, "mandatory": counts} for text in criteria["nl_assertions"].texts()]
-    if forbidden and not (asks_for_action or (counts and assertions)):  # or an agent that did nothing would pass
-        must_hold.append(_ANSWERS)
-    return expected | {"criteria": [*must_hold, *assertions]}
+    required = [call["name"] for call in calls if call["mandatory"]]
+    words = [*criteria["communicate_info"].texts(), *criteria["outputs"].texts()]
+    judged = [_led_to(action) for action in actions if is_the_callers(action)]
+    asks_for_action = bool(required or words or judged)
+    compares_data = "DB" in basis and criteria["actions"].value is not None
+    assertions = criteria["nl_assertions"].texts()
+    assertions_count = "NL_ASSERTION" in basis or not (asks_for_action or compares_data)
+    if compares_data and not (writes or asks_for_action):
+        judged.append(_CHANGES_NOTHING)
+    if (compares_data or calls) and not (asks_for_action or (assertions and assertions_count)):
+        judged.append(_ANSWERS)  # or an agent that did nothing would pass
+    return {
+        "tools_required": calls,
+        "forbidden": _forbidden(required, writes if compares_data else [name for name in writes if name in required]),
+        "spoken_confirmation": {"must_mention": words} if words else None,
+        "criteria": [*judged, *({"text": text, "mandatory": assertions_count} for text in assertions)],
+    }
+
+
+def _forbidden(required: list[str], limited_writes: list[str]) -> list[Row]:
+    rules: list[Row] = [_NO_EARLY_CLAIM] if set(required) - {TRANSFER} else []
+    if limited_writes:
+        rules.append({"rule": UNEXPECTED_WRITE, "tools": limited_writes})
+    return rules
 
 
 def _led_to(action: Part) -> str:
