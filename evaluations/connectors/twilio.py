@@ -14,6 +14,7 @@ from evaluations.connectors.settings import (
     SocketAddress,
     VoiceSettings,
 )
+from evaluations.connectors.signing import TestSecret, signature_of
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.websocket import SocketSession, decoded, encoded
 from evaluations.net.outage import NotUnderstood
@@ -26,6 +27,7 @@ MEDIA_FORMAT = {"encoding": "audio/x-mulaw", "sampleRate": 8000, "channels": 1}
 class TwilioSettings(VoiceSettings):
     url: SocketAddress = Field(description="The address in its <Stream>, like wss://bot.example.com/ws")
     key: Secret = Field(None, description="The auth token that it checks.")
+    test_secret: TestSecret = None
     greeting_seconds: GreetingSeconds = 4
     parameters: dict[Label, Annotated[str, Field(max_length=500)]] = Field(
         {},
@@ -60,10 +62,12 @@ class TwilioSession(SocketSession):
         return url, {"X-Twilio-Signature": encoded(hmac.digest(key.encode(), url.encode(), hashlib.sha1))}
 
     async def set_up(self) -> None:
+        tools_url = self.link.tools_url()
         ours = {
             "conversation_id": self.link.id,
-            "tools_url": self.link.tools_url(),
+            "tools_url": tools_url,
             "context": json.dumps(self.brief.context),
+            **signature_of(tools_url, self.settings.test_secret),
         }
         start = {"streamSid": self._stream, **self._call, "tracks": ["inbound"], "mediaFormat": MEDIA_FORMAT}
         await self.socket.send({"event": "connected", "protocol": "Call", "version": "1.0.0"})
