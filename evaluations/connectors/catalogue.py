@@ -19,6 +19,7 @@ CONNECTORS: Registry[type["Connector"]] = Registry(
         "gpt_live": "evaluations.connectors.gpt_live:LiveConnector",
         "gemini_live": "evaluations.connectors.gemini_live:GeminiConnector",
         "twilio": "evaluations.connectors.twilio:TwilioConnector",
+        "elevenlabs": "evaluations.connectors.elevenlabs.voice:ElevenLabsVoiceConnector",
         "elevenlabs_text": "evaluations.connectors.elevenlabs.text:ElevenLabsTextConnector",
         "webrtc": "evaluations.connectors.webrtc.pipecat:PipecatConnector",
     },

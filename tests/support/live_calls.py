@@ -12,13 +12,12 @@ from evaluations.simulation.trial_runner import TrialRunner
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.playing import RESTAURANT
 from tests.support.sounds import spoken
-from tests.support.voice_agents import PROTOCOLS, VoiceAgent
+from tests.support.voice_agents import KEY, PROTOCOLS, VoiceAgent
 
 SHORT_REQUEST = "Seven people tomorrow at eight, under Rivera."
 SLOW_WRITE = {"tools": {"create_reservation": {"delay_ms": 3000}}}
 ALL_SET, WAIT = "You're all set.", "One moment, please."
 RAMBLING = "We have a lovely table by the window, with a view of the harbour. You're all set."
-KEY = "sk-test-0123456789"
 
 
 def booking(**caller):
@@ -51,6 +50,7 @@ class Case(NamedTuple):
     agent: dict = {}
     takes: tuple = ()
     backend: object = RESTAURANT
+    prepare: object = None  # it is given the stand-in for a hosted agent's platform
 
 
 class Played(NamedTuple):
@@ -74,6 +74,9 @@ class Played(NamedTuple):
 
 def play_all(cases):
     agents = {name: VoiceAgent(case.connector, case.behaviour) for name, case in cases.items()}
+    for name, case in cases.items():
+        if case.prepare:
+            case.prepare(agents[name].platform)
 
     async def everything():
         async with AsyncExitStack() as stack:

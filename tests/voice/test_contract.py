@@ -135,8 +135,11 @@ def test_an_agent_that_is_there_but_says_nothing_fails(played):
     assert "stayed silent" in played["silent"].reasons
 
 
-def test_a_rate_that_was_entered_prices_the_minutes(played):
+def test_a_rate_that_was_entered_prices_the_minutes_unless_a_platform_has_billed_them(played):
     attempt = played["early"].attempt
+    if played["early"].agent.platform:
+        assert (attempt.grade.cost_usd, attempt.grade.cost_complete) == (attempt.call.cost.total_usd, True)
+        return
     cost, is_gpt_live = attempt.call.cost, played["early"].agent.connector == "gpt_live"
     assert cost.voice_seconds == (30 if is_gpt_live else Decimal(attempt.call.duration_ms) / 1000)
     assert attempt.grade.cost_usd == cost.voice_seconds / 100 + cost.backend_usd
@@ -284,6 +287,7 @@ UNKNOWN = {
     "openai_realtime": {"type": "response.done", "response": {"status": "completed", "output": [REMOTE_CALL]}},
     "gpt_live": {"type": "response.event", "event": {"type": "response.output_item.done", "item": REMOTE_CALL}},
     "gemini_live": {"serverContent": {"modelTurn": {"parts": [{"toolCall": {"args": {"id": "R1"}}}]}}},
+    "elevenlabs": {"type": "audio", "speech_event": {"audio_base_64": "AAAA"}},
     "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},
     "webrtc": {"label": "rtvi-ai", "type": "llm-function-call", "data": {"function_name": "cancel_reservation"}},
 }

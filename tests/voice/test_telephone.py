@@ -22,7 +22,7 @@ KEYED = {"first_speaker": "agent", "turns": [{"keys": "2#"}, "Hello, anyone?"], 
 
 async def greets_and_transfers(call):
     is_a_bot = isinstance(call, (PROTOCOLS["twilio"], PROTOCOLS["webrtc"]))
-    call.greeting_cue = None if is_a_bot else await call.cues.get()
+    call.greeting_cue = None if is_a_bot or call.platform else await call.cues.get()
     await call.say(HELLO)
     call.keys_cue = await call.cues.get() + (await call.cues.get() if is_a_bot else "")
     await call.say(PARTING, "transfer_call", {})
@@ -87,6 +87,8 @@ def test_the_agent_speaks_first_hears_keys_and_is_heard_out_as_it_transfers(call
     assert "colleague" in lines[2]
     if connector in ("twilio", "webrtc"):
         assert far_end.keys_cue == "2#"
+    elif connector == "elevenlabs":
+        assert far_end.keys_cue == notes.keys_pressed("2#")
     else:
         assert notes.SPEAK_FIRST in far_end.greeting_cue
         assert notes.keys_pressed("2#") in far_end.keys_cue

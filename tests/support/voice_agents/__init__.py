@@ -5,7 +5,9 @@ import json
 
 from aiohttp import WSMsgType, web
 
+from tests.support.hosted import AGENT_ID
 from tests.support.services import Service, in_service_loop
+from tests.support.voice_agents.elevenlabs import ElevenLabs
 from tests.support.voice_agents.gemini import Gemini
 from tests.support.voice_agents.gpt_live import GptLive
 from tests.support.voice_agents.pipecat import Pipecat
@@ -19,6 +21,7 @@ PROTOCOLS = {
     "gemini_live": Gemini,
     "twilio": Twilio,
     "webrtc": Pipecat,
+    "elevenlabs": ElevenLabs,
 }
 SETTINGS = {
     "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
@@ -26,7 +29,9 @@ SETTINGS = {
     "gemini_live": {"model": "gemini-4-live", "voice": "Puck"},
     "twilio": {"greeting_seconds": 0},
     "webrtc": {"greeting_seconds": 0},
+    "elevenlabs": {"agent_id": AGENT_ID},
 }
+KEY = "sk-test-0123456789"
 
 
 class VoiceAgent(Service):
@@ -38,6 +43,10 @@ class VoiceAgent(Service):
         self._over_webrtc, self._carrying = issubclass(PROTOCOLS[connector], WebRtcCall), []
         super().__init__(self._take)
         self.url = f"{self.url}/api/offer" if self._over_webrtc else self.url.replace("http", "ws")
+        self.platform = PROTOCOLS[connector].platform and PROTOCOLS[connector].platform()
+        if self.platform:
+            self.platform.key, self.platform.faults, self.platform.take_call = KEY, self.faults, self._handle
+            self.url = self.platform.url
 
     async def _handle(self, request):
         return await (self._take_offer if self._over_webrtc else self._take)(request)
@@ -61,7 +70,7 @@ class VoiceAgent(Service):
         socket = web.WebSocketResponse(compress=False)
         await socket.prepare(request)
         self.calls.append(call := PROTOCOLS[self.connector](socket, request))
-        call.strict = self.strict
+        call.strict, call.hosted_on = self.strict, self.platform
         acting = asyncio.create_task(self._act(call))
         try:
             await call.open()
@@ -76,6 +85,7 @@ class VoiceAgent(Service):
             self.faults.append(error)
         finally:
             acting.cancel()
+            call.end()
         return socket
 
     async def _act(self, call):
@@ -92,6 +102,8 @@ class VoiceAgent(Service):
             await asyncio.gather(*self._carrying, return_exceptions=True)
 
         in_service_loop(end_calls())
+        if self.platform:
+            self.platform.close()
         super().close()
 
     def settings(self, **more):

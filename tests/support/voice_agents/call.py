@@ -44,6 +44,7 @@ class Call:
 
     hears_at = speaks_at = 24_000
     strict = True
+    platform = None  # for a hosted agent, this makes the stand-in for its REST API, which a call has as `hosted_on`
 
     def __init__(self, socket, request):
         self.socket, self.request = socket, request
@@ -72,6 +73,9 @@ class Call:
             self.turns.put_nowait(now)
 
     async def caller_stopped(self):
+        pass
+
+    def end(self):
         pass
 
     async def say(self, text, tool=None, args=None):
