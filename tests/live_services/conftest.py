@@ -21,3 +21,11 @@ def given():
 @pytest.fixture(autouse=True)
 def _quick_retries():
     """This takes the place of the other tests' fixture, since a real service is owed the usual waits."""
+
+
+@pytest.fixture
+def anthropic_key(given, monkeypatch):
+    """With the key comes Anthropic's address, which the tests' settings point at nothing."""
+    key = given("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", given("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))
+    return key
