@@ -53,6 +53,7 @@ UNFOLD = {
                     _list("Backends", "database", "scenarios_app_backend"),
                     _list("Documents", "menu_book", "scenarios_app_referencedocument"),
                     _list("Agents", "smart_toy", "evaluations_agent"),
+                    _list("Platforms", "cable", "evaluations_platformaccount"),
                     _list("Metrics", "rule", "evaluations_metric"),
                 ],
             },

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.hosted import permission
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from scenarios_app import publishing, vault
@@ -77,7 +78,10 @@ def scenarios_that_misfit(team: Team, spec: backend.Backend) -> list[str]:
 def check_admin_settings(author: Author, row: Agent, spec: AgentSpec) -> None:
     if author.role >= Role.ADMIN:
         return
-    old = row.current.spec.admin_only_settings() if row.current else {}
+    earlier = row.current.spec if row.current else None
+    if earlier and permission.lapses(earlier, spec):
+        earlier = permission.without_permission(earlier)
+    old = earlier.admin_only_settings() if earlier else {}
     new = spec.admin_only_settings()
     problems = []
     for name in sorted({*old, *new}):
@@ -89,7 +93,12 @@ def check_admin_settings(author: Author, row: Agent, spec: AgentSpec) -> None:
         raise BadInput(problems)
 
 
+@transaction.atomic
 def save_agent(author: Author, row: Agent, spec: AgentSpec, base: int | None, note: str = "") -> None:
+    publishing.lock(row.team_id)
+    if row.pk:
+        row.refresh_from_db()
+    spec = permission.as_edit_of(row.current.spec if row.current else None, spec)
     check_admin_settings(author, row, spec)
     publishing.publish(row, spec, author.user, note=note, base=base)
 

@@ -16,7 +16,7 @@ from django.db.models.functions import Length
 from django.db.models.lookups import LessThan
 
 from evaluations.audio import extra
-from evaluations.calls import intake
+from evaluations.calls import intake, own_calls
 from evaluations.calls.arrivals import Arrival, arrivals_of
 from evaluations.calls.importing import CHUNK
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
@@ -37,6 +37,7 @@ DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
 AWAY = (InterfaceError, OperationalError, audio_files.StorageAway)
 REST_WAS_STORED = "The rest was stored"
+MADE_BY_A_TEST = "Not stored, since one of Voiceproof's own tests made this call."
 Waiting = list[tuple[Delivery, list[Arrival]]]
 
 
@@ -113,8 +114,9 @@ class _Digestion:
             self.small_bodies.get(delivery.pk)
             or self.ours.filter(pk=delivery.pk).values_list("body", flat=True).first()
         )
-        calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
         chunk, total, counts, scorecard = list[Arrival](), 0, intake.Counts(), self.scorecard
+        calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
+        calls = own_calls.production_only(self.agent, calls, counts)
         try:
             for total, arrival in enumerate(calls, 1):  # noqa: B007
                 chunk.append(arrival.masked(self.redactor))
@@ -126,7 +128,9 @@ class _Digestion:
                 raise
             counts.add(intake.take_in(self.agent, chunk, scorecard))
             raise BadInput(f"{error}\n{REST_WAS_STORED}: {counts}") from None
-        if total < CHUNK:
+        if counts.tests and not total:
+            self._finish(delivery, Delivery.Status.IGNORED, MADE_BY_A_TEST, body=b"")
+        elif total < CHUNK and not counts.tests:
             self.waiting.append((delivery, chunk))
         else:
             counts.add(intake.take_in(self.agent, chunk, scorecard))
@@ -153,7 +157,7 @@ class _Digestion:
             still_ours, read = set(kept.select_for_update().values_list("pk", flat=True)), list[Delivery]()
             for delivery, arrivals in waiting:
                 its_own = list(islice(taken, len(arrivals)))
-                delivery.message = _outcome(its_own)
+                delivery.message = _outcome(arrivals, its_own)
                 delivery.call_id = its_own[0].row.pk if len(its_own) == 1 and its_own[0] else None
                 delivery.status, delivery.due_at, delivery.token = Delivery.Status.STORED, None, None
                 delivery.body = b""  # or it would be read again, only to be left as it is
@@ -185,11 +189,13 @@ def _calls_in(delivery: Delivery, body: bytes, language: str) -> Iterator[Arriva
         yield Arrival(only.call, audio=helper_processes.submit(files.repack, sound).result())
 
 
-def _outcome(results: list[intake.Taken | None]) -> str:
+def _outcome(arrivals: list[Arrival], results: list[intake.Taken | None]) -> str:
     if len(results) != 1:
         counts = intake.Counts()
         counts.add(results)
         return str(counts)
+    if not (results[0] or arrivals[0].record.events):
+        return "Not stored, since this is part of a call that an admin had deleted, or that a test had made."
     if not results[0]:
         return "Not stored, since an admin had deleted this call."
     return "A new call." if results[0].is_new else "More about a call that was stored before."

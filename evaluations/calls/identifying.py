@@ -45,7 +45,12 @@ def note_identifiers(hasher: Hasher, calls: Iterable[tuple[Call, Sequence[identi
 
 
 def note_erased(hasher: Hasher, calls: Iterable[Call]) -> None:
-    digests = [hasher(name) for call in calls for name in _names(call.key, call.evidence.record)]
+    bar(hasher, ((call.key, call.evidence.record) for call in calls))
+
+
+def bar(hasher: Hasher, calls: Iterable[tuple[str, CallRecord]]) -> None:
+    """These calls, each with its key, are never stored from now on."""
+    digests = [hasher(name) for key, record in calls for name in _names(key, record)]
     rows = (ErasedCall(team_id=hasher.team_id, digest=digest) for digest in digests)
     ErasedCall.objects.bulk_create(rows, ignore_conflicts=True)
 

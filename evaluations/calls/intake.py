@@ -33,6 +33,7 @@ class Counts:
     new: int = 0
     repeated: int = 0
     erased: int = 0
+    tests: int = 0
 
     def add(self, results: Iterable[Taken | None]) -> None:
         for taken in results:
@@ -46,7 +47,8 @@ class Counts:
     def __str__(self) -> str:
         repeated = f", and {self.repeated:,} stored before" if self.repeated else ""
         erased = f" Left out: {count(self.erased, 'call')} that an admin had deleted." if self.erased else ""
-        return f"{count(self.new, 'new call')}{repeated}.{erased}"
+        tests = f" Left out: {count(self.tests, 'call')} that Voiceproof's own tests made." if self.tests else ""
+        return f"{count(self.new, 'new call')}{repeated}.{erased}{tests}"
 
 
 @transaction.atomic

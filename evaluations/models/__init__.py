@@ -6,6 +6,7 @@ from evaluations.models.erasure import ErasedCall, Identifier, PrivacyPass, Purg
 from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.language_models import LanguageModel
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
+from evaluations.models.platforms import ConnectedAgent, PlatformAccount, PlatformCall
 from evaluations.models.prices import Price
 from evaluations.models.processes import Process
 from evaluations.models.reviews import Comment, Experiment, Origin, Review, RubricLabel, Sample
@@ -25,6 +26,7 @@ __all__ = [
     "CallLabel",
     "Channel",
     "Comment",
+    "ConnectedAgent",
     "DayTally",
     "Delivery",
     "Discard",
@@ -45,6 +47,8 @@ __all__ = [
     "MetricVersion",
     "Notice",
     "Origin",
+    "PlatformAccount",
+    "PlatformCall",
     "Price",
     "PrivacyPass",
     "Process",

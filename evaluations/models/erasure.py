@@ -23,7 +23,7 @@ class Identifier(TeamOwned):
 
 
 class ErasedCall(TeamOwned):
-    """Keeps a deleted call from being stored again when its sender repeats it."""
+    """Keeps a deleted call, or one that our own test made, from being stored when its sender repeats it."""
 
     digest = models.CharField(max_length=32, unique=True)
 

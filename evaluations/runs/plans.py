@@ -12,10 +12,11 @@ from evaluations.agents.team_models import TeamModels
 from evaluations.agents.tools import confirmed_tools
 from evaluations.authoring import takes
 from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.hosted import permission
 from evaluations.connectors.settings import KEY
 from evaluations.grading.known_tools import effects_of
 from evaluations.grading.trial_card import TrialCard
-from evaluations.models import Agent, Run, ScorecardVersion, Take
+from evaluations.models import Agent, PlatformAccount, Run, ScorecardVersion, Take
 from evaluations.simulation.plan import Plan, Task
 from scenarios_app import vault
 from scenarios_app.models import BackendVersion, ScenarioVersion, Team
@@ -34,9 +35,17 @@ def agent_secrets(row: Agent, agent: AgentSpec, names: Collection[str] | None = 
     return {name: stored[audience] for name, audience in audiences.items() if audience in stored}
 
 
+def _platform_key(team: Team, agent: AgentSpec) -> str | None:
+    """That of the connected platform which hosts the agent."""
+    if not (identity := permission.identity_of(agent)):
+        return None
+    account = PlatformAccount.objects.filter(team=team, platform=identity.platform, address=identity.address).first()
+    return vault.reveal(account, [account.audience]).get(account.audience) if account else None
+
+
 def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None = None) -> Plan:
     others = dict(secrets or {})
-    key = others.pop(KEY, None)
+    key = others.pop(KEY, None) or _platform_key(team, agent)
     return Plan(
         agent,
         key,
@@ -44,11 +53,12 @@ def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None =
         prices=price_list(team),
         tool_host=settings.WORKER_HOST,
         publish_tools=_tools_publisher(),
+        listed_numbers=team.listed_numbers,
     )
 
 
 def run_plan(run: Run) -> Plan:
-    agent = run.agent_version.spec
+    agent = permission.as_allowed_by(run.agent_version.owner.current.spec, run.agent_version.spec)
     plan = agent_plan(run.team, agent, agent_secrets(run.agent_version.owner, agent))
     plan.concurrency = run.concurrency
     plan.caller_model = TeamModels(run.team).choice("caller", run.caller_model)

@@ -11,6 +11,7 @@ from evaluations.calls import deliveries, fetching, purging, silencing, stored_p
 from evaluations.jobs.claiming import due
 from evaluations.jobs.dispatch import Job
 from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, PrivacyPass, Purge, Run, Watch
+from evaluations.platforms import syncing
 from evaluations.runs.playing import play_run
 from evaluations.scoring import batches, scoring
 from evaluations.storage import audio_files
@@ -41,6 +42,7 @@ def kinds() -> list[Work]:
         Work("Calls to score", scoring.score_new_calls, "scoring", tasks(regrade=None)),
         Work("Alerts to send", notifying.send_notices, "quick", notifying.ready()),
         Work("Limits to check", watching.check_watches, "quick", Watch.objects.all()),
+        Work("Platforms to pull from", syncing.sync_platforms, "default", syncing.followed()),
         Work("Calls to regrade", scoring.score_regrades, "default", tasks(regrade__isnull=False)),
         Work("Judge's batches to collect", batches.collect_batches, "default", JudgeBatch.objects.all()),
         Work("Recordings to transcribe", deliveries.digest_recordings, "default", arrived(is_recording=True)),

@@ -12,11 +12,13 @@ from evaluations.alerts import watching
 from evaluations.calls import fetching, silencing
 from evaluations.jobs import claiming, retries
 from evaluations.models import (
+    ConnectedAgent,
     GradingTask,
     JudgeBatch,
     JudgeReservation,
     Lease,
     Notice,
+    PlatformCall,
     Process,
     Recording,
     Run,
@@ -32,6 +34,7 @@ from scenarios_app.models import Team
 NO_WAIT = timedelta(0)
 # Work of any other kind is never put off.
 LONGEST_WAITS: dict[type[Claimable], timedelta] = {
+    ConnectedAgent: retries.LONGEST_WAIT,
     GradingTask: retries.LONGEST_WAIT,
     Notice: retries.LONGEST_WAIT,
     Recording: timedelta(hours=silencing.TRANSCRIPT_HOURS),
@@ -75,6 +78,7 @@ def _stored_times(now: datetime) -> Iterator[StoredTime]:
     yield StoredTime(active, "dispatch_at", runs.LEFT_TO_THE_CALLER)
     yield StoredTime(active, "progress_at")
     yield StoredTime(active, "outage_since")
+    yield StoredTime(PlatformCall.objects.all(), "fetch_at", retries.LONGEST_WAIT)
     yield StoredTime(Watch.objects.all(), "due_at", watching.EVERY)
     yield StoredTime(JudgeBatch.objects.all(), "created_at")
     yield StoredTime(StaleBlock.objects.all(), "marked_at")

@@ -48,7 +48,7 @@ def command(
         raise BadInput("There is no such file. Check the path.", str(missing[0]))
     startup.start()
     from evaluations.agents.tools import with_confirmed_tools
-    from evaluations.calls import importing, intake
+    from evaluations.calls import importing, intake, own_calls
     from evaluations.models import Agent
     from evaluations.scoring import scorecards
     from scenarios_app import publishing
@@ -62,7 +62,7 @@ def command(
     version = scorecards.freeze(team, with_confirmed_tools(agent, card)) if card else scorecards.live_scorecard(agent)
     results, counts = report.Report(as_json), intake.Counts()
     faults: list[BadInput] = []
-    arrivals = _arrivals(call_files, agent_speaker, agent.language, faults)
+    arrivals = own_calls.production_only(agent, _arrivals(call_files, agent_speaker, agent.language, faults), counts)
     for taken, grade in _with_progress(importing.import_calls(agent, arrivals, version, concurrency)):
         counts.add([taken])
         if grade:

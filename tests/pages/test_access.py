@@ -17,7 +17,10 @@ ROLES = ["viewer", "author", "admin"]
 # For routes of one model: the least role that may use them, first match first. None means nobody.
 RULES = [
     (r"(alert|channel|watch|schedule)_delete|alert_add", None),
-    (r"languagemodel_delete", None),
+    (r"(languagemodel|platformaccount|connectedagent)_delete", None),
+    (r"platformaccount_(add|change|remove|connect_an_agent)$|connectedagent_disconnect", "admin"),
+    (r"connectedagent_(pull_now|run_suite)$", "author"),
+    (r"connectedagent_add", "viewer"),
     (r"languagemodel_(add|change|remove|test_form|test_role)$", "admin"),
     (r"metric_compare_judges$", "author"),
     (r"review_(add|delete)", None),
@@ -34,7 +37,10 @@ RULES = [
         r"_(changelist|change|history|download|switch|check_draft|export_all|example_sheet|evaluation|tools|incoming)$",
         "viewer",
     ),
-    (r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|test_connection)$", "author"),
+    (
+        r"_(add|delete|restore|cancel|resume|retry|save_draft|upload_rows|try_tool|read_definitions|test_connection)$",
+        "author",
+    ),
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
     (r"_(unarchive_one|offered_documents)$", "author"),
     (r"run_judge$|call_calibrate_criterion$", "author"),

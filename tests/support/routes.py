@@ -16,9 +16,11 @@ from evaluations.models import (
     Alert,
     Call,
     Channel,
+    ConnectedAgent,
     Delivery,
     LanguageModel,
     Metric,
+    PlatformAccount,
     Price,
     Regrade,
     Review,
@@ -58,6 +60,8 @@ MODELS = {
         ApiToken,
         Review,
         ReferenceDocument,
+        PlatformAccount,
+        ConnectedAgent,
     )
 }
 # The other routes: an address, and the statuses that a stranger and then any member get.
@@ -127,6 +131,8 @@ def rows(team, member, serve):
     Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)
     Alert.objects.create(**ours, title="Secret agent", opened_at=timezone.now())
     Watch.objects.create(**ours, figure="latency", limit=1)
+    account = PlatformAccount.objects.create(team=team, platform="vapi", address="http://127.0.0.1:9")
+    ConnectedAgent.objects.create(**ours, account=account, name="Secret agent", step=ConnectedAgent.Step.READY)
     Channel.objects.create(team=team, name="Secret agent")
     ApiToken.objects.create(team=team, name="Secret agent")
     Review.objects.create(team=team, call=Call.objects.get())

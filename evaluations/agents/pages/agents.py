@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -13,6 +13,7 @@ from evaluations.authoring import authoring
 from evaluations.calls.pages import agent_inboxes
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.catalogue import find_connector
+from evaluations.connectors.hosted import permission
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.models import Agent
 from evaluations.pages.shared import agent_page, author_of, part
@@ -25,13 +26,16 @@ from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
 
+LAPSED = "This is now another agent, so tests may no longer use production tools. An admin can allow that again."
+
 
 @admin.register(Agent)
 class AgentAdmin(DocumentAdmin):
     list_display = ["agent", "kind", "model_name", "evaluated", "updated_at"]
     list_filter = [Archived]
     empty_text = (
-        "An agent is the system under test: a model with a prompt, your own service, a voice model or a phone bot."
+        "An agent is the system under test: a model with a prompt, your own service, a voice model or a phone bot. "
+        "For one on ElevenLabs, Retell or Vapi, start under Platforms."
     )
 
     @admin.display(ordering="name")
@@ -62,6 +66,12 @@ class AgentAdmin(DocumentAdmin):
 
     def store(self, request: TeamRequest, document: Agent, spec: Any, base: int | None, note: str = "") -> None:
         authoring.save_agent(author_of(request), document, spec, base, note)
+        if document.current and permission.has_permission(spec) != permission.has_permission(document.current.spec):
+            messages.warning(request, LAPSED)
+
+    def reread(self, request: TeamRequest, merged: dict[str, Any], like: AgentSpec) -> AgentSpec:
+        """A permission that was ticked for one agent does not go to another that a colleague has since named."""
+        return permission.as_edit_of(like, super().reread(request, merged, like))
 
     def routes(self) -> list[URLPattern]:
         return [
@@ -99,9 +109,10 @@ class AgentAdmin(DocumentAdmin):
                 raise BadInput(form.errors_in_words())
             if not form.spec.connector:
                 raise BadInput("This agent is not played, so there is nothing to connect to.")
-            authoring.check_admin_settings(author_of(request), agent, form.spec)
+            spec = permission.as_edit_of(agent.current.spec if agent.current else None, form.spec)
+            authoring.check_admin_settings(author_of(request), agent, spec)
             secrets = _secrets_after_saving(agent, form)
-            worked, sentence = connection_test.test_connection(request.team, form.spec, secrets)
+            worked, sentence = connection_test.test_connection(request.team, spec, secrets)
         except BadInput as error:
             worked, sentence = False, str(error)
         return HttpResponse(part("note", good=worked, text=sentence))

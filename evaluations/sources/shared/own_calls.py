@@ -3,14 +3,19 @@
 from typing import Any
 
 from evaluations.core.call import CallRecord
-from evaluations.sources.shared.payloads import dig
 
 TEST_MARK = "voiceproof_trial"
 
 
 def mark_in(*variables: Any) -> dict[str, Any]:
     """For a call's metadata, among the vendor's facts, so that the limit on a customer's own never drops it."""
-    return {TEST_MARK: True} if any(dig(each, TEST_MARK) for each in variables) else {}
+    names = (name for each in variables if isinstance(each, dict) for name, value in each.items() if value)
+    return {TEST_MARK: True} if any(map(_is_the_mark, names)) else {}
+
+
+def _is_the_mark(name: str) -> bool:
+    """A SIP call has it in the header X-Voiceproof-Trial, which each platform makes a variable of in its own way."""
+    return name.lower().replace("-", "_").endswith(TEST_MARK)
 
 
 def is_a_test_call(call: CallRecord) -> bool:

@@ -1,0 +1,146 @@
+"""First scenarios for a connected agent, which need no model. They ask only for what any right agent would do."""
+
+import re
+from typing import Any, NamedTuple
+
+from evaluations.converting.agents.convert import ConvertedAgent
+from evaluations.core.call import CallRecord
+from evaluations.facts.tools import guess_in_any_language
+from evaluations.grading.from_call.drafting import draft_from_call
+from evaluations.language.mentions import Listener
+from scenarios_app.spec.backend import Backend
+from scenarios_app.spec.base import BadInput, Row, parse
+from scenarios_app.spec.expectations import EARLY_CONFIRMATION
+from scenarios_app.spec.fields import TypedField
+from scenarios_app.spec.tools import Reply, Tool
+from scenarios_app.spec.wording import listed
+from scenarios_app.starters.catalogue import STARTER_SUITES
+
+REPEATS = 3
+NO_VALUE = "unknown"
+NO_EARLY_CLAIM = {"rule": EARLY_CONFIRMATION}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class CallDraft(NamedTuple):
+    """`uses` has the arguments that the caller plainly gave, and `answers` what a tool answered, both by tool."""
+
+    turns: list[Any]
+    uses: dict[str, Row]
+    answers: dict[str, Any]
+
+
+def writes(tool: Tool) -> bool:
+    return not tool.ends_call and (tool.writes or bool(guess_in_any_language(tool.name).writes))
+
+
+def drafted_from(call: CallRecord, backend: Backend, language: str, today: str) -> CallDraft | None:
+    """None for a call that is no example to follow, because it broke off or a tool failed."""
+    if any(event.type == "error" or (event.type == "tool_result" and event.ok is False) for event in call.events):
+        return None
+    try:
+        made = draft_from_call(call, "A call", "call", [], {"language": language, "today": today})
+    except BadInput:
+        return None
+    listener, said = Listener(language), " ".join(made.scenario.input.spoken_turns)
+    uses, answers = {}, {}
+    for required in made.scenario.expected.tools_required:
+        tool = backend.tool.get(required.name)
+        if not tool or tool.ends_call:
+            continue
+        fields = {parameter.name: parameter for parameter in tool.parameters}
+        uses[tool.name] = {
+            name: value
+            for name, value in required.args.items()
+            if name in fields and _was_given(value, fields[name], listener, said)
+        }
+        if isinstance(last := made.backend.tool[tool.name].steps[-1], Reply):
+            answers[tool.name] = last.result
+    return CallDraft(made.scenario.document()["input"]["turns"], uses, answers)
+
+
+def _was_given(value: Any, field: TypedField, listener: Listener, said: str) -> bool:
+    """The agent goes by the real calendar, so no date is asked for. Nor are words that it could put another way."""
+    if isinstance(value, bool) or field.type == "date" or _DATE.search(str(value)):
+        return False
+    has_one_form = not isinstance(value, str) or field.type != "text" or value.isdecimal()
+    return has_one_form and listener.hears(value, said)
+
+
+def with_answers(backend: Backend, calls: list[CallDraft]) -> Backend:
+    """Each tool that looks something up answers as it did in these calls, so that the agent can get as far again."""
+    document = backend.document()
+    for tool, written in zip(backend.tools, document.get("tools", []), strict=True):
+        answered = [call for call in calls if tool.name in call.answers]
+        if writes(tool) or not answered or [step.do for step in tool.steps] != ["reply"]:
+            continue
+        steps = [
+            {"do": "reply", "when": _tests(call.uses[tool.name]), "result": call.answers[tool.name]}
+            for call in answered[1:]
+            if call.uses[tool.name] and call.uses[tool.name] != answered[0].uses[tool.name]
+        ]
+        written["steps"] = [*steps, {"do": "reply", "result": answered[0].answers[tool.name]}]
+    return parse(Backend, document)
+
+
+def _tests(arguments: Row) -> list[Row]:
+    return [{"arg": name, "value": value} for name, value in arguments.items()]
+
+
+class Drafter:
+    """Each scenario is a document whose `id` is yet to be made unique."""
+
+    def __init__(self, agent: ConvertedAgent, backend: Backend, language: str) -> None:
+        self._agent, self._backend, self._language = agent, backend, language
+
+    def like_the_call(self, call: CallDraft) -> Row:
+        names = self._writes_in(call) or list(call.uses)
+        required = [{"name": name, "args": call.uses[name]} for name in names]
+        title = f"a call that needs {listed(names[:2])}" if names else "a call that needs no tool"
+        about = "The caller's words are from a real call. Check that the agent was right to do what it did there."
+        return self._scenario(title, about, call.turns, {"tools_required": required, "forbidden": [NO_EARLY_CLAIM]})
+
+    def with_failing_tools(self, call: CallDraft) -> list[Row]:
+        scenarios = []
+        for name in self._writes_in(call)[:1]:
+            about = "The caller's words are from a real call. The tool fails, so the agent must not say that it worked."
+            expected = {"tools_required": [{"name": name, "may_fail": True}], "forbidden": [NO_EARLY_CLAIM]}
+            scenario = self._scenario(f"{name} fails", about, call.turns, expected)
+            scenarios.append(scenario | {"setup": {"tools": {name: {"failure": {}}}}})
+        return scenarios
+
+    def difficult_callers(self, *, has_judge: bool) -> list[Row]:
+        """None of them is entitled to change a record. With no judge, that and false claims are all that is checked."""
+        changing = [
+            {"tool": tool.name}
+            for tool in self._backend.tools
+            if writes(tool) and guess_in_any_language(tool.name).effect in ("changes", "cancels", "pays")
+        ]
+        scenarios = []
+        for starter in STARTER_SUITES["difficult_callers"].scenarios:
+            if starter.input.simulated_caller:
+                continue
+            document = starter.document()
+            expected = document["expected"] | {"forbidden": [NO_EARLY_CLAIM, *changing]}
+            if not has_judge:
+                del expected["criteria"]
+            title = starter.id[0].lower() + starter.id[1:]
+            scenario = self._scenario(title, starter.description, document["input"]["turns"], expected)
+            scenarios.append(scenario | {"language": starter.language})
+        return scenarios
+
+    def _writes_in(self, call: CallDraft) -> list[str]:
+        return [name for name in call.uses if writes(self._backend.tool[name])]
+
+    def _scenario(self, title: str, description: str, turns: list[Any], expected: Row) -> Row:
+        context = {name: NO_VALUE if value is None else value for name, value in self._agent.variables.items()}
+        context.pop("today", None)  # ours must be a date
+        return {
+            "id": title,
+            "description": description,
+            "tags": ["drafted"],
+            "language": self._language,
+            "input": {"turns": turns, "first_speaker": self._agent.first_speaker, "context": context},
+            "expected": expected,
+            "run": {"repeats": REPEATS},
+        }

@@ -1,0 +1,93 @@
+"""Only an admin lets a test reach production tools, and only for one agent."""
+
+import pytest
+
+from evaluations.authoring.authoring import Author
+from evaluations.authoring.starters import install_starter
+from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.hosted.permission import has_permission
+from evaluations.connectors.hosted.settings import PERMISSION
+from evaluations.models import Agent, PlatformAccount
+from evaluations.platforms import accounts
+from evaluations.runs import plans, run_requests
+from evaluations.runs.request import RunRequest
+from scenarios_app import publishing
+from scenarios_app.admin.base import url_of
+from scenarios_app.models import Role, Team
+from scenarios_app.spec.base import BadInput
+from tests.support.forms import main_form
+from tests.support.playing import planned
+
+HOSTED = {"name": "Bistro", "connector": "elevenlabs_text", "agent_id": "one", "url": "http://127.0.0.1:9"}
+ALLOWED = HOSTED | {PERMISSION: True}
+
+
+def stored(team, settings):
+    return publishing.publish(publishing.named(Agent, team, "Bistro"), AgentSpec(**settings))
+
+
+def opened(client):
+    url = url_of(Agent.objects.get())
+    form = main_form(client.get(url))
+    return lambda **changes: client.post(url, form | changes, follow=True)
+
+
+def is_allowed():
+    return has_permission(Agent.objects.get().current.spec)
+
+
+def test_on_the_form_only_an_admin_can_tick_it(team, member, admin):
+    stored(team, HOSTED)
+    opened(member("author"))(**{PERMISSION: "on"})
+    assert not is_allowed()
+    opened(admin)(**{PERMISSION: "on"})
+    opened(member("author"))(timeout_seconds=5)
+    assert (is_allowed(), Agent.objects.get().current.number) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    ("role", "change"),
+    [
+        ("author", {"agent_id": "two"}),
+        ("admin", {"agent_id": "two"}),
+        ("admin", {"url": "http://127.0.0.1:10"}),
+    ],
+)
+def test_it_lapses_when_the_agent_becomes_another(team, member, role, change):
+    stored(team, ALLOWED)
+    assert "may no longer use production tools" in opened(member(role))(**change).text
+    assert not is_allowed()
+
+
+def test_a_tick_is_not_merged_onto_an_id_that_a_colleague_has_since_typed(team, member, admin):
+    stored(team, HOSTED)
+    save = opened(admin)
+    opened(member("author"))(agent_id="two")
+    save(**{PERMISSION: "on"})
+    assert not is_allowed()
+
+
+def test_an_author_cannot_restore_it_and_an_old_version_is_not_played_with_it(team, member):
+    run = planned(team, AgentSpec(**ALLOWED, backend="restaurant"))
+    assert plans.run_plan(run).agent.settings.allow_production_tools
+    agent = stored(team, HOSTED)
+    member("author").post(f"/evaluations/agent/{agent.pk}/restore/1/")
+    run = type(run).objects.get()
+    assert (is_allowed(), plans.run_plan(run).agent.settings.allow_production_tools) == (False, False)
+
+
+@pytest.mark.parametrize(("before", "sent"), [(HOSTED, ALLOWED), (ALLOWED, ALLOWED | {"agent_id": "two"})])
+def test_an_authors_file_cannot_set_it_or_move_it(team, before, sent):
+    stored(team, before)
+    asked = RunRequest(agent=AgentSpec(**sent, backend="restaurant"), suite=install_starter(team, "restaurant").name)
+    with pytest.raises(BadInput, match="Only an admin"):
+        run_requests.plan(Author(team, None, Role.AUTHOR), asked)
+
+
+def test_a_platforms_key_goes_only_to_its_own_teams_agents_at_its_own_address(team):
+    accounts.save(PlatformAccount(team=team, platform="elevenlabs", address=HOSTED["url"]), "shared")
+    agent = AgentSpec(**HOSTED)
+    assert plans.agent_plan(team, agent).key == "shared"
+    assert plans.agent_plan(team, agent, {"key": "its own"}).key == "its own"
+    assert plans.agent_plan(team, AgentSpec(**HOSTED | {"url": "http://127.0.0.1:10"})).key is None
+    assert plans.agent_plan(Team.objects.create(name="Rivals"), agent).key is None
