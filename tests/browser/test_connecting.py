@@ -17,7 +17,7 @@ def test_from_an_empty_portal_through_a_key_to_a_finished_run_and_scored_calls(l
         page.get_by_role("link", name="Connect a platform").click()
         page.get_by_label("ElevenLabs").check()
         page.get_by_label("API key").fill(platform.key)
-        page.get_by_text("Another region").click()
+        page.get_by_text("Another region", exact=True).click()
         page.get_by_label("Address of its API").fill(platform.url)
         page.get_by_role("button", name="Continue").click()
         page.get_by_label("Bistro").check()
