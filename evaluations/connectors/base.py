@@ -168,6 +168,9 @@ class Connector:
         """Called once, before the first trial."""
         self.http = http
 
+    def check_tools_url(self, address: str) -> None:
+        """Called after `start` with an address like the trials', if it `calls_tools_itself`. It may refuse it."""
+
     async def close(self) -> None:
         """Called once, after the last trial. Most connectors hold nothing of their own."""
 

@@ -35,6 +35,11 @@ class ToolServer:
     async def close(self) -> None:
         await self._runner.cleanup()
 
+    @property
+    def address(self) -> str:
+        """As an agent would be given it, but for no trial."""
+        return self._publish(self._base)
+
     def admit(self, toolbox: Toolbox, envelope: ToolEnvelope | None = None) -> str:
         token = f"{toolbox.conversation_id}.{secrets.token_urlsafe(18)}"
         self._open[token] = toolbox, envelope or ToolEnvelope()

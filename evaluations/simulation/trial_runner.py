@@ -71,6 +71,9 @@ class TrialRunner:
     async def __aenter__(self) -> Self:
         try:
             await self._start()
+        except Outage as outage:
+            await self._closers.aclose()
+            raise BadInput(outage.message) from None
         except BaseException:
             await self._closers.aclose()
             raise
@@ -80,10 +83,7 @@ class TrialRunner:
         self.http = Http()
         self._closers.push_async_callback(self.http.close)
         self._closers.push_async_callback(self.connector.close)
-        try:
-            await self.connector.start(self.http)
-        except Outage as outage:
-            raise BadInput(outage.message) from None
+        await self.connector.start(self.http)
         if isinstance(self.connector, VoiceConnector):
             from evaluations.simulation.voice.call import VoiceCalls
 
@@ -92,6 +92,7 @@ class TrialRunner:
         if self.connector.calls_tools_itself:
             await self.tool_server.start()
             self._closers.push_async_callback(self.tool_server.close)
+            self.connector.check_tools_url(self.tool_server.address)
 
     async def __aexit__(self, *_: object) -> None:
         await self._closers.aclose()

@@ -71,6 +71,10 @@ class HostedConnector(Connector, ABC):
     def tools_url(self, link: TrialLink, envelope: ToolEnvelope | None = None) -> str:
         """Where the platform can reach the trial's tools. If it could not, the agent would get the blame."""
         address = link.tools_url(envelope)
+        self.require_reachable(address)
+        return address
+
+    def require_reachable(self, address: str) -> None:
         is_private = urlsplit(address).hostname in THIS_HOST or urlsplit(address).scheme != "https"
         if is_private and urlsplit(self.address).hostname not in THIS_HOST:
             raise Outage(
@@ -78,4 +82,3 @@ class HostedConnector(Connector, ABC):
                 "Set VOICEPROOF_URL to the portal's public https address.",
                 "setup",
             )
-        return address

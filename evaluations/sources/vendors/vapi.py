@@ -14,6 +14,7 @@ from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.chat_parts import call_events
 from evaluations.sources.shared.labelled_text import labelled_turns
 from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
@@ -55,7 +56,7 @@ RECORDINGS = [
     ("recording", "url"),
 ]
 # There are hundreds of end reasons and more with each provider, so they are told by their parts.
-_PLATFORM_FAILED = re.compile(
+PLATFORM_FAILED = re.compile(
     r"error|fail|fault|shutdown|no-server|not-(found|valid|invalid|provided)|returned-(invalid|no)-|join-timed-out"
     r"|customer-(busy|did-not)|voicemail|misdialed|rejected|unallocated|carrier-released|closed-websocket"
     r"|vonage-disconnected|no-call-received|before-call-connect|call-deleted|manually-canceled"
@@ -147,7 +148,7 @@ def read(document: Any) -> CallRecord:
         "tools_recorded": tools_recorded,
         "metadata": _metadata(root, call),
     }
-    failed = reason and _PLATFORM_FAILED.search(reason)
+    failed = reason and PLATFORM_FAILED.search(reason)
     return assemble(events, fields, f'Vapi ended the call with "{reason}".' if failed else None)
 
 
@@ -234,6 +235,12 @@ def _metadata(root: Row, call: Any) -> Row:
         caller_email=dig(customer, "email"),
         caller_external_id=dig(customer, "externalId"),
         vendor_success={"true": True, "false": False}.get(str(success).lower(), success),
+        **mark_in(
+            dig(call, "assistantOverrides", "variableValues"),
+            dig(call, "assistant", "metadata"),
+            dig(root, "assistant", "metadata"),
+            dig(root, "artifact", "variableValues"),
+        ),
     )
 
 

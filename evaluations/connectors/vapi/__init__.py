@@ -1,0 +1,1 @@
+"""An assistant on Vapi, in text and aloud."""
