@@ -47,6 +47,7 @@ class VoiceSession(Session, ABC):
     has_captions = True
     streams_silence = False
     bills_by_the_minute = False
+    dial_seconds: float = 20  # for `connect`
     # A model API never hangs up, and one that sends nothing at all is down. A team's own bot may do either.
     is_teams_own = False
 

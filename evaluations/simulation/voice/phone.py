@@ -17,7 +17,6 @@ from evaluations.simulation.toolbox import LOOPING, Toolbox
 from evaluations.simulation.voice.microphone import Microphone
 from evaluations.simulation.voice.playback import Playback
 
-DIAL_SECONDS = 20
 LAST_WORDS_SECONDS = 10
 
 
@@ -84,10 +83,10 @@ class RealTimePhone:
     async def dial(self) -> None:
         """The call's clock starts when the agent is ready."""
         try:
-            async with asyncio.timeout(DIAL_SECONDS):
+            async with asyncio.timeout(self.session.dial_seconds):
                 await self.session.connect()
         except TimeoutError:
-            raise NoReply(f"The agent did not take the call within {DIAL_SECONDS} s.", "lost") from None
+            raise NoReply(f"The agent did not take the call within {self.session.dial_seconds:g} s.", "lost") from None
         self.recorder.skip_waiting()
 
     async def carry(self, conversation: Coroutine[Any, Any, None]) -> None:
