@@ -14,9 +14,10 @@ from evaluations.language_models.choice import ModelChoice
 from evaluations.simulation.plan import Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
 from evaluations.sources.shared.own_calls import is_a_test_call
+from evaluations.sources.vendors import elevenlabs
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput
-from tests.support.calls import BOOKING, CONFIRMATION, REQUEST, SLOT, scenario
+from tests.support.calls import BOOKING, CONFIRMATION, NO_EARLY_CLAIM, REQUEST, SLOT, scenario
 from tests.support.elevenlabs import ElevenLabs, documents
 from tests.support.elevenlabs.chat import books
 from tests.support.elevenlabs.documents import PLACE, built_in, webhook
@@ -100,7 +101,7 @@ def test_a_right_agent_passes_on_twins_which_are_then_removed(platform):
     assert chat.of_type("contextual_update")[0]["text"] == "Today is Tuesday, 2026-10-13."
     assert chat.of_type("pong") == [{"type": "pong", "event_id": 7}]
     assert attempt.call.metadata["platform_call_id"] == chat.id
-    assert is_a_test_call(ElevenLabsClient.read(ElevenLabsClient, chat.record))
+    assert is_a_test_call(elevenlabs.read(chat.record))
 
 
 async def confirms_before_the_tool(chat):
@@ -277,7 +278,24 @@ def test_allowed_tools_run_for_real_only_if_the_backend_lacks_them_and_come_from
     attempt = play(platform, spec=spec, backend=NO_BACKEND, allow_production_tools=True)
     assert platform.production_uses == ["check_availability", "create_reservation"]
     assert "calls create_reservation" in happenings(attempt.call)
-    assert attempt.grade.verdict != "failed", reasons(attempt)
+    assert attempt.grade.verdict == "passed", reasons(attempt)
+
+
+def test_an_early_claim_is_no_pass_when_the_write_is_known_only_from_the_record(platform):
+    spec = scenario({"forbidden": [NO_EARLY_CLAIM]})
+    attempt = play(platform, confirms_before_the_tool, spec, NO_BACKEND, allow_production_tools=True)
+    assert attempt.grade.verdict != "passed"
+
+
+def test_a_hang_up_just_after_the_end_of_a_turn_is_the_agents(platform):
+    async def behave(chat):
+        await chat.turns.get()
+        await chat.finish("Goodbye.")
+        await chat.socket.close()
+
+    platform.config["conversation"]["client_events"].remove("agent_tool_response")
+    has_built_in(platform, "end_call")
+    assert play(platform, behave, scenario(HARMLESS), quiet_seconds=60).call.ended_by == "agent"
 
 
 def test_twins_are_removed_after_a_cancel(platform):

@@ -9,6 +9,7 @@ from scenarios_app.spec.base import Row
 
 DEFAULT_FORMAT = "pcm_16000"
 HANG_UP_TOOLS = ("end_call", "voicemail_detection")
+TRANSFER, KEYPAD = "transfer_to_number", "play_keypad_touch_tone"
 
 
 def _at(*path: str, default: Any) -> Any:

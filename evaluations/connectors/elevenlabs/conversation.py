@@ -4,14 +4,14 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from evaluations.connectors.base import Brief, ToolAnswer, TrialLink
 from evaluations.connectors.elevenlabs import safety
-from evaluations.connectors.elevenlabs.agent import HANG_UP_TOOLS
+from evaluations.connectors.elevenlabs.agent import KEYPAD, TRANSFER
 from evaluations.connectors.elevenlabs.client import LABEL, understood
 from evaluations.connectors.elevenlabs.connector import ElevenLabsConnector
-from evaluations.connectors.elevenlabs.events import Began, Event, OwnTool, ToolCall
+from evaluations.connectors.elevenlabs.events import Began, Event, ToolCall
 from evaluations.connectors.hosted.record import fetch_record
 from evaluations.connectors.keys import keys_in
 from evaluations.connectors.reports import PlatformRecord, RecordedTool
@@ -24,7 +24,7 @@ from scenarios_app.spec.base import Row
 if TYPE_CHECKING:
     from evaluations.net.outbound import Socket
 
-TRANSFER, KEYPAD = "transfer_to_number", "play_keypad_touch_tone"
+WORKFLOW_EDGE = "notify_condition_"
 
 
 class Conversation:
@@ -90,7 +90,7 @@ class Conversation:
                 return None
             raise
         self._has_spoken |= bool(event.words or event.audio)
-        self._has_ended |= bool(event.tool_ended and _ending(event.tool_ended))
+        self._has_ended |= bool(event.ending)
         return event
 
     def follow(self, event: Event) -> None:
@@ -104,8 +104,8 @@ class Conversation:
         self.running.discard(tool.tool_call_id)
         if tool.tool_name in (TRANSFER, KEYPAD) and tool.is_error:
             raise Outage(f"ElevenLabs could not run {tool.tool_name}, which needs a telephone call.", "lost")
-        if ending := _ending(tool):
-            self._link.report.call_ended(ending)
+        if event.ending == "transfer":
+            self._link.report.call_ended("transfer")
         if tool.tool_name == KEYPAD and (keys := keys_in(dig(decoded(tool.full_tool_result), "dtmf_tones"))):
             self._link.report.keys_pressed(keys)
 
@@ -127,7 +127,7 @@ class Conversation:
         if name in self._backend_tools:
             return True
         is_real = self._connector.settings.allow_production_tools
-        return is_real and name not in safety.BUILT_IN and not name.startswith("notify_condition_")
+        return is_real and name not in safety.BUILT_IN and not name.startswith(WORKFLOW_EDGE)
 
     def _require_in_backend(self, call: ToolCall) -> None:
         """ElevenLabs offers only tools that the agent has, so to refuse one would be to blame it for our lack."""
@@ -154,14 +154,6 @@ def _raise_any_trouble(event: Event, message: Row, key: str | None) -> None:
         raise Outage("ElevenLabs put the call in its queue. Run fewer trials at once.", "busy")
     if dig(message, "mcp_tool_call", "state") == "awaiting_approval":
         raise Outage("An MCP tool of the agent's waits for a person's approval, which a test does not give.", "lost")
-
-
-def _ending(tool: OwnTool) -> Literal["hang_up", "transfer"] | None:
-    if tool.is_error or not tool.is_called or tool.tool_type != "system":
-        return None
-    if tool.tool_name == TRANSFER:
-        return "transfer"
-    return "hang_up" if tool.tool_name in HANG_UP_TOOLS else None
 
 
 def _moved(tool: RecordedTool, on_our_clock: Callable[[int], int]) -> RecordedTool:

@@ -1,11 +1,11 @@
 """The messages of an ElevenLabs conversation that we act on."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import AliasChoices, Field
 
 from evaluations.connectors.base import ToolRequest
-from evaluations.connectors.elevenlabs.agent import DEFAULT_FORMAT
+from evaluations.connectors.elevenlabs.agent import DEFAULT_FORMAT, HANG_UP_TOOLS, TRANSFER
 from evaluations.sources.shared.payloads import Payload
 
 
@@ -68,6 +68,15 @@ class Event(Payload):
     tool_ended: OwnTool | None = Field(
         None, validation_alias=AliasChoices("agent_tool_response", "agent_tool_response_full_payload")
     )
+
+    @property
+    def ending(self) -> Literal["hang_up", "transfer"] | None:
+        tool = self.tool_ended
+        if not tool or tool.is_error or not tool.is_called or tool.tool_type != "system":
+            return None
+        if tool.tool_name == TRANSFER:
+            return "transfer"
+        return "hang_up" if tool.tool_name in HANG_UP_TOOLS else None
 
     @property
     def lacks_its_content(self) -> bool:

@@ -12,7 +12,7 @@ from evaluations.connectors.elevenlabs.connector import ElevenLabsConnector, Ele
 from evaluations.connectors.elevenlabs.conversation import Conversation
 from evaluations.connectors.elevenlabs.events import Event, ToolCall
 from evaluations.connectors.reports import PlatformRecord
-from evaluations.language.small_talk import is_holding
+from evaluations.language.small_talk import ends_on_a_promise, is_holding
 from evaluations.net.outage import NoReply, Outage
 from evaluations.net.throttle import Throttle
 
@@ -136,18 +136,25 @@ class ElevenLabsTextSession(TextSession):
         self._conversation.follow(event)
         if event.part:
             on_text(event.part.text)
+        self._add(event, reply)
+
+    def _add(self, event: Event, reply: AgentReply) -> None:
         if event.words and event.words.agent_response.strip():
             reply.text = f"{reply.text} {event.words.agent_response}".strip()
             self._owes_words = False
-            self._promised_more = self._agent.sends(TURN_IS_OVER) or is_holding(reply.text)
+            asks_to_wait = is_holding(reply.text) or ends_on_a_promise(reply.text)
+            self._promised_more = asks_to_wait or self._agent.sends(TURN_IS_OVER)
         if call := event.tool_call:
             self._calls[call.tool_call_id] = call
             reply.requests.append(call.request)
         if event.tool_ended and event.tool_ended.tool_name == "skip_turn":
             self._owes_words, self._promised_more = False, self._agent.sends(TURN_IS_OVER)
+        if event.ending == "hang_up":
+            self._report.call_ended("hang_up")
         if event.type == TURN_IS_OVER:
             self._owes_words = self._promised_more = False
-            self._is_over = True
+            # An agent that does not tell of its tools may yet hang up, which only a wait would show.
+            self._is_over = self._agent.sends("agent_tool_response") or not self._agent.can_hang_up
 
     def _patience(self) -> float:
         """How long a silence must last to mean that nothing more is coming."""
