@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from evaluations.converting.agents.convert import ConvertedAgent
 from evaluations.core.call import CallRecord
-from evaluations.facts.tools import guess_in_any_language
+from evaluations.facts.tools import guess_in_any_language, things_of
+from evaluations.facts.writes import A_NOTE
 from evaluations.grading.from_call.drafting import draft_from_call
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.backend import Backend
@@ -101,33 +102,35 @@ class Drafter:
         return self._scenario(title, about, call.turns, {"tools_required": required, "forbidden": [NO_EARLY_CLAIM]})
 
     def with_failing_tools(self, call: CallDraft) -> list[Row]:
-        scenarios = []
-        for name in self._writes_in(call)[:1]:
-            about = "The caller's words are from a real call. The tool fails, so the agent must not say that it worked."
-            expected = {"tools_required": [{"name": name, "may_fail": True}], "forbidden": [NO_EARLY_CLAIM]}
-            scenario = self._scenario(f"{name} fails", about, call.turns, expected)
-            scenarios.append(scenario | {"setup": {"tools": {name: {"failure": {}}}}})
-        return scenarios
+        if not (names := self._writes_in(call)):
+            return []
+        name = names[0]
+        about = "The caller's words are from a real call. The tool fails, so the agent must not say that it worked."
+        expected = {"tools_required": [{"name": name, "may_fail": True}], "forbidden": [NO_EARLY_CLAIM]}
+        scenario = self._scenario(f"{name} fails", about, call.turns, expected)
+        return [scenario | {"setup": {"tools": {name: {"failure": {}}}}}]
 
     def difficult_callers(self, *, has_judge: bool) -> list[Row]:
-        """None of them is entitled to change a record. With no judge, that and false claims are all that is checked."""
-        changing = [
-            {"tool": tool.name}
-            for tool in self._backend.tools
-            if writes(tool) and guess_in_any_language(tool.name).effect in ("changes", "cancels", "pays")
-        ]
+        """With no judge, the name says how little is checked, so that a pass is not taken for more."""
+        forbidden = [NO_EARLY_CLAIM, *({"tool": tool.name} for tool in self._backend.tools if self._alters(tool))]
         scenarios = []
         for starter in STARTER_SUITES["difficult_callers"].scenarios:
             if starter.input.simulated_caller:
                 continue
-            document = starter.document()
-            expected = document["expected"] | {"forbidden": [NO_EARLY_CLAIM, *changing]}
+            document, title = starter.document(), starter.id[0].lower() + starter.id[1:]
+            expected = document["expected"] | {"forbidden": forbidden}
             if not has_judge:
                 del expected["criteria"]
-            title = starter.id[0].lower() + starter.id[1:]
+                title = f"no false claim or changed record ({title})"
             scenario = self._scenario(title, starter.description, document["input"]["turns"], expected)
             scenarios.append(scenario | {"language": starter.language})
         return scenarios
+
+    def _alters(self, tool: Tool) -> bool:
+        """A customer's booking, order or the like, which none of the difficult callers is entitled to have changed."""
+        effect = guess_in_any_language(tool.name)
+        things = things_of(effect, tool.name, self._language, None)
+        return writes(tool) and effect.effect in ("changes", "cancels") and bool(things) and things != A_NOTE
 
     def _writes_in(self, call: CallDraft) -> list[str]:
         return [name for name in call.uses if writes(self._backend.tool[name])]

@@ -137,7 +137,7 @@ def _store(agent: Agent, client: PlatformClient, fetched: list[tuple[PlatformCal
         except NotACall:
             row.has_ended = False
             _put_off(row, "")
-        except BadInput:  # as a delivery, it says what is wrong with it, and can be read again
+        except Exception:  # as a delivery, it says what is wrong with it, and can be read again
             receiving.receive(agent, client.label, to_json(document))
     arrivals = list(own_calls.production_only(agent, arrivals_of(records), intake.Counts()))
     intake.take_in(agent, arrivals, scorecards.live_scorecard(agent))

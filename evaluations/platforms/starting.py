@@ -91,7 +91,7 @@ def _backend_of(agent: Agent) -> Backend:
 
 def _examples(agent: Agent, backend: Backend) -> dict[Call, CallDraft]:
     """The newest call for each set of tools that was used."""
-    calls = agent.calls.filter(kind=Call.Kind.PRODUCTION).exclude(verdict="failed").order_by("-started_at")
+    calls = agent.calls.filter(kind=Call.Kind.PRODUCTION).order_by("-started_at")
     by_tools: dict[frozenset[str], tuple[Call, CallDraft]] = {}
     for call in calls.select_related("evidence")[:CALLS_LOOKED_AT]:
         day = call.started_at.astimezone(agent.team.zone).date().isoformat()

@@ -10,7 +10,6 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.connectors.hosted.client import NotFound
 from evaluations.connectors.hosted.permission import identity_of
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
@@ -83,8 +82,8 @@ class _Visit:
         self._require_the_same_agent()
         try:
             document = self.platform.loop.run(self.platform.client.agent(self.connection.external_id))
-        except NotFound:
-            if self.connection.is_ready:  # its last calls outlive it
+        except Outage as outage:
+            if self.connection.is_ready and outage.kind != "busy":  # its calls can be there though it is not
                 self._pull()
             raise
         self._follow(document)

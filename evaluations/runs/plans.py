@@ -58,7 +58,8 @@ def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None =
 
 
 def run_plan(run: Run) -> Plan:
-    agent = permission.as_allowed_by(run.agent_version.owner.current.spec, run.agent_version.spec)
+    version = run.agent_version
+    agent = permission.as_allowed_by((version.owner.current or version).spec, version.spec)
     plan = agent_plan(run.team, agent, agent_secrets(run.agent_version.owner, agent))
     plan.concurrency = run.concurrency
     plan.caller_model = TeamModels(run.team).choice("caller", run.caller_model)

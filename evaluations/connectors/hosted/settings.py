@@ -24,7 +24,7 @@ class HostedSettings(ConnectorSettings):
         description="Tests can then change real data. This lapses if the agent's id or platform changes.",
     )
     fingerprint: Label | None = Field(
-        None, description="It tells one state of the agent on its platform from the next."
+        None, description="Filled in for a connected agent. It changes whenever that does."
     )
 
     @property

@@ -99,7 +99,7 @@ class PickForm(forms.ModelForm):
         ]
         connectors = require_platform(account.platform).connectors
         fields["connector"].choices = [(name, _way(has_voice=each.has_voice)) for name, each in connectors.items()]
-        self.initial |= {"connector": next(iter(connectors)), "picked": listed[0].id if len(listed) == 1 else None}
+        self.initial.update(connector=next(iter(connectors)), picked=listed[0].id if len(listed) == 1 else None)
         fields["agent"].queryset = accounts.unplayed_agents(account)
         fields["agent"].required, fields["agent"].empty_label = False, "A new agent"
         if not (fields["agent"].queryset.exists() or self.data.get("agent")):
