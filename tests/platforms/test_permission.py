@@ -50,6 +50,7 @@ def test_on_the_form_only_an_admin_can_tick_it(team, member, admin):
     [
         ("author", {"agent_id": "two"}),
         ("admin", {"agent_id": "two"}),
+        ("author", {"connector": "vapi_text"}),
         ("admin", {"url": "http://127.0.0.1:10"}),
     ],
 )
