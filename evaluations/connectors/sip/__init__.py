@@ -1,0 +1,1 @@
+"""Calling an agent at a SIP address, or at a telephone number through a trunk."""
