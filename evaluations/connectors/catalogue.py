@@ -23,6 +23,7 @@ CONNECTORS: Registry[type["Connector"]] = Registry(
         "elevenlabs_text": "evaluations.connectors.elevenlabs.text:ElevenLabsTextConnector",
         "vapi_text": "evaluations.connectors.vapi.text:VapiTextConnector",
         "webrtc": "evaluations.connectors.webrtc.pipecat:PipecatConnector",
+        "sip": "evaluations.connectors.sip.connector:SipConnector",
     },
 )
 

@@ -83,6 +83,28 @@ def peer(name):
     return folder / "bin"
 
 
+def sip_programs():
+    """Debian's SIPp and Kamailio, with the libraries that this machine lacks. Unpacking them starts no service."""
+    folder = SERVERS.with_name(f"voiceproof-test-sip-{os.getuid()}")
+    if not (folder / "ready").exists():
+        (folder / "partial").mkdir(parents=True, exist_ok=True)
+        if os.geteuid() == 0:
+            subprocess.run(["apt-get", "update", "-qq"], check=True)
+        options = ["--download-only", "--reinstall", "--no-install-recommends", "-o", "Debug::NoLocking=1"]
+        options += ["-o", f"Dir::Cache::archives={folder}"]
+        subprocess.run(["apt-get", "install", "-y", "-qq", *options, "sip-tester", "kamailio"], check=True)
+        for package in folder.glob("*.deb"):
+            subprocess.run(["dpkg", "--extract", package, folder], check=True)
+        (folder / "ready").touch()
+    return folder
+
+
+def sip_environment():
+    libraries = [*sip_programs().glob("lib/*-linux-*"), *sip_programs().glob("usr/lib/*-linux-*")]
+    libraries += [folder / "kamailio" for folder in libraries]
+    return {**os.environ, "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries))}
+
+
 def llama_server():
     program = LLAMA / "bin/llama-server"
     if not program.exists():

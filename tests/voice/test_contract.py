@@ -288,6 +288,7 @@ UNKNOWN = {
     "gpt_live": {"type": "response.event", "event": {"type": "response.output_item.done", "item": REMOTE_CALL}},
     "gemini_live": {"serverContent": {"modelTurn": {"parts": [{"toolCall": {"args": {"id": "R1"}}}]}}},
     "elevenlabs": {"type": "audio", "speech_event": {"audio_base_64": "AAAA"}},
+    "sip": {"codec": "opus"},
     "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},
     "webrtc": {"label": "rtvi-ai", "type": "llm-function-call", "data": {"function_name": "cancel_reservation"}},
 }

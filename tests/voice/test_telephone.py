@@ -21,7 +21,7 @@ KEYED = {"first_speaker": "agent", "turns": [{"keys": "2#"}, "Hello, anyone?"], 
 
 
 async def greets_and_transfers(call):
-    is_a_bot = isinstance(call, (PROTOCOLS["twilio"], PROTOCOLS["webrtc"]))
+    is_a_bot = isinstance(call, (PROTOCOLS["twilio"], PROTOCOLS["webrtc"], PROTOCOLS["sip"]))
     call.greeting_cue = None if is_a_bot or call.platform else await call.cues.get()
     await call.say(HELLO)
     call.keys_cue = await call.cues.get() + (await call.cues.get() if is_a_bot else "")
@@ -85,7 +85,7 @@ def test_the_agent_speaks_first_hears_keys_and_is_heard_out_as_it_transfers(call
     assert [line.split()[0] for line in lines] == ["agent:", "caller", "agent:"]
     assert (lines[1], call.ended_by, call.unsaid) == ("caller presses 2#", "transfer", [])
     assert "colleague" in lines[2]
-    if connector in ("twilio", "webrtc"):
+    if connector in ("twilio", "webrtc", "sip"):
         assert far_end.keys_cue == "2#"
     elif connector == "elevenlabs":
         assert far_end.keys_cue == notes.keys_pressed("2#")

@@ -12,6 +12,7 @@ from tests.support.voice_agents.gemini import Gemini
 from tests.support.voice_agents.gpt_live import GptLive
 from tests.support.voice_agents.pipecat import Pipecat
 from tests.support.voice_agents.realtime import Realtime
+from tests.support.voice_agents.sip import Sip, SipServer
 from tests.support.voice_agents.twilio import Twilio
 from tests.support.voice_agents.webrtc import WebRtcCall
 
@@ -22,6 +23,7 @@ PROTOCOLS = {
     "twilio": Twilio,
     "webrtc": Pipecat,
     "elevenlabs": ElevenLabs,
+    "sip": Sip,
 }
 SETTINGS = {
     "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
@@ -30,6 +32,7 @@ SETTINGS = {
     "twilio": {"greeting_seconds": 0},
     "webrtc": {"greeting_seconds": 0},
     "elevenlabs": {"agent_id": AGENT_ID},
+    "sip": {"greeting_seconds": 0, "uses_tools_url": True},
 }
 KEY = "sk-test-0123456789"
 
@@ -47,6 +50,13 @@ class VoiceAgent(Service):
         if self.platform:
             self.platform.key, self.platform.faults, self.platform.take_call = KEY, self.faults, self._handle
             self.url = self.platform.url
+        self.sip = SipServer(self._begin) if connector == "sip" else None
+        if self.sip:
+            self.url = in_service_loop(self.sip.start())
+
+    def _begin(self, call):
+        self.calls.append(call)
+        self._carrying.append(asyncio.create_task(self._carry(call)))
 
     async def _handle(self, request):
         return await (self._take_offer if self._over_webrtc else self._take)(request)
@@ -97,6 +107,8 @@ class VoiceAgent(Service):
 
     def close(self):
         async def end_calls():
+            if self.sip:
+                self.sip.close()
             for task in self._carrying:
                 task.cancel()
             await asyncio.gather(*self._carrying, return_exceptions=True)
