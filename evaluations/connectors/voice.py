@@ -50,6 +50,7 @@ class VoiceSession(Session, ABC):
     dial_seconds: float = 20  # for `connect`
     # A model API never hangs up, and one that sends nothing at all is down. A team's own bot may do either.
     is_teams_own = False
+    most_a_worker: int | None = None  # calls at once, for a transport that costs more than most
 
     def __init__(self, connector: "VoiceConnector", brief: Brief, link: TrialLink, phone: Phone) -> None:
         self.connector, self.settings = connector, connector.settings

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import uvloop
 
+from evaluations.connectors.voice import VoiceConnector
 from evaluations.core.stages import Setting
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Attempt, Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
@@ -46,8 +47,10 @@ class TrialLoop:
     @property
     def limit(self) -> int:
         """How many requests the agent's service will take at once, as far as is known."""
-        limit = int(self._runner.throttle.limit)
-        return min(limit, LIVE_CALLS_A_WORKER) if self._runner.connector.has_voice else limit
+        limit, connector = int(self._runner.throttle.limit), self._runner.connector
+        if isinstance(connector, VoiceConnector):
+            return min(limit, connector.session_class.most_a_worker or LIVE_CALLS_A_WORKER)
+        return limit
 
     def start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
         self.running += len(trials)

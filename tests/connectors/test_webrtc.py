@@ -1,6 +1,7 @@
 """The WebRTC transport and Pipecat's signalling, with no speech."""
 
 import asyncio
+import hmac
 import random
 import re
 import sys
@@ -10,18 +11,22 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from aioice import stun
 
 from evaluations.audio import keypad
 from evaluations.audio.sound import to_pcm
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.base import Brief, TrialLink
 from evaluations.connectors.catalogue import connector_class
+from evaluations.connectors.signing import SIGNATURE
 from evaluations.connectors.webrtc import ice, opus, peer
 from evaluations.connectors.webrtc.pipecat import PipecatConnector, PipecatSettings
 from evaluations.connectors.webrtc.playout import MOST_BEHIND_SECONDS, Playout
 from evaluations.connectors.webrtc.session import RATE, IceServer
 from evaluations.net.outage import Outage
 from evaluations.net.outbound import Closed, Http
+from evaluations.simulation.plan import Plan
+from evaluations.simulation.trial_loop import TrialLoop
 from scenarios_app.spec.base import BadInput, parse
 from tests.support.webrtc import FRAME_BYTES, FRAME_SECONDS, FarEnd
 
@@ -30,8 +35,8 @@ ANSWER = {"sessionId": "a/b", "sdp": "v=0"}
 
 
 @asynccontextmanager
-async def both_ends():
-    ours, theirs = peer.Peer("The bot", await ice.configuration([]), "chat", is_on_this_host=True), FarEnd()
+async def both_ends(*servers):
+    ours, theirs = peer.Peer("The bot", await ice.configuration(servers), "chat", is_on_this_host=True), FarEnd()
     try:
         yield ours, theirs
     finally:
@@ -99,11 +104,38 @@ def test_only_the_ice_servers_that_were_named_are_used():
         asyncio.run(ice.configuration([IceServer("stun:169.254.0.1")]))
 
 
+class StunServer(asyncio.DatagramProtocol):
+    def connection_made(self, transport):
+        self.transport = transport
+
+    def datagram_received(self, data, sender):
+        reply = stun.Message(stun.Method.BINDING, stun.Class.RESPONSE, stun.parse_message(data).transaction_id)
+        reply.attributes["XOR-MAPPED-ADDRESS"] = self.transport.get_extra_info("sockname")
+        self.transport.sendto(bytes(reply), sender)
+
+
+def test_the_address_that_a_stun_server_sees_is_offered():
+    async def call():
+        server, _ = await asyncio.get_running_loop().create_datagram_endpoint(StunServer, ("127.0.0.1", 0))
+        port = server.get_extra_info("sockname")[1]
+        async with both_ends(IceServer(f"stun:127.0.0.1:{port}")) as (ours, theirs):
+
+            async def exchange(offer):
+                assert f"127.0.0.1 {port} typ srflx" in offer
+                return await theirs.answer(re.sub("a=candidate.*srflx.*\n", "", offer))
+
+            await ours.connect(exchange)
+        server.close()
+
+    asyncio.run(call())
+
+
 def test_packets_are_counted_across_the_wrap_and_stale_ones_are_left_out():
     audio = opus.IncomingAudio(SimpleNamespace(), print)
+    packets = audio.packets
     for number in (65_534, 65_535, 65_535, 2, 1, 3):
         audio.add(SimpleNamespace(ssrc=1, sequence_number=number, payload=b""))
-    assert (audio.received, audio.lost, audio.most_lost_in_a_row) == (4, 2, 2)
+    assert (packets.received, packets.lost, packets.most_lost_in_a_row) == (4, 2, 2)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -158,6 +190,17 @@ def test_ice_servers_come_from_the_settings_and_the_runner_and_its_public_defaul
     servers = signalled(service.url, ice_servers=["turn:c.test"], turn_username="u", turn_password="p")
     assert servers == [IceServer("turn:c.test", "u", "p"), IceServer("stun:a.test"), IceServer("stun:b.test")]
     assert service.bodies[0]["enableDefaultIceServers"] is False
+
+
+def test_the_tools_address_is_signed_with_the_test_secret(serve):
+    service = serve(lambda body: ANSWER)
+    signalled(service.url, test_secret="ours")
+    assert service.bodies[0]["body"][SIGNATURE] == hmac.digest(b"ours", b"tools", "sha256").hex()
+
+
+def test_a_worker_takes_no_more_calls_than_it_can_keep_in_time():
+    with TrialLoop(Plan(AgentSpec(name="Bot", connector="webrtc", url="http://127.0.0.1:1"), concurrency=100)) as loop:
+        assert loop.limit == 20
 
 
 def test_a_server_of_another_kind_is_named(serve):

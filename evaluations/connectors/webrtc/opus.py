@@ -10,13 +10,13 @@ from fractions import Fraction
 
 import av
 from aiortc import MediaStreamTrack, RTCRtpReceiver, RTCRtpSender, RTCRtpTransceiver
-from aiortc.jitterbuffer import MAX_MISORDER, JitterFrame
+from aiortc.jitterbuffer import JitterFrame
 from aiortc.rtp import RtpPacket
 
+from evaluations.connectors.packet_loss import PacketLoss
 from evaluations.connectors.webrtc.session import RATE
 
 BITS_A_SECOND = 64_000  # enough to leave a line condition or a key's tones as they were
-SEQUENCE_NUMBERS = 1 << 16
 
 
 class OutgoingAudio(MediaStreamTrack):
@@ -47,9 +47,8 @@ class IncomingAudio:
     """It takes the place of a receiver's jitter buffer, and passes each packet on as it arrives."""
 
     def __init__(self, receiver: RTCRtpReceiver, on_audio: Callable[[bytes], None]) -> None:
-        self.received = self.lost = self.most_lost_in_a_row = 0
+        self.packets = PacketLoss()
         self._on_audio = on_audio
-        self._last: RtpPacket | None = None
         self._decoder = av.CodecContext.create("libopus", "r")
         self._decoder.layout, self._decoder.format = "mono", "s16"
         self._resampler = av.AudioResampler("s16", "mono", RATE)
@@ -57,20 +56,9 @@ class IncomingAudio:
 
     def add(self, packet: RtpPacket, retransmitted: bool = False) -> tuple[bool, list[JitterFrame]]:
         """Returns what aiortc is to do next, which is nothing."""
-        skipped = self._skipped_before(packet)
-        is_stale = skipped >= SEQUENCE_NUMBERS - MAX_MISORDER
-        if not is_stale:
-            self._last = packet
-            self.received += 1
-            self.lost += skipped
-            self.most_lost_in_a_row = max(self.most_lost_in_a_row, skipped)
+        if self.packets.admits(packet.ssrc, packet.sequence_number):
             self._decode(packet.payload)
         return False, []
-
-    def _skipped_before(self, packet: RtpPacket) -> int:
-        if self._last is None or self._last.ssrc != packet.ssrc:
-            return 0
-        return (packet.sequence_number - self._last.sequence_number - 1) % SEQUENCE_NUMBERS
 
     def _decode(self, payload: bytes) -> None:
         if not payload:  # padding
@@ -78,7 +66,7 @@ class IncomingAudio:
         try:
             frames = self._decoder.decode(av.Packet(payload))
         except av.FFmpegError:
-            self.lost += 1
+            self.packets.lost += 1
             return
         for frame in frames:
             for resampled in self._resampler.resample(frame):

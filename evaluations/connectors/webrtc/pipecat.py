@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 
 from evaluations.connectors.reports import PlatformRecord
 from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, HttpAddress, Secret, VoiceSettings
+from evaluations.connectors.signing import TestSecret, signature_of
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.webrtc import rtvi
 from evaluations.connectors.webrtc.session import (
@@ -36,6 +37,7 @@ class PipecatSettings(VoiceSettings):
         description="Of Pipecat's runner, like http://localhost:7860, or of a /start endpoint or an offer endpoint."
     )
     key: Secret = Field(None, description="It is sent as a bearer token.")
+    test_secret: TestSecret = None
     greeting_seconds: GreetingSeconds = 4
     request_data: Row = Field(
         {}, description="A JSON object for the bot. It is also sent tools_url, conversation_id and context."
@@ -152,8 +154,9 @@ class PipecatSession(WebRtcSession):
         self.is_working = bool(self._function_calls.running)
 
     def _request_data(self) -> Row:
-        ours = {"conversation_id": self.link.id, "tools_url": self.link.tools_url(), "context": self.brief.context}
-        return {**self.settings.request_data, **ours}
+        tools_url = self.link.tools_url()
+        ours = {"conversation_id": self.link.id, "tools_url": tools_url, "context": self.brief.context}
+        return {**self.settings.request_data, **ours, **signature_of(tools_url, self.settings.test_secret)}
 
     async def _post(self, url: str, request: Row, needed: str) -> Row:
         reply = await self.connector.http.json(url, request, self.connector.key, self.settings.timeout_seconds)

@@ -21,8 +21,6 @@ RATE = 24_000
 CHECK_SECONDS = 0.5
 # A check that gets no answer takes about a second.
 CHECKS_TO_DOUBT, CHECKS_TO_GIVE_UP = 2, 7
-HARMFUL_LOSS, FEWEST_HARMFUL = 0.05, 10
-PACKETS_IN_A_WORD = 15
 ICE_ADDRESS = re.compile(r"stun:[\w.-]+(:\d{1,5})?|turns?:[\w.-]+(:\d{1,5})?(\?transport=(udp|tcp))?")
 
 
@@ -51,6 +49,7 @@ def ice_servers_in(listed: Any) -> list[IceServer]:
 class WebRtcSession(VoiceSession):
     hears_at = speaks_at = RATE
     has_captions = False
+    most_a_worker = 20  # each takes about a fiftieth of a core
     channel: ClassVar[str]  # the data channel's label
     peer: "Peer"
 
@@ -106,30 +105,22 @@ class WebRtcSession(VoiceSession):
     def _take(self, arrival: bytes | str) -> None:
         if isinstance(arrival, str):
             self.receive(arrival)
-        elif self._playout.admits(arrival, time.monotonic()):
+            return
+        self.setback = self.peer.incoming.packets.setback(self.name) or self.setback
+        if self._playout.admits(arrival, time.monotonic()):
             self.phone.play(arrival, self.current_reply)
 
     async def _watch_the_line(self) -> None:
         """Over UDP a far end that has crashed only goes quiet, which must not be taken for a silent agent."""
         dropped = Outage(f"The connection to {self.name} dropped.", "lost")
-        unanswered = 0
+        packets, unanswered = self.peer.incoming.packets, 0
         while unanswered < CHECKS_TO_GIVE_UP:
-            received = self.peer.incoming.received
+            received = packets.received
             await asyncio.sleep(CHECK_SECONDS)
-            self._check_losses()
-            is_there = self.peer.incoming.received > received or await self.peer.path.answers()
+            is_there = packets.received > received or await self.peer.path.answers()
             unanswered = 0 if is_there else unanswered + 1
             if unanswered >= CHECKS_TO_DOUBT:  # in case the caller hangs up before we are sure
                 self.setback = self.setback or dropped
             elif self.setback is dropped:
                 self.setback = None
         raise dropped
-
-    def _check_losses(self) -> None:
-        audio = self.peer.incoming
-        if audio.most_lost_in_a_row >= PACKETS_IN_A_WORD:
-            raise Outage(
-                f"The network lost a stretch of the audio from {self.name}, which may have held words.", "lost"
-            )
-        if audio.lost >= FEWEST_HARMFUL and audio.lost > HARMFUL_LOSS * audio.received:
-            self.setback = Outage(f"The network lost over {HARMFUL_LOSS:.0%} of the audio from {self.name}.", "lost")
