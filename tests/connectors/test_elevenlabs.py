@@ -298,6 +298,17 @@ def test_a_hang_up_just_after_the_end_of_a_turn_is_the_agents(platform):
     assert play(platform, behave, scenario(HARMLESS), quiet_seconds=60).call.ended_by == "agent"
 
 
+def test_a_webhook_that_is_added_during_a_run_is_not_offered(platform):
+    async def run():
+        async with runner_for(platform) as runner:
+            platform.prompt["tool_ids"] = ["tool_book"]
+            await runner.play(1, Task(scenario(), RESTAURANT), "seed")
+
+    platform.prompt["tool_ids"], platform.behaviour = [], lambda chat: chat.socket.close()
+    asyncio.run(run())
+    assert platform.chats[0].tools == {}
+
+
 def test_twins_are_removed_after_a_cancel(platform):
     async def cancelled():
         async def run():

@@ -71,13 +71,13 @@ class ElevenLabsConnector(HostedConnector):
         }
 
     async def _tool_override(self, brief: Brief) -> Row:
-        """Even where production tools are allowed, the backend answers those that it has."""
+        """It is sent even with no twin in it, to keep out a webhook that is added while the run plays."""
+        if not self.agent.allows(*safety.TOOL_LIST):
+            return {}
         webhooks = safety.redirectable(self.agent)
-        if self.settings.allow_production_tools:
+        if self.settings.allow_production_tools:  # the backend still answers those that it has
             in_backend = [tool["name"] for tool in brief.tools]
             webhooks = [tool for tool in webhooks if tool.name in in_backend]
-        if not webhooks:
-            return {}
         twins = {tool.id: await self._twins.id_for(tool) for tool in webhooks}
         return {
             "tool_ids": [twins.get(each, each) for each in self.agent.main.prompt.tool_ids],

@@ -132,7 +132,8 @@ class Conversation:
     def _require_in_backend(self, call: ToolCall) -> None:
         """ElevenLabs offers only tools that the agent has, so to refuse one would be to blame it for our lack."""
         if call.tool_name not in self._backend_tools:
-            raise Outage(f"The agent used its tool {call.tool_name}, which the backend lacks. Add it there.", "lost")
+            lack = "the backend lacks. Add it there" if self._backend_tools else "this call had no backend to answer"
+            raise Outage(f"The agent was reached, and used its tool {call.tool_name}, which {lack}.", "lost")
 
     async def _next(self) -> Event:
         assert self._socket

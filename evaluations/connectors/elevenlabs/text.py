@@ -30,7 +30,7 @@ class TextSettings(ElevenLabsSettings):
         4,
         gt=0,
         le=60,
-        title="Seconds of quiet that end the agent's turn",
+        title="Quiet seconds that end a turn",
         description=f"For an agent that does not have {TURN_IS_OVER} among its client events.",
     )
 
