@@ -1,5 +1,6 @@
 """What happens on a line besides talk, aloud. All the calls are played at once, in real time."""
 
+import asyncio
 import json
 
 import pytest
@@ -25,6 +26,7 @@ async def greets_and_transfers(call):
     call.greeting_cue = None if is_a_bot or call.platform else await call.cues.get()
     await call.say(HELLO)
     call.keys_cue = await call.cues.get() + (await call.cues.get() if is_a_bot else "")
+    await asyncio.sleep(0.3)  # speech is timed to some tens of milliseconds, so an instant answer could seem earlier
     await call.say(PARTING, "transfer_call", {})
 
 
