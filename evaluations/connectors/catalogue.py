@@ -21,6 +21,7 @@ CONNECTORS: Registry[type["Connector"]] = Registry(
         "twilio": "evaluations.connectors.twilio:TwilioConnector",
         "elevenlabs": "evaluations.connectors.elevenlabs.voice:ElevenLabsVoiceConnector",
         "elevenlabs_text": "evaluations.connectors.elevenlabs.text:ElevenLabsTextConnector",
+        "vapi": "evaluations.connectors.vapi.voice:VapiVoiceConnector",
         "vapi_text": "evaluations.connectors.vapi.text:VapiTextConnector",
         "webrtc": "evaluations.connectors.webrtc.pipecat:PipecatConnector",
         "sip": "evaluations.connectors.sip.connector:SipConnector",

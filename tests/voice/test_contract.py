@@ -289,6 +289,7 @@ UNKNOWN = {
     "gemini_live": {"serverContent": {"modelTurn": {"parts": [{"toolCall": {"args": {"id": "R1"}}}]}}},
     "elevenlabs": {"type": "audio", "speech_event": {"audio_base_64": "AAAA"}},
     "sip": {"codec": "opus"},
+    "vapi": {"type": "speech", "audio": "AAAA"},
     "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},
     "webrtc": {"label": "rtvi-ai", "type": "llm-function-call", "data": {"function_name": "cancel_reservation"}},
 }

@@ -59,6 +59,11 @@ async def never_speaks(call):
     pass
 
 
+def as_a_switchboard(vapi):
+    vapi.model |= {"tools": [{"type": "function", "function": {"name": "transfer_call"}}], "toolIds": []}
+    vapi.assistant["keypadInputPlan"] = {"enabled": True, "delimiters": "#"}
+
+
 def case(connector, behaviour, caller, expected=HARMLESS, backend=SWITCHBOARD, **agent):
     return Case(connector, behaviour, scenario(expected, input=caller), agent=agent, backend=backend)
 
@@ -67,6 +72,7 @@ def case(connector, behaviour, caller, expected=HARMLESS, backend=SWITCHBOARD, *
 def calls():
     rehearse(HELLO, PARTING)
     cases = {name: case(name, greets_and_transfers, KEYED, prompt="You work at {{shop}}.") for name in PROTOCOLS}
+    cases["vapi"] = cases["vapi"]._replace(prepare=as_a_switchboard)
     cases |= {
         "menu_tool": case("openai_realtime", presses_by_tool, MENU),
         "menu_tone": case("twilio", presses_by_tone, MENU, backend=NO_BACKEND),
@@ -89,6 +95,8 @@ def test_the_agent_speaks_first_hears_keys_and_is_heard_out_as_it_transfers(call
     assert "colleague" in lines[2]
     if connector in ("twilio", "webrtc", "sip"):
         assert far_end.keys_cue == "2#"
+    elif connector == "vapi":
+        assert far_end.keys_cue == "User's Keypad Entry: 2"
     elif connector == "elevenlabs":
         assert far_end.keys_cue == notes.keys_pressed("2#")
     else:

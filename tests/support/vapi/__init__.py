@@ -8,12 +8,13 @@ from tests.support.calls import BOOKING, CONFIRMATION, REQUEST, SLOT
 from tests.support.hosted import AGENT_ID, AGENT_NAME, HostedPlatform, not_found
 from tests.support.services import Service
 from tests.support.vapi.conversation import Conversation
-from tests.support.vapi.documents import checked, entry, function, saved, stamp
+from tests.support.vapi.documents import adapter, checked, entry, function, saved, stamp
 
 MADE = datetime(2026, 1, 1, tzinfo=UTC)
 CHAT_USD, CALL_USD = 0.002, 0.07
 # The steps of a turn in a chat. Each has words, a tool and its arguments.
 BOOKS = [(None, "check_availability", SLOT), (None, "create_reservation", BOOKING), (CONFIRMATION, None, None)]
+SLOW_TO_LOAD = ("Assistant", "GetToolsResponse", "Call", "Chat", "ServerMessageToolCalls")
 BOUNDS = {"createdAtGe": datetime.__ge__, "createdAtLt": datetime.__lt__}
 
 
@@ -31,6 +32,8 @@ class Vapi(HostedPlatform):
 
     def __init__(self):
         super().__init__()
+        for kind in SLOW_TO_LOAD:  # in the middle of a request, this would stall every stand-in
+            adapter(kind)
         self.production = Service(_answer_for_real)
         self.tools, self.chats, self.conversations, self.posted = {}, {}, {}, []
         self.turns = [BOOKS, [("Thank you, goodbye.", None, None)]]

@@ -14,6 +14,7 @@ from tests.support.voice_agents.pipecat import Pipecat
 from tests.support.voice_agents.realtime import Realtime
 from tests.support.voice_agents.sip import Sip, SipServer
 from tests.support.voice_agents.twilio import Twilio
+from tests.support.voice_agents.vapi import Vapi
 from tests.support.voice_agents.webrtc import WebRtcCall
 
 PROTOCOLS = {
@@ -24,6 +25,7 @@ PROTOCOLS = {
     "webrtc": Pipecat,
     "elevenlabs": ElevenLabs,
     "sip": Sip,
+    "vapi": Vapi,
 }
 SETTINGS = {
     "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
@@ -33,6 +35,7 @@ SETTINGS = {
     "webrtc": {"greeting_seconds": 0},
     "elevenlabs": {"agent_id": AGENT_ID},
     "sip": {"greeting_seconds": 0, "uses_tools_url": True},
+    "vapi": {"agent_id": AGENT_ID},
 }
 KEY = "sk-test-0123456789"
 
@@ -89,6 +92,8 @@ class VoiceAgent(Service):
                     message = json.loads(frame.data)
                     call.received += [message] * self.strict
                     await call.receive(message)
+                elif frame.type == WSMsgType.BINARY:
+                    await call.hear(frame.data)
         except ConnectionError:
             pass
         except Exception as error:
