@@ -40,7 +40,9 @@ class PipecatSettings(VoiceSettings):
     test_secret: TestSecret = None
     greeting_seconds: GreetingSeconds = 4
     request_data: Row = Field(
-        {}, description="A JSON object for the bot. It is also sent tools_url, conversation_id and context."
+        {},
+        description="A JSON object for the bot. It is also sent tools_url, conversation_id and context.",
+        json_schema_extra={"rows": 3},
     )
     ice_servers: Annotated[list[Annotated[Label, AfterValidator(checked_ice_address)]], ADMIN_ONLY] = Field(
         [],
@@ -48,7 +50,9 @@ class PipecatSettings(VoiceSettings):
         title="STUN and TURN servers",
         description="One to a line, like turn:turn.example.com:3478. A bot that can be reached directly needs none.",
     )
-    turn_username: Annotated[Label | None, ADMIN_ONLY] = Field(None, title="TURN user name")
+    turn_username: Annotated[Label | None, ADMIN_ONLY] = Field(
+        None, title="TURN user name", description="Only for a TURN server that is listed below."
+    )
     turn_password: Secret = Field(None, title="TURN password")
 
 
