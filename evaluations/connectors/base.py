@@ -19,6 +19,8 @@ from scenarios_app.spec.base import Row
 if TYPE_CHECKING:
     from evaluations.net.outbound import Http
 
+OwnTools = Literal["none", "reported", "recorded", "unseen"]
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -146,7 +148,7 @@ class Connector:
     calls_tools_itself = False  # by the trial's `tools_url`
     # How we learn of tools that the agent has besides the backend's: it has "none", they are "reported" as they run,
     # they are "recorded" by its platform, or they go "unseen".
-    own_tools: Literal["none", "reported", "recorded", "unseen"] = "unseen"
+    own_tools: OwnTools = "unseen"
 
     http: "Http"
 

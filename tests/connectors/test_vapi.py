@@ -129,6 +129,14 @@ def test_what_touches_only_the_call_needs_no_permission():
     assert beyond_redirection(assistant | {"metadata": {"tools": ["a hammer"]}}) == []
 
 
+def test_harmless_tools_all_stay_and_a_twin_has_no_fixed_parameters(vapi):
+    vapi.model["tools"][0]["parameters"] = [{"key": "token", "value": "the-teams-own"}]
+    vapi.model["toolIds"] += (queries := [vapi.add_tool({"type": "query"}) for _ in range(2)])
+    assert play(vapi).grade.verdict == "passed"
+    assert vapi.posted[0]["assistant"]["model"]["toolIds"] == queries
+    assert "the-teams-own" not in json.dumps(vapi.posted)
+
+
 def test_an_old_style_function_is_redirected_without_its_address():
     (tool,) = tools_of({"model": {"functions": [{"name": "book", "serverUrl": "https://example.com"}]}})
     assert tool.twin("ours", {}) == {"type": "function", "function": {"name": "book"}, "server": {"url": "ours"}}

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import urlsplit
 
-from evaluations.connectors.base import Brief, Connector, ToolEnvelope, TrialLink
+from evaluations.connectors.base import Brief, Connector, OwnTools, ToolEnvelope, TrialLink
 from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.net.outage import Outage
 from evaluations.sources.shared.own_calls import TEST_MARK
@@ -25,7 +25,7 @@ class HostedConnector(Connector, ABC):
     client_class: ClassVar[type["PlatformClient"]]
     settings_class: ClassVar[type[HostedSettings]]
     slow_imports: ClassVar[tuple[str, ...]] = ("evaluations.connectors.hosted.transport",)
-    own_tools = "recorded"
+    own_tools: OwnTools = "recorded"
 
     settings: HostedSettings
     client: "PlatformClient"

@@ -33,10 +33,11 @@ class TrialAssistant:
     def __init__(self, connector: "HostedConnector", brief: Brief, link: TrialLink) -> None:
         self._connector, self._brief, self._link = connector, brief, link
         self._saved = connector.document
-        self.tools = {tool.name: tool for tool in tools_of(self._saved)}
+        self._tools = tools_of(self._saved)
+        self._named = {tool.name: tool for tool in self._tools}  # tools that have no name can share their kind's
         self.variables = connector.variables(brief, link)
         self._backend = {tool["name"]: tool for tool in brief.tools}
-        redirected = [name for name, tool in self.tools.items() if tool.can_be_redirected]
+        redirected = [tool.name for tool in self._tools if tool.can_be_redirected]
         if connector.settings.allow_production_tools:
             redirected = [name for name in redirected if name in self._backend]
         if self._backend:  # with none, as in a test of the connection, it is enough that no tool is asked for
@@ -57,7 +58,7 @@ class TrialAssistant:
         return (self._saved.get("firstMessage") or "") if is_fixed else ""
 
     def setting_of(self, name: str, key: str) -> Any:
-        return self.tools[name].document.get(key) if name in self.tools else None
+        return self._named[name].document.get(key) if name in self._named else None
 
     def ending_of(self, name: str) -> Ending | None:
         return ENDINGS.get(self._kind_of(name))
@@ -77,7 +78,7 @@ class TrialAssistant:
 
     def _kind_of(self, name: str) -> str:
         """A built-in tool that a setting turns on is called by its kind."""
-        return self.tools[name].kind if name in self.tools else name
+        return self._named[name].kind if name in self._named else name
 
     def _require_in_backend(self, names: list[str]) -> None:
         lacking = [f"{name} (which the backend lacks)" for name in names if name not in self._backend]
@@ -94,21 +95,21 @@ class TrialAssistant:
         return without(copy, *SERVER) | ({"server": {"url": f"{self._url}/events"}} if self._url else {})
 
     def _has_real_tools(self) -> bool:
-        kept = (tool for name, tool in self.tools.items() if name not in self.envelope.redirected)
+        kept = (tool for tool in self._tools if tool.name not in self.envelope.redirected)
         return bool(beyond_redirection(self._saved)) or not all(tool.is_harmless for tool in kept)
 
     def _model(self, model: Row) -> Row:
         """A saved tool that is kept is named by its id, since what Vapi shows of it lacks its secrets."""
-        tools, ids = [], []
-        for name, tool in self.tools.items():
-            if name in self.envelope.redirected:
-                tools.append(tool.twin(f"{self._url}/{TOOL_CALLS}", self._backend.get(name, {})))
+        twins, tools, ids = {}, [], []
+        for tool in self._tools:
+            if tool.name in self.envelope.redirected:
+                twins[tool.name] = tool.twin(f"{self._url}/{TOOL_CALLS}", self._backend.get(tool.name, {}))
             elif "id" in tool.document:
                 ids.append(tool.document["id"])
             else:
                 tools.append(tool.document)
         messages = self._with_the_date(model.get("messages") or [])
-        return without(model, "functions") | {"tools": tools, "toolIds": ids, "messages": messages}
+        return without(model, "functions") | {"tools": [*twins.values(), *tools], "toolIds": ids, "messages": messages}
 
     def _with_the_date(self, messages: list[Row]) -> list[Row]:
         """Vapi would tell the model the real date, and "tomorrow" would then be another day than the scenario's."""

@@ -25,8 +25,8 @@ BUILT_IN = (
     "gohighlevel.contact.create",
     "gohighlevel.contact.get",
 )
-KEPT_BY_A_TWIN = ("messages", "async", "parameters", "variableExtractionPlan", "rejectionPlan")
-NO_ARGUMENTS: Row = {"type": "object", "properties": {}}
+# Not the fixed `parameters`, which can hold a key, and are no arguments of the backend's tool.
+KEPT_BY_A_TWIN = ("messages", "async", "variableExtractionPlan", "rejectionPlan")
 # Where a tool can be named outside the model's own list, as in a skill or a plan for consent.
 _NAMES_TOOLS = re.compile(r"(tool|.*Tool)(s|Ids?|Refs)?")
 _SCHEMAS_AND_DATA = ("metadata", "schema", "variableValues")
@@ -70,11 +70,10 @@ class VapiTool:
         """Vapi does not publish how it describes its built-in tools, so there the backend's description is used."""
         function = self.document.get("function") or {}
         if self.kind == "apiRequest":
-            body = self.document.get("body") or {}
-            schema = NO_ARGUMENTS | {key: body[key] for key in ("properties", "required") if key in body}
+            schema = _arguments(self.document.get("body"))
             function = {"description": self.document.get("description") or "", "parameters": schema}
         elif self.kind in BUILT_IN:
-            function = {"parameters": NO_ARGUMENTS} | in_backend | function
+            function = in_backend | {"parameters": _arguments(in_backend.get("parameters"))} | function
         return function | {"name": self.name}
 
     @property
@@ -106,6 +105,12 @@ def beyond_redirection(assistant: Row) -> list[str]:
 
 def without(document: Row, *keys: str) -> Row:
     return {key: value for key, value in document.items() if key not in keys}
+
+
+def _arguments(schema: Row | None) -> Row:
+    """With only the keys that Vapi takes for a function."""
+    given = {key: value for key, value in (schema or {}).items() if key in ("properties", "required")}
+    return {"type": "object", "properties": {}} | given
 
 
 def _as_a_tool(legacy: Row) -> Row:
