@@ -27,6 +27,9 @@ def test_from_an_empty_portal_through_a_key_to_a_finished_run_and_scored_calls(l
 
         page.get_by_role("button", name="Run the suite").click()
         expect(page.locator(".vp-tag.finished").first).to_be_visible(timeout=PATIENCE)
+        page.reload()
+        # The stand-in's agent confirms a booking whatever its tool answers.
+        expect(page.get_by_text("although create_reservation had not succeeded").first).to_be_visible()
         local.wait_until_idle()
         page.goto(tab)
         page.get_by_role("link", name="See its production calls").click()
