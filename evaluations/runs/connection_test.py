@@ -29,9 +29,11 @@ def test_connection(team: Team, agent: AgentSpec, secrets: Mapping[str, str]) ->
     except TimeoutError:
         return False, NO_ANSWER
     said = [event for event in attempt.call.events if isinstance(event, Speech) and event.speaker == "agent"]
-    if not said and attempt.call.end_reason == "stopped":
+    speakers = [event.speaker for event in attempt.call.events if isinstance(event, Speech)]
+    has_answered = speakers[-1:] == ["agent"] and "caller" in speakers  # a fixed greeting shows nothing of the model
+    if not has_answered and attempt.call.end_reason == "stopped":
         return False, NO_ANSWER
-    if not said:
+    if not said or (not has_answered and attempt.call.end_reason == "outage"):
         return False, attempt.grade.checks[0].reason
     waited_ms = attempt.grade.timing.first_sound_ms if agent.has_voice else said[0].start_ms
     when = "" if waited_ms is None else f" in {duration(waited_ms)}"

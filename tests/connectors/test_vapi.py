@@ -13,6 +13,7 @@ from evaluations.connectors.vapi.client import VapiClient
 from evaluations.connectors.vapi.envelope import VapiEnvelope
 from evaluations.connectors.vapi.tools import beyond_redirection, tools_of
 from evaluations.converting.agents.convert import convert_agent
+from evaluations.runs import connection_test
 from evaluations.sources.shared.own_calls import TEST_MARK, is_a_test_call
 from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.backend import Backend
@@ -20,6 +21,7 @@ from scenarios_app.spec.base import BadInput
 from tests.support.calls import BOOKING, CONFIRMATION, NO_EARLY_CLAIM, REQUEST, SLOT, scenario
 from tests.support.hosted import AGENT_ID, KEY
 from tests.support.playing import RESTAURANT, trial
+from tests.support.services import error
 from tests.support.telephone import HARMLESS, happenings
 from tests.support.vapi import BOOKS, MADE, Vapi
 from tests.support.vapi.documents import function, saved
@@ -204,6 +206,16 @@ def test_the_first_message_keys_and_a_hang_up(vapi):
     assert [message["content"] for message in first["input"]] == ["Welcome to Bistro.", "User's Keypad Entry: 42"]
     assert first["assistantOverrides"]["variableValues"] == {"shop": "Bistro", TEST_MARK: call.id}
     assert (second["input"], "previousChatId" in second) == ([{"role": "user", "content": REQUEST}], True)
+
+
+def test_the_first_message_alone_does_not_pass_a_test_of_the_connection(vapi, team):
+    vapi.assistant["firstMessage"], vapi.turns = "Welcome.", saying("Hello.")
+    agent = AgentSpec(**vapi.settings("vapi_text"))
+    assert connection_test.test_connection(team, agent, {"key": KEY})[0]
+    routes = vapi.routes() | {"POST /chat": lambda *_: error(402, "Add a card.")}
+    vapi.routes = lambda: routes
+    worked, said = connection_test.test_connection(team, agent, {"key": KEY})
+    assert (worked, "Add a card" in said) == (False, True)
 
 
 def test_a_wrong_key_or_assistant_is_said_at_once(vapi):

@@ -3,44 +3,23 @@
 Give it a webhook, so that twins are tried too. No tool of its is run. LIVE_ELEVENLABS_URL chooses another region.
 """
 
-import asyncio
 from datetime import timedelta
 
 import pytest
 
-from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.elevenlabs.client import ElevenLabsClient
 from evaluations.connectors.elevenlabs.connector import ElevenLabsSettings
 from evaluations.converting.agents.convert import convert_agent
 from evaluations.sources.shared.own_calls import is_a_test_call
 from scenarios_app.spec.base import BadInput
-from tests.support.calls import scenario
-from tests.support.playing import RESTAURANT, trial
-from tests.support.telephone import HARMLESS, happenings
-
-HELLO = scenario(HARMLESS, input={"turns": ["Hello, what can you help me with?"]})
-
-
-class Account:
-    def __init__(self, given):
-        self.key, self.agent_id = given("ELEVENLABS_API_KEY"), given("ELEVENLABS_AGENT_ID")
-        self.url = given("LIVE_ELEVENLABS_URL", ElevenLabsSettings.usual_address)
-
-    def ask(self, question):
-        async def asking():
-            async with ElevenLabsClient(self.url, self.key) as client:
-                return await question(client)
-
-        return asyncio.run(asking())
-
-    def call(self, connector="elevenlabs_text", backend=RESTAURANT):
-        agent = AgentSpec(name="Contract", connector=connector, url=self.url, agent_id=self.agent_id)
-        return trial(agent, HELLO, backend, key=self.key)
+from tests.live_services.account import Account
+from tests.support.playing import RESTAURANT
+from tests.support.telephone import happenings
 
 
 @pytest.fixture
 def account(given):
-    return Account(given)
+    key, agent_id = given("ELEVENLABS_API_KEY"), given("ELEVENLABS_AGENT_ID")
+    return Account("elevenlabs", key, agent_id, given("LIVE_ELEVENLABS_URL", ElevenLabsSettings.usual_address))
 
 
 @pytest.mark.parametrize("connector", ["elevenlabs_text", "elevenlabs"])

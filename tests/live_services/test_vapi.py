@@ -3,43 +3,22 @@
 No tool of the assistant's is run. Their copies point at an address that does not exist.
 """
 
-import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.vapi.client import VapiClient
 from evaluations.connectors.vapi.connector import VapiSettings
 from evaluations.converting.agents.convert import convert_agent
 from scenarios_app.spec.base import BadInput
-from tests.support.calls import scenario
-from tests.support.playing import RESTAURANT, trial
-from tests.support.telephone import HARMLESS, happenings
-
-HELLO = scenario(HARMLESS, input={"turns": ["Hello, what can you help me with?"]})
-
-
-class Account:
-    def __init__(self, given):
-        self.key, self.agent_id = given("VAPI_API_KEY"), given("VAPI_ASSISTANT_ID")
-        self.url = given("LIVE_VAPI_URL", VapiSettings.usual_address)
-
-    def ask(self, question):
-        async def asking():
-            async with VapiClient(self.url, self.key) as client:
-                return await question(client)
-
-        return asyncio.run(asking())
-
-    def call(self, connector="vapi_text", backend=RESTAURANT):
-        agent = AgentSpec(name="Contract", connector=connector, url=self.url, agent_id=self.agent_id)
-        return trial(agent, HELLO, backend, key=self.key, publish_tools=lambda _: "https://tools.invalid")
+from tests.live_services.account import Account
+from tests.support.playing import RESTAURANT
+from tests.support.telephone import happenings
 
 
 @pytest.fixture
 def account(given):
-    return Account(given)
+    key, agent_id = given("VAPI_API_KEY"), given("VAPI_ASSISTANT_ID")
+    return Account("vapi", key, agent_id, given("LIVE_VAPI_URL", VapiSettings.usual_address))
 
 
 @pytest.mark.parametrize("connector", ["vapi_text", "vapi"])
