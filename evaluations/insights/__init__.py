@@ -1,0 +1,1 @@
+"""Why calls fail: what callers wanted, and where the failures concentrate."""
