@@ -25,6 +25,10 @@ CONNECTORS: Registry[type["Connector"]] = Registry(
         "vapi_text": "evaluations.connectors.vapi.text:VapiTextConnector",
         "webrtc": "evaluations.connectors.webrtc.pipecat:PipecatConnector",
         "sip": "evaluations.connectors.sip.connector:SipConnector",
+        "livekit_local_text": "evaluations.connectors.livekit.connectors:ConsoleTextConnector",
+        "livekit_local": "evaluations.connectors.livekit.connectors:ConsoleVoiceConnector",
+        "livekit_room_text": "evaluations.connectors.livekit.connectors:RoomTextConnector",
+        "livekit_room": "evaluations.connectors.livekit.connectors:RoomVoiceConnector",
     },
 )
 

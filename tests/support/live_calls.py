@@ -12,7 +12,7 @@ from evaluations.simulation.trial_runner import TrialRunner
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.playing import RESTAURANT
 from tests.support.sounds import spoken
-from tests.support.voice_agents import KEY, PROTOCOLS, VoiceAgent
+from tests.support.voice_agents import KEY, PROTOCOLS, SECRETS, VoiceAgent
 
 SHORT_REQUEST = "Seven people tomorrow at eight, under Rivera."
 SLOW_WRITE = {"tools": {"create_reservation": {"delay_ms": 3000}}}
@@ -83,7 +83,10 @@ def play_all(cases):
             trials = []
             for name, case in cases.items():
                 plan = Plan(
-                    AgentSpec(**agents[name].settings(**case.agent)), KEY, caller_model=ModelChoice("claude-haiku-4-5")
+                    AgentSpec(**agents[name].settings(**case.agent)),
+                    KEY,
+                    caller_model=ModelChoice("claude-haiku-4-5"),
+                    other_secrets=SECRETS,
                 )
                 runner, task = (
                     await stack.enter_async_context(TrialRunner(plan)),

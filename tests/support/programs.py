@@ -18,6 +18,7 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Peers that need versions of their own, and so environments of their own.
 PEERS = {
     "pipecat": ["pipecat-ai[websocket]==1.15.0", "uvicorn"],
+    "livekit": ["livekit-agents==1.8.10"],
     "openid": ["oidc-provider-mock==0.3.4", "authlib<1.7"],
     "pipecat_webrtc": ["pipecat-ai[webrtc,runner]==1.15.0"],
 }

@@ -288,6 +288,8 @@ UNKNOWN = {
     "gpt_live": {"type": "response.event", "event": {"type": "response.output_item.done", "item": REMOTE_CALL}},
     "gemini_live": {"serverContent": {"modelTurn": {"parts": [{"toolCall": {"args": {"id": "R1"}}}]}}},
     "elevenlabs": {"type": "audio", "speech_event": {"audio_base_64": "AAAA"}},
+    "livekit_local": {"tool": "cancel_reservation"},
+    "livekit_room": {"tool": "cancel_reservation"},
     "sip": {"codec": "opus"},
     "vapi": {"type": "speech", "audio": "AAAA"},
     "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},

@@ -17,13 +17,15 @@ from tests.support.telephone import HARMLESS, MENU, SWITCHBOARD, happenings
 from tests.support.voice_agents import PROTOCOLS
 
 HELLO, PARTING = "Good morning.", "Connecting you to a colleague."
+TAKE_KEYS = ("twilio", "webrtc", "sip", "livekit_room")
 VOICEMAIL = {"turns": ["Leave a message."]}
 KEYED = {"first_speaker": "agent", "turns": [{"keys": "2#"}, "Hello, anyone?"], "context": {"shop": "Bistro"}}
 
 
 async def greets_and_transfers(call):
-    is_a_bot = isinstance(call, (PROTOCOLS["twilio"], PROTOCOLS["webrtc"], PROTOCOLS["sip"]))
-    call.greeting_cue = None if is_a_bot or call.platform else await call.cues.get()
+    is_a_bot = isinstance(call, tuple(PROTOCOLS[name] for name in TAKE_KEYS))
+    greets_unasked = is_a_bot or call.platform or isinstance(call, PROTOCOLS["livekit_local"])
+    call.greeting_cue = None if greets_unasked else await call.cues.get()
     await call.say(HELLO)
     call.keys_cue = await call.cues.get() + (await call.cues.get() if is_a_bot else "")
     await asyncio.sleep(0.3)  # speech is timed to some tens of milliseconds, so an instant answer could seem earlier
@@ -93,11 +95,11 @@ def test_the_agent_speaks_first_hears_keys_and_is_heard_out_as_it_transfers(call
     assert [line.split()[0] for line in lines] == ["agent:", "caller", "agent:"]
     assert (lines[1], call.ended_by, call.unsaid) == ("caller presses 2#", "transfer", [])
     assert "colleague" in lines[2]
-    if connector in ("twilio", "webrtc", "sip"):
+    if connector in TAKE_KEYS:
         assert far_end.keys_cue == "2#"
     elif connector == "vapi":
         assert far_end.keys_cue == "User's Keypad Entry: 2"
-    elif connector == "elevenlabs":
+    elif connector in ("elevenlabs", "livekit_local"):
         assert far_end.keys_cue == notes.keys_pressed("2#")
     else:
         assert notes.SPEAK_FIRST in far_end.greeting_cue

@@ -9,6 +9,7 @@ from evaluations.core.call import CallRecord, Speaker
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.chat_parts import part_events, spoken
 from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.own_calls import TEST_MARK
 from evaluations.sources.shared.payloads import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
 from evaluations.sources.shared.results import tool_result
 from evaluations.sources.shared.unread import unknown_fields
@@ -18,6 +19,7 @@ from scenarios_app.spec.base import BadInput, Row, parse
 SPEAKERS: dict[str, Speaker] = {"assistant": "agent", "user": "caller"}
 ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "agent_config_update")
 EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
+TEST_ROOM = f"{TEST_MARK}-"  # how the name of a room of ours begins
 NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
 
 
@@ -105,7 +107,7 @@ def read(document: Any) -> CallRecord:
     origin = min(filter(None, times), default=0)
     close = next((event for event in reversed(report.events) if event.type == "close"), None)
     reason = report.close_reason or (close and close.reason)
-    fields = {
+    fields: Row = {
         "source": "livekit",
         "id": report.job_id,
         "started_at": origin if any(created) else None,
@@ -113,6 +115,8 @@ def read(document: Any) -> CallRecord:
         "end_reason": reason,
         "metadata": flat(root.get("metadata"), vendor_agent_id=root.get("agent_name"), room=root.get("room")),
     }
+    if str(root.get("room")).startswith(TEST_ROOM):
+        fields["metadata"][TEST_MARK] = True
     failed = reason in ("error", "CR_ERROR") or (close and close.error)
     events = [event for item in items for event in _events(item, origin)]
     return assemble(events, fields, "LiveKit closed the session after an error." if failed else None)

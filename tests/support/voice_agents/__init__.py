@@ -10,6 +10,7 @@ from tests.support.services import Service, in_service_loop
 from tests.support.voice_agents.elevenlabs import ElevenLabs
 from tests.support.voice_agents.gemini import Gemini
 from tests.support.voice_agents.gpt_live import GptLive
+from tests.support.voice_agents.livekit import TEST_SECRET, LiveKitHost, LiveKitLocal, LiveKitRoom
 from tests.support.voice_agents.pipecat import Pipecat
 from tests.support.voice_agents.realtime import Realtime
 from tests.support.voice_agents.sip import Sip, SipServer
@@ -25,6 +26,8 @@ PROTOCOLS = {
     "webrtc": Pipecat,
     "elevenlabs": ElevenLabs,
     "sip": Sip,
+    "livekit_local": LiveKitLocal,
+    "livekit_room": LiveKitRoom,
     "vapi": Vapi,
 }
 SETTINGS = {
@@ -35,9 +38,12 @@ SETTINGS = {
     "webrtc": {"greeting_seconds": 0},
     "elevenlabs": {"agent_id": AGENT_ID},
     "sip": {"greeting_seconds": 0, "uses_tools_url": True},
+    "livekit_local": {"greeting_seconds": 0},
+    "livekit_room": {"greeting_seconds": 0},
     "vapi": {"agent_id": AGENT_ID},
 }
-KEY = "sk-test-0123456789"
+KEY = "sk-test-0123456789abcdef0123456789"
+SECRETS = {"test_secret": TEST_SECRET}
 
 
 class VoiceAgent(Service):
@@ -56,6 +62,7 @@ class VoiceAgent(Service):
         self.sip = SipServer(self._begin) if connector == "sip" else None
         if self.sip:
             self.url = in_service_loop(self.sip.start())
+        self.livekit = LiveKitHost(self._begin, KEY) if connector.startswith("livekit") else None
 
     def _begin(self, call):
         self.calls.append(call)
@@ -121,8 +128,11 @@ class VoiceAgent(Service):
         in_service_loop(end_calls())
         if self.platform:
             self.platform.close()
+        if self.livekit:
+            self.livekit.close()
         super().close()
 
     def settings(self, **more):
         basics = {"name": "Bistro", "connector": self.connector, "url": self.url, "backend": "restaurant"}
+        basics |= self.livekit.settings() if self.livekit else {}
         return {**basics, "prompt": "You take bookings.", **SETTINGS[self.connector], **more}
