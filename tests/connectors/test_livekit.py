@@ -13,8 +13,9 @@ from evaluations.connectors.livekit.process import PROGRAMS
 from evaluations.sources.shared.own_calls import is_a_test_call
 from evaluations.sources.vendors import livekit as reports
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
-from tests.support.playing import trial
+from tests.support.playing import RESTAURANT, trial
 from tests.support.telephone import HARMLESS, happenings
 from tests.support.voice_agents import KEY, SECRETS, VoiceAgent
 from tests.support.voice_agents.livekit import LiveKitCall, participant
@@ -31,7 +32,7 @@ def _short_waits(monkeypatch):
     monkeypatch.setattr(text, "PATIENCE_SECONDS", 0.01)
 
 
-def play(place, turn, spec=None, key=KEY, **settings):
+def play(place, turn, spec=None, backend=RESTAURANT, key=KEY, **settings):
     async def behave(call):
         await call.turns.get()
         await turn(call)
@@ -40,7 +41,9 @@ def play(place, turn, spec=None, key=KEY, **settings):
     agent = VoiceAgent(place, behave)
     try:
         document = agent.settings(connector=f"{place}_text", **settings)
-        attempt = trial(AgentSpec(**document), spec or scenario(input=ONE_TURN), key=key, other_secrets=SECRETS)
+        attempt = trial(
+            AgentSpec(**document), spec or scenario(input=ONE_TURN), backend, key=key, other_secrets=SECRETS
+        )
     finally:
         agent.close()
     assert not agent.faults
@@ -82,6 +85,14 @@ def test_an_agent_with_a_production_tool_hears_no_turn(place, routes, tools, nam
     played = play(place, books())
     assert named in played.setup_fault
     assert happenings(played.call) == ["fault: infrastructure"]
+
+
+def test_a_call_with_no_backend_can_be_made_to_an_agent_whose_tools_are_barred(monkeypatch):
+    monkeypatch.setattr(LiveKitCall, "tools", ["create_reservation"])
+    played = play(
+        "livekit_local", lambda call: call.reply("Hello.", None), scenario(HARMLESS, input=ONE_TURN), NO_BACKEND
+    )
+    assert played.grade.verdict == "passed", played.reasons
 
 
 def test_a_production_tool_that_turns_up_later_stops_the_run():

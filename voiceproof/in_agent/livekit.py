@@ -83,9 +83,10 @@ class _Router:
         from livekit.agents.llm import ToolContext
 
         tools = ToolContext([*session.tools, *session.current_agent.tools])
-        names = [*tools.function_tools, *(tool.id for tool in tools.provider_tools)]
-        note = DebugMessage(payload={NOTE: json.dumps({"tools": names, "keep": self._keep})})
-        return AgentSessionMessage(event=AgentSessionEvent(debug_message=note))
+        provider_tools = [tool.id for tool in tools.provider_tools]
+        note = {"tools": list(tools.function_tools), "provider_tools": provider_tools, "keep": self._keep}
+        message = DebugMessage(payload={NOTE: json.dumps(note)})
+        return AgentSessionMessage(event=AgentSessionEvent(debug_message=message))
 
     def runs_for_real(self, name: str) -> bool:
         return name not in self._trial["tools"] and (name in self._keep or self._trial["allows_production"])

@@ -27,7 +27,7 @@ from evaluations.connectors.livekit.happenings import (
     Sound,
 )
 from evaluations.connectors.livekit.line import Arrival, Keys, Line
-from evaluations.connectors.livekit.tools import OwnTools, Routing
+from evaluations.connectors.livekit.tools import OwnTools, Routing, RoutingNote
 from evaluations.net.outage import NotUnderstood, Outage, from_event
 from scenarios_app.spec.base import Record
 
@@ -38,11 +38,6 @@ NOTE = "voiceproof"
 ASK_AGAIN_SECONDS = 1
 RETRIED = "recoverable=True"  # an error comes only as text
 PRESSES_KEYS = "send_dtmf_events"
-
-
-class RoutingNote(Record):
-    tools: list[str]
-    keep: list[str]
 
 
 class ToolNote(Record):
@@ -132,7 +127,7 @@ class RemoteAgent:
         try:
             async with asyncio.timeout(START_SECONDS):
                 await self.line.open(self._link.id, to_json(trial).decode())
-                self._routing.require_safe(await self._tool_names())
+                self._routing.require_safe_start(await self._tool_names())
         except (TimeoutError, HungUp):
             message = f"{WHO} did not start a session. Check its name, its test secret and its log."
             raise Outage(message, "rejected") from None
@@ -140,28 +135,24 @@ class RemoteAgent:
             update = SessionRequest.UpdateIO(input={"audio_enabled": False}, output={"audio_enabled": False})
             await self._ask(SessionRequest(request_id="text", update_io=update))
 
-    async def _tool_names(self) -> set[str]:
-        """An agent that routes its tools says so before it answers. In a room it may not be listening yet."""
-        names: set[str] = set()
+    async def _tool_names(self) -> list[str]:
+        """In a room, the agent may not be listening yet."""
         while True:
             await self._ask(SessionRequest(request_id="tools", get_agent_info=SessionRequest.GetAgentInfo()))
             with suppress(TimeoutError):
                 async with asyncio.timeout(ASK_AGAIN_SECONDS):
-                    while not self._take_early(await self.line.receive(), names):
-                        pass
-                    return names
+                    return await self._wait_for_tool_names()
 
-    def _take_early(self, arrival: Arrival, names: set[str]) -> bool:
-        """Is this the answer that ends the list of `names`? Anything else is kept for the call."""
-        if isinstance(arrival, AgentSessionMessage):
-            if arrival.response.HasField("get_agent_info"):
-                names.update(arrival.response.get_agent_info.tools)
-                return True
-            if isinstance(note := _note_in(arrival.event), RoutingNote):
-                self._routing.kept = note.keep
-                names.update(note.tools)
-        self._early.append(arrival)
-        return False
+    async def _wait_for_tool_names(self) -> list[str]:
+        """An agent that routes its tools says so before it answers. Whatever else comes is kept for the call."""
+        while True:
+            arrival = await self.line.receive()
+            if isinstance(arrival, AgentSessionMessage):
+                if arrival.response.HasField("get_agent_info"):
+                    return list(arrival.response.get_agent_info.tools)
+                if isinstance(note := _note_in(arrival.event), RoutingNote):
+                    self._routing.note = note
+            self._early.append(arrival)
 
     def _read(self, message: AgentSessionMessage) -> Happening | None:
         match message.WhichOneof("message"):

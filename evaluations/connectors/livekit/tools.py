@@ -10,38 +10,54 @@ from evaluations.connectors.livekit.happenings import WHO
 from evaluations.connectors.reports import Report
 from evaluations.net.outage import Outage
 from evaluations.sources.shared.outcomes import outcome
+from scenarios_app.spec.base import Record
 from scenarios_app.spec.wording import listed
 
 OR_ALLOW = f'or have an admin allow production tools on the agent\'s page ("{PERMISSION}" in an agent file).'
 Ended = AgentSessionEvent.ToolExecutionUpdated.Ended
 
 
-class Routing:
-    """`kept` are the tools that the agent's code calls harmless. It is None while the agent has not said it routes."""
+class RoutingNote(Record):
+    """How an agent says that it routes its tools. It cannot bar a provider's. `keep` are the harmless ones."""
 
+    tools: list[str]
+    provider_tools: list[str]
+    keep: list[str]
+
+
+class Routing:
     def __init__(self, brief: Brief, *, allows_production: bool) -> None:
         self.backend_tools = [tool["name"] for tool in brief.tools]
         self.allows_production = allows_production
-        self.kept: list[str] | None = None
+        self.note: RoutingNote | None = None
 
     def is_routed(self, name: str) -> bool:
-        return self.kept is not None and name in self.backend_tools
+        return self.note is not None and name in self.backend_tools
+
+    def require_safe_start(self, listed_tools: Iterable[str]) -> None:
+        """A call with no backend, such as a test of the connection, is not meant to use the tools that are barred."""
+        if not self.note:
+            self.require_safe(listed_tools)
+            return
+        self.require_safe(self.note.provider_tools)
+        if self.backend_tools:
+            self.require_safe(self.note.tools)
 
     def require_safe(self, names: Iterable[str]) -> None:
         """An agent that does not route is refused even if it lists no tool, since it lists only some of them."""
         if self.allows_production:
             return
-        if self.kept is None:
+        if not self.note:
             tools = listed(sorted(names)) or "any tools that it has"
             raise Outage(
                 f"{WHO} does not route its tools to the test, so it would run {tools} for real. "
                 f"Add route_tools to its code, {OR_ALLOW}",
                 "setup",
             )
-        if unknown := sorted(set(names) - {*self.backend_tools, *self.kept}):
+        if unknown := sorted(set(names) - {*self.backend_tools, *self.note.keep}):
             raise Outage(
                 f"{WHO} has {listed(unknown)}, which the backend lacks and a test may not run for real. "
-                f'Add to the backend, list what is harmless under "keep" in route_tools, {OR_ALLOW}',
+                f'Give the backend what it lacks, list what is harmless under "keep" in route_tools, {OR_ALLOW}',
                 "setup",
             )
 

@@ -51,7 +51,7 @@ class LiveKitCall(Call):
         self.received.append(message)
         if request.HasField("get_agent_info"):
             if self.routes:
-                await self._send_note({"tools": list(self.tools), "keep": ["end_call"]})
+                await self._send_note({"tools": list(self.tools), "provider_tools": [], "keep": ["end_call"]})
             self.tell(response={"get_agent_info": {"tools": self.tools}})
             self.ready.set()
         elif request.HasField("ping"):
