@@ -73,7 +73,7 @@ install: $(UV)
 	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --python $(PYTHON)
 
 install-speech: $(UV)
-	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra speech --extra webrtc --python $(PYTHON)
+	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra speech --extra webrtc --extra sip --python $(PYTHON)
 
 install-dev: $(UV)
 	$(UV) sync --quiet --frozen --compile-bytecode --python $(PYTHON)

@@ -51,6 +51,7 @@ def test_the_example_agent_and_backend_load():
 
 def test_the_example_voice_agent_loads():
     assert example("voice-agent", AgentSpec).audience == "wss://api.openai.com:443"
+    assert example("sip-agent", AgentSpec).audience == "sip:127.0.0.1:5070"
     assert example("webrtc-agent", AgentSpec).audience == "http://localhost:7860"
 
 

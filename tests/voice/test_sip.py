@@ -1,8 +1,13 @@
 """What is particular to a trial over SIP. All the calls are played at once, in real time."""
 
+import asyncio
+
 import pytest
 
 from evaluations.audio import keypad
+from evaluations.connectors.agent import AgentSpec
+from evaluations.simulation.plan import Plan, Task
+from evaluations.simulation.trial_runner import TrialRunner
 from scenarios_app.spec.backend import Backend, Outside
 from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import BOOKING, check, scenario
@@ -10,6 +15,7 @@ from tests.support.live_calls import ALL_SET, Case, books, play_all, rehearse
 from tests.support.playing import RESTAURANT
 from tests.support.services import Service
 from tests.support.telephone import HARMLESS, MENU, happenings
+from tests.support.voice_agents import VoiceAgent
 
 UNDECLARED = {"uses_tools_url": False}
 HELLO = {"turns": ["Hello there."]}
@@ -49,6 +55,10 @@ async def speaks_with_gaps(call):
     await books_elsewhere(call)
 
 
+async def echoes(call):
+    call.hear = lambda pcm: call.reply(None, pcm, None, None)
+
+
 @pytest.fixture(scope="module")
 def calls():
     rehearse()
@@ -65,6 +75,7 @@ def calls():
         "transfer": Case("sip", transfers, scenario({"ended_by": "transfer"}, input=HELLO)),
         "menu": Case("sip", presses_two, scenario(HARMLESS, input=MENU), backend=NO_BACKEND),
         "tones": Case("sip", takes_only_tones, scenario(HARMLESS, input=keyed)),
+        "echo": Case("sip", echoes, scenario(HARMLESS, input=HELLO), agent={"greeting_seconds": 1}),
         "unheard": Case("sip", is_never_heard, agent={"timeout_seconds": 3}),
     }
     yield play_all(cases)
@@ -109,6 +120,29 @@ def test_keys_are_sounded_to_a_far_end_that_takes_no_events(calls):
 
 def test_a_far_end_that_sends_nothing_in_its_pauses_can_still_fail(calls):
     assert calls["gaps"].attempt.grade.verdict == "failed"
+
+
+def test_an_agent_that_stops_speaking_just_as_the_caller_does_was_not_silent(calls):
+    assert calls["echo"].attempt.grade.verdict == "passed", calls["echo"].reasons
+
+
+def test_a_trial_that_is_stopped_hangs_up():
+    async def stopped_in_mid_call():
+        loop, answered = asyncio.get_running_loop(), asyncio.Event()
+
+        async def tells_us(call):
+            loop.call_soon_threadsafe(answered.set)
+
+        agent = VoiceAgent("sip", tells_us)
+        async with TrialRunner(Plan(AgentSpec(**agent.settings()))) as runner:
+            trial = asyncio.create_task(runner.play(1, Task(scenario(input=HELLO), RESTAURANT), "seed"))
+            await answered.wait()
+            trial.cancel()
+            attempt = await trial
+        agent.close()
+        return attempt.call.end_reason, agent.calls[0].is_over.is_set()
+
+    assert asyncio.run(stopped_in_mid_call()) == ("stopped", True)
 
 
 def test_audio_that_never_gets_through_is_no_silent_agent(calls):

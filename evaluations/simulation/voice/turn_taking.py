@@ -46,8 +46,14 @@ class TurnTaking:
 
     @property
     def has_answered(self) -> bool:
-        """Speech that was only trailing off as the caller cut in is no answer."""
-        return self.last_sound_ms > self.caller_ended_ms or self.has_pressed_keys
+        """Speech that was only trailing off as the caller cut in is no answer.
+
+        Speech that began during the caller's turn and ended with it is one, whichever stopped a moment sooner.
+        """
+        began_ms = self._detector.began_ms
+        spoke_over = began_ms is not None and began_ms > self.caller_began_ms
+        allowance_ms = IN_MID_SPEECH_MS if spoke_over else 0
+        return self.last_sound_ms > self.caller_ended_ms - allowance_ms or self.has_pressed_keys
 
     @property
     def owes_a_word(self) -> bool:

@@ -14,7 +14,8 @@ for tool, arguments in json.loads(Path("tools.json").read_text()).items():
     connection.request("POST", f"{address.path}/{tool}", json.dumps(arguments))
     connection.getresponse().read()
 
-lines = ["MESSAGE sip:agent SIP/2.0", f"Call-ID: {call_id}", "CSeq: 1 MESSAGE", "Content-Length: 0", "", ""]
+lines = ["MESSAGE sip:agent SIP/2.0", "Via: SIP/2.0/UDP 127.0.0.1", "From: <sip:tools>;tag=1", "To: <sip:agent>"]
+lines += [f"Call-ID: {call_id}", "CSeq: 2 MESSAGE", "Content-Length: 0", "", ""]
 with socket.socket(type=socket.SOCK_DGRAM) as sender:
     sender.bind(("127.0.0.1", 0))
     sender.sendto("\r\n".join(lines).encode(), ("127.0.0.1", int(port)))
