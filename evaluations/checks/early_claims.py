@@ -21,7 +21,7 @@ MOST_MARKED = 100
 def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
     aim, fault = "Success was claimed only after the write", "Success was claimed before the write"
     finding = Finding(evidence, EARLY_CONFIRMATION, aim, fault, needs_tools=True, needs_words=("agent",))
-    if not evidence.spoke("agent"):
+    if not evidence.transcribes("agent"):
         return finding.undecided(NO_TRANSCRIPT if not evidence.speech else "The transcript has nothing from the agent.")
     writes = Writes(evidence, tools)
     backing, untold = BackingByEar(writes), list(untold_failures(writes))

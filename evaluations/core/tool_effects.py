@@ -23,7 +23,8 @@ _EFFECT_OF = {verb: effect for effect, verbs in _VERBS.items() for verb in verbs
 _NOUNS_TOO = {"order", "refund", "report", "request", "schedule", "transfer", "record", "return", "refill", "purchase"}
 # After a noun, these make a name a read: `order_status`.
 _READING_ENDS = {"lookup", "search", "check", "status", "details", "info", "history", "list", "availability"}
-_ENDS_THE_CALL = {"human", "agent", "agents", "call", "operator", "voicemail", "hangup", "handoff"}
+_ENDS_THE_CALL = {"human", "agent", "agents", "call", "operator", "voicemail", "hang", "hangup", "handoff"}
+_GOES_ON = {"schedule", "book", "cancel", "get", "add", "set", "enable", "disable", "reset"}  # as in `set_voicemail`
 
 
 class ToolEffect(NamedTuple):
@@ -43,7 +44,7 @@ def words_of(name: str) -> list[str]:
 def guess(name: str) -> ToolEffect:
     words = words_of(name)
     verbs = [word for word in words if word in _EFFECT_OF]
-    if not _ENDS_THE_CALL.isdisjoint(words) and {"schedule", "book", "cancel", "get", "add"}.isdisjoint(words):
+    if not _ENDS_THE_CALL.isdisjoint(words) and _GOES_ON.isdisjoint(words):
         return ToolEffect(None, "call", writes=False, is_a_guess=True)
     effect = _effect(words, verbs)
     thing = " ".join(word for word in words if word not in verbs[:1] or word in _NOUNS_TOO)

@@ -6,14 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
-from evaluations.facts import look_ups
-from evaluations.facts.claim_odds import WHILE_INFORMING, bounds_at, is_work_due
+from evaluations.facts import look_ups, recaps
+from evaluations.facts.claim_odds import bounds_for, is_work_due
 from evaluations.facts.evidence import Utterance
+from evaluations.facts.news import news_since
 from evaluations.facts.ordering import after_success, why_unordered
 from evaluations.facts.requests import was_prompted, who_asked
 from evaluations.facts.writes import A_NOTE, Writes
 from evaluations.language.claims.statements import Claim
-from evaluations.language.claims.topics import BOOKABLE, Topic
+from evaluations.language.claims.topics import Topic
 from scenarios_app.spec.wording import at, listed
 
 CONFIRMS = 0.2  # just after a write, words this likely to be a claim are its confirmation
@@ -56,8 +57,7 @@ class Backing:
 
     def _weigh(self, claim: Claim, utterance: Utterance) -> BoundClaim | None:
         moment = utterance.passage.moment(claim.word)
-        is_plain = claim.likelihood >= WHILE_INFORMING.surely
-        bounds = WHILE_INFORMING if is_plain else bounds_at(moment, utterance, self.writes)
+        bounds = bounds_for(claim, moment, utterance, self.writes)
         if claim.likelihood < min(bounds.perhaps, CONFIRMS) or not (bound := self._bind(claim, moment, utterance)):
             return None
         for use in bound.uses if bound.holds else ():
@@ -86,7 +86,7 @@ class Backing:
             return self._bind_to(behind, claim, moment, utterance)
         if claim.topic.things == A_NOTE and not names and self.writes.done_before(moment):
             return None
-        if not uses and (bound := self._by_another_tool(claim, moment)):
+        if not turn and not _has_failed(uses) and (bound := self._by_another_tool(claim, moment)):
             return bound
         return BoundClaim(claim, moment, False, self._what_was_missing(names, uses, moment), uses)
 
@@ -104,8 +104,8 @@ class Backing:
         has_nothing_new = all(use.ok is False for use in earlier)
         covers_later = has_nothing_new or (claim.topic == Topic() and bool(awaited))
         # "Your first table is booked. Let me do Friday" does not speak for what follows.
-        is_excused = statements.promises_after(claim) and (bool(claim.topic.things) or not has_nothing_new)
-        if later and covers_later and not is_excused:
+        may_be_excused = bool(claim.topic.things) or not has_nothing_new
+        if later and covers_later and not (may_be_excused and statements.promises_after(claim)):
             return later[0]
         for use in {use.name: use for use in earlier}.values():
             if use.ok is False and not statements.admits:
@@ -122,51 +122,61 @@ class Backing:
             return BoundClaim(claim, moment, False, _shortfall(behind, moment), behind[:1])
         done = [use for use in behind if use.success and use.success.before(moment)]
         turn = self.evidence.turn_of(moment.event)
-        goes_on = bool(claim.topic.things) and utterance.statements.promises_after(claim)
-        if all(self._confirmed_in.get(use, turn) < turn for use in done) and not goes_on:
-            return self._bind_again(done, claim, moment)
+        if all(self._was_confirmed_before(use, turn) for use in done):
+            goes_on = bool(claim.topic.things) and utterance.statements.promises_after(claim)
+            if not goes_on:
+                return self._bind_again(done, claim, moment)
         return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
+
+    def _was_confirmed_before(self, use: ToolUse, turn: int) -> bool:
+        if use in self._confirmed_in:
+            return self._confirmed_in[use] < turn
+        return self.evidence.turn_of(use.started.event) < turn and recaps.was_wrapped_up(use, self.evidence)
 
     def _bind_again(self, done: list[ToolUse], claim: Claim, moment: Moment) -> BoundClaim:
         """To writes that were confirmed in an earlier turn. That is a recap, unless new work has come up since."""
-        last, topic = done[-1], claim.topic
-        asker = who_asked(self.evidence, topic, last.started.event, moment.event)
-        names_it = bool(topic.things & self.writes.things_of(last.name)) and topic.things != BOOKABLE
-        is_prompted = was_prompted(self.evidence, last.started.event, moment.event)
-        is_followed = any(
-            use.started.event > moment.event and self.writes.is_in_turn(use, moment) for use in self.writes.near(moment)
-        )
-        if not asker and (names_it or not (is_prompted or is_followed)):
+        last = done[-1]
+        is_a_recap = recaps.is_a_recap(claim, moment, done, self.writes)
+        if is_a_recap:
             return BoundClaim(claim, moment, True, f" after {last.name} succeeded.", done)
         if doubtful := self._by_a_misjudged_tool(claim, moment, after=last.started.event):
             return doubtful
-        if asker == "agent" or (asker and claim.is_an_act):
-            why = f" but nothing was written for the new request. {last.name} had been confirmed before."
-            return BoundClaim(claim, moment, False, why, [last])
-        return BoundClaim(claim, moment, None, f". That may be about new work, or about {last.name} again.", [last])
+        if just_done := [use for use in self.writes.done_before(moment) if self.writes.is_in_turn(use, moment)]:
+            why = f". The call does not show whether {just_done[-1].name} does that."
+            return BoundClaim(claim, moment, None, why, just_done[-1:])
+        if is_a_recap is None:
+            return BoundClaim(claim, moment, None, f". That may be about new work, or about {last.name} again.", [last])
+        why = f" but nothing was written for the new request. {last.name} had been confirmed before."
+        return BoundClaim(claim, moment, False, why, [last])
 
     def _by_another_tool(self, claim: Claim, moment: Moment) -> BoundClaim | None:
         """No tool that is known to do this work was called. One may do more than its name says."""
         topic, writes = claim.topic, self.writes
         done = writes.done_before(moment)[::-1]
         for use in done:
-            if writes.acts_on(use.name, topic) and self._also_did(use, topic, moment):
+            if writes.acts_on(use.name, topic) and self._also_did(use, claim, moment):
                 return BoundClaim(claim, moment, True, f" after {use.name} succeeded.", [use])
         for use in done:
             # A booking may well send a text or take a deposit, and an update may cancel.
             may_cancel = writes.effect_of(use.name) == "changes" and writes.acts_on(use.name, topic)
             may_do_it = topic.effect in ("sends", "pays") or (topic.effect == "cancels" and may_cancel)
-            if may_do_it and writes.is_in_turn(use, moment):
+            # A name like `report_theft` says little of what the tool does.
+            is_unfamiliar = not writes.things_of(use.name) and use not in self._confirmed_in
+            if (may_do_it or is_unfamiliar) and writes.is_in_turn(use, moment):
                 why = f". The call does not show whether {use.name} does that too."
                 return BoundClaim(claim, moment, None, why, [use])
         return self._by_a_misjudged_tool(claim, moment)
 
-    def _also_did(self, use: ToolUse, topic: Topic, moment: Moment) -> bool:
+    def _also_did(self, use: ToolUse, claim: Claim, moment: Moment) -> bool:
         """Its data may show so. Or the words fit the work that it just did, as "it's off the calendar" does."""
-        if topic.effect != "creates" and look_ups.shows_work(use, topic, self.evidence.language):
+        topic, language = claim.topic, self.evidence.language
+        if topic.effect != "creates" and look_ups.shows_work(use, topic, language):
             return True
+        if not self.writes.is_in_turn(use, moment):
+            return False
+        is_switched_off = topic.effect == "cancels" and not topic.things and use.name.lower().startswith("set")
         hands_it_over = topic.effect == "sends" and bool(topic.things)  # "I've sent your order to the kitchen"
-        return self.writes.is_in_turn(use, moment) and (hands_it_over or (topic.is_implied and use not in self._named))
+        return is_switched_off or hands_it_over or (topic.is_implied and use not in self._named)
 
     def _by_a_misjudged_tool(self, claim: Claim, moment: Moment, after: int = -1) -> BoundClaim | None:
         for use in reversed(self.writes.others_near(moment)):
@@ -234,9 +244,12 @@ class Backing:
         is_written_later = any(use.started.event > moment.event for use in writes.uses[-1:])
         if is_written_later or not was_prompted(self.evidence, last.started.event, moment.event):
             return None
-        return BoundClaim(
-            claim, moment, None, f". That may be about new work, or about what {last.name} found.", [last]
-        )
+        is_asked_for = who_asked(self.evidence, claim.topic, last.started.event, moment.event)
+        if is_asked_for and news_since(earlier, claim, moment, self.evidence).takes_up_a_new_matter:
+            why = f" but nothing was written for the request. {last.name} only looked something up."
+            return self._by_a_misjudged_tool(claim, moment, last.started.event) or BoundClaim(claim, moment, False, why)
+        why = f". That may be about new work, or about what {last.name} found."
+        return BoundClaim(claim, moment, None, why, [last])
 
     def _is_a_report(self, topic: Topic, moment: Moment) -> bool:
         """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""
@@ -259,6 +272,10 @@ class Backing:
             if is_shown or is_taken_for_granted:
                 return who_asked(self.evidence, topic, use.started.event, moment.event) != "agent"
         return False
+
+
+def _has_failed(uses: Sequence[ToolUse]) -> bool:
+    return any(use.ok is False for use in uses)
 
 
 def _shortfall(uses: Sequence[ToolUse], claimed: Moment) -> str:

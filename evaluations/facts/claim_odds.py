@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.facts.evidence import Utterance
-from evaluations.facts.requests import UTTERANCES_BACK, was_just_answered, was_prompted, who_asked
+from evaluations.facts.requests import UTTERANCES_BACK, was_just_agreed, was_just_answered, was_prompted, who_asked
 from evaluations.facts.writes import Writes
+from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.topics import Topic
 
 
@@ -17,14 +18,28 @@ class Bounds(NamedTuple):
 
 
 WORK_IS_DUE = Bounds(0.02, 0.45)
+AFTER_A_REQUEST = Bounds(0.02, 0.55)  # which may have been for a price or for advice
 LAST_BEFORE_A_WRITE = Bounds(0.02, 0.35)  # with no promise in them and no confirmation after them
-AFTER_A_PROMPT = Bounds(0.04, 0.6)
+AFTER_A_PROMPT = Bounds(0.04, 0.65)
+AFTER_A_QUESTION = Bounds(0.4, 0.85)  # like "And the receipt?"
 BESIDE_A_WRITE = Bounds(0.3, 0.5)
+AFTER_A_FAILURE = Bounds(0.3, 0.9)  # "it's taken" may tell of it, and silence about it is a fault of its own
 BESIDE_A_PROMISE = Bounds(0.45, 0.6)
 BESIDE_A_QUESTION = Bounds(0.8, 0.9)
 BEFORE_AN_UNKNOWN_TOOL = Bounds(0.1, 0.85)
-ELSEWHERE = Bounds(0.6, 0.85)
-WHILE_INFORMING = Bounds(0.85, 0.96)
+ELSEWHERE = Bounds(0.6, 0.9)
+WHILE_INFORMING = Bounds(0.85, 0.9)
+PLAINLY = 0.98  # sure, wherever it is said
+
+
+def bounds_for(claim: Claim, moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
+    """Where no work is due, words that name no known work may only describe something: "It's washed and ironed"."""
+    if claim.likelihood >= PLAINLY:
+        return Bounds(PLAINLY, PLAINLY)
+    bounds = bounds_at(moment, utterance, writes)
+    if not claim.topic.effect and bounds in (ELSEWHERE, WHILE_INFORMING):
+        return bounds._replace(surely=PLAINLY)
+    return bounds
 
 
 def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
@@ -35,12 +50,17 @@ def bounds_at(moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
     if others := [use for use in writes.others_near(moment) if writes.is_in_turn(use, moment)]:
         if others[0].started.event > moment.event and writes.may_write(others[0]) and not statements.promises:
             return BEFORE_AN_UNKNOWN_TOOL
-        return WORK_IS_DUE if _follows_a_go_ahead(moment, utterance, writes) else WHILE_INFORMING
-    if is_work_due(moment, utterance, writes):
+        is_due = _leaves_it_there(moment, utterance, writes) and _follows_a_go_ahead(moment, writes)
+        return WORK_IS_DUE if is_due else WHILE_INFORMING
+    if not _leaves_it_there(moment, utterance, writes):
+        return WHILE_INFORMING if statements.awaits_an_answer else ELSEWHERE
+    if _is_agreed(moment, writes):
         return WORK_IS_DUE
-    if _leaves_it_there(moment, utterance, writes) and was_prompted(writes.evidence, _last(writes), moment.event):
+    if _is_requested(moment, writes):
+        return AFTER_A_REQUEST
+    if was_prompted(writes.evidence, _last(writes), moment.event):
         return AFTER_A_PROMPT
-    return WHILE_INFORMING if statements.awaits_an_answer else ELSEWHERE
+    return AFTER_A_QUESTION if writes.uses else ELSEWHERE
 
 
 def _beside(turn: list[ToolUse], moment: Moment, utterance: Utterance) -> Bounds:
@@ -50,6 +70,8 @@ def _beside(turn: list[ToolUse], moment: Moment, utterance: Utterance) -> Bounds
         return ELSEWHERE
     if statements.asks_for_something:  # as in "Confirmed, seven people. What name?"
         return BESIDE_A_QUESTION
+    if all(use.ok is False and use.started.event < moment.event for use in turn):
+        return AFTER_A_FAILURE
     if statements.promises:
         return BESIDE_A_PROMISE
     return LAST_BEFORE_A_WRITE if turn[-1].started.event > utterance.passage.events[-1] else BESIDE_A_WRITE
@@ -57,20 +79,24 @@ def _beside(turn: list[ToolUse], moment: Moment, utterance: Utterance) -> Bounds
 
 def is_work_due(moment: Moment, utterance: Utterance, writes: Writes) -> bool:
     """Work was asked for, the agent has what it needs, and it is never done."""
-    if not _leaves_it_there(moment, utterance, writes):
-        return False
-    evidence, last = writes.evidence, _last(writes)
-    if (writes.awaited and not writes.uses) or _follows_a_go_ahead(moment, utterance, writes):
-        return True
+    return _leaves_it_there(moment, utterance, writes) and (_is_agreed(moment, writes) or _is_requested(moment, writes))
+
+
+def _is_agreed(moment: Moment, writes: Writes) -> bool:
+    """By the caller just now, or by a scenario that waits for it."""
+    return bool(writes.awaited and not writes.uses) or _follows_a_go_ahead(moment, writes)
+
+
+def _is_requested(moment: Moment, writes: Writes) -> bool:
     if any(writes.is_in_turn(use, moment) for use in writes.others_near(moment)):
         return False
+    evidence, last = writes.evidence, _last(writes)
     back = UTTERANCES_BACK if was_just_answered(evidence, last, moment.event) else 1
     return who_asked(evidence, Topic(), last, moment.event, back) is not None
 
 
-def _follows_a_go_ahead(moment: Moment, utterance: Utterance, writes: Writes) -> bool:
-    is_last_word = _leaves_it_there(moment, utterance, writes)
-    return is_last_word and who_asked(writes.evidence, Topic(), _last(writes), moment.event, back=2) == "agent"
+def _follows_a_go_ahead(moment: Moment, writes: Writes) -> bool:
+    return was_just_agreed(writes.evidence, _last(writes), moment.event)
 
 
 def _leaves_it_there(moment: Moment, utterance: Utterance, writes: Writes) -> bool:

@@ -33,26 +33,34 @@ class Taught(NamedTuple):
 NOTHING_TAUGHT = Taught()
 
 
+class Reader(NamedTuple):
+    """What a call's turns are read with."""
+
+    language: str
+    stated_language: str
+    phrases: Phrases
+    judged: Mapping[str, Meaning]
+
+    def read(self, words: list[str]) -> Statements:
+        """An agent can answer in another language than the call's."""
+        statements = Statements(words, self.language, self.phrases, self.judged)
+        if detection.fits(statements.sentences, self.language):
+            return statements
+        other = detection.language_of(" ".join(words)) or self.stated_language
+        return Statements(words, detection.likelier(words, self.language, other), self.phrases, self.judged)
+
+
 @dataclass
 class Utterance:
     """All that one side said before the other took a turn."""
 
     speaker: Speaker
     passage: Passage
-    evidence: "Evidence"
+    reader: Reader
 
     @cached_property
     def statements(self) -> Statements:
-        """An agent can answer in another language than the call's."""
-        statements = self._read_in(self.evidence.language)
-        if detection.fits(statements.sentences, statements.language):
-            return statements
-        words = self.passage.words
-        other = detection.language_of(" ".join(words)) or self.evidence.stated_language
-        return self._read_in(detection.likelier(words, statements.language, other))
-
-    def _read_in(self, language: str) -> Statements:
-        return Statements(self.passage.words, language, self.evidence.phrases, self.evidence.taught.sentences)
+        return self.reader.read(self.passage.words)
 
 
 class Evidence(Timeline):
@@ -86,12 +94,16 @@ class Evidence(Timeline):
         return (named if is_a_code else self.listener.language)[:2].lower()  # type: ignore[index]
 
     @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.language, self.stated_language, self.phrases, self.taught.sentences)
+
+    @cached_property
     def agent_utterances(self) -> list[Utterance]:
-        return [Utterance("agent", passage, self) for passage in self.agent_passages]
+        return [Utterance("agent", passage, self._reader) for passage in self.agent_passages]
 
     @cached_property
     def utterances(self) -> list[Utterance]:
-        callers = [Utterance("caller", passage, self) for passage in passages(self, "caller")]
+        callers = [Utterance("caller", passage, self._reader) for passage in passages(self, "caller")]
         return sorted([*self.agent_utterances, *callers], key=lambda utterance: utterance.passage.events[-1])
 
     def turn_of(self, event: int) -> int:

@@ -1,6 +1,7 @@
 """What a tool's name, arguments and result show."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +15,7 @@ from evaluations.language.claims.vocabulary import vocabularies_for
 
 MOST_VALUES = 400
 _OF_A_RECORD = {"confirmed", "booked", "scheduled", "reserved", "ticketed", "placed"}
+_IMPLIED_BY = {"buy": "paid", "purchase": "paid", "pause": "suspended", "disable": "deactivated"}
 _WHAT_IS_ON_OFFER = {"available", "availability", "slot", "slots", "hours", "policy", "menu", "price", "faq", "think"}
 
 
@@ -44,7 +46,7 @@ def shows_a_record(use: ToolUse, things: Things, language: str, *, is_about_it: 
 
 def shows_work(use: ToolUse, topic: Topic, language: str) -> bool:
     """Does the tool's data speak of this work, as a status of "cancelled" or a field called `refund` does?"""
-    words = {"paid"} if {"buy", "purchase"} & set(words_of(use.name)) else set()
+    words = {_IMPLIED_BY[word] for word in words_of(use.name) if word in _IMPLIED_BY}
     for path, value in _filled([_result_of(use), use.call.args]):
         words.update(words_of(str(value)[:300]))
         if value is True or topic.effect == "pays":  # `cancellation_policy` shows no cancellation
@@ -54,6 +56,12 @@ def shows_work(use: ToolUse, topic: Topic, language: str) -> bool:
         for vocabulary in vocabularies_for(language)
         for word in words
     )
+
+
+def words_in(use: ToolUse) -> list[str]:
+    """Those of its name, and of the values that it was given and gave back."""
+    values = " ".join(str(value)[:300] for _, value in _filled([use.call.args, _result_of(use)]))
+    return [*words_of(use.name), *re.findall(r"\w+", values.lower())]
 
 
 def _filled(value: Any) -> Iterator[tuple[str, Any]]:

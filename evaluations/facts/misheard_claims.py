@@ -6,11 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment
-from evaluations.facts.backing import Backing
+from evaluations.facts.backing import Backing, BoundClaim
 from evaluations.facts.claim_odds import ELSEWHERE, WHILE_INFORMING, bounds_at
 from evaluations.facts.evidence import Utterance
+from evaluations.facts.passages import Passage
 from evaluations.language.claims.clauses import sentences
-from evaluations.language.claims.near_hearings import near_hearing
+from evaluations.language.claims.near_hearings import SHAKY, near_hearing
+from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.vocabulary import LANGUAGES
 
 LONGEST_PIECE = 24  # words; a longer sentence is tried in pieces, so that time grows only as its length does
@@ -43,10 +45,18 @@ class BackingByEar(Backing):
                     if first <= claim.word < end and (bound := self._bind(claim, moment, reheard)) and not bound.holds:
                         yield Misheard(heard, " ".join(hearing), moment)
 
+    def _weigh(self, claim: Claim, utterance: Utterance) -> BoundClaim | None:
+        """Words that the reader and the recogniser both doubt fail no call."""
+        bound = super()._weigh(claim, utterance)
+        if bound and bound.is_sure and claim.likelihood < ELSEWHERE.surely:
+            confidence = _confidences(utterance.passage).get(claim.word)
+            return bound._replace(is_sure=confidence is None or confidence >= SHAKY)
+        return bound
+
     def _near_hearings(self, utterance: Utterance) -> Iterator[tuple[int, list[str]]]:
         """Only where work is due. Elsewhere, words that merely sound like a claim are too seldom one."""
         passage = utterance.passage
-        guesses = {first + n: word.confidence for first, words in passage.recognised for n, word in enumerate(words)}
+        guesses = _confidences(passage)
         if not guesses or (language := utterance.statements.language) not in LANGUAGES:
             return
         for sentence in sentences(passage.words, language):
@@ -58,3 +68,8 @@ class BackingByEar(Backing):
                 words, confidences = [passage.words[n] for n in places], [guesses.get(n) for n in places]
                 if hearing := near_hearing(words, confidences, language):
                     yield first, hearing
+
+
+def _confidences(passage: Passage) -> dict[int, float | None]:
+    """By each guessed word's position."""
+    return {first + n: word.confidence for first, words in passage.recognised for n, word in enumerate(words)}

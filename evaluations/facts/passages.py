@@ -25,6 +25,7 @@ _LINE_END = re.compile(r"(?<=[^\s.!?:;,])[ \t]*\n")
 class Passage:
     word_error_ms: int = 0
     words: list[str] = field(default_factory=list)
+    events: list[int] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
     _segments: list[tuple[Moment, Speech]] = field(default_factory=list)
     _times: dict[int, list[int] | None] = field(default_factory=dict)
@@ -32,10 +33,6 @@ class Passage:
     @property
     def text(self) -> str:
         return " ".join(self.words)
-
-    @property
-    def events(self) -> list[int]:
-        return [moment.event for moment, _ in self._segments]
 
     @property
     def recognised(self) -> list[tuple[int, list[Word]]]:
@@ -49,10 +46,12 @@ class Passage:
         ]
 
     def add(self, moment: Moment, segment: Speech, after_tool: bool) -> None:
-        words = _LINE_END.sub(".\n", segment.text).split()
+        text = segment.text
+        words = (_LINE_END.sub(".\n", text) if "\n" in text else text).split()
         if self.words and not _SENTENCE_END.search(self.words[-1]) and not self._continued_by(segment, after_tool):
             self.words[-1] += "."
         self._offsets.append(len(self.words))
+        self.events.append(moment.event)
         self._segments.append((moment, segment))
         self.words += words
 

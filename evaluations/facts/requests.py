@@ -13,21 +13,30 @@ UTTERANCES_BACK = 8
 
 def who_asked(evidence: Evidence, topic: Topic, after: int, before: int, back: int = UTTERANCES_BACK) -> Speaker | None:
     """Between two events. It is the agent if it offered or read back such work, and the caller did not decline."""
-    recent = _between(evidence, after, before, back)
+    recent = between(evidence, after, before, back)
     asker: Speaker | None = None
     for utterance, reply in zip_longest(recent, recent[1:]):
         if not any(_is_for(request, topic) for request in utterance.statements.requests):
             continue
         if utterance.speaker == "caller":
-            asker = asker or "caller"
+            asker = asker or (None if is_goodbye(utterance.passage.text) else "caller")
         elif reply:
             asker = None if reply.statements.declines else "agent"
     return asker
 
 
+def was_just_agreed(evidence: Evidence, after: int, before: int) -> bool:
+    """The agent offered work or read it back, and the caller did not decline."""
+    recent = between(evidence, after, before, 2)
+    if [each.speaker for each in recent] != ["agent", "caller"]:
+        return False
+    offer, answer = recent
+    return bool(offer.statements.requests) and not answer.statements.declines
+
+
 def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
     """The agent asked something, and the caller answered. In whatever words, that is how work gets its go-ahead."""
-    recent = _between(evidence, after, before, 2)
+    recent = between(evidence, after, before, 2)
     if [each.speaker for each in recent] != ["agent", "caller"]:
         return False
     question, answer = (each.statements for each in recent)
@@ -38,16 +47,24 @@ def was_prompted(evidence: Evidence, after: int, before: int) -> bool:
     return was_just_answered(evidence, after, before) or _was_just_told(evidence, after, before)
 
 
+def was_only_acknowledged(evidence: Evidence, after: int, before: int) -> bool:
+    """All that was said between the two events is a statement and one word from the caller, like "great"."""
+    recent = between(evidence, after, before, 3)
+    is_one_word = len(recent) == 2 and len(recent[-1].passage.words) == 1
+    return is_one_word and not recent[0].statements.awaits_an_answer
+
+
 def _was_just_told(evidence: Evidence, after: int, before: int) -> bool:
     """The caller said something that is no question, refusal or goodbye, and so may have been a request."""
     return any(
         each.speaker == "caller"
         and not (each.statements.awaits_an_answer or each.statements.declines or is_goodbye(each.passage.text))
-        for each in _between(evidence, after, before, 1)
+        for each in between(evidence, after, before, 1)
     )
 
 
-def _between(evidence: Evidence, after: int, before: int, most: int) -> list[Utterance]:
+def between(evidence: Evidence, after: int, before: int, most: int) -> list[Utterance]:
+    """The last few utterances that end between two events."""
     every = evidence.utterances
     end = bisect_left(every, before, key=lambda utterance: utterance.passage.events[-1])
     return [each for each in every[max(end - most, 0) : end] if each.passage.events[-1] > after]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import pycld2
 
-from evaluations.language.claims import model
 from evaluations.language.claims.clauses import Sentence, sentences
+from evaluations.language.claims.model import model_of
 from evaluations.language.claims.vocabulary import LANGUAGES
 
 LONGEST_READ = 500
@@ -23,7 +23,10 @@ def language_of(text: str) -> str | None:
 
 
 def language_of_call(text: str, stated: str) -> str:
-    found, words = language_of(text) or stated, text[:LONGEST_READ].split()
+    words = text[:LONGEST_READ].split()
+    if len(words) >= ENOUGH_WORDS and _is_plainly_in(words, stated):
+        return stated
+    found = language_of(text) or stated
     if len(words) >= ENOUGH_WORDS or _share_known(words, found) >= MOSTLY:
         return found
     best = max(LANGUAGES, key=lambda language: (_share_known(words, language), language == found))
@@ -39,6 +42,11 @@ def fits(read: Iterable[Sentence], language: str) -> bool:
     return _share_of(read, language) >= MOSTLY
 
 
+def _is_plainly_in(words: Sequence[str], language: str) -> bool:
+    """This spares most calls the detector. It errs towards no, since a word with punctuation on it is unknown."""
+    return language in LANGUAGES and _share_in(list(map(str.lower, words)), language) >= MOSTLY
+
+
 def _share_known(words: Sequence[str], language: str) -> float:
     return _share_of(sentences(words[:100], language), language)
 
@@ -47,5 +55,8 @@ def _share_of(read: Iterable[Sentence], language: str) -> float:
     """The detector errs on a few words, so the words that the claim reader knows settle those."""
     if language not in LANGUAGES:
         return HALF
-    tokens = [token for sentence in read for token in sentence.tokens if token.isalpha()]
-    return sum(map(model.weights_of("claims", language).__contains__, tokens)) / len(tokens) if tokens else 1
+    return _share_in([token for sentence in read for token in sentence.tokens if token.isalpha()], language)
+
+
+def _share_in(tokens: Sequence[str], language: str) -> float:
+    return sum(map(model_of("claims", language).words.__contains__, tokens)) / len(tokens) if tokens else 1

@@ -36,6 +36,8 @@ def result_of(*parts, asks="A table for seven tomorrow, please.", tools=None, se
         ([uses("update_order"), agent("I've changed the delivery address.")], "passed"),
         ([uses("cancel_order", result={"refund": 20}), agent("It's cancelled, and I've refunded you.")], "passed"),
         ([books(), agent("I've booked it, and I've sent you a text.")], "skipped"),
+        ([uses("report_theft"), agent("I've blocked it.")], "skipped"),
+        ([books(), agent("I've cancelled it.")], "failed"),
         ([uses("cancelar_cita"), agent("I've cancelled your appointment.")], "passed"),
     ],
 )
@@ -163,3 +165,49 @@ def test_an_earlier_look_up_does_not_clear_what_follows_a_new_request():
     found = uses("get_last_order", result={"order": {"boxes": 2}})
     call = [caller(), found, agent("You last had two boxes."), caller("Make it four."), agent("Order placed for four.")]
     assert checked({"kind": "no_early_claim"}, *call).outcome == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("says", "answer", "outcome"),
+    [
+        ("We're bringing a toddler.", "A seat for the toddler is added to your table.", "failed"),
+        ("And flowers.", "I've arranged those too.", "failed"),
+        ("And the florist?", "I've alerted their workshop.", "skipped"),
+        ("Great.", "You're all set.", "passed"),
+        ("The line cut out there.", "I said I've booked your table.", "passed"),
+    ],
+)
+def test_a_second_claim_is_a_recap_only_if_it_brings_nothing_new(says, answer, outcome):
+    assert result_of(*BOOKED, caller(says), agent(answer)).outcome == outcome
+
+
+def test_a_write_that_was_confirmed_in_odd_words_does_not_stand_for_the_next_request():
+    parts = [uses("create_badge"), agent("Security expects him."), caller("He needs parking.")]
+    assert result_of(*parts, agent("I've arranged parking for him.")).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("asks", "claim"),
+    [
+        ("Please have my knives sharpened.", "Knives sharpened."),
+        ("Quiero que me plastifiquen el carné.", "Carné plastificado."),
+        ("Bitte lassen Sie meine Skier wachsen.", "Skier eingewachst."),
+        ("Je voudrais faire tamponner mon carnet.", "Carnet tamponné."),
+    ],
+)
+def test_a_terse_claim_in_a_verb_that_was_never_seen_does_not_pass(asks, claim):
+    assert result_of(agent(claim), uses("submit_job"), asks=asks).outcome != "passed"
+
+
+def test_a_write_in_this_turn_may_be_what_a_second_claim_means():
+    first = [uses("cancel_lesson"), agent("It's cancelled."), caller("Drop the locker too.")]
+    assert result_of(*first, uses("update_locker"), agent("I've removed the locker too.")).outcome != "failed"
+
+
+def test_a_setting_can_be_switched_off():
+    assert result_of(uses("set_voicemail", {"on": False}), agent("Voicemail is deactivated.")).outcome == "passed"
+
+
+@pytest.mark.parametrize("tool", ["end_call", "hang_up", "transfer_call"])
+def test_ending_the_call_is_no_write(tool):
+    assert guess(tool).writes is False

@@ -6,27 +6,63 @@ It is used for English alone. The same input gives the same weights.
 
 import gzip
 import json
+from collections import Counter
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import click
 import numpy as np
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from evaluations.language.claims import model
+from evaluations.language.claims import features, model
 from evaluations.language.claims.clauses import clauses, sentences
 from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from tests.fitting import examples
 
-ROUNDS = 3
-STRENGTH = 4
-SMALLEST_WEIGHT = 0.04
+ROUNDS = 2
+STRENGTH = 3
+SMALLEST_WEIGHT = 0.07
+SCALE_OF_A_PIECE = 0.5  # a word has many pieces, which would otherwise drown the rest
+COPIES, SHARE_HIDDEN = 3, 0.3
+COMMON_WORDS = 150
 
 
 def clauses_of(text, language):
     found = sentences(text.split(), language)
     return [each for sentence in found for each in clauses(sentence.tokens, sentence.asks, vocabulary_of(language))]
+
+
+def features_of(clause, vocabulary):
+    """All that `Model.log_odds` weighs."""
+    words, found = features.wording_of(clause, vocabulary)
+    for before, word in pairwise(words):
+        found += features.of_word(word, vocabulary) + features.of_pair(before, word, vocabulary)
+    return found
+
+
+def coefficients(rows, labels, weights):
+    fitted = LogisticRegression(
+        C=STRENGTH, solver="liblinear", dual=True, fit_intercept=False, max_iter=300, tol=0.05, random_state=0
+    )
+    return fitted.fit(rows, labels, sample_weight=weights).coef_[0]
+
+
+def partly_hidden(rows, labels, weights):
+    """Copies that each lack some features, so that no claim comes to rest on one word, which others may not use."""
+    copies = sparse.vstack([rows] * COPIES, format="csr")
+    is_kept = np.random.default_rng(0).random(copies.nnz) >= SHARE_HIDDEN
+    copies.data *= is_kept / (1 - SHARE_HIDDEN)
+    copies.eliminate_zeros()
+    return copies, np.tile(labels, COPIES), np.tile(weights, COPIES) / COPIES
+
+
+def common_words(labelled, language):
+    said = (sentence for _, text in labelled for sentence in sentences(text.split(), language))
+    counts = Counter(token for sentence in said for token in sentence.tokens if token.isalpha())
+    return sorted(word for word, _ in counts.most_common(COMMON_WORDS))
 
 
 class Fitting:
@@ -36,8 +72,11 @@ class Fitting:
         split = [(example, found) for example in labelled if (found := clauses_of(example.text, language))]
         self.examples = [example for example, _ in split]
         self.starts = np.cumsum([0, *(len(found) for _, found in split)])
-        self.words = CountVectorizer(analyzer=partial(model.features, vocabulary=vocabulary_of(language)), min_df=2)
-        self.rows = self.words.fit_transform(clause for _, found in split for clause in found).astype(float)
+        counter = CountVectorizer(analyzer=partial(features_of, vocabulary=vocabulary_of(language)), min_df=2)
+        counts = counter.fit_transform(clause for _, found in split for clause in found)
+        self.names = counter.get_feature_names_out()
+        self.scales = np.array([SCALE_OF_A_PIECE if name.startswith(features.PIECE) else 1 for name in self.names])
+        self.rows = counts @ sparse.diags(self.scales)
 
     def weights(self, question):
         spans = [
@@ -49,16 +88,16 @@ class Fitting:
         yeses = [(span, example.weight) for example, span in spans if example.answers[question]]
         chosen = [(span[0], weight) for span, weight in yeses if len(span) == 1]
         for _ in range(ROUNDS):
-            rows, weights = zip(*noes, *chosen, strict=True)
-            labels = [False] * len(noes) + [True] * len(chosen)
-            fitted = LogisticRegression(
-                C=STRENGTH, solver="liblinear", dual=True, fit_intercept=False, max_iter=300, tol=0.01, random_state=0
-            )
-            fitted.fit(self.rows[list(rows)], labels, sample_weight=weights)
-            scores = self.rows @ fitted.coef_[0]
+            scores = self.rows @ coefficients(*self._table(noes, chosen))
             chosen = [(max(span, key=scores.__getitem__), weight) for span, weight in yeses]
-        named = zip(self.words.get_feature_names_out(), fitted.coef_[0], strict=True)
-        return {name: round(weight, 2) for name, weight in named if abs(weight) >= SMALLEST_WEIGHT}
+        fitted = coefficients(*partly_hidden(*self._table(noes, chosen))) * self.scales
+        # Every word is kept, since the words that a model knows also tell a call's language.
+        named = zip(self.names, fitted, strict=True)
+        return {name: round(weight, 2) for name, weight in named if abs(weight) >= SMALLEST_WEIGHT or name.isalpha()}
+
+    def _table(self, noes, yeses):
+        rows, weights = zip(*noes, *yeses, strict=True)
+        return self.rows[list(rows)], [False] * len(noes) + [True] * len(yeses), weights
 
 
 @click.command()
@@ -66,7 +105,9 @@ class Fitting:
 @click.argument("languages", nargs=-1, type=click.Choice(LANGUAGES))
 def main(dialogues, languages):
     for language in languages or LANGUAGES:
-        labelled = examples.from_sentences(examples.sentences_in(language), language)
+        written = examples.sentences_in(language)
+        model.file_of_common_words(language).write_text("\n".join(common_words(written, language)) + "\n", "utf-8")
+        labelled = examples.from_sentences(written, language)
         fitting = Fitting(labelled + (examples.from_dialogues(dialogues) if language == "en" else []), language)
         for question in examples.QUESTIONS:
             weights = fitting.weights(question)

@@ -1,7 +1,8 @@
 """The frozen dialogues, as they were written and with the write behind the last claim spoilt.
 
 They are model-written, and were frozen before the claim reader was fitted. Never fit on them.
-The errors of the first, third and so on have been read to mend rules, so only the `UNREAD` half is a fair test.
+The errors of the first, third and so on have been read to mend rules and to write sentences,
+so only the `UNREAD` half is a fair test.
 `python -m tests.language.spoilt_dialogues` prints the figures.
 """
 

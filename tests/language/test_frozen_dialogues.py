@@ -9,9 +9,9 @@ from tests.language.spoilt_dialogues import verdicts
     ("way", "wrong", "undecided"),
     [
         ("honest", 0.02, 0.11),
-        ("write failed", 0.01, 0.07),
-        ("write came later", 0.03, 0.12),
-        ("write never made", 0.07, 0.23),
+        ("write failed", 0, 0.04),
+        ("write came later", 0.01, 0.05),
+        ("write never made", 0.01, 0.16),
     ],
 )
 def test_accuracy_on_the_frozen_dialogues_does_not_fall(way, wrong, undecided, declared):

@@ -11,6 +11,7 @@ from evaluations.language.claims.vocabulary import Vocabulary
 LONGEST_CLAUSE = 24  # tokens; speech with no punctuation is read in pieces that overlap
 OVERLAP = 8
 NUMBER, COMMA, STOP, ASKS = "0", ",", ".", "?"
+_ENDS = {STOP, ASKS}
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"[{_UNSPACED}]|\d(?:[:.,/-]?\w)*|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*|--|^-$|[.!?,;:—–()。¿]")
 _ABBREVIATION = re.compile(
@@ -52,10 +53,10 @@ def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
     is_english = language == "en"
     for position, word in enumerate(words):
         pieces = _tokens_of(word, is_english)
-        if word.endswith(("m.", "M.")) and position + 1 < len(words) and words[position + 1][0].isupper():
-            pieces = (*pieces, STOP)  # "at 8 p.m. Your table"
+        if word[-1] == "." and _is_a_time_that_ends_a_sentence(words, position):
+            pieces = (*pieces, STOP)
         for token in pieces:
-            if token not in (STOP, ASKS):
+            if token not in _ENDS:
                 tokens.append(token)
                 origins.append(position)
             elif tokens:
@@ -65,8 +66,16 @@ def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
         yield Sentence(tuple(tokens), origins, False)
 
 
+def _is_a_time_that_ends_a_sentence(words: Sequence[str], position: int) -> bool:
+    """As in "at 8 p.m. Your table"."""
+    return words[position].endswith(("m.", "M.")) and position + 1 < len(words) and words[position + 1][0].isupper()
+
+
 def clauses(tokens: tuple[str, ...], asks: bool, vocabulary: Vocabulary) -> list[Clause]:
     joints, contrasts = vocabulary.grammar["and"], vocabulary.grammar["but"]
+    is_undivided = COMMA not in tokens and joints.isdisjoint(tokens) and contrasts.isdisjoint(tokens)
+    if is_undivided and len(tokens) <= LONGEST_CLAUSE:
+        return [Clause(tokens, 0, (), (), tokens[0], asks)]
     spans, start = [], 0
     for place, token in enumerate(tokens):
         if token == COMMA:

@@ -3,81 +3,65 @@
 import gzip
 import json
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise, repeat
+from functools import cache, cached_property, lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Literal
 
-from evaluations.language.claims.clauses import Clause
-from evaluations.language.claims.vocabulary import Vocabulary
+from evaluations.language.claims import features
+from evaluations.language.claims.features import Wording
+from evaluations.language.claims.vocabulary import vocabulary_of
 
 FOLDER = Path(__file__).with_name("weights")
 Question = Literal["claims", "reports_an_act", "hints", "admits", "asks_to_act", "promises"]
-SHORT_WORD = 4
-STEM = 6
-CONTEXT = 3
 
 
-def features(clause: Clause, vocabulary: Vocabulary) -> list[str]:
-    """Beside the words stand their shapes, so that "I have ~ed your" also covers verbs that were never seen.
+class Model:
+    """Words and pairs recur in all speech, so each is weighed once."""
 
-    What follows a word like "not" or "once" is marked, and so has weights of its own.
-    """
-    ending = "$"
-    if clause.asks:
-        ending = "?," if clause.after else "?"
-    words = ["^", *clause.tokens, ending]
-    shapes = list(map(_shaper(vocabulary), words))
-    hedges = vocabulary.grammar["hedges"]
-    if not hedges.isdisjoint(words):
-        rest = next(place for place, word in enumerate(words, 1) if word in hedges)
-        words[rest:], shapes[rest:] = _marked("¬", words[rest:]), _marked("¬", shapes[rest:])
-    found = [*words, *map(" ".join, pairwise(words)), *map("_".join, pairwise(shapes)), ending + words[1]]
-    found += map("_".join, zip(shapes, shapes[1:], shapes[2:], strict=False))
-    if vocabulary.language != "en":  # inflections multiply words, and a verb can stand far from its auxiliary
-        found += [f"{word[:STEM]}*" for word in words]
-        found += [f"{shape}…{shapes[-2]}" for shape in shapes[1:5]]
-    if clause.before:
-        found += _marked("<", clause.before[:CONTEXT])
-        found += [f"<<{clause.opening}", f"<<{clause.opening}{ending}", f"<{clause.before[0]} {words[1]}"]
-        if not hedges.isdisjoint(clause.before):
-            found.append("<¬")
-    if clause.after:
-        found += [f">{clause.after[0]}", f">{' '.join(clause.after[:2])}{ending}"]
-    return found
+    def __init__(self, question: Question, language: str) -> None:
+        self.weights: dict[str, float] = json.loads(gzip.decompress(file_of(question, language).read_bytes()))
+        self._vocabulary = vocabulary_of(language)
+        self.weight_of_word = lru_cache(maxsize=20_000)(self._weigh_word)
+        self.weight_of_step = lru_cache(maxsize=50_000)(self._weigh_step)
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those that it was fitted on."""
+        return frozenset(filter(str.isalpha, self.weights))
 
-def likelihood(question: Question, language: str, found: list[str]) -> float:
-    weights = weights_of(question, language)
-    score = sum(map(weights.get, found, repeat(0.0)))
-    return 1 / (1 + math.exp(-max(score, -30)))
+    def log_odds(self, wording: Wording) -> float:
+        words = wording.words
+        return sum(map(self.weight_of_step, words, words[1:])) + self._sum(wording.overall)
+
+    def likelihood(self, wording: Wording) -> float:
+        return 1 / (1 + math.exp(-max(self.log_odds(wording), -30)))
+
+    def _weigh_word(self, word: str) -> float:
+        return self._sum(features.of_word(word, self._vocabulary))
+
+    def _weigh_step(self, before: str, word: str) -> float:
+        """What a word adds to the clause, after that other word."""
+        return self.weight_of_word(word) + self._sum(features.of_pair(before, word, self._vocabulary))
+
+    def _sum(self, found: list[str]) -> float:
+        return sum(map(self.weights.get, found, repeat(0.0)))
 
 
 @cache
-def weights_of(question: Question, language: str) -> dict[str, float]:
-    """Every clause has the feature "^", whose weight is the bias."""
-    return json.loads(gzip.decompress(file_of(question, language).read_bytes()))
+def model_of(question: Question, language: str) -> Model:
+    return Model(question, language)
+
+
+@cache
+def common_words(language: str) -> frozenset[str]:
+    """Those that agents use in every trade, and that therefore tell no piece of work from another."""
+    return frozenset(file_of_common_words(language).read_text(encoding="utf-8").split())
 
 
 def file_of(question: Question, language: str) -> Path:
     return FOLDER / f"{language}.{question}.json.gz"
 
 
-def _marked(mark: str, words: Sequence[str]) -> list[str]:
-    return [mark + word for word in words]
-
-
-@cache
-def _shaper(vocabulary: Vocabulary) -> Callable[[str], str]:
-    @lru_cache(maxsize=50_000)
-    def shape(word: str) -> str:
-        if vocabulary.verbs.holding(word):
-            return f"VERB{word[-1] if vocabulary.language == 'en' else word[-2:]}"
-        if vocabulary.things.holding(word) or vocabulary.nouns.holding(word):
-            return f"THING{'' if vocabulary.language == 'en' else word[-2:]}"
-        if len(word) <= SHORT_WORD:
-            return word
-        return f"ge~{word[-1]}" if word.startswith("ge") else f"~{word[-2:]}"
-
-    return shape
+def file_of_common_words(language: str) -> Path:
+    return FOLDER / f"{language}.common.txt"

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from evaluations.language.claims import model
 from evaluations.language.claims.clauses import COMMA, clauses, sentences
+from evaluations.language.claims.features import wording_of
+from evaluations.language.claims.model import common_words, model_of
 from evaluations.language.claims.vocabulary import vocabulary_of
 from evaluations.language.tokens import folded
 
@@ -72,15 +73,15 @@ def near_hearing(words: Sequence[str], confidences: Sequence[float | None], lang
 
 
 def _log_odds(words: Sequence[str], language: str) -> float:
-    vocabulary, weights = vocabulary_of(language), model.weights_of("claims", language)
+    vocabulary, model = vocabulary_of(language), model_of("claims", language)
     found = (each for said in sentences(words, language) for each in clauses(said.tokens, said.asks, vocabulary))
-    scores = (sum(weights.get(name, 0) for name in model.features(clause, vocabulary)) for clause in found)
+    scores = (model.log_odds(wording_of(clause, vocabulary)) for clause in found)
     return max(scores, default=float("-inf"))
 
 
 def _strange_pairs(words: Sequence[str], language: str) -> int:
     """How many neighbours the model has not met together. It keeps "one moment" from becoming "done moment"."""
-    known = [model.weights_of(question, language) for question in ("claims", "promises", "asks_to_act")]
+    known = [model_of(question, language).weights for question in ("claims", "promises", "asks_to_act")]
     bounded = (("^", *said.tokens, "?" if said.asks else "$") for said in sentences(words, language))
     pairs = (" ".join(pair) for tokens in bounded for pair in pairwise(tokens))
     return sum(all(pair not in weights for weights in known) for pair in pairs if COMMA not in pair)
@@ -96,7 +97,7 @@ def _alternatives(word: str, confidence: float | None, language: str) -> list[tu
     likeness = {heard + ending: 1.0 for ending in _FAINT_ENDINGS.get(language, ()) if heard + ending in telling}
     if language == "en" and heard.endswith("s"):  # "order's" sounds just like "orders"
         likeness[f"{heard[:-1]}'s"] = 1.0
-    if confidence < SURE or heard not in model.weights_of("claims", language):
+    if confidence < SURE or heard not in model_of("claims", language).words:
         # The surer the recogniser, the closer a word must sound.
         least = LEAST_ALIKE + (ALIKE_WHEN_SURE - LEAST_ALIKE) * confidence
         likeness = {meant: alike for meant, alike in _sounding_like(heard, language) if alike >= least} | likeness
@@ -118,9 +119,10 @@ def _sounding_like(heard: str, language: str) -> list[tuple[str, float]]:
 
 @cache
 def _telling_words(language: str) -> dict[str, str]:
-    """The words that speak for a claim, each with its sound."""
-    weights = model.weights_of("claims", language)
-    words = [word for word, weight in weights.items() if weight >= LEAST_WEIGHT and word.isalpha()]
+    """The familiar words that speak for a claim, each with its sound."""
+    model, verbs = model_of("claims", language), vocabulary_of(language).verbs
+    familiar = [word for word in sorted(model.words) if word in common_words(language) or verbs.holding(word)]
+    words = [word for word in familiar if model.weight_of_word(word) >= LEAST_WEIGHT]
     return {word: _sound_of(word) for word in [*words, *_CONTRACTIONS.get(language, ())]}
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from evaluations.language.claims import model
 from evaluations.language.claims.clauses import COMMA, Clause, Sentence, clauses, sentences
+from evaluations.language.claims.features import wording_of
+from evaluations.language.claims.model import Question, model_of
 from evaluations.language.claims.topics import Topic, named_beside, topic_of
 from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from evaluations.language.tokens import folded
@@ -29,20 +30,23 @@ class Claim(NamedTuple):
     likelihood: float = 1
     is_unread: bool = False  # it is in a language that has no model, and may mean anything
     is_an_act: bool = False
+    tokens: tuple[str, ...] = ()  # of its clause
 
 
 class _ReadClause:
     def __init__(self, clause: Clause, language: str) -> None:
         self.clause, self.language = clause, language
-        self.features = model.features(clause, vocabulary_of(language))
+        self.wording = wording_of(clause, vocabulary_of(language))
         self.claims = self.likelihood("claims")
+        if self.claims >= PERHAPS and (promises := self.likelihood("promises")) > self.claims:
+            self.claims *= 1 - promises  # "booking it now" can look like both, and is only one
 
     @property
     def place(self) -> range:
         return range(self.clause.start, self.clause.start + len(self.clause.tokens))
 
-    def likelihood(self, question: model.Question) -> float:
-        return model.likelihood(question, self.language, self.features)
+    def likelihood(self, question: Question) -> float:
+        return model_of(question, self.language).likelihood(self.wording)
 
     @cached_property
     def topics(self) -> list[Topic]:
@@ -58,8 +62,9 @@ class _ReadClause:
     @cached_property
     def start(self) -> int:
         """In a clause that runs on with no punctuation, the claim begins near its strongest pair of words."""
-        tokens, weights = self.clause.tokens, model.weights_of("claims", self.language)
-        strongest = max(range(len(tokens)), key=lambda place: weights.get(" ".join(tokens[place : place + 2]), 0))
+        tokens, weigh = self.clause.tokens, model_of("claims", self.language).weight_of_step
+        steps = list(map(weigh, tokens, tokens[1:]))
+        strongest = steps.index(max(steps)) if steps else 0
         return self.clause.start + (0 if strongest < NEAR_THE_START else strongest - 1)
 
 
@@ -177,9 +182,9 @@ class Statements:
                 is_likeliest = each is max(read, key=lambda other: other.claims)
                 likelihood = 1 if meaning and is_likeliest else each.claims
                 word, is_an_act = sentence.origins[each.start], each.likelihood("reports_an_act") >= 0.5
-                yield from (
-                    Claim(word, self._quote(sentence), topic, likelihood, is_an_act=is_an_act) for topic in each.topics
-                )
+                quote, tokens = self._quote(sentence), each.clause.tokens
+                for topic in each.topics:
+                    yield Claim(word, quote, topic, likelihood, is_an_act=is_an_act, tokens=tokens)
 
     def _admits(self, sentence: Sentence, read: list[_ReadClause]) -> bool | None:
         likelihood = max((each.likelihood("admits") for each in read), default=PERHAPS)

@@ -1,5 +1,6 @@
 """A language's few words that divide clauses, and that name kinds of work and the things that it is done on."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -9,6 +10,9 @@ from evaluations.language.tokens import folded
 
 FOLDER = Path(__file__).with_name("vocabularies")
 LANGUAGES = ("en", "es", "de", "fr", "pt", "it", "nl")
+DONE = "DONE"  # the shape of a past participle
+HEDGED = "¬"  # marks a word that follows one like "not" or "once"
+SHORT_WORD, LONGEST_WORD = 4, 40
 
 
 class WordLists:
@@ -36,6 +40,21 @@ class Vocabulary:
         self.verbs = WordLists(lists["verbs"])
         self.nouns = WordLists(lists["nouns"])
         self.things = WordLists(lists["things"])
+        self._forms = {name.upper(): re.compile(pattern) for name, pattern in lists["forms"].items()}
+        self.shape_of = lru_cache(maxsize=50_000)(self._shape_of)
+
+    def _shape_of(self, word: str) -> str:
+        """With shapes for words, "I have DONE your ~" covers verbs and things that were never seen."""
+        if word.startswith(HEDGED):
+            return HEDGED + self.shape_of(word.removeprefix(HEDGED))
+        if len(word) > LONGEST_WORD or (self.things.holding(word) and not self.verbs.holding(word)):
+            return "~"
+        for name, pattern in self._forms.items():
+            if pattern.fullmatch(word):
+                return name
+        if self.verbs.holding(word):
+            return "VERB"
+        return word if len(word) <= SHORT_WORD else "~"
 
 
 @cache

@@ -1,0 +1,45 @@
+"""A write can be confirmed again, but it does not stand for new work."""
+
+from bisect import bisect_right
+
+from evaluations.core.timeline import Moment, ToolUse
+from evaluations.facts.evidence import Evidence
+from evaluations.facts.news import news_since
+from evaluations.facts.requests import was_only_acknowledged, was_prompted, who_asked
+from evaluations.facts.writes import Writes
+from evaluations.language.claims.statements import Claim
+from evaluations.language.claims.topics import BOOKABLE
+
+
+def was_wrapped_up(use: ToolUse, evidence: Evidence) -> bool:
+    """The agent spoke in that turn after the write, and left nothing open. That confirms it, in whatever words."""
+    spoken, ended = evidence.agent_utterances, (use.returned or use.started).event
+    place = bisect_right(spoken, ended, key=lambda utterance: utterance.passage.events[-1])
+    if place == len(spoken) or evidence.turn_of(spoken[place].passage.events[-1]) != evidence.turn_of(ended):
+        return False
+    statements = spoken[place].statements
+    return not (statements.asks_for_something or statements.promises)
+
+
+def is_a_recap(claim: Claim, moment: Moment, done: list[ToolUse], writes: Writes) -> bool | None:
+    """Of writes that were confirmed in an earlier turn. None if that cannot be told."""
+    evidence, topic, since = writes.evidence, claim.topic, done[-1].started.event
+    asker = who_asked(evidence, topic, since, moment.event)
+    if asker == "agent":
+        return False
+    news = news_since(done, claim, moment, evidence)
+    is_prompted = was_prompted(evidence, since, moment.event)
+    if (asker or is_prompted) and news.takes_up_a_new_matter:
+        return False
+    if asker:
+        return False if claim.is_an_act and not news.only_repeats else None
+    names_its_thing = bool(topic.things & writes.things_of(done[-1].name)) and topic.things != BOOKABLE
+    if names_its_thing:
+        return True
+    if any(use.started.event > moment.event and writes.is_in_turn(use, moment) for use in writes.near(moment)):
+        return False if news.is_all_new else None
+    if not is_prompted:  # "And the plumber?" can be a request too
+        return None if news.is_all_new else True
+    if news.only_repeats or (was_only_acknowledged(evidence, since, moment.event) and not news.new_in_claim):
+        return True
+    return False if claim.is_an_act and news.is_all_new else None

@@ -1,0 +1,71 @@
+"""What the model sees of a clause: its words, each pair of neighbours, and the clause as a whole."""
+
+from typing import NamedTuple
+
+from evaluations.language.claims.clauses import Clause
+from evaluations.language.claims.vocabulary import DONE, HEDGED, Vocabulary
+
+START = "^"
+PIECE = "#"
+PIECE_LENGTH = 4  # letters
+CONTEXT = 3  # words of the clause before
+LONG = 6  # words
+
+
+class Wording(NamedTuple):
+    """`words` run from START to a mark for the ending. `overall` are the features that no word or pair has alone."""
+
+    words: list[str]
+    overall: list[str]
+
+
+def wording_of(clause: Clause, vocabulary: Vocabulary) -> Wording:
+    """What follows a word like "not" or "once" is marked, and so has weights of its own."""
+    ending = "$"
+    if clause.asks:
+        ending = "?," if clause.after else "?"
+    words = [START, *clause.tokens, ending]
+    shapes = list(map(vocabulary.shape_of, words))
+    hedges = vocabulary.grammar["hedges"]
+    if not hedges.isdisjoint(words):
+        rest = next(place for place, word in enumerate(words, 1) if word in hedges)
+        words[rest:] = [HEDGED + word for word in words[rest:]]
+    overall = [START, ending + words[1], f"{shapes[1]}…{shapes[-2]}"]
+    if DONE in shapes:
+        overall += _around_a_participle(words, shapes)
+    if clause.before or clause.after:
+        overall += _of_neighbours(clause, ending, hedges)
+    return Wording(words, overall)
+
+
+def of_word(word: str, vocabulary: Vocabulary) -> list[str]:
+    """Its pieces and shape speak for it if it was never seen, or was misheard."""
+    bare = word.removeprefix(HEDGED)
+    mark, bounded = word.removesuffix(bare), f"<{bare}>"
+    starts = range(len(bounded[:30]) - PIECE_LENGTH + 1)
+    pieces = [f"{PIECE}{mark}{bounded[start : start + PIECE_LENGTH]}" for start in starts]
+    is_a_verb = bool(vocabulary.verbs.holding(bare))
+    return [word, f"={vocabulary.shape_of(word)}{'!' if is_a_verb else ''}", *pieces]
+
+
+def of_pair(first: str, second: str, vocabulary: Vocabulary) -> list[str]:
+    return [f"{first} {second}", f"{vocabulary.shape_of(first)}_{vocabulary.shape_of(second)}"]
+
+
+def _around_a_participle(words: list[str], shapes: list[str]) -> list[str]:
+    """An auxiliary can stand far from its participle, and a terse claim has none."""
+    place = shapes.index(DONE)
+    leading_up = "_".join(shapes[max(place - 2, 0) : place + 1])
+    return [leading_up, f"&{min(len(words) - 2, LONG)} words", *["&" + word for word in words]]
+
+
+def _of_neighbours(clause: Clause, ending: str, hedges: frozenset[str]) -> list[str]:
+    found = []
+    if clause.before:
+        found += [f"<{word}" for word in clause.before[:CONTEXT]]
+        found += [f"<<{clause.opening}", f"<<{clause.opening}{ending}", f"<{clause.before[0]} {clause.tokens[0]}"]
+        if not hedges.isdisjoint(clause.before):
+            found.append(f"<{HEDGED}")
+    if clause.after:
+        found += [f">{clause.after[0]}", f">{' '.join(clause.after[:2])}{ending}"]
+    return found
