@@ -6,6 +6,7 @@ from evaluations.checks.base import Check
 from evaluations.checks.ended_by import EndedByCheck
 from evaluations.checks.moves import Ending, FailedUse, Move, Pause, Says, Use
 from evaluations.core.call import CallRecord, EndedBy
+from evaluations.facts.evidence import NOTHING_TAUGHT, Taught
 from evaluations.grading.checked import CheckedCall, deciding
 from evaluations.grading.grading import evidence_of
 from evaluations.grading.known_tools import described
@@ -132,9 +133,15 @@ class Theatre:
             take = Take(self.stage)
             for move in whole_call:
                 take.act(move)
-            evidence = evidence_of(take.record(), self.scenario, self.phrases)
-            self._graded[key] = CheckedCall(evidence, self.scenario, self.alternative)
+            checked = self._checked(take.record(), NOTHING_TAUGHT)
+            # Acted words are bare values like "branch", which claim nothing however odd they look to the reader.
+            if unsure := [sentence for result in checked.checks for sentence in result.unsure]:
+                checked = self._checked(take.record(), Taught(sentences=dict.fromkeys(unsure, "neither")))
+            self._graded[key] = checked
         return self._graded[key]
+
+    def _checked(self, call: CallRecord, taught: Taught) -> CheckedCall:
+        return CheckedCall(evidence_of(call, self.scenario, self.phrases, taught), self.scenario, self.alternative)
 
     def faults(self, moves: list[Move], *, is_idle: bool = False) -> list[str]:
         """Why these moves would not pass. One of `tried` that an acted call cannot decide is no fault."""
