@@ -32,7 +32,7 @@ def _short_waits(monkeypatch):
     monkeypatch.setattr(text, "PATIENCE_SECONDS", 0.01)
 
 
-def play(place, turn, spec=None, backend=RESTAURANT, key=KEY, **settings):
+def play(place, turn, spec=None, backend=RESTAURANT, secrets=SECRETS, **settings):
     async def behave(call):
         await call.turns.get()
         await turn(call)
@@ -41,9 +41,7 @@ def play(place, turn, spec=None, backend=RESTAURANT, key=KEY, **settings):
     agent = VoiceAgent(place, behave)
     try:
         document = agent.settings(connector=f"{place}_text", **settings)
-        attempt = trial(
-            AgentSpec(**document), spec or scenario(input=ONE_TURN), backend, key=key, other_secrets=SECRETS
-        )
+        attempt = trial(AgentSpec(**document), spec or scenario(input=ONE_TURN), backend, other_secrets=secrets)
     finally:
         agent.close()
     assert not agent.faults
@@ -157,10 +155,17 @@ def test_a_second_agent_in_the_room_ends_the_call():
     assert (played.grade.verdict, "A second agent" in played.reasons) == ("inconclusive", True)
 
 
-@pytest.mark.parametrize(("key", "mend"), [(KEY[::-1], "Check the key"), (None, "no API secret")])
-def test_a_wrong_secret_is_refused_before_any_trial(key, mend):
+@pytest.mark.parametrize(
+    ("wrong", "mend"),
+    [
+        ({"api_secret": KEY[::-1]}, "Check the key"),
+        ({"api_secret": None}, "no API secret"),
+        ({"test_secret": None}, "no test secret"),
+    ],
+)
+def test_a_wrong_secret_is_refused_before_any_trial(wrong, mend):
     with pytest.raises(BadInput, match=mend):
-        play("livekit_room", books(), key=key)
+        play("livekit_room", books(), secrets=SECRETS | wrong)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class Project:
     def call(self, connector="livekit_room_text"):
         settings = {"url": self.url, "key_id": self.key_id, "dispatch_name": self.agent_name}
         agent = AgentSpec(name="Contract", connector=connector, **settings)
-        return trial(agent, HELLO, key=self.secret, other_secrets={"test_secret": self.test_secret})
+        return trial(agent, HELLO, other_secrets={"api_secret": self.secret, "test_secret": self.test_secret})
 
     async def rooms_named(self, name):
         async with api.LiveKitAPI(self.url, self.key_id, self.secret) as client:

@@ -29,7 +29,7 @@ def route_tools(llm: Any, body: Any, keep: Collection[str] = ()) -> Trial | None
 
     async def run_in_the_trial(call: Any) -> None:
         """Handlers can be registered at any time, so each is replaced just as it is about to run."""
-        if call.function_name not in keep:
+        if call.function_name not in {*keep, *llm._cancel_tool_names}:  # the latter are Pipecat's own
             llm._functions[call.function_name] = replace(call.registry_item, handler=ask_the_trial)
         await run_function_call(call)
 

@@ -65,8 +65,11 @@ class InARoom(LiveKitConnector):
         from evaluations.connectors.livekit.server import Server
 
         await super().start(http)
+        self.key = self.settings.api_secret
         if not self.key:
             raise Outage("This agent has no API secret for LiveKit. An admin can enter one.", "setup")
+        if not (self.settings.test_secret or self.settings.allow_production_tools):
+            raise Outage("This agent has no test secret, which route_tools needs. An admin can enter one.", "setup")
         self._server = Server(self.settings, http)
         await self._server.check_key()
 

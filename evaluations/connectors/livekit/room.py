@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import Coroutine, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from typing import Any
 
 from livekit import rtc
@@ -24,6 +24,7 @@ CHAT, SESSION = "lk.chat", "lk.agent.session"
 AVATAR = "lk.publish_on_behalf"
 DTMF_CODES = "0123456789*#ABCD"
 FRAME_MS = 20
+LEAVE_SECONDS = 5
 MICROPHONE = rtc.TrackSource.SOURCE_MICROPHONE
 HANG_UPS = (
     rtc.DisconnectReason.CLIENT_INITIATED,
@@ -50,7 +51,7 @@ class RoomLine(Line):
         self._room = rtc.Room()
         self._watch_the_room()
         self._closers.push_async_callback(self._server.delete_room, name)
-        self._closers.push_async_callback(self._room.disconnect)
+        self._closers.push_async_callback(self._leave)
         try:
             token = self._server.token_to_join(name, metadata)
             await self._room.connect(settings.url, token, rtc.RoomOptions(auto_subscribe=self._has_voice))
@@ -85,6 +86,11 @@ class RoomLine(Line):
         with self._breaking_the_line():
             for digit in keys:
                 await self._room.local_participant.publish_dtmf(code=DTMF_CODES.index(digit), digit=digit)
+
+    async def _leave(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LEAVE_SECONDS):
+                await self._room.disconnect()
 
     async def _publish_microphone(self) -> None:
         self._microphone = rtc.AudioSource(RATE, 1)

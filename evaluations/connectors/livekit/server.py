@@ -44,7 +44,8 @@ class Server:
             logger.info("The room %s was not deleted. %s", room, outage.message)
 
     def _token(self, grants: api.VideoGrants) -> api.AccessToken:
-        return api.AccessToken(self.settings.key_id, self.settings.key).with_ttl(TOKEN_LIFE).with_grants(grants)
+        token = api.AccessToken(self.settings.key_id, self.settings.api_secret)
+        return token.with_ttl(TOKEN_LIFE).with_grants(grants)
 
     async def _call(self, method: str, body: Row, grants: api.VideoGrants) -> None:
         """By our own client, which follows no redirect and keeps to the rules on addresses."""

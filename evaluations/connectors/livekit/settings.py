@@ -33,7 +33,7 @@ class ConsoleSettings(LiveKitSettings):
 class RoomSettings(LiveKitSettings):
     url: SocketAddress = Field(description="Of the LiveKit server, like wss://example.livekit.cloud")
     key_id: Annotated[Label, ADMIN_ONLY] = Field(title="API key", description="It goes with the API secret.")
-    key: Secret = Field(None, title="API secret")
+    api_secret: Secret = Field(None, title="API secret")
     dispatch_name: Annotated[Label | None, ADMIN_ONLY] = Field(
         None, description="The agent_name that it registers with. Empty means the agent that joins every room."
     )

@@ -43,7 +43,7 @@ SETTINGS = {
     "vapi": {"agent_id": AGENT_ID},
 }
 KEY = "sk-test-0123456789abcdef0123456789"
-SECRETS = {"test_secret": TEST_SECRET}
+SECRETS = {"test_secret": TEST_SECRET, "api_secret": KEY}
 
 
 class VoiceAgent(Service):
