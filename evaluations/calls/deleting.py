@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from evaluations.calls import identifying, purging
 from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
-from evaluations.storage import audio_files, tallying
+from evaluations.storage import audio_files, insight_marks, tallying
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.values import compiled
@@ -32,10 +32,11 @@ def delete_for_good(team_id: int, call_ids: Sequence[int], delivery_ids: Sequenc
     """The calls are not stored again when their sender repeats them, and their words leave the database's files."""
     calls = Call.objects.filter(pk__in=call_ids)
     # Intake holds the same lock, so a repeat that is being stored right now cannot slip in behind this.
-    list(Agent.objects.filter(pk__in=calls.values("agent")).order_by("pk").select_for_update(no_key=True))
+    agents = list(Agent.objects.filter(pk__in=calls.values("agent")).order_by("pk").select_for_update(no_key=True))
     identifying.note_erased(identifying.Hasher(team_id), calls.select_related("evidence").iterator(100))
     Delivery.objects.filter(pk__in=delivery_ids).delete()
     delete_calls(team_id, calls)
+    insight_marks.forget(team_id, [agent.pk for agent in agents])
     purging.request(team_id)
     transaction.on_commit(lambda: purging.purge(PURGE_SECONDS), robust=True)
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from evaluations.calls.transcript_search import saying
 from evaluations.core.stages import FLUENT
-from evaluations.models import Call, CallLabel, Grading, Reason
+from evaluations.models import Call, CallLabel, FindingCalls, Grading, Reason
 from evaluations.models.calls import REVIEWED_VERDICT, Fault
 from scenarios_app.models import Team
 
@@ -67,6 +67,7 @@ class Search:
     persona: str = ""
     reason: str = ""
     regrade: int | None = None
+    finding: str = ""
     order: str = ""
 
     def calls(self, team: Team) -> QuerySet[Call]:
@@ -107,6 +108,9 @@ class Search:
             calls = _having(calls, Grading.objects.filter(regrade=self.regrade))
         if self.metadata:
             calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
+        if self.finding:
+            found = FindingCalls.objects.filter(team=team, key=self.finding).first()
+            calls = calls.filter(pk__in=found.call_ids if found else [])
         if self.q:
             calls = saying(calls, self.q)
         return calls.order_by(*ORDERS[self.order])

@@ -4,6 +4,7 @@ from evaluations.models.audio import Discard, Recording, Take
 from evaluations.models.calls import Call, CallDocument, CallLabel, Grading, Reason, Transcript
 from evaluations.models.erasure import ErasedCall, Identifier, PrivacyPass, Purge
 from evaluations.models.inbound import Delivery, Inbox
+from evaluations.models.insights import CallTraits, FindingCalls, Insight
 from evaluations.models.language_models import LanguageModel
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
 from evaluations.models.platforms import ConnectedAgent, PlatformAccount, PlatformCall
@@ -24,6 +25,7 @@ __all__ = [
     "Call",
     "CallDocument",
     "CallLabel",
+    "CallTraits",
     "Channel",
     "Comment",
     "ConnectedAgent",
@@ -32,12 +34,14 @@ __all__ = [
     "Discard",
     "ErasedCall",
     "Experiment",
+    "FindingCalls",
     "Firing",
     "Grading",
     "GradingTask",
     "Hold",
     "Identifier",
     "Inbox",
+    "Insight",
     "JudgeBatch",
     "JudgeReservation",
     "JudgeSpend",

@@ -84,6 +84,8 @@ class Channel(TeamOwned):
     name = models.CharField(max_length=200)
     service = models.CharField(max_length=60, editable=False)
     agents = models.ManyToManyField(Agent, blank=True, related_name="+")
+    wants_digest = models.BooleanField("send a weekly digest", default=False)
+    digest_week = models.DateField(null=True, editable=False, help_text="The Monday of the latest digest.")
 
     class Meta:
         ordering = ["name"]
@@ -93,9 +95,12 @@ class Channel(TeamOwned):
 
 
 class Notice(Claimable):
-    """One message to one channel. With neither `sent_at` nor `due_at`, it was given up on."""
+    """One message to one channel. With neither `sent_at` nor `due_at`, it was given up on.
 
-    alert = models.ForeignKey(Alert, models.CASCADE, related_name="notices")
+    One with no `alert` is the weekly digest.
+    """
+
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="notices")
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="notices")
     is_recovery = models.BooleanField(default=False)
     sent_at = models.DateTimeField(null=True)

@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 
 from evaluations.models import BlockTally, Call, DayTally, StaleBlock
 from evaluations.models.tallies import BLOCK
+from evaluations.storage import insight_marks
 from evaluations.storage.counting import count_block
 from scenarios_app.models import Team
 
@@ -77,6 +78,7 @@ def _recount(team_id: int, number: int) -> None:
             agent, kind, day = key.split()
             changes[int(agent), kind, date.fromisoformat(day)] = change
     _add(team_id, changes)
+    insight_marks.mark_stale(team_id, {int(key.split()[0]) for key in {*old, *new}})
     block.time_zone = zone.key
     block.document = to_json({key: +counts for key, counts in new.items()}).decode()
     block.save()

@@ -14,6 +14,7 @@ from evaluations.jobs import claiming, retries
 from evaluations.models import (
     ConnectedAgent,
     GradingTask,
+    Insight,
     JudgeBatch,
     JudgeReservation,
     Lease,
@@ -26,6 +27,7 @@ from evaluations.models import (
     Watch,
 )
 from evaluations.models.claimable import Claimable
+from evaluations.models.insights import LONGEST_WAIT
 from evaluations.models.schedules import CLOCK_SKEW
 from evaluations.runs import leases, runs
 from evaluations.scoring import batches, grading_tasks
@@ -36,6 +38,7 @@ NO_WAIT = timedelta(0)
 LONGEST_WAITS: dict[type[Claimable], timedelta] = {
     ConnectedAgent: retries.LONGEST_WAIT,
     GradingTask: retries.LONGEST_WAIT,
+    Insight: LONGEST_WAIT,
     Notice: retries.LONGEST_WAIT,
     Recording: timedelta(hours=silencing.TRANSCRIPT_HOURS),
     JudgeBatch: batches.POLL,

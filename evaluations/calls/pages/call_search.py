@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from evaluations.calls.history import ORDERS, RESULTS, REVIEWS, VERDICTS, Search
 from evaluations.core.breakdown import persona_label
-from evaluations.models import Agent, Call, Metric
+from evaluations.models import Agent, Call, FindingCalls, Metric
 from evaluations.storage.storing import label_text
 from scenarios_app.teams import TeamRequest
 
@@ -51,6 +51,7 @@ class SearchForm(forms.Form):
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS], widget=forms.HiddenInput)
     reason = forms.CharField(required=False, max_length=300, widget=forms.HiddenInput)
     stage, condition, disfluency = (forms.SlugField(required=False, widget=forms.HiddenInput) for _ in range(3))
+    finding = forms.SlugField(required=False, widget=forms.HiddenInput)
     persona = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
     run, item, regrade, scenario = _id(), _id(), _id(), _id()
     variation = forms.IntegerField(required=False, min_value=0, max_value=10**6, widget=forms.HiddenInput)
@@ -84,6 +85,9 @@ class SearchForm(forms.Form):
 
     def persona_label(self) -> str:
         return persona_label(self.data.get("persona", ""))
+
+    def finding_shown(self) -> FindingCalls | None:
+        return FindingCalls.objects.filter(team=self.team, key=self.cleaned_data.get("finding", "")).first()
 
     def metric_names(self) -> QuerySet[Any]:
         return Metric.objects.filter(team=self.team).values_list("name", flat=True)
