@@ -21,7 +21,8 @@ def with_tools(**descriptions):
 def test_a_change_is_one_new_version_that_keeps_the_teams_settings(admin, platform):
     agent = connected(admin, platform).agent
     admin.post(url_of(agent), main_form(admin.get(url_of(agent))) | {"name": "Ours", "timeout_seconds": 7})
-    assert visited().agent.current.number == 2
+    saved = visited().agent.current
+    assert (saved.number, saved.spec.settings.fingerprint) == (2, agent.current.spec.settings.fingerprint)
     platform.set_prompt("Be brief.")
     visited()
     current = visited().agent.current

@@ -7,6 +7,7 @@ from django import forms
 
 from evaluations.connectors.agent import KEY_ORDER, AgentSpec
 from evaluations.connectors.catalogue import CONNECTORS, find_connector, require_connector
+from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.models import Agent, AgentVersion
 from evaluations.pages.settings_form import field_for, setting_at_fault
 from scenarios_app import vault
@@ -17,6 +18,7 @@ from scenarios_app.teams import TeamRequest
 
 NOT_PLAYED = "Hosted elsewhere: only its production calls are graded"
 KEPT_FOR_ANY_CONNECTOR = ("url", "prompt")
+FINGERPRINT = "fingerprint"  # a connected platform sets this, so it has no box
 
 
 def connector_label(name: str) -> str:
@@ -87,6 +89,8 @@ class AgentForm(forms.Form):
         self._field_names[connector] = {}
         for setting in settings_of(model):
             name = setting.name
+            if name == FINGERPRINT and issubclass(model, HostedSettings):
+                continue
             is_admin_only = name.partition(".")[0] in model.admin_only_names()
             is_secret = name in model.secret_names()
             made = SecretField(label=setting.label, required=False) if is_secret else field_for(setting)
@@ -181,7 +185,7 @@ class AgentForm(forms.Form):
         """What the version has, for the settings that this connector has no box for."""
         if not self._shown:
             return {}
-        kept = KEY_ORDER if self._shown.connector == connector else KEPT_FOR_ANY_CONNECTOR
+        kept = (*KEY_ORDER, FINGERPRINT) if self._shown.connector == connector else KEPT_FOR_ANY_CONNECTOR
         asked = {*AgentSpec.model_fields, *self._chosen_fields()}
         return {key: value for key, value in self._shown.written.items() if key in kept and key not in asked}
 
