@@ -309,7 +309,7 @@ def test_a_worker_that_fell_behind_says_so_and_withholds_its_timings(monkeypatch
     assert "fell" in attempt.grade.timing.unknown["first_sound_ms"]
 
 
-@pytest.mark.parametrize("connector", SETTINGS)
+@pytest.mark.parametrize("connector", ["openai_realtime", "gpt_live", "gemini_live", "twilio"])
 @pytest.mark.parametrize(("status", "mend"), [(401, "Check the key"), (302, "redirect"), (200, "not a WebSocket")])
 def test_a_refused_handshake_stops_the_run_and_says_what_to_mend(serve, connector, status, mend):
     elsewhere = serve(lambda _: {})
