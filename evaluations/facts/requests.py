@@ -56,11 +56,19 @@ def was_only_acknowledged(evidence: Evidence, after: int, before: int) -> bool:
 
 def _was_just_told(evidence: Evidence, after: int, before: int) -> bool:
     """The caller said something that is no question, refusal or goodbye, and so may have been a request."""
+    if _has_only_greeted(evidence, before):
+        return False
     return any(
         each.speaker == "caller"
         and not (each.statements.awaits_an_answer or each.statements.declines or is_goodbye(each.passage.text))
         for each in between(evidence, after, before, 1)
     )
+
+
+def _has_only_greeted(evidence: Evidence, before: int) -> bool:
+    """The call opens with one word from the caller, like "hello"."""
+    is_one_word = all(len(each.passage.words) == 1 for each in between(evidence, -1, before, 1))
+    return is_one_word and evidence.turn_of(before) == 1
 
 
 def between(evidence: Evidence, after: int, before: int, most: int) -> list[Utterance]:

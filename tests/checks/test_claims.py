@@ -211,3 +211,8 @@ def test_a_setting_can_be_switched_off():
 @pytest.mark.parametrize("tool", ["end_call", "hang_up", "transfer_call"])
 def test_ending_the_call_is_no_write(tool):
     assert guess(tool).writes is False
+
+
+@pytest.mark.parametrize("word", ["Gladly.", "Indeed.", "Hello."])
+def test_a_greeting_asks_for_no_work(word):
+    assert result_of(agent(word), asks="Hi").outcome == "passed"
