@@ -2,18 +2,18 @@
 
 import asyncio
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, RootModel
+from pydantic import RootModel
 
 from evaluations.connectors.hosted.client import CallPage, ListedAgent, ListedCall, NotFound, PlatformClient, segment
+from evaluations.connectors.hosted.replies import understood
 from evaluations.core.call import CallRecord
-from evaluations.net import outage
 from evaluations.sources.shared.payloads import Instant, NotACall, dig
 from evaluations.sources.vendors.vapi import Camel
-from scenarios_app.spec.base import BadInput, Row, parse
+from scenarios_app.spec.base import Row, parse
 
-Reply = TypeVar("Reply", bound=BaseModel)
+LABEL = "Vapi"
 LARGEST_PAGE = 1000
 MILLISECOND = timedelta(milliseconds=1)
 SETTLES_IN = timedelta(minutes=1)
@@ -52,16 +52,9 @@ class _Assistant(Camel):
     model: _Model = _Model()
 
 
-def understood(model: type[Reply], reply: Any) -> Reply:
-    try:
-        return parse(model, reply)
-    except BadInput as error:
-        raise outage.unreadable(VapiClient.label, error) from None
-
-
 class VapiClient(PlatformClient):
     name = "vapi"
-    label = "Vapi"
+    label = LABEL
     key_hint = "The private key, under API Keys in Vapi's dashboard. In the EU, the address is https://api.eu.vapi.ai."
 
     async def agents(self) -> list[ListedAgent]:
@@ -76,7 +69,7 @@ class VapiClient(PlatformClient):
     async def agent(self, agent_id: str) -> Row:
         """Saved tools are put among `model.tools`. Only a pin of an older version, which cannot be read, is left."""
         document: Row = await self.request("GET", f"/assistant/{segment(agent_id)}")
-        model = understood(_Assistant, document).model
+        model = understood(LABEL, _Assistant, document).model
         pins = {pin.tool_id: pin.version for pin in model.tool_refs}
         ids = list(dict.fromkeys([*model.tool_ids, *pins]))
         if not ids:
@@ -105,7 +98,7 @@ class VapiClient(PlatformClient):
     async def _tool(self, tool_id: str) -> Row | None:
         """An assistant can go on naming a tool that has been deleted."""
         try:
-            return understood(RootModel[Row], await self.request("GET", f"/tool/{segment(tool_id)}")).root
+            return understood(LABEL, RootModel[Row], await self.request("GET", f"/tool/{segment(tool_id)}")).root
         except NotFound:
             return None
 
@@ -120,7 +113,7 @@ class VapiClient(PlatformClient):
         return list({each.id: each for each in page}.values()), _written(oldest)
 
     async def _list(self, path: str, query: Row) -> list[_Listed]:
-        return understood(RootModel[list[_Listed]], await self.request("GET", path, query=query)).root
+        return understood(LABEL, RootModel[list[_Listed]], await self.request("GET", path, query=query)).root
 
 
 def _written(time: datetime) -> str:

@@ -1,20 +1,15 @@
 """What Vapi's two connectors share."""
 
-import asyncio
-import logging
 from typing import TYPE_CHECKING, ClassVar
 
-from evaluations.connectors.hosted.client import NotFound, segment
 from evaluations.connectors.hosted.connector import HostedConnector
+from evaluations.connectors.hosted.leftovers import Leftovers
 from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.connectors.vapi.client import VapiClient
 from evaluations.connectors.vapi.tools import beyond_redirection, tools_of
-from evaluations.net.outage import Outage
 
 if TYPE_CHECKING:
     from evaluations.net.outbound import Http
-
-logger = logging.getLogger(__name__)
 
 
 class VapiSettings(HostedSettings):
@@ -37,19 +32,5 @@ class VapiConnector(HostedConnector):
 
     async def start(self, http: "Http") -> None:
         await super().start(http)
-        self._created: list[str] = []
-        self.removals.push_async_callback(self._remove_all)
-
-    def remove_afterwards(self, kind: str, its_id: str) -> None:
-        self._created.append(f"/{kind}/{segment(its_id)}")
-
-    async def _remove_all(self) -> None:
-        await asyncio.gather(*map(self._remove, self._created))
-
-    async def _remove(self, path: str) -> None:
-        try:
-            await self.client.request("DELETE", path)
-        except NotFound:
-            pass
-        except Outage as outage:
-            logger.warning("A test's %s is still on Vapi. %s", path, outage.message)
+        self.leftovers = Leftovers(self.client)
+        self.removals.push_async_callback(self.leftovers.remove_all)

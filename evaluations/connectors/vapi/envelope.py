@@ -1,19 +1,16 @@
 """Vapi's posts to a trial's tools: a list of calls in, and a list of results out."""
 
-import asyncio
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field, ValidationError
 from pydantic_core import to_json
 
 from evaluations.connectors.base import ToolAnswer, ToolEnvelope, ToolRequest
-from evaluations.net.outage import NotUnderstood, Outage
+from evaluations.connectors.hosted.deliveries import Deliveries
+from evaluations.net.outage import NotUnderstood
 from evaluations.sources.shared.payloads import Payload
 from scenarios_app.spec.base import Row
-from scenarios_app.spec.wording import listed
 
 TOOL_CALLS = "tool-calls"
 
@@ -37,8 +34,7 @@ class VapiEnvelope(ToolEnvelope):
 
     def __init__(self, redirected: Collection[str], check: Callable[[list[str]], None]) -> None:
         self.redirected, self._check = redirected, check
-        self._delivered: Counter[str] = Counter()
-        self._news = asyncio.Event()
+        self.deliveries = Deliveries("Vapi", redirected)
 
     def requests(self, name: str, body: str) -> list[ToolRequest]:
         if name != TOOL_CALLS:
@@ -47,28 +43,12 @@ class VapiEnvelope(ToolEnvelope):
             calls = [call for call in _Post.model_validate_json(body).calls if call.name in self.redirected]
         except ValidationError:
             raise NotUnderstood("Vapi", "a request for tools with no list of calls") from None
-        self._delivered.update(call.name for call in calls)
-        self._news.set()
+        self.deliveries.note(call.name for call in calls)
         self._check([call.name for call in calls])
         return [ToolRequest(call.id, call.name, call.arguments) for call in calls]
 
     def reply(self, answers: list[ToolAnswer]) -> Row:
         return {"results": [_result(answer) for answer in answers]}
-
-    async def require_delivered(self, names: Iterable[str], seconds: float = 0) -> None:
-        """`names` are all the calls that Vapi says were made. That one never came is not the agent's fault."""
-        made = Counter(name for name in names if name in self.redirected)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while made - self._delivered:
-                    self._news.clear()
-                    await self._news.wait()
-        if lost := made - self._delivered:
-            raise Outage(
-                f"Vapi's call of {listed(list(lost), 'and')} never reached this test. "
-                "Check that the portal's /tools/ address can be reached from the internet.",
-                "lost",
-            )
 
 
 def _result(answer: ToolAnswer) -> Row:

@@ -8,8 +8,10 @@ from pydantic import Field
 
 from evaluations.connectors import variables
 from evaluations.connectors.base import AgentReply, Brief, TextConnector, TextSession, ToolAnswer, TrialLink
+from evaluations.connectors.hosted.deliveries import UNAWAITED_TOOL_SECONDS
+from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.vapi.assistant import TrialAssistant
-from evaluations.connectors.vapi.client import understood
+from evaluations.connectors.vapi.client import LABEL
 from evaluations.connectors.vapi.connector import VapiConnector
 from evaluations.connectors.vapi.envelope import ToolCall
 from evaluations.net import outage
@@ -18,8 +20,6 @@ from evaluations.sources.shared.arguments import decoded_result
 from evaluations.sources.shared.outcomes import outcome
 from evaluations.sources.shared.payloads import Payload
 from scenarios_app.spec.base import Row
-
-UNAWAITED_TOOL_SECONDS = 10
 
 
 class _Message(Payload):
@@ -79,8 +79,9 @@ class VapiTextSession(TextSession):
             return AgentReply(greeting, cost_usd=Decimal(0))
         request = {**self._assistant.request, **self._previous, "input": self._unsent}
         seconds = self._connector.settings.timeout_seconds
-        chat = understood(_Chat, await self._connector.client.request_once("POST", "/chat", request, seconds=seconds))
-        self._connector.remove_afterwards("chat", chat.id)
+        reply = await self._connector.client.request_once("POST", "/chat", request, seconds=seconds)
+        chat = understood(LABEL, _Chat, reply)
+        self._connector.leftovers.add("/chat", chat.id)
         self._previous, self._unsent = {"previousChatId": chat.id}, []
         calls = [call for message in chat.output for call in message.tool_calls]
         await self._await_tools(calls)
@@ -95,7 +96,7 @@ class VapiTextSession(TextSession):
         self._calls |= {call.id: call for call in calls}
         is_unawaited = any(self._assistant.setting_of(call.name, "async") for call in calls)
         names = [call.name for call in self._calls.values()]
-        await self._assistant.envelope.require_delivered(names, UNAWAITED_TOOL_SECONDS if is_unawaited else 0)
+        await self._assistant.envelope.deliveries.require(names, UNAWAITED_TOOL_SECONDS if is_unawaited else 0)
 
     def _report_in_order(self, messages: list[_Message]) -> None:
         """The backend's tools are in the record already, and all else takes its place among them."""

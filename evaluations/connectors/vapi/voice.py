@@ -9,10 +9,11 @@ from pydantic import AliasPath, Field
 
 from evaluations.connectors.hosted.client import NotFound
 from evaluations.connectors.hosted.record import fetch_record
+from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.reports import PlatformRecord, RecordedTool
 from evaluations.connectors.settings import VoiceSettings
 from evaluations.connectors.vapi.assistant import TrialAssistant
-from evaluations.connectors.vapi.client import understood
+from evaluations.connectors.vapi.client import LABEL
 from evaluations.connectors.vapi.connector import VapiConnector, VapiSettings
 from evaluations.connectors.vapi.envelope import TOOL_CALLS, ToolCall
 from evaluations.connectors.voice import VoiceConnector
@@ -60,8 +61,8 @@ class VapiVoiceSession(SocketSession):
 
     async def connect(self) -> None:
         request = {**self._assistant.request, "transport": TRANSPORT}
-        self._call = understood(_Placed, await self.connector.client.request_once("POST", "/call", request))
-        self.connector.remove_afterwards("call", self._call.id)
+        self._call = understood(LABEL, _Placed, await self.connector.client.request_once("POST", "/call", request))
+        self.connector.leftovers.add("/call", self._call.id)
         await super().connect()
 
     def handshake(self) -> tuple[str, dict[str, str]]:
@@ -119,7 +120,7 @@ class VapiVoiceSession(SocketSession):
         if record.tools is None:
             return record
         try:
-            await self._assistant.envelope.require_delivered(tool.name for tool in record.tools)
+            await self._assistant.envelope.deliveries.require(tool.name for tool in record.tools)
         except Outage as outage:
             self.setback = outage
             return replace(record, tools=None)
