@@ -23,6 +23,8 @@ CONNECTORS: Registry[type["Connector"]] = Registry(
         "elevenlabs_text": "evaluations.connectors.elevenlabs.text:ElevenLabsTextConnector",
         "vapi": "evaluations.connectors.vapi.voice:VapiVoiceConnector",
         "vapi_text": "evaluations.connectors.vapi.text:VapiTextConnector",
+        "retell": "evaluations.connectors.retell.voice:RetellVoiceConnector",
+        "retell_text": "evaluations.connectors.retell.text:RetellTextConnector",
         "webrtc": "evaluations.connectors.webrtc.pipecat:PipecatConnector",
         "sip": "evaluations.connectors.sip.connector:SipConnector",
         "livekit_local_text": "evaluations.connectors.livekit.connectors:ConsoleTextConnector",

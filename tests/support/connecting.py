@@ -9,9 +9,10 @@ from evaluations.platforms import accounts, syncing
 from scenarios_app.admin.base import url_of
 from tests.support.elevenlabs import ElevenLabs
 from tests.support.hosted import AGENT_ID
+from tests.support.retell import Retell
 from tests.support.vapi import Vapi
 
-STAND_INS = {"elevenlabs": ElevenLabs, "vapi": Vapi}
+STAND_INS = {"elevenlabs": ElevenLabs, "retell": Retell, "vapi": Vapi}
 ADD = "/evaluations/platformaccount/add/"
 
 

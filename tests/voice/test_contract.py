@@ -295,6 +295,7 @@ UNKNOWN = {
     "elevenlabs": {"type": "audio", "speech_event": {"audio_base_64": "AAAA"}},
     "livekit_local": {"tool": "cancel_reservation"},
     "livekit_room": {"tool": "cancel_reservation"},
+    "retell": ["status", "ended"],
     "sip": {"codec": "opus"},
     "vapi": {"type": "speech", "audio": "AAAA"},
     "twilio": {"event": "playAudio", "media": {"payload": "AAAA"}},

@@ -13,6 +13,7 @@ from evaluations.connectors.voice import VoiceSession
 from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import scenario
 from tests.support.live_calls import Case, play_all, rehearse
+from tests.support.retell.documents import function
 from tests.support.telephone import HARMLESS, MENU, SWITCHBOARD, happenings
 from tests.support.voice_agents import PROTOCOLS
 
@@ -66,6 +67,10 @@ def as_a_switchboard(vapi):
     vapi.assistant["keypadInputPlan"] = {"enabled": True, "delimiters": "#"}
 
 
+def with_a_transfer_function(retell):
+    retell.llm |= {"general_tools": [function("transfer_call")], "start_speaker": "agent"}
+
+
 def case(connector, behaviour, caller, expected=HARMLESS, backend=SWITCHBOARD, **agent):
     return Case(connector, behaviour, scenario(expected, input=caller), agent=agent, backend=backend)
 
@@ -75,6 +80,7 @@ def calls():
     rehearse(HELLO, PARTING)
     cases = {name: case(name, greets_and_transfers, KEYED, prompt="You work at {{shop}}.") for name in PROTOCOLS}
     cases["vapi"] = cases["vapi"]._replace(prepare=as_a_switchboard)
+    cases["retell"] = cases["retell"]._replace(prepare=with_a_transfer_function)
     cases |= {
         "menu_tool": case("openai_realtime", presses_by_tool, MENU),
         "menu_tone": case("twilio", presses_by_tone, MENU, backend=NO_BACKEND),
@@ -99,7 +105,7 @@ def test_the_agent_speaks_first_hears_keys_and_is_heard_out_as_it_transfers(call
         assert far_end.keys_cue == "2#"
     elif connector == "vapi":
         assert far_end.keys_cue == "User's Keypad Entry: 2"
-    elif connector in ("elevenlabs", "livekit_local"):
+    elif connector in ("elevenlabs", "livekit_local", "retell"):
         assert far_end.keys_cue == notes.keys_pressed("2#")
     else:
         assert notes.SPEAK_FIRST in far_end.greeting_cue

@@ -48,8 +48,11 @@ class HostedConnector(Connector, ABC):
         if not self.key:
             raise Outage(f"This agent has no key for {self.client_class.label}. An admin can enter one.", "setup")
         self.client = await self.removals.enter_async_context(self.client_class(self.address, self.key))
-        self.document = await self.client.agent(self.settings.agent_id)
+        self.document = await self.read_agent()
         self.refuse_unless_allowed(self.production_tools())
+
+    async def read_agent(self) -> Row:
+        return await self.client.agent(self.settings.agent_id)
 
     async def close(self) -> None:
         await self.removals.aclose()

@@ -9,6 +9,7 @@ from evaluations.core.masking.folding import HIDDEN_LETTER
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.labelled_text import labelled_turns
 from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
     NotACall,
@@ -232,6 +233,7 @@ def _metadata(root: Row, entries: list[Entry]) -> Row:
         sentiment=dig(root, "call_analysis", "user_sentiment"),
         voicemail=dig(root, "call_analysis", "in_voicemail"),
         left_out=left_out(entry.role for entry in entries if entry.role in NOT_THE_PARTIES),
+        **mark_in(root.get("retell_llm_dynamic_variables"), root.get("metadata")),
     )
 
 

@@ -13,6 +13,7 @@ from tests.support.voice_agents.gpt_live import GptLive
 from tests.support.voice_agents.livekit import TEST_SECRET, LiveKitHost, LiveKitLocal, LiveKitRoom
 from tests.support.voice_agents.pipecat import Pipecat
 from tests.support.voice_agents.realtime import Realtime
+from tests.support.voice_agents.retell import Retell
 from tests.support.voice_agents.sip import Sip, SipServer
 from tests.support.voice_agents.twilio import Twilio
 from tests.support.voice_agents.vapi import Vapi
@@ -29,6 +30,7 @@ PROTOCOLS = {
     "livekit_local": LiveKitLocal,
     "livekit_room": LiveKitRoom,
     "vapi": Vapi,
+    "retell": Retell,
 }
 SETTINGS = {
     "openai_realtime": {"model": "gpt-realtime-2.1", "voice": "marin"},
@@ -41,6 +43,7 @@ SETTINGS = {
     "livekit_local": {"greeting_seconds": 0},
     "livekit_room": {"greeting_seconds": 0},
     "vapi": {"agent_id": AGENT_ID},
+    "retell": {"agent_id": AGENT_ID},
 }
 KEY = "sk-test-0123456789abcdef0123456789"
 SECRETS = {"test_secret": TEST_SECRET, "api_secret": KEY}
@@ -73,6 +76,7 @@ class VoiceAgent(Service):
 
     async def _take_offer(self, request):
         self.calls.append(call := PROTOCOLS[self.connector](request))
+        call.hosted_on = self.platform
         answer = await call.answer()
         self._carrying.append(asyncio.create_task(self._carry(call)))
         return web.json_response(answer)

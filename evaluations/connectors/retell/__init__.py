@@ -1,0 +1,1 @@
+"""An agent on Retell, in text and aloud."""
