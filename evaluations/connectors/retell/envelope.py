@@ -63,8 +63,9 @@ class RetellEnvelope(ToolEnvelope):
         """It is the bare result, so that the function's `response_variables` find their values."""
         post = self._last
         assert post
-        (answer,) = answers or [post.timely_answer]
-        assert answer
+        if not answers and post.timely_answer:
+            return post.timely_answer.result
+        (answer,) = answers
         is_timely = time.monotonic() - post.arrived < post.function.timeout_seconds
         if answer.request is post.request and answer.ok and is_timely:
             post.timely_answer = answer
