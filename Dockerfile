@@ -3,8 +3,8 @@ FROM python:3.13-trixie AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
-# Build with --build-arg EXTRAS="--extra livekit --extra s3" to leave out speech, and with it Piper, which is GPL.
-ARG EXTRAS="--extra livekit --extra s3 --extra sip --extra speech --extra webrtc"
+# Build with --build-arg EXTRAS="--extra livekit --extra s3 --extra topics" to leave out speech, and with it Piper, which is GPL.
+ARG EXTRAS="--extra livekit --extra s3 --extra sip --extra speech --extra topics --extra webrtc"
 RUN UV_PROJECT_ENVIRONMENT=/opt/voiceproof uv sync --frozen --no-dev --no-editable --compile-bytecode $EXTRAS
 
 FROM python:3.13-slim-trixie

@@ -70,10 +70,10 @@ screenshots: install-dev
 	$(BIN)/python -m tests.support.screenshots
 
 install: $(UV)
-	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --python $(PYTHON)
+	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra topics --python $(PYTHON)
 
 install-speech: $(UV)
-	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra speech --extra webrtc --extra sip --python $(PYTHON)
+	$(UV) sync --quiet --frozen --compile-bytecode --inexact --no-dev --extra speech --extra topics --extra webrtc --extra sip --python $(PYTHON)
 
 install-dev: $(UV)
 	$(UV) sync --quiet --frozen --compile-bytecode --python $(PYTHON)
