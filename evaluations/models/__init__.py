@@ -15,6 +15,7 @@ from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
 from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade, SentenceReading
 from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
+from evaluations.models.traces import Trace
 
 __all__ = [
     "Agent",
@@ -71,6 +72,7 @@ __all__ = [
     "SentenceReading",
     "StaleBlock",
     "Take",
+    "Trace",
     "Transcript",
     "Trial",
     "Watch",
