@@ -14,6 +14,7 @@ from evaluations.models import AgentVersion, Firing, Run, Schedule
 from evaluations.models.fields import storable
 from evaluations.models.schedules import CLOCK_SKEW, LATE
 from evaluations.runs import runs
+from evaluations.scoring import scorecards
 from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import count
@@ -116,10 +117,12 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
 def order_of(schedule: Schedule, repeats: int) -> tuple[AgentVersion, list[ScenarioVersion], runs.RunOptions]:
     if schedule.agent.archived or not (agent := schedule.agent.current):
         raise BadInput("Its agent is archived.")
+    card = scorecards.scorecard_of(schedule.agent) if schedule.scored else None
     options = runs.RunOptions(
         repeats=repeats,
         concurrency=schedule.concurrency,
         cap_usd=schedule.cap_usd,
+        scorecard=scorecards.freeze(schedule.team, card) if card else None,
         title=schedule.name,
         suite=schedule.suite,
         stages=schedule.stages if agent.spec.has_voice else [],

@@ -14,11 +14,12 @@ from django.utils import timezone
 
 from evaluations.alerts import notifying, regressions, scheduling, watching
 from evaluations.calls import deleting
-from evaluations.models import Agent, Alert, Call, Channel, Firing, Notice, Run, Schedule, Watch
+from evaluations.checks.catalogue import MetricFile
+from evaluations.models import Agent, Alert, Call, Channel, Firing, Metric, Notice, Run, Schedule, ScorecardEntry, Watch
 from evaluations.net import messengers
 from scenarios_app import publishing
 from scenarios_app.models import Scenario, Suite
-from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.base import BadInput, parse
 from tests.support.calls import REQUEST, scenario
 from tests.support.playing import agent_spec, played
 from tests.support.servers import wait_for
@@ -86,6 +87,20 @@ def test_a_regression_alerts_once_never_becomes_the_norm_and_recovers_once(night
     first = nightly.hook.bodies[0]["message"]
     assert ("−50 points" in first, "/evaluations/run/compare/?baseline=" in first) == (True, True)
     assert nightly.hook.requests[0].query == {"key": "hush-hush"}
+
+
+def test_a_must_pass_metric_of_the_agents_scorecard_reaches_the_alerts(nightly, team):
+    Schedule.objects.update(scored=True)
+    never_rude = parse(MetricFile, {"name": "Never rude", "kind": "not_said", "text": "idiot"}).root
+    metric = publishing.publish(Metric(team=team), never_rude)
+    ScorecardEntry.objects.create(team=team, agent=nightly.schedule.agent, group="agent", metric=metric, must_pass=True)
+
+    def rude(body):
+        reply = http_agent()(body)
+        return {**reply, "say": f"You idiot. {reply.get('say') or ''}"}
+
+    assert [nightly(), nightly(rude)] == ["first", "regressed"]
+    assert "The task went from 100% to 100%. The conversation went from 100% to 0%." in Alert.objects.get().detail
 
 
 def test_the_evidence_link_shows_the_same_comparison(nightly, member):

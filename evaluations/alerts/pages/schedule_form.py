@@ -52,11 +52,13 @@ class ScheduleForm(WhenForm, PlayingForm, MergingForm):
         "conditions",
         "concurrency",
         "cap_usd",
+        "scored",
         "pinned",
     )
 
     def __init__(self, team: Team, schedule: Schedule, data: Any, chosen: dict[str, Any]) -> None:
-        initial = {"when": "weekdays at 02:00", "time_zone": team.zone.key, "repeats": 20, "active": True, **chosen}
+        initial = {"when": "weekdays at 02:00", "time_zone": team.zone.key, "repeats": 20}
+        initial |= {"scored": True, "active": True, **chosen}
         if schedule.pk:
             initial = {name: getattr(schedule, name) for name in self.STORED} | {"active": bool(schedule.next_at)}
             initial["cap_usd"] = schedule.cap_usd and f"{schedule.cap_usd.normalize():f}"

@@ -65,6 +65,11 @@ class PlayingForm(CapForm):
         max_value=MAX_CONCURRENCY,
         help_text="Fewer are played if the provider asks for that. Keep it low for voice on a busy machine.",
     )
+    scored = forms.BooleanField(
+        label="Also score each trial with the agent's scorecard",
+        required=False,
+        help_text="The metrics on its Evaluation tab. Must-pass ones count in the verdict, and rubrics cost money.",
+    )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -105,11 +110,6 @@ class StartRunForm(PlayingForm):
         label="Scenarios, alone or beside the suite",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-    )
-    scored = forms.BooleanField(
-        label="Also score each trial with the agent's scorecard",
-        required=False,
-        help_text="The metrics on its Evaluation tab. Must-pass ones count in the verdict, and rubrics cost money.",
     )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
