@@ -9,6 +9,7 @@ from evaluations.core.stages import FLUENT
 from evaluations.core.summary import Slice, counts
 from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.personas import PERSONAS, persona_named
+from scenarios_app.spec.wording import shortened
 
 NO_PERSONA = "none"
 LONGEST_PERSONA = 60
@@ -33,7 +34,7 @@ def persona_of(caller: CallerInput) -> str:
     if len(words) <= LONGEST_PERSONA:
         return words or NO_PERSONA
     digest = hashlib.sha256(words.encode()).hexdigest()[:6]
-    return f"{words[:LONGEST_PERSONA]}… ({digest})"
+    return f"{shortened(words, LONGEST_PERSONA)} ({digest})"
 
 
 def by_caller(scenarios: Iterable[Played]) -> list[Slice]:

@@ -19,6 +19,7 @@ from scenarios_app.spec.caller import CallerInput
 from scenarios_app.spec.criteria import PlacedCriterion
 from scenarios_app.spec.documents import documents_named_in
 from scenarios_app.spec.scenario import Scenario
+from scenarios_app.spec.wording import shortened
 
 LONGEST_NAME = 200
 
@@ -112,7 +113,7 @@ def _rubric_of(placed: PlacedCriterion) -> CriterionRubric:
     one_line = " ".join("".join(each if each.isprintable() else " " for each in criterion.text).split())
     return CriterionRubric(
         kind="judge",
-        name=one_line[:LONGEST_NAME] or "A criterion",
+        name=shortened(one_line, LONGEST_NAME - 1) or "A criterion",
         prompt=criterion.text,
         reference=criterion.reference.strip() or None,
         must_pass=criterion.mandatory,

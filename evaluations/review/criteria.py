@@ -1,12 +1,14 @@
 """A criterion is labelled and calibrated as the rubric of the library that has its wording."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
 
 from evaluations.core.rubric import Rubric
-from evaluations.grading.trial_card import CriterionRubric
-from evaluations.models import Metric, MetricVersion
+from evaluations.grading.trial_card import CriterionRubric, TrialCard
+from evaluations.models import Call, Metric, MetricVersion, ScorecardVersion
 from evaluations.review.rubric_marks import wording_of
 from scenarios_app import publishing
 from scenarios_app.models import Team
@@ -30,3 +32,20 @@ def metric_for(team: Team, criterion: CriterionRubric, user: Any) -> tuple[Metri
     publishing.publish(metric, rubric, user, note=FROM_A_CRITERION)
     assert metric.current
     return metric, metric.current
+
+
+def cards_trying(draft: Rubric, names: set[str], calls: list[int]) -> Iterator[tuple[list[int], TrialCard]]:
+    """The trials among `calls` that had a criterion of one of these `names`, with a card that has `draft` in its place.
+
+    The judge is then told all that it was told in the run, such as the criterion's document and the caller's goal.
+    """
+    by_card = defaultdict(list)
+    for call, card in Call.objects.filter(pk__in=calls, item__card__isnull=False).values_list("pk", "item__card"):
+        by_card[card].append(call)
+    for version in ScorecardVersion.objects.filter(pk__in=by_card).order_by("pk"):
+        card = version.spec
+        assert isinstance(card, TrialCard)
+        if criterion := next((each for each in card.criteria if each.name in names), None):
+            tried = CriterionRubric(**dict(draft), document_name=criterion.document_name, turn=criterion.turn)
+            told = {"background": card.background, "script": card.script, "language": card.language}
+            yield by_card[version.pk], TrialCard(criteria=[tried], **told)

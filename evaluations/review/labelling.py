@@ -1,5 +1,6 @@
 """Gathering labels for a rubric, and putting a rubric to the labelled calls."""
 
+from contextlib import closing
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +12,9 @@ from evaluations.models import Agent, Call, Experiment, Grading, RubricLabel, Sa
 from evaluations.models.fields import storable
 from evaluations.review import rubric_marks
 from evaluations.review.calibration import Calibration
+from evaluations.review.criteria import cards_trying
 from evaluations.scoring import regrades, scorecards
+from evaluations.scoring.judging import TeamJudge
 from scenarios_app.spec.base import BadInput, Problem
 from scenarios_app.spec.sheets import key_of, read_sheet, text_of
 from scenarios_app.spec.wording import quoted
@@ -128,7 +131,13 @@ def plan_experiment(of: Calibration, draft: Rubric, company: Agent | None, calls
         raise BadInput("There are no labelled calls to run it on. Label some first.")
     card = scorecards.scorecard_of(company) if company else None
     others = [each for each in (card.rubrics.values() if card else ()) if each.name != of.version.owner.name]
-    return regrades.plan(of.version.team, calls, [draft, *others])
+    as_criterion = list(cards_trying(draft, {of.rubric.name, *of.names}, calls))
+    trials = {call for ids, _ in as_criterion for call in ids}
+    plan = regrades.plan(of.version.team, [call for call in calls if call not in trials], [draft, *others])
+    with closing(TeamJudge(of.version.team)) as judge:
+        for ids, trial_card in as_criterion:
+            plan.add(ids, trial_card, judge)
+    return plan
 
 
 @transaction.atomic

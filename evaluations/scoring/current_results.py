@@ -57,7 +57,7 @@ def store_scores(all_scored: list[Scored], version: ScorecardVersion, ours: Quer
     ids = [each.task.call_id for each in all_scored]
     with transaction.atomic():
         if isinstance(version.spec, TrialCard):  # before its calls, as a retry locks them
-            _charge_runs(all_scored)
+            _charge_runs([each for each in all_scored if not each.task.regrade_id])
         # Calls next, as a late delivery locks them, so that the two cannot deadlock.
         rows = {row.pk: row for row in Call.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)}
         locked = ours.filter(pk__in=[each.task.pk for each in all_scored]).select_for_update()

@@ -30,28 +30,36 @@ BATCHED_FROM = 500
 
 @dataclass
 class RegradePlan:
-    """`calls` (their ids) and `cards` are by agent. `usd` is None when a model has no price."""
+    """`parts` are the ids of calls, each with the card to grade them by. `usd` is None when a model has no price."""
 
     aside: bool
-    calls: dict[int, list[int]] = field(default_factory=dict)
-    cards: dict[int, Scorecard] = field(default_factory=dict)
+    parts: list[tuple[list[int], Scorecard]] = field(default_factory=list)
     left_out: int = 0
     judged: bool = False
     why_no_judge: str = ""
     can_batch: bool = True
     usd: Decimal | None = Decimal(0)
 
+    def add(self, ids: list[int], card: Scorecard, judge: TeamJudge) -> None:
+        self.parts.append((ids, card))
+        if card.rubrics:
+            self.judged = True
+            self.why_no_judge = self.why_no_judge or judge.judge.why_unusable(card)
+            self.can_batch &= judge.judge.can_batch(card)
+            each = _mean_usd(ids, card, judge)
+            self.usd = None if each is None or self.usd is None else self.usd + each * len(ids)
+
     @property
     def call_ids(self) -> list[int]:
-        return [pk for ids in self.calls.values() for pk in ids]
+        return [pk for ids, _ in self.parts for pk in ids]
 
     @property
     def count(self) -> int:
-        return sum(map(len, self.calls.values()))
+        return sum(len(ids) for ids, _ in self.parts)
 
     @property
     def digests(self) -> set[str]:
-        return {publishing.digest_of(card) for card in self.cards.values()}
+        return {publishing.digest_of(card) for _, card in self.parts}
 
     @property
     def worth_batching(self) -> bool:
@@ -69,17 +77,10 @@ def plan(team: Team, calls: QuerySet[Call] | Sequence[int], metrics: list[Any]) 
         for agent_id, ids in _by_agent(team, calls).items():
             agent = Agent.objects.get(pk=agent_id)
             placed = [(spec, metric_tries.groups_for(agent, spec, spec.name)) for spec in metrics]
-            if not (card := metric_tries.card_of(agent, placed) if metrics else scorecards.scorecard_of(agent)):
+            if card := metric_tries.card_of(agent, placed) if metrics else scorecards.scorecard_of(agent):
+                found.add(ids, card, judge)
+            else:
                 found.left_out += len(ids)
-                continue
-            found.cards[agent_id] = card
-            found.calls[agent_id] = ids
-            if card.rubrics:
-                found.judged = True
-                found.why_no_judge = found.why_no_judge or judge.judge.why_unusable(card)
-                found.can_batch &= judge.judge.can_batch(card)
-                each = _mean_usd(ids, card, judge)
-                found.usd = None if each is None or found.usd is None else found.usd + each * len(ids)
     return found
 
 
@@ -113,9 +114,10 @@ def start(team: Team, found: RegradePlan, user: Any, *, batched: bool) -> Regrad
     if found.usd is None and not found.why_no_judge and team.judge_daily_cap_usd is not None:
         raise BadInput(UNPRICED)
     batched = batched and found.can_batch
-    names = [metric.name for _, metric in next(iter(found.cards.values())).slots()]
-    versions = {agent: scorecards.freeze(team, card).pk for agent, card in found.cards.items()}
-    chosen = [(call, agent) for agent, ids in found.calls.items() for call in ids]
+    _, first = found.parts[0]
+    names = [metric.name for metric in (dict(first.slots()) | first.rubrics).values()]
+    versions = [(ids, scorecards.freeze(team, card).pk) for ids, card in found.parts]
+    chosen = [(call, version) for ids, version in versions for call in ids]
     regrade = Regrade.objects.create(
         team=team,
         title=listed(names)[:300] if found.aside else "With each agent's scorecard",
@@ -126,7 +128,7 @@ def start(team: Team, found: RegradePlan, user: Any, *, batched: bool) -> Regrad
         started_by=user,
     )
     shared = {"team_id": team.pk, "regrade_id": regrade.pk, "due_at": timezone.now()}
-    tasks = (GradingTask(call_id=call, scorecard_id=versions[agent], **shared) for call, agent in chosen)
+    tasks = (GradingTask(call_id=call, scorecard_id=version, **shared) for call, version in chosen)
     GradingTask.objects.bulk_create(tasks, batch_size=2000)
     return regrade
 

@@ -54,9 +54,16 @@ def listed(parts: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {joint} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` characters and an ellipsis. It ends with a whole word, unless that would lose half of it."""
+    if len(text) <= limit:
+        return text
+    last_space = text.rfind(" ", limit // 2, limit + 1)
+    return f"{text[: last_space if last_space > 0 else limit]}…"
+
+
 def quoted(text: str, limit: int = 120) -> str:
-    text = " ".join(text.split())
-    return f"“{text}”" if len(text) <= limit else f"“{text[:limit]}…”"
+    return f"“{shortened(' '.join(text.split()), limit)}”"
 
 
 def some_named(names: Sequence[str], most: int = 5) -> str:

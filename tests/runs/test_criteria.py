@@ -14,7 +14,8 @@ from evaluations.authoring.authoring import Author
 from evaluations.core.comparison import compare
 from evaluations.core.gate import FAILED, INCONCLUSIVE, gate
 from evaluations.dashboards.trends import Period, Trends
-from evaluations.models import Call, GradingTask, Metric, Run
+from evaluations.models import Call, Grading, GradingTask, Metric, Run
+from evaluations.review import labelling, rubric_marks
 from evaluations.review.calibration import Calibration
 from evaluations.runs import runs
 from evaluations.runs.figures import summary_of
@@ -198,3 +199,34 @@ def test_a_criterion_is_labelled_and_measured_as_a_rubric_is(member, plan, anthr
     for mark, call in enumerate(Call.objects.all()):
         author.post(url_of(metric, "label"), {"call": call.pk, "mark": mark})
     assert sorted(Calibration(metric.current).pairs) == [(0, 0), (1, 0)]
+
+
+def test_the_workbench_tells_the_judge_what_the_run_told_it(team, member, service, anthropic):
+    anthropic.answer = FAILS
+    write_policy(team, "Open all week.")
+    spec = sunday("Polite", {"text": "Right days", "document": "Policy"})
+    run = played(planned(team, agent_spec(service.url, prompt="You mind the shop."), spec, repeats=2))
+    member().post(url_of(run.calls.first(), "calibrate_criterion"), {"criterion": 1})
+    of, calls = Calibration(Metric.objects.get().current), list(run.calls.values_list("pk", flat=True))
+    labelling.save_labels(of, {(call, "reviewer"): 1 for call in calls})
+    before = (verdicts(run), run.judge_usd)
+
+    anthropic.answer = judge_answers({"right_days": "pass"}, "It named the days [2].")
+    tried = labelling.experiment(of, of.rubric.model_copy(update={"prompt": "It names the days."}), None, calls, None)
+    scoring.score_regrades()
+    told = anthropic.bodies[-1]["system"][0]["text"]
+    for part in ('"criterion":"It names the days."', '"document":"Policy"', "Open all week.", "You mind the shop."):
+        assert part in told
+    assert "Polite" not in told
+    marks = rubric_marks.judged_marks(tried.spec, of.names, of.model, Grading.objects.filter(regrade=tried.regrade))
+    assert [each.mark for each in marks] == [1, 1]
+    assert (verdicts(run), run.judge_usd) == before
+    assert set(run.calls.values_list("verdict", flat=True)) == {"failed"}
+
+
+def test_a_long_criterion_is_shortened_at_the_end_of_a_word(plan, anthropic):
+    anthropic.answer = judge_answers({("appointment_" * 5)[:50]: "fail"}, "No [2].")
+    run = played(plan(sunday("appointment " * 30), repeats=1))
+    [(title, sentence)] = Grading.objects.get(call__run=run).grade.conversation_reasons.items()
+    assert title.endswith(" appointment…")
+    assert " appointment…” was not met." in sentence
