@@ -6,6 +6,7 @@ from evaluations.audio import extra
 from evaluations.connectors import variables
 from evaluations.connectors.agent import AgentSpec
 from scenarios_app.spec.base import BadInput
+from scenarios_app.spec.expectations import Demands, tool_of
 from scenarios_app.spec.fit import needs_backend
 from scenarios_app.spec.scenario import Scenario
 
@@ -16,11 +17,23 @@ def backend_name(scenario: Scenario, agent: AgentSpec, agents_backend: str | Non
     """None for a scenario that is played with no backend. `source` says which scenario a refusal is about."""
     if name := scenario.backend or agents_backend:
         return name
-    expected = scenario.expected
-    if needs_backend(scenario) or expected.checks_state or (expected.tools_required and not agent.has_own_tools):
+    lacks_tools = not agent.has_own_tools and _needs_tools(scenario)
+    if needs_backend(scenario) or scenario.expected.checks_state or lacks_tools:
         mend = "This scenario needs one for its tools or its data, so give one of them one."
         raise BadInput(f"Neither the scenario nor the agent names a backend. {mend}", source)
     return None
+
+
+def _needs_tools(scenario: Scenario) -> bool:
+    """Wherever it asks for one: in the whole call, in a turn's answer, or in every one of its outcomes."""
+    turns = [scenario.demands_of_turn(number) for number in scenario.turn_checks]
+    outcomes = [outcome.all_demands for outcome in scenario.expectations.any_of]
+    in_every_outcome = bool(outcomes) and all(map(_asks_for_a_tool, outcomes))
+    return in_every_outcome or any(map(_asks_for_a_tool, [scenario.demands, *turns]))
+
+
+def _asks_for_a_tool(demands: Demands) -> bool:
+    return bool(demands.tools_required) or any(tool_of(each.after_event) for each in demands.spoken_confirmation)
 
 
 def require_variables(scenario: Scenario, agent: AgentSpec, source: str) -> None:

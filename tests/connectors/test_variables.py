@@ -69,6 +69,31 @@ def test_a_run_with_no_backend_fills_the_prompt_for_each_scenario(team, serve):
     assert (run.passed, setup_of(run).get("Backend", ""), Again(run).changes()) == (4, "", [])
 
 
+BOOKS = {"tools_required": [{"name": "book_slot"}]}
+CALLED = {"kind": "tool_called", "tool": "book_slot"}
+
+
+@pytest.mark.parametrize(
+    ("expected", "of_the_turn"),
+    [
+        (HARMLESS, [CALLED]),
+        (HARMLESS, [{"kind": "spoken_confirmation", "must_mention": ["Friday"], "after_tool": "book_slot"}]),
+        ({"checks": [CALLED]}, []),
+        ({"any_of": [BOOKS, {"checks": [CALLED]}]}, []),
+    ],
+)
+def test_a_tool_needs_a_backend_wherever_it_is_required(team, expected, of_the_turn):
+    agent = agent_spec("http://127.0.0.1:9", "openai_chat", backend=None)
+    with pytest.raises(BadInput, match="names a backend"):
+        planned(team, agent, scenario(expected, input={"turns": [{"say": "Friday.", "expect": of_the_turn}]}))
+
+
+def test_an_outcome_that_needs_no_tool_is_enough_to_play_with_no_backend(team):
+    agent = agent_spec("http://127.0.0.1:9", "openai_chat", backend=None)
+    either = {"any_of": [BOOKS, {"checks": [{"kind": "said", "text": "full"}]}]}
+    assert planned(team, agent, scenario(either), repeats=1).planned == 1
+
+
 def test_a_model_cannot_be_asked_for_a_tool_with_no_backend(team):
     agent = agent_spec("http://127.0.0.1:9", "openai_chat", backend=None)
     with pytest.raises(BadInput, match="names a backend"):
