@@ -1,7 +1,7 @@
 """All that a plug-in imports. These names stay here when the modules behind them move (docs/plugins.md)."""
 
 from evaluations.checks.base import Check
-from evaluations.checks.moves import Ending, FailedUse, Mistake, Move, Pause, Says, Use
+from evaluations.checks.moves import Ending, FailedUse, Mistake, Move, Pause, Press, Says, Use
 from evaluations.checks.settings import Arguments, Tool, Tools
 from evaluations.connectors.base import (
     AgentReply,
@@ -63,6 +63,7 @@ __all__ = [
     "Phone",
     "PlatformRecord",
     "Posted",
+    "Press",
     "Prompt",
     "Record",
     "RecordedTool",

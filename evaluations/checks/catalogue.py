@@ -35,6 +35,7 @@ KINDS: Registry[type[Metric]] = Registry(
         "said_in_order": "evaluations.checks.said_in_order:SaidInOrder",
         "spoken_confirmation": "evaluations.checks.spoken_confirmation:SpokenConfirmation",
         "not_said": "evaluations.checks.not_said:NotSaid",
+        "keys_pressed": "evaluations.checks.keys_pressed:KeysPressed",
         "duration": "evaluations.checks.duration:Duration",
         "turn_count": "evaluations.checks.turn_count:TurnCount",
         "end_reason": "evaluations.checks.end_reason:EndReason",

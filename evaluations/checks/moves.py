@@ -33,6 +33,12 @@ class Says(NamedTuple):
     turn: int | None = None
 
 
+class Press(NamedTuple):
+    """The agent presses these keys of a telephone."""
+
+    keys: str
+
+
 class Pause(NamedTuple):
     """Below zero, the next speaker begins before the last has finished."""
 
@@ -47,7 +53,7 @@ class Ending(NamedTuple):
     by: EndedBy | None = None
 
 
-Move = Use | FailedUse | Says | Pause | Ending | str
+Move = Use | FailedUse | Says | Press | Pause | Ending | str
 
 
 class Mistake(NamedTuple):

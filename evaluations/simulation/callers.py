@@ -112,7 +112,7 @@ class ScriptedCaller(Caller):
         self._given: Counter[int] = Counter()
         self._pressed = ""
         self.listens, self.known_lines = any(answer.if_asked for answer in caller.answers), caller.lines
-        self.is_a_menu = has_a_menu(caller)
+        self.is_a_menu = caller.has_a_menu
 
     def hear_keys(self, keys: str) -> None:
         self._pressed = keys
@@ -150,7 +150,3 @@ class ScriptedCaller(Caller):
         due = [number for number in cued if self._given[number] == times_given]
         self._given.update(due)
         return Turn([self._answers[number].say for number in due]) if due else None
-
-
-def has_a_menu(caller: CallerInput) -> bool:
-    return any(answer.if_pressed for answer in caller.answers)

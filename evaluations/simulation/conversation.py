@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from evaluations.connectors.base import AgentReply, TextConnector, TextSession
 from evaluations.connectors.content import UNPARSED_CALL
+from evaluations.connectors.http import ServiceSession
 from evaluations.core.cost import Usage
 from evaluations.core.pricing import Prices
 from evaluations.language.small_talk import is_backchannel, is_goodbye, is_holding
@@ -78,7 +79,10 @@ class TextConversation:
     async def _agent_turn(self, *, may_be_silent: bool) -> str:
         earlier = len(self.recorder.events)
         for _ in range(MOST_STEPS):
+            reported = self.toolbox.calls_reported
             reply = await self._reply()
+            # By its protocol, a team's own service gives the turn back with just the tools that it ran.
+            ran_own_tools = isinstance(self.session, ServiceSession) and self.toolbox.calls_reported > reported
             said = self.recorder.said_since(earlier)
             answers = [await self.toolbox.use(request) for request in reply.requests if not self.toolbox.exhausted]
             if self.toolbox.exhausted:
@@ -90,7 +94,7 @@ class TextConversation:
             if answers:
                 self.session.learn(answers)
             elif not reply.goes_on:
-                if not (said or may_be_silent or self.recorder.has_new_keys or self._is_over()):
+                if not (said or may_be_silent or ran_own_tools or self.recorder.has_new_keys or self._is_over()):
                     raise AgentFault("The agent stayed silent when it was its turn to speak.")
                 return said
         raise AgentFault(

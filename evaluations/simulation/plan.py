@@ -15,7 +15,6 @@ from evaluations.core.tool_effects import ToolEffect
 from evaluations.grading.trial_card import TrialCard
 from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.simulation import keypad_tool
-from evaluations.simulation.callers import has_a_menu
 from evaluations.simulation.waiting_grades import WaitingGrades
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.phrases import Phrases
@@ -55,7 +54,7 @@ class Task:
             {"name": t.name, "description": t.description, "parameters": t.json_schema()} for t in self.backend.tools
         ]
         caller = self.scenario.input
-        if has_a_menu(caller) and keypad_tool.NAME not in self.backend.tool:
+        if caller.has_a_menu and keypad_tool.NAME not in self.backend.tool:
             tools.append(keypad_tool.DEFINITION)
         return Brief(caller.context, tools, caller.first_speaker == "agent")
 

@@ -21,6 +21,7 @@ class Reporter:
         self._already_had: Counter[str] = Counter()
 
     def tool_called(self, call_id: str, name: str, arguments: Any) -> None:
+        self._toolbox.calls_reported += 1
         if self._already_had[name] < self._toolbox.run_from_outside[name]:
             self._already_had[name] += 1
         elif not self._toolbox.exhausted:

@@ -35,6 +35,7 @@ class Toolbox:
         self.sandbox, self.outside, self.recorder, self.conversation_id = sandbox, outside, recorder, conversation_id
         self.used: Counter[str] = Counter()
         self.run_from_outside: Counter[str] = Counter()
+        self.calls_reported = 0  # of those that the agent says it made itself
         self.keys: dict[str, str] = {}  # our id of each call, by the agent's
         self.last_returned_ms: int | None = None
         self.outage: Outage | None = None

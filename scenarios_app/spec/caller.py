@@ -148,6 +148,10 @@ class CallerInput(Spec):
         return [turn.say for turn in self.played_turns if turn.say is not None]
 
     @property
+    def has_a_menu(self) -> bool:
+        return any(answer.if_pressed for answer in self.answers)
+
+    @property
     def lines(self) -> list[str]:
         """All that the caller is known to say."""
         return list(dict.fromkeys([*self.spoken_turns, *(answer.say for answer in self.answers)]))

@@ -52,7 +52,10 @@ const callerForm = {
       this.addTurn({ say: VOICEMAIL });
       expected.ended_by ||= "agent";
     }
-    if (kind === "menu") this.addTurn({ say: MENU });
+    if (kind === "menu") {
+      this.addTurn({ say: MENU });
+      if (!expected.checks.some((check) => check.kind === "keys_pressed")) expected.checks.push({ kind: "keys_pressed" });
+    }
     if (kind === "menu" || kind === "choice") input.answers.push({ if_pressed: "", say: "" });
   },
 
@@ -73,7 +76,7 @@ const callerForm = {
   playEveryPersona() {
     const { draft } = this;
     const others = draft.variations.map(({ persona, ...row }) => JSON.stringify(row));
-    const rows = [...new Set(others.length ? others : ["{}"])].map((row) => JSON.parse(row));
+    const rows = [...new Set(others.length ? others : ["{}"])].map(parseExactly);
     draft.variations = rows.flatMap((row) => this.data.personas.map(({ name }) => ({ ...row, persona: name })));
     draft.input.simulated_caller.persona = PERSONA_BLANK;
   },

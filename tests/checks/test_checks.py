@@ -21,7 +21,20 @@ TIMED = [
     caller("At eight.", 4000, 5000),
     agent("Done.", 12_000, 13_000),
 ]
+PRESSES_21 = {"kind": "keys_pressed", "keys": "21"}
+
+
+def presses(*entries, speaker="agent"):
+    return [{"type": "keys", "speaker": speaker, "digits": digits} for digits in entries]
+
+
 CASES = [
+    (PRESSES_21, [caller(), presses("2#", "1")], "passed"),
+    (PRESSES_21, [caller(), presses("1", "2")], "failed"),
+    (PRESSES_21, [caller(), presses("3", "21")], "failed"),
+    (PRESSES_21, [caller(), presses("21", speaker="caller"), agent("Hello?")], "failed"),
+    (PRESSES_21, [caller(), presses("2"), outage()], "skipped"),
+    (PRESSES_21, [caller(), presses("3"), outage()], "failed"),
     (BOOK, [books()], "passed"),
     (BOOK, [books(ok=False)], "failed"),
     (BOOK, [books()[:1]], "skipped"),
@@ -90,6 +103,10 @@ def test_each_check(metric, parts, outcome):
 
 def test_every_kind_of_check_has_cases():
     assert {metric["kind"] for metric, _, _ in CASES} == set(KINDS) - {"judge"}
+
+
+def test_a_vendors_call_that_shows_no_keys_is_undecided():
+    assert checked(PRESSES_21, caller(), agent("Hello?"), source="vapi").outcome == "skipped"
 
 
 def test_checks_of_the_call_as_a_whole():

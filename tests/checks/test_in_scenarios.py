@@ -47,6 +47,7 @@ EXAMPLES = [
     ({"kind": "spoken_confirmation", "must_mention": ["Rivera", 7], "after_tool": BOOK}, 1),
     ({"kind": "said_in_order", "phrases": ["eight", "seven"]}, 2),
     ({"kind": "not_said", "text": "six"}, 1),
+    ({"kind": "keys_pressed", "keys": "21#"}, 1),
     ({"kind": "duration", "min_seconds": 30, "max_seconds": 60}, 1),
     ({"kind": "turn_count", "min_turns": 5, "max_turns": 5}, 1),
     ({"kind": "turn_count", "min_turns": 3, "speaker": "agent"}, 0),

@@ -8,6 +8,7 @@ from aiohttp import ClientSession
 from evaluations.calls.layout import timeline_entries
 from evaluations.connectors import notes
 from evaluations.core.call import CallRecord
+from evaluations.grading.selftest.mistakes import self_test
 from scenarios_app.spec.fit import NO_BACKEND
 from tests.support.calls import says, scenario
 from tests.support.playing import agent_spec, trial
@@ -182,3 +183,26 @@ def test_a_tool_that_was_posted_to_us_and_also_reported_counts_once(serve):
 
     attempt = trial(agent_spec(serve(answer).url), scenario(HARMLESS, input={"turns": ["One.", "Two."]}), SWITCHBOARD)
     assert happenings(attempt.call).count("calls take_note") == 2
+
+
+PRESSES_TWO = {"checks": [{"kind": "keys_pressed", "keys": "2"}]}
+
+
+@pytest.mark.parametrize(("reply", "verdict"), [({"keys": "2"}, "passed"), ({"keys": "1"}, "failed"), ({}, "failed")])
+def test_only_the_right_key_gets_an_agent_through_a_menu(play, reply, verdict):
+    attempt, _ = play(MENU, reply, {"say": "I have a question."}, expected=PRESSES_TWO)
+    assert attempt.grade.verdict == verdict
+
+
+def test_the_self_test_notices_a_menu_whose_keys_nothing_checks():
+    unchecked = self_test(scenario({"spoken_confirmation": {"must_mention": ["invoice"]}}, input=MENU), None)
+    assert (unchecked.status, unchecked.probes[-1].mend) == ("gaps", "Add the check “Keys pressed”.")
+    assert self_test(scenario(PRESSES_TWO, input=MENU), None).status == "sound"
+
+
+def test_a_reply_with_only_the_services_own_tools_gives_the_turn_back(play):
+    caller, booked = {"turns": ["Friday, please.", "Is it done?"]}, {"tool_calls": [{"name": "book_slot", "ok": True}]}
+    attempt, _ = play(caller, booked, {"say": "You're booked."}, expected=NO_EARLY_CLAIM, backend=NO_BACKEND)
+    assert attempt.grade.verdict == "passed"
+    attempt, _ = play(caller, booked, {"say": ""}, expected=NO_EARLY_CLAIM, backend=NO_BACKEND)
+    assert attempt.grade.verdict == "failed"

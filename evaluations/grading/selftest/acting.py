@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from evaluations.checks.base import Check
 from evaluations.checks.ended_by import EndedByCheck
-from evaluations.checks.moves import Ending, FailedUse, Move, Pause, Says, Use
+from evaluations.checks.moves import Ending, FailedUse, Move, Pause, Press, Says, Use
 from evaluations.core.call import CallRecord, EndedBy
 from evaluations.facts.evidence import NOTHING_TAUGHT, Taught
 from evaluations.grading.checked import CheckedCall, deciding
@@ -59,6 +59,8 @@ class Take:
                 self._log(move, attempt(self.sandbox, move))
             case FailedUse():
                 self._log(Use(move.tool or next(iter(self.stage.tools), "a_tool"), {}), "It is not available.")
+            case Press():
+                self.events.append({"type": "keys", "speaker": "agent", "digits": move.keys, "at_ms": self.now_ms})
             case Pause():
                 self.now_ms = max(self.now_ms + move.ms, 0)
             case Ending():
@@ -125,7 +127,8 @@ class Theatre:
         """The agent's moves as a whole call, with what each check needs of an ideal one."""
         scripted, left = self.script.acted(moves, is_idle=is_idle)
         ending = [Ending(by=self._ended_by)] if self._ended_by and not is_idle else []
-        return [*scripted, *with_needs_of(self._of_whole_call, [GREETING, *left]), *ending]
+        whole_call = [*scripted, *with_needs_of(self._of_whole_call, [GREETING, *left]), *ending]
+        return [move for move in whole_call if not (is_idle and isinstance(move, Press))]
 
     def grade(self, whole_call: list[Move]) -> CheckedCall:
         """Planning asks about the same moves many times."""

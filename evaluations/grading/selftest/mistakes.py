@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from evaluations.checks.base import Check
+from evaluations.checks.keys_pressed import KeysPressed
 from evaluations.checks.moves import Mistake, Move, Says, Use
 from evaluations.core.results import Result
 from evaluations.grading.selftest import examples
@@ -128,6 +129,14 @@ class _Rehearsal:
         yield Probe(agent="ideal", outcome="passed", sentence=sentence)
         yield from (self._silent(), self._wrong_argument(), self._double_write(), self._early_confirmation())
         yield from self._mistakes_of_checks()
+        if self._menu_is_unchecked():
+            mend = "Add the check “Keys pressed”."
+            sentence = "An agent that presses a wrong key would pass."
+            yield Probe(agent="check", outcome="failed", sentence=sentence, mend=mend)
+
+    def _menu_is_unchecked(self) -> bool:
+        checks_keys = any(isinstance(check, KeysPressed) for check in self.theatre.checks)
+        return self.theatre.scenario.input.has_a_menu and not (checks_keys or self._is_judged())
 
     def _mistakes_of_checks(self) -> Iterator[Probe]:
         ideal = self.theatre.in_full(self.moves)
