@@ -77,7 +77,7 @@ class EditorAdmin(DocumentAdmin):
         self, request: TeamRequest, document: Any, draft: dict[str, Any], base: int | None, **context: Any
     ) -> HttpResponse:
         data = {
-            "draft": _exact_in_javascript(draft),
+            "draft": draft,
             "pk": document and document.pk,
             "base": base,
             "url": self.url("changelist"),
@@ -104,12 +104,3 @@ class EditorAdmin(DocumentAdmin):
         except Unmerged as error:
             html = render_to_string("voiceproof/parts/conflict.html", {"conflict": error.shown})
             return JsonResponse({"problems": [], "conflict": {"html": html, "keys": error.shown["keys_to_overrule"]}})
-
-
-def _exact_in_javascript(value: Any) -> Any:
-    """JavaScript would round a very long whole number, so it travels as text and is typed again on saving."""
-    if isinstance(value, dict):
-        return {key: _exact_in_javascript(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_exact_in_javascript(part) for part in value]
-    return str(value) if type(value) is int and abs(value) > 2**53 else value

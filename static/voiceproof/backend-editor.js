@@ -50,7 +50,7 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
   get parts() { return this.draft.tools.flatMap(partsOf); },
   argumentNames: (tool) => tool.parameters.map((parameter) => parameter.name),
   columnsOf(name) { return this.draft.tables.find((table) => table.name === name)?.columns.filter((column) => column.name) ?? []; },
-  parameterFor: ({ name, type, schema }, required = true) => JSON.parse(JSON.stringify({ name, type, schema, required, choices: [] })),
+  parameterFor: ({ name, type, schema }, required = true) => copyOf({ name, type, schema, required, choices: [] }),
 
   outlines(fields) { return fields.filter((field) => field.name).map((field) => this.outlined(field)); },
   strays(args, tool) { return Object.keys(args).filter((name) => !tool.parameters.some((each) => each.name === name && this.isNested(each))); },
@@ -112,6 +112,13 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
 
   sourceFor(group, part, name = "") {
     return { column: name, arg: name, ...(group === "where" ? { compare: "is" } : part.do === "update" && { how: "set" }) };
+  },
+
+  // A line that has no value yet takes the argument of the column's name, if there is one.
+  chooseColumn(source, tool, name) {
+    source.column = name;
+    const isEmpty = !source.arg && !("formula" in source) && !("value" in source);
+    if (isEmpty && tool.parameters.some((parameter) => parameter.name === name)) source.arg = name;
   },
 
   addTool(choice) {

@@ -81,7 +81,7 @@ const backendSchemas = {
   setSchema(field, text) {
     if (!text.trim()) return void delete field.schema;
     try {
-      const schema = JSON.parse(text);
+      const schema = parseExactly(text);
       if (!isObject(schema) || Array.isArray(schema)) return "A schema is an object, written {…}.";
       Object.assign(field, { schema, type: typeOfSchema(schema) });
     } catch (error) {

@@ -7,7 +7,7 @@ const isWithin = (path, outer) => `${path}.`.startsWith(`${outer}.`);
 const boxIn = (field) => field?.querySelector("input, textarea") ?? field?.querySelector("select");
 
 function editor(placeOf) {
-  const data = JSON.parse(document.getElementById("editor-data").textContent);
+  const data = parseExactly(document.getElementById("editor-data").textContent);
   const keys = new WeakMap();
   let nextKey = 0, timer, asked = 0, lastSent, saved, lastExtra;
 
@@ -65,7 +65,7 @@ function editor(placeOf) {
         const response = await fetch(data.url + action, { method: "POST", headers, body });
         if (response.ok && !response.redirected) {
           this.trouble = "";
-          return await response.json();
+          return parseExactly(await response.text());
         }
         const signedOut = response.redirected || response.status === 403;
         this.trouble = signedOut

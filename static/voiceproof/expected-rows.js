@@ -1,6 +1,5 @@
 // The rows that a table is expected to hold, as all its rows or as changes to its starting rows.
 const CHANGE_OF_STEP = { insert: "added", update: "changed", delete: "removed" };
-const copyOf = (value) => JSON.parse(JSON.stringify(value));
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const noChanges = () => ({ added: [], changed: [], removed: [] });
 

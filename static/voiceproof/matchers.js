@@ -2,6 +2,7 @@
 // A mode is offered to the kinds of field that it has a label for: `label` for what is expected,
 // `spoken` for words, and `plain` for data, which has no matchers.
 const SINGLE_TYPES = ["text", "integer", "number", "boolean", "date", "time", "any"];
+const LONGEST_DECIMAL = 15, LONGEST_WHOLE = 100;
 const MODES = {
   unset: { label: "is not checked", plain: "nothing", types: ["list", "object"] },
   is: { label: "is", spoken: "the words", plain: "a value", boxes: ["plain"], types: SINGLE_TYPES },
@@ -25,7 +26,8 @@ const hasParts = (value) => isObject(value) && !value.$date;
 function typedAs(field, text) {
   if (field.spoken || typeOf(field) !== "any" || typeof field.example === "string") return text;
   if (text === "true" || text === "false") return text === "true";
-  return text.length <= 15 && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? Number(text) : text;
+  if (!/^-?(0|[1-9]\d*)(\.\d+)?$/.test(text)) return text;
+  return text.length <= (text.includes(".") ? LONGEST_DECIMAL : LONGEST_WHOLE) ? numberFrom(text) : text;
 }
 
 const matchers = {

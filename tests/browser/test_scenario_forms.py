@@ -27,7 +27,7 @@ FROM_A_FILE = {
         "turns": ["Hello?", {"silence_seconds": 2.5, "expect": ["It asks if anyone is there."]}],
         "answers": [{"if_asked": ["extension"], "if_pressed": "07", "say": "Deliveries."}],
         "simulated_caller": {"goal": "Ask when the van comes.", "persona": "Speaks very softly."},
-        "context": {"floor": 3, "code": "12", "note": "", "van": {"stops": ["Mill Lane", None]}},
+        "context": {"floor": 3, "order": 2**60 + 1, "code": "12", "note": "", "van": {"stops": ["Mill Lane", None]}},
     },
     "expected": {
         "tools_required": [{"name": "find_van", "args": {"stops": {"$one_of": [["1", ""], [{"is": True}]]}}}],
@@ -155,3 +155,21 @@ def test_turns_criteria_and_outcomes_with_nested_values_are_written_with_forms(p
     assert saved["input"]["context"]["branch"] == "12"
     order = {"name": "order_bouquet", "args": {"stems": {"$unordered": [{"count": 5}]}}, "max_calls": 1}
     assert saved["expected"]["any_of"] == [{"tools_required": [order]}, {"ended_by": "transfer"}]
+
+
+def test_a_phone_menu_asks_for_the_right_keys_and_a_long_number_stays_a_number(page):
+    page.goto("/scenarios_app/scenario/add/")
+    page.get_by_label("Name", exact=True).fill("Through the menu")
+    page.get_by_label("Add keys, silence or a machine").select_option("menu")
+    page.get_by_label("If the agent presses").fill("2")
+    page.get_by_label("The menu answers").fill("Front desk.")
+    page.get_by_label("The agent must press").fill("2")
+    press(page, "Add a required call")
+    page.get_by_label("Required tool").fill("find_account")
+    page.get_by_label("New argument").fill("account")
+    press(page, "Add the argument")
+    page.get_by_label("account", exact=True).fill("9007199254740993")
+    expect(page.locator("#self-test")).to_contain_text("A call in which the agent presses a wrong key is caught.")
+    saved = save(page, 1)
+    assert saved["expected"]["checks"] == [{"kind": "keys_pressed", "keys": "2"}]
+    assert saved["expected"]["tools_required"][0]["args"] == {"account": 9007199254740993}
