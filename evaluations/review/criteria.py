@@ -40,8 +40,8 @@ def cards_trying(draft: Rubric, names: set[str], calls: list[int]) -> Iterator[t
     The judge is then told all that it was told in the run, such as the criterion's document and the caller's goal.
     """
     by_card = defaultdict(list)
-    for call, card in Call.objects.filter(pk__in=calls, item__card__isnull=False).values_list("pk", "item__card"):
-        by_card[card].append(call)
+    for call, card_id in Call.objects.filter(pk__in=calls, item__card__isnull=False).values_list("pk", "item__card"):
+        by_card[card_id].append(call)
     for version in ScorecardVersion.objects.filter(pk__in=by_card).order_by("pk"):
         card = version.spec
         assert isinstance(card, TrialCard)

@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("evaluations", "0016_platforms")]
+    dependencies = [("evaluations", "0018_traces")]
 
     operations = [
         migrations.AddField(
