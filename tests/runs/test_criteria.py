@@ -206,7 +206,8 @@ def test_the_workbench_tells_the_judge_what_the_run_told_it(team, member, servic
     write_policy(team, "Open all week.")
     spec = sunday("Polite", {"text": "Right days", "document": "Policy"})
     run = played(planned(team, agent_spec(service.url, prompt="You mind the shop."), spec, repeats=2))
-    member().post(url_of(run.calls.first(), "calibrate_criterion"), {"criterion": 1})
+    author = member()
+    author.post(url_of(run.calls.first(), "calibrate_criterion"), {"criterion": 1})
     of, calls = Calibration(Metric.objects.get().current), list(run.calls.values_list("pk", flat=True))
     labelling.save_labels(of, {(call, "reviewer"): 1 for call in calls})
     before = (verdicts(run), run.judge_usd)
@@ -220,6 +221,12 @@ def test_the_workbench_tells_the_judge_what_the_run_told_it(team, member, servic
     assert "Polite" not in told
     marks = rubric_marks.judged_marks(tried.spec, of.names, of.model, Grading.objects.filter(regrade=tried.regrade))
     assert [each.mark for each in marks] == [1, 1]
+    pages = [
+        f"{url_of(of.version.owner, 'workbench')}?try={tried.pk}",
+        url_of(tried.regrade),
+        url_of(run.calls.first()),
+    ]
+    assert [author.get(page).status_code for page in pages] == [200] * 3
     assert (verdicts(run), run.judge_usd) == before
     assert set(run.calls.values_list("verdict", flat=True)) == {"failed"}
 
