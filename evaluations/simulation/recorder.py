@@ -57,6 +57,16 @@ class Recorder:
         self.now()
         self._stopped = True
 
+    @contextmanager
+    def clock_held(self) -> Iterator[None]:
+        """What is written down meanwhile takes no time."""
+        self._stopped = True
+        try:
+            yield
+        finally:
+            self._stopped = False
+            self.skip_waiting()
+
     def skip_waiting(self) -> None:
         self._origin = time.monotonic() - self._latest / 1000
 

@@ -81,13 +81,13 @@ class RealTimePhone:
         task.add_done_callback(self._settle)
 
     async def dial(self) -> None:
-        """The call's clock starts when the agent is ready."""
+        """The call's clock starts when the agent is ready, even if it uses a tool before that."""
         try:
-            async with asyncio.timeout(self.session.dial_seconds):
-                await self.session.connect()
+            with self.recorder.clock_held():
+                async with asyncio.timeout(self.session.dial_seconds):
+                    await self.session.connect()
         except TimeoutError:
             raise NoReply(f"The agent did not take the call within {self.session.dial_seconds:g} s.", "lost") from None
-        self.recorder.skip_waiting()
 
     async def carry(self, conversation: Coroutine[Any, Any, None]) -> None:
         """Until the conversation ends, or anything goes wrong."""
