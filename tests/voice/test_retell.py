@@ -31,6 +31,10 @@ def with_retries(retell):
     retell.llm["general_tools"][1]["max_retry"] = 1
 
 
+def with_a_look_up_first(retell):
+    retell.agent["pre_session_tools"] = [function("check_availability")]
+
+
 def behind_a_firewall(retell):
     retell.is_walled_off = True
 
@@ -49,6 +53,11 @@ async def tries_a_transfer(call):
     await call.hang_up("agent_hangup")
 
 
+async def books_by_a_slow_clock(call):
+    call.record["start_timestamp"] -= 5000
+    await books(ALL_SET, CONFIRMATION)(call)
+
+
 async def books_twice(call):
     await call.turns.get()
     for _ in range(2):
@@ -64,9 +73,10 @@ def calls():
     end_call = {"type": "end_call", "name": "end_call"}
     return play_all(
         {
-            "redirected": Case("retell", books()),
+            "redirected": Case("retell", books(), prepare=with_a_look_up_first),
             "real": Case("retell", books(), BY_ITS_TOOLS, **real),
             "real_and_early": Case("retell", books(ALL_SET, CONFIRMATION), BY_ITS_TOOLS, **real),
+            "slow_clock": Case("retell", books_by_a_slow_clock, BY_ITS_TOOLS, **real),
             "walled_off": Case("retell", books(), prepare=behind_a_firewall),
             "twice": Case("retell", books_twice, scenario(input=CALLER), prepare=with_retries),
             "hangs_up": Case("retell", hangs_up, ending, prepare=with_tool(end_call)),
@@ -80,6 +90,8 @@ def test_a_call_is_marked_and_billed_touches_no_real_tool_and_is_removed(calls):
     retell, grade = played.agent.platform, played.attempt.grade
     assert (grade.verdict, grade.cost_usd, grade.cost_complete) == ("passed", Decimal("0.07"), True), played.reasons
     assert (retell.production.bodies, retell.calls) == ([], {})
+    look_up = played.attempt.call.events[0]
+    assert (look_up.name, look_up.at_ms) == ("check_availability", 0)
     (request,) = retell.posted
     assert (request["agent_version"], request["agent_override"]["agent"]["webhook_events"]) == (0, [])
     assert request["retell_llm_dynamic_variables"][TEST_MARK]
@@ -91,6 +103,7 @@ def test_an_allowed_tool_is_graded_from_the_record_on_the_calls_clock(calls):
     assert len(calls["real"].agent.platform.production.bodies) == 1
     deciding = calls["real_and_early"].attempt.grade.deciding
     assert [check.title for check in deciding] == ["Success was claimed before the write"]
+    assert calls["slow_clock"].attempt.grade.verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(("case", "cause"), [("walled_off", "never reached"), ("transfer", "with a web call")])

@@ -67,6 +67,7 @@ class RetellVoiceSession(WebRtcSession):
 
     async def prepare(self) -> Sequence[IceServer]:
         self._agent = await self.connector.agent_for(self.brief, self.link)
+        self._placed_at = time.time()
         request = {
             "agent_id": self.connector.settings.agent_id,
             "agent_version": self._agent.document["version"],
@@ -170,9 +171,11 @@ class RetellVoiceSession(WebRtcSession):
         await self._client.request("PATCH", path, {"call_control": control})
 
     def _began_ms(self, state: CallState) -> int | None:
-        if not state.start_timestamp:
+        """The call began while we were dialling. A record that says otherwise has a clock that differs from ours."""
+        began = state.start_timestamp.timestamp() if state.start_timestamp else 0
+        if not self._placed_at <= began <= self._clock_began:
             return None
-        return round((state.start_timestamp.timestamp() - self._clock_began) * 1000)
+        return round((began - self._clock_began) * 1000)
 
     def _require_no_failed_transfer(self, tools: Sequence[RecordedTool]) -> None:
         transfers = self._agent.tools.named(TRANSFER)

@@ -15,7 +15,8 @@ class Conversation:
     def __init__(self, platform, version, variables, mocks=()):
         self.platform, self.log, self.began = platform, [], time.time()
         self.mocks = {mock["tool_name"]: mock for mock in mocks if mock["input_match_rule"]["type"] == "any"}
-        engine = platform.engine_of(platform.version(version))
+        self.agent = platform.version(version)
+        engine = platform.engine_of(self.agent)
         self.variables = engine.get("default_dynamic_variables", {}) | variables
         holders = [engine, *engine.get("states", ()), *platform.components.values()]
         tools = (tool for each in holders for tool in (*each.get("general_tools", ()), *each.get("tools", ())))
@@ -24,6 +25,14 @@ class Conversation:
     @property
     def seconds(self):
         return time.time() - self.began
+
+    async def begin(self):
+        """Returns the entries for the tools that ran before the agent joined."""
+        entries = []
+        for tool in self.agent.get("pre_session_tools", ()):
+            entries += [invocation(tool["name"], tool["name"], {}), result(tool["name"], *await self._run(tool, {}))]
+        self.began = time.time()
+        return entries
 
     async def use(self, name, args):
         """Returns the entries for the call and for its result."""

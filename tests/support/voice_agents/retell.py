@@ -1,6 +1,5 @@
 """The Retell stand-in, aloud."""
 
-import time
 from datetime import UTC, datetime
 
 from tests.support import retell
@@ -22,11 +21,11 @@ class Retell(WebRtcCall):
     async def carry(self):
         try:
             await self.far_end.opened.wait()
+            self.record["pre_session_transcript_with_tool_calls"] = await self.conversation.begin()
         except BaseException:
             await self.far_end.close()
             raise
-        self.conversation.began = time.time()
-        self.record |= {"call_status": "ongoing", "start_timestamp": round(self.conversation.began * 1000)}
+        self.record |= {"call_status": "ongoing", "start_timestamp": int(self.conversation.began * 1000)}
         self.ready.set()
         await super().carry()
 
