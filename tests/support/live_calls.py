@@ -14,6 +14,8 @@ from tests.support.playing import RESTAURANT
 from tests.support.sounds import spoken
 from tests.support.voice_agents import KEY, PROTOCOLS, SECRETS, VoiceAgent
 
+CALLS_AT_ONCE = (32, 12, 6)  # in each round; this process plays both ends of every call
+TOLERATED_LAG_MS = 200
 SHORT_REQUEST = "Seven people tomorrow at eight, under Rivera."
 SLOW_WRITE = {"tools": {"create_reservation": {"delay_ms": 3000}}}
 ALL_SET, WAIT = "You're all set.", "One moment, please."
@@ -73,6 +75,16 @@ class Played(NamedTuple):
 
 
 def play_all(cases):
+    """A call in which the machine fell behind real time says nothing of the code, so it is played again among fewer."""
+    played, waiting = {}, list(cases)
+    for at_once in CALLS_AT_ONCE:
+        for start in range(0, len(waiting), at_once):
+            played |= play_together({name: cases[name] for name in waiting[start : start + at_once]})
+        waiting = [name for name in waiting if played[name].attempt.call.worker_lag_ms > TOLERATED_LAG_MS]
+    return played
+
+
+def play_together(cases):
     agents = {name: VoiceAgent(case.connector, case.behaviour) for name, case in cases.items()}
     for name, case in cases.items():
         if case.prepare:

@@ -28,7 +28,6 @@ from tests.support.live_calls import (
 from tests.support.voice_agents import PROTOCOLS
 
 VOICED = [name for name, kind in CONNECTORS.items() if kind.has_voice]
-CONNECTORS_AT_ONCE = 4  # this process plays both ends of each call, and must keep real time
 CUTTING_IN = booking(turns=["A table for six.", "Sorry, make that seven, under Rivera."], interrupting_turns=[2])
 
 
@@ -76,11 +75,7 @@ def everything():
         "garbage": {"behaviour": breaks(lambda call: call.socket.send_str("<html>"))},
         "silent": {"behaviour": stays_silent, "agent": {"timeout_seconds": 3}},
     }
-    played = {}
-    for start in range(0, len(VOICED), CONNECTORS_AT_ONCE):
-        names = VOICED[start : start + CONNECTORS_AT_ONCE]
-        played |= play_all({(name, kind): Case(name, **case) for name in names for kind, case in kinds.items()})
-    return played
+    return play_all({(name, kind): Case(name, **case) for name in VOICED for kind, case in kinds.items()})
 
 
 @pytest.fixture(params=VOICED)

@@ -13,7 +13,7 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.core.stages import CONDITIONS, Setting
 from evaluations.simulation.plan import PlayableTake
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
-from tests.support.live_calls import KEY, SHORT_REQUEST, WAIT, Case, booking, books, play_all, rehearse
+from tests.support.live_calls import KEY, SHORT_REQUEST, WAIT, Case, booking, books, play_all, play_together, rehearse
 from tests.support.playing import trial
 from tests.support.services import Service, claude_json
 from tests.support.sounds import audio_file, spoken
@@ -303,7 +303,7 @@ def test_a_worker_that_fell_behind_says_so_and_withholds_its_timings(monkeypatch
 
     monkeypatch.setattr(Microphone, "next_frame", stalls_once)
     rehearse()
-    attempt = play_all({"": Case("twilio", books())})[""].attempt
+    attempt = play_together({"": Case("twilio", books())})[""].attempt
     assert (attempt.grade.verdict, attempt.grade.timing.first_sound_ms) == ("passed", None)
     assert attempt.call.worker_lag_ms >= 300
     assert "fell" in attempt.grade.timing.unknown["first_sound_ms"]

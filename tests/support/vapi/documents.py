@@ -5,8 +5,9 @@ from functools import cache
 import vapi
 from pydantic import BaseModel, TypeAdapter
 
-from tests.support.playing import RESTAURANT
+from scenarios_app.starters.catalogue import STARTERS
 
+RESTAURANT = STARTERS["restaurant"].backend
 # Vapi's manual shows these, and its SDK lacks them.
 ONLY_IN_THE_MANUAL = {"websocketCallUrl"}
 
