@@ -1,6 +1,7 @@
 """Ways for a voice agent to behave, and playing many live calls at once, since each takes real time."""
 
 import asyncio
+import gc
 from contextlib import AsyncExitStack
 from typing import NamedTuple
 
@@ -108,11 +109,13 @@ def play_together(cases):
                 trials.append(runner.play(1, task, "line", case.setting))
             return await asyncio.gather(*trials)
 
+    gc.disable()  # the stand-ins' SDKs make so many objects that one collection would stall every call
     try:
         played = {
             name: Played(attempt, agents[name]) for name, attempt in zip(cases, asyncio.run(everything()), strict=True)
         }
     finally:
+        gc.enable()
         for agent in agents.values():
             agent.close()
     assert not (faults := {name: agent.faults for name, agent in agents.items() if agent.faults}), faults

@@ -75,7 +75,8 @@ def everything():
         "garbage": {"behaviour": breaks(lambda call: call.socket.send_str("<html>"))},
         "silent": {"behaviour": stays_silent, "agent": {"timeout_seconds": 3}},
     }
-    return play_all({(name, kind): Case(name, **case) for name in VOICED for kind, case in kinds.items()})
+    # By kind, so that the connectors that need most processor time are spread over the batches.
+    return play_all({(name, kind): Case(name, **case) for kind, case in kinds.items() for name in VOICED})
 
 
 @pytest.fixture(params=VOICED)

@@ -7,7 +7,9 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from retell import types
 
-from tests.support.playing import RESTAURANT
+from scenarios_app.starters.catalogue import STARTERS
+
+RESTAURANT = STARTERS["restaurant"].backend
 
 
 @cache

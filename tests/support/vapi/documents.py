@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 from scenarios_app.starters.catalogue import STARTERS
 
 RESTAURANT = STARTERS["restaurant"].backend
+
 # Vapi's manual shows these, and its SDK lacks them.
 ONLY_IN_THE_MANUAL = {"websocketCallUrl"}
 
