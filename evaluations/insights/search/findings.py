@@ -1,0 +1,143 @@
+"""From a population of calls to its findings, largest first."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from pydantic import Field
+
+from evaluations.core.results import Result
+from evaluations.core.statistics import Rate, wilson
+from evaluations.insights.search import wording
+from evaluations.insights.search.evidence import Share, evidence
+from evaluations.insights.search.population import CallSet, Population, union
+from evaluations.insights.search.segments import Search, Segment
+from evaluations.insights.search.shifts import Movement, Shift, movement_of, shift_in
+from evaluations.insights.search.traits import Kind, Trait
+
+EXAMPLES = 3
+MOST_CALLS_LISTED = 5000
+
+
+class Finding(Result):
+    segment: dict[str, str]
+    summary: str
+    notes: list[str]
+    calls: int
+    failed: int
+    failure_rate: Rate
+    rest_failure_rate: float
+    excess_failures: int = Field(description="How many failures would go if these calls did as well as the rest")
+    share_of_calls: Shift | None = Field(description="Set if the segment has grown or shrunk")
+    examples: list[int] = Field(description="The numbers of typical calls that failed")
+    call_ids: list[int] = Field([], exclude=True)
+
+
+class Findings(Result):
+    """Only calls that passed or failed are counted."""
+
+    calls: int = 0
+    failed: int = 0
+    first_day: date | None = None
+    last_day: date | None = None
+    movement: Movement | None = None
+    findings: list[Finding] = []
+
+
+def findings_in(population: Population) -> Findings:
+    """Circumstances are searched first. An event, like a transfer, could otherwise hide what leads to it."""
+    search = Search(population)
+    circumstances = [trait for trait in search.traits if not trait.is_event]
+    first = search.explain(population.everything, circumstances)
+    left = population.everything & ~union(segment.calls for segment in first)
+    second = [segment for segment in search.explain(left, search.traits) if _has_an_event(segment)]
+    described = [
+        *_Describer(population, search, first, population.everything).findings(),
+        *_Describer(population, search, second, left).findings(),
+    ]
+    return Findings(
+        calls=len(population.ids),
+        failed=population.failed.bit_count(),
+        first_day=min(population.days, default=None),
+        last_day=max(population.days, default=None),
+        movement=movement_of(population, dict(_kinds_of_call(population, first))),
+        findings=sorted(described, key=lambda finding: -finding.excess_failures),
+    )
+
+
+def _has_an_event(segment: Segment) -> bool:
+    return any(trait.is_event for trait in segment.traits)
+
+
+def _kinds_of_call(population: Population, segments: list[Segment]) -> Iterator[tuple[str, CallSet]]:
+    """A new version is no change in who calls, so it is left out of the segments that make up the mix."""
+    for segment in segments:
+        if traits := [trait for trait in segment.traits if not trait.is_version]:
+            yield wording.capital(wording.named(traits)), population.with_all(traits)
+
+
+class _Describer:
+    """For the segments that were found among the calls of `pool`."""
+
+    def __init__(self, population: Population, search: Search, segments: list[Segment], pool: CallSet) -> None:
+        self._population, self._search, self._segments, self._pool = population, search, segments, pool
+        self._failed = population.failed
+        self._rest = pool & ~union(segment.calls for segment in segments)
+        self._listed = [each for each in segments if not any(each.lies_within(other) for other in segments)]
+
+    def findings(self) -> list[Finding]:
+        return [self._finding(segment) for segment in self._listed]
+
+    def _finding(self, segment: Segment) -> Finding:
+        population = self._population
+        others = union(other.calls for other in self._listed if other is not segment)
+        share, rest = Share.of(self._failed, segment.calls), Share.of(self._failed, self._rest)
+        rate = wilson(share.hits, share.n)
+        growth = shift_in(population, segment.calls, self._pool)
+        sign = self._sign(segment, segment.calls & ~others)
+        typical = self._failed & segment.calls & ~others & population.with_all([sign] if sign else [])
+        is_elsewhere = segment.calls != population.with_all(segment.traits)
+        return Finding(
+            segment={trait.key: trait.value for trait in segment.traits},
+            summary=wording.summary(segment.traits, rate, rest.rate, sign, growth, is_elsewhere=is_elsewhere),
+            notes=list(self._notes(segment, others)),
+            calls=share.n,
+            failed=share.hits,
+            failure_rate=rate,
+            rest_failure_rate=rest.rate,
+            excess_failures=round(self._excess(segment.calls, others)),
+            share_of_calls=growth,
+            examples=population.newest_ids(typical, EXAMPLES),
+            call_ids=population.newest_ids(segment.calls, MOST_CALLS_LISTED),
+        )
+
+    def _excess(self, calls: CallSet, others: CallSet) -> float:
+        """A call that is in another finding too would still fail as often as that one's calls do."""
+        own, shared = Share.of(self._failed, calls & ~others), Share.of(self._failed, calls & others)
+        own_excess = own.hits - own.n * Share.of(self._failed, self._rest).rate
+        shared_excess = shared.hits - shared.n * Share.of(self._failed, others & ~calls).rate
+        return own_excess + max(shared_excess, 0)
+
+    def _sign(self, segment: Segment, calls: CallSet) -> Trait | None:
+        """The most telling mishap that most of these failures have, and the rest's calls seldom do."""
+        failures = calls & self._failed
+        signs: dict[Trait, tuple[bool, float]] = {}
+        for trait in self._search.traits:
+            if trait.is_event and trait.kind != Kind.TOOL and not _has_an_event(segment):
+                having = self._population.having[trait]
+                here, elsewhere = Share.of(having, failures), Share.of(having, self._rest)
+                if here.rate > 0.5 > elsewhere.rate * 2:
+                    signs[trait] = (trait.kind != Kind.END_REASON, evidence(here, elsewhere))
+        return max(signs, key=signs.__getitem__, default=None)
+
+    def _notes(self, segment: Segment, others: CallSet) -> Iterator[str]:
+        parts = [part for part in self._segments if part.lies_within(segment)]
+        remainder = segment.calls & ~others & ~union(part.calls for part in parts)
+        worse = [
+            (part.traits, Share.of(self._failed, part.calls).rate, self._sign(part, part.calls & ~others))
+            for part in parts
+            if self._search.is_worse(part.calls & ~others, remainder, part.traits)
+        ]
+        if worse:
+            yield wording.worst_parts(worse)
+        if failing := shift_in(self._population, self._failed, segment.calls & ~others):
+            yield wording.trend(failing)

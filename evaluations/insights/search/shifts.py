@@ -1,0 +1,81 @@
+"""When a rate moved, and how much of a move in the pass rate came from another mix of calls."""
+
+import math
+from collections.abc import Mapping
+from datetime import date
+from typing import NamedTuple
+
+from evaluations.core.results import Result
+from evaluations.insights.search.evidence import ENOUGH, Share, evidence
+from evaluations.insights.search.population import CallSet, Population, newest
+
+THE_REST = "All other calls"
+
+
+class Shift(Result):
+    """`since` is the first day of `after`."""
+
+    since: date
+    before: float
+    after: float
+
+
+class MovedPart(Result):
+    """What one segment added to the pass rate: by its share of the calls, and by how well those went."""
+
+    name: str
+    mix: float
+    within: float
+
+
+class Movement(Shift):
+    """`mix` and `within` add up to the change in the pass rate."""
+
+    mix: float
+    within: float
+    parts: list[MovedPart]
+
+
+class _Side(NamedTuple):
+    share_of_calls: float
+    pass_rate: float
+
+
+def shift_in(population: Population, hits: CallSet, among: CallSet) -> Shift | None:
+    """The day that best parts two rates, if trying every day would not have found as good a one by chance."""
+    whole = Share.of(hits, among)
+    strongest, shift = ENOUGH + math.log(2 * len(population.days) or 1), None
+    for day, count in population.days.items():
+        after = Share.of(hits, among & newest(count))
+        before = whole.without(after)
+        strength = max(evidence(after, before), evidence(before, after))
+        if strength > strongest:
+            strongest, shift = strength, Shift(since=day, before=before.rate, after=after.rate)
+    return shift
+
+
+def movement_of(population: Population, segments: Mapping[str, CallSet]) -> Movement | None:
+    """Kitagawa's decomposition. A call that is in several segments counts in the first."""
+    everything = population.everything
+    passed = everything & ~population.failed
+    if not (shift := shift_in(population, passed, everything)):
+        return None
+    later = newest(population.days[shift.since])
+    usual_rate = (shift.before + shift.after) / 2
+    parts, counted = [], 0
+    for name, calls in {**segments, THE_REST: everything}.items():
+        if own := calls & ~counted:
+            before, after = (_side(passed, own, period) for period in (everything & ~later, later))
+            mean_rate = (before.pass_rate + after.pass_rate) / 2
+            mean_share = (before.share_of_calls + after.share_of_calls) / 2
+            mix = (after.share_of_calls - before.share_of_calls) * (mean_rate - usual_rate)
+            parts.append(MovedPart(name=name, mix=mix, within=(after.pass_rate - before.pass_rate) * mean_share))
+        counted |= calls
+    mix, within = sum(part.mix for part in parts), sum(part.within for part in parts)
+    return Movement(**dict(shift), mix=mix, within=within, parts=parts)
+
+
+def _side(passed: CallSet, calls: CallSet, period: CallSet) -> _Side:
+    """A segment that is new, or gone, has only one pass rate, so all that it brings is a change of mix."""
+    then = calls & period
+    return _Side(Share.of(calls, period).rate, Share.of(passed, then or calls).rate)
