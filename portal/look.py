@@ -29,7 +29,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": [
         lambda _, name=name: static(f"voiceproof/{name}.css")
-        for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review")
+        for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review", "insights")
     ],
     "SCRIPTS": [lambda _, name=name: static(f"voiceproof/{name}.js") for name in ("access", "refresh", "requests")],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},
@@ -38,6 +38,7 @@ UNFOLD = {
             {
                 "items": [
                     _entry("Overview", "dashboard", "index"),
+                    _list("Insights", "lightbulb", "evaluations_insight"),
                     _list("Runs", "play_circle", "evaluations_run"),
                     _list("Call History", "call", "evaluations_call"),
                     _list("Review", "rate_review", "evaluations_review"),

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from evaluations.alerts import digests
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
@@ -34,7 +35,7 @@ def send_notices() -> None:
         with claimed(ready(), 1) as ours:
             if stopping.is_set() or not (notice := ours.select_related("alert", "channel").first()):
                 return
-            if failure := deliver(notice.channel, *_words(notice), is_good=notice.is_recovery):
+            if failure := deliver(notice.channel, *_words(notice), is_good=notice.is_recovery or not notice.alert):
                 due_at = retries.next_try(notice.attempts, MOST_TRIES)
                 ours.update(sent_at=None, failure=storable(failure, 500), due_at=due_at, token=None)
             else:
@@ -43,13 +44,15 @@ def send_notices() -> None:
 
 def _words(notice: Notice) -> tuple[str, str]:
     alert = notice.alert
-    if notice.is_recovery:
+    if not alert:
+        title, text, link = digests.digest_for(notice.channel)
+    elif notice.is_recovery:
         title = f"Resolved: {alert.title}"
         text = alert.resolution
         link = alert.resolution_link or alert.link
     else:
         title = alert.title
-        text = alert.detail
+        text = "\n\n".join([alert.detail, *digests.findings_for(alert)])
         link = alert.link
     return title, f"{text}\n\n{settings.PORTAL_URL or settings.LOCAL_URL}{link}"
 

@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from evaluations.alerts import notifying, watching
 from evaluations.calls import deliveries, fetching, purging, silencing, stored_privacy
+from evaluations.insights import refreshing
 from evaluations.jobs.claiming import due
 from evaluations.jobs.dispatch import Job
-from evaluations.models import Delivery, Discard, GradingTask, JudgeBatch, PrivacyPass, Purge, Run, Watch
+from evaluations.models import Delivery, Discard, GradingTask, Insight, JudgeBatch, PrivacyPass, Purge, Run, Watch
 from evaluations.platforms import syncing
 from evaluations.runs.playing import play_run
 from evaluations.scoring import batches, scoring
@@ -50,6 +51,7 @@ def kinds() -> list[Work]:
         Work("Recordings to mask", silencing.mask_recordings, "default", silencing.waiting()),
         Work("Recordings to delete", audio_files.remove_discarded, "default", Discard.objects.all()),
         Work("Passes over stored calls", stored_privacy.pass_over_stored_calls, "default", PrivacyPass.objects.all()),
+        Work("Agents to find insights for", refreshing.refresh_insights, "default", Insight.objects.all()),
         Work("Deleted text to purge", purging.purge, "default", Purge.objects.all()),
     ]
 

@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from evaluations.alerts import regressions, scheduling
+from evaluations.alerts import digests, regressions, scheduling
 from evaluations.authoring.authoring import self_test_waiting
 from evaluations.calls import retention
 from evaluations.jobs.claiming import due
@@ -20,6 +20,7 @@ def tick() -> None:
     leases.end_expired_leases(now)
     scheduling.fire_due(now)
     scheduling.notice_stuck(now)
+    digests.queue_due(now)
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
     for work in backlog.kinds():

@@ -9,7 +9,7 @@ import click
 from portal.cli import failures
 
 COMMANDS = ["demo", "serve", "worker", "run", "import", "grade", "compare", "convert", "convert-agent", "convert-suite"]
-COMMANDS += ["selftest", "schema", "scheduler", "backup", "restore", "rotate-key", "manage"]
+COMMANDS += ["insights", "selftest", "schema", "scheduler", "backup", "restore", "rotate-key", "manage"]
 
 
 class Commands(click.Group):

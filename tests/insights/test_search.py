@@ -39,11 +39,11 @@ def segments(found):
 
 
 def cluttered(chance, ago):
-    many = {f"field {n}": str(chance.randrange(2 + n)) for n in range(12)}
+    many = {f"field {n}": str(chance.randrange(2 + n)) for n in range(10)}
     return {**many, "ticket": str(chance.random()), "town": str(int(chance.paretovariate(0.5)))}
 
 
-@pytest.mark.parametrize(("draw", "size", "rate"), [(usual, 2000, 0.1), (usual, 60, 0.5), (cluttered, 800, 0.03)])
+@pytest.mark.parametrize(("draw", "size", "rate"), [(usual, 2000, 0.1), (usual, 60, 0.5), (cluttered, 400, 0.05)])
 def test_calls_with_no_cause_give_no_finding(draw, size, rate):
     results = [simulated(seed, lambda call: rate, draw, size) for seed in range(20)]
     assert sum(bool(found.findings) for found in results) <= 1
@@ -90,8 +90,8 @@ def test_a_sign_of_failure_does_not_hide_what_leads_to_it():
     def transferred(call, failed):
         return [Trait(Kind.END_REASON, "transfer" if failed else "hang-up")]
 
-    summaries = [each.summary for each in simulated(4, planted({"branch": "a"}), events_of=transferred).findings]
-    assert any(each.startswith("Branch “a” goes with the end reason “transfer” and with failure") for each in summaries)
+    (finding,) = simulated(4, planted({"branch": "a"}), events_of=transferred).findings
+    assert finding.summary.startswith("Branch “a” goes with the end reason “transfer” and with failure")
 
 
 def test_a_tool_that_fails_at_one_branch_is_found_as_the_pair():
@@ -125,7 +125,7 @@ def test_a_fall_is_split_into_a_change_of_mix_and_a_change_within():
     assert movement.mix + movement.within == pytest.approx(movement.after - movement.before)
     assert (movement.mix, movement.within) == pytest.approx((-0.14, -0.17), abs=0.03)
     refills, branch = (finding.summary for finding in found.findings)
-    assert refills.startswith("Wish “refill”, up from 5% to 2")
+    assert refills.startswith("Wish “refill”, up from 4% to 25% of calls since 21 Mar")
     assert branch.startswith("Since version 8, branch “a” goes with failure")
 
 

@@ -23,6 +23,7 @@ RULES = [
     (r"connectedagent_add", "viewer"),
     (r"languagemodel_(add|change|remove|test_form|test_role)$", "admin"),
     (r"metric_compare_judges$", "author"),
+    (r"insight_draft_scenarios$", "author"),
     (r"review_(add|delete)", None),
     (r"auditentry_changelist|call_erase_caller|delivery_download", "admin"),
     (r"metric_calibration$", "viewer"),

@@ -18,6 +18,7 @@ from evaluations.models import (
     Channel,
     ConnectedAgent,
     Delivery,
+    Insight,
     LanguageModel,
     Metric,
     PlatformAccount,
@@ -62,6 +63,7 @@ MODELS = {
         ReferenceDocument,
         PlatformAccount,
         ConnectedAgent,
+        Insight,
     )
 }
 # The other routes: an address, and the statuses that a stranger and then any member get.
@@ -130,6 +132,7 @@ def rows(team, member, serve):
     ours = {"team": team, "agent": Agent.objects.get()}
     Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)
     Alert.objects.create(**ours, title="Secret agent", opened_at=timezone.now())
+    Insight.objects.get_or_create(**ours)
     Watch.objects.create(**ours, figure="latency", limit=1)
     account = PlatformAccount.objects.create(team=team, platform="vapi", address="http://127.0.0.1:9")
     ConnectedAgent.objects.create(**ours, account=account, name="Secret agent", step=ConnectedAgent.Step.READY)

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.utils import timezone
 
-from evaluations.alerts import notifying, watching
+from evaluations.alerts import digests, notifying, watching
 from evaluations.models import Agent, Alert, Channel, Notice, Watch
 from evaluations.pages.filters import as_id
 from scenarios_app import vault
@@ -39,10 +39,13 @@ class AlertAdmin(RecordAdmin):
             request,
             "alerts/list",
             "Alerts",
-            alerts=found[:ALERTS_A_PAGE],
+            alerts=[(alert, digests.findings_for(alert)) for alert in found[:ALERTS_A_PAGE]],
             earlier=number - 1,
             later=number + 1 if len(found) > ALERTS_A_PAGE else None,
             watches=Watch.objects.filter(team=team).select_related("agent"),
+            failed_digests=Notice.objects.filter(
+                team=team, alert=None, sent_at=None, channel__wants_digest=True
+            ).exclude(failure=""),
             channels=Channel.objects.filter(team=team).prefetch_related("agents"),
         )
 
@@ -123,10 +126,13 @@ class ChannelForm(MergingForm, forms.ModelForm):
 
     class Meta:
         model = Channel
-        fields = ["name", "agents"]
+        fields = ["name", "agents", "wants_digest"]
         widgets = {"agents": forms.CheckboxSelectMultiple}
         labels = {"agents": "Only about these agents"}
-        help_texts = {"agents": "With none ticked, it hears about all of them."}
+        help_texts = {
+            "agents": "With none ticked, it hears about all of them.",
+            "wants_digest": "The week's pass rate and top findings, now and then each Monday at 08:00.",
+        }
 
     def __init__(self, *args: Any, **options: Any) -> None:
         from evaluations.net import messengers  # slow to import

@@ -26,6 +26,8 @@ from evaluations.calls import deleting
 from evaluations.calls.history import Search
 from evaluations.core.comparison import Comparison, compare
 from evaluations.dashboards.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
+from evaluations.insights import refreshing, stored
+from evaluations.insights.search.findings import Findings
 from evaluations.models import Agent, Call, Delivery, Grading, Run
 from evaluations.runs import run_requests, runs
 from evaluations.runs.figures import scoring_of, summary_of
@@ -125,9 +127,9 @@ def save_scenario(request: ApiRequest, file: scenario.Scenario) -> Any:
     backend = authoring.team_backend(request.auth.team, file.backend) if file.backend else None
     if problems := misfits(file, backend) if backend else []:
         raise BadInput(problems)
-    stored = publishing.named(Scenario, request.auth.team, file.id)
-    authoring.save_scenario(request.auth, stored, file, None, "From the API")
-    return stored
+    saved = publishing.named(Scenario, request.auth.team, file.id)
+    authoring.save_scenario(request.auth, saved, file, None, "From the API")
+    return saved
 
 
 @get("/runs", list[shapes.RunItem], "Runs")
@@ -258,6 +260,23 @@ def get_trends(
         "days": [{"day": day, **dict(figures)} for day, figures in trends.days.items() if figures],
         "reasons": [{"title": title, "calls": calls} for title, calls in trends.reasons],
     }
+
+
+@get("/insights", shapes.InsightsOut, "Trends")
+def get_insights(
+    request: ApiRequest,
+    agent: Id,
+    kind: Literal["production", "test"] = "production",
+    days: Annotated[int, Field(description="7, 30 or 90, or 0 for all calls")] = 0,
+) -> Any:
+    """The latest that a worker has found. It is not `complete` while newer calls are still to be searched."""
+    if days not in stored.PERIODS:
+        raise BadInput("It can be 7, 30 or 90, or 0 for all calls.", "days")
+    view = stored.View(row(request, Agent, agent), kind, days)
+    tallying.catch_up(request.auth.team, tallying.WHILE_WAITED_FOR)
+    insight = refreshing.latest(view.agent)
+    found = stored.findings_of(insight, view) or Findings()
+    return {**dict(found), "topics": [], "complete": refreshing.is_current(insight), "made_at": insight.made_at}
 
 
 class _Anything(PathConverter):

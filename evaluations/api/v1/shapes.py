@@ -12,6 +12,7 @@ from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
 from evaluations.dashboards.trends import Figures
+from evaluations.insights.search.findings import Findings
 
 
 class Refusal(Schema):
@@ -155,3 +156,11 @@ class TrendsOut(Schema):
     cost_movement: CostChange = Field(description="The change in cost per success, as a share of the week before")
     days: list[Day]
     reasons: list[FailureReason]
+
+
+class InsightsOut(Findings):
+    """The findings come largest first, and count only the calls that passed or failed."""
+
+    complete: bool
+    made_at: datetime | None
+    topics: list[dict[str, Any]]

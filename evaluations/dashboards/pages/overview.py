@@ -20,6 +20,7 @@ from evaluations.dashboards.links import Links
 from evaluations.dashboards.pages.period_form import PeriodForm
 from evaluations.dashboards.sketch import sketch
 from evaluations.dashboards.trends import FAULTS, Trends
+from evaluations.insights import stored
 from evaluations.models import Agent, Alert, Call, Run, Schedule
 from evaluations.models.schedules import LATE
 from evaluations.storage import tallying
@@ -120,7 +121,11 @@ def report(request: TeamRequest) -> HttpResponse:
     facts, sending = _facts(request), "download" in request.GET
     rows = [(agent, its, sketch(its)) for agent, its, _ in facts["agents"][:AGENTS_IN_A_REPORT]]
     timings = [(label, spread) for name, label in FIGURES.items() if (spread := facts["total"].timing[name]).n]
+    period = facts["period"]
+    searched_days = stored.period_reaching(period.since)
     more = {
+        "findings": stored.top_findings(facts["trends"].by_agent, period.kind, searched_days),
+        "searched_days": searched_days,
         "team": request.team,
         "rows": rows,
         "timings": timings,
@@ -128,7 +133,7 @@ def report(request: TeamRequest) -> HttpResponse:
         "latest_changes": list(facts["changes"].items())[-5:],
         "now": timezone.now(),
     }
-    headers = call_export.attachment(f"voiceproof-report-{facts['period'].until}.html") if sending else {}
+    headers = call_export.attachment(f"voiceproof-report-{period.until}.html") if sending else {}
     return HttpResponse(render_to_string("voiceproof/dashboards/report.html", facts | more), headers=headers)
 
 

@@ -15,6 +15,7 @@ from evaluations.insights.search.shifts import Movement, Shift, movement_of, shi
 from evaluations.insights.search.traits import Kind, Trait
 
 EXAMPLES = 3
+MOSTLY, SELDOM = 0.5, 0.25
 MOST_CALLS_LISTED = 5000
 
 
@@ -48,12 +49,13 @@ def findings_in(population: Population) -> Findings:
     search = Search(population)
     circumstances = [trait for trait in search.traits if not trait.is_event]
     first = search.explain(population.everything, circumstances)
+    of_first = _Describer(population, search, first, population.everything)
     left = population.everything & ~union(segment.calls for segment in first)
-    second = [segment for segment in search.explain(left, search.traits) if _has_an_event(segment)]
-    described = [
-        *_Describer(population, search, first, population.everything).findings(),
-        *_Describer(population, search, second, left).findings(),
-    ]
+    # An end reason that marks those failures is how this agent's failures end, and no finding of its own.
+    endings = {sign for sign in of_first.signs.values() if sign and sign.kind == Kind.END_REASON}
+    second = search.explain(left, [trait for trait in search.traits if trait not in endings])
+    of_second = _Describer(population, search, [segment for segment in second if _has_an_event(segment)], left)
+    described = [*of_first.findings(), *of_second.findings()]
     return Findings(
         calls=len(population.ids),
         failed=population.failed.bit_count(),
@@ -83,17 +85,18 @@ class _Describer:
         self._failed = population.failed
         self._rest = pool & ~union(segment.calls for segment in segments)
         self._listed = [each for each in segments if not any(each.lies_within(other) for other in segments)]
+        self.signs = {segment.traits: self._sign(segment) for segment in segments}
 
     def findings(self) -> list[Finding]:
         return [self._finding(segment) for segment in self._listed]
 
     def _finding(self, segment: Segment) -> Finding:
         population = self._population
-        others = union(other.calls for other in self._listed if other is not segment)
+        others = self._others(segment)
         share, rest = Share.of(self._failed, segment.calls), Share.of(self._failed, self._rest)
         rate = wilson(share.hits, share.n)
         growth = shift_in(population, segment.calls, self._pool)
-        sign = self._sign(segment, segment.calls & ~others)
+        sign = self.signs[segment.traits]
         typical = self._failed & segment.calls & ~others & population.with_all([sign] if sign else [])
         is_elsewhere = segment.calls != population.with_all(segment.traits)
         return Finding(
@@ -110,6 +113,9 @@ class _Describer:
             call_ids=population.newest_ids(segment.calls, MOST_CALLS_LISTED),
         )
 
+    def _others(self, segment: Segment) -> CallSet:
+        return union(other.calls for other in self._listed if other is not segment and not segment.lies_within(other))
+
     def _excess(self, calls: CallSet, others: CallSet) -> float:
         """A call that is in another finding too would still fail as often as that one's calls do."""
         own, shared = Share.of(self._failed, calls & ~others), Share.of(self._failed, calls & others)
@@ -117,15 +123,15 @@ class _Describer:
         shared_excess = shared.hits - shared.n * Share.of(self._failed, others & ~calls).rate
         return own_excess + max(shared_excess, 0)
 
-    def _sign(self, segment: Segment, calls: CallSet) -> Trait | None:
+    def _sign(self, segment: Segment) -> Trait | None:
         """The most telling mishap that most of these failures have, and the rest's calls seldom do."""
-        failures = calls & self._failed
+        failures = segment.calls & ~self._others(segment) & self._failed
         signs: dict[Trait, tuple[bool, float]] = {}
         for trait in self._search.traits:
             if trait.is_event and trait.kind != Kind.TOOL and not _has_an_event(segment):
                 having = self._population.having[trait]
                 here, elsewhere = Share.of(having, failures), Share.of(having, self._rest)
-                if here.rate > 0.5 > elsewhere.rate * 2:
+                if here.rate > MOSTLY and elsewhere.rate < SELDOM:
                     signs[trait] = (trait.kind != Kind.END_REASON, evidence(here, elsewhere))
         return max(signs, key=signs.__getitem__, default=None)
 
@@ -133,7 +139,7 @@ class _Describer:
         parts = [part for part in self._segments if part.lies_within(segment)]
         remainder = segment.calls & ~others & ~union(part.calls for part in parts)
         worse = [
-            (part.traits, Share.of(self._failed, part.calls).rate, self._sign(part, part.calls & ~others))
+            (part.traits, Share.of(self._failed, part.calls).rate, self.signs[part.traits])
             for part in parts
             if self._search.is_worse(part.calls & ~others, remainder, part.traits)
         ]
