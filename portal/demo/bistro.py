@@ -37,6 +37,8 @@ def reply(version: str, request: Message) -> Message:
     if version == "flaky":
         version = dice.choice(["books-twice", "confirms-early", "mishears"]) if dice.random() < SLIP_CHANCE else "sound"
     messages = request["messages"]
+    if any("takeaway" in message.get("text", "") for message in messages if message["role"] == "caller"):
+        return {"say": "I'm sorry, I can't help with that. I only book tables."}
     today = date.fromisoformat(request["context"].get("today") or date.today().isoformat())
     wish = understand([message["text"] for message in messages if message["role"] == "caller"], today)
     results = [message for message in messages if message["role"] == "tool"]

@@ -1,8 +1,6 @@
 """The demo's production calls. They are really played, by the example agent, and graded by checks alone."""
 
 import asyncio
-import random
-from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -17,6 +15,7 @@ from evaluations.runs import plans
 from evaluations.scoring import scorecards
 from evaluations.simulation.plan import Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
+from portal.demo.planted import Planned, planned_calls
 from scenarios_app import publishing
 from scenarios_app.models import Team
 from scenarios_app.starters.catalogue import STARTERS
@@ -29,6 +28,8 @@ METRICS: dict[str, list[Any]] = {
         {"name": "Checks before it books", "kind": "tool_order", "tools": ["check_availability", "create_reservation"]},
         "No claim before the write",
         "Answers within two seconds",
+        {"name": "Tools work", "kind": "no_tool_errors"},
+        {"name": "Helps the caller", "kind": "not_said", "text": "can't help"},
     ],
     "caller": [{"name": "Caller gives a name", "kind": "said", "text": "under", "speaker": "caller"}],
 }
@@ -54,29 +55,28 @@ def install(team: Team, agent_url: str, days: int) -> None:
                 row if row.pk else publishing.publish(row, MetricFile.model_validate(metric).root, note="From the demo")
             )
             ScorecardEntry.objects.create(team=team, agent=agent, group=group, metric=row)
-    Watch.objects.create(team=team, agent=agent, figure=Watch.Figure.PASS_RATE, limit=60)
+    Watch.objects.create(team=team, agent=agent, figure=Watch.Figure.PASS_RATE, limit=40)
     intake.take_in(agent, [Arrival(call) for call in calls], scorecards.live_scorecard(agent))
 
 
 async def _play(plan: Plan, days: int) -> list[CallRecord]:
     starter, plan.concurrency = STARTERS["restaurant"], 800
-    tasks = [Task(scenario, starter.backend) for scenario in starter.scenarios]
+    planned = planned_calls(days * CALLS_A_DAY, days, timezone.now())
     async with TrialRunner(plan) as runner:
         attempts = await asyncio.gather(
-            *(runner.play(n, tasks[n % len(tasks)], str(n)) for n in range(days * CALLS_A_DAY))
+            *(runner.play(n, Task(each.scenario, starter.backend), str(n)) for n, each in enumerate(planned))
         )
-    return [_as_production(attempt.call, number, days) for number, attempt in enumerate(attempts, 1)]
+    return [_as_production(attempt.call, n + 1, planned[n]) for n, attempt in enumerate(attempts)]
 
 
-def _as_production(call: CallRecord, number: int, days: int) -> CallRecord:
+def _as_production(call: CallRecord, number: int, planned: Planned) -> CallRecord:
     """A real line shows no database, and its calls are spread over days."""
-    started = timezone.now() - timedelta(minutes=random.uniform(5, days * 24 * 60))
-    metadata = {"branch": random.choice(["harbour", "old town"]), "demo": True}
     return call.model_copy(
         update={
             "id": f"demo-{number:03}",
-            "started_at": started,
-            "metadata": metadata,
+            "started_at": planned.started_at,
+            "metadata": planned.metadata,
+            "end_reason": planned.end_reason,
             **_at_speaking_pace(call),
             "initial_state": None,
             "final_state": None,

@@ -26,6 +26,7 @@ def run(team, serve):
 
 def every_route(run):
     ids = {"runs": run.pk, "calls": Call.objects.first().pk, "scenarios": Scenario.objects.first().pk}
+    ids["agents"] = Agent.objects.get().pk
     ids["deliveries"] = receiving.receive(Agent.objects.get(), "Secret agent", b"{}").pk
     query = f"?kind=test&before={run.pk}&after={run.pk}"
     for path, methods in Client().get("/api/v1/openapi.json").json()["paths"].items():

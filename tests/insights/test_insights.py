@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from evaluations.alerts import alerting, digests, notifying
+from evaluations.authoring.starters import install_starter
 from evaluations.calls import deleting, intake
 from evaluations.calls.arrivals import Arrival
 from evaluations.insights import loading, refreshing, stored
@@ -15,7 +16,10 @@ from evaluations.scoring import scorecards, scoring
 from evaluations.storage import storing, tallying
 from scenarios_app.models import Scenario, Team
 from tests.support.calls import agent, caller, uses
+from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import record
+from tests.support.services import http_agent
+from tests.support.tokens import client_of
 
 PAGE = "/evaluations/insight/"
 SENTENCE = "Clinic “Denver” goes with a time-out of “calendar” and with failure: 100% of these calls fail"
@@ -63,6 +67,24 @@ def test_a_manager_goes_from_a_finding_to_its_calls_and_to_draft_scenarios(clini
     assert Scenario.objects.filter(is_draft=True).count() == 3
     assert SENTENCE in author.get("/evaluations/call/trends/report/?kind=production").text
     assert SENTENCE in author.get(PAGE, {"agent": "x", "days": "-1", "kind": "\0"}).text
+
+
+def test_the_api_says_when_its_findings_are_complete(clinics, team):
+    api, path = client_of(team), f"/api/v1/agents/{clinics.pk}/insights"
+    assert api.get(path).json()["complete"] is False
+    refreshing.refresh_insights()
+    answer = api.get(path, {"days": 7}).json()
+    assert (answer["complete"], answer["findings"][0]["segment"]) == (True, {"clinic": "Denver"})
+    assert api.get(path, {"days": 8}).status_code == 400
+
+
+def test_trials_are_searched_by_what_their_scenarios_have_in_common(team, serve):
+    install_starter(team, "restaurant")
+    run = played(planned(team, agent_spec(serve(http_agent()).url), repeats=40))
+    run.calls.update(verdict="passed", stage="text")
+    run.calls.filter(pk__in=list(run.calls.values_list("pk", flat=True)[:15])).update(verdict="failed", stage="voice")
+    view = stored.View(run.agent_version.owner, Call.Kind.TEST, stored.WEEK)
+    assert [each.segment for each in refreshing.worked_out_now(view).findings] == [{"stage": "voice"}]
 
 
 def test_only_calls_with_a_verdict_count_and_a_reviewer_has_the_last_word(clinics):

@@ -12,6 +12,7 @@ from tests.support.calls import caller, uses
 from tests.support.scoring import record
 
 TODAY = date(2026, 3, 30)
+UNSEEN = "unseen"
 FIELDS = {"branch": "abcdef", "version": "12", "network": "wxyz", "tier": "pq"}
 
 
@@ -25,7 +26,7 @@ def simulated(seed, rate_of, draw=usual, size=3000, events_of=lambda call, faile
         ago, hour = number * 30 // size, chance.randrange(24)
         fields = draw(chance, ago)
         failed = chance.random() < rate_of({**fields, "hour": hour, "ago": ago})
-        traits = [Trait(Kind.METADATA, value, field) for field, value in fields.items()]
+        traits = [Trait(Kind.METADATA, value, field) for field, value in fields.items() if field != UNSEEN]
         calls.append(Observed(number, failed, TODAY - timedelta(ago), hour, traits + events_of(fields, failed)))
     return findings_in(Population.of(calls))
 
@@ -95,16 +96,14 @@ def test_a_sign_of_failure_does_not_hide_what_leads_to_it():
 
 
 def test_a_tool_that_fails_at_one_branch_is_found_as_the_pair():
-    def books(call, failed):
-        return [Trait(Kind.TOOL, "book")] if call["tier"] == "p" else []
+    def draw(chance, ago):
+        return {**usual(chance, ago), UNSEEN: chance.random() < 0.5}
 
-    chance, calls = random.Random(5), []
-    for number in range(2000):
-        call = usual(chance, 0)
-        failed = chance.random() < planted({"branch": "a", "tier": "p"})(call)
-        traits = [Trait(Kind.METADATA, call["branch"], "branch"), *books(call, failed)]
-        calls.append(Observed(number, failed, TODAY, None, traits))
-    assert segments(findings_in(Population.of(calls))) == [[("branch", "a"), ("tool", "book")]]
+    def books(call, failed):
+        return [Trait(Kind.TOOL, "book")] if call[UNSEEN] else []
+
+    found = simulated(5, planted({"branch": "a", UNSEEN: True}), draw, events_of=books)
+    assert segments(found) == [[("branch", "a"), ("tool", "book")]]
 
 
 def test_a_worse_part_of_a_bad_segment_is_told_inside_its_finding():
@@ -112,6 +111,23 @@ def test_a_worse_part_of_a_bad_segment_is_told_inside_its_finding():
     (finding,) = found.findings
     assert finding.segment == {"version": "2"}
     assert "branch “a”" in finding.notes[0]
+
+
+def test_a_version_is_not_blamed_for_a_surge_that_came_with_it():
+    def draw(chance, ago):
+        is_late = ago < 10
+        return {
+            **usual(chance, ago),
+            "version": "8" if is_late else "7",
+            UNSEEN: chance.random() < (0.3 if is_late else 0.05),
+        }
+
+    def gave_up(call, failed):
+        return [Trait(Kind.END_REASON, "gave up" if call[UNSEEN] else "hung up")]
+
+    causes = planted({UNSEEN: True}, {"branch": "a", "version": "8"}, rate=0.95)
+    found = simulated(9, causes, draw, events_of=gave_up)
+    assert segments(found) == [[("branch", "a"), ("version", "8")], [("end_reason", "gave up")]]
 
 
 def test_a_fall_is_split_into_a_change_of_mix_and_a_change_within():
@@ -127,6 +143,12 @@ def test_a_fall_is_split_into_a_change_of_mix_and_a_change_within():
     refills, branch = (finding.summary for finding in found.findings)
     assert refills.startswith("Wish “refill”, up from 4% to 25% of calls since 21 Mar")
     assert branch.startswith("Since version 8, branch “a” goes with failure")
+
+
+def test_a_fall_that_has_been_mended_is_told_as_a_rise():
+    movement = simulated(10, lambda call: 0.7 if 4 <= call["ago"] < 12 else 0.1).movement
+    assert (movement.is_up, movement.since) == (True, TODAY - timedelta(3))
+    assert movement.mix + movement.within == pytest.approx(movement.after - movement.before)
 
 
 @pytest.mark.parametrize(("size", "rate"), [(0, 0), (1, 1), (200, 0), (200, 1)])

@@ -262,17 +262,17 @@ def get_trends(
     }
 
 
-@get("/insights", shapes.InsightsOut, "Trends")
+@get("/agents/{int:pk}/insights", shapes.InsightsOut, "Trends")
 def get_insights(
     request: ApiRequest,
-    agent: Id,
+    pk: int,
     kind: Literal["production", "test"] = "production",
     days: Annotated[int, Field(description="7, 30 or 90, or 0 for all calls")] = 0,
 ) -> Any:
     """The latest that a worker has found. It is not `complete` while newer calls are still to be searched."""
     if days not in stored.PERIODS:
         raise BadInput("It can be 7, 30 or 90, or 0 for all calls.", "days")
-    view = stored.View(row(request, Agent, agent), kind, days)
+    view = stored.View(row(request, Agent, pk), kind, days)
     tallying.catch_up(request.auth.team, tallying.WHILE_WAITED_FOR)
     insight = refreshing.latest(view.agent)
     found = stored.findings_of(insight, view) or Findings()

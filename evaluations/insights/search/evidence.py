@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from evaluations.insights.search.population import CallSet
 
-# Chance alone gives evidence of `t` at most one time in e^t, so this allows a false finding one time in twenty.
-ENOUGH = math.log(20)
+# Chance alone gives evidence of `t` at most one time in e^t, so this allows a false finding one time in fifty.
+ENOUGH = math.log(50)
 # Among a million calls, differences that nobody would act on are certain too.
 LEAST_ODDS_RATIO = 1.25
 

@@ -9,10 +9,10 @@ from evaluations.core.results import Result
 from evaluations.core.statistics import Rate, wilson
 from evaluations.insights.search import wording
 from evaluations.insights.search.evidence import Share, evidence
-from evaluations.insights.search.population import CallSet, Population, union
+from evaluations.insights.search.population import CallSet, Population, newest, union
 from evaluations.insights.search.segments import Search, Segment
 from evaluations.insights.search.shifts import Movement, Shift, movement_of, shift_in
-from evaluations.insights.search.traits import Kind, Trait
+from evaluations.insights.search.traits import MISHAPS, Kind, Trait
 
 EXAMPLES = 3
 MOSTLY, SELDOM = 0.5, 0.25
@@ -49,19 +49,22 @@ def findings_in(population: Population) -> Findings:
     search = Search(population)
     circumstances = [trait for trait in search.traits if not trait.is_event]
     first = search.explain(population.everything, circumstances)
+    first = [segment for segment in first if not search.is_better_told_apart(segment, first)]
     of_first = _Describer(population, search, first, population.everything)
     left = population.everything & ~union(segment.calls for segment in first)
-    # An end reason that marks those failures is how this agent's failures end, and no finding of its own.
+    # An end reason that marks those failures and the rest's alike is how this agent's failures end, and no finding.
     endings = {sign for sign in of_first.signs.values() if sign and sign.kind == Kind.END_REASON}
-    second = search.explain(left, [trait for trait in search.traits if trait not in endings])
-    of_second = _Describer(population, search, [segment for segment in second if _has_an_event(segment)], left)
+    usual = {ending for ending in endings if search.marks_most_failures(ending, left)}
+    second = search.explain(left, [trait for trait in search.traits if trait not in usual])
+    second = [segment for segment in second if _has_an_event(segment)]
+    of_second = _Describer(population, search, second, left)
     described = [*of_first.findings(), *of_second.findings()]
     return Findings(
         calls=len(population.ids),
         failed=population.failed.bit_count(),
         first_day=min(population.days, default=None),
         last_day=max(population.days, default=None),
-        movement=movement_of(population, dict(_kinds_of_call(population, first))),
+        movement=movement_of(population, dict(_kinds_of_call(population, [*first, *second]))),
         findings=sorted(described, key=lambda finding: -finding.excess_failures),
     )
 
@@ -70,10 +73,14 @@ def _has_an_event(segment: Segment) -> bool:
     return any(trait.is_event for trait in segment.traits)
 
 
+def _added(part: Segment, whole: Segment) -> list[Trait]:
+    return [trait for trait in part.traits if trait not in whole.traits]
+
+
 def _kinds_of_call(population: Population, segments: list[Segment]) -> Iterator[tuple[str, CallSet]]:
-    """A new version is no change in who calls, so it is left out of the segments that make up the mix."""
+    """A new version or a failing tool is no change in who calls, so those are left out of the mix."""
     for segment in segments:
-        if traits := [trait for trait in segment.traits if not trait.is_version]:
+        if traits := [trait for trait in segment.traits if not trait.is_version and trait.kind not in MISHAPS]:
             yield wording.capital(wording.named(traits)), population.with_all(traits)
 
 
@@ -95,7 +102,7 @@ class _Describer:
         others = self._others(segment)
         share, rest = Share.of(self._failed, segment.calls), Share.of(self._failed, self._rest)
         rate = wilson(share.hits, share.n)
-        growth = shift_in(population, segment.calls, self._pool)
+        growth = self._growth(segment)
         sign = self.signs[segment.traits]
         typical = self._failed & segment.calls & ~others & population.with_all([sign] if sign else [])
         is_elsewhere = segment.calls != population.with_all(segment.traits)
@@ -113,6 +120,14 @@ class _Describer:
             call_ids=population.newest_ids(segment.calls, MOST_CALLS_LISTED),
         )
 
+    def _growth(self, segment: Segment) -> Shift | None:
+        """That a version came and went says nothing of who calls."""
+        population = self._population
+        last_day = newest(min(population.days.values()))
+        if any(trait.is_version and not population.having[trait] & last_day for trait in segment.traits):
+            return None
+        return shift_in(population, segment.calls, self._pool)
+
     def _others(self, segment: Segment) -> CallSet:
         return union(other.calls for other in self._listed if other is not segment and not segment.lies_within(other))
 
@@ -128,7 +143,7 @@ class _Describer:
         failures = segment.calls & ~self._others(segment) & self._failed
         signs: dict[Trait, tuple[bool, float]] = {}
         for trait in self._search.traits:
-            if trait.is_event and trait.kind != Kind.TOOL and not _has_an_event(segment):
+            if trait.kind in MISHAPS and not _has_an_event(segment):
                 having = self._population.having[trait]
                 here, elsewhere = Share.of(having, failures), Share.of(having, self._rest)
                 if here.rate > MOSTLY and elsewhere.rate < SELDOM:
@@ -139,7 +154,7 @@ class _Describer:
         parts = [part for part in self._segments if part.lies_within(segment)]
         remainder = segment.calls & ~others & ~union(part.calls for part in parts)
         worse = [
-            (part.traits, Share.of(self._failed, part.calls).rate, self.signs[part.traits])
+            (_added(part, segment), Share.of(self._failed, part.calls).rate, self.signs[part.traits])
             for part in parts
             if self._search.is_worse(part.calls & ~others, remainder, part.traits)
         ]

@@ -20,6 +20,7 @@ EXTRA_TRAIT_COST = 2.0
 # A bad pair shows in its parents, so pairs are only tried for the worst few values of the worst keys.
 MOST_PARENTS = 40
 MOST_PARENTS_A_KEY = 3
+NEARLY_ALL = 0.8
 
 
 class Segment(NamedTuple):
@@ -33,8 +34,8 @@ class Segment(NamedTuple):
 class Search:
     def __init__(self, population: Population) -> None:
         self._having, self._failed = population.having, population.failed
-        everything, order = population.everything, list(Kind)
-        varying = [trait for trait, calls in self._having.items() if calls != everything]
+        self._everything, order = population.everything, list(Kind)
+        varying = [trait for trait, calls in self._having.items() if calls != self._everything]
         self.traits = sorted(varying, key=lambda trait: (order.index(Kind(trait.kind)), trait))
         values = Counter(trait.key for trait in self.traits)
         self._costs = {trait: math.log(len(values) * values[trait.key]) for trait in self.traits}
@@ -52,6 +53,21 @@ class Search:
     def is_worse(self, calls: CallSet, others: CallSet, traits: Sequence[Trait]) -> bool:
         """For calls that were picked out by those traits."""
         return self._score(calls, others, traits) > ENOUGH
+
+    def marks_most_failures(self, trait: Trait, among: CallSet) -> bool:
+        return Share.of(self._having[trait], among & self._failed).rate > NEARLY_ALL
+
+    def is_better_told_apart(self, segment: Segment, found: list[Segment]) -> bool:
+        """True if it only joins two troubles: a bad part of it, and an event that explains its other failures."""
+        if not any(other.lies_within(segment) for other in found):
+            return False
+        own = _own_calls(segment, found)
+        rest = self._everything & ~union(other.calls for other in found)
+        events = [trait for trait in self.traits if trait.is_event and not self.marks_most_failures(trait, rest)]
+        return any(
+            self.is_worse(rest & having, rest & ~having, ()) and not self.is_worse(own & ~having, rest & ~having, ())
+            for having in (self._having[event] for event in events)
+        )
 
     def _best(self, pool: CallSet, traits: Sequence[Trait]) -> tuple[Trait, ...]:
         singles = dict(self._scores(pool, (), traits))

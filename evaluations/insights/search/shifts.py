@@ -13,11 +13,16 @@ THE_REST = "All other calls"
 
 
 class Shift(Result):
-    """`since` is the first day of `after`."""
+    """`before` is the rate from `first_day`, and `after` the rate from the day `since`."""
 
+    first_day: date
     since: date
     before: float
     after: float
+
+    @property
+    def is_up(self) -> bool:
+        return self.after > self.before
 
 
 class MovedPart(Result):
@@ -42,15 +47,24 @@ class _Side(NamedTuple):
 
 
 def shift_in(population: Population, hits: CallSet, among: CallSet) -> Shift | None:
+    """The clearest change in a rate, unless it has turned round since. Then that is the news."""
+    shift = _clearest(population, hits, among, min(population.days)) if population.days else None
+    while shift and (later := _clearest(population, hits, among, shift.since)) and later.is_up != shift.is_up:
+        shift = later
+    return shift
+
+
+def _clearest(population: Population, hits: CallSet, among: CallSet, first_day: date) -> Shift | None:
     """The day that best parts two rates, if trying every day would not have found as good a one by chance."""
+    among &= newest(population.days[first_day])
     whole = Share.of(hits, among)
-    strongest, shift = ENOUGH + math.log(2 * len(population.days) or 1), None
+    strongest, shift = ENOUGH + math.log(2 * len(population.days)), None
     for day, count in population.days.items():
         after = Share.of(hits, among & newest(count))
         before = whole.without(after)
         strength = max(evidence(after, before), evidence(before, after))
         if strength > strongest:
-            strongest, shift = strength, Shift(since=day, before=before.rate, after=after.rate)
+            strongest, shift = strength, Shift(first_day=first_day, since=day, before=before.rate, after=after.rate)
     return shift
 
 
@@ -61,11 +75,12 @@ def movement_of(population: Population, segments: Mapping[str, CallSet]) -> Move
     if not (shift := shift_in(population, passed, everything)):
         return None
     later = newest(population.days[shift.since])
+    earlier = newest(population.days[shift.first_day]) & ~later
     usual_rate = (shift.before + shift.after) / 2
     parts, counted = [], 0
     for name, calls in {**segments, THE_REST: everything}.items():
-        if own := calls & ~counted:
-            before, after = (_side(passed, own, period) for period in (everything & ~later, later))
+        if own := calls & ~counted & (earlier | later):
+            before, after = (_side(passed, own, period) for period in (earlier, later))
             mean_rate = (before.pass_rate + after.pass_rate) / 2
             mean_share = (before.share_of_calls + after.share_of_calls) / 2
             mix = (after.share_of_calls - before.share_of_calls) * (mean_rate - usual_rate)

@@ -39,7 +39,8 @@ class Kind(StrEnum):
 
 
 # What happens during a call can be the result of its failure, where its circumstances cannot.
-EVENTS = (Kind.TOOL_TIMEOUT, Kind.TOOL_ERROR, Kind.END_REASON, Kind.TOOL)
+MISHAPS = (Kind.TOOL_TIMEOUT, Kind.TOOL_ERROR, Kind.END_REASON)
+EVENTS = (*MISHAPS, Kind.TOOL)
 
 
 class Trait(NamedTuple):

@@ -44,8 +44,8 @@ def summary(
 
 
 def trend(failing: Shift) -> str:
-    verb = "rose" if failing.after > failing.before else "fell"
-    return f"The share of them that fail {verb} {_from_to(failing)} on {_day(failing)}."
+    verb = "rose" if failing.is_up else "fell"
+    return f"The share of them that fail {verb} {_from_to(failing)} around {_day(failing)}."
 
 
 def worst_parts(parts: Sequence[tuple[Sequence[Trait], float, Trait | None]]) -> str:
@@ -58,10 +58,10 @@ def worst_parts(parts: Sequence[tuple[Sequence[Trait], float, Trait | None]]) ->
 
 
 def moved(movement: Movement) -> str:
-    verb = "rose" if movement.after > movement.before else "fell"
+    verb = "rose" if movement.is_up else "fell"
     return (
         f"The pass rate {verb} {_from_to(movement)} around {_day(movement)}: {movement.mix * 100:+.1f} points from a "
-        f"change in the mix of calls, and {movement.within * 100:+.1f} from calls of the same kind going differently."
+        f"change in the mix of calls, and {movement.within * 100:+.1f} from a change within segments."
     )
 
 
@@ -70,10 +70,9 @@ def _subject(traits: Sequence[Trait], growth: Shift | None) -> str:
         return named(traits)
     versions = [trait for trait in traits if trait.is_version]
     others = [trait for trait in traits if not trait.is_version]
-    has_grown = growth.after > growth.before
-    if versions and others and has_grown:
-        return f"since {named(versions)}, {named(others)}"
-    return f"{named(traits)}, {'up' if has_grown else 'down'} {_from_to(growth)} of calls since {_day(growth)},"
+    if versions and growth.is_up:
+        return f"since {named(versions)}, {named(others)}" if others else f"{named(versions)}, new on {_day(growth)},"
+    return f"{named(traits)}, {'up' if growth.is_up else 'down'} {_from_to(growth)} of calls since {_day(growth)},"
 
 
 def _phrase(trait: Trait) -> str:
