@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from evaluations.calls.transcript_search import saying
 from evaluations.core.stages import FLUENT
-from evaluations.models import Call, CallLabel, FindingCalls, Grading, Reason
+from evaluations.models import Call, CallLabel, FindingCalls, Grading, Opening, Reason, Topic
 from evaluations.models.calls import REVIEWED_VERDICT, Fault
 from scenarios_app.models import Team
 
@@ -68,6 +68,7 @@ class Search:
     reason: str = ""
     regrade: int | None = None
     finding: str = ""
+    topic: int | None = None
     order: str = ""
 
     def calls(self, team: Team) -> QuerySet[Call]:
@@ -111,6 +112,9 @@ class Search:
         if self.finding:
             found = FindingCalls.objects.filter(team=team, key=self.finding).first()
             calls = calls.filter(pk__in=found.call_ids if found else [])
+        if self.topic:
+            topics = Topic.objects.filter(Q(pk=self.topic) | Q(merged_into=self.topic), team=team)
+            calls = _having(calls, Opening.objects.filter(topic__in=topics).annotate(call=F("pk")))
         if self.q:
             calls = saying(calls, self.q)
         return calls.order_by(*ORDERS[self.order])

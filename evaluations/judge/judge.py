@@ -20,6 +20,7 @@ from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, notes_on, obstacle, questions_for, transcript
 from evaluations.judge.sentences import Answers, SentenceQuestion
+from evaluations.judge.topic_names import NameQuestion
 from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply
@@ -148,7 +149,24 @@ class Judge:
             self._rests_until = time.monotonic() + REST_SECONDS
         return Answers({}, usd)
 
-    async def _ask(self, question: Question | SentenceQuestion, text: str, spent: list[Usage]) -> Reply | Outage:
+    def likely_naming_usd(self, question: NameQuestion) -> Decimal | None:
+        return self._usd(question.likely_usage())
+
+    def name_topics(self, question: NameQuestion) -> tuple[list[str], Decimal | None]:
+        """No names unless the whole reply could be used, and what it cost either way."""
+        if self._client(question.model).why_unusable:
+            return [], None
+        spent: list[Usage] = []
+        reply = self._runner.run(self._ask(question, question.text, spent))
+        usd = total([usage.usd for usage in spent])
+        if isinstance(reply, Outage):
+            logger.warning("The judge could not name topics. %s", reply.message)
+            return [], usd
+        return question.read(reply.whole_text), usd
+
+    async def _ask(
+        self, question: Question | SentenceQuestion | NameQuestion, text: str, spent: list[Usage]
+    ) -> Reply | Outage:
         client = self._client(question.model)
         request = question.request(text)
         try:

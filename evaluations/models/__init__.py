@@ -15,6 +15,7 @@ from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
 from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade, SentenceReading
 from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
+from evaluations.models.topics import Opening, Topic, TopicSummary
 from evaluations.models.traces import Trace
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "Metric",
     "MetricVersion",
     "Notice",
+    "Opening",
     "Origin",
     "PlatformAccount",
     "PlatformCall",
@@ -72,6 +74,8 @@ __all__ = [
     "SentenceReading",
     "StaleBlock",
     "Take",
+    "Topic",
+    "TopicSummary",
     "Trace",
     "Transcript",
     "Trial",

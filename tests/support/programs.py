@@ -132,6 +132,13 @@ def _fetch_speech_models():
         models.voice_file(voice)
 
 
+def _fetch_topic_models():
+    from evaluations.insights.topics.embedding import embedder_for
+
+    for is_english in (True, False):
+        embedder_for(is_english)
+
+
 if __name__ == "__main__":
     if not (postgres_folder() and redis_server() and rclone() and compose()):
         print(f"Installing PostgreSQL, Valkey, rclone and Docker Compose from conda-forge into {SERVERS}")
@@ -141,3 +148,4 @@ if __name__ == "__main__":
     for name in ("pipecat", "openid"):  # the others are only for `make test-peers`, which installs them on first use
         peer(name)
     _fetch_speech_models()
+    _fetch_topic_models()

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from evaluations.calls.history import ORDERS, RESULTS, REVIEWS, VERDICTS, Search
 from evaluations.core.breakdown import persona_label
-from evaluations.models import Agent, Call, FindingCalls, Metric
+from evaluations.models import Agent, Call, FindingCalls, Metric, Topic
 from evaluations.storage.storing import label_text
 from scenarios_app.teams import TeamRequest
 
@@ -53,7 +53,7 @@ class SearchForm(forms.Form):
     stage, condition, disfluency = (forms.SlugField(required=False, widget=forms.HiddenInput) for _ in range(3))
     finding = forms.SlugField(required=False, widget=forms.HiddenInput)
     persona = forms.CharField(required=False, max_length=100, widget=forms.HiddenInput)
-    run, item, regrade, scenario = _id(), _id(), _id(), _id()
+    run, item, regrade, scenario, topic = (_id() for _ in range(5))
     variation = forms.IntegerField(required=False, min_value=0, max_value=10**6, widget=forms.HiddenInput)
     counted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
@@ -88,6 +88,9 @@ class SearchForm(forms.Form):
 
     def finding_shown(self) -> FindingCalls | None:
         return FindingCalls.objects.filter(team=self.team, key=self.cleaned_data.get("finding", "")).first()
+
+    def topic_shown(self) -> Topic | None:
+        return Topic.objects.filter(team=self.team, pk=self.cleaned_data["topic"]).first()
 
     def metric_names(self) -> QuerySet[Any]:
         return Metric.objects.filter(team=self.team).values_list("name", flat=True)

@@ -1,0 +1,1 @@
+"""Grouping production calls by what the caller wanted."""
