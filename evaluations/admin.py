@@ -5,7 +5,7 @@ from evaluations.agents.pages import agents, language_models, prices
 from evaluations.alerts.pages import alerts, schedules
 from evaluations.authoring.pages import backends, scenarios
 from evaluations.calls.pages import calls, deliveries
-from evaluations.insights.pages import insights
+from evaluations.insights.pages import insights, topics
 from evaluations.platforms.pages import accounts, connections
 from evaluations.review.pages import queue
 from evaluations.runs.pages import runs

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import count
 
 import pytest
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from sklearn.metrics import normalized_mutual_info_score
 
@@ -60,7 +61,7 @@ def about(agent, subject, times=2, language="en", **options):
 def grouped(agent, seconds=60):
     while not steps.advance(agent, seconds):
         pass
-    return reading.topics_of(agent, 0, 2**62)
+    return dict(Opening.objects.exclude(topic=None).values_list("pk", Coalesce("topic__merged_into", "topic")))
 
 
 def topic_of(agent, calls):

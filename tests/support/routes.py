@@ -28,6 +28,7 @@ from evaluations.models import (
     Run,
     Schedule,
     Take,
+    Topic,
     Watch,
 )
 from evaluations.scoring.scorecards import install_starter_metrics
@@ -64,6 +65,7 @@ MODELS = {
         PlatformAccount,
         ConnectedAgent,
         Insight,
+        Topic,
     )
 }
 # The other routes: an address, and the statuses that a stranger and then any member get.
@@ -132,6 +134,7 @@ def rows(team, member, serve):
     ours = {"team": team, "agent": Agent.objects.get()}
     Schedule.objects.create(**ours, name="Secret agent", suite=Suite.objects.get(), cron="0 2 * * *", concurrency=1)
     Alert.objects.create(**ours, title="Secret agent", opened_at=timezone.now())
+    Topic.objects.create(**ours, given_name="Secret agent")
     Insight.objects.get_or_create(**ours)
     Watch.objects.create(**ours, figure="latency", limit=1)
     account = PlatformAccount.objects.create(team=team, platform="vapi", address="http://127.0.0.1:9")

@@ -50,12 +50,18 @@ def _without_introduction(said: str) -> str:
     if not found:
         return said
     rest = said[found.end() :].split()
-    for _ in range(LONGEST_NAME):
-        if not rest or not all(map(is_telling, words_of(rest[0]))):
-            break
-        if not rest.pop(0)[-1].isalpha():  # the name ended its clause
-            break
-    return " ".join([said[: found.start()], *rest])
+    length = _length_of_name(rest)
+    return " ".join([said[: found.start()], *rest[length:]]) if length else said
+
+
+def _length_of_name(words: list[str]) -> int:
+    """How many of these could be a name, from the first. They still have their punctuation."""
+    for length, word in enumerate(words[:LONGEST_NAME]):
+        if not all(map(is_telling, words_of(word))):
+            return length
+        if not word[-1].isalpha():
+            return length + 1
+    return min(len(words), LONGEST_NAME)
 
 
 def _asks_who_is_calling(question: str) -> bool:

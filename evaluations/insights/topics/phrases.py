@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from evaluations.insights.topics.words import LINKING, clauses_of, is_telling, words_of
+from evaluations.insights.topics.words import DETAILS, LINKING, clauses_of, is_telling, words_of
 
 FEWEST_CALLERS = 3
 LEAST_SHARE = 0.1
@@ -52,16 +52,16 @@ def still_holds(name: str, shares: Shares) -> bool:
 
 
 def _telling(phrase: str) -> list[str]:
-    return [word for word in phrase.split() if is_telling(word)]
+    return [word for word in phrase.split() if word not in LINKING]
 
 
 def _phrases_in(opening: str) -> Iterator[str]:
-    """From the first turn, which says what is wanted. A phrase begins and ends with a telling word."""
+    """From the first turn, which says what is wanted."""
     for clause in clauses_of(opening.partition("\n")[0]):
         words = [word.lower() for word in words_of(clause)]
         for first in (place for place, word in enumerate(words) if is_telling(word)):
             for last, word in enumerate(words[first : first + LONGEST_PHRASE], first):
-                if is_telling(word) and len(word) <= LONGEST_WORD:
+                if word in DETAILS or (is_telling(word) and len(word) <= LONGEST_WORD):
                     yield " ".join(words[first : last + 1])
                 elif word not in LINKING:
                     break

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from evaluations.core.statistics import Rate, wilson
 from evaluations.insights.topics import tallies
 from evaluations.insights.topics.coverage import Coverage
-from evaluations.models import Agent, Call, Opening, Topic, TopicSummary
+from evaluations.models import Agent, Call, Topic, TopicSummary
 from evaluations.storage.counting import MONEY_UNIT
 
 WEEK = timedelta(days=7)
@@ -122,12 +121,6 @@ def _is_new(topic: Topic, days: ByDay, everyone: ByDay) -> bool:
 
 def topic_names(agent: Agent) -> dict[int, str]:
     return {topic.pk: str(topic) for topic in Topic.objects.filter(agent=agent, merged_into=None)}
-
-
-def topics_of(agent: Agent, first_id: int, last_id: int) -> dict[int, int]:
-    """For each call in that range of ids that has a topic. Merges are followed."""
-    openings = Opening.objects.filter(pk__range=(first_id, last_id), topic__agent=agent)
-    return dict(openings.values_list("pk", Coalesce("topic__merged_into", "topic")))
 
 
 def topics_json(agent: Agent, since: date | None, with_calls: bool) -> list[dict[str, Any]]:
