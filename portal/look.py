@@ -29,7 +29,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": [
         lambda _, name=name: static(f"voiceproof/{name}.css")
-        for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review", "insights")
+        for name in ("portal", "frame", "results", "editors", "audio", "dashboard", "review", "steps", "insights")
     ],
     "SCRIPTS": [lambda _, name=name: static(f"voiceproof/{name}.js") for name in ("access", "refresh", "requests")],
     "COLORS": {"primary": {str(shade): f"#{colour}" for shade, colour in zip(_SHADES, _TEAL.split(), strict=True)}},

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from evaluations.api.bodies import body_within
 from evaluations.calls import inboxes, receiving
 from evaluations.models import Inbox
 from evaluations.sources import webhooks
@@ -19,7 +20,7 @@ def receive_call(request: HttpRequest, token: str) -> HttpResponse:
     if not (found := inboxes.find(token)):
         return JsonResponse({"error": "There is no such address. Copy it again from the agent's page."}, status=404)
     inbox, secret = found
-    if (body := _body(request)) is None:
+    if (body := body_within(request, receiving.BODY_LIMIT)) is None:
         return _refuse(inbox, f"The body is over the limit of {receiving.BODY_LIMIT // MEGABYTE} MB.", 413)
     try:
         refusal = webhooks.verify(inbox.vendor, inbox.settings, secret or "", request.headers, body, time.time())
@@ -28,16 +29,6 @@ def receive_call(request: HttpRequest, token: str) -> HttpResponse:
     if refusal:
         return _refuse(inbox, refusal, 401)
     return JsonResponse({"delivery": receiving.receive_from(inbox, body).pk})
-
-
-def _body(request: HttpRequest) -> bytes | None:
-    stated = request.META.get("CONTENT_LENGTH", "")
-    if stated.isdecimal() and int(stated) > receiving.BODY_LIMIT:
-        return None
-    # Django takes a body with no stated length to be empty, and some vendors send theirs in chunks.
-    chunked = "chunked" in request.headers.get("transfer-encoding", "").lower()
-    body = (request.META["wsgi.input"] if chunked else request).read(receiving.BODY_LIMIT + 1)
-    return body if len(body) <= receiving.BODY_LIMIT else None
 
 
 def _refuse(inbox: Inbox, reason: str, status: int) -> HttpResponse:

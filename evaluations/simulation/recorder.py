@@ -68,6 +68,8 @@ class Recorder:
             self.skip_waiting()
 
     def skip_waiting(self) -> None:
+        if not self._latest:  # the call starts when its clock does, which is how an agent's trace is laid beside it
+            self._started_at = datetime.now(UTC)
         self._origin = time.monotonic() - self._latest / 1000
 
     def speech(self, speaker: Speaker, text: str, start_ms: int | None = None, turn: int | None = None) -> None:

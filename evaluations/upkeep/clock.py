@@ -24,6 +24,7 @@ from evaluations.models import (
     Recording,
     Run,
     StaleBlock,
+    Trace,
     Watch,
 )
 from evaluations.models.claimable import Claimable
@@ -31,6 +32,7 @@ from evaluations.models.insights import LONGEST_WAIT
 from evaluations.models.schedules import CLOCK_SKEW
 from evaluations.runs import leases, runs
 from evaluations.scoring import batches, grading_tasks
+from evaluations.traces import joining
 from scenarios_app.models import Team
 
 NO_WAIT = timedelta(0)
@@ -82,6 +84,7 @@ def _stored_times(now: datetime) -> Iterator[StoredTime]:
     yield StoredTime(active, "progress_at")
     yield StoredTime(active, "outage_since")
     yield StoredTime(PlatformCall.objects.all(), "fetch_at", retries.LONGEST_WAIT)
+    yield StoredTime(Trace.objects.all(), "due_at", joining.LONGEST_WAIT)
     yield StoredTime(Watch.objects.all(), "due_at", watching.EVERY)
     yield StoredTime(JudgeBatch.objects.all(), "created_at")
     yield StoredTime(StaleBlock.objects.all(), "marked_at")

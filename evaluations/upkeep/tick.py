@@ -11,6 +11,7 @@ from evaluations.models import Run
 from evaluations.runs import leases
 from evaluations.runs.runs import dispatch
 from evaluations.storage import tallying
+from evaluations.traces import joining
 from evaluations.upkeep import backlog, clock
 
 
@@ -28,6 +29,8 @@ def tick() -> None:
             enqueue(work.job, queue=work.queue)
     if regressions.to_review().exists():
         enqueue(regressions.review_finished, queue="quick")
+    if joining.due().exists():
+        enqueue(joining.join_waiting)
     if tallying.is_due():
         enqueue(tallying.tally_stale_blocks)
     if retention.teams_due().exists():

@@ -14,6 +14,7 @@ from livekit.agents import Agent, AgentServer, AgentSession, APIError, JobContex
 from livekit.agents.beta.tools import EndCallTool
 
 from voiceproof.in_agent.livekit import route_tools, send_call_at_end
+from voiceproof.in_agent.livekit_traces import send_traces
 
 SCRIPT = json.loads(Path("script.json").read_text())
 server = AgentServer(port=8081)
@@ -124,6 +125,7 @@ async def entrypoint(ctx: JobContext):
     if SCRIPT["routes"]:
         trial = route_tools(ctx, session, keep=["end_call", "to_billing"])
         send_call_at_end(ctx, session)
+        send_traces(ctx)
         Path("context.json").write_text(json.dumps(trial and trial.context))
     ctx.add_shutdown_callback(note_the_end)
     await session.start(Host(instructions=instructions), room=ctx.room)

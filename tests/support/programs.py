@@ -20,7 +20,7 @@ PEERS = {
     "pipecat": ["pipecat-ai[websocket]==1.15.0", "uvicorn"],
     "livekit": ["livekit-agents==1.8.10"],
     "openid": ["oidc-provider-mock==0.3.4", "authlib<1.7"],
-    "pipecat_webrtc": ["pipecat-ai[webrtc,runner]==1.15.0"],
+    "pipecat_webrtc": ["pipecat-ai[webrtc,runner]==1.15.0", "opentelemetry-exporter-otlp-proto-http"],
 }
 
 

@@ -83,6 +83,7 @@ SITE = {
     "tools": ("/tools/forged/tool", 405, 405),
     "inbound": ("/api/v1/inbound/forged/", 405, 405),
     "inbound_with_no_slash": ("/api/v1/inbound/forged", 405, 405),
+    "traces": ("/api/v1/traces", 405, 405),
     "plotly": ("/plotly-1.min.js", 200, 200),
     "api_docs": ("/api/v1/docs", 200, 200),
     "health": ("/healthz", 200, 200),

@@ -23,6 +23,7 @@ from evaluations.pages import audio
 from evaluations.pages.filters import as_id
 from evaluations.review.pages import criteria, from_a_call, queue
 from evaluations.review.rubric_marks import uncalibrated_in
+from evaluations.traces.breakdown import breakdown_of
 from scenarios_app.admin.base import RecordAdmin, page, url_of
 from scenarios_app.models import Role, Scenario
 from scenarios_app.spec.base import BadInput
@@ -104,6 +105,7 @@ class CallAdmin(RecordAdmin):
             left_asking=call.run and call.verdict == "failed" and reports.ends_on_a_question(record),
             recording=recording,
             player=recording and recording.is_playable and player(recording, record, grade),
+            breakdown=breakdown_of(call, record),
             fell_behind=record.worker_lag_ms and fell_behind(record.worker_lag_ms),
             grade=grade,
             shown=shown,

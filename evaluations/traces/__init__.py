@@ -1,0 +1,1 @@
+"""OpenTelemetry traces from agents, which show where the time of a call went."""
