@@ -55,8 +55,8 @@ def breakdown_of(call: Call, record: CallRecord) -> Breakdown | None:
         return None
     started_ms = round(call.started_at.timestamp() * 1000)
     shares_the_clock = _keeps_real_time(call, record)
-    # A greeting's first step can come before anything that the call itself records.
     origin = started_ms if shares_the_clock else steps[0].start_ms
+    # A greeting's first step can come before anything that the call itself records.
     steps = [step._replace(start_ms=max(step.start_ms - origin, 0)) for step in steps]
     ends = [step.start_ms + step.duration_ms for step in steps]
     length = max(1, *ends, (record.duration_ms or 0) if shares_the_clock else 0)
@@ -96,7 +96,10 @@ def _lane(stage: str, steps: list[Step], length: int) -> Lane:
 
 
 def _waits(steps: list[Step], record: CallRecord) -> dict[int, list[Wait]]:
-    """A step held up the next words of the call, if those are the agent's."""
+    """A step led to the next words of the call, if those are the agent's.
+
+    They are looked for from its middle: a slow tool can start just before "One moment", and clocks differ a little.
+    """
     speech = [
         (event.start_ms, place, event.speaker)
         for place, event in enumerate(record.events)
@@ -105,8 +108,9 @@ def _waits(steps: list[Step], record: CallRecord) -> dict[int, list[Wait]]:
     starts = [start for start, _, _ in speech]
     before = defaultdict(list)
     for step in steps:
-        following = bisect_left(starts, step.start_ms)
-        for _, place, speaker in speech[following : following + 1]:
+        following = bisect_left(starts, step.start_ms + step.duration_ms / 2)
+        if following < len(speech):
+            _, place, speaker = speech[following]
             if speaker == "agent":
                 before[place].append(step)
     return {

@@ -22,6 +22,7 @@ FIRST_RESULTS = {
     "tts": ("synthesis", "metrics.ttfb"),
 }
 MODEL_NAME = "gen_ai.request.model"
+NO_NAME = "unknown"  # in both frameworks
 _A_NAME = re.compile(r"[\w./:@-]{1,100}")
 
 
@@ -92,4 +93,4 @@ def _ms(span: Span, attribute: str) -> int | None:
 def _name(span: Span, *attributes: str) -> str:
     """Only what looks like a name in code is kept, and never a sentence."""
     names = (str(span.attributes.get(attribute, "")) for attribute in attributes)
-    return next(filter(_A_NAME.fullmatch, names), "")
+    return next((name for name in names if name != NO_NAME and _A_NAME.fullmatch(name)), "")

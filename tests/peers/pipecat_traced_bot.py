@@ -56,8 +56,9 @@ class Model(LLMService):
 class Voice(TTSService):
     @traced_tts
     async def run_tts(self, text, context_id):
-        await asyncio.sleep(WAIT)
-        yield frames.TTSAudioRawFrame(bytes(4800), self.sample_rate, 1, context_id=context_id)
+        for _ in range(3):
+            await asyncio.sleep(WAIT)
+            yield frames.TTSAudioRawFrame(bytes(4800), self.sample_rate, 1, context_id=context_id)
         spoken.set()
 
 

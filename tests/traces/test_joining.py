@@ -145,10 +145,19 @@ def test_the_page_shows_what_each_reply_waited_for(line, member):
     assert all(text in page for text in ("model 600 ms (2 steps)", "book at 0:03.6: 1.10 s, failed", "book, look_up"))
 
 
+def test_a_slow_tool_goes_with_the_reply_that_follows_its_result(line):
+    document = call()
+    document["events"].insert(1, {"type": "speech", "speaker": "agent", "text": "One moment.", "start_ms": 2500})
+    line.deliver(document)
+    send(client_of(line.team), span(1, "function_tool", 2400, 4900), SPANS[-1])
+    row = Call.objects.get()
+    assert list(breakdown_of(row, row.evidence.record).waits) == [2]
+
+
 def test_a_call_with_no_times_has_lanes_and_no_waits(line, member):
     messages = [{"role": "user", "content": "A table."}, {"role": "assistant", "content": "It is booked."}]
     line.deliver({"id": "job-1", "messages": messages})
     Call.objects.update(started_at=START + timedelta(minutes=5))  # it is dated by its arrival
     send(client_of(line.team), *SPANS)
     page = page_of(Call.objects.get(), member)
-    assert ("Turn detection at 0:00.0: 900 ms" in page, "Waited for" in page) == (True, False)
+    assert ("Turn detection at 0:00.0: 900 ms" in page, "Before this:" in page) == (True, False)

@@ -64,7 +64,12 @@ def test_the_sdks_spans_are_stored_without_their_text(traces_environment, monkey
         ("llm_node", {"lk.response.ttft": "soon"}, {}, []),
         ("llm_request", {"gen_ai.response.time_to_first_chunk": 0.3}, {}, []),
         ("realtime_inference", {"gen_ai.response.time_to_first_chunk": 0.3}, {}, [(1000, 300, "model", "", False)]),
-        ("tts_node", {"lk.response.ttfb": 0.2}, {}, [(1000, 200, "synthesis", "", False)]),
+        (
+            "tts_node",
+            {"lk.response.ttfb": 0.2, "gen_ai.request.model": "unknown"},
+            {},
+            [(1000, 200, "synthesis", "", False)],
+        ),
         (
             "function_tool",
             {"lk.function_tool.name": "book", "lk.function_tool.is_error": True},
