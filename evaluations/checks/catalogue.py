@@ -42,6 +42,8 @@ KINDS: Registry[type[Metric]] = Registry(
         "response_latency": "evaluations.checks.response_latency:ResponseLatency",
         "longest_silence": "evaluations.checks.longest_silence:LongestSilence",
         "interruptions": "evaluations.checks.interruptions:Interruptions",
+        "agent_repeats": "evaluations.checks.agent_repeats:AgentRepeats",
+        "caller_repeats": "evaluations.checks.caller_repeats:CallerRepeats",
         "final_state": "evaluations.checks.final_state:FinalState",
         "at_most_one_row": "evaluations.checks.at_most_one_row:AtMostOneRow",
     },

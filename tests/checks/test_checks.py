@@ -91,6 +91,8 @@ CASES = [
     ({"kind": "unexpected_write", "tools": ["create_reservation"]}, [books(ok=False)], "passed"),
     (CONFIRMS, [books(), agent("For 7 at 8 pm.")], "passed"),
     (CONFIRMS, [agent("For 7 at 8 pm."), books()], "failed"),
+    ({"kind": "agent_repeats"}, [agent("Which day?"), caller("Monday."), agent("Which day?")], "failed"),
+    ({"kind": "caller_repeats"}, [caller(), agent("We open at nine."), caller()], "failed"),
     ({"kind": "at_most_one_row", "noun": "reservation"}, [books()], "skipped"),
     ({"kind": "final_state"}, [books()], "skipped"),
 ]

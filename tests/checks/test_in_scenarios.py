@@ -56,6 +56,8 @@ EXAMPLES = [
     ({"kind": "longest_silence", "max_seconds": 3}, 1),
     ({"kind": "interruptions", "max_count": 1}, 1),
     ({"kind": "final_state", "state_changes": {"reservations": {"added": [BOOKING]}}}, 0),
+    ({"kind": "agent_repeats"}, 1),
+    ({"kind": "caller_repeats", "max_count": 1}, 1),
     ({"kind": "at_most_one_row", "noun": "reservation"}, 0),
 ]
 TWINS = [
