@@ -128,7 +128,8 @@ class CallRecord(Record):
     `in_order` says that where a tool's event shares its time with others, they are listed as they happened.
 
     `end_reason` is in the source's own words, and `ended_by` is None unless the call is known to have been ended by
-    someone. `unsaid` is what our caller still had to say when the agent hung up on it.
+    someone. `unsaid` is what our caller still had to say when the agent hung up on it. `vendor_summary` and
+    `vendor_analysis` are a platform's own opinion of the call, which no grader reads.
     """
 
     id: str | None = Field(None, max_length=200)
@@ -142,6 +143,8 @@ class CallRecord(Record):
     final_state: State | None = None
     cost: Cost | None = None
     metadata: Row = Field(default_factory=dict)
+    vendor_summary: str | None = None
+    vendor_analysis: Row = {}
     source: str | None = Field(None, max_length=40)
     recording_url: str | None = None
     clock_step_ms: Millis = 0
@@ -173,6 +176,11 @@ class CallRecord(Record):
         return _once(
             _in_order([_with_text(event) if type(event) is Speech and event.words else event for event in events])
         )
+
+    @property
+    def analysis_fields(self) -> list[tuple[str, Any]]:
+        """Under the names by which they are searched."""
+        return [(f"analysis.{name}", value) for name, value in self.vendor_analysis.items()]
 
     def document(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)

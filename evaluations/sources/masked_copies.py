@@ -44,7 +44,7 @@ def masked_like(call: CallRecord, other: CallRecord) -> CallRecord:
         for place in theirs.keys() & places:
             masked = _event_like(masked, theirs[place])
         events.append(masked)
-    fields = ("end_reason", "initial_state", "final_state", "metadata")
+    fields = ("end_reason", "initial_state", "final_state", "metadata", "vendor_summary", "vendor_analysis")
     update = {name: _value_like(getattr(call, name), getattr(other, name)) for name in fields}
     return call.model_copy(update=update | {"events": events})
 

@@ -67,6 +67,8 @@ def merged(stored: CallRecord, new: CallRecord) -> CallRecord:
     if fuller.final_state is None and any(isinstance(event, ToolCall) for event in fuller.events[len(lesser.events) :]):
         update["final_state"] = None  # the state was taken before the last tools ran, so it is not the final one
     if not _is_redacted(fuller) or _is_redacted(lesser):  # nothing raw may return to a redacted call
+        update["vendor_summary"] = _known(newer.vendor_summary, older.vendor_summary)
+        update["vendor_analysis"] = older.vendor_analysis | newer.vendor_analysis
         update["events"] = _with_missing(fuller.events, lesser.events)
         covers = lesser.tools_recorded and _turns(lesser) == _turns(fuller)
         update["tools_recorded"] = fuller.tools_recorded or covers

@@ -9,6 +9,7 @@ from scenarios_app.spec.base import Row
 
 MOST_VALUES = 40
 LONGEST_VALUE = 500
+LONGEST_SUMMARY = 20_000
 _SECRET_NAME = re.compile(r"token|secret|passw|credential|signature|cookie|jwt|bearer|authoriz|auth\b|keys?\b|\bpin\b")
 _SECRET_VALUE = re.compile(r"bearer |basic \S+=$|sk[-_]|eyJ[\w-]+\.|\w+://\S*[?@]", re.IGNORECASE)
 
@@ -26,6 +27,23 @@ def flat(*customers: Any, **vendors: Any) -> Row:
         if len(key) <= 100 and _worth_keeping(value) and not _SECRET_NAME.search(key.lower().replace("_", " "))
     )
     return dict(islice(own, MOST_VALUES)) | {key: value for key, value in vendors.items() if _worth_keeping(value)}
+
+
+def analysis(summary: Any, *fields: Any) -> Row:
+    """A call's `vendor_summary` and `vendor_analysis`, where it has them."""
+    found: Row = {}
+    if isinstance(summary, str) and 0 < len(summary.strip()) <= LONGEST_SUMMARY:  # a cut could split a secret
+        found["vendor_summary"] = summary.strip()
+    if values := flat(*fields):
+        found["vendor_analysis"] = values
+    return found
+
+
+def named_results(results: Any, field: str) -> Row:
+    """From results like {"id": {"name": "reason", "value": "refill"}}, each one's `field` by its name."""
+    if not isinstance(results, dict):
+        return {}
+    return {str(each.get("name") or key): each.get(field) for key, each in results.items() if isinstance(each, dict)}
 
 
 def _worth_keeping(value: Any) -> bool:

@@ -6,7 +6,7 @@ from pydantic import AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_pascal
 
 from evaluations.core.call import CallRecord, Millis
-from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared import metadata
 from evaluations.sources.shared.payloads import (
     NotACall,
     Payload,
@@ -87,14 +87,23 @@ def read(document: Any) -> CallRecord:
         "duration_ms": analysis.duration,
         "recording_url": link(dig(document, "CustomerMetadata", "InputS3Uri")),
         "tools_recorded": False,
-        "metadata": flat(
+        "metadata": metadata.flat(
             language=document.get("LanguageCode"),
             redacted=dig(document, "ContentMetadata", "Output") == "Redacted" or None,
             sentiment_score=dig(document, "ConversationCharacteristics", "Sentiment", "OverallSentiment", "CUSTOMER"),
             left_out=left_out(role for _, _, role in turns if role not in speakers),
         ),
+        **metadata.analysis(
+            dig(document, "ConversationCharacteristics", "ContactSummary", "PostContactSummary", "Content"),
+            {"category": _categories(document)},
+        ),
     }
     return assemble(events, fields, "Contact Lens failed to analyse the call." if status == "FAILED" else None)
+
+
+def _categories(document: Any) -> dict[str, bool]:
+    matched = dig(document, "Categories", "MatchedCategories")
+    return dict.fromkeys(map(str, matched), True) if isinstance(matched, list) else {}
 
 
 def is_redacted(call: CallRecord) -> bool:

@@ -8,7 +8,7 @@ from pydantic import AliasPath, Field
 
 from evaluations.core.call import CallRecord
 from evaluations.sources.shared.arguments import decoded, tool_arguments
-from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.metadata import analysis, flat, named_results
 from evaluations.sources.shared.outcomes import outcome
 from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
@@ -155,6 +155,12 @@ def read(document: Any) -> CallRecord:
         "recording_url": link(root.get("audio_url")),
         "tools_recorded": bool(conversation.transcript),
         "metadata": _metadata(root),
+        **analysis(
+            dig(root, "analysis", "transcript_summary"),
+            {"title": dig(root, "analysis", "call_summary_title")},
+            named_results(dig(root, "analysis", "data_collection_results"), "value"),
+            {"criteria": named_results(dig(root, "analysis", "evaluation_criteria_results"), "result")},
+        ),
     }
     failed = kind == NEVER_CONNECTED or conversation.status == "failed" or facts.error
     why = dig(facts.error, "reason") or reason or "failed"

@@ -8,7 +8,7 @@ from evaluations.core.call import CallRecord
 from evaluations.core.masking.folding import HIDDEN_LETTER
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.labelled_text import labelled_turns
-from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.metadata import analysis, flat
 from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
@@ -144,6 +144,7 @@ def read(document: Any) -> CallRecord:
     events = [*before, *events, *after]
     if form != "transcript_object":
         events += missing_tools((dig(tool, "name") for tool in call.tool_calls), events)
+    findings = root.get("call_analysis")
     fields = {
         "source": "retell",
         "id": call.call_id,
@@ -154,6 +155,7 @@ def read(document: Any) -> CallRecord:
         "recording_url": link(*map(root.get, RECORDINGS)),
         "tools_recorded": form != "transcript_object",
         "metadata": _metadata(root, getattr(call, form)),
+        **analysis(dig(findings, "call_summary"), dig(findings, "custom_analysis_data")),
     }
     failure = f'Retell ended the call with "{reason or call.call_status}".' if failed else None
     return assemble(events, fields, failure)

@@ -13,7 +13,7 @@ from evaluations.sources.formats import openai_messages
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.chat_parts import call_events
 from evaluations.sources.shared.labelled_text import labelled_turns
-from evaluations.sources.shared.metadata import flat
+from evaluations.sources.shared.metadata import analysis, flat, named_results
 from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
@@ -147,6 +147,12 @@ def read(document: Any) -> CallRecord:
         "result_lag_ms": RESULT_LAG_MS,
         "tools_recorded": tools_recorded,
         "metadata": _metadata(root, call),
+        **analysis(
+            dig(root, "analysis", "summary") or root.get("summary"),
+            dig(root, "analysis", "structuredData"),
+            {"multi": dig(root, "analysis", "structuredDataMulti")},
+            named_results(dig(root, "artifact", "structuredOutputs"), "result"),
+        ),
     }
     failed = reason and PLATFORM_FAILED.search(reason)
     return assemble(events, fields, f'Vapi ended the call with "{reason}".' if failed else None)
