@@ -11,6 +11,7 @@ from evaluations.calls import identifying, purging
 from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
 from evaluations.storage import audio_files, insight_marks, tallying
 from scenarios_app import vault
+from scenarios_app.models import Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.values import compiled
 
@@ -38,6 +39,9 @@ def delete_for_good(team_id: int, call_ids: Sequence[int], delivery_ids: Sequenc
     delete_calls(team_id, calls)
     insight_marks.forget(team_id, [agent.pk for agent in agents])
     purging.request(team_id)
+    # The tallies hold values from the calls' metadata, which must be gone before the files are purged.
+    team = Team.objects.get(pk=team_id)
+    transaction.on_commit(lambda: tallying.catch_up(team, PURGE_SECONDS), robust=True)
     transaction.on_commit(lambda: purging.purge(PURGE_SECONDS), robust=True)
 
 

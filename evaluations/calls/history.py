@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from evaluations.calls.transcript_search import saying
 from evaluations.core.stages import FLUENT
+from evaluations.facts.disposition import UNKNOWN
 from evaluations.models import Call, CallLabel, FindingCalls, Grading, Opening, Reason, Topic
 from evaluations.models.calls import REVIEWED_VERDICT, Fault
 from scenarios_app.models import Team
@@ -54,6 +55,9 @@ class Search:
     review: str = ""
     metric: str = ""
     end_reason: str = ""
+    disposition: str = ""
+    tool: str = ""
+    failed_tool: str = ""
     external_id: str = ""
     metadata: str = ""
     run: int | None = None
@@ -90,6 +94,8 @@ class Search:
             calls = calls.alias(result=VERDICTS[self.verdicts or "reviewed"]).filter(RESULTS[self.result][1])
         if self.review:
             calls = self._by_review(calls, team)
+        if self.disposition:
+            calls = calls.filter(disposition="" if self.disposition == UNKNOWN else self.disposition)
         if self.variation is not None:
             calls = calls.filter(item__variation=self.variation)
         if self.counted:
@@ -108,7 +114,11 @@ class Search:
         elif self.regrade:
             calls = _having(calls, Grading.objects.filter(regrade=self.regrade))
         if self.metadata:
-            calls = _having(calls, CallLabel.objects.filter(text=self.metadata))
+            calls = _having(calls, CallLabel.objects.filter(text=self.metadata, kind__in=CallLabel.PAIRS))
+        if self.tool:
+            calls = _having(calls, CallLabel.objects.filter(text=self.tool, kind__in=CallLabel.TOOLS))
+        if self.failed_tool:
+            calls = _having(calls, CallLabel.objects.filter(text=self.failed_tool, kind=CallLabel.Kind.TOOL_ERROR))
         if self.finding:
             found = FindingCalls.objects.filter(team=team, key=self.finding).first()
             calls = calls.filter(pk__in=found.call_ids if found else [])

@@ -17,12 +17,12 @@ from evaluations.core.masking.redactor import Redactor
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Call, Delivery, Grading, PrivacyPass, Reason
-from evaluations.storage import storing
+from evaluations.storage import labels, storing
 from evaluations.storage.privacy import redactor_of
 
 AT_ONCE = 200
 TURN_SECONDS = 10
-QUOTING = {"reason", "unfound", "actual"}  # the fields of a grade
+QUOTING = {"reason", "unfound", "actual", "value"}  # the fields of a grade
 
 
 def pass_over_stored_calls() -> None:
@@ -81,6 +81,8 @@ def _mask_results(row: Call, mask: Callable[[Any], Any]) -> None:
     for grading in Grading.objects.filter(call=row):
         document = json.loads(grading.document)
         Grading.objects.filter(pk=grading.pk).update(document=json.dumps(_with_quotations(document, mask)))
+    labels.forget_answers([row.pk])
+    labels.store_answers([(row, each.grade) for each in Grading.objects.filter(call=row, current=True)])
 
 
 def _with_quotations(part: Any, mask: Callable[[Any], Any]) -> Any:

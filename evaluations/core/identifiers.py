@@ -22,6 +22,9 @@ _HOLDS_A_NUMBER = re.compile(rf"(?:^| )(?:{_TELEPHONE}|caller id|(?:caller|from|
 _SOMEONE_ELSES = re.compile(r"\b(?:transfer|forward|emergency|referr|agent|staff|business|other|spouse|doctor)")
 _A_WAY_TO_REACH = re.compile(f"{_TELEPHONE}|{_EMAIL}")
 _ABOUT_THE_CALLER = re.compile(rf"\b(?:{_PERSON}|call|crm|variable|var|(?:meta)?data|context|profile|attribute)s?\b")
+_A_PERSONS_OWN = re.compile(
+    rf"(?:^|(?:{_PERSON}|first|last|full|given|family) ?)(?:(?:sur)?name|address)$|\b(?:dob|birth\w*|ssn)\b"
+)
 _PERSONAL = re.compile(rf"\b(?:{_PERSON}|{_TELEPHONE}|{_EMAIL}|name)\b")
 
 
@@ -57,6 +60,11 @@ def wanted(typed: str) -> dict[str, str]:
     """The values to look for, each with the telephone number that it stands for, if that is known."""
     numbers = {f"tel:{spelling}": number for spelling, number in phone_numbers.spellings(typed).items()}
     return numbers | {as_text(typed): ""}
+
+
+def names_the_caller(field: str) -> bool:
+    """Whether a field of this name says who called, at whichever end of the line they were."""
+    return any(_is_the_callers(field, end) for end in ("from", "to")) or bool(_A_PERSONS_OWN.search(_words(field)))
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:

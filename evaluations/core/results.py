@@ -11,6 +11,7 @@ from scenarios_app.spec.base import Row
 
 Outcome = Literal["passed", "failed", "skipped", "error"]
 Verdict = Literal["passed", "failed", "inconclusive"]
+Description = Literal["category", "value"]
 Usd = Annotated[Decimal, PlainSerializer(float, when_used="json")]
 CRITERIA: Final = "criteria"
 # A metric's group, or CRITERIA, and its position there.
@@ -89,11 +90,14 @@ class Timing(Result):
 
 
 class MetricResult(Result):
-    """A rubric's `reason` is the judge's evidence. `unfound` are quotes in it that the call does not hold."""
+    """A rubric's `reason` is the judge's evidence. `unfound` are quotes in it that the call does not hold.
+
+    One that `describes` the call has no say in any verdict. Its answer is the `value`.
+    """
 
     name: str
     kind: str
-    outcome: Outcome | Literal["not_applicable"]
+    outcome: Outcome | Literal["not_applicable", "described"]
     reason: str
     score: int | None = None
     weight: float = 1
@@ -102,6 +106,8 @@ class MetricResult(Result):
     claims: tuple[ClaimMark, ...] = ()
     unfound: tuple[str, ...] = ()
     model: str | None = None
+    describes: Description | None = None
+    value: str | None = None
 
     @property
     def is_unanswered(self) -> bool:
@@ -126,6 +132,15 @@ class GroupResult(Result):
     minimum_score: float = 4
     pass_rate: float | None = None
     metrics: list[MetricResult] = Field(default_factory=list)
+
+    @property
+    def applies(self) -> bool:
+        """Whether it has a say in the call's verdict."""
+        return any(metric.outcome != "not_applicable" and not metric.describes for metric in self.metrics)
+
+    @property
+    def only_describes(self) -> bool:
+        return all(metric.describes for metric in self.metrics)
 
     @property
     def failures(self) -> list[MetricResult]:
@@ -197,6 +212,6 @@ class Grade(Result):
         for speaker, group in scorecard.items():
             if self.verdict == "failed" and group.outcome == "failed":
                 reasons |= {metric.name: metric.reason for metric in group.failures}
-            elif self.verdict == "inconclusive" and group.metrics and group.outcome != "passed":
+            elif self.verdict == "inconclusive" and not group.only_describes and group.outcome != "passed":
                 reasons[f"The {speaker} group could not be decided"] = group.reason
         return reasons

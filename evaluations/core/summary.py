@@ -207,7 +207,7 @@ class Tabulator:
         self._verdicts.setdefault(grade.scenario or "", Counter())[grade.verdict] += 1
         self._trials[grade.verdict, grade.task or "", grade.conversation or ""] += 1
         for speaker, group in (grade.scorecard or {}).items():
-            if group.metrics:
+            if not group.only_describes:
                 self._groups.setdefault(speaker, Counter())[group.outcome] += 1
         for title, sentence in grade.reasons.items():
             self._reasons[grade.verdict, title] += 1

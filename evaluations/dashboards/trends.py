@@ -16,11 +16,12 @@ from evaluations.core.results import FIGURES, Result
 from evaluations.core.statistics import Percentiles, Rate, Tally, wilson
 from evaluations.core.summary import MeanScore
 from evaluations.core.two_rates import TwoRates, Verdicts, two_rates
+from evaluations.facts.disposition import DISPOSITIONS
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models import DayTally
 from evaluations.models.calls import Fault
 from evaluations.review.reviews import Corrected
-from evaluations.storage.counting import BOTH_PARTS, MONEY_UNIT, SCORE_UNIT, UNSORTED, Counts, as_reviewed
+from evaluations.storage.counting import BOTH_PARTS, DISPOSITION, MONEY_UNIT, SCORE_UNIT, UNSORTED, Counts, as_reviewed
 from scenarios_app.models import Scenario, Team
 
 WEEK = timedelta(days=7)
@@ -53,7 +54,10 @@ class Period(NamedTuple):
 
 
 class Figures(Result):
-    """Spend is that of graded calls. `cost_parts` are in all, and not for each success."""
+    """Spend is that of graded calls. `cost_parts` are in all, and not for each success.
+
+    `dispositions` are shares of the calls whose ending is known, whether or not they were graded.
+    """
 
     passed: int
     failed: int
@@ -71,10 +75,23 @@ class Figures(Result):
     timing: dict[str, Percentiles]
     overruled: int
     faults: dict[str, int]
+    dispositions: dict[str, Rate]
 
     @property
     def graded(self) -> int:
         return self.passed + self.failed + self.inconclusive
+
+    @property
+    def calls(self) -> int:
+        return self.graded + self.ungraded
+
+    @property
+    def known_endings(self) -> int:
+        return self.dispositions["contained"].n
+
+    @property
+    def unknown_endings(self) -> int:
+        return self.calls - self.known_endings
 
 
 class ScenarioTrend(NamedTuple):
@@ -100,6 +117,7 @@ def figures(counts: Counts) -> Figures:
     parts[OTHER_COST] = counts["cost_usd"] - sum(parts.values())
     is_known = counts["priced"] and (counts["cost_usd"] or not counts["unpriced"])
     cost = counts["cost_usd"] / MONEY_UNIT if is_known else None
+    endings = {name: counts[f"{DISPOSITION}{name}"] for name in DISPOSITIONS}
     return Figures(
         passed=passed,
         failed=failed,
@@ -121,6 +139,7 @@ def figures(counts: Counts) -> Figures:
         timing={name: histogram.percentiles(each) for name, each in bins.items()},
         overruled=counts["overruled"],
         faults={name: counts[f"fault:{name}"] for name in FAULTS},
+        dispositions={name: wilson(n, sum(endings.values())) for name, n in endings.items()},
     )
 
 
@@ -221,10 +240,13 @@ class Trends:
             pairs += [(_spend(before, stem), _spend(after, stem)) for stem in sorted(stems)]
         return cost_change(pairs)
 
+    def counted(self, prefix: str) -> dict[str, int]:
+        """The period's counts whose names begin with this, by the rest of their names."""
+        return {key.removeprefix(prefix): n for key, n in self._total.items() if key.startswith(prefix)}
+
     @cached_property
     def reasons(self) -> list[tuple[str, int]]:
-        titles = ((key.removeprefix("reason:"), n) for key, n in self._total.items() if key.startswith("reason:"))
-        return sorted(titles, key=lambda each: (-each[1], each[0]))
+        return sorted(self.counted("reason:").items(), key=lambda each: (-each[1], each[0]))
 
     @cached_property
     def scenarios(self) -> list[ScenarioTrend]:

@@ -7,6 +7,8 @@ REASONS: dict[str, EndedBy] = {
     "agent_hangup": "agent",
     "assistant-ended-call": "agent",
     "assistant-ended-call-after-message-spoken": "agent",
+    "assistant-ended-call-with-hangup-task": "agent",
+    "end_call tool was called": "agent",
     "assistant-said-end-call-phrase": "agent",
     "caller_hangup": "caller",
     "user_hangup": "caller",
@@ -14,10 +16,16 @@ REASONS: dict[str, EndedBy] = {
     "call ended by remote party": "caller",
     "transfer": "transfer",
     "call_transfer": "transfer",
+    "transfer_bridged": "transfer",
     "assistant-forwarded-call": "transfer",
+    "call.ending.hook-executed-transfer": "transfer",
 }
 
 
 def ended_by(call: CallRecord) -> EndedBy | None:
     """None where the call does not say."""
-    return call.ended_by or REASONS.get((call.end_reason or "").strip().casefold())
+    return call.ended_by or REASONS.get(reason_of(call))
+
+
+def reason_of(call: CallRecord) -> str:
+    return (call.end_reason or "").strip().removesuffix(".").casefold()

@@ -58,6 +58,8 @@ class Scorecard(Spec):
 
 def result_of(metric: Metric, outcome: str, reason: str, **more: object) -> MetricResult:
     stated = {"name": metric.name, "kind": metric.kind, "weight": metric.weight, "must_pass": metric.must_pass}
+    if isinstance(metric, Rubric) and metric.describes:
+        stated |= {"describes": metric.describes, "must_pass": False}
     return MetricResult.model_validate({**stated, "outcome": outcome, "reason": reason, **more})
 
 
@@ -89,6 +91,8 @@ def score(
 
 def allowing_for_gaps(result: MetricResult, evidence: Evidence, speaker: Speaker) -> MetricResult:
     """Unlike a check, the judge's verdict does not say if it rests on a part of the call that is missing."""
+    if result.describes:
+        return result
     if evidence.cut and result.outcome == "failed":
         why = f"The call was cut short, so this is not held against the {speaker}. The judge said: {result.reason}"
         result = result.model_copy(update={"outcome": "skipped", "score": None, "reason": why})
@@ -108,12 +112,13 @@ def _checked(check: Check, evidence: Evidence, unsure: list[str]) -> MetricResul
         return result_of(check, "error", f"The check broke: {error!r}.")
 
 
-def _group_result(group: Group, results: list[MetricResult]) -> GroupResult:
+def _group_result(group: Group, all_results: list[MetricResult]) -> GroupResult:
     scaled = [
         r
-        for r, m in zip(results, group.metrics, strict=True)
+        for r, m in zip(all_results, group.metrics, strict=True)
         if getattr(m, "scoring", "") == "scale" and r.outcome != "not_applicable"
     ]
+    results = [result for result in all_results if not result.describes]
     decided = [result for result in results if result.outcome in ("passed", "failed")]
     broken = any(result.outcome == "error" for result in results)
     mean = None
@@ -130,7 +135,7 @@ def _group_result(group: Group, results: list[MetricResult]) -> GroupResult:
         score=None if mean is None else float(mean),
         minimum_score=group.minimum_score,
         pass_rate=sum(result.outcome == "passed" for result in decided) / len(decided) if decided else None,
-        metrics=results,
+        metrics=all_results,
     )
 
 
@@ -155,6 +160,8 @@ def _decide(
         return "passed", f"It scored {shown_score(float(mean))}, with a minimum of {group.minimum_score:g}.{also}"
     if passed := sum(result.outcome == "passed" for result in results):
         return "passed", f"{count(passed, 'metric')} passed, and none failed."
+    if group.metrics and not results:
+        return "skipped", "Its metrics only describe the call."
     return "skipped", "No metric applied to this call." if results else "This group has no metrics."
 
 

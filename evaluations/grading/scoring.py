@@ -117,7 +117,7 @@ def _awaits_judge(result: Grade, judgement: Judgement) -> bool:
 
 def _grade_of(evidence: Evidence, groups: dict[Speaker, GroupResult], judgement: Judgement) -> Grade:
     call = evidence.call
-    applying = (group for group in groups.values() if any(m.outcome != "not_applicable" for m in group.metrics))
+    applying = (group for group in groups.values() if group.applies)
     verdict, cost = verdict_of(group.outcome for group in applying), call.cost or NO_COST
     cause: Cause | None = "assistant" if groups["agent"].outcome == "failed" else None
     if verdict == "inconclusive" and any(group.outcome == "error" for group in groups.values()):

@@ -63,7 +63,7 @@ class TrialCard(Scorecard):
 
     @property
     def needs_judge(self) -> bool:
-        return any(rubric.must_pass for rubric in self.rubrics.values())
+        return any(rubric.must_pass and not rubric.describes for rubric in self.rubrics.values())
 
     @property
     def standard(self) -> str:

@@ -14,7 +14,7 @@ from evaluations.models.reviews import Comment, Experiment, Origin, Review, Rubr
 from evaluations.models.runs import Hold, Lease, Run, RunItem, Trial
 from evaluations.models.schedules import Firing, Schedule
 from evaluations.models.scoring import GradingTask, JudgeBatch, JudgeReservation, JudgeSpend, Regrade, SentenceReading
-from evaluations.models.tallies import BlockTally, DayTally, StaleBlock
+from evaluations.models.tallies import BlockTally, DayTally, GroupTally, StaleBlock
 from evaluations.models.topics import Opening, Topic, TopicSummary
 from evaluations.models.traces import Trace
 
@@ -40,6 +40,7 @@ __all__ = [
     "Firing",
     "Grading",
     "GradingTask",
+    "GroupTally",
     "Hold",
     "Identifier",
     "Inbox",

@@ -64,6 +64,7 @@ class Call(TeamOwned):
     started_at = models.DateTimeField("started")
     duration_ms = models.BigIntegerField(null=True)
     end_reason = models.CharField(max_length=200, blank=True)
+    disposition = models.CharField(max_length=12, blank=True, help_text="Empty where the ending is unknown.")
     cost_usd = money("cost")
     voice_usd, model_usd, tools_usd = money(), money(), money()
     cost_complete = models.BooleanField(default=False)
@@ -174,10 +175,28 @@ class Transcript(TeamOwned):
 
 
 class CallLabel(TeamOwned):
-    """One item of a call's metadata, as "name=value" in lower case."""
+    """What a call is searched and counted by.
+
+    A field of its metadata, or one of the judge's current answers, is "name=value" in lower case. Each use of a tool
+    is the tool's name.
+    """
+
+    class Kind(models.TextChoices):
+        FIELD = "field"
+        CATEGORY = "category"
+        VALUE = "value"
+        TOOL = "tool"
+        TOOL_ERROR = "tool_error"
+
+    ANSWERS = (Kind.CATEGORY, Kind.VALUE)
+    PAIRS = (Kind.FIELD, *ANSWERS)
+    TOOLS = (Kind.TOOL, Kind.TOOL_ERROR)
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="labels")
     text = models.CharField(max_length=300, db_index=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIELD)
+    answer = models.CharField(max_length=300, blank=True, help_text="The judge's, in its own letter case.")
+    ms = models.BigIntegerField(null=True, help_text="How long the tool took.")
 
     def __str__(self) -> str:
         return self.text

@@ -26,6 +26,26 @@ class DayTally(TeamOwned):
         return f"Tally of {self.day}"
 
 
+class GroupTally(TeamOwned):
+    """A day's calls that have one value of a metadata key, or, with the key `TOOLS`, that used one tool."""
+
+    TOOLS = ""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10)
+    day = models.DateField()
+    key = models.CharField(max_length=300)
+    value = models.CharField(max_length=300)
+    document = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "day", "kind", "key", "value"], name="one_group_tally")]
+        indexes = [models.Index(fields=["team", "kind", "key", "day"])]
+
+    def __str__(self) -> str:
+        return f"Tally of {self.key}={self.value} on {self.day}"
+
+
 class BlockTally(TeamOwned):
     """What the team's calls whose id // BLOCK is `number` last added to the days of `time_zone`."""
 

@@ -122,6 +122,7 @@ def uncalibrated(team: Team, agent: int | None = None, card: Scorecard | None = 
         rows = Metric.objects.filter(team=team, kind="judge").select_related("current")
         rows = rows.filter(entries__agent=agent) if agent else rows.filter(entries__isnull=False)
         used = [(row, rubric_of(row.current)) for row in rows.distinct()]
+    used = [(row, rubric) for row, rubric in used if not rubric.describes]
     return [row for row, rubric in used if not is_calibrated(row, rubric, model_of(rubric, team))]
 
 
@@ -136,7 +137,8 @@ def uncalibrated_among(team: Team, judged: Sequence[tuple[Rubric, MetricResult]]
     rows, found = metrics_named(team.pk, [rubric.name for rubric, _ in judged]), {}
     for rubric, result in judged:
         model = result.model or model_of(rubric, team)
-        if not ((row := rows.get(rubric.name)) and is_calibrated(row, rubric, model)):
+        row = rows.get(rubric.name)
+        if not (rubric.describes or (row and is_calibrated(row, rubric, model))):
             found[rubric.name] = row
     return found
 

@@ -24,7 +24,7 @@ from evaluations.storage.storing import Graded
 from scenarios_app.spec.base import BadInput
 
 # A metric that is in both groups counts once for a call, under the first of these that it has.
-WORST_FIRST = ("failed", "error", "skipped", "passed", "not_applicable")
+WORST_FIRST = ("failed", "error", "skipped", "passed", "described", "not_applicable")
 
 
 class Scored(NamedTuple):

@@ -1,4 +1,4 @@
-"""Saving a metric. If its name changes, its failures follow it."""
+"""Saving a metric. If its name changes, its failures and answers follow it."""
 
 import json
 from typing import Any
@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import Value
 from django.db.models.functions import Concat, Left, Substr
 
-from evaluations.models import Call, Metric, Reason, Regrade
+from evaluations.models import Call, CallLabel, Metric, Reason, Regrade
 from evaluations.storage import tallying
+from evaluations.storage.labels import LONGEST_LABEL, label_text
 from scenarios_app import publishing
 
 
@@ -19,6 +20,13 @@ def publish_metric(metric: Metric, spec: Any, author: Any, *, note: str = "", ba
     last_two = list(metric.versions.filter(number__gte=before).order_by("-number")[:2])
     if last_two[-1].spec.name != metric.name:
         _move_failures(metric.team_id, last_two[-1].spec.name, metric.name)
+        _move_answers(metric.team_id, label_text(last_two[-1].spec.name, ""), label_text(metric.name, ""))
+
+
+def _move_answers(team_id: int, old: str, new: str) -> None:
+    answers = CallLabel.objects.filter(team=team_id, kind__in=CallLabel.ANSWERS, text__startswith=old)
+    tallying.mark(team_id, answers.values_list("call", flat=True))
+    answers.update(text=Left(Concat(Value(new), Substr("text", len(old) + 1)), LONGEST_LABEL))
 
 
 def _move_failures(team_id: int, old: str, new: str) -> None:

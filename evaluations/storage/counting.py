@@ -1,49 +1,114 @@
 """Counting a block of calls. A count is a flat counter of whole numbers, so that it adds and subtracts exactly."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from evaluations.core.cost import PARTS
 from evaluations.core.histogram import bin_of
 from evaluations.core.results import FIGURES
 from evaluations.grading.scorecard import GROUPS
-from evaluations.models import Call, Reason
+from evaluations.models import Call, CallLabel, GroupTally, Reason
 from evaluations.models.tallies import BLOCK
+from evaluations.storage import groups, step_counts
 
 Counts = Counter[str]
 MONEY_UNIT = 10**10  # all the digits that are stored
 SCORE_UNIT = 10**6
 UNSORTED = "unsorted"
 BOTH_PARTS = "parts:"  # before a trial's verdict, its task's and its conversation's
+DISPOSITION = "disposition:"
+TOOL_TIME = "ms:"
+# Before a key: calls that are grouped by it, or by the judge's category of that name, or that had too many values.
+KEY, CATEGORY_KEY, UNGROUPED = "key:", "category:", "ungrouped:"
 # An overruled call is counted twice more under these prefixes, so that either verdict can be read from one tally.
 AS_GRADED = "graded/"
 AS_REVIEWED = "reviewed/"
 COLUMNS = [
     *("pk", "agent", "kind", "started_at", "verdict", "superseded", "cost_usd", "cost_complete"),
-    *("fault", "overrule", "task_verdict", "conversation_verdict"),
+    *("fault", "overrule", "disposition", "task_verdict", "conversation_verdict"),
     *("item__scenario_version__owner", "item__variation", *PARTS, *FIGURES),
     *(f"{group}_score" for group in GROUPS),
 ]
 
 
+class Label(NamedTuple):
+    kind: str
+    text: str
+    ms: int | None
+
+
 def count_block(team_id: int, number: int, zone: ZoneInfo) -> dict[str, Counts]:
-    """By "agent kind day". A "Try it" from an editor says little about an agent, and is left out."""
+    """By "agent kind day", and a group of a day's calls by "agent kind day key=value".
+
+    A "Try it" from an editor says little about an agent, and is left out.
+    """
     ids = (number * BLOCK, (number + 1) * BLOCK - 1)
-    reasons: dict[int, list[tuple[bool, str]]] = defaultdict(list)
     # Filters on the team or the regrade would lead SQLite to the wrong index, so those are checked here.
+    reasons: dict[int, list[tuple[bool, str]]] = defaultdict(list)
     of_block = Reason.objects.filter(call__id__range=ids).values_list("call", "regrade", "is_metric", "title")
     for call, regrade, is_metric, title in of_block:
         reasons[call] += [] if regrade else [(is_metric, title)]
-    days: dict[str, Counts] = defaultdict(Counter)
-    for call in Call.objects.filter(pk__range=ids).order_by().values(*COLUMNS, "team", "run__is_try"):
-        if call["team"] == team_id and not call["run__is_try"]:
-            day = call["started_at"].astimezone(zone).date()
-            counts = days[f"{call['agent']} {call['kind']} {day}"]
-            _count(counts, call, reasons[call["pk"]])
-            if not call["superseded"]:
-                _count_review(counts, call, reasons[call["pk"]])
-    return days
+    rows = Call.objects.filter(pk__range=ids).order_by().values(*COLUMNS, "team", "run__is_try")
+    calls = [call for call in rows if call["team"] == team_id and not call["run__is_try"]]
+    labels = _labels_of(ids, {call["pk"] for call in calls})
+    keys = groups.keys_among(each.text for its in labels.values() for each in its if each.kind in CallLabel.PAIRS)
+    steps = step_counts.of_calls(ids)
+    cells: dict[str, Counts] = defaultdict(Counter)
+    for call in calls:
+        day = f"{call['agent']} {call['kind']} {call['started_at'].astimezone(zone).date()}"
+        counts = _counts_of(call, reasons[call["pk"]])
+        cells[day].update(counts)
+        for group in _groups_of(labels[call["pk"]], keys, cells[day]):
+            cells[f"{day} {group}"].update(counts)
+        if not call["superseded"]:
+            cells[day].update(steps[call["pk"]])
+            _count_tools(cells, day, labels[call["pk"]])
+    return cells
+
+
+def _labels_of(ids: tuple[int, int], wanted: set[int]) -> dict[int, list[Label]]:
+    labels = defaultdict(list)
+    rows = CallLabel.objects.filter(call__id__range=ids).values_list("call", "kind", "text", "ms")
+    for call, kind, text, ms in rows:
+        if call in wanted:
+            labels[call].append(Label(kind, text, ms))
+    return labels
+
+
+def _counts_of(call: dict[str, Any], reasons: list[tuple[bool, str]]) -> Counts:
+    counts: Counts = Counter()
+    _count(counts, call, reasons)
+    if not call["superseded"]:
+        _count_review(counts, call, reasons)
+        if call["disposition"]:
+            counts[f"{DISPOSITION}{call['disposition']}"] += 1
+    return +counts
+
+
+def _groups_of(labels: list[Label], keys: dict[str, bool], day: Counts) -> list[str]:
+    """The groups that a call is in. Its keys are noted in its `day`, so that a page can offer them."""
+    found = []
+    for text, kind in {label.text: label.kind for label in labels if label.kind in CallLabel.PAIRS}.items():
+        key = groups.key_of(text)
+        if keys.get(key):
+            day[f"{CATEGORY_KEY if kind == CallLabel.Kind.CATEGORY else KEY}{key}"] += 1
+            found.append(text)
+        elif key in keys:
+            day[f"{UNGROUPED}{key}"] += 1
+    return found
+
+
+def _count_tools(cells: dict[str, Counts], day: str, labels: list[Label]) -> None:
+    uses = defaultdict(list)
+    for label in labels:
+        if label.kind in CallLabel.TOOLS:
+            uses[label.text].append(label)
+    for name, its in uses.items():
+        errors = sum(use.kind == CallLabel.Kind.TOOL_ERROR for use in its)
+        counts = cells[f"{day} {GroupTally.TOOLS}={name}"]
+        counts.update(calls=1, uses=len(its), errors=errors)
+        counts.update(f"{TOOL_TIME}{bin_of(use.ms)}" for use in its if use.ms is not None)
 
 
 def as_reviewed(counts: Counts) -> Counts:

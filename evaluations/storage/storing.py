@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
-from evaluations.core.call import CALLER_NUMBER, CallRecord, Speech
+from evaluations.core.call import CallRecord, Speech
 from evaluations.core.cost import PARTS
 from evaluations.core.results import Grade
 from evaluations.core.search_words import search_words
 from evaluations.core.summary import figures_of
+from evaluations.core.timeline import Timeline
+from evaluations.facts.disposition import disposition_of
 from evaluations.grading.scorecard import GROUPS
 from evaluations.models import (
     Call,
@@ -25,12 +27,20 @@ from evaluations.models import (
     Transcript,
 )
 from evaluations.models.fields import storable
-from evaluations.storage import review_validity, run_counts, tallying
+from evaluations.storage import labels, review_validity, run_counts, tallying
 from evaluations.storage.inserting import insert_rows
 from evaluations.storage.metric_names import present_names
 
-MOST_LABELS = 40
-RECORD_COLUMNS = ["external_id", "started_at", "duration_ms", "end_reason", "cost_usd", "cost_complete", *PARTS]
+RECORD_COLUMNS = [
+    "external_id",
+    "started_at",
+    "duration_ms",
+    "end_reason",
+    "disposition",
+    "cost_usd",
+    "cost_complete",
+    *PARTS,
+]
 GRADE_COLUMNS = [
     *(
         "verdict",
@@ -77,25 +87,32 @@ class Graded(NamedTuple):
 
 
 def store_calls(entries: Sequence[Entry]) -> None:
-    for row, record, grade, _ in entries:
-        _copy_record(row, record)
+    timelines = [(entry.row, Timeline(entry.record)) for entry in entries]
+    for row, timeline in timelines:
+        _copy_record(row, timeline)
+    for row, _, grade, _ in entries:
         if grade:
             _copy_grade(row, grade)
             _copy_cost(row, grade.cost_usd, grade.cost_parts, grade.cost_complete)
     insert_rows(entry.row for entry in entries)
     tallying.mark_rows(entry.row for entry in entries)
     _store_evidence([(entry.row, entry.record) for entry in entries])
+    labels.store_evidence_labels(timelines)
     _store_gradings([Graded(row, grade, scorecard) for row, _, grade, scorecard in entries if grade])
 
 
 def replace_evidence(changed: Sequence[tuple[Call, CallRecord]]) -> None:
     """For calls that a later delivery has added to."""
-    for row, record in changed:
-        _copy_record(row, record)
+    timelines = [(row, Timeline(record)) for row, record in changed]
+    for row, timeline in timelines:
+        _copy_record(row, timeline)
     _update([row for row, _ in changed], RECORD_COLUMNS)
-    for model in (CallDocument, Transcript, CallLabel):
-        model.objects.filter(call__in=[row.pk for row, _ in changed]).delete()
+    ids = [row.pk for row, _ in changed]
+    for model in (CallDocument, Transcript):
+        model.objects.filter(call__in=ids).delete()
+    CallLabel.objects.filter(call__in=ids).exclude(kind__in=CallLabel.ANSWERS).delete()
     _store_evidence(changed)
+    labels.store_evidence_labels(timelines)
 
 
 def add_gradings(graded: Sequence[Graded]) -> None:
@@ -112,6 +129,7 @@ def make_current(stored: Sequence[tuple[Call, Grading]]) -> None:
     Grading.objects.filter(pk__in=[grading.pk for _, grading in stored]).update(current=True)
     review_validity.follow_gradings([row.pk for row, _ in stored])
     _store_reasons(graded)
+    labels.store_answers([(each.row, each.grade) for each in graded])
 
 
 def _give_up_current(replacing: Sequence[Graded]) -> None:
@@ -122,6 +140,7 @@ def _give_up_current(replacing: Sequence[Graded]) -> None:
     _update(rows, GRADE_COLUMNS)
     Grading.objects.filter(call__in=rows).update(current=False)
     Reason.objects.filter(call__in=rows, regrade=None).delete()
+    labels.forget_answers([row.pk for row in rows])
 
 
 def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = ()) -> None:
@@ -140,6 +159,7 @@ def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = (
     review_validity.follow_gradings(ids)
     RubricLabel.objects.filter(call__in=ids).update(withdrawn=True)
     Reason.objects.filter(call__in=ids, regrade=None).delete()
+    labels.forget_answers(ids)
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
 
 
@@ -158,10 +178,6 @@ def await_scoring(rows: Sequence[Call], scorecard_id: int) -> None:
     tallying.mark_rows(rows)
 
 
-def label_text(name: str, value: Any) -> str:
-    return storable(f"{name.strip()}={str(value).strip()}".lower(), 300)
-
-
 def update_rows(model: Any, rows: Sequence[Any], columns: list[str]) -> None:
     """For rows that are locked. An upsert is one plain statement, where `bulk_update` builds a CASE for every cell."""
     model.objects.bulk_create(rows, update_conflicts=True, unique_fields=["id"], update_fields=columns)
@@ -172,12 +188,14 @@ def _update(rows: list[Call], columns: list[str]) -> None:
     tallying.mark_rows(rows)
 
 
-def _copy_record(row: Call, record: CallRecord) -> None:
+def _copy_record(row: Call, timeline: Timeline) -> None:
+    record = timeline.call
     started = record.started_at or row.started_at or timezone.now()
     row.started_at = started.replace(tzinfo=started.tzinfo or UTC)
     row.duration_ms = record.duration_ms
     row.external_id = storable(record.id or "", 200)
     row.end_reason = storable(record.end_reason or "", 200)
+    row.disposition = disposition_of(timeline) or ""
     cost = record.cost
     _copy_cost(row, *((cost.agent_usd, cost.parts, cost.complete) if cost else (None, {}, False)))
 
@@ -222,12 +240,6 @@ def _store_evidence(calls: Sequence[tuple[Call, CallRecord]]) -> None:
         for row, record in calls
     )
     insert_rows(Transcript(team_id=row.team_id, call_id=row.pk, text=_words(record)) for row, record in calls)
-    insert_rows(
-        CallLabel(team_id=row.team_id, call_id=row.pk, text=label_text(name, value))
-        for row, record in calls
-        for name, value in sorted(record.metadata.items(), key=lambda item: item[0] != CALLER_NUMBER)[:MOST_LABELS]
-        if isinstance(value, str | int | float)
-    )
 
 
 def _words(record: CallRecord) -> str:
@@ -249,6 +261,7 @@ def _store_gradings(graded: Sequence[Graded]) -> None:
         for each in graded
     )
     _store_reasons(graded)
+    labels.store_answers([(each.row, each.grade) for each in graded if each.is_current])
 
 
 def _store_reasons(graded: Sequence[Graded]) -> None:

@@ -10,10 +10,11 @@ from django.db.models import Max, Min, Q
 from django.utils import timezone
 from pydantic_core import from_json, to_json
 
-from evaluations.models import BlockTally, Call, DayTally, StaleBlock
+from evaluations.models import BlockTally, Call, DayTally, GroupTally, StaleBlock
 from evaluations.models.tallies import BLOCK
 from evaluations.storage import insight_marks
 from evaluations.storage.counting import count_block
+from evaluations.storage.inserting import insert_rows
 from scenarios_app.models import Team
 
 SETTLE = timedelta(seconds=5)  # a block that is still being written is counted now and then, and not after each write
@@ -71,13 +72,19 @@ def _recount(team_id: int, number: int) -> None:
     block = BlockTally.objects.filter(team=team_id, number=number).first() or BlockTally(team_id=team_id, number=number)
     old = from_json(block.document or "{}")
     new = count_block(team_id, number, zone)
-    changes = {}
+    changes, group_changes = {}, {}
     for key in {*old, *new}:
         (change := Counter(new.get(key, {}))).subtract(old.get(key, {}))
         if any(change.values()):
-            agent, kind, day = key.split()
-            changes[int(agent), kind, date.fromisoformat(day)] = change
+            agent, kind, day, *group = key.split(" ", 3)
+            cell = int(agent), kind, date.fromisoformat(day)
+            if group:
+                name, _, value = group[0].partition("=")
+                group_changes[*cell, name, value] = change
+            else:
+                changes[cell] = change
     _add(team_id, changes)
+    _add_to_groups(team_id, group_changes)
     insight_marks.mark_stale(team_id, {int(key.split()[0]) for key in {*old, *new}})
     block.time_zone = zone.key
     block.document = to_json({key: +counts for key, counts in new.items()}).decode()
@@ -93,4 +100,22 @@ def _add(team_id: int, changes: dict[tuple[int, str, date], Counter[str]]) -> No
         rows.append(DayTally(team_id=team_id, agent_id=agent, kind=kind, day=day, document=to_json(+change).decode()))
     DayTally.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["agent", "kind", "day"], update_fields=["document"]
+    )
+
+
+def _add_to_groups(team_id: int, changes: dict[tuple[int, str, date, str, str], Counter[str]]) -> None:
+    """A group with no calls left is deleted, since its value came from them."""
+    near = GroupTally.objects.filter(agent__in={key[0] for key in changes}, day__in={key[2] for key in changes})
+    replaced = []
+    for pk, document, *cell in near.values_list("pk", "document", "agent", "kind", "day", "key", "value"):
+        if (change := changes.get(tuple(cell))) is not None:
+            change.update(from_json(document))
+            replaced.append(pk)
+    GroupTally.objects.filter(pk__in=replaced).delete()
+    insert_rows(
+        GroupTally(
+            team_id=team_id, agent_id=agent, kind=kind, day=day, key=key, value=value, document=to_json(counts).decode()
+        )
+        for (agent, kind, day, key, value), change in changes.items()
+        if (counts := +change)
     )

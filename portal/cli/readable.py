@@ -37,11 +37,14 @@ def print_checks(grades: Sequence[Grade]) -> None:
             line = f"{criterion.name}{optional} The judge: {criterion.reason}"
             table.add_row(Text(*MARKS.get(criterion.outcome, UNDECIDED)), safe(line))
         for name, group in (grade.scorecard or {}).items():
-            if group.metrics:
+            if not group.only_describes:
                 table.add_row(
                     Text(*MARKS.get(group.outcome, UNDECIDED)), safe(f"{name.capitalize()}: {group.reason}", "bold")
                 )
             for metric in group.metrics:
+                if metric.value:
+                    table.add_row("", safe(f"  {metric.name}: {metric.value}", "default"))
+                    continue
                 score = f" ({metric.score} of 5)" if metric.score else ""
                 table.add_row(
                     "",

@@ -119,7 +119,7 @@ def _settings(schema: Row, prefix: str, only_if: list[str] | None) -> Iterator[S
             choices=["", *setting["enum"]] if "" in labels else setting.get("enum", []),
             labels=labels,
             rows=setting.get("rows"),
-            only_if=only_if,
+            only_if=setting.get("only_if", only_if),
         )
 
 

@@ -31,7 +31,7 @@ RULES = [
     (r"_(save_review|make_scenario|mend|draw_sample|import_labels|label|workbench|publish_experiment)$", "author"),
     (r"membership_|apitoken_|set_up_inbox|(call|run)_remove$|channel_(add|change|remove|send_test)$", "admin"),
     (r"watch_(change|remove)$|schedule_(run_now|accept|remove)$|send_again", "author"),
-    (r"_(export_trends|report|compare|next_times)$", "viewer"),
+    (r"_(export_trends|breakdown_page|report|compare|next_times)$", "viewer"),
     (r"(team|call|delivery|regrade)_(add|delete)|(run|agent|backend|scenario|metric|referencedocument)_delete", None),
     (r"price_(add|delete)", "admin"),
     (

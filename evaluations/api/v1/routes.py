@@ -25,6 +25,7 @@ from evaluations.authoring import authoring
 from evaluations.calls import deleting
 from evaluations.calls.history import Search
 from evaluations.core.comparison import Comparison, compare
+from evaluations.dashboards import breakdown
 from evaluations.dashboards.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
 from evaluations.insights import refreshing, stored
 from evaluations.insights.search.findings import Findings
@@ -35,7 +36,7 @@ from evaluations.runs.junit import junit_download
 from evaluations.runs.request import RunRequest
 from evaluations.runs.sides import facts_of, side_of
 from evaluations.storage import tallying
-from evaluations.storage.storing import label_text
+from evaluations.storage.labels import label_text
 from scenarios_app import publishing
 from scenarios_app.models import Role, Scenario, Suite
 from scenarios_app.spec import scenario
@@ -196,7 +197,10 @@ class CallFilters(Schema):
     since: Day | None = None
     until: Day | None = None
     metric: Words = Field("", description="A metric that failed")
-    metadata: Words = Field("", description="name=value")
+    metadata: Words = Field("", description="name=value, of the metadata or of a metric that describes calls")
+    disposition: Literal["contained", "transferred", "abandoned", "unknown"] | None = None
+    tool: Words = Field("", description="A tool that was used")
+    failed_tool: Words = Field("", description="A tool that failed")
     q: Words = Field("", description="Words that were said, or a call's id")
 
 
@@ -241,6 +245,7 @@ def get_trends(
     since: Day | None = None,
     until: Day | None = None,
     verdicts: Literal["graded", "reviewed"] = "graded",
+    by: Words = "",
 ) -> Any:
     """By the team's days; the last 30 unless told otherwise. It is not `complete` while calls are being counted."""
     team, until = request.auth.team, until or timezone.localdate()
@@ -250,6 +255,7 @@ def get_trends(
     if not 0 <= (period.until - period.since).days < LONGEST_DAYS:
         raise BadInput(f"The period must run forwards, and for at most {LONGEST_DAYS} days.")
     complete, trends = tallying.catch_up(team, tallying.WHILE_WAITED_FOR), Trends.of(team, period)
+    keys = breakdown.keys_in(trends)
     return {
         **period._asdict(),
         "time_zone": team.zone.key,
@@ -259,6 +265,9 @@ def get_trends(
         "cost_movement": trends.cost_movement,
         "days": [{"day": day, **dict(figures)} for day, figures in trends.days.items() if figures],
         "reasons": [{"title": title, "calls": calls} for title, calls in trends.reasons],
+        "keys": [*keys.categories, *keys.others],
+        "grouping": breakdown.grouping(team, trends, by) if by else None,
+        "tools": breakdown.tools(team, period),
     }
 
 

@@ -11,6 +11,7 @@ from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.statistics import Rate
 from evaluations.core.summary import Summary
+from evaluations.dashboards.breakdown import Grouping, ToolFigures
 from evaluations.dashboards.trends import Figures
 from evaluations.insights.search.findings import Findings
 
@@ -77,6 +78,7 @@ class CallItem(Schema):
     started_at: datetime
     duration_ms: int | None
     end_reason: str
+    disposition: str = Field(description="contained, transferred or abandoned. Empty where the ending is unknown.")
     verdict: str = Field(description="The grader's")
     task_verdict: str = Field(description="By a trial's checks, if it has a `conversation_verdict` too")
     conversation_verdict: str = Field(description="By a trial's criteria and must-pass metrics, if it has any")
@@ -156,6 +158,9 @@ class TrendsOut(Schema):
     cost_movement: CostChange = Field(description="The change in cost per success, as a share of the week before")
     days: list[Day]
     reasons: list[FailureReason]
+    keys: list[str] = Field(description="What `by` can be")
+    grouping: Grouping | None = Field(description="With `by`, the figures for each value of that key")
+    tools: list[ToolFigures]
 
 
 class InsightsOut(Findings):

@@ -8,11 +8,13 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.http import StreamingHttpResponse
 
-from evaluations.models import Call
+from evaluations.models import Call, CallLabel, Metric
 from evaluations.models.calls import REVIEWED_VERDICT
+from evaluations.storage.labels import label_text
+from scenarios_app.models import Team
 
 COLUMNS = {
     "pk": "Number",
@@ -34,6 +36,7 @@ COLUMNS = {
     },
     "response_latency_ms": "Response latency (ms)",
     "cost_usd": "Cost (USD)",
+    "disposition": "Ending",
 }
 ROWS_AT_ONCE = 1000
 
@@ -62,10 +65,23 @@ def as_csv(rows: Iterator[Any], name: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(_csv(rows), "text/csv; charset=utf-8", headers=attachment(name))
 
 
-def export(calls: QuerySet[Call], *, whole: bool) -> StreamingHttpResponse:
+def _answers(team: Team) -> dict[str, Subquery]:
+    """A column for each metric that describes calls."""
+    metrics = Metric.objects.filter(team=team, kind="judge").select_related("current").order_by("name")
+    answers = CallLabel.objects.filter(call=OuterRef("pk"), kind__in=CallLabel.ANSWERS)
+    return {
+        metric.name: Subquery(answers.filter(text__startswith=label_text(metric.name, "")).values("answer")[:1])
+        for metric in metrics
+        if metric.current and metric.current.spec.describes
+    }
+
+
+def export(team: Team, calls: QuerySet[Call], *, whole: bool) -> StreamingHttpResponse:
     if whole:
         lines = (f"{document}\n" for document in calls.values_list("evidence__document", flat=True).iterator(200))
         return StreamingHttpResponse(lines, "application/jsonl", headers=attachment("calls.jsonl"))
     reviewer = Case(When(overrule__isnull=False, then="review__reviewer"))
     calls = calls.annotate(reviewed=REVIEWED_VERDICT, overruled_by=reviewer)
-    return as_csv(chain([COLUMNS.values()], calls.values_list(*COLUMNS).iterator(ROWS_AT_ONCE)), "calls.csv")
+    answers = _answers(team)
+    rows = calls.values_list(*COLUMNS, *answers.values()).iterator(ROWS_AT_ONCE)
+    return as_csv(chain([[*COLUMNS.values(), *answers]], rows), "calls.csv")

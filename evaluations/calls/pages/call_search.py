@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 
 from evaluations.calls.history import ORDERS, RESULTS, REVIEWS, VERDICTS, Search
 from evaluations.core.breakdown import persona_label
+from evaluations.facts.disposition import DISPOSITIONS, UNKNOWN
 from evaluations.models import Agent, Call, FindingCalls, Metric, Topic
-from evaluations.storage.storing import label_text
+from evaluations.storage.labels import label_text
 from scenarios_app.teams import TeamRequest
 
 
@@ -40,6 +41,10 @@ class SearchForm(forms.Form):
         label="Failed metric", required=False, max_length=300, widget=forms.TextInput({"list": "metrics"})
     )
     end_reason = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"list": "end-reasons"}))
+    disposition = forms.ChoiceField(
+        required=False, choices=[(name, name) for name in (*DISPOSITIONS, UNKNOWN)], widget=forms.HiddenInput
+    )
+    tool, failed_tool = (forms.CharField(required=False, max_length=300, widget=forms.HiddenInput) for _ in range(2))
     metadata = forms.RegexField(
         "=",
         required=False,

@@ -15,7 +15,7 @@ from evaluations.calls.pages import call_export, erasing
 from evaluations.calls.pages.call_search import SearchForm
 from evaluations.calls.player import player
 from evaluations.core.results import FIGURES, SOUND_FIGURES
-from evaluations.dashboards.pages import overview
+from evaluations.dashboards.pages import breakdown, overview
 from evaluations.facts.timing import fell_behind
 from evaluations.models import Call, Grading, Recording, RunItem
 from evaluations.models.calls import REVIEWED_VERDICT
@@ -48,6 +48,7 @@ class CallAdmin(RecordAdmin):
             self.route("<int:pk>/mend/", from_a_call.mend, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/calibrate/", criteria.calibrate_criterion, Role.AUTHOR, "POST"),
             self.route("trends/export/", overview.export_trends, Role.VIEWER),
+            self.route("trends/breakdown/", breakdown.breakdown_page, Role.VIEWER),
             self.route("trends/report/", overview.report, Role.VIEWER),
             self.route("erase/", erasing.erase_caller, Role.ADMIN, "GET POST"),
             self.route("export/", self.export_all, Role.VIEWER),
@@ -78,7 +79,7 @@ class CallAdmin(RecordAdmin):
         )
 
     def export_all(self, request: TeamRequest) -> HttpResponseBase:
-        return call_export.export(SearchForm(request).calls(), whole="whole" in request.GET)
+        return call_export.export(request.team, SearchForm(request).calls(), whole="whole" in request.GET)
 
     def change_view(self, request: TeamRequest, object_id: str, *_: Any, **__: Any) -> HttpResponse:
         call = self.row(request, object_id)

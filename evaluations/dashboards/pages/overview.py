@@ -13,13 +13,15 @@ from django.utils import timezone
 
 from evaluations.calls.pages import call_export
 from evaluations.core.results import FIGURES, MOMENTS
-from evaluations.dashboards import tables
+from evaluations.dashboards import breakdown, tables
 from evaluations.dashboards.changes import changes_in
 from evaluations.dashboards.charts import SCENARIOS_SHOWN, Charts
 from evaluations.dashboards.links import Links
 from evaluations.dashboards.pages.period_form import PeriodForm
 from evaluations.dashboards.sketch import sketch
+from evaluations.dashboards.stage_charts import StageCharts
 from evaluations.dashboards.trends import FAULTS, Trends
+from evaluations.facts.disposition import DISPOSITIONS
 from evaluations.insights import stored
 from evaluations.models import Agent, Alert, Call, Run, Schedule
 from evaluations.models.schedules import LATE
@@ -33,7 +35,7 @@ AGENTS_IN_A_REPORT = 10
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def _facts(request: TeamRequest) -> dict[str, Any]:
+def period_facts(request: TeamRequest) -> dict[str, Any]:
     is_current, form = tallying.catch_up(request.team, tallying.WHILE_WAITED_FOR), PeriodForm(request)
     period = form.period()
     trends, links = Trends.of(request.team, period), Links(period)
@@ -54,6 +56,7 @@ def _facts(request: TeamRequest) -> dict[str, Any]:
         "total": trends.total,
         "corrected": trends.corrected,
         "faults": [(FAULTS[name], n, links.calls(review=name)) for name, n in trends.total.faults.items()],
+        "endings": [(name, label, trends.total.dispositions[name]) for name, label in DISPOSITIONS.items()],
         "calls": links.calls(),
         "changes": changes_in(trends),
         "agents": sorted(
@@ -68,7 +71,7 @@ def _facts(request: TeamRequest) -> dict[str, Any]:
 
 
 def overview(request: TeamRequest) -> HttpResponse:
-    facts = _facts(request)
+    facts = period_facts(request)
     trends, period, team = facts["trends"], facts["period"], request.team
     charts, is_test = Charts(trends, facts["changes"]), period.kind == Call.Kind.TEST
     timings = {
@@ -76,6 +79,7 @@ def overview(request: TeamRequest) -> HttpResponse:
         for name, label in FIGURES.items()
         if (name in MOMENTS or not is_test) and trends.total.timing[name].n
     }
+    stages = StageCharts(trends, facts["changes"]).stages()
     figures = {
         "pass_rate": charts.pass_rate(facts["form"].names),
         "cost": charts.cost(),
@@ -83,6 +87,7 @@ def overview(request: TeamRequest) -> HttpResponse:
         "inconclusive": charts.inconclusive(),
         "heat_map": charts.heat_map(),
         **{name: charts.timing(name) for name in timings},
+        **{stage.name: stage.figure for stage in stages},
     }
     runs = Run.objects.filter(team=team, is_try=False).order_by()
     runs = runs.filter(agent_version__owner=period.agent) if period.agent else runs
@@ -95,6 +100,7 @@ def overview(request: TeamRequest) -> HttpResponse:
         figures={name: figure for name, figure in figures.items() if figure},
         plotly=reverse("plotly", args=[_plotly_version()]),
         timings=[(name, label, trends.total.timing[name]) for name, label in timings.items()],
+        stages=stages,
         by_day=[(day, each, charts.links.calls(day)) for day, each in reversed(trends.days.items()) if each],
         most_faults=max(trends.total.faults.values()),
         hidden_scenarios=max(len(trends.scenarios) - SCENARIOS_SHOWN, 0),
@@ -106,19 +112,24 @@ def overview(request: TeamRequest) -> HttpResponse:
 
 
 def export_trends(request: TeamRequest) -> HttpResponseBase:
-    facts = _facts(request)
+    facts = period_facts(request)
     trends, names = facts["trends"], facts["form"].names
     if not facts["is_current"]:
         return JsonResponse({"error": "Calls are still being counted. Try again in a minute."}, status=503)
     name = f"voiceproof-{trends.period.kind}-{trends.period.since}-to-{trends.period.until}"
+    team, key = request.team, facts["form"].cleaned_data.get("by")
     if request.GET.get("format") == "xlsx":
-        return HttpResponse(tables.workbook(trends, names), XLSX, headers=call_export.attachment(f"{name}.xlsx"))
-    return call_export.as_csv(tables.days(trends, names), f"{name}.csv")
+        keys = dict.fromkeys(filter(None, [key, *breakdown.keys_in(trends).categories]))
+        groupings = [breakdown.grouping(team, trends, each) for each in keys]
+        book = tables.workbook(trends, names, groupings, breakdown.tools(team, trends.period))
+        return HttpResponse(book, XLSX, headers=call_export.attachment(f"{name}.xlsx"))
+    rows = tables.groups(trends, [breakdown.grouping(team, trends, key)]) if key else tables.days(trends, names)
+    return call_export.as_csv(rows, f"{name}.csv")
 
 
 def report(request: TeamRequest) -> HttpResponse:
     """It holds all that it needs, so the saved file can be sent to someone with no account."""
-    facts, sending = _facts(request), "download" in request.GET
+    facts, sending = period_facts(request), "download" in request.GET
     rows = [(agent, its, sketch(its)) for agent, its, _ in facts["agents"][:AGENTS_IN_A_REPORT]]
     timings = [(label, spread) for name, label in FIGURES.items() if (spread := facts["total"].timing[name]).n]
     period = facts["period"]

@@ -24,6 +24,7 @@ class PeriodForm(forms.Form):
     verdicts = forms.ChoiceField(required=False, choices=[("graded", "As graded"), ("reviewed", "As reviewed")])
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    by = forms.CharField(required=False, max_length=300)
 
     def __init__(self, request: TeamRequest) -> None:
         data = request.GET.copy()

@@ -23,6 +23,8 @@ from scenarios_app.teams import TeamRequest
 
 SETTINGS = ("evaluation_enabled", "agent_minimum", "caller_minimum", "language")
 
+SCORINGS = {"binary": "pass or fail", "scale": "1 to 5", "category": "a category", "value": "a value"}
+
 
 class EvaluationForm(MergingForm, forms.Form):
     """It has three fields for each metric of the library in each group. The page shows those that are picked."""
@@ -77,12 +79,10 @@ class EvaluationForm(MergingForm, forms.Form):
         ]
 
     def _row(self, group: str, metric: Any) -> dict[str, Any]:
-        is_scale = getattr(metric.current.spec, "scoring", "") == "scale"
-        kind = label_of(metric.kind)
-        if is_scale:
-            kind += ", 1 to 5"
-        elif metric.kind == "judge":
-            kind += ", pass or fail"
+        spec, kind = metric.current.spec, label_of(metric.kind)
+        is_scale = getattr(spec, "scoring", "") == "scale"
+        if metric.kind == "judge":
+            kind += f", {SCORINGS[spec.scoring]}"
         fields = {name: self[f"{group}-{metric.pk}-{name}"] for name in ("picked", "weight", "vital")}
         return {"metric": metric, "kind": kind, "is_scale": is_scale, **fields}
 
