@@ -61,7 +61,7 @@ def store_answers(graded: Sequence[tuple[Call, Grade]]) -> None:
         CallLabel(
             team_id=row.team_id,
             call_id=row.pk,
-            kind=result.describes,
+            kind=Kind(str(result.describes)),
             text=label_text(names[name], result.value),
             answer=storable(result.value or "", LONGEST_LABEL),
         )

@@ -107,10 +107,10 @@ def _add_to_groups(team_id: int, changes: dict[tuple[int, str, date, str, str], 
     """A group with no calls left is deleted, since its value came from them."""
     near = GroupTally.objects.filter(agent__in={key[0] for key in changes}, day__in={key[2] for key in changes})
     replaced = []
-    for pk, document, *cell in near.values_list("pk", "document", "agent", "kind", "day", "key", "value"):
-        if (change := changes.get(tuple(cell))) is not None:
-            change.update(from_json(document))
-            replaced.append(pk)
+    for row in near.values_list("pk", "document", "agent", "kind", "day", "key", "value", named=True):
+        if (change := changes.get((row.agent, row.kind, row.day, row.key, row.value))) is not None:
+            change.update(from_json(row.document))
+            replaced.append(row.pk)
     GroupTally.objects.filter(pk__in=replaced).delete()
     insert_rows(
         GroupTally(
