@@ -69,8 +69,8 @@ def _recount(team_id: int, number: int) -> None:
     # The marks go before the calls are read, so that a write which this misses has left a mark of its own.
     if not StaleBlock.objects.filter(team=team_id, number=number).delete()[0]:
         return
-    block = BlockTally.objects.filter(team=team_id, number=number).first() or BlockTally(team_id=team_id, number=number)
-    old = from_json(block.document or "{}")
+    block = BlockTally.objects.filter(team=team_id, number=number)
+    old = from_json(block.values_list("document", flat=True).first() or "{}")
     new = count_block(team_id, number, zone)
     changes, group_changes = {}, {}
     for key in {*old, *new}:
@@ -86,9 +86,13 @@ def _recount(team_id: int, number: int) -> None:
     _add(team_id, changes)
     _add_to_groups(team_id, group_changes)
     insight_marks.mark_stale(team_id, {int(key.split()[0]) for key in {*old, *new}})
-    block.time_zone = zone.key
-    block.document = to_json({key: +counts for key, counts in new.items()}).decode()
-    block.save()
+    document = to_json({key: +counts for key, counts in new.items()}).decode()
+    BlockTally.objects.bulk_create(  # no signal, so no audit entry
+        [BlockTally(team_id=team_id, number=number, time_zone=zone.key, document=document)],
+        update_conflicts=True,
+        unique_fields=["team", "number"],
+        update_fields=["time_zone", "document"],
+    )
 
 
 def _add(team_id: int, changes: dict[tuple[int, str, date], Counter[str]]) -> None:
