@@ -19,9 +19,11 @@ from evaluations.insights.topics.openings import opening_of
 from evaluations.models import Agent, Call, Identifier, JudgeSpend, Opening, Topic
 from evaluations.storage import storing
 from scenarios_app import publishing
+from scenarios_app.admin.base import url_of
 from scenarios_app.models import Scenario
 from tests.insights.clinic_requests import REQUESTS
 from tests.support import calls as written
+from tests.support.forms import main_form
 from tests.support.services import claude_json
 
 NUMBERS = count()
@@ -147,13 +149,14 @@ def test_no_name_shows_what_one_caller_said_or_what_was_masked(agent, team):
     assert sorted(topic.shared_words for topic in Topic.objects.all()) == ["", "Charge card"]
 
 
-def test_erasure_reaches_vectors_names_and_topics(agent, team):
+def test_erasure_reaches_vectors_names_and_topics_even_with_the_model_off(agent, team, monkeypatch):
     rare = [store(agent, "Refill my methadone prescription.") for _ in range(5)]
     usual = [store(agent, "Refill my prescription.") for _ in range(3)]
     bills = about(agent, "bill")
     refills = topic_of(agent, rare)
     assert "methadone" in str(refills).lower()
 
+    monkeypatch.setenv(extra.ENGLISH[0], extra.OFF)
     deleting.delete_calls(team.pk, Call.objects.filter(pk__in=[*rare[1:], *bills]))
 
     assert set(Opening.objects.values_list("pk", flat=True)) == {rare[0], *usual}
@@ -210,3 +213,24 @@ def test_coverage_follows_the_scenarios(agent, team):
 
     expected = {topic_of(agent, bills).pk: [scripted.pk], topic_of(agent, results).pk: [simulated.pk]}
     assert reading.coverage_in(reading.summary_of(agent)).scenarios == expected
+
+
+def test_people_rename_merge_and_part_topics_and_follow_them_to_their_calls(agent, member, monkeypatch):
+    bills, results = about(agent, "bill"), about(agent, "results")
+    billing, lab = topic_of(agent, bills), topic_of(agent, results)
+    author, insights = member(), f"/evaluations/insight/?agent={agent.pk}"
+    first, second, third = (main_form(author.get(url_of(topic))) for topic in (billing, lab, billing))
+
+    author.post(url_of(billing), first | {"given_name": "<b>Money</b>"})
+    shown = author.post(url_of(lab), second | {"merged_into": billing.pk}, follow=True)
+    circular = author.post(url_of(billing), third | {"merged_into": lab.pk})
+
+    (row,) = shown.context["topic_rows"]
+    assert ("&lt;b&gt;Money" in shown.text, "No scenario tests 1 topic" in shown.text) == (True, True)
+    assert len(author.get(row.calls_url).context["calls"]) == row.figures.calls == 24
+    assert "has been merged or removed since" in circular.text
+
+    author.post(url_of(lab), main_form(author.get(url_of(lab))) | {"merged_into": ""})
+    monkeypatch.setenv(extra.ENGLISH[0], extra.OFF)
+    shown = author.get(insights)
+    assert (len(shown.context["topic_rows"]), "To get them, unset" in shown.text) == (2, True)

@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 
 from evaluations.insights.topics import editing, extra, reading
 from evaluations.insights.topics.coverage import scenarios_for, state_of_library
-from evaluations.models import Agent, Call, Topic
+from evaluations.models import Agent, Topic
 from evaluations.storage import insight_marks
 from scenarios_app.admin.base import OwnFormAdmin, page
 from scenarios_app.admin.stale_forms import MergingForm
@@ -59,14 +59,15 @@ def topics_context(request: TeamRequest, agent: Agent, since: date | None) -> di
 
 
 def _calls_url(topic: Topic, since: date | None = None) -> str:
-    query = {"kind": Call.Kind.PRODUCTION, "agent": topic.agent_id, "topic": topic.pk, "since": since or ""}
-    return f"{reverse('admin:evaluations_call_changelist')}?{urlencode(query)}"
+    query = urlencode({"kind": "production", "agent": topic.agent_id, "topic": topic.pk, "since": str(since or "")})
+    return f"{reverse('admin:evaluations_call_changelist')}?{query}"
 
 
 class TopicForm(MergingForm, forms.ModelForm):
     class Meta:
         model = Topic
         fields = ["given_name", "merged_into"]
+        error_messages = {"merged_into": {"invalid_choice": editing.GONE}}
         labels = {"merged_into": "Merge into"}
         help_texts = {
             "given_name": "Leave it empty to use the name that was found.",

@@ -6,6 +6,8 @@ from evaluations.models import Topic
 from evaluations.storage import insight_marks
 from scenarios_app.spec.base import BadInput
 
+GONE = "That topic has been merged or removed since. Choose another."
+
 
 @transaction.atomic
 def save(topic: Topic) -> None:
@@ -13,7 +15,7 @@ def save(topic: Topic) -> None:
     if topic.merged_into_id:
         wanted = Topic.objects.filter(pk=topic.merged_into_id, agent=topic.agent_id, merged_into=None)
         if not wanted.exclude(pk=topic.pk).select_for_update(no_key=True).first():
-            raise BadInput("That topic has been merged or removed since. Choose another.")
+            raise BadInput(GONE)
         Topic.objects.filter(merged_into=topic).update(merged_into=topic.merged_into_id)
     topic.save(update_fields=["given_name", "merged_into"])
     insight_marks.mark_stale(topic.team_id, [topic.agent_id])

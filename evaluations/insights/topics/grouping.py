@@ -24,7 +24,7 @@ class _Row(NamedTuple):
     call: int
     topic: int | None
     state: str
-    vector: bytes
+    vector: bytes | memoryview | None
 
 
 def ready(agent: Agent, is_english: bool) -> QuerySet[Opening]:
@@ -63,7 +63,7 @@ def _found_topic(agent: Agent, calls: list[int], same_as: int | None) -> int:
         team_id=agent.team_id,
         agent=agent,
         came_later=later_calls > len(calls) / 2,
-        merged_into_id=same and (same.merged_into_id or same.pk),
+        merged_into_id=(same.merged_into_id or same.pk) if same else None,
     ).pk
 
 

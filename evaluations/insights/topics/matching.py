@@ -9,6 +9,7 @@ from evaluations.insights.topics.embedding import embedder_for
 from evaluations.insights.topics.openings import opening_of
 from evaluations.insights.topics.vectors import Centres, centres_of
 from evaluations.models import Agent
+from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.scenario import Scenario
 
 MOST_VARIATIONS = 10
@@ -29,15 +30,15 @@ def coverage_of(agent: Agent, before: Coverage) -> Coverage:
 
 def _scenarios_by_topic(agent: Agent, centres: dict[bool, Centres]) -> dict[int, list[int]]:
     found = defaultdict(list)
-    for row in scenarios_for(agent).select_related("current").iterator(100):
-        spec = row.current.spec
+    for version in ScenarioVersion.objects.filter(pk__in=scenarios_for(agent).values("current")).order_by("owner"):
+        spec = version.spec
         is_english = spec.language.lower().startswith("en")
         texts = {_opening(variant) for variant in spec.variants[:MOST_VARIATIONS]} - {""}
         if not texts or not centres[is_english].topics:
             continue
         vectors = embedder_for(is_english).openings(list(texts))
         for number in set(clustering.place(vectors, centres[is_english].means, COVERS).groups) - {clustering.NOWHERE}:
-            found[centres[is_english].topics[number]].append(row.pk)
+            found[centres[is_english].topics[number]].append(version.owner_id)
     return found
 
 

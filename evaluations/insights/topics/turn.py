@@ -1,4 +1,4 @@
-"""One turn of work on an agent's topics: note openings, embed them, group them, and sum up."""
+"""One turn of work on an agent's topics: note openings, embed them, group them, and match scenarios."""
 
 import logging
 import time
@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
 
-from evaluations.insights.topics import extra, grouping, matching, naming, noting, tallies, vectors
+from evaluations.insights.topics import extra, grouping, matching, noting, vectors
 from evaluations.insights.topics.coverage import Coverage
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import Agent, Opening, Topic, TopicSummary
+from evaluations.models import Agent, Opening, TopicSummary
 
 logger = logging.getLogger(__name__)
 MOST_NOTED = 20_000
@@ -24,7 +23,7 @@ class Turn:
         self._agent = agent
         self._deadline = time.monotonic() + seconds
         self._has_worked = False
-        self._troubles: dict[str, None] = {}
+        self._troubles: set[str] = set()
         self._summary, _ = TopicSummary.objects.get_or_create(team_id=agent.team_id, agent=agent)
 
     def take(self) -> bool:
@@ -32,9 +31,7 @@ class Turn:
         self._follow_models()
         if not (self._note() and self._group(is_english=True) and self._group(is_english=False)):
             return False
-        self._drop_empty_topics()
-        naming.name_topics(self._agent)
-        self._sum_up()
+        self._match_scenarios()
         return True
 
     def _may_go_on(self) -> bool:
@@ -82,18 +79,12 @@ class Turn:
         grouping.group_some(self._agent, is_english)
         return True
 
-    def _drop_empty_topics(self) -> None:
-        """Those whose calls have all been deleted."""
-        own, merged = (Opening.objects.filter(**{path: OuterRef("pk")}) for path in ("topic", "topic__merged_into"))
-        Topic.objects.filter(~Q(Exists(own)), ~Q(Exists(merged)), agent=self._agent).delete()
-
-    def _sum_up(self) -> None:
+    def _match_scenarios(self) -> None:
         summary = self._summary
         with self._noting_trouble():
             before = Coverage.model_validate_json(summary.coverage or "{}")
             summary.coverage = matching.coverage_of(self._agent, before).model_dump_json()
-        summary.tallies = tallies.DOCUMENT.dump_json(tallies.count_calls(self._agent)).decode()
-        summary.trouble = " ".join(self._troubles)
+        summary.trouble = " ".join(sorted(self._troubles))
         summary.save()
 
     @contextmanager
@@ -102,4 +93,4 @@ class Turn:
             yield
         except extra.UnusableModel as error:
             logger.warning("%s", error)
-            self._troubles[str(error)] = None
+            self._troubles.add(str(error))

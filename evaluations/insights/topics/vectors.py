@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,13 +35,13 @@ def embed_some(agent: Agent, is_english: bool) -> bool:
     return False
 
 
-def matrix_of(stored: Iterable[bytes | memoryview]) -> np.ndarray:
+def matrix_of(stored: Iterable[Any]) -> np.ndarray:
     return np.array([np.frombuffer(vector, np.float16) for vector in stored], np.float32)
 
 
 def centres_of(agent: Agent, is_english: bool) -> Centres:
     anchors = Opening.objects.filter(agent=agent, is_english=is_english, state=Opening.State.ANCHOR)
-    by_topic = defaultdict[int, dict[int, bytes]](dict)
+    by_topic = defaultdict[int, dict[int, Any]](dict)
     for topic, call, vector in anchors.exclude(vector=None).order_by("pk").values_list("topic", "pk", "vector"):
         by_topic[topic][call] = vector
     means, typical_calls = [], []
