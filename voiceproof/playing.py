@@ -32,7 +32,7 @@ async def play(planned: PlannedRun, interrupted: threading.Event) -> list[Attemp
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(asyncio.to_thread, local.close)  # the judge has an event loop of its own
-        runner = await stack.enter_async_context(TrialRunner(plan, planned.connector))
+        runner = await stack.enter_async_context(TrialRunner(plan, planned.connector, planned.repeats))
         group = await stack.enter_async_context(asyncio.TaskGroup())
         if planned.connector:  # a function has no rate limit to find by starting slowly
             runner.throttle.limit = planned.plan.concurrency

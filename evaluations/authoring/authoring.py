@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
+from evaluations.connectors import permission
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.hosted import permission
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from scenarios_app import publishing, vault

@@ -3,7 +3,7 @@
 import copy
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -170,8 +170,8 @@ class Connector:
         """Called once, before the first trial."""
         self.http = http
 
-    def check_tools_url(self, address: str) -> None:
-        """Called after `start` with an address like the trials', if it `calls_tools_itself`. It may refuse it."""
+    def check_tools(self, in_backend: Collection[str], tools_url: str) -> None:
+        """Called after `start` for each of the run's backends, if it `calls_tools_itself`. It may refuse the run."""
 
     async def close(self) -> None:
         """Called once, after the last trial. Most connectors hold nothing of their own."""

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluations.authoring.authoring import Author
 from evaluations.connectors.hosted.client import ListedAgent
-from evaluations.connectors.hosted.permission import Identity, identity_of
+from evaluations.connectors.hosted.identity import Identity, identity_of
 from evaluations.models import Agent, ConnectedAgent, PlatformAccount
 from evaluations.models.fields import storable
 from evaluations.net.outage import Outage

@@ -10,7 +10,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluations.connectors.hosted.permission import identity_of
+from evaluations.connectors.hosted.identity import identity_of
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping

@@ -11,8 +11,9 @@ from evaluations.agents.prices import price_list
 from evaluations.agents.team_models import TeamModels
 from evaluations.agents.tools import confirmed_tools
 from evaluations.authoring import takes
+from evaluations.connectors import permission
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.hosted import permission
+from evaluations.connectors.hosted.identity import identity_of
 from evaluations.connectors.settings import KEY
 from evaluations.grading.known_tools import effects_of
 from evaluations.grading.trial_card import TrialCard
@@ -37,7 +38,7 @@ def agent_secrets(row: Agent, agent: AgentSpec, names: Collection[str] | None = 
 
 def _platform_key(team: Team, agent: AgentSpec) -> str | None:
     """That of the connected platform which hosts the agent."""
-    if not (identity := permission.identity_of(agent)):
+    if not (identity := identity_of(agent)):
         return None
     account = PlatformAccount.objects.filter(team=team, platform=identity.platform, address=identity.address).first()
     return vault.reveal(account, [account.audience]).get(account.audience) if account else None

@@ -90,7 +90,7 @@ def _work(
     plan = plans.run_plan(lease.run)
     readings = TeamReadings(judge.team, judge)
     waiting = plan.waiting_grades = WaitingGrades() if lease.cards or readings.can_answer() else None
-    with TrialLoop(plan) as trial_loop:
+    with TrialLoop(plan, tasks.values()) as trial_loop:
         while True:
             claims = _exchange(lease, attempts, trial_loop.running, 0 if leaving else trial_loop.limit)
             exchanged = time.monotonic()

@@ -3,7 +3,7 @@
 import asyncio
 import queue
 import threading
-from collections.abc import Coroutine
+from collections.abc import Collection, Coroutine
 from contextlib import suppress
 from typing import Any, Self
 
@@ -18,9 +18,9 @@ from evaluations.simulation.trial_runner import TrialRunner
 class TrialLoop:
     """Every method is for the thread that made it."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, tasks: Collection[Task] = ()) -> None:
         self.running = 0
-        self._runner = TrialRunner(plan)
+        self._runner = TrialRunner(plan, tasks=tasks)
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="trials", daemon=True)
         self._tasks: set[asyncio.Task[Attempt]] = set()

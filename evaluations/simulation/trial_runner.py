@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import uuid
+from collections.abc import Collection
 from contextlib import AsyncExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
@@ -58,10 +59,13 @@ def _fault_of_the_judge(task: Task, result: Grade, judgement: Judgement) -> str 
 
 
 class TrialRunner:
-    """A `connector` that is given takes the place of the one that the plan's agent names."""
+    """A `connector` that is given takes the place of the one that the plan's agent names.
 
-    def __init__(self, plan: Plan, connector: Connector | None = None) -> None:
-        self.plan = plan
+    The connector can refuse `tasks` before the first of them is played.
+    """
+
+    def __init__(self, plan: Plan, connector: Connector | None = None, tasks: Collection[Task] = ()) -> None:
+        self.plan, self._tasks = plan, tasks
         self.connector = connector or _connector_for(plan)
         self.throttle = Throttle(plan.concurrency, has_worked=plan.has_worked)
         self.prices = Prices(plan.prices)
@@ -92,7 +96,8 @@ class TrialRunner:
         if self.connector.calls_tools_itself:
             await self.tool_server.start()
             self._closers.push_async_callback(self.tool_server.close)
-            self.connector.check_tools_url(self.tool_server.address)
+            for in_backend in dict.fromkeys(tuple(task.backend.tool) for task in self._tasks):
+                self.connector.check_tools(in_backend, self.tool_server.address)
 
     async def __aexit__(self, *_: object) -> None:
         await self._closers.aclose()

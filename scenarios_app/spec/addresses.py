@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from ipaddress import ip_address
 from typing import Annotated
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -20,6 +21,14 @@ def origin(url: str) -> str:
     """Who receives a request to `url`. A secret is only ever sent to the origin that it was given for."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme in ('https', 'wss') else 80)}"
+
+
+def is_on_this_host(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def with_key(url: str, key: str | None) -> str:

@@ -113,9 +113,10 @@ def test_a_fixed_address_is_refused_by_name_with_the_mend_until_it_is_allowed(re
     assert play(retell, scenario(BY_ITS_TOOLS), allow_production_tools=True).grade.verdict == "failed"
 
 
-def test_a_function_that_the_backend_lacks_stops_the_trial_before_it_begins(retell):
+def test_a_function_that_the_backend_lacks_stops_the_run_before_its_first_trial(retell):
     retell.llm["general_tools"].append(function("refund"))
-    assert "refund (which the backend lacks)" in play(retell).setup_fault
+    with pytest.raises(BadInput, match="refund, which the backend lacks"):
+        play(retell)
     assert not retell.posted
 
 

@@ -1,12 +1,15 @@
 """What a SIP agent's settings mean, and what is made of a far end's addresses and silences. Nothing here is sent."""
 
+import asyncio
 import random
+from contextlib import nullcontext
 
 import pytest
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.packet_loss import PacketLoss
 from evaluations.connectors.sip import sdp
+from evaluations.connectors.sip.connector import SipConnector
 from evaluations.connectors.sip.media_watch import MediaWatch
 from evaluations.connectors.sip.route import Route
 from evaluations.net.outage import Outage
@@ -37,6 +40,22 @@ def test_a_number_is_known_however_it_is_written_and_gets_few_calls_at_once(url,
     chosen = settings(url, **more)
     assert (chosen.telephone_number, chosen.trials_at_once(100)) == (number, 2 if number else 100)
     assert settings(url, **more, calls_at_once=5).trials_at_once(100) == 5
+
+
+@pytest.mark.parametrize(
+    ("url", "more", "is_refused"),
+    [
+        ("sip:bot@127.0.0.1:5070", {}, False),
+        ("sip:1000@[::1]", {}, False),
+        ("sip:bot@pbx.example", {"uses_tools_url": True}, True),
+        ("sip:bot@localhost", {"proxy": "127.0.0.1"}, True),
+        ("sip:+12025550143@127.0.0.1", {}, True),
+        ("+12025550143", TRUNK | {"allow_production_tools": True}, False),
+    ],
+)
+def test_only_an_agent_on_this_host_is_called_without_an_admins_permission(url, more, is_refused):
+    with pytest.raises(Outage, match="allow production tools") if is_refused else nullcontext():
+        asyncio.run(SipConnector(settings(url, **more)).start(None))
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,16 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from aiohttp import web
+from django.test import RequestFactory
+from django.urls import resolve
 
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.vapi.client import VapiClient
 from evaluations.connectors.vapi.envelope import VapiEnvelope
 from evaluations.connectors.vapi.tools import beyond_redirection, tools_of
 from evaluations.converting.agents.convert import convert_agent
-from evaluations.runs import connection_test
+from evaluations.runs import connection_test, plans
 from evaluations.sources.shared.own_calls import TEST_MARK, is_a_test_call
 from evaluations.sources.shared.payloads import NotACall
 from scenarios_app.spec.backend import Backend
@@ -153,7 +156,8 @@ def test_a_run_is_refused_before_any_chat_with_the_tools_name_and_the_mend(vapi)
 
 def test_a_tool_that_the_backend_lacks_stops_the_run_before_any_chat(vapi):
     vapi.model["tools"].append(function("charge_card"))
-    assert "charge_card" in play(vapi).setup_fault
+    with pytest.raises(BadInput, match="charge_card, which the backend lacks"):
+        play(vapi)
     assert vapi.posted == []
 
 
@@ -187,11 +191,27 @@ def test_a_tool_call_that_never_arrived_is_not_the_agents_failure(vapi):
     assert (grade.verdict, "never reached" in grade.deciding[0].reason) == ("inconclusive", True)
 
 
-def test_a_portal_that_vapi_could_not_reach_is_said_before_any_chat(vapi, monkeypatch):
-    monkeypatch.setattr("evaluations.connectors.hosted.connector.THIS_HOST", ())
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_portal_that_vapi_could_not_reach_is_said_before_any_chat(vapi, monkeypatch, allowed):
+    monkeypatch.setattr("evaluations.connectors.hosted.redirecting.is_on_this_host", lambda url: url != vapi.url)
     with pytest.raises(BadInput, match="VOICEPROOF_URL"):
-        play(vapi)
+        play(vapi, allow_production_tools=allowed)
     assert vapi.posted == []
+
+
+def test_tools_are_answered_through_the_portals_relay(vapi, serve, settings, team):
+    async def portal(body):
+        path = service.requests[-1].path
+        relay, request = resolve(path), RequestFactory().post(path, body, "application/json")
+        reply = await asyncio.to_thread(relay.func, request, **relay.kwargs)
+        return web.json_response(body=reply.content, status=reply.status_code)
+
+    service = serve(portal)
+    settings.PORTAL_URL = service.url
+    agent = AgentSpec(**vapi.settings("vapi_text"))
+    attempt = trial(agent, key=KEY, publish_tools=plans.agent_plan(team, agent).publish_tools)
+    assert attempt.grade.verdict == "passed", attempt.grade.deciding
+    assert [request.path.split("/")[1::2] for request in service.requests] == [["tools", "tool-calls"]] * 2
 
 
 def test_the_first_message_keys_and_a_hang_up(vapi):

@@ -157,7 +157,7 @@ def signalled(url, **settings):
     async def signal():
         connector, http = PipecatConnector(PipecatSettings(url=url, key="sesame", **settings)), Http()
         await connector.start(http)
-        session = connector.open(Brief({}, []), TrialLink("trial", lambda: "tools", None), None)
+        session = connector.open(Brief({}, []), TrialLink("trial", lambda _: "tools", None), None)
         try:
             servers = await session.prepare()
             await session.exchange("offer")
@@ -182,7 +182,8 @@ def test_any_address_of_a_bot_leads_to_its_offer_endpoint(serve, path, requested
     assert signalled(service.url + path) == []
     assert [request.raw_path for request in service.requests] == requested
     assert {request.headers["Authorization"] for request in service.requests} == {"Bearer sesame"}
-    assert service.bodies[-1]["request_data"] == {"conversation_id": "trial", "tools_url": "tools", "context": {}}
+    ours = {"conversation_id": "trial", "tools_url": "tools", "context": {}, "voiceproof_routed": True}
+    assert service.bodies[-1]["request_data"] == ours
 
 
 def test_ice_servers_come_from_the_settings_and_the_runner_and_its_public_default_is_declined(serve):

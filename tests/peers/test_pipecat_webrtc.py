@@ -13,6 +13,7 @@ from evaluations.simulation.plan import Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
 from portal.launcher import is_listening
 from tests.support import programs
+from tests.support.agents_in_code import copy_our_folder
 from tests.support.calls import BOOKING, CONFIRMATION, SLOT, scenario
 from tests.support.live_calls import ALL_SET, WAIT, booking
 from tests.support.playing import RESTAURANT
@@ -21,6 +22,7 @@ from tests.support.sounds import spoken
 from tests.support.telephone import HARMLESS, happenings
 
 HELLO, PARTING = "Good morning.", "Thank you for calling, goodbye."
+SECRET = "known-to-both"
 TOOLS = [["check_availability", SLOT], ["create_reservation", BOOKING]]
 BOOKS = {"tools": TOOLS, "while_writing": WAIT, "afterwards": CONFIRMATION}
 
@@ -28,12 +30,14 @@ BOOKS = {"tools": TOOLS, "while_writing": WAIT, "afterwards": CONFIRMATION}
 @pytest.fixture(scope="module")
 def bot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bot")
+    copy_our_folder(folder)
     for text in (WAIT, ALL_SET, CONFIRMATION, HELLO, PARTING):
         (folder / text).write_bytes(to_pcm(spoken(text, rate=24_000)) + bytes(4800))
     port, script = free_port(), Path(programs.__file__).with_name("pipecat_webrtc_bot.py")
     command = [programs.peer("pipecat_webrtc") / "python", "-I", script, "--host", "127.0.0.1", "--port", str(port)]
     # Pipecat's own variables could name an ICE server.
-    process = subprocess.Popen([*command, "--transport", "webrtc"], cwd=folder, env={"PATH": os.environ["PATH"]})
+    variables = {"PATH": os.environ["PATH"], "VOICEPROOF_TEST_SECRET": SECRET}
+    process = subprocess.Popen([*command, "--transport", "webrtc"], cwd=folder, env=variables)
     try:
         wait_for(lambda: is_listening("127.0.0.1", port) or process.poll() is not None, 120)
         yield f"http://127.0.0.1:{port}"
@@ -45,7 +49,7 @@ def bot(tmp_path_factory):
 def called(url, spec, **request_data):
     async def call():
         agent = AgentSpec(name="Pipecat", connector="webrtc", url=url, greeting_seconds=0, request_data=request_data)
-        async with TrialRunner(Plan(agent)) as runner:
+        async with TrialRunner(Plan(agent, other_secrets={"test_secret": SECRET})) as runner:
             return await runner.play(1, Task(spec, RESTAURANT), "seed")
 
     return asyncio.run(call())
@@ -61,6 +65,11 @@ def test_it_passes_when_it_waits_for_the_write(bot):
 def test_it_fails_when_it_confirms_early(bot):
     attempt = called(f"{bot}/api/offer", booking(), **BOOKS | {"while_writing": ALL_SET})
     assert [check.title for check in attempt.grade.deciding] == ["Success was claimed before the write"]
+
+
+def test_it_is_refused_without_route_tools(bot):
+    attempt = called(bot, booking(), **BOOKS, routes=False)
+    assert ("Add route_tools" in attempt.setup_fault, happenings(attempt.call)) == (True, [])
 
 
 def test_it_needs_no_rtvi(bot):

@@ -11,7 +11,7 @@ from tests.support.voice_agents.sip import PASSWORD, USER
 
 ECHO = "-sn", "uas", "-rtp_echo"
 ECHOED = scenario({"checks": [{"kind": "said", "text": "window"}]}, input={"turns": ["A table by the window, please."]})
-SIGN_IN = {"username": USER, "password_env": "SIP_PASSWORD"}
+SIGN_IN = {"username": USER, "password_env": "SIP_PASSWORD", "allow_production_tools": True}
 
 
 def run(local, spec, port, user="bot", repeats=1, **settings):

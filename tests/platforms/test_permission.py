@@ -5,8 +5,8 @@ import pytest
 from evaluations.authoring.authoring import Author
 from evaluations.authoring.starters import install_starter
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.hosted.permission import has_permission
-from evaluations.connectors.hosted.settings import PERMISSION
+from evaluations.connectors.permission import as_edit_of, has_permission
+from evaluations.connectors.production_tools import PERMISSION
 from evaluations.models import Agent, PlatformAccount
 from evaluations.platforms import accounts
 from evaluations.runs import plans, run_requests
@@ -58,6 +58,34 @@ def test_it_lapses_when_the_agent_becomes_another(team, member, role, change):
     stored(team, ALLOWED)
     assert "may no longer use production tools" in opened(member(role))(**change).text
     assert not is_allowed()
+
+
+LOCAL = {"connector": "livekit_local", "program": "bistro"}
+ROOM = {"connector": "livekit_room", "url": "wss://one.example", "key_id": "k"}
+BOT = {"connector": "webrtc", "url": "https://one.example"}
+SIP = {"connector": "sip", "url": "sip:bot@one.example"}
+
+
+@pytest.mark.parametrize(
+    ("agent", "change", "stands"),
+    [
+        (HOSTED, {"connector": "elevenlabs"}, True),
+        (LOCAL, {"connector": "livekit_local_text"}, True),
+        (LOCAL, {"program": "clinic"}, False),
+        (LOCAL, ROOM, False),
+        (ROOM, {"connector": "livekit_room_text", "key_id": "renewed"}, True),
+        (ROOM, {"url": "wss://two.example"}, False),
+        (ROOM, {"dispatch_name": "clinic"}, False),
+        (BOT, {"greeting_seconds": 0}, True),
+        (BOT, {"url": "https://two.example"}, False),
+        (BOT | {"connector": "http"}, BOT, False),
+        (SIP, {"url": "sip:desk@one.example"}, False),
+        (SIP, {"proxy": "trunk.example"}, False),
+    ],
+)
+def test_with_every_connector_it_stands_only_for_the_same_agent(agent, change, stands):
+    earlier = agent | {"name": "Bistro", PERMISSION: True}
+    assert has_permission(as_edit_of(AgentSpec(**earlier), AgentSpec(**earlier | change))) == stands
 
 
 def test_a_tick_is_not_merged_onto_an_id_that_a_colleague_has_since_typed(team, member, admin):

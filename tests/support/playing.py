@@ -26,8 +26,10 @@ def agent_spec(url, connector="http", **more):
 
 def trial(agent, spec=None, backend=RESTAURANT, keys=None, **plan):
     async def one():
-        async with TrialRunner(Plan(agent, **{"caller_model": ModelChoice("claude-haiku-4-5"), **plan})) as runner:
-            return await runner.play(1, Task(spec or scenario(), backend, keys or {}), "seed")
+        task = Task(spec or scenario(), backend, keys or {})
+        whole_plan = Plan(agent, **{"caller_model": ModelChoice("claude-haiku-4-5"), **plan})
+        async with TrialRunner(whole_plan, tasks=[task]) as runner:
+            return await runner.play(1, task, "seed")
 
     return asyncio.run(one())
 

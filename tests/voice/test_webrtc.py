@@ -91,6 +91,8 @@ def calls():
             "error": case(reports_an_error, timeout_seconds=2),
             "old": case(refuses_keys, turn={"keys": "2"}, timeout_seconds=2),
             "quiet": case(is_quiet_without_sending, timeout_seconds=4),
+            "unrouted": case(answers(), request_data={"routes": False}),
+            "allowed": case(answers(), request_data={"routes": False}, allow_production_tools=True),
             "vanishes": case(vanishes_after_speaking, {"ended_by": "agent"}),
         }
     )
@@ -102,9 +104,15 @@ def verdicts(calls, *names):
 
 def test_the_bot_is_given_its_own_data_and_the_trials_and_is_pinged(calls):
     far_end = calls["plain"].far_end
-    assert set(far_end.parameters) == {"flow", "context", "conversation_id", "tools_url"}
+    assert set(far_end.parameters) == {"flow", "context", "conversation_id", "tools_url", "voiceproof_routed"}
     assert (far_end.parameters["flow"], far_end.parameters["context"]["shop"]) == ({"id": 7}, "Bistro")
     assert far_end.pings
+
+
+def test_a_bot_that_does_not_route_its_tools_hears_nothing_unless_an_admin_allows_it(calls):
+    assert "Add route_tools" in calls["unrouted"].attempt.setup_fault
+    assert (calls["unrouted"].far_end.received, calls["unrouted"].said("caller")) == ([], [])
+    assert verdicts(calls, "unrouted", "allowed") == ["inconclusive", "passed"]
 
 
 def test_the_bots_transcript_spells_what_was_heard_and_its_closing_is_a_hang_up(calls):

@@ -1,5 +1,6 @@
 """For a bot that is built on Pipecat 1.15."""
 
+import asyncio
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -9,6 +10,9 @@ from urllib.parse import quote
 import aiohttp
 
 from .portal import SIGNATURE, Trial, require_signed, send_to_inbox
+
+ROUTED = "voiceproof_routed"
+_confirming: set[asyncio.Task[Any]] = set()  # the event loop alone would not keep them
 
 
 def route_tools(llm: Any, body: Any, keep: Collection[str] = ()) -> Trial | None:
@@ -22,9 +26,7 @@ def route_tools(llm: Any, body: Any, keep: Collection[str] = ()) -> Trial | None
     run_function_call = llm._run_function_call
 
     async def ask_the_trial(params: Any) -> None:
-        url = f"{body['tools_url']}/{quote(params.function_name, safe='')}"
-        async with aiohttp.ClientSession() as http, http.post(url, json=dict(params.arguments)) as reply:
-            answer = await reply.json()
+        answer = await _post(body["tools_url"], params.function_name, dict(params.arguments))
         await params.result_callback(answer.get("result", answer))
 
     async def run_in_the_trial(call: Any) -> None:
@@ -34,6 +36,10 @@ def route_tools(llm: Any, body: Any, keep: Collection[str] = ()) -> Trial | None
         await run_function_call(call)
 
     llm._run_function_call = run_in_the_trial
+    if body.get(ROUTED):  # the test waits to be told
+        task = asyncio.create_task(_post(body["tools_url"], ROUTED, {}))
+        _confirming.add(task)
+        task.add_done_callback(_confirming.discard)
     context = body["context"]
     return Trial(body["conversation_id"], json.loads(context) if isinstance(context, str) else context)
 
@@ -43,3 +49,9 @@ async def send_call(context: Any, trial: Trial | None, call_id: str | None = Non
     if not trial:
         messages = [message for message in context.get_messages() if isinstance(message, dict)]
         await send_to_inbox({"id": call_id, "messages": messages})
+
+
+async def _post(tools_url: str, name: str, arguments: dict[str, Any]) -> Any:
+    url = f"{tools_url}/{quote(name, safe='')}"
+    async with aiohttp.ClientSession() as http, http.post(url, json=arguments) as reply:
+        return await reply.json()

@@ -11,9 +11,9 @@ from evaluations.agents.pages import agent_tools
 from evaluations.agents.pages.agent_form import AgentForm, connector_label
 from evaluations.authoring import authoring
 from evaluations.calls.pages import agent_inboxes
+from evaluations.connectors import permission
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.catalogue import find_connector
-from evaluations.connectors.hosted import permission
 from evaluations.connectors.settings import ConnectorSettings
 from evaluations.models import Agent
 from evaluations.pages.shared import agent_page, author_of, part

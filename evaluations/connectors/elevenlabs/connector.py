@@ -46,11 +46,8 @@ class ElevenLabsConnector(HostedConnector):
     def production_tools(self) -> list[str]:
         return safety.production_tools(self.agent)
 
-    def refuse_unless_allowed(self, production_tools: list[str]) -> None:
-        try:
-            super().refuse_unless_allowed(production_tools)
-        except Outage as refusal:
-            raise Outage(f"{refusal.message} {safety.mend(self.agent)}", "setup") from None
+    def advice(self) -> str:
+        return safety.mend(self.agent)
 
     async def opening(self, brief: Brief, link: TrialLink) -> Row:
         """The first message of a conversation."""

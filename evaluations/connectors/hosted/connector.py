@@ -1,12 +1,12 @@
-"""The base of a hosted platform's connectors. It holds the rule that a test never reaches a production tool."""
+"""The base of a hosted platform's connectors."""
 
 from abc import ABC, abstractmethod
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, ClassVar
-from urllib.parse import urlsplit
 
-from evaluations.connectors.base import Brief, Connector, OwnTools, ToolEnvelope, TrialLink
+from evaluations.connectors.base import Brief, Connector, OwnTools, TrialLink
 from evaluations.connectors.hosted.settings import HostedSettings
+from evaluations.connectors.production_tools import refusal
 from evaluations.net.outage import Outage
 from evaluations.sources.shared.own_calls import TEST_MARK
 from scenarios_app.spec.base import Row
@@ -15,8 +15,6 @@ from scenarios_app.spec.wording import listed
 if TYPE_CHECKING:
     from evaluations.connectors.hosted.client import PlatformClient
     from evaluations.net.outbound import Http
-
-THIS_HOST = ("127.0.0.1", "localhost", "::1")
 
 
 class HostedConnector(Connector, ABC):
@@ -49,7 +47,7 @@ class HostedConnector(Connector, ABC):
             raise Outage(f"This agent has no key for {self.client_class.label}. An admin can enter one.", "setup")
         self.client = await self.removals.enter_async_context(self.client_class(self.address, self.key))
         self.document = await self.read_agent()
-        self.refuse_unless_allowed(self.production_tools())
+        self.refuse_production_tools(self.production_tools())
 
     async def read_agent(self) -> Row:
         return await self.client.agent(self.settings.agent_id)
@@ -57,31 +55,17 @@ class HostedConnector(Connector, ABC):
     async def close(self) -> None:
         await self.removals.aclose()
 
-    def refuse_unless_allowed(self, production_tools: list[str]) -> None:
-        if production_tools and not self.settings.allow_production_tools:
-            names = listed(sorted(set(production_tools)), "and")
-            raise Outage(
-                f"No call was made, because {self.client_class.label} would run {names} for real. Let a test "
-                "redirect them, or have an admin allow production tools on the agent's page "
-                '("allow_production_tools" in an agent file).',
-                "setup",
-            )
+    def advice(self) -> str:
+        """What the owner of an agent with production tools should know about this platform."""
+        return ""
+
+    def refuse_production_tools(self, names: list[str]) -> None:
+        """Unless an admin has allowed them."""
+        if names and not self.settings.allow_production_tools:
+            tools = listed(sorted(set(names)), "and")
+            danger = f"No call was made, because {self.client_class.label} would run {tools} for real. {self.advice()}"
+            raise refusal(danger.strip(), "Let a test redirect them")
 
     def variables(self, brief: Brief, link: TrialLink) -> Row:
         """The call's variables on the platform: the scenario's context, and the mark of a test call."""
         return {**brief.context, TEST_MARK: link.id}
-
-    def tools_url(self, link: TrialLink, envelope: ToolEnvelope | None = None) -> str:
-        """Where the platform can reach the trial's tools. If it could not, the agent would get the blame."""
-        address = link.tools_url(envelope)
-        self.require_reachable(address)
-        return address
-
-    def require_reachable(self, address: str) -> None:
-        is_private = urlsplit(address).hostname in THIS_HOST or urlsplit(address).scheme != "https"
-        if is_private and urlsplit(self.address).hostname not in THIS_HOST:
-            raise Outage(
-                f"{self.client_class.label} must reach this test's tools from the internet. "
-                "Set VOICEPROOF_URL to the portal's public https address.",
-                "setup",
-            )

@@ -1,16 +1,15 @@
 """The settings of an agent that a platform hosts."""
 
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 from pydantic import Field
 
-from evaluations.connectors.settings import ADMIN_ONLY, ConnectorSettings, HttpAddress, Secret
+from evaluations.connectors.production_tools import ProductionToolsSettings
+from evaluations.connectors.settings import HttpAddress, Secret
 from scenarios_app.spec.base import Label
 
-PERMISSION = "allow_production_tools"
 
-
-class HostedSettings(ConnectorSettings):
+class HostedSettings(ProductionToolsSettings):
     """A voice connector's settings derive from `VoiceSettings` as well."""
 
     usual_address: ClassVar[str]
@@ -18,11 +17,6 @@ class HostedSettings(ConnectorSettings):
     agent_id: Label = Field(title="Id on the platform")
     key: Secret = Field(None, description="Empty means the key of the connected platform.")
     url: HttpAddress | None = Field(None, title="Address", description="Of the platform's API, for another region.")
-    allow_production_tools: Annotated[bool, ADMIN_ONLY] = Field(
-        False,
-        title="Let tests use the agent's production tools",
-        description="Tests can then change real data. This lapses if the agent's id or platform changes.",
-    )
     fingerprint: Label | None = Field(
         None, description="Filled in for a connected agent. It changes whenever that does."
     )
@@ -30,3 +24,7 @@ class HostedSettings(ConnectorSettings):
     @property
     def address(self) -> str:
         return self.url or self.usual_address
+
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        return self.usual_address, self.address.rstrip("/"), self.agent_id

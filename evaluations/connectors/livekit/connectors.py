@@ -7,13 +7,13 @@ from evaluations.connectors.base import Brief, Connector, TextConnector, TextSes
 from evaluations.connectors.livekit.settings import (
     ConsoleSettings,
     ConsoleVoiceSettings,
-    LiveKitSettings,
     RoomSettings,
     RoomVoiceSettings,
     SpokenSettings,
 )
 from evaluations.connectors.livekit.text import LiveKitTextSession
 from evaluations.connectors.livekit.voice import LiveKitVoiceSession
+from evaluations.connectors.production_tools import ProductionToolsSettings
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.net.outage import Outage
 from evaluations.net.throttle import Throttle
@@ -30,7 +30,7 @@ STARTING_AT_ONCE = 4
 class LiveKitConnector(Connector, ABC):
     extra = "livekit"
     own_tools = "reported"
-    settings: LiveKitSettings
+    settings: ProductionToolsSettings
 
     @abstractmethod
     def new_line(self) -> "Line": ...

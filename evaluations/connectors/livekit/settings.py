@@ -1,36 +1,26 @@
-"""The settings of a LiveKit agent. Only admins choose the agent, so a permission cannot be moved to another one."""
+"""The settings of a LiveKit agent."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from evaluations.connectors.settings import (
-    ADMIN_ONLY,
-    ConnectorSettings,
-    GreetingSeconds,
-    Secret,
-    SocketAddress,
-    VoiceSettings,
-)
+from evaluations.connectors.production_tools import ProductionToolsSettings
+from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, Secret, SocketAddress, VoiceSettings
 from evaluations.connectors.signing import TestSecret
 from scenarios_app.spec.base import Label, Name
 
 
-class LiveKitSettings(ConnectorSettings):
-    allow_production_tools: Annotated[bool, ADMIN_ONLY] = Field(
-        False,
-        title="Let tests use the agent's production tools",
-        description="Any tool that the agent does not route to the test then runs for real, and can change real data.",
-    )
-
-
-class ConsoleSettings(LiveKitSettings):
+class ConsoleSettings(ProductionToolsSettings):
     program: Annotated[Name, ADMIN_ONLY] = Field(
         description="The agent's name in VOICEPROOF_LIVEKIT_AGENTS, which is set where the workers run."
     )
 
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        return (self.program,)
 
-class RoomSettings(LiveKitSettings):
+
+class RoomSettings(ProductionToolsSettings):
     url: SocketAddress = Field(description="Of the LiveKit server, like wss://example.livekit.cloud")
     key_id: Annotated[Label, ADMIN_ONLY] = Field(title="API key", description="It goes with the API secret.")
     api_secret: Secret = Field(None, title="API secret")
@@ -39,8 +29,12 @@ class RoomSettings(LiveKitSettings):
     )
     test_secret: TestSecret = None
 
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        return self.url, self.dispatch_name
 
-class SpokenSettings(VoiceSettings, LiveKitSettings):
+
+class SpokenSettings(VoiceSettings, ProductionToolsSettings):
     greeting_seconds: GreetingSeconds = 4
 
 

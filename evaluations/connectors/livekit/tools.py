@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from livekit.protocol.agent_pb.agent_session import TC_DONE, TC_ERROR, AgentSessionEvent
 
 from evaluations.connectors.base import Brief
-from evaluations.connectors.hosted.settings import PERMISSION
 from evaluations.connectors.livekit.happenings import WHO
+from evaluations.connectors.production_tools import refusal
 from evaluations.connectors.reports import Report
-from evaluations.net.outage import Outage
 from evaluations.sources.shared.outcomes import outcome
 from scenarios_app.spec.base import Record
 from scenarios_app.spec.wording import listed
 
-OR_ALLOW = f'or have an admin allow production tools on the agent\'s page ("{PERMISSION}" in an agent file).'
 Ended = AgentSessionEvent.ToolExecutionUpdated.Ended
 
 
@@ -49,16 +47,12 @@ class Routing:
             return
         if not self.note:
             tools = listed(sorted(names)) or "any tools that it has"
-            raise Outage(
-                f"{WHO} does not route its tools to the test, so it would run {tools} for real. "
-                f"Add route_tools to its code, {OR_ALLOW}",
-                "setup",
-            )
+            danger = f"{WHO} does not route its tools to the test, so it would run {tools} for real."
+            raise refusal(danger, "Add route_tools to its code")
         if unknown := sorted(set(names) - {*self.backend_tools, *self.note.keep}):
-            raise Outage(
-                f"{WHO} has {listed(unknown)}, which the backend lacks and a test may not run for real. "
-                f'Give the backend what it lacks, list what is harmless under "keep" in route_tools, {OR_ALLOW}',
-                "setup",
+            raise refusal(
+                f"{WHO} has {listed(unknown)}, which the backend lacks and a test may not run for real.",
+                'Give the backend what it lacks, list what is harmless under "keep" in route_tools',
             )
 
 

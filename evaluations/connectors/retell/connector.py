@@ -1,18 +1,18 @@
 """What Retell's two connectors share: the checks before a run, and before each of its trials."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
 from evaluations.connectors.base import Brief, TrialLink
-from evaluations.connectors.hosted.connector import HostedConnector
+from evaluations.connectors.hosted.redirecting import RedirectingConnector
 from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.connectors.retell.client import RetellClient
 from evaluations.connectors.retell.envelope import RetellEnvelope
-from evaluations.connectors.retell.tools import AgentTools
+from evaluations.connectors.retell.tools import AgentTools, Function
 from evaluations.connectors.variables import as_written
-from evaluations.net.outage import Outage
 from scenarios_app.spec.base import Label, Row
 
 MEND = (
@@ -44,10 +44,9 @@ class TrialAgent(NamedTuple):
     date_note: str  # Retell's clock cannot be set, so the agent is told the scenario's date
 
 
-class RetellConnector(HostedConnector):
+class RetellConnector(RedirectingConnector):
     client_class = RetellClient
     settings_class: ClassVar[type[RetellSettings]] = RetellSettings
-    calls_tools_itself = True
 
     client: RetellClient
     settings: RetellSettings
@@ -58,27 +57,21 @@ class RetellConnector(HostedConnector):
     def production_tools(self) -> list[str]:
         return self._tools_of(self.document).beyond_redirection()
 
-    def refuse_unless_allowed(self, production_tools: list[str]) -> None:
-        try:
-            super().refuse_unless_allowed(production_tools)
-        except Outage as refusal:
-            raise Outage(f"{refusal.message} {MEND}", "setup") from None
+    def advice(self) -> str:
+        return MEND
 
-    def check_tools_url(self, address: str) -> None:
-        """Where production tools are allowed, only a trial's backend shows whether the address is needed."""
-        if not self.settings.allow_production_tools and self._tools_of(self.document).redirectable():
-            self.require_reachable(address)
+    def redirected_tools(self, in_backend: Collection[str]) -> list[str]:
+        return [function.name for function in self._redirected(self._tools_of(self.document), in_backend)]
 
     async def agent_for(self, brief: Brief, link: TrialLink) -> TrialAgent:
         """It is read again, because a draft or a shared component can gain a tool while a run plays."""
         document = await self.client.agent(self.settings.agent_id, self.document["version"])
         tools = self._tools_of(document)
-        self.refuse_unless_allowed(tools.beyond_redirection())
+        self.refuse_production_tools(tools.beyond_redirection())
         in_backend = [tool["name"] for tool in brief.tools]
-        functions = tools.redirectable(in_backend if self.settings.allow_production_tools else None)
-        envelope = RetellEnvelope(functions, partial(self._require_among, in_backend))
-        if in_backend:  # with no backend, as in a test of the connection, it is enough that no tool is asked for
-            self._require_among(in_backend, sorted(envelope.redirected))
+        functions = self._redirected(tools, in_backend)
+        envelope = RetellEnvelope(functions, partial(self.require_among, in_backend))
+        self.require_fit(in_backend, envelope.redirected)
         url = self.tools_url(link, envelope) if functions else ""
         addresses = {function.variable: function.variable_for(url) for function in functions}
         # A scenario must not choose where a function is sent, since its owner's secret headers go with it.
@@ -93,6 +86,5 @@ class RetellConnector(HostedConnector):
     def _tools_of(self, document: Row) -> AgentTools:
         return AgentTools(document, can_mock=not self.has_voice)
 
-    def _require_among(self, in_backend: list[str], names: list[str]) -> None:
-        lacking = [f"{name} (which the backend lacks)" for name in names if name not in in_backend]
-        super().refuse_unless_allowed(lacking)
+    def _redirected(self, tools: AgentTools, in_backend: Collection[str]) -> list[Function]:
+        return tools.redirectable(in_backend if self.settings.allow_production_tools else None)

@@ -6,11 +6,10 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from evaluations.connectors import notes
 from evaluations.connectors.hosted.client import segment
-from evaluations.connectors.hosted.leftovers import Leftovers
 from evaluations.connectors.hosted.record import fetch_record
 from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.reports import PlatformRecord, RecordedTool
@@ -25,9 +24,6 @@ from evaluations.net.outage import NotUnderstood, Outage
 from evaluations.sources.shared.payloads import Payload
 from evaluations.sources.vendors.retell import FAILED_STATUSES, PLATFORM_FAILED
 from scenarios_app.spec.base import Row
-
-if TYPE_CHECKING:
-    from evaluations.net.outbound import Http
 
 GREETING_SECONDS = 8
 REASON_SECONDS = 10
@@ -214,8 +210,3 @@ class RetellVoiceConnector(RetellConnector, VoiceConnector):
     slow_imports = (*RetellConnector.slow_imports, *SLOW_IMPORTS)
     extra = "webrtc"
     settings: RetellVoiceSettings
-
-    async def start(self, http: "Http") -> None:
-        await super().start(http)
-        self.leftovers = Leftovers(self.client)
-        self.removals.push_async_callback(self.leftovers.remove_all)

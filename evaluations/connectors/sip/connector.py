@@ -4,17 +4,19 @@ import asyncio
 import json
 import time
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-from evaluations.connectors.hosted.connector import THIS_HOST
 from evaluations.connectors.keys import keys_in
+from evaluations.connectors.production_tools import refusal
 from evaluations.connectors.sip.route import Route, route_to
 from evaluations.connectors.sip.settings import OUR_HEADERS, SipSettings
 from evaluations.connectors.voice import VoiceConnector, VoiceSession
 from evaluations.net.outage import Outage
+from scenarios_app.spec.addresses import is_on_this_host
 
 if TYPE_CHECKING:
     from evaluations.connectors.sip.call import Call
+    from evaluations.net.outbound import Http
 
 CHECK_SECONDS = 0.25
 LONGEST_CONTEXT = 8000
@@ -46,7 +48,7 @@ class SipSession(VoiceSession):
         tools_url = self.link.tools_url()
         headers = {"Trial": self.link.id, "Tools-Url": tools_url}
         if self.settings.uses_tools_url:
-            if urlsplit(tools_url).hostname in THIS_HOST and not route.stays_on_this_host:
+            if is_on_this_host(tools_url) and not route.stays_on_this_host:
                 mend = "Set VOICEPROOF_URL to an address of the portal that it can reach."
                 raise Outage(f"The agent is on another host, and could not reach this test's tools. {mend}", "setup")
             headers["Context"] = quote(json.dumps(self.brief.context, separators=(",", ":")), safe="")
@@ -104,3 +106,10 @@ class SipConnector(VoiceConnector):
     slow_imports = ("evaluations.connectors.sip.call", "evaluations.connectors.webrtc.playout")
     extra = "sip"
     calls_tools_itself = True
+    settings: SipSettings
+
+    async def start(self, http: "Http") -> None:
+        await super().start(http)
+        if not (self.settings.allow_production_tools or self.settings.is_a_local_copy):
+            danger = "No call was made, because nothing in SIP shows whether an agent would run its tools for real."
+            raise refusal(danger, "Call a copy of it on this host")

@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
+from evaluations.connectors.production_tools import ProductionToolsSettings
 from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, Secret, VoiceSettings
 from evaluations.connectors.sip.addresses import SipAddress, bare_number, sip_address
+from scenarios_app.spec.addresses import is_on_this_host
 from scenarios_app.spec.base import Problem, faults
 
 OUR_HEADERS = "X-Voiceproof-"
@@ -57,7 +59,7 @@ _User = Annotated[_Line, AfterValidator(_user)]
 _CallerId = Annotated[_Line, AfterValidator(lambda text: bare_number(text) or _user(text))]
 
 
-class SipSettings(VoiceSettings):
+class SipSettings(VoiceSettings, ProductionToolsSettings):
     url: Annotated[_Line, AfterValidator(_destination)] = Field(
         description="Like sip:bot@sip.example.com, or a number that the team's settings let tests dial."
     )
@@ -92,6 +94,15 @@ class SipSettings(VoiceSettings):
         if bare_number(self.address) and not self.proxy:
             raise faults(Problem(("proxy",), "A telephone number is dialled through a trunk. Give its address."))
         return self
+
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        return self.url, self.proxy
+
+    @property
+    def is_a_local_copy(self) -> bool:
+        """It is called on this very host, and not by a number or through a proxy, which could lead anywhere."""
+        return not (self.proxy or self.telephone_number) and is_on_this_host(f"//{self.first_hop.place}")
 
     @property
     def first_hop(self) -> SipAddress:

@@ -4,6 +4,7 @@ It is sent whole with each request, and Vapi saves nothing of it. Overrides woul
 their variables, and in a call they do not take away the saved assistant's tools.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from evaluations.connectors.base import Brief, TrialLink
@@ -16,7 +17,7 @@ from evaluations.sources.shared.payloads import dig
 from scenarios_app.spec.base import Row
 
 if TYPE_CHECKING:
-    from evaluations.connectors.hosted.connector import HostedConnector
+    from evaluations.connectors.hosted.redirecting import RedirectingConnector
 
 Ending = Literal["hang_up", "transfer"]
 ENDINGS: dict[str, Ending] = {"endCall": "hang_up", "voicemail": "hang_up", "transferCall": "transfer"}
@@ -30,19 +31,16 @@ CLIENT_MESSAGES = ["speech-update", "status-update", "transcript", TOOL_CALLS, "
 class TrialAssistant:
     """Making one raises an `Outage` if the trial could not be held safely."""
 
-    def __init__(self, connector: "HostedConnector", brief: Brief, link: TrialLink) -> None:
-        self._connector, self._brief, self._link = connector, brief, link
+    def __init__(self, connector: "RedirectingConnector", brief: Brief, link: TrialLink) -> None:
+        self._brief, self._link = brief, link
         self._saved = connector.document
         self._tools = tools_of(self._saved)
         self._named = {tool.name: tool for tool in self._tools}  # tools that have no name can share their kind's
         self.variables = connector.variables(brief, link)
         self._backend = {tool["name"]: tool for tool in brief.tools}
-        redirected = [tool.name for tool in self._tools if tool.can_be_redirected]
-        if connector.settings.allow_production_tools:
-            redirected = [name for name in redirected if name in self._backend]
-        if self._backend:  # with none, as in a test of the connection, it is enough that no tool is asked for
-            self._require_in_backend(redirected)
-        self.envelope = VapiEnvelope(redirected, self._require_in_backend)
+        redirected = connector.redirected_tools(self._backend)
+        connector.require_fit(self._backend, redirected)
+        self.envelope = VapiEnvelope(redirected, partial(connector.require_among, self._backend))
         self._url = connector.tools_url(link, self.envelope) if redirected else None
         self.request = {"assistant": self._copy(), "assistantOverrides": {"variableValues": self.variables}}
 
@@ -79,10 +77,6 @@ class TrialAssistant:
     def _kind_of(self, name: str) -> str:
         """A built-in tool that a setting turns on is called by its kind."""
         return self._named[name].kind if name in self._named else name
-
-    def _require_in_backend(self, names: list[str]) -> None:
-        lacking = [f"{name} (which the backend lacks)" for name in names if name not in self._backend]
-        self._connector.refuse_unless_allowed(lacking)
 
     def _copy(self) -> Row:
         copy = without(self._saved, *READ_ONLY, "observabilityPlan")

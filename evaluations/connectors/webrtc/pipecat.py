@@ -9,11 +9,13 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, Field
 
+from evaluations.connectors.production_tools import ProductionToolsSettings
 from evaluations.connectors.reports import PlatformRecord
 from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, HttpAddress, Secret, VoiceSettings
 from evaluations.connectors.signing import TestSecret, signature_of
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.webrtc import rtvi
+from evaluations.connectors.webrtc.routing import ROUTED, Routing
 from evaluations.connectors.webrtc.session import (
     SLOW_IMPORTS,
     IceServer,
@@ -32,7 +34,7 @@ SECONDS_FOR_RTVI = 5
 KEYS_ID = "keys"
 
 
-class PipecatSettings(VoiceSettings):
+class PipecatSettings(VoiceSettings, ProductionToolsSettings):
     url: HttpAddress = Field(
         description="Of Pipecat's runner, like http://localhost:7860, or of a /start endpoint or an offer endpoint."
     )
@@ -68,6 +70,7 @@ class PipecatSession(WebRtcSession):
         self.name = name_of(self.settings.url)
         self._offer_url = self.settings.url
         self._function_calls = rtvi.FunctionCalls(self.link.report, self.brief.tools)
+        self._routing = Routing()
         self._speaks_rtvi = self._is_speaking = False
         self._replies = 0
 
@@ -97,6 +100,8 @@ class PipecatSession(WebRtcSession):
         """A bot without RTVI never says that it is ready. Its speech shows that, or a long enough silence."""
         from evaluations.connectors.webrtc.playout import is_silent
 
+        if not self.settings.allow_production_tools:  # first, since a bot greets a client that is ready
+            await self._routing.require()
         self.peer.send_text(rtvi.message("client-ready", rtvi.CLIENT))
         silent_seconds = 0.0
         while not self._speaks_rtvi and silent_seconds < SECONDS_FOR_RTVI:
@@ -158,8 +163,8 @@ class PipecatSession(WebRtcSession):
         self.is_working = bool(self._function_calls.running)
 
     def _request_data(self) -> Row:
-        tools_url = self.link.tools_url()
-        ours = {"conversation_id": self.link.id, "tools_url": tools_url, "context": self.brief.context}
+        tools_url = self.link.tools_url(self._routing)
+        ours = {"conversation_id": self.link.id, "tools_url": tools_url, "context": self.brief.context, ROUTED: True}
         return {**self.settings.request_data, **ours, **signature_of(tools_url, self.settings.test_secret)}
 
     async def _post(self, url: str, request: Row, needed: str) -> Row:

@@ -7,11 +7,10 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
-from urllib.parse import urlsplit
 
-from evaluations.connectors.hosted.connector import THIS_HOST
 from evaluations.connectors.voice import VoiceSession
 from evaluations.net.outage import Outage
+from scenarios_app.spec.addresses import is_on_this_host
 
 if TYPE_CHECKING:
     from evaluations.connectors.webrtc.peer import Peer
@@ -78,8 +77,8 @@ class WebRtcSession(VoiceSession):
         from evaluations.connectors.webrtc import ice, peer
 
         configuration = await ice.configuration(await self.prepare())
-        is_on_this_host = urlsplit(self.connector.address).hostname in THIS_HOST
-        self.peer = peer.Peer(self.name, configuration, self.channel, is_on_this_host=is_on_this_host)
+        is_local = is_on_this_host(self.connector.address)
+        self.peer = peer.Peer(self.name, configuration, self.channel, is_on_this_host=is_local)
         try:
             await self.peer.connect(self.exchange)
             await self.set_up()

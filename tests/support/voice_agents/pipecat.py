@@ -41,6 +41,8 @@ class Pipecat(WebRtcCall):
         offer = json.loads(await self.request.content.read())
         check(_Offer, offer)
         self.parameters, self.pings, self._captioning = offer["request_data"], 0, set()
+        if self.parameters.get("routes", True):
+            await self._post("voiceproof_routed", {})
         return {"sdp": await self.far_end.answer(offer["sdp"]), "type": "answer", "pc_id": next(ids)}
 
     async def receive(self, text):
@@ -84,7 +86,10 @@ class Pipecat(WebRtcCall):
     async def _use(self, tool, args):
         call = {"tool_call_id": next(ids), "function_name": tool}
         await self.event("llm-function-call-in-progress", **call, arguments=args)
-        async with ClientSession() as http, http.post(f"{self.parameters['tools_url']}/{tool}", json=args) as reply:
-            result = await reply.json()
+        result = await self._post(tool, args)
         await self.event("llm-function-call-stopped", **call, cancelled=False, result=result)
         return result
+
+    async def _post(self, name, args):
+        async with ClientSession() as http, http.post(f"{self.parameters['tools_url']}/{name}", json=args) as reply:
+            return await reply.json()

@@ -1,23 +1,8 @@
-"""An admin's permission to reach production tools is for one agent on one platform, and goes to no other."""
-
-from typing import NamedTuple
+"""An admin's permission to reach production tools is for one agent, and goes to no other."""
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.hosted.catalogue import hosted_connector
-from evaluations.connectors.hosted.settings import PERMISSION
-
-
-class Identity(NamedTuple):
-    platform: str
-    address: str
-    agent_id: str
-
-
-def identity_of(agent: AgentSpec) -> Identity | None:
-    """None for an agent that no platform hosts."""
-    if not (connector := hosted_connector(agent.connector)):
-        return None
-    return Identity(connector.client_class.name, agent.address.rstrip("/"), str(agent.written.get("agent_id")))
+from evaluations.connectors.production_tools import PERMISSION, ProductionToolsSettings
+from scenarios_app.spec.base import BadInput
 
 
 def has_permission(agent: AgentSpec) -> bool:
@@ -29,7 +14,7 @@ def without_permission(agent: AgentSpec) -> AgentSpec:
 
 
 def lapses(earlier: AgentSpec, agent: AgentSpec) -> bool:
-    return has_permission(earlier) and identity_of(earlier) != identity_of(agent)
+    return has_permission(earlier) and _identity(earlier) != _identity(agent)
 
 
 def as_edit_of(earlier: AgentSpec | None, agent: AgentSpec) -> AgentSpec:
@@ -41,3 +26,12 @@ def as_allowed_by(current: AgentSpec, agent: AgentSpec) -> AgentSpec:
     """An old version is played with no more permission than the agent has now."""
     still_stands = has_permission(current) and not lapses(current, agent)
     return without_permission(agent) if has_permission(agent) and not still_stands else agent
+
+
+def _identity(agent: AgentSpec) -> tuple[str | None, ...] | None:
+    """None where the permission means nothing. One that was written there does not carry over."""
+    try:
+        settings = agent.settings
+    except BadInput:
+        return None
+    return settings.identity if isinstance(settings, ProductionToolsSettings) else None
