@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import cached_property
 from itertools import groupby, islice
 
@@ -14,11 +15,14 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.db.models.lookups import LessThan
+from django.utils import timezone
 
 from evaluations.audio import extra
-from evaluations.calls import intake, own_calls
+from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival, arrivals_of
 from evaluations.calls.importing import CHUNK
+from evaluations.calls.own_calls import OwnCalls
+from evaluations.jobs import retries
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
 from evaluations.jobs.dispatch import enqueue, stopping
 from evaluations.models import Agent, Delivery, ScorecardVersion
@@ -35,10 +39,18 @@ logger = logging.getLogger(__name__)
 SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15
+WAIT_FOR_A_TRANSCRIPT = timedelta(hours=1)
 AWAY = (InterfaceError, OperationalError, audio_files.StorageAway)
 REST_WAS_STORED = "The rest was stored"
 MADE_BY_A_TEST = "Not stored, since one of Voiceproof's own tests made this call."
 Waiting = list[tuple[Delivery, list[Arrival]]]
+
+
+class _Early(Exception):
+    """A recording must wait for its transcript, which shows whether a test made the call."""
+
+    def __init__(self, wait: timedelta) -> None:
+        self.wait = wait
 
 
 def is_partly_stored(delivery: Delivery) -> bool:
@@ -71,6 +83,7 @@ class _Digestion:
 
     def __init__(self, agent: Agent, ours: QuerySet[Delivery]) -> None:
         self.agent, self.ours, self.redactor = agent, ours, redactor_of(agent.team)
+        self.own_calls = OwnCalls(agent)
         self.waiting: Waiting = []
 
     @cached_property
@@ -99,6 +112,8 @@ class _Digestion:
             yield
         except AWAY:
             raise
+        except _Early as early:
+            self.ours.filter(pk=delivery.pk).update(due_at=timezone.now() + early.wait, token=None, attempts=0)
         except NotACall as error:
             self._finish(delivery, Delivery.Status.IGNORED, str(error), body=b"")
         except BadInput as error:
@@ -116,7 +131,9 @@ class _Digestion:
         )
         chunk, total, counts, scorecard = list[Arrival](), 0, intake.Counts(), self.scorecard
         calls = _calls_in(delivery, vault.unseal(body or b""), self.agent.language)
-        calls = own_calls.production_only(self.agent, calls, counts)
+        if delivery.is_recording:
+            calls = self._unless_early(delivery, calls)
+        calls = self.own_calls.production_only(calls, counts)
         try:
             for total, arrival in enumerate(calls, 1):  # noqa: B007
                 chunk.append(arrival.masked(self.redactor))
@@ -135,6 +152,13 @@ class _Digestion:
         else:
             counts.add(intake.take_in(self.agent, chunk, scorecard))
             self._finish(delivery, Delivery.Status.STORED, str(counts), body=b"")
+
+    def _unless_early(self, delivery: Delivery, arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+        waited = timezone.now() - delivery.received_at
+        for arrival in arrivals:
+            if waited < WAIT_FOR_A_TRANSCRIPT and self.own_calls.could_be_ours(arrival):
+                raise _Early(max(waited, retries.FIRST_WAITS[0]))
+            yield arrival
 
     def _flush(self) -> None:
         waiting, self.waiting = self.waiting, []

@@ -3,12 +3,15 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
 
+from evaluations.agents.platform_access import ClientMaker, client_maker
 from evaluations.audio import extra
 from evaluations.audio.stored import Audio, caller_first
 from evaluations.calls import silencing
@@ -16,7 +19,7 @@ from evaluations.core.call import CallRecord
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import Recording
+from evaluations.models import PlatformAccount, Recording
 from evaluations.net.outage import Outage
 from scenarios_app.spec.base import BadInput
 
@@ -24,6 +27,7 @@ logger = logging.getLogger(__name__)
 AT_ONCE = 4
 TURN_SECONDS = 15
 MOST_TRIES = 5  # a vendor can send its report before the file is in place
+Download = Callable[[], Awaitable[bytes]]
 
 
 def waiting() -> QuerySet[Recording]:
@@ -36,22 +40,43 @@ def fetch_recordings() -> None:
         with claimed(waiting(), AT_ONCE) as ours:
             if not (rows := list(ours.select_related("team", "call__evidence"))):
                 return
-            fetched = asyncio.run(_all([row.call.evidence.record for row in rows]))
-            for row, found in zip(rows, fetched, strict=True):
+            downloads = {}
+            for row in rows:
+                try:
+                    downloads[row] = _download_for(row)
+                except BadInput as error:
+                    _store(row, error, ours)
+            for row, found in zip(downloads, asyncio.run(_all(downloads)), strict=True):
                 _store(row, found, ours)
 
 
-async def _all(calls: list[CallRecord]) -> list[Audio | BaseException]:
-    return await asyncio.gather(*map(_one, calls), return_exceptions=True)
-
-
-async def _one(call: CallRecord) -> Audio:
-    extra.require()
-    from evaluations.audio import files, helper_processes
+def _download_for(row: Recording) -> Download:
+    """An address from a payload is never sent a key. A call with none is asked for on its agent's platform."""
     from evaluations.net.downloads import download
 
-    data = await download(call.recording_url or "", settings.RECORDING_HOSTS)
-    return caller_first(await helper_processes.do(files.repack, data), call)
+    call = row.call.evidence.record
+    if call.recording_url:
+        return partial(download, call.recording_url, settings.RECORDING_HOSTS)
+    if not (account := PlatformAccount.objects.filter(agents__agent=row.call.agent_id).first()):
+        raise BadInput("The agent was disconnected from its platform before the recording was fetched.")
+    return partial(_from_platform, client_maker(account), call.id or "")
+
+
+async def _from_platform(make_client: ClientMaker, call_id: str) -> bytes:
+    async with make_client() as client:
+        return await client.recording(call_id)
+
+
+async def _all(downloads: dict[Recording, Download]) -> list[Audio | BaseException]:
+    fetches = (_one(row.call.evidence.record, download) for row, download in downloads.items())
+    return await asyncio.gather(*fetches, return_exceptions=True)
+
+
+async def _one(call: CallRecord, download: Download) -> Audio:
+    extra.require()
+    from evaluations.audio import files, helper_processes
+
+    return caller_first(await helper_processes.do(files.repack, await download()), call)
 
 
 def _store(row: Recording, found: Audio | BaseException, ours: QuerySet[Recording]) -> None:

@@ -35,7 +35,7 @@ def attach_if_missing(row: Call, audio: Audio) -> None:
 
 
 def await_fetching(rows: list[Call]) -> None:
-    """For calls that have come with an address for their recording, or with a newer one."""
+    """For calls whose platform holds a recording, or that have come with an address for one, or a newer one."""
     waiting = {"due_at": timezone.now(), "token": None, "attempts": 0, "message": "", "withheld": False}
     Recording.objects.filter(call__in=rows).exclude(HAS_AUDIO).update(**waiting)
     new = (Recording(team_id=row.team_id, call=row, **waiting) for row in rows)

@@ -11,8 +11,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic_core import to_json
 
-from evaluations.calls import intake, own_calls, receiving
+from evaluations.calls import intake, receiving, recordings
 from evaluations.calls.arrivals import arrivals_of
+from evaluations.calls.own_calls import OwnCalls
 from evaluations.connectors.hosted.client import ListedCall, NotFound, PlatformClient
 from evaluations.jobs import retries
 from evaluations.jobs.dispatch import stopping
@@ -124,7 +125,7 @@ def _is_about_every_call(fetched: Row | Outage) -> TypeGuard[Outage]:
 
 @transaction.atomic
 def _store(agent: Agent, client: PlatformClient, fetched: list[tuple[PlatformCall, Row | Outage]]) -> None:
-    records = []
+    records, recorded = [], set()
     for row, document in fetched:
         if _is_about_every_call(document):
             continue
@@ -133,14 +134,18 @@ def _store(agent: Agent, client: PlatformClient, fetched: list[tuple[PlatformCal
             continue
         row.fetch_at, row.has_ended, row.trouble = None, True, ""
         try:
-            records.append(client.read(document))
+            records.append(record := client.read(document))
+            if client.holds_recording(document):
+                recorded.add(record.id)
         except NotACall:
             row.has_ended = False
             _put_off(row, "")
         except Exception:  # as a delivery, it says what is wrong with it, and can be read again
             receiving.receive(agent, client.label, to_json(document))
-    arrivals = list(own_calls.production_only(agent, arrivals_of(records), intake.Counts()))
-    intake.take_in(agent, arrivals, scorecards.live_scorecard(agent))
+    arrivals = list(OwnCalls(agent).production_only(arrivals_of(records), intake.Counts()))
+    taken = intake.take_in(agent, arrivals, scorecards.live_scorecard(agent))
+    stored = {arrival.record.id: each.row for arrival, each in zip(arrivals, taken, strict=True) if each}
+    recordings.await_fetching([row for call_id, row in stored.items() if call_id in recorded])
     PlatformCall.objects.bulk_update([row for row, _ in fetched], ["fetch_at", "has_ended", "tries", "trouble"])
 
 

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from evaluations.connectors.hosted.catalogue import require_platform
+from evaluations.agents.platform_access import client_maker
 from evaluations.connectors.hosted.client import PlatformClient
 from evaluations.models import PlatformAccount
-from scenarios_app import vault
-from scenarios_app.spec.base import BadInput
 
 
 class Reached(NamedTuple):
@@ -20,13 +18,10 @@ class Reached(NamedTuple):
 @contextmanager
 def reached(account: PlatformAccount, key: str = "") -> Iterator[Reached]:
     """With the account's stored key, unless another is to be tried."""
-    client_class = require_platform(account.platform).client_class
-    key = key or vault.reveal(account, [account.audience]).get(account.audience, "")
-    if not key:
-        raise BadInput(f"No key for {account} is stored. An admin can enter one under Platforms.")
+    make_client = client_maker(account, key)
 
     async def make() -> PlatformClient:
-        return client_class(account.address, key)
+        return make_client()
 
     with asyncio.Runner() as loop:
         client = loop.run(make())

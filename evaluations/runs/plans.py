@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core import signing
 from django.urls import reverse
 
+from evaluations.agents.platform_access import stored_key
 from evaluations.agents.prices import price_list
 from evaluations.agents.team_models import TeamModels
 from evaluations.agents.tools import confirmed_tools
@@ -41,7 +42,7 @@ def _platform_key(team: Team, agent: AgentSpec) -> str | None:
     if not (identity := identity_of(agent)):
         return None
     account = PlatformAccount.objects.filter(team=team, platform=identity.platform, address=identity.address).first()
-    return vault.reveal(account, [account.audience]).get(account.audience) if account else None
+    return stored_key(account) if account else None
 
 
 def agent_plan(team: Team, agent: AgentSpec, secrets: Mapping[str, str] | None = None) -> Plan:

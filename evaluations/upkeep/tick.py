@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from evaluations.alerts import digests, regressions, scheduling
+from evaluations.alerts import digests, pulls, regressions, scheduling
 from evaluations.authoring.authoring import self_test_waiting
 from evaluations.calls import retention
 from evaluations.jobs.claiming import due
@@ -22,6 +22,7 @@ def tick() -> None:
     scheduling.fire_due(now)
     scheduling.notice_stuck(now)
     digests.queue_due(now)
+    pulls.notice_failing(now)
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
     for work in backlog.kinds():

@@ -62,7 +62,8 @@ def command(
     version = scorecards.freeze(team, with_confirmed_tools(agent, card)) if card else scorecards.live_scorecard(agent)
     results, counts = report.Report(as_json), intake.Counts()
     faults: list[BadInput] = []
-    arrivals = own_calls.production_only(agent, _arrivals(call_files, agent_speaker, agent.language, faults), counts)
+    in_the_files = _arrivals(call_files, agent_speaker, agent.language, faults)
+    arrivals = own_calls.OwnCalls(agent).production_only(in_the_files, counts)
     for taken, grade in _with_progress(importing.import_calls(agent, arrivals, version, concurrency)):
         counts.add([taken])
         if grade:

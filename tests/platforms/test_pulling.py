@@ -4,13 +4,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from evaluations.alerts import pulls
 from evaluations.calls import deleting, deliveries
-from evaluations.calls.arrivals import Arrival
-from evaluations.calls.intake import take_in
 from evaluations.calls.receiving import receive
 from evaluations.connectors.agent import AgentSpec
-from evaluations.core.call import CallRecord
-from evaluations.models import Agent, Call, ConnectedAgent, Delivery, PlatformCall
+from evaluations.models import Agent, Alert, Call, ConnectedAgent, Delivery, PlatformCall
 from evaluations.platforms import pulling, syncing
 from evaluations.sources.shared.own_calls import TEST_MARK
 from scenarios_app import publishing
@@ -29,6 +27,11 @@ def by_webhook(agent, document):
     deliveries.digest_deliveries()
     delivery.refresh_from_db()
     return delivery
+
+
+def alerts_after(**span):
+    pulls.notice_failing(timezone.now() + timedelta(**span))
+    return list(Alert.objects.filter(resolved_at=None))
 
 
 @pytest.mark.parametrize("vendor", STAND_INS)
@@ -62,10 +65,25 @@ def test_calls_that_were_missed_while_the_key_was_wrong_are_recovered(admin, pla
     assert connection.due_at > timezone.now()
     for url in (url_of(connection), "/evaluations/platformaccount/"):
         assert "Check the key" in admin.get(url).text
+    assert alerts_after(minutes=19) == []
+    (alert,) = alerts_after(minutes=21)
+    assert ("Check the key" in alert.detail, alert.link) == (True, url_of(connection))
 
     admin.post(url_of(connection.account), {"key": platform.key})
     syncing.sync_platforms()
     assert (ConnectedAgent.objects.get().trouble, production_calls()) == ("", ["before", "during", "later"])
+    assert (alerts_after(minutes=22), Alert.objects.count()) == ([], 1)
+
+
+def test_calls_that_are_listed_and_never_given_raise_an_alert_until_a_later_one_comes(admin, platform):
+    connection = connected(admin, platform)
+    facts = {"started_at": ago(minutes=30), "has_ended": True, "fetch_at": timezone.now(), "tries": pulls.TRIES - 1}
+    PlatformCall.objects.create(team=connection.team, connection=connection, external_id="gone", **facts)
+    visited()
+    assert ["has nothing at" in alert.detail for alert in alerts_after(minutes=0)] == [True]
+    platform.add_call("good", ago(minutes=5))
+    visited()
+    assert alerts_after(minutes=0) == []
 
 
 def test_a_listing_that_breaks_off_loses_none_of_its_older_pages(admin, platform, monkeypatch):
@@ -138,19 +156,6 @@ def test_an_agent_that_had_webhooks_keeps_its_calls_once(admin, platform, team):
     connection = connected(admin, platform, agent=agent.pk)
     assert (connection.agent.name, connection.agent.connector) == ("Front desk", "elevenlabs_text")
     assert production_calls() == ["call_1"]
-
-
-@pytest.mark.parametrize(("recording_comes_first", "mark"), [(True, TEST_MARK), (False, "X-Voiceproof-Trial")])
-def test_no_part_of_our_own_call_stays_as_a_production_call(platform, team, recording_comes_first, mark):
-    agent = publishing.publish(Agent(team=team), AgentSpec(name="Front desk"))
-    many = {f"variable_{number}": "x" for number in range(50)}
-    platform.add_call("ours", ago(minutes=1), variables=many | {mark: "abc"})
-    recording = [Arrival(CallRecord(id="ours", source="elevenlabs", events=[]))]
-    if recording_comes_first:
-        take_in(agent, recording, None)
-    delivery = by_webhook(agent, platform.calls["ours"])
-    take_in(agent, recording, None)
-    assert (production_calls(), delivery.status, bytes(delivery.body)) == ([], "ignored", b"")
 
 
 def test_a_worker_whose_lease_ran_out_stores_nothing(admin, platform, monkeypatch):

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import wave
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -20,6 +21,8 @@ from evaluations.net.reach import may_reach
 from evaluations.sources.files import iter_calls
 from scenarios_app import publishing
 from scenarios_app.spec.base import BadInput
+from tests.support.connecting import ago, connected
+from tests.support.elevenlabs import ElevenLabs
 from tests.support.sounds import CALLER_VOICE, FORMATS, audio_file, spoken, track
 
 CALLER, AGENT = "I would like a table for tomorrow.", "We have a table."
@@ -191,6 +194,18 @@ def test_which_addresses_are_public():
     assert all(may_reach("host", address, ["public"]) for address in ("93.184.216.34", "2606:2800:220:1::1"))
     assert may_reach("minio", "10.0.0.1", ["minio"])
     assert not any(may_reach("minio", address, ["minio", "public"]) for address in ("169.254.1.1", "fe80::1%eth0"))
+
+
+def test_a_pulled_elevenlabs_call_gets_its_recording_by_the_platforms_key(transactional_db, member, sides):
+    with closing(ElevenLabs()) as platform:
+        platform.vendor = "elevenlabs"
+        for name in ("kept", "unrecorded"):
+            platform.add_call(name, ago(minutes=5))
+        platform.add_recording("kept", audio_file(sum(sides), kind="mp3"))
+        connected(member("admin"), platform)
+        fetch_recordings()
+    recording = Recording.objects.get()
+    assert (recording.call.external_id, recording.message, recording.is_playable) == ("kept", "", True)
 
 
 @pytest.mark.parametrize("audio_first", [True, False])

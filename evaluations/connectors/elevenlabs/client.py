@@ -80,6 +80,12 @@ class ElevenLabsClient(PlatformClient):
     async def call(self, call_id: str) -> Row:
         return await self.request("GET", f"{API}/conversations/{segment(call_id)}")
 
+    def holds_recording(self, document: Row) -> bool:
+        return document.get("has_audio") is True
+
+    async def recording(self, call_id: str) -> bytes:
+        return await self.download(f"{API}/conversations/{segment(call_id)}/audio")
+
     async def signed_address(self, agent_id: str, version_id: str | None) -> str:
         query = {"agent_id": agent_id, "version_id": version_id}
         reply = await self.request_once("GET", f"{API}/conversation/get-signed-url", query=query)

@@ -85,6 +85,13 @@ class PlatformClient(ABC):
         """Raises `NotACall` for a call whose record is not ready, and `BadInput` for one that is damaged."""
         return within_limits(SOURCES[self.name].read(document))
 
+    def holds_recording(self, document: Row) -> bool:
+        """Whether `recording` would give one, for a platform whose documents have no address for it."""
+        return False
+
+    async def recording(self, call_id: str) -> bytes:
+        raise NotFound(f"{self.label} gives no recording by a call's id.", "setup")
+
     def headers(self) -> dict[str, str]:
         return {"authorization": f"Bearer {self.key}"}
 
@@ -115,7 +122,7 @@ class PlatformClient(ABC):
         seconds: float = SECONDS,
     ) -> Any:
         """For a session's `reply` and `connect`, which the trial itself tries again."""
-        is_there, reply = await self._transport.send(method, self.address + path, body, query or {}, seconds)
-        if not is_there:
-            raise NotFound(f"{self.label} has nothing at {path}. Check the id and the address.", "setup")
-        return reply
+        return await self._transport.json(method, self.address + path, body, query or {}, seconds)
+
+    async def download(self, path: str) -> bytes:
+        return await self._throttle.send(lambda: self._transport.file(self.address + path), lambda _: True)

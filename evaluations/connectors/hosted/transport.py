@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 from pydantic_core import to_json
 
-from evaluations.net import outbound
+from evaluations.connectors.hosted.client import NotFound
+from evaluations.net import downloads, outbound
 from evaluations.net.outage import from_status
 from evaluations.net.reach import guarded_socket
 
@@ -23,10 +25,16 @@ class Transport:
     async def close(self) -> None:
         await self._session.close()
 
-    async def send(
-        self, method: str, url: str, body: Any, query: Mapping[str, Any], seconds: float
-    ) -> tuple[bool, Any]:
-        """Whether there is anything at `url`, and the reply's JSON."""
+    async def json(self, method: str, url: str, body: Any, query: Mapping[str, Any], seconds: float) -> Any:
+        data = await self._send(method, url, body, query, seconds, outbound.REPLY_LIMIT)
+        return outbound.decoded(data or b"null", url)
+
+    async def file(self, url: str) -> bytes:
+        return await self._send("GET", url, None, {}, downloads.SECONDS, downloads.LIMIT)
+
+    async def _send(
+        self, method: str, url: str, body: Any, query: Mapping[str, Any], seconds: float, limit: int
+    ) -> bytes:
         with outbound.as_outages(url, seconds):
             async with self._session.request(
                 method,
@@ -38,8 +46,9 @@ class Transport:
                 timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=outbound.CONNECT_SECONDS),
             ) as response:
                 if response.status == 404:
-                    return False, None
+                    path = urlsplit(url).path
+                    raise NotFound(f"{self._label} has nothing at {path}. Check the id and the address.", "setup")
                 if not 200 <= response.status < 300:
                     said = await outbound.body_of(response, url)
                     raise from_status(self._label, response.status, said, response.headers, [self._key])
-                return True, outbound.decoded(await outbound.read(response, url) or b"null", url)
+                return await outbound.read(response, url, limit)

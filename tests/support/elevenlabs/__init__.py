@@ -24,6 +24,7 @@ class ElevenLabs(HostedPlatform):
         self.behaviour, self.chats, self.production_uses = behaviour, [], []
         self.agent = self.agents[AGENT_ID] = documents.agent()
         self.tools, self.created = documents.booking_tools(), []
+        self.recordings = {}
         self.config = self.agent["conversation_config"]
         self.prompt = self.config["agent"]["prompt"]
         self.allowed = self.agent["platform_settings"]["overrides"]["conversation_config_override"]
@@ -37,6 +38,7 @@ class ElevenLabs(HostedPlatform):
             "GET /v1/convai/tools/(.+)": _getter(self.tools, "ToolResponseModel"),
             "DELETE /v1/convai/tools/(.+)": self._delete_tool,
             "GET /v1/convai/conversations": self._list_calls,
+            "GET /v1/convai/conversations/(.+)/audio": lambda _, __, key: web.Response(body=self.recordings[key]),
             "GET /v1/convai/conversations/(.+)": _getter(self.calls, "GetConversationResponseModel"),
             f"GET {SOCKET}/get-signed-url": self._sign,
             f"GET {SOCKET}": self._open,
@@ -49,6 +51,9 @@ class ElevenLabs(HostedPlatform):
         status = "done" if has_ended else "processing"
         started = started_at.timestamp()
         self.calls[call_id] = documents.conversation(call_id, started, status, documents.BOOKED, variables or {})
+
+    def add_recording(self, call_id, data):
+        self.calls[call_id]["has_audio"], self.recordings[call_id] = True, data
 
     def set_prompt(self, prompt):
         self.prompt["prompt"] = prompt
