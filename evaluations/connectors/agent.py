@@ -101,17 +101,20 @@ class AgentSpec(Spec):
 
     @property
     def audience(self) -> str:
-        """Who may be sent this agent's secrets."""
-        try:
-            return self.settings.audience or self.connector
-        except BadInput:
-            return self.connector
+        """Who may be sent this agent's key."""
+        return self._audience_of(KEY)
 
     def secret_audiences(self) -> dict[str, str]:
         """What each of the connector's secrets is stored under, by its name."""
-        connector, audience = find_connector(self.connector), self.audience
+        connector = find_connector(self.connector)
         names = connector.settings_class.secret_names() if connector else []
-        return {name: audience if name == KEY else f"{audience} {name}" for name in names}
+        return {name: self.audience if name == KEY else f"{self._audience_of(name)} {name}" for name in names}
+
+    def _audience_of(self, secret: str) -> str:
+        try:
+            return self.settings.audience_of(secret) or self.connector
+        except BadInput:
+            return self.connector
 
     def admin_only_settings(self) -> Row:
         """Where the plug-in is missing, any of them could be one."""

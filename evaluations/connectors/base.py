@@ -30,10 +30,14 @@ class Brief:
     tools: list[Row]  # name, description, parameters
     agent_speaks_first: bool = False
 
+    @property
+    def date_note(self) -> str:
+        """An agent's own clock cannot be set, so it is told the scenario's date, if that has one."""
+        today = self.context.get("today")
+        return f"Today is {date.fromisoformat(today):%A}, {today}." if today else ""
+
     def instructions(self, prompt: str) -> str:
-        parts = [prompt]
-        if today := self.context.get("today"):
-            parts.append(f"Today is {date.fromisoformat(today):%A}, {today}.")
+        parts = [prompt, self.date_note]
         if others := {key: value for key, value in self.context.items() if key != "today"}:
             parts.append(f"Context for this call, as JSON: {json.dumps(others, ensure_ascii=False)}")
         return "\n\n".join(filter(None, parts))

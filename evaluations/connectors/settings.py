@@ -74,6 +74,10 @@ class ConnectorSettings(Spec):
         """Who may be sent the secrets. When this changes, they have to be entered again."""
         return origin(self.address) if urlsplit(self.address).hostname else self.address
 
+    def audience_of(self, secret: str) -> str:
+        """Override this for a secret that is not sent to the agent's address."""
+        return self.audience
+
     @property
     def telephone_number(self) -> str | None:
         """The one that a trial would dial."""

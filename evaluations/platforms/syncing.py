@@ -59,14 +59,16 @@ def _visit(connection: ConnectedAgent, ours: QuerySet[ConnectedAgent]) -> None:
         return
     except Outage as outage:
         trouble = outage.message
-        wait = max(wait, timedelta(seconds=min(outage.retry_after or 0, retries.LONGEST_WAIT.total_seconds())))
+        asked_seconds = min(outage.retry_after or 0, retries.LONGEST_WAIT.total_seconds())
+        wait = max(wait, timedelta(seconds=asked_seconds))
     except BadInput as error:
         trouble = str(error)
     except Exception as error:  # one agent's trouble must not hold up the others
         logger.exception("Visiting connected agent %s broke", connection.pk)
         trouble = f"Voiceproof itself broke ({type(error).__name__})."
     else:
-        ours.update(token=None, attempts=0, trouble="", due_at=timezone.now() + EVERY * (not has_more))
+        wait = timedelta() if has_more else EVERY
+        ours.update(token=None, attempts=0, trouble="", due_at=timezone.now() + wait)
         return
     ours.update(token=None, trouble=storable(trouble, 2000), due_at=timezone.now() + wait)
 

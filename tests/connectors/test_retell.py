@@ -5,6 +5,9 @@ import copy
 import random
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -229,9 +232,12 @@ def test_a_retry_after_a_lost_answer_is_one_write_and_the_agents_own_repeat_is_t
     assert (attempt.grade.verdict, writes_in(attempt)) == ("failed", 2)
 
 
-def test_a_retry_of_a_write_that_outlasts_its_timeout_is_a_second_write(retell):
+def test_a_retry_of_a_write_that_outlasts_its_timeout_is_a_second_write(retell, monkeypatch):
+    two_seconds_a_look = SimpleNamespace(monotonic=partial(next, count(step=2)))
+    monkeypatch.setattr("evaluations.connectors.retell.envelope.time", two_seconds_a_look)
     books_with(retell, max_retry=1, timeout_ms=1000)
-    attempt = play(retell, scenario(setup={"tools": {"create_reservation": {"delay_ms": 1500}}}))
+    retell.answers_to_lose.append("create_reservation")
+    attempt = play(retell)
     assert (attempt.grade.verdict, writes_in(attempt)) == ("failed", 2)
 
 

@@ -193,6 +193,12 @@ def test_ice_servers_come_from_the_settings_and_the_runner_and_its_public_defaul
     assert service.bodies[0]["enableDefaultIceServers"] is False
 
 
+def test_only_the_turn_password_must_be_entered_again_for_another_turn_server():
+    bot = {"name": "Bot", "connector": "webrtc", "url": "http://localhost:7860"}
+    one, other = (AgentSpec(**bot, ice_servers=[url]).secret_audiences() for url in ("turn:a.test", "turn:b.test"))
+    assert [name for name in one if one[name] != other[name]] == ["turn_password"]
+
+
 def test_the_tools_address_is_signed_with_the_test_secret(serve):
     service = serve(lambda body: ANSWER)
     signalled(service.url, test_secret="ours")

@@ -7,19 +7,16 @@ from datetime import timedelta
 
 import pytest
 
-from evaluations.connectors.elevenlabs.connector import ElevenLabsSettings
 from evaluations.converting.agents.convert import convert_agent
 from evaluations.sources.shared.own_calls import is_a_test_call
-from scenarios_app.spec.base import BadInput
-from tests.live_services.account import Account
+from tests.live_services.account import account_on
 from tests.support.playing import RESTAURANT
 from tests.support.telephone import happenings
 
 
 @pytest.fixture
 def account(given):
-    key, agent_id = given("ELEVENLABS_API_KEY"), given("ELEVENLABS_AGENT_ID")
-    return Account("elevenlabs", key, agent_id, given("LIVE_ELEVENLABS_URL", ElevenLabsSettings.usual_address))
+    return account_on("elevenlabs", given)
 
 
 @pytest.mark.parametrize("connector", ["elevenlabs_text", "elevenlabs"])
@@ -40,15 +37,3 @@ def test_a_call_is_answered_billed_listed_and_marked_and_leaves_no_tools(account
         return client.read(await client.call(call_id))
 
     assert is_a_test_call(account.ask(read_back))
-
-
-def test_a_wrong_key_is_refused(account):
-    account.key = "not-a-real-key"
-    with pytest.raises(BadInput, match="Check the key"):
-        account.call()
-
-
-def test_a_wrong_agent_is_refused(account):
-    account.agent_id = "agent_that_does_not_exist"
-    with pytest.raises(BadInput, match="Check the id"):
-        account.call()

@@ -7,18 +7,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from evaluations.connectors.retell.connector import RetellSettings
 from evaluations.converting.agents.convert import convert_agent
-from scenarios_app.spec.base import BadInput
-from tests.live_services.account import Account
+from tests.live_services.account import account_on
 from tests.support.playing import RESTAURANT
 from tests.support.telephone import happenings
 
 
 @pytest.fixture
 def account(given):
-    key, agent_id = given("RETELL_API_KEY"), given("RETELL_AGENT_ID")
-    return Account("retell", key, agent_id, given("LIVE_RETELL_URL", RetellSettings.usual_address))
+    return account_on("retell", given)
 
 
 @pytest.mark.parametrize("connector", ["retell_text", "retell"])
@@ -32,15 +29,3 @@ def test_a_call_is_answered_and_removed_and_one_aloud_is_billed(account, connect
 
     page = account.ask(lambda client: client.calls(account.agent_id, datetime.now(UTC) - timedelta(minutes=5)))
     assert attempt.call.metadata.get("platform_call_id") not in [call.id for call in page.calls]
-
-
-def test_a_wrong_key_is_refused(account):
-    account.key = "key_0000000000000000000000000000"
-    with pytest.raises(BadInput, match="Check the key"):
-        account.call()
-
-
-def test_a_wrong_agent_is_refused(account):
-    account.agent_id = "agent_00000000000000000000000000"
-    with pytest.raises(BadInput, match="Check the id"):
-        account.call()

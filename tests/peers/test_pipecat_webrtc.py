@@ -69,7 +69,7 @@ def test_it_fails_when_it_confirms_early(bot):
 
 def test_it_is_refused_without_route_tools(bot):
     attempt = called(bot, booking(), **BOOKS, routes=False)
-    assert ("Add route_tools" in attempt.setup_fault, happenings(attempt.call)) == (True, [])
+    assert ("Add route_tools" in attempt.setup_fault, happenings(attempt.call)) == (True, ["fault: infrastructure"])
 
 
 def test_it_needs_no_rtvi(bot):

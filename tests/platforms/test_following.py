@@ -7,7 +7,7 @@ from evaluations.runs import runs
 from scenarios_app import publishing
 from scenarios_app.admin.base import url_of
 from scenarios_app.spec.backend import Backend
-from tests.support.connecting import STAND_INS, connected, visited
+from tests.support.connecting import STAND_INS, connected, followed, visited
 from tests.support.forms import main_form
 
 
@@ -18,8 +18,8 @@ def with_tools(**descriptions):
 
 
 @pytest.mark.parametrize("vendor", STAND_INS)
-def test_a_change_is_one_new_version_that_keeps_the_teams_settings(admin, platform):
-    agent = connected(admin, platform).agent
+def test_a_change_is_one_new_version_that_keeps_the_teams_settings(team, admin, platform):
+    agent = followed(team, platform).agent
     admin.post(url_of(agent), main_form(admin.get(url_of(agent))) | {"name": "Ours", "timeout_seconds": 7})
     saved = visited().agent.current
     assert (saved.number, saved.spec.settings.fingerprint) == (2, agent.current.spec.settings.fingerprint)
@@ -49,8 +49,8 @@ def test_a_run_that_cannot_start_is_explained(admin, platform):
     assert "There are no scenarios to run" in admin.get(url_of(connection)).text
 
 
-def test_the_platforms_tools_join_the_teams_edits_and_never_replace_them(admin, platform):
-    connection = connected(admin, platform)
+def test_the_platforms_tools_join_the_teams_edits_and_never_replace_them(team, admin, platform):
+    connection = followed(team, platform)
     following.follow(connection, with_tools(edited="Old", plain="Old", dropped="Old", mended="Old"), "one")
     document = connection.backend.current.spec.document()
     tools = {tool["name"]: tool for tool in document["tools"]}
@@ -65,8 +65,8 @@ def test_the_platforms_tools_join_the_teams_edits_and_never_replace_them(admin, 
     assert (now["mended"].steps[0].result, following.EDITS_KEPT in connection.reading_notes) == ({"ours": True}, True)
 
 
-def test_an_agent_that_was_pointed_elsewhere_is_not_overwritten(admin, platform):
-    agent = connected(admin, platform).agent
+def test_an_agent_that_was_pointed_elsewhere_is_not_overwritten(team, admin, platform):
+    agent = followed(team, platform).agent
     admin.post(url_of(agent), main_form(admin.get(url_of(agent))) | {"agent_id": "another"})
     platform.set_prompt("Be brief.")
     connection = visited()

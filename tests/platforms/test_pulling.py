@@ -13,7 +13,7 @@ from evaluations.platforms import pulling, syncing
 from evaluations.sources.shared.own_calls import TEST_MARK
 from scenarios_app import publishing
 from scenarios_app.admin.base import url_of
-from tests.support.connecting import STAND_INS, ago, connected, enter_key, pick, production_calls, visited
+from tests.support.connecting import STAND_INS, ago, connected, enter_key, followed, pick, production_calls, visited
 from tests.support.services import error
 
 
@@ -35,9 +35,9 @@ def alerts_after(**span):
 
 
 @pytest.mark.parametrize("vendor", STAND_INS)
-def test_each_ended_call_is_stored_once_across_pages_limits_and_webhooks(admin, platform):
+def test_each_ended_call_is_stored_once_across_pages_limits_and_webhooks(team, platform):
     platform.page_size = 3
-    connection = connected(admin, platform)
+    connection = followed(team, platform)
     ended = [f"call_{number}" for number in range(7)]
     for number, name in enumerate(ended):
         platform.add_call(name, ago(minutes=number + 2))
@@ -55,9 +55,9 @@ def test_each_ended_call_is_stored_once_across_pages_limits_and_webhooks(admin, 
     assert not [line for line in platform.log if "call_" in line]
 
 
-def test_calls_that_were_missed_while_the_key_was_wrong_are_recovered(admin, platform):
+def test_calls_that_were_missed_while_the_key_was_wrong_are_recovered(team, admin, platform):
     platform.add_call("before", ago(days=9))
-    connected(admin, platform)
+    followed(team, platform)
     platform.key = "a-new-key"
     platform.add_call("during", ago(days=8))
     platform.add_call("later", ago(minutes=1))
@@ -75,8 +75,8 @@ def test_calls_that_were_missed_while_the_key_was_wrong_are_recovered(admin, pla
     assert (alerts_after(minutes=22), Alert.objects.count()) == ([], 1)
 
 
-def test_calls_that_are_listed_and_never_given_raise_an_alert_until_a_later_one_comes(admin, platform):
-    connection = connected(admin, platform)
+def test_calls_that_are_listed_and_never_given_raise_an_alert_until_a_later_one_comes(team, platform):
+    connection = followed(team, platform)
     facts = {"started_at": ago(minutes=30), "has_ended": True, "fetch_at": timezone.now(), "tries": pulls.TRIES - 1}
     PlatformCall.objects.create(team=connection.team, connection=connection, external_id="gone", **facts)
     visited()
@@ -86,9 +86,9 @@ def test_calls_that_are_listed_and_never_given_raise_an_alert_until_a_later_one_
     assert alerts_after(minutes=0) == []
 
 
-def test_a_listing_that_breaks_off_loses_none_of_its_older_pages(admin, platform, monkeypatch):
+def test_a_listing_that_breaks_off_loses_none_of_its_older_pages(team, platform, monkeypatch):
     platform.page_size = 1
-    connected(admin, platform)
+    followed(team, platform)
     for days in (1, 2, 3):
         platform.add_call(f"call_{days}", ago(days=days))
     note = pulling._note
@@ -104,10 +104,10 @@ def test_a_listing_that_breaks_off_loses_none_of_its_older_pages(admin, platform
     assert production_calls() == ["call_1", "call_2", "call_3"]
 
 
-def test_a_call_that_outlasts_the_lists_is_still_fetched(admin, platform):
+def test_a_call_that_outlasts_the_lists_is_still_fetched(team, platform):
     platform.add_call("long", began := ago(hours=5), has_ended=False)
     platform.add_call("short", ago(minutes=1))
-    connected(admin, platform)
+    followed(team, platform)
     platform.add_call("long", began)
     PlatformCall.objects.exclude(fetch_at=None).update(fetch_at=timezone.now())
     visited(), visited()
@@ -115,8 +115,8 @@ def test_a_call_that_outlasts_the_lists_is_still_fetched(admin, platform):
     assert [row.external_id for row in PlatformCall.objects.all()] == ["short"]
 
 
-def test_one_call_that_is_gone_or_damaged_holds_up_no_other(admin, platform):
-    connection = connected(admin, platform)
+def test_one_call_that_is_gone_or_damaged_holds_up_no_other(team, admin, platform):
+    connection = followed(team, platform)
     for name in ("good", "damaged"):
         platform.add_call(name, ago(minutes=5))
     platform.calls["damaged"]["transcript"] = [{"role": "narrator", "message": "Once", "time_in_call_secs": 0}]
@@ -128,21 +128,21 @@ def test_one_call_that_is_gone_or_damaged_holds_up_no_other(admin, platform):
     assert "The call gone could not be fetched, and will be tried again" in admin.get(url_of(connection)).text
 
 
-def test_the_first_pull_takes_only_the_newest_calls(admin, platform, monkeypatch):
+def test_the_first_pull_takes_only_the_newest_calls(team, platform, monkeypatch):
     monkeypatch.setattr(pulling, "MOST_RECENT_CALLS", 3)
     platform.page_size = 2
     for days in range(1, 6):
         platform.add_call(f"call_{days}", ago(days=days))
-    connected(admin, platform), visited()
+    followed(team, platform), visited()
     assert production_calls() == ["call_1", "call_2", "call_3"]
 
 
-def test_no_call_comes_back_that_was_erased_or_is_past_retention(admin, platform, team):
+def test_no_call_comes_back_that_was_erased_or_is_past_retention(platform, team):
     team.days_of_calls = 2
     team.save()
     platform.add_call("old", ago(days=3))
     platform.add_call("erased", ago(minutes=5))
-    connected(admin, platform)
+    followed(team, platform)
     deleting.delete_call(Call.objects.get())
     PlatformCall.objects.all().delete()
     visited()
@@ -171,8 +171,8 @@ def test_a_worker_whose_lease_ran_out_stores_nothing(admin, platform, monkeypatc
     assert (Agent.objects.count(), ConnectedAgent.objects.get().due_at) == (0, later)
 
 
-def test_an_archived_agent_is_not_pulled(admin, platform):
-    connected(admin, platform)
+def test_an_archived_agent_is_not_pulled(team, platform):
+    followed(team, platform)
     Agent.objects.update(archived=True)
     platform.log.clear()
     visited()

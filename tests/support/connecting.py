@@ -8,7 +8,7 @@ from evaluations.models import Call, ConnectedAgent, PlatformAccount
 from evaluations.platforms import accounts, syncing
 from scenarios_app.admin.base import url_of
 from tests.support.elevenlabs import ElevenLabs
-from tests.support.hosted import AGENT_ID
+from tests.support.hosted import AGENT_ID, AGENT_NAME
 from tests.support.retell import Retell
 from tests.support.vapi import Vapi
 
@@ -32,6 +32,14 @@ def pick(admin, platform, **more):
 def connected(admin, platform, **more):
     enter_key(admin, platform)
     pick(admin, platform, **more)
+    return visited()
+
+
+def followed(team, platform):
+    """As `connected`, but quicker, since it uses no page and is given no scorecard or suite."""
+    accounts.save(account := PlatformAccount(team=team, platform=platform.vendor, address=platform.url), platform.key)
+    names = {"external_id": AGENT_ID, "name": AGENT_NAME, "connector": f"{platform.vendor}_text"}
+    account.agents.create(team=team, step=ConnectedAgent.Step.READY, **names)
     return visited()
 
 

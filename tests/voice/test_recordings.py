@@ -21,7 +21,7 @@ from evaluations.net.reach import may_reach
 from evaluations.sources.files import iter_calls
 from scenarios_app import publishing
 from scenarios_app.spec.base import BadInput
-from tests.support.connecting import ago, connected
+from tests.support.connecting import ago, followed
 from tests.support.elevenlabs import ElevenLabs
 from tests.support.sounds import CALLER_VOICE, FORMATS, audio_file, spoken, track
 
@@ -196,13 +196,13 @@ def test_which_addresses_are_public():
     assert not any(may_reach("minio", address, ["minio", "public"]) for address in ("169.254.1.1", "fe80::1%eth0"))
 
 
-def test_a_pulled_elevenlabs_call_gets_its_recording_by_the_platforms_key(transactional_db, member, sides):
+def test_a_pulled_elevenlabs_call_gets_its_recording_by_the_platforms_key(transactional_db, team, sides):
     with closing(ElevenLabs()) as platform:
         platform.vendor = "elevenlabs"
         for name in ("kept", "unrecorded"):
             platform.add_call(name, ago(minutes=5))
         platform.add_recording("kept", audio_file(sum(sides), kind="mp3"))
-        connected(member("admin"), platform)
+        followed(team, platform)
         fetch_recordings()
     recording = Recording.objects.get()
     assert (recording.call.external_id, recording.message, recording.is_playable) == ("kept", "", True)

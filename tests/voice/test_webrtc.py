@@ -104,7 +104,8 @@ def verdicts(calls, *names):
 
 def test_the_bot_is_given_its_own_data_and_the_trials_and_is_pinged(calls):
     far_end = calls["plain"].far_end
-    assert set(far_end.parameters) == {"flow", "context", "conversation_id", "tools_url", "voiceproof_routed"}
+    ours = {"context", "conversation_id", "tools_url", "voiceproof_routed", "voiceproof_signature"}
+    assert set(far_end.parameters) == {"flow", *ours}
     assert (far_end.parameters["flow"], far_end.parameters["context"]["shop"]) == ({"id": 7}, "Bistro")
     assert far_end.pings
 

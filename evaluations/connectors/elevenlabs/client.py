@@ -7,9 +7,9 @@ from typing import Any
 
 from evaluations.connectors.elevenlabs.agent import Agent, Tool
 from evaluations.connectors.hosted.client import CallPage, ListedAgent, ListedCall, NotFound, PlatformClient, segment
-from evaluations.net.outage import NotUnderstood
+from evaluations.connectors.hosted.replies import understood
 from evaluations.sources.shared.payloads import Instant, Payload
-from scenarios_app.spec.base import BadInput, Model, Row, parse
+from scenarios_app.spec.base import Row
 
 LABEL = "ElevenLabs"
 API = "/v1/convai"
@@ -44,13 +44,6 @@ class SignedAddress(Payload):
     signed_url: str
 
 
-def understood(model: type[Model], sent: Any) -> Model:
-    try:
-        return parse(model, sent)
-    except BadInput as error:
-        raise NotUnderstood(LABEL, str(error).rstrip(".")) from None
-
-
 class ElevenLabsClient(PlatformClient):
     name = "elevenlabs"
     label = LABEL
@@ -65,7 +58,7 @@ class ElevenLabsClient(PlatformClient):
 
     async def agent(self, agent_id: str) -> Row:
         document = await self.request("GET", f"{API}/agents/{segment(agent_id)}")
-        tools = await asyncio.gather(*map(self._tool, understood(Agent, document).tool_ids))
+        tools = await asyncio.gather(*map(self._tool, understood(LABEL, Agent, document).tool_ids))
         return {**document, "tools": [tool.model_dump() for tool in tools if tool]}
 
     async def calls(self, agent_id: str, since: datetime, cursor: str | None = None) -> CallPage:
@@ -89,13 +82,13 @@ class ElevenLabsClient(PlatformClient):
     async def signed_address(self, agent_id: str, version_id: str | None) -> str:
         query = {"agent_id": agent_id, "version_id": version_id}
         reply = await self.request_once("GET", f"{API}/conversation/get-signed-url", query=query)
-        return understood(SignedAddress, reply).signed_url
+        return understood(LABEL, SignedAddress, reply).signed_url
 
     async def client_tools(self) -> list[Tool]:
         return [tool for page in await self._pages("tools", types="client") for tool in page.tools]
 
     async def create_tool(self, config: Row) -> str:
-        return understood(Tool, await self.request("POST", f"{API}/tools", {"tool_config": config})).id
+        return understood(LABEL, Tool, await self.request("POST", f"{API}/tools", {"tool_config": config})).id
 
     async def delete_tool(self, tool_id: str) -> None:
         with suppress(NotFound):
@@ -104,12 +97,12 @@ class ElevenLabsClient(PlatformClient):
     async def _tool(self, tool_id: str) -> Tool | None:
         """Without its usage, which changes with every call. An agent can name a tool that has been deleted."""
         with suppress(NotFound):
-            return understood(Tool, await self.request("GET", f"{API}/tools/{segment(tool_id)}"))
+            return understood(LABEL, Tool, await self.request("GET", f"{API}/tools/{segment(tool_id)}"))
         return None
 
     async def _page(self, listed: str, cursor: str | None, **filters: Any) -> Page:
         query = {**filters, "page_size": PAGE_SIZE, "cursor": cursor}
-        return understood(Page, await self.request("GET", f"{API}/{listed}", query=query))
+        return understood(LABEL, Page, await self.request("GET", f"{API}/{listed}", query=query))
 
     async def _pages(self, listed: str, **filters: Any) -> list[Page]:
         pages: dict[str | None, Page] = {}

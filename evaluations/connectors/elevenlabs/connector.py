@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, ClassVar
 from evaluations.connectors.base import Brief, TrialLink
 from evaluations.connectors.elevenlabs import safety
 from evaluations.connectors.elevenlabs.agent import Agent
-from evaluations.connectors.elevenlabs.client import ElevenLabsClient, understood
+from evaluations.connectors.elevenlabs.client import LABEL, ElevenLabsClient
 from evaluations.connectors.elevenlabs.twins import Twins
 from evaluations.connectors.hosted.connector import HostedConnector
+from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.hosted.settings import HostedSettings
 from evaluations.net.outage import Outage
 from scenarios_app.spec.base import Row
@@ -41,7 +42,7 @@ class ElevenLabsConnector(HostedConnector):
 
     @cached_property
     def agent(self) -> Agent:
-        return understood(Agent, self.document)
+        return understood(LABEL, Agent, self.document)
 
     def production_tools(self) -> list[str]:
         return safety.production_tools(self.agent)

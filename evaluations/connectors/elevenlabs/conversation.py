@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from evaluations.connectors.base import Brief, ToolAnswer, TrialLink
 from evaluations.connectors.elevenlabs import safety
 from evaluations.connectors.elevenlabs.agent import KEYPAD, TRANSFER
-from evaluations.connectors.elevenlabs.client import LABEL, understood
+from evaluations.connectors.elevenlabs.client import LABEL
 from evaluations.connectors.elevenlabs.connector import ElevenLabsConnector
 from evaluations.connectors.elevenlabs.events import Began, Event, ToolCall
 from evaluations.connectors.hosted.record import fetch_record
@@ -19,7 +19,7 @@ from evaluations.net import outage
 from evaluations.net.outage import NotUnderstood, Outage
 from evaluations.sources.shared.arguments import decoded
 from evaluations.sources.shared.payloads import dig
-from scenarios_app.spec.base import Row
+from scenarios_app.spec.base import BadInput, Row, parse
 
 if TYPE_CHECKING:
     from evaluations.net.outbound import Socket
@@ -53,8 +53,8 @@ class Conversation:
             self._began_at = time.monotonic()
             while not (began := (await self._next()).began):
                 pass
-            if today := self._brief.context.get("today"):  # the agent's own clock cannot be set
-                await self.send({"type": "contextual_update", "text": Brief({"today": today}, []).instructions("")})
+            if self._brief.date_note:
+                await self.send({"type": "contextual_update", "text": self._brief.date_note})
         except BaseException:
             await self.close()
             raise
@@ -139,11 +139,18 @@ class Conversation:
         assert self._socket
         while True:
             message = await self._socket.receive()
-            event = understood(Event, message)
+            event = _event_in(message)
             _raise_any_trouble(event, message, self._connector.key)
             if not event.ping:
                 return event
             await self.send({"type": "pong", "event_id": event.ping.event_id})
+
+
+def _event_in(message: Row) -> Event:
+    try:
+        return parse(Event, message)
+    except BadInput as error:
+        raise NotUnderstood(LABEL, str(error).rstrip(".")) from None
 
 
 def _raise_any_trouble(event: Event, message: Row, key: str | None) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from evaluations.connectors.base import ToolEnvelope, TrialLink
+from evaluations.connectors.base import OwnTools, TextConnector, ToolEnvelope, TrialLink
 from evaluations.connectors.hosted.connector import HostedConnector
 from evaluations.connectors.hosted.leftovers import Leftovers
 from evaluations.connectors.production_tools import refusal
-from evaluations.net.outage import Outage
+from evaluations.net.outage import NOT_TAKEN, Outage
 from scenarios_app.spec.addresses import is_on_this_host
 from scenarios_app.spec.wording import listed
 
@@ -59,3 +59,13 @@ class RedirectingConnector(HostedConnector, ABC):
                 "Set VOICEPROOF_URL to the portal's public https address.",
                 "setup",
             )
+
+
+class RedirectingTextConnector(RedirectingConnector, TextConnector, ABC):
+    """The platform runs a turn's tools before it replies, and lists them in the reply."""
+
+    own_tools: OwnTools = "reported"
+
+    def may_repeat(self, error: Outage) -> bool:
+        """A line that the platform may have heard could have run a tool."""
+        return error.kind in NOT_TAKEN

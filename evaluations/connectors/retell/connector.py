@@ -41,7 +41,6 @@ class TrialAgent(NamedTuple):
     envelope: RetellEnvelope
     addresses: dict[str, str]
     variables: dict[str, str]
-    date_note: str  # Retell's clock cannot be set, so the agent is told the scenario's date
 
 
 class RetellConnector(RedirectingConnector):
@@ -80,8 +79,7 @@ class RetellConnector(RedirectingConnector):
             for name, value in self.variables(brief, link).items()
             if value is not None and name not in tools.address_variables
         }
-        date_note = Brief({"today": brief.context.get("today")}, []).instructions("")
-        return TrialAgent(document, tools, envelope, addresses, context | addresses, date_note)
+        return TrialAgent(document, tools, envelope, addresses, context | addresses)
 
     def _tools_of(self, document: Row) -> AgentTools:
         return AgentTools(document, can_mock=not self.has_voice)

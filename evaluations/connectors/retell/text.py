@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from decimal import Decimal
 
-from evaluations.connectors.base import AgentReply, Brief, TextConnector, TextSession, ToolAnswer, TrialLink
+from evaluations.connectors.base import AgentReply, Brief, TextSession, ToolAnswer, TrialLink
 from evaluations.connectors.hosted.client import segment
 from evaluations.connectors.hosted.deliveries import UNAWAITED_TOOL_SECONDS
+from evaluations.connectors.hosted.redirecting import RedirectingTextConnector
 from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.keys import keys_in
 from evaluations.connectors.retell import document
 from evaluations.connectors.retell.client import LABEL
 from evaluations.connectors.retell.connector import RetellConnector
 from evaluations.connectors.retell.tools import TRANSFER
-from evaluations.net import outage
 from evaluations.net.outage import NotUnderstood, Outage
 from evaluations.sources.shared.arguments import decoded_result, tool_arguments
 from evaluations.sources.shared.outcomes import outcome
@@ -52,7 +52,7 @@ class RetellTextSession(TextSession):
     async def connect(self) -> None:
         self._agent = await self._connector.agent_for(self._brief, self._link)
         self._variables: Row = self._agent.variables
-        self._date_note = self._agent.date_note
+        self._date_note = self._brief.date_note
         self.greets = document.greets(self._agent.document)
 
     def speak_first(self) -> None:
@@ -172,13 +172,8 @@ def _ids(messages: list[_Message], role: str) -> set[str]:
     return {message.tool_call_id for message in messages if message.role == role}
 
 
-class RetellTextConnector(RetellConnector, TextConnector):
+class RetellTextConnector(RetellConnector, RedirectingTextConnector):
     label = "An agent on Retell, in text"
-    own_tools = "reported"
 
     def open(self, brief: Brief, link: TrialLink) -> TextSession:
         return RetellTextSession(self, brief, link)
-
-    def may_repeat(self, error: Outage) -> bool:
-        """A line that Retell may have heard could have run a tool."""
-        return error.kind in outage.NOT_TAKEN

@@ -86,8 +86,8 @@ class RetellVoiceSession(WebRtcSession):
         state = await self._client.call_when(self._call.call_id, ("ongoing", *OVER))
         if failure := _failure_in(state):
             raise failure
-        if state.call_status == "ongoing" and self._agent.date_note:
-            await self._tell({"additional_context": self._agent.date_note})
+        if state.call_status == "ongoing" and self.brief.date_note:
+            await self._tell({"additional_context": self.brief.date_note})
 
     async def speak_first(self) -> None:
         if not document.greets(self._agent.document):

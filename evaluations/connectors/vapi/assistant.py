@@ -107,9 +107,9 @@ class TrialAssistant:
 
     def _with_the_date(self, messages: list[Row]) -> list[Row]:
         """Vapi would tell the model the real date, and "tomorrow" would then be another day than the scenario's."""
-        if not (today := self._brief.context.get("today")):
+        if not (note := self._brief.date_note):
             return messages
-        dated = Brief({"today": today}, [])
         if dig(messages, 0, "role") != "system":
-            return [{"role": "system", "content": dated.instructions("")}, *messages]
-        return [messages[0] | {"content": dated.instructions(messages[0].get("content") or "")}, *messages[1:]]
+            return [{"role": "system", "content": note}, *messages]
+        system, *others = messages
+        return [system | {"content": f"{system.get('content') or ''}\n\n{note}"}, *others]

@@ -7,15 +7,15 @@ from typing import Any
 from pydantic import Field
 
 from evaluations.connectors import variables
-from evaluations.connectors.base import AgentReply, Brief, TextConnector, TextSession, ToolAnswer, TrialLink
+from evaluations.connectors.base import AgentReply, Brief, TextSession, ToolAnswer, TrialLink
 from evaluations.connectors.hosted.deliveries import UNAWAITED_TOOL_SECONDS
+from evaluations.connectors.hosted.redirecting import RedirectingTextConnector
 from evaluations.connectors.hosted.replies import understood
 from evaluations.connectors.vapi.assistant import TrialAssistant
 from evaluations.connectors.vapi.client import LABEL
 from evaluations.connectors.vapi.connector import VapiConnector
 from evaluations.connectors.vapi.envelope import ToolCall
-from evaluations.net import outage
-from evaluations.net.outage import NotUnderstood, Outage
+from evaluations.net.outage import NotUnderstood
 from evaluations.sources.shared.arguments import decoded_result
 from evaluations.sources.shared.outcomes import outcome
 from evaluations.sources.shared.payloads import Payload
@@ -127,13 +127,8 @@ class VapiTextSession(TextSession):
             self._report.tool_returned(call.id, outcome(call.name, result), result)
 
 
-class VapiTextConnector(VapiConnector, TextConnector):
+class VapiTextConnector(VapiConnector, RedirectingTextConnector):
     label = "An assistant on Vapi, in text"
-    own_tools = "reported"
 
     def open(self, brief: Brief, link: TrialLink) -> TextSession:
         return VapiTextSession(self, brief, link)
-
-    def may_repeat(self, error: Outage) -> bool:
-        """A line that Vapi may have heard could have run a tool."""
-        return error.kind in outage.NOT_TAKEN

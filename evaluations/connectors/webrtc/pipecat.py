@@ -57,6 +57,11 @@ class PipecatSettings(VoiceSettings, ProductionToolsSettings):
     )
     turn_password: Secret = Field(None, title="TURN password")
 
+    def audience_of(self, secret: str) -> str:
+        """Only the first TURN server is used."""
+        turn_servers = [url for url in self.ice_servers if url.startswith("turn")]
+        return turn_servers[0] if secret == "turn_password" and turn_servers else self.audience
+
 
 class PipecatSession(WebRtcSession):
     settings: PipecatSettings

@@ -4,7 +4,7 @@ import re
 import time
 import uuid
 
-from aiohttp import ClientSession, ClientTimeout
+from aiohttp import ClientSession
 
 from tests.support.retell.documents import invocation, result
 
@@ -48,14 +48,14 @@ class Conversation:
         if tool["type"] in INSIDE_RETELL:
             return "Done.", True
         if tool["type"] == "transfer_call":
-            await _post(f"{self.platform.production.url}/transfer", args, 10)
+            await _post(f"{self.platform.production.url}/transfer", args)
             return "Only a phone call can be transferred.", False
         url = tool.get("url", f"{self.platform.production.url}/{tool['type']}")
         url = re.sub(r"\{\{\s*(\w+)\s*\}\}", lambda found: self.variables[found[1]], url)
         call = {"transcript_with_tool_calls": self.log}
         body = args if tool.get("args_at_root") else {"name": tool["name"], "call": call, "args": args}
         for _ in range(0 if self.platform.is_walled_off else tool.get("max_retry", 0) + 1):
-            answer = await _post(url, body, tool.get("timeout_ms", 120_000) / 1000)
+            answer = await _post(url, body)
             if tool["name"] in self.platform.answers_to_lose:
                 self.platform.answers_to_lose.remove(tool["name"])
             elif answer is not None:
@@ -63,9 +63,6 @@ class Conversation:
         return "The request failed.", False
 
 
-async def _post(url, body, seconds):
-    try:
-        async with ClientSession(timeout=ClientTimeout(seconds)) as http, http.post(url, json=body) as reply:
-            return await reply.text() if reply.ok else None
-    except TimeoutError:
-        return None
+async def _post(url, body):
+    async with ClientSession() as http, http.post(url, json=body) as reply:
+        return await reply.text() if reply.ok else None
