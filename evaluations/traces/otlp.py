@@ -55,7 +55,8 @@ def unzipped(body: bytes) -> bytes:
 
 def spans_in(body: bytes, content_type: str) -> list[Span]:
     resources = _request(body, content_type).resource_spans
-    if sum(len(scope.spans) for each in resources for scope in each.scope_spans) > MOST_SPANS:
+    sizes = (len(scope.spans) for each in resources for scope in each.scope_spans)
+    if len(resources) > MOST_SPANS or sum(sizes) > MOST_SPANS:
         raise TooLarge(f"That is over the limit of {MOST_SPANS:,} spans. Send smaller batches.")
     spans = []
     for each in resources:

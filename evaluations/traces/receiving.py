@@ -35,7 +35,7 @@ def _store(team_id: int, by_trace: dict[str, list[Span]]) -> int:
         for trace_id in sorted(by_trace)
     ]
     Trace.objects.bulk_create(new, ignore_conflicts=True)
-    traces = list(Trace.objects.filter(team=team_id, trace_id__in=by_trace).order_by("pk").select_for_update())
+    traces = list(Trace.objects.filter(team=team_id, trace_id__in=by_trace).order_by("trace_id").select_for_update())
     left_out = 0
     for trace in traces:
         spans = by_trace[trace.trace_id]
