@@ -12,7 +12,14 @@ from tests.support.tokens import secret_of
 
 START = (datetime.now(UTC) - timedelta(days=1)).replace(hour=12, minute=0, second=0, microsecond=0)
 START_MS = int(START.timestamp()) * 1000
+NUMBER = "+14155550132"
 KINDS = {str: "stringValue", float: "doubleValue", int: "intValue", bool: "boolValue"}
+
+
+def call(call_id="job-1", started=START, text="A table, please."):
+    turns = [("caller", text, 0, 2000), ("agent", "It is booked.", 5000, 7000), ("caller", "Thanks.", 8000, 9000)]
+    events = [dict(zip(("speaker", "text", "start_ms", "end_ms"), turn, strict=True), type="speech") for turn in turns]
+    return {"id": call_id, "started_at": started.isoformat(), "events": events, "metadata": {"caller_number": NUMBER}}
 
 
 def span(number, name, start_ms, end_ms, attributes=None, trace=1, **more):
@@ -48,7 +55,7 @@ def traces_environment(transactional_db, team):
     server = ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler)
     server.set_app(WSGIHandler())
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    url = f"http://localhost:{server.server_port}/api/v1/traces"
+    url = f"http://127.0.0.1:{server.server_port}/api/v1/traces"
     yield {"VOICEPROOF_TRACES_URL": url, "VOICEPROOF_TOKEN": secret_of(team)}
     server.shutdown()
     server.server_close()

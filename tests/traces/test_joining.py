@@ -14,9 +14,8 @@ from evaluations.upkeep import clock, tick
 from scenarios_app.models import Team
 from tests.support.phone_line import line as line
 from tests.support.tokens import client_of
-from tests.support.traces import START, send, span, stored_steps
+from tests.support.traces import NUMBER, START, call, send, span, stored_steps
 
-NUMBER = "+14155550132"
 SPANS = [
     span(1, "user_turn", 0, 2900, {"lk.end_of_turn_delay": 0.9, "lk.transcription_delay": 0.3}),
     span(2, "llm_node", 2900, 3500, {"lk.response.ttft": 0.4}),
@@ -27,12 +26,6 @@ SPANS = [
     span(7, "tts_node", 6000, 7000, {"lk.response.ttfb": 0.7}),
     span(8, "agent_session", 0, 9000, {"lk.job_id": "job-1"}),
 ]
-
-
-def call(call_id="job-1", started=START, text="A table, please."):
-    turns = [("caller", text, 0, 2000), ("agent", "It is booked.", 5000, 7000), ("caller", "Thanks.", 8000, 9000)]
-    events = [dict(zip(("speaker", "text", "start_ms", "end_ms"), turn, strict=True), type="speech") for turn in turns]
-    return {"id": call_id, "started_at": started.isoformat(), "events": events, "metadata": {"caller_number": NUMBER}}
 
 
 @pytest.fixture

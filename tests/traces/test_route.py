@@ -30,7 +30,7 @@ def test_the_sdks_spans_are_stored_without_their_text(traces_environment, monkey
     for name, value in traces_environment.items():
         monkeypatch.setenv(name, value)
     provider = TracerProvider(resource=Resource({"voiceproof.call_id": "call-7"}), shutdown_on_exit=False)
-    in_agent.sender_for(provider)
+    in_agent.sender_for(provider, delay_ms=10**9)  # it sends when the provider is shut down
     headers = {"Authorization": f"Bearer {traces_environment['VOICEPROOF_TOKEN']}"}
     uncompressed = OTLPSpanExporter(traces_environment["VOICEPROOF_TRACES_URL"], headers=headers)
     provider.add_span_processor(SimpleSpanProcessor(uncompressed))  # so each span also comes twice
