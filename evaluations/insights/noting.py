@@ -3,9 +3,9 @@
 import time
 
 from django.db import transaction
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
-from evaluations.insights.search.traits import traits_of
+from evaluations.insights.search.traits import Trait, traits_of
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Agent, Call, CallDocument, CallTraits
 from evaluations.storage.inserting import insert_rows
@@ -24,6 +24,12 @@ def note_traits(agent: Agent, seconds: float) -> bool:
             return False
         _note(ids[first : first + AT_ONCE])
     return len(ids) < MOST_A_TURN
+
+
+def read_traits(document: str) -> tuple[bool, list[Trait]]:
+    """Whether the call came with a time of its own, and its traits."""
+    has_a_time, traits = from_json(document)
+    return has_a_time, [Trait(*trait) for trait in traits]
 
 
 def _note(ids: list[int]) -> None:

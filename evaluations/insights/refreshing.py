@@ -3,6 +3,7 @@
 import math
 import time
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,6 +11,8 @@ from django.utils import timezone
 
 from evaluations.insights import loading, noting, stored
 from evaluations.insights.search.findings import Findings, findings_in
+from evaluations.insights.search.population import Population
+from evaluations.insights.topics import steps
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.models import Agent, Call, Insight
@@ -19,6 +22,14 @@ from evaluations.storage import insight_marks, tallying
 TURN_SECONDS = 10
 REST_FOR_EACH_SECOND = 12  # which leaves over nine tenths of a worker for the calls that keep coming
 POLL_SECONDS = 0.5
+LONGEST_WAIT_FOR_TOPICS = timedelta(hours=1)
+
+
+class Progress(NamedTuple):
+    """What a turn came to. `results` are by the kind of call."""
+
+    is_whole: bool
+    results: dict[str, stored.ByPeriod] | None
 
 
 def refresh_insights() -> None:
@@ -46,13 +57,13 @@ def catch_up(agent: Agent) -> Insight:
     """Does all the work that waits. A worker's turn may have begun before the latest calls, so the last is ours."""
     tallying.catch_up(agent.team, math.inf)
     insight_marks.mark_stale(agent.team_id, [agent.pk])
-    asked_at, its = timezone.now(), Insight.objects.filter(agent=agent)
+    its = Insight.objects.filter(agent=agent)
     while True:
         _ask_now(agent)
-        if not _take_a_turn(its):
+        if not (progress := _take_a_turn(its)):
             time.sleep(POLL_SECONDS)
-        elif insight := its.filter(made_at__gte=asked_at).first():
-            return insight
+        elif progress.is_whole:
+            return its.get()
 
 
 def is_current(insight: Insight) -> bool:
@@ -66,35 +77,38 @@ def _ask_now(agent: Agent) -> None:
         waiting.update(due_at=now)
 
 
-def _take_a_turn(insights: QuerySet[Insight]) -> bool:
-    """False if there was nothing to claim."""
+def _take_a_turn(insights: QuerySet[Insight]) -> Progress | None:
+    """None if there was nothing to claim."""
     with claimed(insights, 1) as ours:
         if not (insight := ours.select_related("agent__team").first()):
-            return False
+            return None
         ours.update(is_stale=False)
         began = time.monotonic()
         try:
-            results = _results_of(insight.agent) if _prepare(insight.agent) else None
+            progress = _work_on(insight)
         except Exception:
             ours.update(is_stale=True, token=None, due_at=timezone.now() + retries.wait_after(insight.attempts))
             raise
         rest = timedelta(seconds=(time.monotonic() - began) * REST_FOR_EACH_SECOND)
-        _finish(ours, insight.erasures, results, min(max(rest, SHORTEST_REST), retries.LONGEST_WAIT))
-    return True
+        _finish(ours, insight.erasures, progress, min(max(rest, SHORTEST_REST), retries.LONGEST_WAIT))
+    return progress
 
 
-def _prepare(agent: Agent) -> bool:
-    """True once every call has all its traits."""
-    return noting.note_traits(agent, TURN_SECONDS)
+def _work_on(insight: Insight) -> Progress:
+    """Topics take far longer than the rest. While many calls wait for theirs, findings are made without any."""
+    agent = insight.agent
+    if not noting.note_traits(agent, TURN_SECONDS):
+        return Progress(is_whole=False, results=None)
+    has_topics = steps.advance(agent, TURN_SECONDS)
+    is_recent = insight.made_at and insight.made_at > timezone.now() - LONGEST_WAIT_FOR_TOPICS
+    if is_recent and not has_topics:
+        return Progress(is_whole=False, results=None)
+    populations = {kind: loading.population_of(agent, kind, with_topics=has_topics) for kind in Call.Kind.values}
+    return Progress(has_topics, {kind: _by_period(agent, kind, calls) for kind, calls in populations.items()})
 
 
-def _results_of(agent: Agent) -> dict[str, stored.ByPeriod]:
-    return {kind: _by_period(agent, kind) for kind in Call.Kind.values}
-
-
-def _by_period(agent: Agent, kind: str) -> stored.ByPeriod:
+def _by_period(agent: Agent, kind: str, everyone: Population) -> stored.ByPeriod:
     """Periods that hold the same calls are searched once."""
-    everyone = loading.population_of(agent, kind)
     by_size, by_period = {}, {}
     for days in stored.PERIODS:
         population = everyone.since(stored.View(agent, kind, days).since)
@@ -106,18 +120,17 @@ def _by_period(agent: Agent, kind: str) -> stored.ByPeriod:
 
 
 @transaction.atomic
-def _finish(
-    ours: QuerySet[Insight], erasures: int, results: dict[str, stored.ByPeriod] | None, rest: timedelta
-) -> None:
+def _finish(ours: QuerySet[Insight], erasures: int, progress: Progress, rest: timedelta) -> None:
     if not (insight := ours.select_for_update(no_key=True).first()):
         return
-    now, calls_are_arriving = timezone.now(), insight.is_stale
-    if results is None or insight.erasures != erasures:
-        insight.is_stale = True
-        insight.due_at = now + rest if calls_are_arriving else now
+    if progress.results and insight.erasures == erasures:
+        stored.keep(insight, progress.results)
+    if insight.is_stale:  # calls have changed during the turn
+        insight.due_at = timezone.now() + rest
+    elif progress.is_whole:
+        insight.due_at = _next_midnight(insight.agent)
     else:
-        stored.keep(insight, results)
-        insight.due_at = now + rest if calls_are_arriving else _next_midnight(insight.agent)
+        insight.is_stale, insight.due_at = True, timezone.now()
     insight.rest, insight.token, insight.attempts = rest, None, 0
     insight.save()
 

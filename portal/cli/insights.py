@@ -1,6 +1,6 @@
 """`voiceproof insights`"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from pydantic_core import to_json
@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from portal import startup
 from portal.cli import options
 from scenarios_app.spec.base import BadInput, suggestion
-from scenarios_app.spec.wording import count, quoted
+from scenarios_app.spec.wording import count, percent, quoted
 
 if TYPE_CHECKING:
     from evaluations.insights.search.findings import Findings
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 def command(agent_name: str, days: int | None, test_runs: bool, team_name: str | None, as_json: bool) -> None:
     """Say what an agent's callers wanted, and where its failures concentrate."""
     startup.start()
+    from evaluations.insights.topics.reading import topics_json
+
     from evaluations.insights import refreshing, stored
     from evaluations.models import Agent, Call
     from scenarios_app.teams import team_named
@@ -33,14 +35,14 @@ def command(agent_name: str, days: int | None, test_runs: bool, team_name: str |
         raise BadInput(f"There is no agent {quoted(agent_name)}. {hint}", "--agent")
     view = stored.View(agent, Call.Kind.TEST if test_runs else Call.Kind.PRODUCTION, days or stored.ALL_DAYS)
     found = refreshing.worked_out_now(view)
-    topics: list[dict[str, object]] = []
+    topics = [] if test_runs else topics_json(agent, view.since, with_calls=as_json)
     if as_json:
         click.echo(to_json({"topics": topics, **dict(found)}))
     else:
-        _print(found)
+        _print(found, topics)
 
 
-def _print(found: "Findings") -> None:
+def _print(found: "Findings", topics: list[dict[str, Any]]) -> None:
     from evaluations.insights.search import wording
 
     click.echo(f"{count(found.calls, 'call')} with a verdict, of which {found.failed:,} failed.")
@@ -51,3 +53,7 @@ def _print(found: "Findings") -> None:
         click.echo(" ".join([f"\n{number}.", finding.summary, *finding.notes, size]))
     if found.failed and not found.findings:
         click.echo("No group of calls fails more than chance would give.")
+    if topics:
+        click.echo("\nWhat callers wanted:")
+    for topic in topics:
+        click.echo(f"{percent(topic['share']):>6}  {topic['name']} ({percent(topic['pass_rate']['value'])} passed)")

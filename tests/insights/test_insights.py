@@ -114,16 +114,16 @@ def test_new_calls_and_new_evidence_make_the_findings_stale(clinics):
 
 def test_an_erasure_takes_the_findings_with_it_even_from_a_worker_that_is_under_way(clinics, monkeypatch):
     refreshing.catch_up(clinics)
-    search = refreshing._results_of
+    search = refreshing._work_on
 
-    def search_then_erase(agent):
-        results = search(agent)
+    def search_then_erase(insight):
+        results = search(insight)
         deleting.delete_call(Call.objects.get(external_id="Denver-0"))
         return results
 
     Insight.objects.update(due_at=timezone.now())
     with monkeypatch.context() as patch:
-        patch.setattr(refreshing, "_results_of", search_then_erase)
+        patch.setattr(refreshing, "_work_on", search_then_erase)
         refreshing.refresh_insights()
     assert (Insight.objects.get().document, FindingCalls.objects.count(), CallTraits.objects.count()) == ("", 0, 35)
     assert found(clinics).findings[0].calls == 11

@@ -29,6 +29,7 @@ from evaluations.dashboards import breakdown
 from evaluations.dashboards.trends import LONGEST_DAYS, USUAL_DAYS, Period, Trends
 from evaluations.insights import refreshing, stored
 from evaluations.insights.search.findings import Findings
+from evaluations.insights.topics.reading import topics_json
 from evaluations.models import Agent, Call, Delivery, Grading, Run
 from evaluations.runs import run_requests, runs
 from evaluations.runs.figures import scoring_of, summary_of
@@ -285,7 +286,8 @@ def get_insights(
     tallying.catch_up(request.auth.team, tallying.WHILE_WAITED_FOR)
     insight = refreshing.latest(view.agent)
     found = stored.findings_of(insight, view) or Findings()
-    return {**dict(found), "topics": [], "complete": refreshing.is_current(insight), "made_at": insight.made_at}
+    topics = topics_json(view.agent, view.since, with_calls=False) if kind == Call.Kind.PRODUCTION else []
+    return {**dict(found), "topics": topics, "complete": refreshing.is_current(insight), "made_at": insight.made_at}
 
 
 class _Anything(PathConverter):

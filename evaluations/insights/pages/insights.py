@@ -10,6 +10,7 @@ from django.urls import URLPattern, reverse
 from django.utils.http import urlencode
 
 from evaluations.insights import refreshing, stored
+from evaluations.insights.pages.topics import topics_context
 from evaluations.insights.search import wording
 from evaluations.insights.search.findings import EXAMPLES, Finding, Findings
 from evaluations.models import Agent, Call, DayTally, Insight
@@ -68,10 +69,12 @@ class InsightAdmin(RecordAdmin):
             return page(request, "insights/insights", "Insights", kind=request.GET.get("kind"))
         insight = refreshing.latest(view.agent)
         found = stored.findings_of(insight, view)
+        topics = topics_context(request, view.agent, view.since) if view.kind == Call.Kind.PRODUCTION else {}
         return page(
             request,
             "insights/insights",
             "Insights",
+            **topics,
             **view._asdict(),
             form=ViewForm(request.team, initial=view._asdict()),
             insight=insight,

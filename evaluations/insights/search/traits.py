@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evaluations.core.call import CallRecord
@@ -60,7 +61,12 @@ class Trait(NamedTuple):
 
     @property
     def is_version(self) -> bool:
-        return "version" in words_of(self.key)
+        return _names_a_version(self.key)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_version(key: str) -> bool:
+    return "version" in words_of(key)
 
 
 def traits_of(call: CallRecord) -> list[Trait]:
