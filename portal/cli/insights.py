@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def command(agent_name: str, days: int | None, test_runs: bool, team_name: str | None, as_json: bool) -> None:
     """Say what an agent's callers wanted, and where its failures concentrate."""
     startup.start()
-    from evaluations.insights.topics.reading import topics_json
+    from evaluations.insights.topics import extra, reading
 
     from evaluations.insights import refreshing, stored
     from evaluations.models import Agent, Call
@@ -35,7 +35,9 @@ def command(agent_name: str, days: int | None, test_runs: bool, team_name: str |
         raise BadInput(f"There is no agent {quoted(agent_name)}. {hint}", "--agent")
     view = stored.View(agent, Call.Kind.TEST if test_runs else Call.Kind.PRODUCTION, days or stored.ALL_DAYS)
     found = refreshing.worked_out_now(view)
-    topics = [] if test_runs else topics_json(agent, view.since, with_calls=as_json)
+    topics = [] if test_runs else reading.topics_json(agent, view.since, with_calls=as_json)
+    if not test_runs and (trouble := extra.why_unavailable() or reading.summary_of(agent).trouble):
+        click.echo(trouble, err=True)
     if as_json:
         click.echo(to_json({"topics": topics, **dict(found)}))
     else:
