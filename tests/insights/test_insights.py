@@ -37,6 +37,11 @@ def take_in(line, calls):
     scoring.score_new_calls()
 
 
+@pytest.fixture(autouse=True)
+def _no_embedding_model(monkeypatch):
+    monkeypatch.setenv("VOICEPROOF_TOPIC_MODEL", "off")
+
+
 @pytest.fixture
 def clinics(line):
     line.use({"name": "Tools work", "kind": "no_tool_errors"})
@@ -55,6 +60,7 @@ def test_a_manager_goes_from_a_finding_to_its_calls_and_to_draft_scenarios(clini
     page = author.get(PAGE).text
     assert SENTENCE in page
     assert "Newer calls" not in page
+    assert "Topics are turned off" in page
 
     link = re.search(r'href="([^"]+)">See the 12 calls', page)[1].replace("&amp;", "&")
     refreshing.catch_up(clinics)
@@ -93,6 +99,16 @@ def test_only_calls_with_a_verdict_count_and_a_reviewer_has_the_last_word(clinic
     assert (found(clinics).calls, [each.segment for each in found(clinics).findings]) == (24, [{"clinic": "Denver"}])
     Call.objects.filter(verdict="failed").update(overrule="passed")
     assert found(clinics).findings == []
+
+
+def test_findings_do_not_wait_for_topics_that_take_long(clinics, monkeypatch):
+    monkeypatch.setattr(refreshing.steps, "advance", lambda agent, seconds: False)
+    refreshing.latest(clinics)
+    refreshing.refresh_insights()
+    insight = Insight.objects.get()
+    assert SENTENCE in stored.top_findings([clinics.pk], Call.Kind.PRODUCTION, stored.WEEK)[0][1].summary
+    assert not refreshing.is_current(insight)
+    assert insight.due_at <= timezone.now()
 
 
 def test_a_period_holds_only_its_own_calls_however_they_are_paged(clinics, monkeypatch):

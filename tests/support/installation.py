@@ -34,6 +34,7 @@ class Installation:
         self.folder, self.program, self.processes = Path(folder), program, []
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or every process would compile the project again
+        inherited.setdefault("VOICEPROOF_TOPIC_MODEL", "off")  # or a worker would fetch it in the background
         self.env = {**inherited, "VOICEPROOF_HOME": str(self.folder / "home"), **variables}
 
     def file(self, name, content):

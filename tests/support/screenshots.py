@@ -29,6 +29,9 @@ def draw(page):
     picture(page, "history")
     page.goto("/evaluations/insight/")
     expect(page.locator(".vp-finding").first).to_be_visible(timeout=120_000)
+    while page.get_by_text("still being worked on").count():
+        page.wait_for_timeout(2000)
+        page.reload()
     picture(page, "insights")
     build_backend(page, partial(picture, page))
     write_booking_scenario(page)
@@ -48,5 +51,6 @@ def draw_voice(page):
 if __name__ == "__main__":
     for options, drawing in [(["--days", 30], draw), (["--voice"], draw_voice)]:
         with tempfile.TemporaryDirectory() as folder, chromium() as browser, closing(Installation(folder)) as demo:
+            del demo.env["VOICEPROOF_TOPIC_MODEL"]
             demo.portal("demo", *options)
             drawing(sign_in(browser, demo.url, demo.user, demo.password))
