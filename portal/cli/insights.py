@@ -23,9 +23,8 @@ if TYPE_CHECKING:
 def command(agent_name: str, days: int | None, test_runs: bool, team_name: str | None, as_json: bool) -> None:
     """Say what an agent's callers wanted, and where its failures concentrate."""
     startup.start()
-    from evaluations.insights.topics import extra, reading
-
     from evaluations.insights import refreshing, stored
+    from evaluations.insights.topics import extra, reading
     from evaluations.models import Agent, Call
     from scenarios_app.teams import team_named
 

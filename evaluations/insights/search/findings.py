@@ -1,6 +1,6 @@
 """From a population of calls to its findings, largest first."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 
 from pydantic import Field
@@ -52,11 +52,7 @@ def findings_in(population: Population) -> Findings:
     first = [segment for segment in first if not search.is_better_told_apart(segment, first)]
     of_first = _Describer(population, search, first, population.everything)
     left = population.everything & ~union(segment.calls for segment in first)
-    # An end reason that marks those failures and the rest's alike is how this agent's failures end, and no finding.
-    endings = {sign for sign in of_first.signs.values() if sign and sign.kind == Kind.END_REASON}
-    usual = {ending for ending in endings if search.marks_most_failures(ending, left)}
-    second = search.explain(left, [trait for trait in search.traits if trait not in usual])
-    second = [segment for segment in second if _has_an_event(segment)]
+    second = _by_events(search, left, of_first.signs.values())
     of_second = _Describer(population, search, second, left)
     described = [*of_first.findings(), *of_second.findings()]
     return Findings(
@@ -67,6 +63,16 @@ def findings_in(population: Population) -> Findings:
         movement=movement_of(population, dict(_kinds_of_call(population, [*first, *second]))),
         findings=sorted(described, key=lambda finding: -finding.excess_failures),
     )
+
+
+def _by_events(search: Search, left: CallSet, signs: Collection[Trait | None]) -> list[Segment]:
+    """Among the calls that no circumstance explains. `signs` has one item for each segment that was found by those."""
+    # An end reason that marks those failures and the rest's alike is how this agent's failures end, and no finding.
+    usual = {sign for sign in signs if sign and sign.kind == Kind.END_REASON and search.marks_most_failures(sign, left)}
+    found = search.explain(left, [trait for trait in search.traits if trait not in usual])
+    # These calls are "the rest" of those segments, so the greater part of them cannot be a finding as well.
+    most = left.bit_count() * (MOSTLY if signs else 1)
+    return [segment for segment in found if _has_an_event(segment) and segment.calls.bit_count() <= most]
 
 
 def _has_an_event(segment: Segment) -> bool:
