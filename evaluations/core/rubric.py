@@ -34,7 +34,7 @@ class Rubric(Metric):
         json_schema_extra={"rows": 2},
     )
     speaker: Literal["agent", "caller"] = Field(
-        "agent", title="Whose conduct", description="The other side is context."
+        "agent", title="Whose conduct", description="The other side is context. A category or a value ignores this."
     )
     scoring: Literal["binary", "scale", "category", "value"] = Field(
         "binary",

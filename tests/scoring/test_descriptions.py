@@ -7,10 +7,13 @@ import json
 import pytest
 
 from evaluations.grading.scoring import Judgement
+from evaluations.judge.judge import Judge
 from evaluations.judge.questions import questions_for
+from evaluations.language_models.choice import ModelChoice
 from evaluations.models import Metric
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import CONFIRMATION, agent, caller, good_call
+from tests.support.chat_model import any_role
 from tests.support.scoring import BOOKED, binary, card, judge_answers, record, scored
 from tests.support.tokens import client_of
 
@@ -44,6 +47,15 @@ def test_no_answer_has_a_say_in_the_verdict(given, reason, guests, verdict, expe
     grade = judged(scorecard, polite=verdict, reason=given, guests=given)
     assert [metric.value for metric in grade.metrics] == [None, reason, guests]
     assert (grade.verdict, grade.scorecard["agent"].score) == (expected, None)
+
+
+def test_a_chat_endpoint_is_asked_for_them_in_the_same_request(serve):
+    service = serve(any_role(lambda _: "fail"))
+    choice = ModelChoice("local", "openai_chat", f"{service.url}/v1", "key")
+    with Judge("local", {}, 1, find=choice.named) as judge:
+        (judgement,) = judge.judge([CALL], card(binary("polite"), REASON, GUESTS))
+    answers = [(result.outcome, result.value) for result in judgement.results.values()]
+    assert (len(service.bodies), answers) == (1, [("failed", None), ("described", "fail"), ("described", "fail")])
 
 
 def test_descriptions_alone_pass_nothing():
