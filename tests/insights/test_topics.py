@@ -14,6 +14,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from evaluations.calls import deleting
 from evaluations.calls.history import Search
 from evaluations.core.call import CallRecord
+from evaluations.insights import refreshing
 from evaluations.insights.topics import editing, extra, grouping, reading, steps
 from evaluations.insights.topics.openings import opening_of
 from evaluations.models import Agent, Call, Identifier, JudgeSpend, Opening, Topic
@@ -218,6 +219,7 @@ def test_coverage_follows_the_scenarios(agent, team):
 def test_people_rename_merge_and_part_topics_and_follow_them_to_their_calls(agent, member, monkeypatch):
     bills, results = about(agent, "bill"), about(agent, "results")
     billing, lab = topic_of(agent, bills), topic_of(agent, results)
+    refreshing.catch_up(agent)
     author, insights = member(), f"/evaluations/insight/?agent={agent.pk}"
     first, second, third = (main_form(author.get(url_of(topic))) for topic in (billing, lab, billing))
 
@@ -226,7 +228,7 @@ def test_people_rename_merge_and_part_topics_and_follow_them_to_their_calls(agen
     circular = author.post(url_of(billing), third | {"merged_into": lab.pk})
 
     (row,) = shown.context["topic_rows"]
-    assert ("&lt;b&gt;Money" in shown.text, "No scenario tests 1 topic" in shown.text) == (True, True)
+    assert ("&lt;b&gt;Money" in shown.text, "1 topic with no scenario" in shown.text) == (True, True)
     assert len(author.get(row.calls_url).context["calls"]) == row.figures.calls == 24
     assert "has been merged or removed since" in circular.text
 
