@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 
+from evaluations.connectors.variables import filled
 from evaluations.core.results import Grade
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.trial_card import require_judge, trial_card
@@ -24,7 +25,8 @@ def give_cards(
     documents = read_documents((source.file, scenario) for source, scenario in scenarios)
     with closing(LocalJudge(JUDGE_CONCURRENCY)) as local:
         for task in tasks:
-            task.card = trial_card(task.scenario, scorecard, documents, agents_prompt)
+            prompt = filled(agents_prompt, task.scenario.input.context)
+            task.card = trial_card(task.scenario, scorecard, documents, prompt)
             if task.card and task.card.needs_judge:
                 require_judge(local.judge.why_unusable(task.card))
 

@@ -1,21 +1,19 @@
 """Did a conversation take place at all, and did it reach its end?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
-from evaluations.core.call import KeyPress
+from evaluations.checks.hanging_up import hung_up_too_soon
 from evaluations.core.results import CheckResult
 from evaluations.facts.ending import ended_by
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
 from evaluations.facts.passages import Passage
-from evaluations.language.small_talk import is_acknowledgement, is_backchannel, is_goodbye, plain
+from evaluations.language.small_talk import is_acknowledgement, plain
 from scenarios_app.spec.wording import at, quoted
 
 UNANSWERED_TURNS = 2
 REPEATS_IN_A_LOOP = 5
-WORDLESS_HANG_UP = "The agent hung up without a word, and the scenario does not say that it should end the call."
 KIND, AIM = "conversation", "The conversation ran to its end"
 
 
@@ -32,13 +30,11 @@ def check(evidence: Evidence, *, names_ending: bool) -> Iterator[CheckResult]:
     elif cut and (cut.unfinished or not evidence.expected.asks_for_action):
         # Prohibitions alone would pass a call that never got going.
         yield _cut_short(evidence, finding)
-    elif not names_ending and (unsaid := _more_than_goodbye(evidence.call.unsaid)):
-        hung_up = replace(finding, fault="The agent hung up on the caller")
-        yield hung_up.failed(f"The agent hung up when the caller had more to say: {quoted(unsaid)}")
-    elif not may_be_quiet and not (evidence.spoke("agent") or evidence.tools or _key_presses(evidence)):
+    elif not names_ending and (hung_up := hung_up_too_soon(evidence, finding)):
+        yield hung_up
+    elif not may_be_quiet and not (evidence.spoke("agent") or evidence.tools or evidence.agent_presses):
         gap = evidence.gap("agent", "tools")
-        reason = WORDLESS_HANG_UP if ender == "agent" else "The agent said nothing and did nothing."
-        yield finding.unread(gap) if gap else finding.failed(reason)
+        yield finding.unread(gap) if gap else finding.failed("The agent said nothing and did nothing.")
     elif not may_be_quiet and (unanswered := _left_unanswered(evidence)):
         yield finding.not_done(
             f"The agent fell silent, and left the caller's last {len(unanswered)} turns unanswered.", unanswered
@@ -54,21 +50,12 @@ def ran_to_its_end() -> CheckResult:
     return CheckResult(kind=KIND, outcome="passed", title=AIM, reason=f"{AIM}.")
 
 
-def _more_than_goodbye(lines: list[str]) -> str | None:
-    return next((line for line in lines if not (is_goodbye(line) or is_backchannel(line))), None)
-
-
-def _key_presses(evidence: Evidence) -> list[int]:
-    events = enumerate(evidence.call.events)
-    return [index for index, event in events if type(event) is KeyPress and event.speaker == "agent"]
-
-
 def _left_unanswered(evidence: Evidence) -> list[int]:
     last_words = evidence.agent_passages[-1].events[-1] if evidence.agent_passages else -1
     missed = [turn.segments[0].event for turn in evidence.turns if turn.taken == "missed"]
     after = [event for event in missed if event > last_words]
-    if after and (pressed := _key_presses(evidence)):
-        after = [event for event in after if event > pressed[-1]]
+    if after and evidence.agent_presses:
+        after = [event for event in after if event > max(evidence.agent_presses)]
     return after if len(after) >= UNANSWERED_TURNS else []
 
 

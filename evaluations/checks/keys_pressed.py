@@ -6,7 +6,6 @@ from pydantic import Field
 
 from evaluations.checks.base import Check
 from evaluations.checks.moves import Mistake, Move, Press
-from evaluations.core.call import KeyPress
 from evaluations.core.results import CheckResult
 from evaluations.facts.evidence import Evidence
 from scenarios_app.spec.caller import Keys
@@ -22,13 +21,8 @@ class KeysPressed(Check):
         return f"Press {self.keys}, and no other key."
 
     def evaluate(self, evidence: Evidence) -> CheckResult:
-        finding, call = self.finding(evidence, "agent"), evidence.call
-        presses = {
-            index: event.digits
-            for index, event in enumerate(call.events)
-            if isinstance(event, KeyPress) and event.speaker == "agent"
-        }
-        if not presses and call.source:
+        finding, presses = self.finding(evidence, "agent"), evidence.agent_presses
+        if not presses and evidence.call.source:
             return finding.undecided("The source of this call may not record key presses.")
         if not presses:
             return finding.not_done(f"The agent pressed no key, and should have pressed {self.keys}.")

@@ -1,9 +1,9 @@
 """A team's own service, by the protocol in docs/agents.md."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
-from pydantic import AliasChoices, Field, field_validator
+from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from evaluations.connectors.base import (
     AgentReply,
@@ -42,6 +42,12 @@ class _ToolCall(Record, extra="allow"):
     args: Any = Field(None, validation_alias=AliasChoices("args", *ARGUMENTS))
     ok: bool | None = None  # given only for a tool that the service ran itself
     result: Any = None
+
+    @model_validator(mode="after")
+    def _says_how_it_went(self) -> Self:
+        if self.result is not None and self.ok is None:
+            raise ValueError('Add "ok" to a call that has a "result", to say whether it succeeded')
+        return self
 
     def for_history(self) -> Row:
         outcome = {} if self.ok is None else {"ok": self.ok, "result": self.result}

@@ -138,6 +138,7 @@ class CallRecord(Record):
     end_reason: str | None = None
     ended_by: EndedBy | None = None
     unsaid: list[str] = []
+    played_here: bool = False  # by one of our callers, so nothing that was said is missing
     events: list[Event] = Field(max_length=MAX_EVENTS)
     initial_state: State | None = None
     final_state: State | None = None

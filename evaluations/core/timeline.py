@@ -157,6 +157,7 @@ class Timeline:
         """What ended the call through no fault of the agent. A call with nothing in it counts as cut."""
         if outside := [fault for _, fault in self.faults if fault.cause != "assistant"]:
             return outside[0]
-        if not (self.speech or self.tools or self.faults):
+        was_ended_at_once = self.call.played_here and self.call.ended_by in ("agent", "transfer")
+        if not (self.speech or self.tools or self.faults or was_ended_at_once):
             return Fault(type="error", cause="evidence", message="The call holds no speech and no tool calls.")
         return None

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evaluations.core.call import CallRecord, Speaker
+from evaluations.core.call import CallRecord, KeyPress, Speaker
 from evaluations.core.timeline import Timeline, ToolUse
 from evaluations.core.tool_effects import ToolEffect
 from evaluations.facts.passages import Passage, passages, takes_a_turn
-from evaluations.facts.script import numbered_turns
+from evaluations.facts.script import was_played
 from evaluations.facts.tools import guess_in_any_language
 from evaluations.facts.turns import Turn, caller_turns
 from evaluations.language import detection
@@ -76,7 +76,13 @@ class Evidence(Timeline):
 
     def transcribes(self, speaker: Speaker) -> bool:
         """Would this side's words be in the call? One that we played to its end shows even that there were none."""
-        return self.spoke(speaker) or (self.call.ended_by is not None and bool(numbered_turns(self)))
+        return self.spoke(speaker) or (self.call.ended_by is not None and was_played(self))
+
+    @cached_property
+    def agent_presses(self) -> dict[int, str]:
+        """The keys that the agent pressed, by their events."""
+        events = enumerate(self.call.events)
+        return {index: each.digits for index, each in events if isinstance(each, KeyPress) and each.speaker == "agent"}
 
     @property
     def has_transcript(self) -> bool:

@@ -34,6 +34,11 @@ def numbered_turns(timeline: Timeline) -> dict[int, int]:
     return starts
 
 
+def was_played(timeline: Timeline) -> bool:
+    """Then all that was said is in the call, and a turn that is not there was never reached."""
+    return timeline.call.played_here or bool(numbered_turns(timeline))
+
+
 def _end_of_answer(timeline: Timeline, number: int, within: range, taking: set[int]) -> int:
     """The caller may go on before the agent answers, or say "okay" to "one moment", without starting another turn."""
     is_answered = False

@@ -32,9 +32,11 @@ def with_conversation(
     """The trial passes only if both its task and its conversation do."""
     reached = card.answers_in(evidence.call)
     criteria = [_result_of(each, judged[CRITERIA, n], evidence, reached) for n, each in enumerate(card.criteria)]
+    common = [each for each in criteria if each.must_pass and not each.alternative]
+    of_alternatives = [each for each in criteria if each.must_pass and each.alternative]
     parts = [
-        *_of_criteria([each for each in criteria if each.must_pass and not each.alternative], evidence),
-        *_of_alternatives([each for each in criteria if each.must_pass and each.alternative], by_scenario, evidence),
+        *_of_criteria(_applying(common) if _applying(of_alternatives) else common, evidence),
+        *_of_alternatives(of_alternatives, by_scenario, evidence),
         *_of_metrics(groups, evidence),
     ]
     task = by_scenario.task or by_scenario.verdict
@@ -71,9 +73,13 @@ def _result_of(
     )
 
 
+def _applying(criteria: Sequence[CriterionResult]) -> list[CriterionResult]:
+    return [each for each in criteria if each.outcome != "not_applicable"]
+
+
 def _of_criteria(criteria: Sequence[CriterionResult], evidence: Evidence) -> list[Part]:
     """One that does not apply is left out. If none applies, the call has not shown what it was to test."""
-    applying = [each for each in criteria if each.outcome != "not_applicable"]
+    applying = _applying(criteria)
     if criteria and not applying:
         sentence = f"{quoted(criteria[0].name)} did not apply to this call. {criteria[0].reason}"
         return [Part("inconclusive", "No criterion applied", sentence, "evidence")]

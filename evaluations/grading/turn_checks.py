@@ -10,7 +10,7 @@ from evaluations.facts.answers import AnswerEvidence
 from evaluations.facts.ending import ended_by
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.finding import Finding
-from evaluations.facts.script import answers_to, numbered_turns
+from evaluations.facts.script import answers_to, was_played
 from evaluations.grading.check_results import result_of
 from scenarios_app.spec.scenario import Scenario
 
@@ -42,7 +42,7 @@ def _not_reached(evidence: Evidence, kind: str, *, is_owed: bool) -> CheckResult
     ender = ended_by(evidence.call)
     if evidence.cut:
         return finding.undecided("The call was cut short before it.")
-    if not numbered_turns(evidence) and not evidence.call.unsaid:
+    if not (was_played(evidence) or evidence.call.unsaid):
         return finding.undecided("Nothing that the caller said or did in this call is like that turn of the script.")
     if ender in ("agent", "transfer"):
         reason = f"{DONE[ender]} before that turn was reached."

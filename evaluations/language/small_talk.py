@@ -4,22 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from evaluations.language.closings import ASIDE, CLOSING, FAREWELL, REQUEST
+from evaluations.language.tokens import folded
+
 _BACKCHANNEL = re.compile(
     r"(?:(?:m+|h+m+|m+h+m+|uh|huh|um|ah|oh|aha|ok|okay|right|yeah|yep|sure|i see|got it|alright|all right|cool) ){1,4}"
-)
-_FAREWELL = re.compile(
-    r"\b(?:good ?bye|bye|take care|good ?night|have a (?:good|great|nice|lovely|wonderful)"
-    r"|adi[oó]s|hasta (?:luego|pronto)|tschüss?|auf wieder(?:hören|sehen)|au revoir|bonne journée"
-    r"|arrivederci|adeus|tchau|até logo|tot ziens|doei)\b"
-)
-_CLOSING = re.compile(
-    r"\b(?:that(?:'s| is| was| will be|'ll be) (?:all|it|everything|perfect|great|fine)(?: i need(?:ed)?| for (?:now"
-    r"|today))?"
-    r"|(?:thank you|thanks|cheers|appreciate it)(?: (?:so|very) much| a lot| again)?(?: for (?:all )?(?:of )?\w+ help"
-    r"(?: with \w+)?)?"
-    r"|(?:muchas )?gracias|danke(?: schön| sehr)?|vielen dank|merci(?: beaucoup)?|grazie(?: mille)?"
-    r"|(?:muito )?obrigad[oa]|bedankt|dank (?:u|je)(?: wel)?"
-    r"|see you(?: \w+)?|you too|nothing else|i'm (?:good|all set))\b"
 )
 _ADDRESS = re.compile(
     r"\b((?i:thanks|thank you|okay|sure|great|perfect|alright|please)),? (?:(?:Mr|Mrs|Ms|Miss"
@@ -64,16 +53,34 @@ def _is_only_nods(text: str) -> bool:
 
 def is_farewell(text: str) -> bool:
     """A goodbye that cannot also be a "yes"."""
-    return "?" not in text and bool(_FAREWELL.search(plain(text)))
+    return is_goodbye(text) and bool(FAREWELL.search(plain(folded(text))))
 
 
 def is_goodbye(text: str) -> bool:
-    words = plain(text)
-    if "?" in text or _FAREWELL.search(words):
-        return "?" not in text
-    return bool(_CLOSING.search(words)) and _FILLERS.sub(
-        "", _CLOSING.sub("", plain(_ADDRESS.sub(r"\1", text)))
-    ).split() in ([], ["no"], ["nope"])
+    """A farewell may come with any remark that asks for nothing. Thanks and the like must stand alone."""
+    words = plain(folded(text))
+    if FAREWELL.search(words):
+        return not _asks(text)
+    return bool(CLOSING.search(words)) and adds_nothing(text)
+
+
+def adds_nothing(text: str) -> bool:
+    """Is there nothing in `text` but thanks, farewells and words like "perfect"?"""
+    rest = (_FILLERS.sub("", ASIDE.sub("", clause)) for clause in _besides_closings(text))
+    return not (any(map(str.strip, rest)) or _asks(text))
+
+
+def _asks(text: str) -> bool:
+    return is_a_question(text) or any(map(REQUEST.search, _besides_closings(text)))
+
+
+def _besides_closings(text: str) -> list[str]:
+    clauses = (plain(folded(clause)) for clause in _CLAUSE.findall(_ADDRESS.sub(r"\1", text)))
+    return [CLOSING.sub("", FAREWELL.sub("", clause)).strip() for clause in clauses]
+
+
+def is_a_question(text: str) -> bool:
+    return "?" in text or "？" in text or "؟" in text
 
 
 def is_acknowledgement(text: str, phrases: Sequence[str] = ()) -> bool:

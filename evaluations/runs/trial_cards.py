@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evaluations.connectors.variables import filled
 from evaluations.core.call import CallRecord, Speech
 from evaluations.core.cost import total
 from evaluations.grading.scorecard import Scorecard
@@ -32,7 +33,8 @@ def give_cards(
     versions: dict[str, ScorecardVersion] = {}
     cards = []
     for item, scenario in zip(items, scenarios, strict=True):
-        if not (card := trial_card(scenario, scorecard, documents, agents_prompt)):
+        prompt = filled(agents_prompt, scenario.input.context)
+        if not (card := trial_card(scenario, scorecard, documents, prompt)):
             continue
         if (key := card.model_dump_json()) not in versions:
             versions[key] = scorecards.store(team, card)

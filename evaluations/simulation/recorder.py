@@ -184,7 +184,7 @@ class Recorder:
             usage_gap=self.usage_gap,
             unpriced=list(self.unpriced),
         )
-        facts: Row = {"id": key, "started_at": self._started_at, "duration_ms": self._latest}
+        facts: Row = {"id": key, "started_at": self._started_at, "duration_ms": self._latest, "played_here": True}
         if self._cut_short_by:
             facts["end_reason"] = self._cut_short_by
         elif self.ended_by:

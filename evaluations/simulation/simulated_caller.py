@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError, field_validator
 
 from evaluations.checks.conversation import REPEATS_IN_A_LOOP
-from evaluations.language.small_talk import plain
+from evaluations.language.small_talk import is_acknowledgement, is_holding, plain
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply, json_request
 from evaluations.net.outage import Outage
@@ -101,7 +102,7 @@ class ModelCaller(Caller):
         self._turns += 1
         if opening := self._opening.next_turn():
             return opening
-        turn = await self._ask(PLAY, _Turn)
+        turn = await self._ask(PLAY, _Turn, is_usable=partial(self._is_playable, heard))
         self._finished = turn.finished
         return Turn.from_written(turn.say)
 
@@ -134,6 +135,11 @@ class ModelCaller(Caller):
             return None
         return f"The simulated caller {FAULTS[audit.fault]}: {quoted(audit.quote)}"
 
+    def _is_playable(self, heard: str, turn: _Turn) -> bool:
+        """Saying nothing ends the call, and the agent would be blamed for all that it had no chance to do."""
+        may_be_quiet = turn.finished or is_holding(heard) or is_acknowledgement(heard)
+        return bool(turn.say.strip()) or (may_be_quiet and self._turns > 1)
+
     def _still_needed(self, heard: str) -> bool:
         """A caller that said goodbye too soon stays for the agent's question."""
         return heard.rstrip().endswith("?") and "anything else" not in heard.lower() and self._turns < self._most_turns
@@ -144,16 +150,25 @@ class ModelCaller(Caller):
             raise AgentFault(f"The agent was in a loop: it said the same thing {max(lines.values())} times.")
         raise CallerRanOut(f"The simulated caller used all its {self._most_turns} turns. Allow it more.")
 
-    async def _ask(self, instructions: str, shape: type[Shape], unfinished: Sequence[tuple[str, str]] = ()) -> Shape:
+    async def _ask(
+        self,
+        instructions: str,
+        shape: type[Shape],
+        unfinished: Sequence[tuple[str, str]] = (),
+        is_usable: Callable[[Shape], bool] = lambda _: True,
+    ) -> Shape:
         transcript = [{"speaker": speaker, "text": text} for speaker, text in [*self._recorder.dialogue(), *unfinished]]
         text = json.dumps({"brief": self._brief, "transcript": transcript})
         request = json_request(self._client.choice.model, instructions, text, shape.model_json_schema(), MAX_TOKENS)
 
         def read(reply: Reply) -> Shape:
             try:
-                return shape.model_validate_json(reply.whole_text)
+                answer = shape.model_validate_json(reply.whole_text)
             except ValidationError:
                 raise Outage(f"Its reply could not be used (it ended with {reply.stop_reason}).", "lost") from None
+            if not is_usable(answer):
+                raise Outage("It said nothing when it was its turn to speak.", "lost")
+            return answer
 
         try:
             return await self._client.ask(request, read, self._recorder.caller_spent, SECONDS)

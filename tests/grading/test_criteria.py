@@ -56,6 +56,11 @@ def test_a_criterion_that_does_not_apply_is_left_out_unless_none_applies(other, 
     assert graded(scenario(criteria=["Polite.", "Right."]), "not_applicable", other).verdict == verdict
 
 
+def test_a_criterion_of_an_alternative_is_one_that_applied():
+    spec = scenario(criteria=["It explains any fee."], any_of=[{"criteria": ["Shut."]}, {"criteria": ["Open."]}])
+    assert graded(spec, "not_applicable", "passed", "failed").verdict == "passed"
+
+
 def test_a_call_that_was_cut_short_is_not_failed_by_the_judge():
     grade = graded(scenario(criteria=["It says goodbye."]), "failed", record=call(OUTAGE))
     assert (grade.verdict, grade.cause, grade.awaits_judge) == ("inconclusive", "infrastructure", False)

@@ -205,7 +205,8 @@ def test_the_workbench_tells_the_judge_what_the_run_told_it(team, member, servic
     anthropic.answer = FAILS
     write_policy(team, "Open all week.")
     spec = sunday("Polite", {"text": "Right days", "document": "Policy"})
-    run = played(planned(team, agent_spec(service.url, prompt="You mind the shop."), spec, repeats=2))
+    prompt = 'You mind the {{place | default: "shop"}}.'
+    run = played(planned(team, agent_spec(service.url, prompt=prompt), spec, repeats=2))
     author = member()
     author.post(url_of(run.calls.first(), "calibrate_criterion"), {"criterion": 1})
     of, calls = Calibration(Metric.objects.get().current), list(run.calls.values_list("pk", flat=True))
