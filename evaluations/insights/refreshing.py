@@ -21,6 +21,7 @@ from evaluations.storage import insight_marks, tallying
 
 TURN_SECONDS = 10
 REST_FOR_EACH_SECOND = 12  # which leaves over nine tenths of a worker for the calls that keep coming
+REST_AFTER_QUICK_WORK = timedelta(minutes=5)
 POLL_SECONDS = 0.5
 LONGEST_WAIT_FOR_TOPICS = timedelta(hours=1)
 
@@ -41,7 +42,7 @@ def latest(agent: Agent) -> Insight:
     if not Insight.objects.filter(agent=agent).exists():
         insight_marks.mark_stale(agent.team_id, [agent.pk])
     insight = Insight.objects.get(agent=agent)
-    is_quick = insight.is_stale and insight.rest == SHORTEST_REST
+    is_quick = insight.is_stale and insight.rest <= REST_AFTER_QUICK_WORK
     if (is_quick or not insight.document) and not insight.attempts:
         _ask_now(agent)
     return insight

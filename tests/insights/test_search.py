@@ -130,6 +130,12 @@ def test_a_version_is_not_blamed_for_a_surge_that_came_with_it():
     assert segments(found) == [[("branch", "a"), ("version", "8")], [("end_reason", "gave up")]]
 
 
+def test_a_pair_is_not_broken_into_several_parts():
+    pair = {"branch": "a", "version": "2"}
+    found = simulated(11, planted(*({**pair, "network": each} for each in "wxy"), rate=0.8), size=5000)
+    assert segments(found) == [sorted(pair.items())]
+
+
 def test_a_fall_is_split_into_a_change_of_mix_and_a_change_within():
     def draw(chance, ago):
         wish = "refill" if chance.random() < (0.25 if ago < 10 else 0.05) else "visit"

@@ -47,7 +47,11 @@ class Search:
         while len(found) < MOST_SEGMENTS and (best := self._best(left, traits)):
             found.append(Segment(best, self._calls(best, pool)))
             left &= ~found[-1].calls
-        parts = [part for segment in found for part in self._worse_parts(segment, found, pool, traits)]
+        parts = []
+        for segment in found:
+            worse = list(self._worse_parts(segment, found, pool, traits))
+            if len(segment.traits) == 1 or len(worse) == 1:  # a pair is plainer than several parts of it
+                parts += worse
         return self._without_the_explained([*parts, *found], pool)
 
     def is_worse(self, calls: CallSet, others: CallSet, traits: Sequence[Trait]) -> bool:
