@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evaluations.alerts import alerting
+from evaluations.alerts.baselines import baseline_of
 from evaluations.alerts.scheduling import complain, key_of, link_to, settle
 from evaluations.core.comparison import Comparison, Standing, compare
 from evaluations.models import Firing, Run, Schedule
@@ -18,7 +19,6 @@ from evaluations.runs.sides import side_of
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.wording import count, listed, percent
 
-ROLLING_RUNS = 5
 WHOLE = ""
 STAYS_OPEN = "The regression stays open until the latest run is accepted as the baseline."
 Outcome = Firing.Outcome
@@ -47,14 +47,6 @@ def review_finished(now: datetime | None = None) -> None:
                 firing.save()
 
 
-def baseline_of(schedule: Schedule, before: int) -> list[Run]:
-    """A rolling baseline takes in healthy runs only, so that a regression never becomes the norm."""
-    if schedule.pinned:
-        return [schedule.pinned]
-    healthy = Run.objects.filter(firing__schedule=schedule, firing__outcome__in=Firing.HEALTHY)
-    return list(healthy.filter(pk__gte=schedule.baseline_from, pk__lt=before).order_by("-pk")[:ROLLING_RUNS])
-
-
 def comparison_link(baseline: Sequence[int], run: int) -> str:
     return f"{reverse('admin:evaluations_run_compare')}?baseline={','.join(map(str, sorted(baseline)))}&runs={run}"
 
@@ -65,7 +57,7 @@ def _review(schedule: Schedule, firing: Firing, now: datetime) -> tuple[Outcome,
     if not run or run.status == Run.Status.CANCELLED:
         return Outcome.NOT_RUN, "It was cancelled."
     if run.counts.too_inconclusive:  # an outage is never a regression, and never a recovery
-        trials = f"{run.counts.inconclusive:,} of {count(run.planned, 'trial')}"
+        trials = f"{run.counts.inconclusive:,} of {count(run.counts.due, 'trial')}"
         return _undecided(schedule, run, now, f"{run} has no verdict for {trials}. {run.message}".strip())
     baseline = baseline_of(schedule, run.pk)
     if schedule.pinned and schedule.pinned.counts.too_inconclusive:
@@ -73,6 +65,8 @@ def _review(schedule: Schedule, firing: Firing, now: datetime) -> tuple[Outcome,
     comparison = compare(side_of(baseline), side_of([run])) if baseline else None
     if schedule.pinned and comparison and not comparison.scenarios:
         return _undecided(schedule, run, now, f"{comparison.sentence} Pin a newer run.")
+    if run.saved and not (comparison and comparison.regressed):
+        return _undecided(schedule, run, now, f"{run} stopped early against a baseline that has since changed.")
     settle(schedule, "broken", now, f"{run} has a result.", link_to(run))
     if not (comparison and comparison.scenarios):
         if alerting.open_alert(schedule.team_id, key_of(schedule, "regression")):
@@ -129,6 +123,9 @@ def accept_latest(schedule: Schedule, who: str, now: datetime) -> None:
     schedule = Schedule.objects.select_for_update(no_key=True).get(pk=schedule.pk)
     if not (firing := _decided(schedule).first()) or not firing.run:
         raise BadInput("No run of this schedule has a result yet.")
+    if firing.run.saved:
+        mend = "Press Run now, which plays every trial while the regression is open, and accept that run."
+        raise BadInput(f"{firing.run} stopped early, so it has too few trials to be a baseline. {mend}")
     schedule.baseline_from = firing.run.pk
     if schedule.pinned:
         schedule.pinned = firing.run

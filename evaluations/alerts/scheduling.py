@@ -1,6 +1,7 @@
 """Starting schedules' runs. Each time comes once, however many schedulers there are."""
 
 import logging
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -9,11 +10,13 @@ from django.db import transaction
 from django.urls import reverse
 
 from evaluations.alerts import alerting
+from evaluations.alerts.baselines import baseline_of
 from evaluations.core import timetable
 from evaluations.models import AgentVersion, Firing, Run, Schedule
 from evaluations.models.fields import storable
 from evaluations.models.schedules import CLOCK_SKEW, LATE
 from evaluations.runs import runs
+from evaluations.runs.early_stop import StopWhen
 from evaluations.scoring import scorecards
 from scenarios_app.models import ScenarioVersion
 from scenarios_app.spec.base import BadInput
@@ -102,7 +105,8 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
     else:
         try:
             with transaction.atomic():
-                firing.run = runs.start_run(*order_of(schedule, schedule.repeats))
+                agent, scenarios, options = order_of(schedule, schedule.repeats)
+                firing.run = runs.start_run(agent, scenarios, replace(options, stop_when=_stop_when(schedule)))
         except Exception as error:  # one schedule's trouble must not hold up the others
             if not isinstance(error, BadInput):
                 logging.getLogger(__name__).exception("Schedule %s could not start", schedule.pk)
@@ -112,6 +116,13 @@ def fire(schedule: Schedule, due_at: datetime, now: datetime) -> Firing:
             complain(schedule, "broken", now, "no result", f"The run could not start. {why}", link_to(schedule))
     firing.save()
     return firing
+
+
+def _stop_when(schedule: Schedule) -> StopWhen | None:
+    """While a regression is open, runs are played whole. Stopping for it again would hide any other."""
+    if not schedule.stop_early or alerting.open_alert(schedule.team_id, key_of(schedule, "regression")):
+        return None
+    return StopWhen.against(baseline_of(schedule))
 
 
 def order_of(schedule: Schedule, repeats: int) -> tuple[AgentVersion, list[ScenarioVersion], runs.RunOptions]:

@@ -16,7 +16,8 @@ from evaluations.core.differences import (
     difference_of_one,
 )
 from evaluations.core.results import ALL_FIGURES, Result
-from evaluations.core.statistics import Percentiles, Rate, Tally, Z, percentiles, wilson
+from evaluations.core.sequential import pass_rate
+from evaluations.core.statistics import Percentiles, Rate, Tally, Z, percentiles
 from evaluations.core.summary import ScenarioCounts, too_inconclusive
 from evaluations.core.two_rates import TwoRates, Verdicts, two_rates
 from scenarios_app.spec.wording import count, listed, percent, quoted
@@ -69,7 +70,10 @@ class Side:
 
 
 class Standing(Result):
-    """The figures are of the scenarios that are compared. `planned` and `inconclusive` are of the whole side."""
+    """The figures are of the scenarios that are compared, but the counts of trials are of the whole side.
+
+    `planned` leaves out the trials that an early stop `saved`.
+    """
 
     name: str
     pass_rate: Rate
@@ -77,6 +81,7 @@ class Standing(Result):
     conversation: Rate | None = None
     planned: int
     inconclusive: int
+    saved: int = 0
     cost_per_success_usd: Interval
     cost_complete: bool
     timing: dict[str, Percentiles]
@@ -204,11 +209,13 @@ def _same_but_for_the_standard(before: Side, after: Side, changed: list[str]) ->
 def _standing(side: Side, compared: Set[str]) -> Standing:
     tallies = [_tally(each) for each in side.scenarios if each.id in compared]
     passed, costs = sum(each.passed for each in tallies), side.costs_of(compared)
+    saved = sum(each.saved for each in side.scenarios)
     return Standing(
         name=side.name,
-        pass_rate=wilson(passed, sum(each.n for each in tallies)),
+        pass_rate=pass_rate(passed, sum(each.n for each in tallies), stopped_early=saved > 0),
         **side.two_rates_of(compared)._asdict(),
-        planned=sum(each.planned for each in side.scenarios),
+        planned=sum(each.due for each in side.scenarios),
+        saved=saved,
         inconclusive=sum(each.inconclusive for each in side.scenarios),
         cost_per_success_usd=cost_per_success(costs, passed) if side.cost_complete or costs.total else Interval(),
         cost_complete=side.cost_complete,
@@ -237,6 +244,12 @@ def _warnings(
         "mislead."
         for each in standings
         if too_inconclusive(each.inconclusive, each.planned)
+    ]
+    warnings += [
+        f"{each.name} stopped early, after {count(each.planned, 'trial')}. The size of a difference from it may be "
+        "overstated, and a small one may be missed."
+        for each in standings
+        if each.saved
     ]
     # Edited scenarios are left out of the comparison, so they cannot have caused a difference.
     if len(causes := [change.what.lower() for change in changes if change.what != SCENARIOS]) > 1:

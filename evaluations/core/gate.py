@@ -17,14 +17,15 @@ class Gate(NamedTuple):
 def gate(summary: Summary, minimum_rate: float | None, comparison: Comparison | None) -> Gate:
     """With a baseline and no minimum, failures that the baseline had too are let through."""
     status, sentence = _by_verdicts(summary, minimum_rate, comparison)
-    return Gate(status, f"{sentence} {two_rates_in_words(summary)}".rstrip())
+    early = f"It stopped early, after {summary.due:,} of {count(summary.planned, 'trial')}." if summary.saved else ""
+    return Gate(status, " ".join(filter(None, [sentence, two_rates_in_words(summary), early])))
 
 
 def _by_verdicts(summary: Summary, minimum_rate: float | None, comparison: Comparison | None) -> Gate:
     if summary.too_inconclusive:
         return Gate(
             INCONCLUSIVE,
-            f"{summary.inconclusive:,} of {count(summary.planned, 'trial')} have no verdict, which is over 10%.",
+            f"{summary.inconclusive:,} of {count(summary.due, 'trial')} have no verdict, which is over 10%.",
         )
     if comparison and comparison.regressed:
         return Gate(FAILED, f"There is a regression from the baseline. {comparison.sentence}")
@@ -36,7 +37,7 @@ def _by_verdicts(summary: Summary, minimum_rate: float | None, comparison: Compa
     if minimum_rate is not None:
         return Gate(PASSED, f"{rate}, which meets the minimum of {percent(minimum_rate)}.")
     return Gate(
-        PASSED if summary.meets(None) else FAILED, f"{summary.passed:,} of {count(summary.planned, 'trial')} passed."
+        PASSED if summary.meets(None) else FAILED, f"{summary.passed:,} of {count(summary.due, 'trial')} passed."
     )
 
 

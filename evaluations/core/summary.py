@@ -7,7 +7,7 @@ from decimal import Decimal
 from statistics import fmean
 from typing import NamedTuple
 
-from evaluations.core import statistics
+from evaluations.core import sequential, statistics
 from evaluations.core.cost import total
 from evaluations.core.results import ALL_FIGURES, Grade, Result, Usd, Verdict
 from evaluations.core.statistics import Percentiles, Rate, Tally
@@ -34,18 +34,24 @@ class Spend(NamedTuple):
 
 
 class Counts(Result):
-    """`inconclusive` includes the planned trials that were `not_run`."""
+    """`inconclusive` includes the planned trials that were `not_run`, but not those that an early stop `saved`."""
 
     planned: int
     passed: int
     failed: int
     inconclusive: int
     not_run: int
+    saved: int = 0
     pass_rate: Rate
 
     @property
+    def due(self) -> int:
+        """The trials that should have a verdict."""
+        return self.planned - self.saved
+
+    @property
     def too_inconclusive(self) -> bool:
-        return too_inconclusive(self.inconclusive, self.planned)
+        return too_inconclusive(self.inconclusive, self.due)
 
     def meets(self, minimum_rate: float | None) -> bool:
         if self.too_inconclusive or self.pass_rate.value is None:
@@ -128,15 +134,16 @@ class Summary(Counts):
     turn_taking: TurnTaking | None = None
 
 
-def counts(planned: int, verdicts: Mapping[str, int]) -> Counts:
+def counts(planned: int, verdicts: Mapping[str, int], saved: int = 0) -> Counts:
     passed, failed = verdicts.get("passed", 0), verdicts.get("failed", 0)
     return Counts(
         planned=planned,
         passed=passed,
         failed=failed,
-        inconclusive=planned - passed - failed,
-        not_run=planned - sum(verdicts.values()),
-        pass_rate=statistics.wilson(passed, passed + failed),
+        inconclusive=planned - saved - passed - failed,
+        not_run=planned - saved - sum(verdicts.values()),
+        saved=saved,
+        pass_rate=sequential.pass_rate(passed, passed + failed, stopped_early=saved > 0),
     )
 
 
@@ -161,13 +168,16 @@ def summarise(
     figures: Mapping[str, Sequence[float]],
     reasons: Sequence[Reason],
     versions: Mapping[str, str] | None = None,
+    saved: Mapping[str, int] | None = None,
 ) -> Summary:
-    """`planned` and `verdicts` are by scenario. `figures` holds the timings and tool accuracy of decided calls."""
+    """`figures` holds the timings and tool accuracy of decided calls. The other mappings are by scenario."""
+    versions, saved = versions or {}, saved or {}
     scenarios = [
-        ScenarioCounts(id=key, version=(versions or {}).get(key), **dict(counts(n, verdicts.get(key, {}))))
+        ScenarioCounts(id=key, version=versions.get(key), **dict(counts(n, verdicts.get(key, {}), saved.get(key, 0))))
         for key, n in planned.items()
     ]
-    overall = counts(sum(planned.values()), sum((Counter(each) for each in verdicts.values()), Counter()))
+    all_verdicts = sum((Counter(each) for each in verdicts.values()), Counter[str]())
+    overall = counts(sum(planned.values()), all_verdicts, sum(saved.values()))
     tallies = [Tally(scenario.passed, scenario.pass_rate.n) for scenario in scenarios if scenario.pass_rate.n]
     accuracy = figures.get("tool_accuracy")
     return Summary(

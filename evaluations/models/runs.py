@@ -24,6 +24,11 @@ class Run(TeamOwned):
         CANCELLED = "cancelled"
         STOPPED = "stopped"
 
+    class Settled(models.TextChoices):
+        ABOVE = "above"
+        BELOW = "below"
+        REGRESSED = "regressed"
+
     ACTIVE = (Status.QUEUED, Status.RUNNING)
 
     title = models.CharField(max_length=200)
@@ -50,6 +55,12 @@ class Run(TeamOwned):
     )
     message = models.TextField(blank=True)
     dispatch_at = models.DateTimeField(help_text="When the tick should next offer this run to a worker.")
+
+    stop_minimum = models.FloatField(null=True, help_text="It stops once its pass rate is surely above or below this.")
+    stop_on_regression = models.BooleanField(default=False)
+    next_look = models.PositiveIntegerField(null=True, help_text="After so many trials, it may stop early.")
+    settled = models.CharField(max_length=10, choices=Settled, blank=True, help_text="Why it stopped early.")
+    saved = models.PositiveIntegerField(default=0, help_text="The trials that stopping early left unplayed.")
 
     planned = models.PositiveIntegerField()
     passed = models.PositiveIntegerField(default=0)
@@ -84,11 +95,11 @@ class Run(TeamOwned):
 
     @property
     def unplayed(self) -> int:
-        return self.planned - self.done
+        return self.planned - self.saved - self.done
 
     def trials_to_play(self) -> "models.QuerySet[Trial]":
         undone = self.trials.filter(done=False)
-        return undone.filter(in_retry=True) if self.status_before_retry else undone
+        return undone.filter(in_retry=True) if self.status_before_retry or self.saved else undone
 
     def count_to_play(self) -> int:
         return self.trials_to_play().count() if self.status_before_retry else self.unplayed
@@ -96,7 +107,7 @@ class Run(TeamOwned):
     @property
     def counts(self) -> summary.Counts:
         verdicts = {"passed": self.passed, "failed": self.failed, "inconclusive": self.inconclusive}
-        return summary.counts(self.planned, verdicts)
+        return summary.counts(self.planned, verdicts, self.saved)
 
     @property
     def spend(self) -> summary.Spend:
@@ -116,6 +127,10 @@ class Run(TeamOwned):
     def spent_usd(self) -> Decimal:
         return total([self.agent_usd, self.caller_usd, self.judge_usd]) or Decimal(0)
 
+    @property
+    def is_fully_priced(self) -> bool:
+        return self.cost.complete and not self.judge_incomplete
+
 
 class RunItem(TeamOwned):
     """One scenario, or one variation of it, in a run."""
@@ -134,6 +149,9 @@ class RunItem(TeamOwned):
         ScorecardVersion, models.PROTECT, null=True, related_name="+", help_text="Its criteria and must-pass metrics."
     )
     standard = models.CharField(max_length=10, blank=True, help_text="A digest of its must-pass metrics and documents.")
+    baseline_passed = models.PositiveIntegerField(default=0)
+    baseline_decided = models.PositiveIntegerField(default=0, help_text="Set if a regression stops the run early.")
+    saved = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["pk"]

@@ -29,6 +29,7 @@ class Schedule(TeamOwned):
     concurrency = models.PositiveIntegerField()
     cap_usd = money("spending cap")
     scored = models.BooleanField(default=False, help_text="Its runs use the agent's scorecard, if it has one.")
+    stop_early = models.BooleanField(default=False, help_text="Its runs end once a regression is settled.")
     pinned = models.ForeignKey(Run, models.PROTECT, null=True, blank=True, related_name="+")
     baseline_from = models.BigIntegerField(default=0, help_text="A rolling baseline holds no run with a lower id.")
     next_at = models.DateTimeField(null=True, db_index=True, help_text="Empty while it is paused.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Count, F, Min, Q, QuerySet, Sum
 from django.urls import reverse
 
 from evaluations.core import summary, two_rates
@@ -16,7 +16,7 @@ from evaluations.core.results import ALL_FIGURES
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.models import Call, Grading, GradingTask, Reason, Run, RunItem
-from scenarios_app.spec.wording import dollars
+from scenarios_app.spec.wording import count, dollars, percent
 
 REASONS_SHOWN = 50
 MOST_TILES = 1000
@@ -42,9 +42,10 @@ def version_of(digest: str, standard: str = "") -> str:
 
 
 def summary_of(run: Run) -> summary.Summary:
-    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest", "standard"))
+    listed = list(run.items.values_list("pk", "name", "planned", "scenario_version__digest", "standard", "saved"))
     items = {pk: (name, planned) for pk, name, planned, *_ in listed}
-    versions = {name: version_of(digest, standard) for _, name, _, digest, standard in listed}
+    versions = {name: version_of(digest, standard) for _, name, _, digest, standard, _ in listed}
+    saved = {name: trials for _, name, *_, trials in listed}
     verdicts: dict[str, dict[str, int]] = {}
     cells = list(results_of(run).values_list("item", "stage", "condition", "verdict").annotate(n=Count("pk")))
     for item, _, _, verdict, n in cells:
@@ -54,7 +55,7 @@ def summary_of(run: Run) -> summary.Summary:
     figures = {name: [row[index] for row in rows if row[index] is not None] for index, name in enumerate(names)}
     judged = Grading.objects.filter(call__run=run).aggregate(usd=Sum("judge_usd"))["usd"]
     spend = run.spend._replace(judge_usd=judged)
-    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions).model_copy(
+    return summary.summarise(dict(items.values()), verdicts, spend, figures, _reasons(run), versions, saved).model_copy(
         update={
             **_two_rates(run)._asdict(),
             "groups": _groups(run),
@@ -69,7 +70,19 @@ def warnings_of(run: Run) -> list[str]:
     if run.cap_usd is not None and run.spent_usd > run.cap_usd:
         over = f"The run spent {dollars(run.spent_usd - run.cap_usd)} more than its cap of {dollars(run.cap_usd)}."
         warnings.append(f"{over} A trial's cost is known only once it ends.")
-    return warnings
+    return [*warnings, _early_stop_in_words(run)] if run.saved else warnings
+
+
+def _early_stop_in_words(run: Run) -> str:
+    if run.settled == Run.Settled.REGRESSED:
+        known = "a regression from the baseline was settled"
+    else:
+        known = f"its pass rate was settled as {run.settled} {percent(run.stop_minimum)}"
+    saved = f"{run.saved:,} of {count(run.planned, 'trial')}"
+    if run.is_fully_priced:
+        saved += f", or about {dollars(run.spent_usd * run.saved / (run.planned - run.saved))}"
+    wider = "The pass rate is rougher than a whole run's, and its interval allows for the stop."
+    return f"The run stopped early, once {known}. That saved {saved}. {wider}"
 
 
 def scoring_of(run: Run) -> QuerySet[GradingTask]:
@@ -95,8 +108,9 @@ def _breakdown(run: Run, cells: list[Cell]) -> list[summary.Slice]:
 
 
 def _by_setting(run: Run, cells: list[Cell]) -> list[summary.Slice]:
-    planned = {("stage", name): run.planned // len(run.stages) for name in STAGES if name in run.stages}
-    planned |= {("condition", c): run.planned // len(run.conditions) for c in CONDITIONS if c in run.conditions}
+    due = run.planned - run.saved
+    planned = {("stage", name): due // len(run.stages) for name in STAGES if name in run.stages}
+    planned |= {("condition", c): due // len(run.conditions) for c in CONDITIONS if c in run.conditions}
     verdicts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for _, stage, condition, verdict, n in cells:
         verdicts["stage", stage][verdict] += n
@@ -111,7 +125,7 @@ def _by_caller(run: Run, cells: list[Cell]) -> list[summary.Slice]:
     verdicts: dict[int, Counter[str]] = defaultdict(Counter)
     for item, _, _, verdict, n in cells:
         verdicts[item][verdict] += n
-    items = run.items.values_list("pk", "persona", "disfluency", "planned")
+    items = run.items.values_list("pk", "persona", "disfluency", F("planned") - F("saved"))
     return by_caller(Played(persona, names.split(), planned, verdicts[pk]) for pk, persona, names, planned in items)
 
 
@@ -154,14 +168,14 @@ def _reasons(run: Run) -> list[summary.Reason]:
 
 def scenario_rows(run: Run, figures: summary.Summary) -> list[ScenarioRow]:
     items = list(run.items.select_related("scenario_version").defer("scenario_version__document"))
-    tiled = run.planned <= MOST_TILES and all(item.planned <= TILES_A_SCENARIO for item in items)
+    tiled = figures.due <= MOST_TILES and all(each.due <= TILES_A_SCENARIO for each in figures.scenarios)
     calls = results_of(run).values_list("item", "trial__number", "verdict", "pk") if tiled else ()
     played: dict[tuple[int, int], tuple[str, int | None]] = {
         (item, number): (verdict, pk) for item, number, verdict, pk in calls
     }
     return [
         ScenarioRow(
-            item, counts, [(n, *played.get((item.pk, n), ("", None))) for n in range(1, item.planned * tiled + 1)]
+            item, counts, [(n, *played.get((item.pk, n), ("", None))) for n in range(1, counts.due * tiled + 1)]
         )
         for item, counts in zip(items, figures.scenarios, strict=True)
     ]

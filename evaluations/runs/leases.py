@@ -13,7 +13,7 @@ from django.utils import timezone
 from evaluations.calls import recordings
 from evaluations.core.cost import Cost, total
 from evaluations.models import Call, Hold, Lease, Run, ScorecardVersion, Trial
-from evaluations.runs import run_cap
+from evaluations.runs import early_stop, run_cap
 from evaluations.scoring.grading_tasks import first_retries
 from evaluations.simulation.plan import Attempt
 from evaluations.storage import audio_files
@@ -103,7 +103,8 @@ class RunLease:
             run.progress_at = now
             self._store(attempts)
             self._stop_on_trouble(attempts)
-        if run.done == run.planned:
+        early_stop.look_if_due(run)
+        if not run.unplayed:
             run.status, run.message, run.finished_at = Run.Status.FINISHED, "", run.finished_at or now
         elif run.status_before_retry and not run.trials_to_play().exists():
             self._end_retry()
@@ -215,6 +216,7 @@ class RunLease:
             return []
         # While probing, a scenario that is broken by itself must not be the only one tried.
         waiting = run.trials_to_play().filter(lease=None).order_by("?" if run.outage_since else "pk")
+        waiting = early_stop.before_next_look(run, waiting)
         columns = ("pk", "item", "number")
         claims: list[ClaimedTrial] = []
         for places in {tuple(places) for places in self.places.values()}:

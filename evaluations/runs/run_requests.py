@@ -12,8 +12,9 @@ from evaluations.authoring.starters import starter_suite
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run, Take
 from evaluations.runs import runs
+from evaluations.runs.early_stop import StopWhen
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
-from evaluations.runs.request import RunRequest
+from evaluations.runs.request import RunRequest, StopEarly
 from evaluations.scoring import scorecards
 from scenarios_app import publishing
 from scenarios_app.models import Backend, ReferenceDocument, Scenario, ScenarioVersion, Suite, Team
@@ -62,8 +63,17 @@ def plan(
         stages=asked.stages,
         conditions=asked.conditions,
         takes={version.owner_id: takes_of(version) for version in versions if "walk" in asked.stages},
+        stop_when=_stop_when(team, asked.stop_early) if asked.stop_early else None,
     )
     return runs.plan_run(agent, versions, options)
+
+
+def _stop_when(team: Team, asked: StopEarly) -> StopWhen:
+    if not isinstance(asked.baseline, int):
+        return StopWhen(asked.min_pass_rate, asked.baseline)
+    if not (baseline := Run.objects.filter(team=team, pk=asked.baseline).first()):
+        raise BadInput(f"The team has no run {asked.baseline} to use as the baseline.")
+    return StopWhen.against([baseline], asked.min_pass_rate)
 
 
 def _suite(team: Team, name: str) -> Suite:

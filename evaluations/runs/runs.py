@@ -20,10 +20,11 @@ from evaluations.connectors.dialling import require_listed_number
 from evaluations.core.breakdown import persona_of
 from evaluations.core.run_report import drafts_in_words
 from evaluations.core.stages import CONDITIONS, STAGES
+from evaluations.core.stopping import Rounds
 from evaluations.jobs.dispatch import enqueue
 from evaluations.models import AgentVersion, Firing, GradingTask, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
-from evaluations.runs import run_cap, trial_cards
+from evaluations.runs import early_stop, run_cap, trial_cards
 from evaluations.runs.playable import (
     DEFAULT_CONCURRENCY,
     backend_name,
@@ -68,6 +69,7 @@ class RunOptions:
     conditions: Sequence[str] = ()
     takes: Mapping[int, list[Take]] = field(default_factory=dict)
     documents: Mapping[str, str] = field(default_factory=dict)
+    stop_when: early_stop.StopWhen | None = None
 
 
 def versions_in(suite: Suite) -> list[ScenarioVersion]:
@@ -132,14 +134,23 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
     )
     for item in items:
         item.run = run
+    rounds = early_stop.prepare(run, items, options.stop_when) if options.stop_when else None
     RunItem.objects.bulk_create(items)
-    # Round by round, so that a run which ends early has covered its scenarios evenly.
-    order = sorted((number, item.pk) for item in items for number in range(1, item.planned + 1))
+    order = _in_rounds(items, rounds)
     Trial.objects.bulk_create(
         (Trial(team_id=run.team_id, run_id=run.pk, item_id=item, number=number) for number, item in order),
         batch_size=2000,
     )
     return run
+
+
+def _in_rounds(items: Sequence[RunItem], rounds: Rounds | None) -> list[tuple[int, int]]:
+    """Each trial's number and item, round by round, so that a run which ends early has covered its scenarios evenly."""
+    order = sorted((number, item.pk) for item in items for number in range(1, item.planned + 1))
+    if rounds:
+        planned = {item.pk: item.planned for item in items}
+        order.sort(key=lambda trial: rounds.round_of(trial[0], planned[trial[1]]))
+    return order
 
 
 def _with_sound(options: RunOptions) -> RunOptions:

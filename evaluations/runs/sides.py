@@ -24,13 +24,14 @@ NAMED_APART = {"name", "connector", "url", "model", "prompt", "backend"}
 def side_of(runs: Sequence[Run]) -> Side:
     """Several runs are pooled, each scenario in its latest version. The set-up is the last run's."""
     last, versions = max(runs, key=lambda run: run.pk), dict[str, str]()
-    planned, names = Counter[str](), {}
+    planned, saved, names = Counter[str](), Counter[str](), {}
     items = RunItem.objects.filter(run__in=runs).order_by("-run", "pk")
-    for pk, name, trials, *digests in items.values_list(
-        "pk", "name", "planned", "scenario_version__digest", "standard"
+    for pk, name, trials, unplayed, *digests in items.values_list(
+        "pk", "name", "planned", "saved", "scenario_version__digest", "standard"
     ):
         if versions.setdefault(name, version_of(*digests)) == version_of(*digests):
             planned[name] += trials
+            saved[name] += unplayed
             names[pk] = name
     verdicts: dict[str, Counter[str]] = {name: Counter() for name in planned}
     measures = {name: Measures() for name in planned}
@@ -45,7 +46,9 @@ def side_of(runs: Sequence[Run]) -> Side:
     return Side(
         name=str(last) if len(runs) == 1 else f"{count(len(runs), 'run')} up to run {last.pk}",
         scenarios=[
-            summary.ScenarioCounts(id=name, version=versions[name], **dict(summary.counts(trials, verdicts[name])))
+            summary.ScenarioCounts(
+                id=name, version=versions[name], **dict(summary.counts(trials, verdicts[name], saved[name]))
+            )
             for name, trials in planned.items()
         ],
         measures=measures,
@@ -55,8 +58,8 @@ def side_of(runs: Sequence[Run]) -> Side:
 
 
 def usual_baseline(run: Run) -> Run | None:
-    """The latest earlier run of the same suite or scenarios: at best with the same agent, stages and lines."""
-    earlier = Run.objects.filter(team=run.team_id, pk__lt=run.pk, is_try=False, status=Run.Status.FINISHED)
+    """The latest earlier whole run of the same suite or scenarios: at best with the same agent, stages and lines."""
+    earlier = Run.objects.filter(team=run.team_id, pk__lt=run.pk, is_try=False, status=Run.Status.FINISHED, saved=0)
     scenario = "items__scenario_version__owner"
     ids = set(run.items.values_list("scenario_version__owner", flat=True))
     sharing = RunItem.objects.filter(scenario_version__owner=min(ids, default=0)).values("run")

@@ -71,7 +71,9 @@ def _rows(work: Work, rows: QuerySet[Any]) -> Waiting:
 
 
 def _trials(runs: QuerySet[Run]) -> Waiting:
-    left = runs.aggregate(left=Sum(F("planned") - F("passed") - F("failed") - F("inconclusive"), default=0))["left"]
+    left = runs.aggregate(
+        left=Sum(F("planned") - F("saved") - F("passed") - F("failed") - F("inconclusive"), default=0)
+    )["left"]
     in_hand = runs.aggregate(held=Count("leases__trials"))["held"]
     since = runs.filter(leases=None).aggregate(since=Min("progress_at"))["since"]
     return Waiting(Work("Trials to play", play_run, "default", runs), left - in_hand, in_hand, since)

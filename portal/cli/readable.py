@@ -143,10 +143,11 @@ def _headline(summary: Summary) -> Table:
         table.add_row("  Task", _with_interval(summary.task))
         table.add_row("  Conversation", _with_interval(summary.conversation))
     not_run = f" ({summary.not_run} not run)" if summary.not_run else ""
+    saved = f"; stopping early saved {summary.saved} more" if summary.saved else ""
     table.add_row(
         "Calls",
         f"{summary.passed} passed, {summary.failed} failed, {summary.inconclusive} inconclusive{not_run}, "
-        f"of {summary.planned}",
+        f"of {summary.due}{saved}",
     )
     if like := summary.clustered_pass_rate:
         table.add_row("Scenarios like these", f"{_interval(like)} (clustered over {like.n} scenarios)")

@@ -15,7 +15,7 @@ from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
-from evaluations.runs.request import MAX_CONCURRENCY, RunRequest
+from evaluations.runs.request import MAX_CONCURRENCY, BaselineScenario, RunRequest, StopEarly
 from portal import disk, startup
 from portal.cli import ci_files, options, report
 from portal.cli.agent_file import read_agent
@@ -67,6 +67,7 @@ class Played(NamedTuple):
 @options.scorecard
 @options.min_pass_rate
 @click.option("--baseline", help="Exit with 1 on a regression from this JSON report, or run's number.")
+@click.option("--stop-early", is_flag=True, help="End as soon as --min-pass-rate or --baseline is settled.")
 @click.option("--junit", type=OUTPUT, help="Write the trials as JUnit XML.")
 @click.option("--markdown", type=OUTPUT, help="Write a summary in Markdown.")
 @options.portal
@@ -78,6 +79,7 @@ def command(
     scorecard_file: Path | None,
     min_pass_rate: float | None,
     baseline: str | None,
+    stop_early: bool,
     junit: Path | None,
     markdown: Path | None,
     portal_url: str | None,
@@ -90,11 +92,15 @@ def command(
         raise click.UsageError("Give scenario files, or --suite.")
     if baseline == "":  # as from a variable that is not set
         raise click.UsageError("--baseline is empty. Give a report or a run's number.")
+    if stop_early and min_pass_rate is None and not baseline:
+        raise click.UsageError("--stop-early needs a gate to settle. Give --min-pass-rate or --baseline.")
     asked, secrets, sources = _request(scenario_files, agent, scorecard_file, settings, needs_key=not portal_url)
     # Before anything is spent, and so that a CI system never finds a file empty or left from another build.
     _report_no_run(junit, markdown, "The run did not finish.")
     try:
         before = side_named(baseline, team_name, portal_url) if baseline else None
+        if stop_early:
+            asked = _stopping_early(asked, min_pass_rate, before)
         played = _elsewhere(asked, portal_url) if portal_url else _here(asked, secrets, sources, team_name, agent)
     except (BadInput, click.ClickException) as error:
         _report_no_run(junit, markdown, str(error))
@@ -151,6 +157,11 @@ def _request(
     }
     asked = parse(RunRequest, {name: value for name, value in (documents | settings).items() if value})
     return asked, agent_file.secrets if agent_file else {}, {scenario.id: source for source, scenario in scenarios}
+
+
+def _stopping_early(asked: RunRequest, min_pass_rate: float | None, before: Side | None) -> RunRequest:
+    baseline = BaselineScenario.all_of(before) if before else None
+    return asked.model_copy(update={"stop_early": StopEarly(min_pass_rate=min_pass_rate, baseline=baseline)})
 
 
 def _elsewhere(asked: RunRequest, portal_url: str) -> Played:

@@ -4,13 +4,11 @@ from django import forms
 
 from evaluations.core import timetable
 from evaluations.models import Agent, Run, Schedule
-from evaluations.runs.pages.run_forms import PlayingForm, SuiteField, suites_with_drafts
+from evaluations.runs.pages.run_forms import PlayingForm, SuiteField, baselines_of, suites_with_drafts
 from scenarios_app.admin.stale_forms import MergingForm
 from scenarios_app.models import Suite, Team
 from scenarios_app.models.teams import time_zones
 from scenarios_app.spec.base import BadInput
-
-RUNS_OFFERED = 100
 
 
 class WhenForm(forms.Form):
@@ -53,6 +51,7 @@ class ScheduleForm(WhenForm, PlayingForm, MergingForm):
         "concurrency",
         "cap_usd",
         "scored",
+        "stop_early",
         "pinned",
     )
 
@@ -65,11 +64,9 @@ class ScheduleForm(WhenForm, PlayingForm, MergingForm):
         initial |= {"stages": initial.get("stages") or ["crawl"], "conditions": initial.get("conditions") or ["clean"]}
         super().__init__(team, data, initial=initial)
         self.schedule = schedule
-        finished = Run.objects.filter(team=team, is_try=False, status=Run.Status.FINISHED)
-        offered = [*finished.values_list("pk", flat=True)[:RUNS_OFFERED], schedule.pinned_id]
         querysets = {
             "suite": suites_with_drafts().filter(team=team),
-            "pinned": finished.filter(pk__in=offered).select_related("agent_version__owner"),
+            "pinned": baselines_of(team, schedule.pinned_id),
             "agent": self.fields["agent"].queryset | Agent.objects.filter(pk=schedule.agent_id if schedule.pk else 0),  # type: ignore[attr-defined]
         }
         for name, rows in querysets.items():
@@ -77,6 +74,9 @@ class ScheduleForm(WhenForm, PlayingForm, MergingForm):
         repeats = self.fields["repeats"]
         repeats.required = True
         repeats.help_text = "With 20, one scenario's fall from 95% to 30% is caught over four times in five."
+        stop_early = self.fields["stop_early"]
+        stop_early.label = "Stop early, once a regression is settled"
+        stop_early.help_text = "A run with no regression plays every trial, in small batches, and so takes longer."
 
     def filled(self) -> Schedule:
         for name in self.STORED:

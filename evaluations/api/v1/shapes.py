@@ -58,6 +58,7 @@ class RunItem(Schema):
     passed: int
     failed: int
     inconclusive: int = Field(description="Of the trials that were played. A run's report adds those that were not.")
+    saved: int = Field(description="The planned trials that stopping early left unplayed")
     pass_rate: Rate = Field(alias="counts.pass_rate")
     drafts_left_out: list[str]
 

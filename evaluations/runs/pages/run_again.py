@@ -29,6 +29,8 @@ class Again:
             "stages": run.stages or ["crawl"],
             "conditions": run.conditions or ["clean"],
             "scored": bool(run.scorecard_id),
+            "stop_early": run.stop_minimum is not None or run.stop_on_regression,
+            "minimum_percent": None if run.stop_minimum is None else f"{run.stop_minimum * 100:g}",
             "cap_usd": run.cap_usd and f"{run.cap_usd.normalize():f}",
         }
 

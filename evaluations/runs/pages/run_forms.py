@@ -9,7 +9,9 @@ from django.db.models import Count, Q, QuerySet
 from evaluations.audio import extra
 from evaluations.connectors.catalogue import CONNECTORS
 from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
-from evaluations.models import Agent, ScorecardVersion
+from evaluations.models import Agent, Run, ScorecardVersion
+from evaluations.runs.early_stop import StopWhen
+from evaluations.runs.estimates import Estimate, estimate
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY
 from evaluations.runs.runs import RunOptions, versions_in
@@ -18,6 +20,8 @@ from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario import MAX_REPEATS
 from scenarios_app.spec.wording import count
+
+BASELINES_OFFERED = 100
 
 
 class CapForm(forms.Form):
@@ -70,6 +74,11 @@ class PlayingForm(CapForm):
         required=False,
         help_text="The metrics on its Evaluation tab. Must-pass ones count in the verdict, and rubrics cost money.",
     )
+    stop_early = forms.BooleanField(
+        label="Stop early, once the answer is known",
+        required=False,
+        help_text="Trials are played in small batches, so a run that goes to its end takes longer.",
+    )
 
     def __init__(self, team: Team, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -103,7 +112,23 @@ class SuiteField(forms.ModelChoiceField):
         return f"{suite} (leaves out {count(suite.drafts, 'draft')})" if suite.drafts else str(suite)
 
 
-class StartRunForm(PlayingForm):
+class BaselineField(forms.ModelChoiceField):
+    """Chooses among `baselines_of`."""
+
+    def label_from_instance(self, run: Any) -> str:
+        return f"Run {run.pk}, {run.title}, {run.agent_version.owner}"
+
+
+def baselines_of(team: Team, chosen: int | None = None) -> QuerySet[Run]:
+    """The latest runs that were played to their end, and the `chosen` one however old it is."""
+    whole = Run.objects.filter(team=team, is_try=False, status=Run.Status.FINISHED, saved=0)
+    offered = [*whole.values_list("pk", flat=True)[:BASELINES_OFFERED], chosen]
+    return whole.filter(pk__in=offered).select_related("agent_version__owner").defer("agent_version__document")
+
+
+class RunSizeForm(PlayingForm):
+    """What is to be played, which is enough for an estimate."""
+
     suite = SuiteField(Suite.objects.none(), required=False, empty_label="No suite")
     scenarios = forms.ModelMultipleChoiceField(
         Scenario.objects.none(),
@@ -132,6 +157,46 @@ class StartRunForm(PlayingForm):
         )
         return list(dict.fromkeys([*(versions_in(suite) if suite else ()), *alone]))
 
+    def estimate(self) -> Estimate | None:
+        data = self.cleaned_data
+        settings = len(data["stages"]) * len(data["conditions"]) or 1
+        specs = [version.spec for version in self.versions()]
+        planned = [(data["repeats"] or spec.run.repeats) * settings for spec in specs for _ in spec.variants]
+        if not (planned and data["agent"].current):
+            return None
+        return estimate(data["agent"].current, planned, settings, data["concurrency"], stop_early=data["stop_early"])
+
+
+class StartRunForm(RunSizeForm):
+    minimum_percent = forms.FloatField(
+        label="Minimum pass rate, in percent",
+        required=False,
+        min_value=0,
+        max_value=100,
+        help_text="The run stops once its rate is settled as above or below this.",
+    )
+    baseline = BaselineField(
+        Run.objects.none(),
+        required=False,
+        empty_label="No baseline",
+        help_text="The run stops once a regression is settled. With a baseline, a run that passes plays every trial.",
+    )
+
+    def __init__(self, team: Team, *args: Any, **options: Any) -> None:
+        super().__init__(team, *args, **options)
+        self.fields["baseline"].queryset = baselines_of(team)  # type: ignore[attr-defined]
+
+    def clean(self) -> Any:
+        data = self.cleaned_data
+        has_a_gate = data.get("minimum_percent") is not None or data.get("baseline")
+        if data.get("stop_early") and not has_a_gate and "minimum_percent" not in self.errors:
+            self.add_error("minimum_percent", "To stop early, give a minimum or choose a baseline.")
+        return super().clean()
+
+    def _stop_when(self) -> StopWhen:
+        minimum, baseline = self.cleaned_data["minimum_percent"], self.cleaned_data["baseline"]
+        return StopWhen.against([baseline] if baseline else [], None if minimum is None else round(minimum / 100, 10))
+
     def _scorecard(self, otherwise: ScorecardVersion | None) -> ScorecardVersion:
         agent = self.cleaned_data["agent"]
         if card := scorecards.scorecard_of(agent):
@@ -152,4 +217,5 @@ class StartRunForm(PlayingForm):
             user=user,
             stages=data["stages"],
             conditions=data["conditions"],
+            stop_when=self._stop_when() if data["stop_early"] else None,
         )

@@ -23,7 +23,7 @@ from evaluations.runs import runs, trial_cards
 from evaluations.runs.junit import junit_download
 from evaluations.runs.pages import comparing
 from evaluations.runs.pages.run_again import Again
-from evaluations.runs.pages.run_forms import CapForm, StartRunForm
+from evaluations.runs.pages.run_forms import CapForm, RunSizeForm, StartRunForm
 from scenarios_app.admin.base import TeamAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -74,6 +74,7 @@ class RunAdmin(TeamAdmin):
         steps = [self.cancel, self.resume, self.retry, self.judge]
         return [
             self.route("compare/", comparing.compare, Role.VIEWER),
+            self.route("estimate/", self.estimate, Role.VIEWER),
             self.route("<int:pk>/junit/", self.junit, Role.VIEWER),
             self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
             *(self.route(f"<int:pk>/{step.__name__}/", step, Role.AUTHOR, "POST") for step in steps),
@@ -83,6 +84,11 @@ class RunAdmin(TeamAdmin):
     def compare_these(self, request: TeamRequest, rows: QuerySet[Run]) -> HttpResponse:
         ids = rows.order_by("pk").values_list("pk", flat=True)[: comparing.MOST_RUNS + 1]
         return redirect(f"{self.url('compare')}?runs={','.join(map(str, ids))}")
+
+    def estimate(self, request: TeamRequest) -> HttpResponse:
+        """For the forms of runs and of schedules. It is empty until they say what is to be played."""
+        form = RunSizeForm(request.team, request.GET)
+        return HttpResponse(part("estimate", estimate=form.estimate() if form.is_valid() else None))
 
     def junit(self, request: TeamRequest, pk: int) -> HttpResponse:
         return junit_download(self.row(request, pk))
