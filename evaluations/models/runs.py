@@ -99,7 +99,7 @@ class Run(TeamOwned):
 
     def trials_to_play(self) -> "models.QuerySet[Trial]":
         undone = self.trials.filter(done=False)
-        return undone.filter(in_retry=True) if self.status_before_retry or self.saved else undone
+        return undone.filter(in_retry=True) if self.status_before_retry else undone
 
     def count_to_play(self) -> int:
         return self.trials_to_play().count() if self.status_before_retry else self.unplayed
@@ -174,7 +174,7 @@ class Trial(TeamOwned):
     run = models.ForeignKey(Run, models.CASCADE, related_name="trials")
     item = models.ForeignKey(RunItem, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField()
-    done = models.BooleanField(default=False)
+    done = models.BooleanField(default=False, help_text="It has its result, or stopping early saved it.")
     in_retry = models.BooleanField(default=False, help_text="The latest retry asked for it.")
     was_lost = models.BooleanField(default=False, help_text="With its worker, since its last call was stored.")
     lease = models.ForeignKey(Lease, models.SET_NULL, null=True, related_name="trials")

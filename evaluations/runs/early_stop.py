@@ -65,7 +65,7 @@ def look_if_due(run: Run) -> None:
     looks = Rounds([each.planned for each in scenarios], run.settings_a_repeat).looks()
     if settled := Rule(run.stop_minimum, run.stop_on_regression, len(looks)).settled(scenarios):
         run.settled, run.saved, run.next_look = settled, run.unplayed, None
-        _note_saved(run)
+        _give_up_unplayed(run)
     else:
         run.next_look = next((look for look in looks if look > run.done), None)
 
@@ -81,6 +81,7 @@ def _progress_of(run: Run) -> list[Progress]:
     ]
 
 
-def _note_saved(run: Run) -> None:
+def _give_up_unplayed(run: Run) -> None:
     of_item = Trial.objects.filter(item=OuterRef("pk"), done=False).values("item").annotate(n=Count("pk")).values("n")
     run.items.update(saved=Coalesce(Subquery(of_item), 0))
+    run.trials.filter(done=False).update(done=True)

@@ -363,3 +363,14 @@ def test_hosts_whose_clocks_disagree_still_fire_each_time_once(nightly):
             scheduling.fire_due(due + timedelta(minutes=minutes - behind))
             Run.objects.update(status=Run.Status.CANCELLED)
     assert (Firing.objects.count(), Schedule.objects.get().next_at) == (1, due + timedelta(days=1))
+
+
+def test_a_schedule_stops_early_for_a_new_regression_and_plays_whole_while_it_is_open(nightly):
+    Schedule.objects.update(stop_early=True)
+    assert nightly() == "first"
+    assert nightly(http_agent(SILENT_ON_THE_WRITE)) == "regressed"
+    assert "That saved 14 of 20 trials" in Firing.objects.first().note
+    with pytest.raises(BadInput, match="too few trials to be a baseline"):
+        regressions.accept_latest(nightly.schedule, "someone", timezone.now())
+    assert nightly(http_agent(SILENT_ON_THE_WRITE)) == "regressed"
+    assert Run.objects.first().failed == 20

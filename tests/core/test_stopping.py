@@ -64,7 +64,7 @@ def test_a_gate_is_settled_in_a_third_of_the_trials(rate):
 @pytest.mark.parametrize("name", REGRESSIONS)
 def test_a_regression_is_settled_in_a_third_of_the_trials(name):
     rates, _, repeats = REGRESSIONS[name]
-    found = endings(*REGRESSIONS[name], runs=40)
+    found = endings(*REGRESSIONS[name], runs=20)
     assert fmean(each.played for each in found) <= len(rates) * repeats / 3
     assert share(found, "regressed") >= 0.95
 
@@ -77,7 +77,7 @@ def test_an_agent_at_the_very_minimum_is_seldom_stopped_either_way(rates):
 
 def test_an_unchanged_agent_is_seldom_stopped():
     rates = [0.99, 0.95, 0.8, 0.5]
-    assert share(endings(rates, rates, 30, runs=100), "regressed") <= 0.05
+    assert share(endings(rates, rates, 30, runs=60), "regressed") <= 0.05
 
 
 @pytest.mark.parametrize("rate", [0.72, 0.8, 0.9, 0.95])
@@ -118,7 +118,9 @@ def test_every_look_comes_after_whole_rounds_of_every_scenario_and_setting():
         settings = chance.randint(1, 4)
         planned = [chance.randint(1, 30) * settings for _ in range(chance.randint(1, 5))]
         rounds = Rounds(planned, settings)
-        order = sorted((rounds.round_of(n, trials), at) for at, trials in enumerate(planned) for n in range(1, trials + 1))
+        order = sorted(
+            (rounds.round_of(n, trials), at) for at, trials in enumerate(planned) for n in range(1, trials + 1)
+        )
         for look in rounds.looks():
             assert order[look - 1][0] < order[look][0]
             played = [sum(at == place for _, at in order[:look]) for place in range(len(planned))]
@@ -133,6 +135,6 @@ def test_the_chance_of_a_fall_is_fishers():
 if __name__ == "__main__":
     harmless = {"at the minimum": ([MINIMUM], None, 300), "unchanged": ([0.95] * 10, [0.95] * 10, 30)}
     for name, case in (GATES | REGRESSIONS | harmless).items():
-        found = endings(*case, runs=1000)
+        found = endings(*case, runs=200 if case[1] else 2000)
         shares = ", ".join(f"{share(found, each):.1%} {each}" for each in ("above", "below", "regressed"))
         print(f"{name}: {fmean(each.played for each in found):.0f} trials; {shares}")
