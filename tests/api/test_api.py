@@ -120,6 +120,8 @@ def test_scenarios_are_saved_as_versions_and_read_back(team, run):
             },
             "Only an admin",
         ),
+        ({"agent": "Secret agent", "suite": "Restaurant starter", "stop_early": {}}, "min_pass_rate or a baseline"),
+        ({"agent": "Secret agent", "suite": "Restaurant starter", "stop_early": {"baseline": 10**9}}, "no run"),
         ("[" * 5000, ""),
     ],
 )
@@ -190,6 +192,8 @@ def test_a_ci_job_gates_on_a_baseline_and_writes_its_files(local, serve, where):
     assert (junit.get("tests"), junit.get("failures")) == ("11", "11")
     assert ("−100 points, worse" in markdown, r"Book \| \<b\>" in markdown, "@all" in markdown) == (True, True, False)
     assert local.run("compare", 1, 2, *portal).returncode == 1
+    early = job("--baseline", baseline, "--stop-early", "--json")
+    assert (early.returncode, json.loads(early.stdout)["saved"]) == (1, 5)
 
     service.answer = lambda _: error(401)
     assert job("--baseline", baseline).returncode == 3
