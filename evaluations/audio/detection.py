@@ -68,7 +68,7 @@ def speech_spans(samples: Samples) -> list[Span]:
     return [part for span in spans if span.end_ms - span.start_ms >= SHORTEST_MS for part in _shortened(span, level)]
 
 
-def _runs(flags: Any, bridge: int = 0) -> list[tuple[int, int]]:
+def runs(flags: Any, bridge: int = 0) -> list[tuple[int, int]]:
     """The start and end of each run of true values. Gaps of up to `bridge` do not end one."""
     if not len(places := np.flatnonzero(flags)):
         return []
@@ -77,7 +77,7 @@ def _runs(flags: Any, bridge: int = 0) -> list[tuple[int, int]]:
 
 
 def _rough_spans(chances: Samples) -> Iterator[Span]:
-    for start, end in _runs(chances > GOES_ON, bridge=2):
+    for start, end in runs(chances > GOES_ON, bridge=2):
         if chances[start:end].max() > BEGINS:
             yield Span(start * CHUNK_MS, end * CHUNK_MS)
 
@@ -93,7 +93,7 @@ def _exact(rough: Span, level: Samples) -> list[Span]:
     threshold, offset = min(max(peak * BELOW_PEAK, noise * ABOVE_NOISE), peak / 3), max(first - reach, 0)
     loud = level[offset : last + reach] > threshold
     loud[1:-1] &= loud[:-2] | loud[2:]  # a lone step is a click
-    found = [(start + offset, end + offset) for start, end in _runs(loud, BRIDGE_MS // STEP_MS)]
+    found = [(start + offset, end + offset) for start, end in runs(loud, BRIDGE_MS // STEP_MS)]
     return [Span(start * STEP_MS, end * STEP_MS) for start, end in found if end > first and start < last]
 
 

@@ -40,13 +40,13 @@ def only_echo(own: Samples, other: Samples) -> NDArray[np.bool_]:
     # An echo follows its source up and down, so at the right delay the two differ by a steady amount.
     quartiles = [np.percentile(own[loud + delay] - other[loud], [25, 50, 75]) for delay in range(LONGEST_DELAY)]
     delay = min(range(LONGEST_DELAY), key=lambda n: quartiles[n][2] - quartiles[n][0])
-    source = _highest(np.roll(other, delay), before=RING, after=2)
+    source = highest(np.roll(other, delay), before=RING, after=2)
     is_own = own > source + min(quartiles[delay][1] + MARGIN_DB, 0)
     # Where the other side is quiet, there is nothing to leak.
-    return ~_highest(is_own, GUARD, GUARD).astype(bool) & (source > np.percentile(other, 5) + 10)
+    return ~highest(is_own, GUARD, GUARD).astype(bool) & (source > np.percentile(other, 5) + 10)
 
 
-def _highest(values: NDArray[np.generic], before: int, after: int) -> Samples:
+def highest(values: NDArray[np.generic], before: int, after: int) -> Samples:
     return sliding_window_view(np.pad(values, (before, after), "edge"), before + after + 1).max(axis=1)
 
 

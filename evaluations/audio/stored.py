@@ -26,9 +26,13 @@ def is_audio(head: bytes, name: str) -> bool:
 
 
 def caller_first(audio: Audio, call: CallRecord) -> Audio:
-    """Vendors differ on which channel is whose, so the waveforms go by where the transcript says each side spoke."""
+    return audio._replace(peaks=audio.peaks[::-1]) if is_agent_first(audio, call) else audio
+
+
+def is_agent_first(audio: Audio, call: CallRecord) -> bool | None:
+    """Vendors differ on which channel is whose, so this goes by where the transcript says each side spoke."""
     if len(audio.peaks) < 2 or not audio.duration_ms:
-        return audio
+        return None
     lead = 0
     for event in call.events:
         if type(event) is Speech and event.start_ms is not None:
@@ -36,4 +40,4 @@ def caller_first(audio: Audio, call: CallRecord) -> Audio:
             first, last = (time * len(audio.peaks[0]) // audio.duration_ms for time in times)
             louder = sum(audio.peaks[0][first : last + 1]) - sum(audio.peaks[1][first : last + 1])
             lead += louder if event.speaker == "caller" else -louder
-    return audio._replace(peaks=audio.peaks[::-1]) if lead < 0 else audio
+    return lead < 0 if lead else None

@@ -1,12 +1,13 @@
 """The caller's lines, made ready to send: at one loudness, with their true edges known."""
 
 import io
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from evaluations.audio import conditions, files
-from evaluations.audio.detection import speech_spans
+from evaluations.audio.detection import Span, speech_spans
 from evaluations.audio.sound import A_MS, RATE, Samples, from_pcm, resampled
 from evaluations.audio.stretches import text_of
 from evaluations.language.line_values import sounds_like
@@ -25,6 +26,7 @@ class Utterance(NamedTuple):
     samples: Samples
     start_ms: int
     end_ms: int
+    pauses: list[Span]
 
 
 def synthetic(text: str, voice: str, rate: int, telephone: bool, keep: bool) -> Utterance | None:
@@ -72,4 +74,5 @@ def _prepared(text: str, samples: Samples, rate: int, telephone: bool) -> Uttera
     samples = samples[first * A_MS : (spans[-1].end_ms + MARGIN_MS) * A_MS]
     samples = conditions.through_telephone(samples) if telephone else samples
     samples = resampled(conditions.at_level(samples, conditions.SPEECH_LEVEL, speech), RATE, rate)
-    return Utterance(text, samples, spans[0].start_ms - first, spans[-1].end_ms - first)
+    pauses = [Span(before.end_ms - first, after.start_ms - first) for before, after in pairwise(spans)]
+    return Utterance(text, samples, spans[0].start_ms - first, spans[-1].end_ms - first, pauses)

@@ -9,21 +9,25 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluations.agents.platform_access import ClientMaker, client_maker
 from evaluations.audio import extra
-from evaluations.audio.stored import Audio, caller_first
+from evaluations.audio.stored import Audio
 from evaluations.calls import silencing
 from evaluations.core.call import CallRecord
+from evaluations.core.sound_measures import SoundMeasures
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import PlatformAccount, Recording
+from evaluations.models import Call, CallDocument, PlatformAccount, Recording
 from evaluations.net.outage import Outage
+from evaluations.storage import storing
 from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
+Fetched = tuple[Audio, SoundMeasures]
 AT_ONCE = 4
 TURN_SECONDS = 15
 MOST_TRIES = 5  # a vendor can send its report before the file is in place
@@ -67,26 +71,36 @@ async def _from_platform(make_client: ClientMaker, call_id: str) -> bytes:
         return await client.recording(call_id)
 
 
-async def _all(downloads: dict[Recording, Download]) -> list[Audio | BaseException]:
+async def _all(downloads: dict[Recording, Download]) -> list[Fetched | BaseException]:
     fetches = (_one(row.call.evidence.record, download) for row, download in downloads.items())
     return await asyncio.gather(*fetches, return_exceptions=True)
 
 
-async def _one(call: CallRecord, download: Download) -> Audio:
+async def _one(call: CallRecord, download: Download) -> Fetched:
     extra.require()
-    from evaluations.audio import files, helper_processes
+    from evaluations.audio import helper_processes, two_channels
 
-    return caller_first(await helper_processes.do(files.repack, await download()), call)
+    return await helper_processes.do(two_channels.repack_and_measure, await download(), call)
 
 
-def _store(row: Recording, found: Audio | BaseException, ours: QuerySet[Recording]) -> None:
-    if isinstance(found, Audio):
+def _store(row: Recording, found: Fetched | BaseException, ours: QuerySet[Recording]) -> None:
+    if not isinstance(found, BaseException):
+        audio, measures = found
         try:
-            silencing.store(row, found, ours)
+            silencing.store(row, audio, ours)
+            _add_measures(row, measures)
             return
         except BrokenExecutor as error:  # or it would be fetched again for ever
             found = error
     ours.filter(pk=row.pk).update(**_failure(row, found))
+
+
+@transaction.atomic
+def _add_measures(row: Recording, measures: SoundMeasures) -> None:
+    """The evidence is read again under the call's lock, since a late event may have added to it."""
+    if call := Call.objects.select_for_update(no_key=True).filter(pk=row.call_id).first():
+        record = CallDocument.objects.get(call=call).record
+        storing.replace_evidence([(call, record.model_copy(update={"sound_measures": measures}))])
 
 
 def _failure(row: Recording, found: BaseException) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator
 
 from evaluations.core.cost import Cost
+from evaluations.core.sound_measures import SoundMeasures
 from evaluations.core.tool_effects import Effect
 from scenarios_app.spec.base import Record, Row, State
 
@@ -40,6 +41,7 @@ class Speech(Record):
     words: list[Word] | None = None
     id: str | None = None
     backchannel: bool = False  # known to be an "I see", wherever it fell
+    pauses_ms: list[tuple[Millis, Millis]] | None = None  # the start and end of each, in a line of our own caller's
     script_turn: int | None = None  # which of the scenario's turns this is, from 1
 
     @property
@@ -148,6 +150,7 @@ class CallRecord(Record):
     vendor_analysis: Row = {}
     source: str | None = Field(None, max_length=40)
     recording_url: str | None = None
+    sound_measures: SoundMeasures | None = None
     clock_step_ms: Millis = 0
     result_lag_ms: Millis = 0
     word_error_ms: Millis = 0

@@ -7,6 +7,7 @@ from typing import Annotated, Final, Literal
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from evaluations.core.call import Cause, Speaker
+from evaluations.core.sound_measures import SoundMeasures
 from scenarios_app.spec.base import Row
 
 Outcome = Literal["passed", "failed", "skipped", "error"]
@@ -166,6 +167,7 @@ class Grade(Result):
     checks: list[CheckResult] = Field(default_factory=list)
     alternatives: list[Verdict] = Field(default_factory=list)
     timing: Timing
+    sound_measures: SoundMeasures | None = None
     cost_usd: Usd | None = None
     cost_parts: dict[str, Usd] = Field(default_factory=dict)
     cost_complete: bool = False

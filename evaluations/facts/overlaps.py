@@ -1,12 +1,15 @@
 """When both sides spoke at once, and when neither did."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from evaluations.core.timeline import Timeline
-from evaluations.facts.turns import SENTENCE_PAUSE_MS, spans
+from evaluations.facts.phrases import Phrase
+from evaluations.facts.turns import SENTENCE_PAUSE_MS, Span, spans
 from evaluations.language.small_talk import is_backchannel
+
+Spoken = TypeVar("Spoken", Span, Phrase)
 
 
 class Silence(NamedTuple):
@@ -18,22 +21,29 @@ class Silence(NamedTuple):
 
 
 def times_to_yield(timeline: Timeline) -> Iterator[int]:
-    """For each time that the caller cut in, how long the agent went on. A backchannel asks nobody to stop."""
-    agent = spans(timeline, "agent")
+    """For each time that the caller cut in, how long the agent went on."""
+    for caller, _, stopped in cut_ins(spans(timeline, "agent"), spans(timeline, "caller")):
+        yield stopped - caller.start
+
+
+def cut_ins(agent: Sequence[Spoken], callers: Sequence[Spoken]) -> Iterator[tuple[Spoken, list[Spoken], int]]:
+    """The caller's speech, the agent's that it ran into, and when that stopped. A backchannel asks nobody to stop."""
     starts, counted_to = [span.start for span in agent], -1
-    for caller in spans(timeline, "caller"):
+    for caller in callers:
         first = bisect_right(starts, caller.start) - 1
         if first < 0 or caller.end is None or caller.start < counted_to or is_backchannel(caller.text):
             continue
         if (stopped := agent[first].end) is None or is_backchannel(agent[first].text):
             continue
+        over = [agent[first]]
         for span in (agent[number] for number in range(first + 1, len(agent))):
             if span.end is None or span.start >= caller.end or span.start - stopped > SENTENCE_PAUSE_MS:
                 break
+            over.append(span)
             stopped = span.end
         if stopped > caller.start:
             counted_to = stopped
-            yield stopped - caller.start
+            yield caller, over, stopped
 
 
 def longest_silence(timeline: Timeline) -> Silence | None:

@@ -60,6 +60,7 @@ def grade(
         checks=checks,
         alternatives=of_alternatives,
         timing=timing.measure(checked.evidence, scenario.timing_anchors.useful_phrases),
+        sound_measures=call.sound_measures,
         cost_usd=cost.agent_usd,
         cost_parts=cost.parts,
         cost_complete=cost.complete and call.cost is not None,

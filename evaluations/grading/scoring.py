@@ -129,6 +129,7 @@ def _grade_of(evidence: Evidence, groups: dict[Speaker, GroupResult], judgement:
         verdict=verdict,
         cause=cause,
         timing=timing.measure(evidence),
+        sound_measures=call.sound_measures,
         cost_usd=cost.agent_usd,
         cost_parts=cost.parts,
         cost_complete=cost.complete,

@@ -77,9 +77,20 @@ class Recorder:
         known = {"start_ms": now if start_ms is None else start_ms, "end_ms": now, "script_turn": turn}
         self._add({"type": "speech", "speaker": speaker, "text": text, **known})
 
-    def spoke(self, text: str, start_ms: int, end_ms: int, turn: int | None, *, backchannel: bool) -> None:
+    def spoke(
+        self,
+        text: str,
+        start_ms: int,
+        end_ms: int,
+        pauses: list[tuple[int, int]],
+        turn: int | None,
+        *,
+        backchannel: bool,
+    ) -> None:
         """The caller, aloud."""
-        known = {"start_ms": start_ms, "end_ms": end_ms, "script_turn": turn}
+        known: Row = {"start_ms": start_ms, "end_ms": end_ms, "script_turn": turn}
+        if pauses:
+            known["pauses_ms"] = pauses
         if backchannel:
             known["backchannel"] = True
         self._add({"type": "speech", "speaker": "caller", "text": text, **known})

@@ -20,6 +20,7 @@ FACTS = (
     "initial_state",
     "final_state",
     "recording_url",
+    "sound_measures",
 )
 
 

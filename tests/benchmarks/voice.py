@@ -1,7 +1,6 @@
 """How true the voice figures are: `make bench-voice`, or with ARGS="live", "recordings" or "claims"."""
 
 import asyncio
-import io
 import json
 import random
 import statistics
@@ -17,22 +16,20 @@ from scipy.signal import correlate
 from evaluations.audio import (
     conditions,
     extra,
-    files,
     helper_processes,
     recognition,
     sound,
     synthesis,
-    two_channels,
     utterances,
 )
-from evaluations.audio.detection import speech_spans
 from evaluations.audio.stretches import WORD_ERROR_MS, as_speech
 from evaluations.core.stages import CONDITIONS
+from tests.benchmarks.background import turn_ends
 from tests.benchmarks.store import Store
 from tests.language.spoilt_dialogues import as_call, dialogues
 from tests.support.calls import graded, scenario_file
 from tests.support.phrasings import waits_for
-from tests.support.sounds import audio_file, spoken, track
+from tests.support.sounds import audio_file, speech_in, spoken, track
 from tests.support.voice_agents import PROTOCOLS, VoiceAgent
 from tests.support.voice_agents.gpt_live import GptLive
 from tests.support.voice_agents.webrtc import WebRtcCall
@@ -142,7 +139,7 @@ def recordings():
                 ]
             else:
                 sides = [own + np.roll(other, 1600) / 4 for own, other in (sides, sides[::-1])]
-            first, second = map(speech_spans, two_channels.separated(files.decode(io.BytesIO(audio_file(*sides)))))
+            first, second = speech_in(*sides)
             ends.append(min((span.end_ms - ended for span in first if span.end_ms > ended - 600), default=10_000))
             starts.append(second[0].start_ms - ended - DELAY_MS if second else 10_000)
         yield f"recording, {condition}", f"start {spread(starts)}, end {spread(ends)} ms at p50 / p95"
@@ -212,7 +209,7 @@ def word_times():
 def main(parts, repeats, seed):
     measures = {
         "live": [live(repeats)],
-        "recordings": [recordings(), word_times(), converting()],
+        "recordings": [recordings(), turn_ends(), word_times(), converting()],
         "claims": [claims(seed)],
     }
     for name, figure in (row for part in parts or measures for rows in measures[part] for row in rows):

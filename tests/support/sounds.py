@@ -6,7 +6,7 @@ from functools import cache
 import av
 import numpy as np
 
-from evaluations.audio import extra, sound
+from evaluations.audio import extra, files, sound, two_channels
 from evaluations.audio.synthesis import synthesise_once
 
 AGENT_VOICE, CALLER_VOICE = 1, 0
@@ -46,6 +46,12 @@ def audio_file(*channels, kind="wav", rate=sound.RATE):
         stream = container.add_stream(codec, rate, layout=layout)
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
+
+
+def speech_in(*sides):
+    """Where each side of a recording is found to speak."""
+    channels = files.decode(io.BytesIO(audio_file(*sides)))
+    return two_channels.speech_of(channels, two_channels.separated(channels))
 
 
 def keyed(keys, press_ms=100, level=0.2, drift=1):

@@ -234,6 +234,7 @@ def test_the_simulated_caller_cuts_in_on_what_it_has_heard_so_far(played):
     assert simulated.said()[0].start_ms < correction.start_ms < simulated.said()[0].end_ms
     assert "go on" not in simulated.words()
     assert simulated.attempt.grade.caller_usd > 0
+    assert simulated.attempt.grade.sound_measures.agent_clipping == 0
 
 
 def test_a_cancelled_responses_tool_call_is_not_run(played):
@@ -306,6 +307,7 @@ def test_a_worker_that_fell_behind_says_so_and_withholds_its_timings(monkeypatch
     attempt = play_together({"": Case("twilio", books())})[""].attempt
     assert (attempt.grade.verdict, attempt.grade.timing.first_sound_ms) == ("passed", None)
     assert attempt.call.worker_lag_ms >= 300
+    assert attempt.grade.sound_measures.dead_air_ms is None
     assert "fell" in attempt.grade.timing.unknown["first_sound_ms"]
 
 

@@ -126,7 +126,8 @@ def test_an_uploaded_recording_becomes_a_call_with_a_player_and_only_once(agent,
         deliveries.digest_recordings()
     call = Call.objects.get()
     assert all(
-        part in client.get(f"/evaluations/call/{call.pk}/change/").text for part in ("Waveform: agent", "table.")
+        part in client.get(f"/evaluations/call/{call.pk}/change/").text
+        for part in ("Waveform: agent", "table.", "Dead air")
     )
     assert files.decode(io.BytesIO(client.get(f"/evaluations/call/{call.pk}/recording/").getvalue())).shape[1] == 2
 
@@ -158,6 +159,9 @@ def test_a_vendors_recording_is_fetched_when_it_is_ready_and_its_sides_follow_th
     recording = Recording.objects.get()
     assert (recording.message, recording.due_at, storage.requests[-1].raw_path) == ("", None, "/a%2Fb.wav?sig=x%2By")
     assert sum(recording.peaks[0][:400]) > sum(recording.peaks[1][:400])
+    deliver(agent, with_recording(f"{vendor.url}/recording?key=secret") | {"end_reason": "hangup"})
+    record = Call.objects.get().evidence.record
+    assert (record.end_reason, record.sound_measures.talking_over_ms) == ("hangup", 0)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "127.1", "[::ffff:127.0.0.1]"])

@@ -9,8 +9,10 @@ from evaluations.audio import detection, extra, helper_processes, tracks
 from evaluations.audio.stretches import WORD_ERROR_MS
 from evaluations.connectors.base import TrialLink
 from evaluations.connectors.voice import VoiceConnector
+from evaluations.core.call import CallRecord
 from evaluations.core.pricing import Prices
 from evaluations.core.stages import Setting
+from evaluations.facts.timing import fell_behind
 from evaluations.language.small_talk import ends_on_a_promise, is_holding
 from evaluations.net.outage import Outage
 from evaluations.net.throttle import Throttle
@@ -149,10 +151,21 @@ class VoiceCall:
         recorder.audio = await helper_processes.do(tracks.recording, *self._tracks(end_ms))
         transcript = await self._transcriber.transcript(end_ms)
         recorder.replace_agent_speech(transcript)
+        await self._measure_sound(end_ms)
         last_words = " ".join(each.text for each in transcript[-3:])
         if self._conversation.hung_up_unsure and (is_holding(last_words) or ends_on_a_promise(last_words)):
             message = "Our caller hung up while the agent was asking it to wait, since recognition was behind."
             recorder.fault("infrastructure", f"{message} Run fewer trials at once.", "caller_fault", unfinished=True)
+
+    async def _measure_sound(self, end_ms: int) -> None:
+        playback = self.phone.playback
+        call = CallRecord.model_validate(
+            {"events": self._recorder.events, "duration_ms": end_ms, "caller_is_ours": True}
+        )
+        measures = await helper_processes.do(tracks.measures, bytes(playback.track), playback.rate, call)
+        if self.lag_ms > NOTICEABLE_LAG_MS:
+            measures = measures.without_times(fell_behind(self.lag_ms))
+        self._recorder.facts["sound_measures"] = measures
 
     def _tracks(self, end_ms: int) -> tuple[list[tuple[bytes, int]], int]:
         return [(bytes(side.track), side.rate) for side in (self.phone.microphone, self.phone.playback)], end_ms

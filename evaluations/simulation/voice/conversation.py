@@ -262,7 +262,9 @@ class VoiceConversation:
             share, words = min((microphone.sent_ms - start) / (end - start), 1), utterance.text.split()
             if share > 0:
                 text = utterance.text if share == 1 else " ".join(words[: int(len(words) * share)]) + "…"
-                self._recorder.spoke(text, start, min(end, microphone.sent_ms), turn, backchannel=backchannel)
+                sent = min(end, microphone.sent_ms)
+                pauses = [(at_ms + since, at_ms + until) for since, until in utterance.pauses if at_ms + until < sent]
+                self._recorder.spoke(text, start, sent, pauses, turn, backchannel=backchannel)
         if backchannel:
             self._turn_taking.nodded_ms = end
         else:
