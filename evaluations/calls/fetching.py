@@ -27,11 +27,11 @@ from evaluations.storage import storing
 from scenarios_app.spec.base import BadInput
 
 logger = logging.getLogger(__name__)
-Fetched = tuple[Audio, SoundMeasures]
 AT_ONCE = 4
 TURN_SECONDS = 15
 MOST_TRIES = 5  # a vendor can send its report before the file is in place
 Download = Callable[[], Awaitable[bytes]]
+Fetched = tuple[Audio, SoundMeasures]
 
 
 def waiting() -> QuerySet[Recording]:
