@@ -10,7 +10,7 @@ from evaluations.checks.turn_taking import LONGEST_LIMIT_MS, NO_WORD_TIMES, Laps
 from evaluations.facts.evidence import Evidence
 from evaluations.facts.phrases import Phrase, joined
 from evaluations.facts.turns import SENTENCE_PAUSE_MS
-from evaluations.language.turn_cues import breaks_off, is_a_question, only_listens, sentences_in
+from evaluations.language.turn_cues import breaks_off, is_a_question, is_only_noise, only_listens, sentences_in
 from scenarios_app.spec.wording import at, duration, quoted
 
 REACTION_MS = 1200  # an agent that stops later than this after a backchannel has another reason
@@ -30,7 +30,8 @@ class TalksThroughBackchannels(TurnTakingCheck):
         starts = sorted([*agent_starts, *(turn.start for turn in turns)])
         is_punctuated = any(sentences_in(speech.text)[1:] for speech in speeches)
         for nod in turns:
-            if not only_listens(nod.text) or not (place := bisect_right(agent_starts, nod.start)):
+            place, is_unclear = bisect_right(agent_starts, nod.start), is_only_noise(nod.text)
+            if not place or not (is_unclear or only_listens(nod.text)):
                 continue
             speech = speeches[place - 1]
             if speech.end <= nod.start:
@@ -46,7 +47,8 @@ class TalksThroughBackchannels(TurnTakingCheck):
                 continue
             if (had_finished := _had_finished(speech, is_punctuated=is_punctuated)) is not True:
                 what = f"The agent stopped for {duration(quiet_until - speech.end)} when {said}"
-                yield Lapse(what, events, MAY_HAVE_FINISHED if had_finished is None else None)
+                doubt = MAY_HAVE_FINISHED if had_finished is None else None
+                yield Lapse(what, events, "that could not be made out" if is_unclear else doubt)
 
     def no_lapse(self) -> str:
         return "The agent never broke off for an “mm-hm” or the like."

@@ -35,7 +35,10 @@ def outcome(kind, *parts, **more):
         ("Mm-hm.", 3000, "passed"),
         ("Okay, great, thank you.", 3000, "passed"),
         ("Ja, genau.", 3000, "passed"),
+        ("Sí, muchas gracias.", 3000, "passed"),
+        ("Thank you very much, bye.", 3000, "passed"),
         ("Lovely.", 3000, "skipped"),
+        ("[unclear] [unclear] (inaudible speech)", 3000, "skipped"),
     ],
 )
 def test_an_agent_must_stop_for_a_caller_who_wants_the_turn(words, at_ms, expected):
@@ -68,6 +71,11 @@ def test_a_stop_within_one_logged_turn_shows_only_in_its_words():
 )
 def test_an_agent_must_not_break_off_for_an_mm_hm(said, then, expected):
     assert outcome(TALKS, said, timed("caller", "Mm-hm.", 3200), then) == expected
+
+
+def test_a_sound_that_was_not_made_out_may_have_been_an_mm_hm():
+    breaks_off = timed("agent", "Yes. We have a table by", 2000)
+    assert outcome(TALKS, breaks_off, timed("caller", "[unclear]", 3200)) == "skipped"
 
 
 @pytest.mark.parametrize(
