@@ -77,9 +77,10 @@ def _rows(agent: Agent, kind: str, **more: Any) -> Iterator[Any]:
     calls = Call.objects.filter(agent=agent, kind=kind, superseded=False, evidence__traits__isnull=False)
     if kind == Call.Kind.TEST:
         calls = calls.filter(run__is_try=False)
-    columns = {"result": REVIEWED_VERDICT, "noted": F("evidence__traits__document"), **more}
-    decided = calls.annotate(**columns).filter(result__in=[Verdict.PASSED, Verdict.FAILED])
-    ordered = decided.order_by("-started_at", "-pk").values_list("pk", "started_at", *columns, named=True)
+    decided = calls.annotate(result=REVIEWED_VERDICT).filter(result__in=[Verdict.PASSED, Verdict.FAILED])
+    columns = {"noted": F("evidence__traits__document"), **more}
+    names = ["pk", "started_at", "result", *columns]
+    ordered = decided.annotate(**columns).order_by("-started_at", "-pk").values_list(*names, named=True)
     older = Q()
     while rows := list(ordered.filter(older)[:AT_ONCE]):
         yield from rows
