@@ -45,7 +45,7 @@ RULES = [
     (r"call_recording$|scenario_(recordings|play_take)$", "viewer"),
     (r"_(unarchive_one|offered_documents)$", "author"),
     (r"run_judge$|call_calibrate_criterion$", "author"),
-    (r"run_junit$", "viewer"),
+    (r"run_(junit|estimate)$", "viewer"),
     (r"scenario_(add_takes|remove_take|move_takes)$", "author"),
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
