@@ -8,7 +8,6 @@ from django.contrib import admin, messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
-from django.utils.http import urlencode
 
 from evaluations.insights.topics import editing, extra, reading
 from evaluations.insights.topics.coverage import scenarios_for, state_of_library
@@ -16,7 +15,7 @@ from evaluations.models import Agent, Topic
 from evaluations.storage import insight_marks
 from scenarios_app.admin.base import OwnFormAdmin, page
 from scenarios_app.admin.stale_forms import MergingForm
-from scenarios_app.models import Scenario
+from scenarios_app.models import Role, Scenario
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
 
@@ -59,7 +58,7 @@ def topics_context(request: TeamRequest, agent: Agent, since: date | None) -> di
 
 
 def _calls_url(topic: Topic, since: date | None = None) -> str:
-    query = urlencode({"kind": "production", "agent": topic.agent_id, "topic": topic.pk, "since": str(since or "")})
+    query = f"kind=production&agent={topic.agent_id}&topic={topic.pk}&since={since or ''}"
     return f"{reverse('admin:evaluations_call_changelist')}?{query}"
 
 
@@ -86,7 +85,13 @@ class TopicForm(MergingForm, forms.ModelForm):
 class TopicAdmin(OwnFormAdmin):
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.change_view)
-        return [path("<int:object_id>/change/", view, name="evaluations_topic_change")]
+        return [
+            self.route("", self.changelist, Role.VIEWER),
+            path("<int:object_id>/change/", view, name="evaluations_topic_change"),
+        ]
+
+    def changelist(self, request: TeamRequest) -> HttpResponse:
+        return redirect("admin:evaluations_insight_changelist")
 
     def has_module_permission(self, request: TeamRequest) -> bool:
         return False  # topics are listed on the Insights page
