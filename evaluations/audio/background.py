@@ -1,5 +1,7 @@
 """Telling a side's own speech from a quieter voice behind it, such as a television or the next desk."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,17 +39,26 @@ class Side:
         self.quiet = self.speech & ~self.loud
 
 
-def own_speech(side: Side, other: Side) -> list[Span]:
+class Voices(NamedTuple):
+    own: list[Span]
+    behind: list[Span]
+
+
+def voices(side: Side, other: Side) -> Voices:
     if (background := _background_level(side, other)) is None:
-        return side.spans
+        return Voices(side.spans, [])
     kept = np.zeros_like(side.speech)
     for start, end in runs(side.speech & (side.level > background * ABOVE), BRIDGE):
         if side.level[start:end].max() > background * WELL_ABOVE:
             kept[max(start - SOFT_EDGE, 0) : end + SOFT_EDGE] = True
+    return Voices(_spans_of(side, kept), _spans_of(side, ~kept))
+
+
+def _spans_of(side: Side, frames: NDArray[np.bool_]) -> list[Span]:
     found = []
     for span in side.spans:  # none of which is too long for the recogniser
         first, last = span.start_ms // FRAME_MS, span.end_ms // FRAME_MS
-        found += [Span((first + start) * FRAME_MS, (first + end) * FRAME_MS) for start, end in runs(kept[first:last])]
+        found += [Span((first + start) * FRAME_MS, (first + end) * FRAME_MS) for start, end in runs(frames[first:last])]
     return [span for span in found if span.end_ms - span.start_ms >= SHORTEST_MS]
 
 

@@ -1,6 +1,7 @@
 """A recording with the caller on one channel and the agent on the other, as timed speech."""
 
 import io
+from concurrent.futures import Future
 from typing import BinaryIO
 
 from evaluations.audio import background, files, helper_processes, leaks, measuring
@@ -8,8 +9,11 @@ from evaluations.audio.detection import Span
 from evaluations.audio.recognition import recognise
 from evaluations.audio.sound import A_MS, Samples
 from evaluations.audio.stored import Audio, caller_first, is_agent_first
-from evaluations.audio.stretches import Stretch, as_speech
+from evaluations.audio.stretches import Stretch, as_speech, text_of
 from evaluations.core.call import CallRecord, Speaker, Speech
+from evaluations.core.masking.folding import folded, words_in
+from evaluations.core.masking.number_words import in_use
+from evaluations.core.masking.numbers import runs_in
 from evaluations.core.sound_measures import SoundMeasures
 from scenarios_app.spec.base import BadInput
 
@@ -19,6 +23,8 @@ ONE_CHANNEL = (
 MIXED = "The recording does not have each side on a channel of its own."
 PIECE_MS = 120_000
 SPEAKERS: tuple[Speaker, ...] = ("caller", "agent")
+SHORTEST_SECRET = 3  # digits
+Job = tuple[int, Future[list[Stretch]]]  # where a piece starts, and its words to come
 
 
 def read(file: BinaryIO, language: str, *, agent_first: bool) -> tuple[list[Speech], Audio, SoundMeasures]:
@@ -27,19 +33,35 @@ def read(file: BinaryIO, language: str, *, agent_first: bool) -> tuple[list[Spee
         raise BadInput(f"The recording has one channel, {ONE_CHANNEL}")
     channels = channels[:, ::-1] if agent_first else channels
     sides = separated(channels)
-    speech, pieces = speech_of(channels, sides), {}
-    for speaker, samples, its_speech in zip(SPEAKERS, sides, speech, strict=True):
-        pieces[speaker] = [
-            (start, helper_processes.submit(recognise, samples[start * A_MS : end * A_MS], spans, language))
-            for start, end, spans in _pieces(its_speech)
-        ]
-    if not any(pieces.values()):
+    voices = voices_in(channels, sides)
+    own = [_recognising(samples, each.own, language) for samples, each in zip(sides, voices, strict=True)]
+    behind = [_recognising(samples, each.behind, language) for samples, each in zip(sides, voices, strict=True)]
+    if not any(own):
         raise BadInput("No speech was found in the recording. Check that it is the right file.")
     audio, events = files.pack(channels), []
-    for speaker, jobs in pieces.items():
-        stretches: list[Stretch] = [each.later_by(start) for start, job in jobs for each in job.result()]
+    for speaker, its_own, behind_it in zip(SPEAKERS, own, behind, strict=True):
+        stretches = _recognised(its_own)
+        # Only what is in the transcript can be masked, and someone beside the caller may be reading out a card.
+        if _dictates_a_number(others := _recognised(behind_it)):
+            stretches = sorted([*stretches, *others], key=lambda stretch: stretch.start_ms)
         events += as_speech(speaker, stretches)
-    return events, audio, measuring.measure(speech[0], speech[1], sides[1], events)
+    return events, audio, measuring.measure(voices[0].own, voices[1].own, sides[1], events)
+
+
+def _recognising(samples: Samples, speech: list[Span], language: str) -> list[Job]:
+    return [
+        (start, helper_processes.submit(recognise, samples[start * A_MS : end * A_MS], spans, language))
+        for start, end, spans in _pieces(speech)
+    ]
+
+
+def _recognised(jobs: list[Job]) -> list[Stretch]:
+    return [stretch.later_by(start) for start, job in jobs for stretch in job.result()]
+
+
+def _dictates_a_number(stretches: list[Stretch]) -> bool:
+    text = folded(text_of(stretches))
+    return any(len(run.digits) >= SHORTEST_SECRET for run in runs_in(text, in_use(set(words_in(text)))))
 
 
 def repack_and_measure(data: bytes, call: CallRecord) -> tuple[Audio, SoundMeasures]:
@@ -59,14 +81,14 @@ def _measured(channels: files.Channels, agent_first: bool | None, call: CallReco
         sides = separated(channels)
     except BadInput:
         return SoundMeasures.none_because(MIXED)
-    caller, agent = speech_of(channels, sides)
-    return measuring.measure(caller, agent, sides[1], call.events)
+    caller, agent = voices_in(channels, sides)
+    return measuring.measure(caller.own, agent.own, sides[1], call.events)
 
 
-def speech_of(channels: files.Channels, sides: list[Samples]) -> list[list[Span]]:
+def voices_in(channels: files.Channels, sides: list[Samples]) -> list[background.Voices]:
     """`sides` are those channels, `separated`."""
     one, other = map(background.Side, channels.T, sides)
-    return [background.own_speech(one, other), background.own_speech(other, one)]
+    return [background.voices(one, other), background.voices(other, one)]
 
 
 def separated(channels: files.Channels) -> list[Samples]:

@@ -1,3 +1,6 @@
+import io
+import re
+
 import numpy as np
 import pytest
 
@@ -67,6 +70,16 @@ def test_a_voice_in_the_background_does_not_prolong_a_turn(said):
     side += np.resize(utterances.chatter(voices_for("en")[2], sound.RATE), len(side))
     found, _ = speech_in(side, track(10, (4000, answers)))
     assert (found[0].start_ms, found[-1].end_ms) == pytest.approx((1000, 1000 + length(asks)), abs=400)
+
+
+def test_a_voice_in_the_background_is_transcribed_if_it_reads_out_a_number(said):
+    asks, answers = (conditions.at_level(each, conditions.SPEECH_LEVEL) for each in said)
+    number = conditions.at_level(spoken("The code is 7 3 9 5.", voice=2), conditions.BACKGROUND_LEVEL)
+    sides = track(10, (1000, asks)) + np.resize(number, 10 * sound.RATE), track(10, (4000, answers))
+    assert speech_in(*sides)[0][-1].end_ms < 4000
+    events, *_ = two_channels.read(io.BytesIO(audio_file(*sides)), "en", agent_first=False)
+    later = " ".join(event.text for event in events if event.speaker == "caller" and event.end_ms > 4000)
+    assert re.search(r"\d{3}", re.sub(r"\W", "", later)), later
 
 
 def test_a_caller_who_goes_quiet_keeps_every_word_even_over_the_agent(said):

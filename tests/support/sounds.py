@@ -51,7 +51,7 @@ def audio_file(*channels, kind="wav", rate=sound.RATE):
 def speech_in(*sides):
     """Where each side of a recording is found to speak."""
     channels = files.decode(io.BytesIO(audio_file(*sides)))
-    return two_channels.speech_of(channels, two_channels.separated(channels))
+    return [voices.own for voices in two_channels.voices_in(channels, two_channels.separated(channels))]
 
 
 def keyed(keys, press_ms=100, level=0.2, drift=1):
