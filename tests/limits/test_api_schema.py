@@ -65,6 +65,7 @@ def api(team, serve, monkeypatch):
         signal.disconnect(close_old_connections)
     ids = {"runs": run.pk, "calls": Call.objects.first().pk, "scenarios": Scenario.objects.first().pk}
     ids["deliveries"] = receiving.receive(run.agent_version.owner, "upload", b"{}").pk
+    ids["agents"] = run.agent_version.owner_id
     config = schemathesis.Config.from_dict(
         {"cache": {"enabled": False}, "generation": {"with-security-parameters": False}}
     )
