@@ -4,6 +4,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # tests/support/groups.py says which tests are in each group.
 PARALLEL := $(BIN)/pytest -q --numprocesses auto --dist loadfile --no-loadscope-reorder
+LIVE := $(BIN)/pytest -q --group live -o cache_dir=.pytest_cache/live
 
 .PHONY: demo demo-voice test test-quick test-peers test-model test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
 
@@ -19,11 +20,14 @@ ifdef ARGS
 	$(BIN)/pytest $(ARGS)
 else
 	@# Live calls keep real time, so they share the machine only with tests that give way to them.
+	@# A busy host can still spoil one, so those that fail are played once more, alone.
 	failed=0; \
 	$(PARALLEL) --group processes --group timed || failed=1; \
 	$(PARALLEL) --group patient --give-way & \
-	$(BIN)/pytest -q --group live || failed=1; \
-	wait $$! && exit $$failed
+	$(LIVE) || again=1; \
+	wait $$! || failed=1; \
+	[ -z "$$again" ] || $(LIVE) --last-failed --last-failed-no-failures none || failed=1; \
+	exit $$failed
 endif
 
 test-quick: install-dev

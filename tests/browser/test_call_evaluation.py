@@ -41,7 +41,7 @@ def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(eithe
     page = sign_in(browser, either.url, either.user, either.password)
     page.get_by_role("link", name="Agents").first.click()
     page.get_by_role("link", name="New agent").first.click()
-    page.get_by_label("Name").fill("Support line")
+    page.get_by_label("Name", exact=True).fill("Support line")
     page.get_by_label("What it is").select_option("")
     page.get_by_role("button", name="Save").click()
 

@@ -101,10 +101,10 @@ def test_a_connection_test_goes_when_its_settings_change(pages, serve):
     page.goto("/evaluations/agent/add/")
     page.get_by_label("Name", exact=True).fill("Ours")
     page.get_by_label("What it is").select_option("http")
-    page.get_by_label("Address").fill(service.url)
+    page.get_by_role("textbox", name="Address", exact=True).fill(service.url)
     page.get_by_role("button", name="Test connection").click()
     expect(page.locator("#tested")).to_contain_text("Hello there.", timeout=30_000)
-    page.get_by_label("Address").fill(f"{service.url}/elsewhere")
+    page.get_by_role("textbox", name="Address", exact=True).fill(f"{service.url}/elsewhere")
     expect(page.locator("#tested")).to_be_empty()
 
 
