@@ -6,8 +6,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("evaluations", "0001_squashed_0010"),
-        ("scenarios_app", "0001_squashed_0006"),
+        ("evaluations", "0010_search_words"),
+        ("scenarios_app", "0006_one_team_a_name"),
     ]
 
     operations = [

@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("evaluations", "0011_tools_and_readings"),
-        ("scenarios_app", "0001_squashed_0006"),
+        ("scenarios_app", "0006_one_team_a_name"),
     ]
 
     operations = [

@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("evaluations", "0012_language_models"),
-        ("scenarios_app", "0001_squashed_0006"),
+        ("scenarios_app", "0006_one_team_a_name"),
     ]
 
     operations = [

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("scenarios_app", "0001_squashed_0006"),
+        ("scenarios_app", "0006_one_team_a_name"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

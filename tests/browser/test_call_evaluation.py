@@ -51,7 +51,7 @@ def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(eithe
     expect(page.get_by_text("cannot be enabled with no metrics")).to_be_visible()
 
     page.locator("#agent-group").get_by_role("button", name="Create a metric").click()
-    page.get_by_role("link", name="Judge Claude reads").click()
+    page.get_by_role("link", name="Judge The judge reads").click()
     page.get_by_label("Name").fill("Owns the problem")
     page.get_by_label("What the judge should decide").fill("Did the agent own the problem?")
     page.get_by_label("Scoring").select_option("scale")

@@ -16,5 +16,7 @@ class Migration(migrations.Migration):
         ("scenarios_app", "0004_masking_and_access"),
         ("scenarios_app", "0005_upgrade_rows"),
         ("scenarios_app", "0006_one_team_a_name"),
+        ("scenarios_app", "0007_criteria"),
+        ("scenarios_app", "0008_numbers_to_dial"),
     ]
     operations = [CreateTables(replaces)]

@@ -7,7 +7,7 @@ from scenarios_app.migrations._squashing import CreateTables
 
 class Migration(migrations.Migration):
     initial = True
-    dependencies = [("scenarios_app", "0001_squashed_0006")]
+    dependencies = [("scenarios_app", "0001_squashed_0008")]
     replaces = [
         ("evaluations", "0001_initial"),
         ("evaluations", "0002_transcript_search"),
@@ -19,5 +19,18 @@ class Migration(migrations.Migration):
         ("evaluations", "0008_privacy_reviews_and_retries"),
         ("evaluations", "0009_upgrade_rows"),
         ("evaluations", "0010_search_words"),
+        ("evaluations", "0011_tools_and_readings"),
+        ("evaluations", "0012_language_models"),
+        ("evaluations", "0013_runs_with_no_backend"),
+        ("evaluations", "0014_criteria"),
+        ("evaluations", "0015_run_item_persona"),
+        ("evaluations", "0016_platforms"),
+        ("evaluations", "0017_insights"),
+        ("evaluations", "0018_traces"),
+        ("evaluations", "0019_scored_schedules"),
+        ("evaluations", "0020_topics"),
+        ("evaluations", "0021_groups"),
+        ("evaluations", "0022_count_groups"),
+        ("evaluations", "0023_stopping_early"),
     ]
     operations = [CreateTables(replaces)]
