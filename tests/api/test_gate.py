@@ -36,6 +36,6 @@ GOOD = (10, 0, 0, "a")
 )
 def test_a_baseline_excuses_only_what_it_has_seen(before, after, status):
     summary = SimpleNamespace(
-        too_inconclusive=False, task=None, scenarios=side(*after).scenarios, pass_rate=SimpleNamespace(value=1)
+        too_inconclusive=False, task=None, saved=0, scenarios=side(*after).scenarios, pass_rate=SimpleNamespace(value=1)
     )
     assert gate(summary, None, compare(side(*before), side(*after))).status == status

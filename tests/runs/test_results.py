@@ -63,6 +63,7 @@ def test_pages_make_no_more_queries_for_more_rows(mixed_run, member):
             counts.append(len(captured))
         return counts
 
+    queries(mixed_run(3))  # the first visit has no earlier tallies to replace
     assert queries(mixed_run(3)) == queries(mixed_run(12))
 
 

@@ -25,8 +25,8 @@ def test_the_run_command_plays_every_stage_and_breaks_the_result_down(clustered)
         ("stage", "crawl", 2),
         ("stage", "walk", 2),
         ("condition", "telephone", 4),
-        ("disfluency", "none", 2),
         ("disfluency", "pause", 2),
+        ("disfluency", "none", 2),
     ]
     assert (done.returncode, agent.faults) == (0, [])
     assert clustered.python("print(json.dumps([r.file.size > 0 for r in Recording.objects.all()]))") == [True] * 4
