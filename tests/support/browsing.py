@@ -2,11 +2,13 @@
 
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import programs
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# As long as Playwright waits for an action. Its five seconds for an assertion are too few on a busy machine.
+expect.set_options(timeout=30_000)
 
 
 @contextmanager
