@@ -3,8 +3,9 @@
 import re
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Lower
 
 from evaluations.core.search_words import search_words
 from evaluations.models import Call
@@ -25,7 +26,8 @@ def saying(calls: QuerySet[Call], query: str) -> QuerySet[Call]:
 
 
 def _ids_named(query: str) -> list[int]:
-    ids = list(Call.objects.filter(external_id=query).order_by().values_list("pk", flat=True)[:MANY]) if query else []
+    named = Call.objects.alias(lowered=Lower("external_id")).filter(lowered=Lower(Value(query)))
+    ids = list(named.order_by().values_list("pk", flat=True)[:MANY]) if query else []
     if number := _OUR_NUMBER.fullmatch(query):
         ids.append(int(number[1]))
     return ids

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.db import models
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Lower
 
 from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade
@@ -118,6 +118,7 @@ class Call(TeamOwned):
                 fields=["team", "kind", "-started_at", "-id"], condition=models.Q(fault__isnull=False), name="reviewed"
             ),
             models.Index(fields=["external_id"], name="call_by_its_id"),
+            models.Index(Lower("external_id"), name="call_by_its_id_in_any_case"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["trial"], condition=models.Q(superseded=False), name="one_result_a_trial"),

@@ -19,6 +19,7 @@ FOUND = {
     "xylophone": ["long"],
     '"the table wobbles"': ["long"],
     " conv_01J ": ["conv_01J"],
+    "CONV_01j": ["conv_01J"],
     "Call 2": ["chinese"],
     "100% _ \\": [],
 }

@@ -1,0 +1,16 @@
+import django.db.models.functions.text
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("evaluations", "0001_squashed_0023"),
+        ("scenarios_app", "0001_squashed_0008"),
+    ]
+
+    operations = [
+        migrations.AddIndex(
+            model_name="call",
+            index=models.Index(django.db.models.functions.text.Lower("external_id"), name="call_by_its_id_in_any_case"),
+        ),
+    ]
