@@ -127,7 +127,7 @@ def test_topics_keep_their_identity_names_and_merges_and_a_new_one_is_flagged(ag
     paperwork, refill = reading.topics_json(agent, timezone.localdate() - timedelta(days=1), with_calls=True)
     assert (paperwork["name"], paperwork["share"], paperwork["is_new"]) == ("Paperwork", 0.5, False)
     assert (paperwork["pass_rate"]["value"], paperwork["cost_per_success_usd"]) == (12 / 18, 1)
-    assert (refill["is_new"], refill["trend"]) == (True, {"direction": "rising", "before": 0, "now": 0.5})
+    assert (refill["is_new"], *map(refill["trend"].get, ("direction", "before", "now"))) == (True, "rising", 0, 0.5)
     assert (refill["cost_per_success_usd"], len(refill["call_ids"])) == (None, len(refills))
     assert {call.pk for call in Search(topic=billing.pk).calls(team)} == {*bills, *results, *more}
 

@@ -47,21 +47,26 @@ class _Side(NamedTuple):
 
 
 def shift_in(population: Population, hits: CallSet, among: CallSet) -> Shift | None:
-    """The clearest change in a rate, unless it has turned round since. Then that is the news."""
-    shift = _clearest(population, hits, among, min(population.days)) if population.days else None
-    while shift and (later := _clearest(population, hits, among, shift.since)) and later.is_up != shift.is_up:
+    return shift_among({day: Share.of(hits, among & newest(count)) for day, count in population.days.items()})
+
+
+def shift_among(from_day: Mapping[date, Share]) -> Shift | None:
+    """The clearest change in a rate, unless it has turned round since. Then that is the news.
+
+    `from_day` has, for each day, the counts of that day and all later ones.
+    """
+    shift = _clearest(from_day, min(from_day)) if from_day else None
+    while shift and (later := _clearest(from_day, shift.since)) and later.is_up != shift.is_up:
         shift = later
     return shift
 
 
-def _clearest(population: Population, hits: CallSet, among: CallSet, first_day: date) -> Shift | None:
+def _clearest(from_day: Mapping[date, Share], first_day: date) -> Shift | None:
     """The day that best parts two rates, if trying every day would not have found as good a one by chance."""
-    among &= newest(population.days[first_day])
-    whole = Share.of(hits, among)
-    strongest, shift = ENOUGH + math.log(2 * len(population.days)), None
-    for day, count in population.days.items():
-        after = Share.of(hits, among & newest(count))
-        before = whole.without(after)
+    strongest, shift = ENOUGH + math.log(2 * len(from_day)), None
+    for day in (day for day in from_day if day > first_day):
+        after = from_day[day]
+        before = from_day[first_day].without(after)
         strength = max(evidence(after, before), evidence(before, after))
         if strength > strongest:
             strongest, shift = strength, Shift(first_day=first_day, since=day, before=before.rate, after=after.rate)

@@ -8,6 +8,8 @@ from typing import Any
 from django.utils import timezone
 
 from evaluations.core.statistics import Rate, wilson
+from evaluations.insights.search.evidence import Share
+from evaluations.insights.search.shifts import shift_among
 from evaluations.insights.topics import tallies
 from evaluations.insights.topics.coverage import Coverage
 from evaluations.models import Agent, Call, Topic, TopicSummary
@@ -21,14 +23,15 @@ ByDay = dict[date, Counter[str]]
 
 @dataclass(frozen=True)
 class Trend:
-    """A topic's share of calls in the latest seven days that end with a call, and in the seven before."""
+    """A topic's share of calls before the day `since`, and from that day on."""
 
+    since: date
     before: Rate
     now: Rate
 
     @property
     def direction(self) -> str:
-        """Empty if one of the weeks has no calls. A move counts once the two intervals no longer overlap."""
+        """Empty if one of the two has no calls. A move counts once the two intervals no longer overlap."""
         if self.before.low is None or self.before.high is None or self.now.low is None or self.now.high is None:
             return ""
         if self.now.low > self.before.high:
@@ -86,8 +89,8 @@ def figures_of(summary: TopicSummary, since: date | None) -> list[TopicFigures]:
         if counts := _total(days, since):
             ids = [part for part, whole in shown_as.items() if whole == pk]
             is_new = pk in topics and _is_new(topics[pk], days, everyone)
-            share = counts["calls"] / all_calls
-            found.append(TopicFigures(topics.get(pk), ids, counts, share, _trend(days, everyone), is_new))
+            share, trend = counts["calls"] / all_calls, _trend(days, everyone, since)
+            found.append(TopicFigures(topics.get(pk), ids, counts, share, trend, is_new))
     return sorted(found, key=lambda figures: (not figures.topic, -figures.calls, figures.ids))
 
 
@@ -103,10 +106,27 @@ def _latest_week(everyone: ByDay) -> date:
     return max(everyone) - WEEK + timedelta(days=1)
 
 
-def _trend(days: ByDay, everyone: ByDay) -> Trend:
-    start = _latest_week(everyone)
-    weeks = ((start - WEEK, start), (start, None))
-    return Trend(*(wilson(_total(days, *week)["calls"], _total(everyone, *week)["calls"]) for week in weeks))
+def _trend(days: ByDay, everyone: ByDay, since: date | None) -> Trend:
+    """The change that a finding would name for this period. Without one, the latest week against the week before."""
+    if shift := shift_among(_shares_from_each_day(days, everyone, since)):
+        first_day, parting_day = shift.first_day, shift.since
+    else:
+        parting_day = _latest_week(everyone)
+        first_day = parting_day - WEEK
+    spans = ((first_day, parting_day), (parting_day, None))
+    before, now = (wilson(_total(days, *span)["calls"], _total(everyone, *span)["calls"]) for span in spans)
+    return Trend(parting_day, before, now)
+
+
+def _shares_from_each_day(days: ByDay, everyone: ByDay, since: date | None) -> dict[date, Share]:
+    shares, hits, calls = {}, 0, 0
+    for day in sorted(everyone, reverse=True):
+        if since and day < since:
+            break
+        hits += days[day]["calls"] if day in days else 0
+        calls += everyone[day]["calls"]
+        shares[day] = Share(hits, calls)
+    return shares
 
 
 def _is_new(topic: Topic, days: ByDay, everyone: ByDay) -> bool:
@@ -140,7 +160,12 @@ def topics_json(agent: Agent, since: date | None, with_calls: bool) -> list[dict
                 "share": figures.share,
                 "pass_rate": figures.pass_rate.model_dump(),
                 "cost_per_success_usd": figures.cost_per_success_usd,
-                "trend": {"direction": trend.direction or None, "before": trend.before.value, "now": trend.now.value},
+                "trend": {
+                    "direction": trend.direction or None,
+                    "since": trend.since.isoformat(),
+                    "before": trend.before.value,
+                    "now": trend.now.value,
+                },
                 "scenarios": len(coverage.scenarios_of(figures.ids)),
                 **({"call_ids": _source_ids(agent, figures.ids, since)} if with_calls else {}),
             }
