@@ -1,15 +1,37 @@
 """The admin's navigation and colours."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.templatetags.static import static
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 
 VIEWER, ADMIN = 1, 3
+# The lists that have no entry of their own, by the entry that leads to them.
+_LEADS_TO = {
+    "evaluations_alert_changelist": ["evaluations_channel_changelist", "evaluations_watch_changelist"],
+    "evaluations_call_changelist": ["evaluations_regrade_changelist"],
+    "evaluations_agent_changelist": ["evaluations_delivery_changelist"],
+}
 
 
 def _entry(title: str, icon: str, page: str, role: int = VIEWER) -> dict[str, Any]:
-    return {"title": title, "icon": icon, "link": reverse_lazy(f"admin:{page}"), "permission": lambda r: r.role >= role}
+    return {
+        "title": title,
+        "icon": icon,
+        "link": reverse_lazy(f"admin:{page}"),
+        "permission": lambda request: request.role >= role,
+        "active": lambda request: _is_under(request, page),
+    }
+
+
+def _is_under(request: Any, page: str) -> bool:
+    """A page is under the entry that its breadcrumbs begin with, whatever its own address is."""
+    first_crumb = getattr(request, "crumbs", [{}])[0]
+    path = urlsplit(first_crumb.get("link") or request.path).path
+    if page == "index":
+        return path == reverse("admin:index")
+    return any(path.startswith(reverse(f"admin:{each}")) for each in [page, *_LEADS_TO.get(page, [])])
 
 
 def _list(title: str, icon: str, model: str, role: int = VIEWER) -> dict[str, Any]:

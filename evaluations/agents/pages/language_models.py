@@ -29,13 +29,15 @@ class RoleRow(NamedTuple):
     row: LanguageModel | None
     is_borrowed: bool
     is_at_anthropic: bool
+    trouble: str
 
 
 def _role_row(models: TeamModels, role: ModelRole) -> RoleRow:
     choice = models.choice(role)
     chosen = models.chosen(role)
     is_borrowed = chosen is not None and bool(chosen.roles) and role not in chosen.roles
-    return RoleRow(role, ROLES[role], choice.model, chosen, is_borrowed, choice.is_at_anthropic)
+    trouble = "" if choice.is_set_up else choice.fault or "It has no key."
+    return RoleRow(role, ROLES[role], choice.model, chosen, is_borrowed, choice.is_at_anthropic, trouble)
 
 
 def _tested(request: TeamRequest, choice: ModelChoice) -> HttpResponse:
@@ -84,6 +86,7 @@ class LanguageModelAdmin(OwnFormAdmin):
                 form.add_error("model", str(error))
             else:
                 request.audit_note = f"At {row.audience}, as: {', '.join(row.roles) or 'no role'}"
+                messages.success(request, f"The model {row} is saved.")
                 if form.drops_key:
                     messages.warning(request, f"The key of {row} was for another server, and has been removed.")
                 return redirect(self.url("changelist"))
