@@ -13,11 +13,11 @@ from scenarios_app.spec.base import BadInput
 CALLS_AT_ONCE = 4
 
 
-def run_suite(connection: ConnectedAgent, user: Any = None, title: str = "") -> Run:
+def run_suite(connection: ConnectedAgent, user: Any = None, title: str = "", shown: int | None = None) -> Run:
     agent, suite = Agent.objects.filter(pk=connection.agent_id or 0).first(), connection.suite
     if not (agent and agent.current and suite):
         raise BadInput("This agent has no suite. Choose one on its Platform tab.")
-    options = runs.RunOptions(concurrency=CALLS_AT_ONCE, suite=suite, user=user, title=title)
+    options = runs.RunOptions(concurrency=CALLS_AT_ONCE, suite=suite, user=user, title=title, shown=shown)
     return runs.start_run(agent.current, runs.versions_in(suite), options)
 
 

@@ -53,7 +53,7 @@ NewCap = Decimal | EllipsisType | None  # None is no cap, and ... keeps the one 
 class RunOptions:
     """`backends` and `documents` take the place of the team's own of the same names.
 
-    `takes`, by scenario, take the place of its recordings.
+    `takes`, by scenario, take the place of its recordings. `shown` is how many trials the person was told of.
     """
 
     repeats: int | None = None
@@ -70,11 +70,17 @@ class RunOptions:
     takes: Mapping[int, list[Take]] = field(default_factory=dict)
     documents: Mapping[str, str] = field(default_factory=dict)
     stop_when: early_stop.StopWhen | None = None
+    shown: int | None = None
 
 
 def versions_in(suite: Suite) -> list[ScenarioVersion]:
     current = suite.scenarios.filter(archived=False, is_draft=False).values("current")
     return list(ScenarioVersion.objects.filter(pk__in=current).order_by("owner__name"))
+
+
+def repeats_in(scenarios: Sequence[ScenarioVersion], repeats: int | None = None) -> list[int]:
+    """A number for each variation of each scenario."""
+    return [repeats or version.spec.run.repeats for version in scenarios for _ in version.spec.variants]
 
 
 def _drafts_left_out(suite: Suite | None, scenarios: Sequence[ScenarioVersion]) -> list[str]:
@@ -111,6 +117,7 @@ def plan_run(agent: AgentVersion, scenarios: Sequence[ScenarioVersion], options:
         raise BadInput(f"There are no scenarios to run. {drafts_in_words(drafts)}".strip())
     if (planned := sum(item.planned for item in items)) > MAX_TRIALS:
         raise BadInput(f"That is {planned:,} trials, and the limit for one run is {MAX_TRIALS:,}. Repeat fewer times.")
+    _check_size(planned, options.shown, "trial")
     scorecard = options.scorecard.spec if options.scorecard else None
     cards = trial_cards.give_cards(agent.team, items, scorecard, options.documents, agent.spec.prompt)
     run = Run.objects.create(

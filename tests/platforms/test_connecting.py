@@ -7,7 +7,7 @@ from scenarios_app import publishing
 from scenarios_app.admin.base import url_of
 from scenarios_app.models import AuditEntry, Backend, Credential, Scenario, Suite
 from tests.support.connecting import STAND_INS, ago, connected, enter_key, pick, production_calls, visited
-from tests.support.forms import main_form
+from tests.support.forms import form_on, main_form
 from tests.support.hosted import AGENT_ID
 from tests.support.services import claude_json
 
@@ -31,7 +31,12 @@ def test_a_key_and_a_pick_give_an_agent_scored_calls_and_a_suite_with_no_model(a
         ("create_reservation", False)
     ]
     assert not [line for line in platform.log if line.startswith(("PATCH", "DELETE"))]
-    assert admin.post(url_of(connection, "run_suite")).url == url_of(Run.objects.get())
+    shown = form_on(admin.get(url_of(connection))).hidden
+    assert admin.post(url_of(connection, "run_suite"), shown).url == url_of(Run.objects.get())
+    assert Run.objects.get().planned == int(shown["shown"])
+    connection.suite.scenarios.filter(name__contains="fails").update(is_draft=True)
+    refused = admin.post(url_of(connection, "run_suite"), {"shown": shown["shown"]}, follow=True).text
+    assert ("Nothing was played" in refused, "leaves out 1 draft" in refused, Run.objects.count()) == (True, True, 1)
 
 
 @pytest.mark.django_db(transaction=True)
@@ -57,6 +62,7 @@ def test_doing_it_twice_makes_one_of_each(admin, platform):
     enter_key(admin, platform)
     assert "already connected" in enter_key(admin, platform).text
     assert pick(admin, platform).url == pick(admin, platform).url
+    assert "so nothing was changed" in admin.get("/evaluations/platformaccount/").text
     assert "Select a valid choice" in pick(admin, platform, picked="another").text
     visited(), visited()
     assert [model.objects.count() for model in (Agent, Backend, Suite)] == [1, 1, 1]

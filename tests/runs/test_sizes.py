@@ -164,3 +164,18 @@ def test_run_again_keeps_the_suite_and_title_and_says_what_has_changed(team, ser
     Scenario.objects.update(is_draft=False)
     Scenario.objects.filter(name="Ready").update(archived=True)
     assert re.search("no longer in the suite: “Ready”.*New in the suite: “Rough”", client.get(url).text, re.DOTALL)
+
+
+def test_a_suite_that_has_grown_since_its_estimate_is_not_started(team, serve, member):
+    client, suite = member(), Suite.objects.create(team=team, name="Nightly")
+    agent = planned(team, agent_spec(serve(http_agent()).url)).agent_version.owner
+    first, second = (publishing.publish(Scenario(team=team), scenario(id=name)) for name in "ab")
+    suite.scenarios.add(first)
+    asked = {"agent": agent.pk, "suite": suite.pk, "repeats": 5, "concurrency": 1}
+    estimate = client.get("/evaluations/run/estimate/", asked).text
+    asked |= {name: unescape(value) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', estimate)}
+    suite.scenarios.add(second)
+
+    assert "now has 10 trials, and not 5" in client.post("/evaluations/run/add/", asked).text
+    client.post("/evaluations/run/add/", asked | {"repeats": 2})  # typed after the estimate, so it has none yet
+    assert [run.planned for run in Run.objects.filter(suite=suite)] == [4]

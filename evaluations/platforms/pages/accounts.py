@@ -60,7 +60,10 @@ class PlatformAccountAdmin(OwnFormAdmin):
             if listed := accounts.agents_on(account):
                 form = PickForm(account, listed, request.POST or None)
                 if form.is_valid():
-                    return redirect(url_of(accounts.connect(author_of(request), form.instance, form.listed)))
+                    connection = accounts.connect(author_of(request), form.instance, form.listed)
+                    if connection is not form.instance:
+                        messages.warning(request, f"“{connection}” was already connected, so nothing was changed.")
+                    return redirect(url_of(connection))
         except BadInput as error:
             trouble = str(error)
         title = f"Pick an agent on {account}"

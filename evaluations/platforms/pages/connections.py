@@ -9,8 +9,10 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 
 from evaluations.models import ConnectedAgent, Run
+from evaluations.pages.filters import as_id
 from evaluations.platforms import accounts, suite_runs
 from evaluations.platforms.pages.forms import FollowingForm
+from evaluations.runs.runs import repeats_in, versions_in
 from scenarios_app.admin.base import OwnFormAdmin, page, url_of
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
@@ -59,8 +61,9 @@ class ConnectedAgentAdmin(OwnFormAdmin):
 
     def run_suite(self, request: TeamRequest, pk: int) -> HttpResponse:
         connection = self.row(request, pk)
+        shown = as_id(request.POST["shown"]) if "shown" in request.POST else None
         try:
-            return redirect(url_of(suite_runs.run_suite(connection, request.user)))
+            return redirect(url_of(suite_runs.run_suite(connection, request.user, shown=shown)))
         except BadInput as error:
             messages.error(request, str(error))
             return redirect(url_of(connection))
@@ -90,5 +93,7 @@ def _state_of(connection: ConnectedAgent) -> dict[str, Any]:
         "suite": suite,
         "scenario_count": scenarios.count() if scenarios is not None else 0,
         "scenarios": scenarios[:SCENARIOS_SHOWN] if scenarios is not None else [],
+        "drafts": scenarios.filter(is_draft=True).count() if scenarios is not None else 0,
+        "trials": sum(repeats_in(versions_in(suite))) if suite else 0,
         "last_run": runs.order_by("pk").last(),
     }

@@ -1,5 +1,6 @@
 """Starting and resuming a run."""
 
+import json
 from decimal import Decimal
 from typing import Any
 
@@ -14,7 +15,7 @@ from evaluations.runs.early_stop import StopWhen
 from evaluations.runs.estimates import Estimate, estimate
 from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY
-from evaluations.runs.runs import RunOptions, versions_in
+from evaluations.runs.runs import RunOptions, repeats_in, versions_in
 from evaluations.scoring import scorecards
 from scenarios_app.models import Scenario, ScenarioVersion, Suite, Team
 from scenarios_app.spec.base import BadInput
@@ -31,7 +32,7 @@ class CapForm(forms.Form):
         min_value=Decimal("0.000001"),
         max_value=10**7,
         decimal_places=6,
-        help_text="Empty means no cap. The run slows down near it, and stops before it is expected to go over.",
+        help_text="Empty means no cap. The run stops short of it, unless a trial costs more than any before it.",
     )
 
 
@@ -157,17 +158,26 @@ class RunSizeForm(PlayingForm):
         )
         return list(dict.fromkeys([*(versions_in(suite) if suite else ()), *alone]))
 
-    def estimate(self) -> Estimate | None:
+    def _settings(self) -> int:
+        return len(self.cleaned_data["stages"]) * len(self.cleaned_data["conditions"]) or 1
+
+    def choices_made(self) -> str:
+        """What an estimate is of."""
         data = self.cleaned_data
-        settings = len(data["stages"]) * len(data["conditions"]) or 1
-        specs = [version.spec for version in self.versions()]
-        planned = [(data["repeats"] or spec.run.repeats) * settings for spec in specs for _ in spec.variants]
+        ticked = sorted(scenario.pk for scenario in data["scenarios"])
+        return json.dumps([data["suite"] and data["suite"].pk, ticked, data["repeats"], self._settings()])
+
+    def estimate(self) -> Estimate | None:
+        data, settings = self.cleaned_data, self._settings()
+        planned = [trials * settings for trials in repeats_in(self.versions(), data["repeats"])]
         if not (planned and data["agent"].current):
             return None
         return estimate(data["agent"].current, planned, settings, data["concurrency"], stop_early=data["stop_early"])
 
 
 class StartRunForm(RunSizeForm):
+    shown = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    shown_for = forms.CharField(required=False, widget=forms.HiddenInput)
     minimum_percent = forms.FloatField(
         label="Minimum pass rate, in percent",
         required=False,
@@ -218,4 +228,6 @@ class StartRunForm(RunSizeForm):
             stages=data["stages"],
             conditions=data["conditions"],
             stop_when=self._stop_when() if data["stop_early"] else None,
+            # Someone who is quick presses before the estimate has caught up with what they typed.
+            shown=data["shown"] if data["shown_for"] == self.choices_made() else None,
         )

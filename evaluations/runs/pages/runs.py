@@ -88,7 +88,7 @@ class RunAdmin(TeamAdmin):
     def estimate(self, request: TeamRequest) -> HttpResponse:
         """For the forms of runs and of schedules. It is empty until they say what is to be played."""
         form = RunSizeForm(request.team, request.GET)
-        return HttpResponse(part("estimate", estimate=form.estimate() if form.is_valid() else None))
+        return HttpResponse(part("estimate", form=form, estimate=form.estimate() if form.is_valid() else None))
 
     def junit(self, request: TeamRequest, pk: int) -> HttpResponse:
         return junit_download(self.row(request, pk))
