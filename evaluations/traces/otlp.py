@@ -17,12 +17,15 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from opentelemetry.proto.common.v1.common_pb2 import KeyValue
 from opentelemetry.proto.trace.v1 import trace_pb2
 
+from evaluations.traces import entries
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE, authored_json
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 BODY_LIMIT = 8 * MEGABYTE
 MOST_SPANS = 10_000
+MOST_ENTRIES = 500_000  # of all its lists, such as attributes and events
+TOO_MANY_ENTRIES = f"That is over the limit of {MOST_ENTRIES:,} attributes, events and links. Send smaller batches."
 TRACE_ID_BYTES, SPAN_ID_BYTES = 16, 8
 PLAIN_VALUES = ("string_value", "bool_value", "int_value", "double_value")
 
@@ -54,12 +57,8 @@ def unzipped(body: bytes) -> bytes:
 
 
 def spans_in(body: bytes, content_type: str) -> list[Span]:
-    resources = _request(body, content_type).resource_spans
-    sizes = (len(scope.spans) for each in resources for scope in each.scope_spans)
-    if len(resources) > MOST_SPANS or sum(sizes) > MOST_SPANS:
-        raise TooLarge(f"That is over the limit of {MOST_SPANS:,} spans. Send smaller batches.")
     spans = []
-    for each in resources:
+    for each in _request(body, content_type).resource_spans:
         shared = _attributes(each.resource.attributes)
         spans += [_span(span, shared) for scope in each.scope_spans for span in scope.spans]
     return spans
@@ -77,12 +76,26 @@ def _request(body: bytes, content_type: str) -> ExportTraceServiceRequest:
     """The parsers' own messages can quote the body, and so what a caller said."""
     try:
         if content_type == PROTOBUF:
+            _check_counts(entries.in_protobuf(body, ExportTraceServiceRequest.DESCRIPTOR))
             return ExportTraceServiceRequest.FromString(body)
+        if body.count(b"{") + body.count(b"[") > 2 * MOST_ENTRIES:  # an attribute is two objects
+            raise TooLarge(TOO_MANY_ENTRIES)
         if isinstance(document := authored_json(body, "The body"), dict):
+            _check_counts(entries.in_json(document))
             return json_format.ParseDict(document, ExportTraceServiceRequest(), ignore_unknown_fields=True)
     except (DecodeError, json_format.ParseError):
         pass
     raise BadInput(f"The body is not an OTLP export of traces in {content_type}.")
+
+
+def _check_counts(list_names: Iterable[str]) -> None:
+    spans = 0
+    for count, name in enumerate(list_names, 1):
+        spans += name == "spans"
+        if spans > MOST_SPANS:
+            raise TooLarge(f"That is over the limit of {MOST_SPANS:,} spans. Send smaller batches.")
+        if count > MOST_ENTRIES:
+            raise TooLarge(TOO_MANY_ENTRIES)
 
 
 def _span(span: trace_pb2.Span, shared: dict[str, Any]) -> Span:

@@ -124,6 +124,7 @@ REFUSED = {
     "large": (lambda: bytes(otlp.BODY_LIMIT + 1), otlp.PROTOBUF, "", 413, "8 MB"),
     "large unpacked": (lambda: gzip.compress(bytes(otlp.BODY_LIMIT + 1)), otlp.PROTOBUF, "gzip", 413, "8 MB"),
     "many spans": (lambda: json.dumps(export(*[{}] * 10_001)), otlp.JSON, "", 413, "10,000 spans"),
+    "many objects": (lambda: b"{}," * (2 * otlp.MOST_ENTRIES + 1), otlp.JSON, "", 413, "500,000 attributes"),
 }
 
 
@@ -132,6 +133,18 @@ def test_a_bad_request_is_told_why(team, case):
     body, content_type, encoding, status, reason = REFUSED[case]
     response = client_of(team).post("/api/v1/traces", body(), content_type, headers={"Content-Encoding": encoding})
     assert (response.status_code, reason in response.json()["detail"], SAID in response.text) == (status, True, False)
+
+
+@pytest.mark.parametrize(
+    ("spans", "reason"),
+    [([{}] * 10_001, "10,000 spans"), ([{"links": [{}] * 10_000, "events": [{}] * 10_000}], "attributes, events")],
+)
+def test_too_many_entries_are_refused_before_they_are_built(monkeypatch, spans, reason):
+    monkeypatch.setattr(otlp, "MOST_ENTRIES", 20_000)
+    request = otlp.ExportTraceServiceRequest(resource_spans=[{"scope_spans": [{"spans": spans}]}])
+    never_reached = b"\xff"  # the parser would refuse the body for this
+    with pytest.raises(otlp.TooLarge, match=reason):
+        otlp.spans_in(request.SerializeToString() + never_reached, otlp.PROTOBUF)
 
 
 def test_it_needs_a_token_that_can_write(team, member):
