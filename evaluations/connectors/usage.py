@@ -27,10 +27,13 @@ def openai_usage(model: str, reported: Any) -> Usage | None:
         return None
     read, written = _largest(reported, CACHE_READS), _largest(reported, CACHE_WRITES)
     audio_in, audio_out = counts.audio_in or 0, counts.audio_out or 0
-    output = max(counts.completion, (counts.total_tokens or 0) - counts.prompt)  # reasoning may be only in the total
+    prompt, total = counts.prompt, counts.total_tokens or 0
+    if read + written > prompt or total == prompt + read + written + counts.completion:
+        prompt += read + written  # a gateway to Claude may count them apart, as Claude does
+    output = max(counts.completion, total - prompt)  # reasoning may be only in the total
     return Usage(
         model=model,
-        input_tokens=max(counts.prompt - read - written - audio_in, 0),
+        input_tokens=max(prompt - read - written - audio_in, 0),
         output_tokens=max(output - audio_out, 0),
         cache_read_tokens=read,
         cache_write_tokens=written,
