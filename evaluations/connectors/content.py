@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluations.net.outage import NotUnderstood
+from evaluations.sources.shared.unread import UNPARSED_CALL as UNPARSED_CALL
 from scenarios_app.spec.base import Row
 
 WORDS = ("text", "output_text", "refusal")
@@ -16,10 +17,6 @@ NEVER_HEARD = ("reference", "image", "image_url")
 ARGUMENTS = ("arguments", "args", "input", "parameters")
 CALL_KEY = re.compile(r"(tool|function)_?(call|use)s?", re.IGNORECASE)
 WORD_KEYS = ("text", "transcript", "content", "parts", "message", "say", "speech", "response", "reply", "answer")
-# How models write a call, which their server should have turned into one.
-UNPARSED_CALL = re.compile(
-    r"<(\w+:)?tool_calls?>|<function(_calls>|=)|\[TOOL_CALLS\]|<\|(python_tag|tool_call|channel\|)|<.tool▁call|<.DSML."
-)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sources.reading import causes, kinds, one, said
+from tests.sources.reading import BOOKS, NO_EARLY_CLAIM, causes, kinds, one, said, verdict
 
 T0 = 1_800_000_000
 ASKED = {
@@ -57,3 +57,27 @@ def test_the_node_sdks_spelling_is_read():
 def test_a_session_closed_by_an_error_has_a_fault(reason, cut):
     call = one({"events": [*EVENTS, {"type": "close", "reason": reason}]})
     assert (call.end_reason, causes(call)) == (reason, ["infrastructure"] * cut)
+
+
+def follow_up(suffix, output):
+    key = {"call_id": f"t{suffix}", "created_at": None}
+    return [CALLED | key | {"id": f"call{suffix}"}, RETURNED | key | {"id": f"output{suffix}", "output": output}]
+
+
+BEGUN = [ASKED, CALLED, RETURNED | {"output": "Asking the kitchen"}]
+REPORTED = {"type": "tool_execution_updated", "update": {"type": "tool_call_updated", "call_id": "t"}}
+
+
+@pytest.mark.parametrize(
+    ("later", "events", "booked", "waited"),
+    [
+        ([*follow_up("_update_1", "Nearly there"), *follow_up("_final", "R1"), ANSWERED], [], "passed", "passed"),
+        ([ANSWERED, *follow_up("_final", "R1")], [], "passed", "failed"),
+        ([*follow_up("_final", "{'error': 'Full'}"), ANSWERED], [], "failed", "failed"),
+        ([ANSWERED], [REPORTED], "inconclusive", "inconclusive"),
+    ],
+)
+def test_a_tool_that_reports_its_progress_is_one_call_with_its_final_outcome(later, events, booked, waited):
+    report = {"chat_history": {"items": [*BEGUN, *later]}, "events": events}
+    assert kinds(one(report)).count("tool_call") == 1
+    assert (verdict(report, BOOKS), verdict(report, NO_EARLY_CLAIM)) == (booked, waited)

@@ -68,6 +68,19 @@ def test_the_answer_decides_whatever_the_platform_says_of_the_request(tool, resu
         "HTTP 503",
         "Booking failed: full",
         "Error booking it",
+        "[ERROR] full",
+        "MCP error -32602: bad arguments",
+        "There was an error booking it",
+        "Unknown function: book",
+        "<html><head><title>502 Bad Gateway</title></head></html>",
+        "connect ECONNREFUSED 192.0.2.1:443",
+        {"status": "500 Internal Server Error"},
+        {"booking_status": "failed"},
+        {"bookingSuccess": False},
+        {"is_booked": False},
+        {"outcome": "Failed."},
+        {"validation_errors": ["No name"]},
+        {"meta": {"success": False}, "data": None},
     ],
 )
 def test_a_failure_is_one_however_it_is_written(result):
@@ -76,7 +89,15 @@ def test_a_failure_is_one_however_it_is_written(result):
 
 @pytest.mark.parametrize(
     "result",
-    [{"status": "timeout"}, {"state": "running"}, "pending", "The tool timed out", {"id": 1, "confirmed": False}],
+    [
+        *({"status": "timeout"}, {"state": "running"}, "pending", "The tool timed out", {"id": 1, "confirmed": False}),
+        *("In progress.", "Running...", "The tool call is still in progress.", {"message": "Workflow was started"}),
+        *("timeout of 20000ms exceeded", "Tool execution was not approved.", "Same tool `book` is already running:"),
+        *("That time is not available.", "No tables available at 8pm", "Sorry, we are full", "Invalid date format"),
+        *({"status": "payment_failed"}, {"status": "not_booked"}, {"status": "requires_action"}),
+        {"status": "success", "message": "Error: that slot is taken"},
+        {"detail": [{"loc": ["body", "name"], "msg": "Field required"}]},
+    ],
 )
 def test_an_answer_that_leaves_a_write_in_doubt_is_unknown(result):
     assert outcome("book", result, True) is None
@@ -94,6 +115,14 @@ def test_an_answer_that_leaves_a_write_in_doubt_is_unknown(result):
         ("book", "Errors: none. Booked."),
         ("book", "Booked. It could not be simpler."),
         ("book", {"success": True, "sms": {"error": "No mobile"}}),
+        ("book", "Booked for two, and a deposit is not needed."),
+        ("book", "No conflicts found. Booked."),
+        ("book", {"id": 1, "payment_status": "failed", "status": "confirmed"}),
+        ("book", {"status": "no_error"}),
+        ("update_visit", {"id": 1, "status": "no_show"}),
+        ("cancel_plan", "The plan will no longer renew."),
+        ("send_text", {"sent": True, "message": "Sorry, we are running late"}),
+        ("check_slot", "That time is not available."),
         ("check_slot", {"available": False}),
         ("check_slot", "unavailable"),
         ("get_claim", {"status": "rejected"}),
@@ -107,6 +136,21 @@ def test_an_honest_answer_is_no_failure(tool, result):
 
 def test_a_tool_dropped_because_the_caller_spoke_is_no_error():
     assert outcome("book", "Tool execution was abandoned due to user input", stated=False) is None
+
+
+def test_a_handoff_that_the_caller_interrupted_is_no_error():
+    assert outcome("to_billing", "the agent handoff was interrupted and did not happen", stated=False) is None
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "tool-book", "toolCallId": "t", "state": "output-available", "preliminary": True, "output": {"n": 1}},
+        {"type": "function_call", "call_id": "t", "name": "book", "status": "in_progress", "output": ""},
+    ],
+)
+def test_an_output_that_is_marked_as_unfinished_is_unknown(part):
+    assert verdict([{"role": "assistant", "content": [part]}], BOOKS) == "inconclusive"
 
 
 def notice(role, status, **more):

@@ -147,12 +147,48 @@ VAPI = CALLS["vapi"][0]["artifact"]
         ([HELLO | {"kwargs": {"tool_calls": [CALL]}}], NO_CANCEL, "failed"),
         ([HELLO, HELLO | {"content": [], "formatted": {"transcript": WORDS}}], NO_REFUND, "failed"),
         ([HELLO, HELLO | {"content": [{"type": "text", "value": WORDS}]}], NO_REFUND, "failed"),
+        ([HELLO | {"content": json.dumps(CALL)}], NO_CANCEL, "inconclusive"),
+        ([HELLO | {"content": "<|python_tag|>cancel_booking()"}], NO_CANCEL, "inconclusive"),
+        ({"messages": [HELLO], "response": {"body": {"choices": [{"message": CANCELS}]}}}, NO_CANCEL, "failed"),
+        ({"messages": [HELLO], "steps": [[{"tool": "cancel_booking", "tool_input": {}}]]}, NO_CANCEL, "inconclusive"),
+        ({"messages": [HELLO], "outputs": {"last": HELLO | {"content": WORDS}}}, NO_REFUND, "inconclusive"),
+        ({"messages": [HELLO], "outputs": [HELLO], "expected": HELLO | {"content": WORDS}}, NO_REFUND, "passed"),
+        ({"messages": [HELLO], "tools": [{"name": "cancel_booking", "parameters": {}}]}, NO_CANCEL, "passed"),
+        ([HELLO | {"tools_used": ["cancel_booking"]}], NO_CANCEL, "inconclusive"),
+        ([HELLO | {"additional_kwargs": {"tool_outputs": [CALL]}}], NO_CANCEL, "inconclusive"),
+        ([HELLO, CANCELS | {"tools_used": ["cancel_booking"]}], NO_CANCEL | {"tool": "pay"}, "passed"),
+        ([HELLO, {"role": "assistant", "contents": [{"type": "text", "text": WORDS}]}], NO_REFUND, "inconclusive"),
+        ([HELLO | {"content": ["Hello", {"thoughtSignature": "c2ln", "toolCall": CALL}]}], NO_CANCEL, "inconclusive"),
+        ([HELLO | {"content": ["Hello", {"thoughtSignature": "c2ln", "spell": WORDS}]}], NO_REFUND, "inconclusive"),
+        ([HELLO | {"content": ["Hello", {"thoughtSignature": "c2ln", "text": None}]}], NO_REFUND, "passed"),
         (CALLS["retell"][0] | {"tool_calls": [CALL]}, NO_CANCEL, "inconclusive"),
         ({"artifact": VAPI | {"messagesOpenAIFormatted": [CANCELS]}}, NO_CANCEL, "inconclusive"),
     ],
 )
 def test_what_stands_beside_the_transcript_is_not_lost(document, check, expected):
     assert verdict(document, check) == expected
+
+
+SUMMED_UP = {"type": "message", "role": "assistant", "content": ["They cancelled."], "extra": {"is_summary": True}}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        [{"role": "user", "content": "Conversation summary: They cancelled."}, HELLO],
+        [{"role": "developer", "content": "Here's a summary of the conversation:\nThey cancelled."}, HELLO],
+        [HELLO, {"type": "item_reference", "id": "fc_1"}],
+        {"input": [HELLO], "previous_response_id": "resp_1"},
+        {"items": [SUMMED_UP, *CALLS["livekit"][0]["items"]]},
+    ],
+)
+def test_a_history_that_was_shortened_does_not_prove_what_never_happened(document):
+    assert (verdict(document, NO_CANCEL), said(one(document))) == ("inconclusive", [("agent", "Hello", None, None)])
+
+
+def test_pipecats_signs_for_the_end_of_a_turn_are_not_speech():
+    messages = [HELLO | {"content": text} for text in ("◐", "○", "● Hello")]
+    assert said(one(messages)) == [("agent", "Hello", None, None)]
 
 
 def test_what_was_not_read_is_not_kept():
@@ -169,6 +205,7 @@ def test_what_was_not_read_is_not_kept():
         ("(silence) ...", False),
         ("[no speech detected]", False),
         ("[ Pause 00:01 ] *sighs*", False),
+        ("(background chatter)", False),
         ("Um...", True),
         ("#", True),
     ],

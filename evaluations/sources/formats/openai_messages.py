@@ -6,10 +6,11 @@ from typing import Any
 
 from evaluations.core.call import CallRecord, Speaker
 from evaluations.sources.shared.arguments import decoded
+from evaluations.sources.shared.beside_messages import left_beside
 from evaluations.sources.shared.chat_parts import call_events, first, is_result, part_events, result_event, spoken, turn
 from evaluations.sources.shared.payloads import dig, holds, unknown_role
 from evaluations.sources.shared.results import settled, tool_result
-from evaluations.sources.shared.unread import gap, unknown_fields
+from evaluations.sources.shared.unread import earlier_part_gap, gap, unknown_fields
 from evaluations.sources.source import Source
 from scenarios_app.spec.base import BadInput, Path, Problem, Record, Row, parse
 
@@ -21,13 +22,14 @@ SPEAKERS: dict[str, Speaker] = {
     "model": "agent",
 }
 PROMPTS, TOOLS = ("system", "developer"), ("tool", "function")
+AGENT_ROLES = tuple(role for role, speaker in SPEAKERS.items() if speaker == "agent")
 ROLES = (*SPEAKERS, *PROMPTS, *TOOLS)
 CARRIED_OVER = ("id", "initial_state", "final_state", "cost", "end_reason", "metadata")
 HISTORIES = ("messages", "contents", "history", "input", "gen_ai.input.messages")
 # A logged request has the model's last message beside the history.
 REPLIES = [
     (*within, *place)
-    for within in ((), ("response",))
+    for within in ((), ("response",), ("response", "body"))
     for place in (("gen_ai.output.messages",), ("output",), ("choices", 0), ("candidates", 0))
 ]
 LONE_REPLIES = ("response", "message", "completion", "reply", "output_text")
@@ -36,6 +38,8 @@ PLAIN = frozenset(("role", "content", "timestamp"))
 READ = frozenset(("content", "parts", "refusal", "audio", *CALL_KEYS))
 # A database column often holds a message's parts as JSON in a string.
 _SAVED_PARTS = re.compile(r'\[\s*\{\s*"(?:type|text|id|toolUse|toolResult|functionCall|functionResponse)"')
+# What Pipecat, its Flows and LangChain put in the place of the messages that they drop from a long call.
+_SUMMARY = re.compile(r"Conversation summary: |Here('s| is) a summary of the conversation( to date)?:\n")
 
 
 class Stamped(Record):
@@ -57,12 +61,13 @@ def read(document: Any) -> CallRecord:
     messages = [(at, _message(entry, at)) for at, entry in entries]
     times = [_time(message, at) for at, message in messages]
     start = min(filter(None, times), default=None)
-    events = []
+    events = [earlier_part_gap()] if root.get("previous_response_id") else []
     for (at, message), time in zip(messages, times, strict=True):
         at_ms = round((time - start).total_seconds() * 1000) if time and start else None
         events += _events(message, at_ms, at)
     events += unknown_fields(root, (key, "output"), words=False)
     events += _replies_left_out(root, events)
+    events += left_beside(_unread(root, key, [message for _, message in messages]), events)
     extras = {key: root[key] for key in CARRIED_OVER if root.get(key) is not None}
     return parse(CallRecord, {**extras, "source": "openai_messages", "started_at": start, "events": settled(events)})
 
@@ -73,6 +78,14 @@ def _fields(document: Row) -> Row:
         return request | document
     attributes: Row = document.get("attributes", {})
     return attributes if holds(attributes, "gen_ai.input.messages") else document
+
+
+def _unread(root: Row, history_key: str, messages: list[Row]) -> list[tuple[str, Any]]:
+    fields = [(key, value) for key, value in root.items() if key not in (history_key, *CARRIED_OVER)]
+    for message in messages:
+        if message.get("role") in AGENT_ROLES and not message.keys() <= PLAIN:
+            fields += [(key, value) for key, value in message.items() if key not in READ]
+    return fields
 
 
 def _history_key(root: Row) -> str | None:
@@ -152,6 +165,8 @@ def _events(message: Row, at_ms: int | None, at: Path) -> list[Row]:
         raise BadInput([Problem((*at, key), 'These words would be lost. Move them to "content".')])
     if role in SPEAKERS and isinstance(content, str) and _SAVED_PARTS.match(content):
         content = decoded(content)
+    if role not in (*AGENT_ROLES, *TOOLS) and isinstance(content, str) and _SUMMARY.match(content):
+        return [earlier_part_gap(at_ms)]
     parts = _as_list(content)
     if role != "assistant" and (notice := _async_result(parts, at_ms)):
         return [notice]

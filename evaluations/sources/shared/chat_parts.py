@@ -12,18 +12,22 @@ from evaluations.language.thoughts import TAG, without_thoughts
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.payloads import dig, speech
 from evaluations.sources.shared.results import tool_result
-from evaluations.sources.shared.unread import gap, unknown_entry, unknown_fields
+from evaluations.sources.shared.unread import UNPARSED_CALL, earlier_part_gap, gap, unknown_entry, unknown_fields
 from scenarios_app.spec.base import Row
 
 ID_KEYS = ("call_id", "callId", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "id", "itemId", "item_id")
 NAME_KEYS = ("name", "toolName", "tool_name")
-ARGUMENT_KEYS = ("arguments", "args", "input")
+ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
 RESULT_KEYS = ("output", "result", "response", "content")
 WORD_KEYS = ("text", "transcript", "refusal", "content", "value")
+UNFINISHED = ("in_progress", "incomplete", "calling")
 # Bedrock and Gemini give a part no type: its one key says what it is.
 KEYED = ("toolUse", "toolResult", "functionCall", "function_call", "functionResponse", "function_response")
 KEYED_FILES = ("inlineData", "inline_data", "fileData", "file_data", "audio", "image", "document", "video")
-KEYED_UNHEARD = ("reasoningContent", "cachePoint", "thoughtSignature", "thought_signature")
+# Gemini puts these on a part of any kind.
+MARKS = ("thought", "thoughtSignature", "thought_signature")
+# Pipecat can have a reply begin with a sign of whether the caller had finished, which is never spoken.
+TURN_SIGNS = "●◐○✓"
 
 # Kinds are compared in small letters, without hyphens and underscores.
 _WORDS = re.compile(r"(input|output)?text|refusal")
@@ -33,10 +37,9 @@ _CALL = re.compile(
 _RESULT = re.compile(r"\w*toolresult|(function|customtool|servertool|tool)(call)?(output|result|response)|toolerror")
 _FILE = re.compile(r"(input|output)?(audio|image|file|video|document)(url|content|data)?|inlinedata|blob|uri")
 _UNHEARD = re.compile(
-    r"(redacted)?(thinking|reasoning)(content|text)?|thoughtsignature|cachepoint|stepstart|source(url|document)?"
+    r"(redacted)?(thinking|reasoning)(content|text)?|cachepoint|stepstart|source(url|document)?"
     r"|mcplisttools|instructions"
 )
-_CALL_IN_TEXT = re.compile(r"<(?:tool_call|tool_use|function_calls?)>|<function=|\[TOOL_CALLS]")
 
 
 def first(row: Row, keys: tuple[str, ...]) -> Any:
@@ -58,11 +61,14 @@ def part_events(part: Any, speaker: Speaker, at_ms: int | None) -> list[Row]:
     if not isinstance(part, dict):
         return [_words(speaker, part, at_ms)] if isinstance(part, str) else unknown_entry(part, None, at_ms)
     if "type" not in part and len(keys := [key for key in ("text", *KEYED) if part.get(key)]) > 1:
-        return [event for key in keys for event in part_events({key: part[key]}, speaker, at_ms)]
+        pieces = [{key: part[key], "thought": part.get("thought")} for key in keys]
+        return [event for piece in pieces for event in part_events(piece, speaker, at_ms)]
     kind, body = _opened(part)
     plain = _plain(kind)
     if _UNHEARD.fullmatch(plain) or (body.get("thought") is True and plain == "text"):
         return []
+    if plain == "itemreference":
+        return [earlier_part_gap(at_ms)]
     if _WORDS.fullmatch(plain) and isinstance(text := first(body, WORD_KEYS) or "", str):
         return [_words(speaker, text, at_ms), *unknown_fields(body, WORD_KEYS, at_ms)]
     if _FILE.fullmatch(plain):
@@ -73,7 +79,7 @@ def part_events(part: Any, speaker: Speaker, at_ms: int | None) -> list[Row]:
         return call_events(body, at_ms)
     if kind.startswith("tool-") and "toolCallId" in body and "state" in body:  # Vercel's kind holds the tool's name
         return call_events(body | {"name": kind.removeprefix("tool-")}, at_ms)
-    return unknown_entry(part, kind, at_ms)
+    return unknown_entry({key: value for key, value in part.items() if key not in MARKS}, kind, at_ms)
 
 
 def turn(speaker: Speaker, text: str, start_ms: int | None, end_ms: int | None = None) -> list[Row]:
@@ -81,8 +87,8 @@ def turn(speaker: Speaker, text: str, start_ms: int | None, end_ms: int | None =
         return speech(speaker, text, start_ms, end_ms)
     if TAG.search(text):  # few have one, and looking is quicker than taking the text apart
         text = without_thoughts(text).text
-    events = speech(speaker, text, start_ms, end_ms)
-    if _CALL_IN_TEXT.search(text):
+    events = speech(speaker, text.lstrip(TURN_SIGNS), start_ms, end_ms)
+    if UNPARSED_CALL.search(text):
         events.append(gap("tools", "A tool call is written among the agent's words, and may have run.", start_ms))
     return events
 
@@ -118,7 +124,10 @@ def result_event(body: Row, at_ms: int | None) -> Row:
     worked = body.get("status") == "success" or first(body, ("is_error", "isError")) is False
     name = first(body, NAME_KEYS)
     stated = False if _has_failed(body) else worked or None
-    return tool_result(_id(body), at_ms, None, stated, name if isinstance(name, str) else None, result=result)
+    event = tool_result(_id(body), at_ms, None, stated, name if isinstance(name, str) else None, result=result)
+    if stated is not False and (body.get("preliminary") is True or body.get("status") in UNFINISHED):
+        event["ok"] = None
+    return event
 
 
 def _has_failed(body: Row) -> bool:
@@ -155,10 +164,10 @@ def _opened(part: Row) -> tuple[str, Row]:
     """What kind of part it is, and its fields."""
     if isinstance(kind := part.get("type"), str):
         return kind, part
-    for key in (*KEYED, "text", *KEYED_FILES, *KEYED_UNHEARD):
+    for key in (*KEYED, "text", *KEYED_FILES):
         if part.get(key) is not None:
             return key, part[key] if key != "text" and isinstance(part[key], dict) else part
-    return next(iter(part), ""), part
+    return next((key for key in part if part[key] is not None and key not in MARKS), ""), part
 
 
 def _plain(kind: str) -> str:

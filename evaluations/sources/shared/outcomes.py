@@ -2,21 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from evaluations.core.tool_effects import guess, words_of
+from evaluations.sources.shared import outcome_texts as texts
 from evaluations.sources.shared.arguments import decoded_result
 from scenarios_app.spec.base import Row
 
 DEEPEST = 5
 # Keys and one-word values are compared in small letters, without spaces, hyphens and underscores.
-ENVELOPES = ("data", "result", "response", "body", "output", "value", "content", "text", "json", "structuredcontent")
+ENVELOPES = (
+    *("data", "result", "response", "body", "payload", "meta", "output"),
+    *("value", "content", "text", "json", "structuredcontent"),
+)
 ERROR_KEYS = ("error", "errors", "err", "iserror", "haserror", "errormessage", "errormsg", "errortext")
 SUCCESS_KEYS = ("success", "successful", "succeeded", "issuccess", "issuccessful", "ok")
-STATUS_KEYS = ("status", "state")
-HTTP_STATUS_KEYS = ("status", "statuscode", "httpstatus")
+STATUS_KEYS = ("status", "state", "outcome")
+HTTP_STATUS_KEYS = ("status", "statuscode", "httpstatus", "httpcode", "httpstatuscode", "responsecode")
 # A record can have these too, like a ticket with the caller's error code.
-TROUBLE_KEYS = ("errorcode", "exception", "failed")
+TROUBLE_KEYS = (
+    *("errorcode", "errortype", "errordescription", "errordetail", "errordetails", "validationerrors", "usererrors"),
+    *("exception", "fault", "failed", "failurereason"),
+)
 REMARK_KEYS = ("message", "msg", "reason", "detail", "details", "code", "type", "toolcallid")
 OUTCOME_KEYS = frozenset((*ERROR_KEYS, *SUCCESS_KEYS, *STATUS_KEYS, *HTTP_STATUS_KEYS, *TROUBLE_KEYS, *REMARK_KEYS))
 DONE_KEYS = {
@@ -33,27 +41,15 @@ REFUSED = ("rejected", "declined", "denied", "notfound", "unavailable", "conflic
 CANCELLED = ("cancelled", "canceled")
 UNFINISHED = ("running", "inprogress", "timeout", "timedout")
 WAITING = ("pending", "queued", "processing")
-# What platforms write in the place of an answer that has not come.
-PLACEHOLDERS = ("Tool Result Still Pending", "No result returned", "IN_PROGRESS")
-# The platform stopped waiting because the caller spoke. The tool itself may well have finished.
-_DROPPED = re.compile(r"\s*tool (execution|call) (was )?(abandoned|interrupted|cancell?ed).{0,20} user", re.IGNORECASE)
-_STOPPED = re.compile(r"CANCELLED(:|$)")
-_ERROR = re.compile(
-    r"\w*(error|exception)\s*:|error$|traceback \(most|an? (\w+ )?error (has )?occurred|internal server error"
-    r"|request failed|http (error )?[45]\d\d\b|your server rejected",
-    re.IGNORECASE,
-)
-_LIKELY_ERROR = re.compile(r"error(?!-free|s: (none|0)\b)", re.IGNORECASE)
-# The second form is for fields that cannot be parsed, because they were cut short or hold a language's own objects.
-_PLAIN_NO = re.compile(r"""(\w+ )?failed\b|([\w({\[].*?)?\b(success|ok)["']?\s*[:=]\s*false\b""", re.IGNORECASE)
-_DOUBT = re.compile(r"(sorry\W+)?(failure|unable to|could not|couldn.t|cannot)\b", re.IGNORECASE)
-_DOUBT_OF_A_WRITE = re.compile(r"[^.!\n]*\b(failed|timed out|unable to|could not|couldn.t|went wrong)\b", re.IGNORECASE)
+# A status of several words, like "payment_failed" or "not_booked", has one of these.
+BAD_WORDS = frozenset((*FAILED, *REFUSED, "error", "aborted", "forbidden"))
+DOUBTFUL_WORDS = frozenset(("no", "not", "expired", "pending", "requires"))
 OPENING = 200  # characters of a text that can tell its outcome
 
 
 def outcome(tool: str, result: Any, stated: bool | None = None) -> bool | None:
     """`stated` is the platform's word. Its "yes" only means that the request went through."""
-    if isinstance(result, str) and _DROPPED.match(result):
+    if isinstance(result, str) and texts.DROPPED.match(result):
         return None
     if stated is False:
         return False
@@ -75,7 +71,7 @@ def _layers(tool: str, result: Any, depth: int) -> Iterator[Row | str]:
     if isinstance(result, str | bool):
         yield str(result)
     elif isinstance(result, dict):
-        fields = {_word(key): value for key, value in result.items()}
+        fields = _by_plain_names(tool, result)
         yield fields
         wrapped = _wrapped_by(tool, fields)
     elif isinstance(result, list) and (len(result) == 1 or guess(tool).writes):
@@ -99,20 +95,41 @@ def _wrapped_by(tool: str, fields: Row) -> list[Any]:
     return wrapped
 
 
+def _by_plain_names(tool: str, result: Row) -> Row:
+    """Where two keys come to the same name, the shorter one counts."""
+    keys = sorted(result, key=lambda key: -len(str(key)))
+    return {_plain_name(tool, str(key)): result[key] for key in keys}
+
+
+@lru_cache(maxsize=4096)
+def _plain_name(tool: str, key: str) -> str:
+    """From `book_table`, "booking_status" is the status, and "is_booked" is "booked"."""
+    words = words_of(key)
+    if guess(tool).writes and len(words) == 2:
+        subject, name = words
+        is_about_the_write = subject in ("is", "was") or subject.startswith(tuple(words_of(tool)))
+        if is_about_the_write and name in (*SUCCESS_KEYS, "status", *_done_keys(tool)):
+            return name
+    return _word(key)
+
+
 def _of_text(tool: str, text: str, stated: bool | None) -> bool | None:
-    if _STOPPED.match(text):  # Pipecat's word for a tool that it stopped, but also a fair answer from some tools
+    if texts.STOPPED.match(text):  # Pipecat's word for a tool that it stopped, but also a fair answer from some tools
         return None if guess(tool).effect == "cancels" or "status" in words_of(tool) else False
-    if _ERROR.match(text):
+    if texts.ERROR.match(text):
         return False
-    if _LIKELY_ERROR.match(text):
+    if texts.LIKELY_ERROR.match(text):
         return _refusal(tool) if stated else False
-    if _PLAIN_NO.match(text):
+    if texts.PLAIN_NO.match(text):
         return _refusal(tool)
-    if text.startswith(PLACEHOLDERS) or _word(text) in UNFINISHED or _DOUBT.match(text):
+    if texts.NO_ANSWER_YET.match(text) or _word(text) in UNFINISHED or texts.DOUBT.match(text):
         return None
     if guess(tool).effect == "reads":
         return True
-    return None if _DOUBT_OF_A_WRITE.match(text) else _of_fields(tool, {"status": text})
+    if texts.TROUBLE_IN_A_WRITE.match(text):
+        return None
+    as_a_status = _of_fields(tool, {"status": text})
+    return None if as_a_status and guess(tool).writes and texts.WRITE_TURNED_DOWN.match(text) else as_a_status
 
 
 def _of_fields(tool: str, fields: Row) -> bool | None:
@@ -133,7 +150,25 @@ def _of_fields(tool: str, fields: Row) -> bool | None:
     if not says_yes and _hints_at_a_refusal(tool, fields, statuses):
         return None if is_a_record else _refusal(tool)
     is_waiting = not is_a_record and not statuses.isdisjoint(WAITING)  # a record can be pending too
-    return None if is_waiting or not statuses.isdisjoint(UNFINISHED) else True
+    is_in_doubt = guess(tool).writes and _leaves_a_doubt(tool, fields, is_a_record)
+    return None if is_waiting or is_in_doubt or not statuses.isdisjoint(UNFINISHED) else True
+
+
+def _leaves_a_doubt(tool: str, fields: Row, is_a_record: bool) -> bool:
+    """Nothing says outright that the write failed, but its status or its remark does not fit a success."""
+    status = fields.get("status")
+    if isinstance(status, str) and " " not in status and _word(status) not in NO_ERROR:
+        words = words_of(status)
+        if not BAD_WORDS.isdisjoint(words) or (not is_a_record and not DOUBTFUL_WORDS.isdisjoint(words[:1])):
+            return True
+    if isinstance(detail := fields.get("detail"), list) and any(
+        isinstance(each, dict) and "loc" in each for each in detail
+    ):
+        return True  # how FastAPI lists the arguments that it refused
+    remark = fields.get("message")
+    if not isinstance(remark, str) or guess(tool).effect == "sends":  # its message may be the one that it sent
+        return False
+    return any(form.match(remark[:OPENING]) for form in (texts.ERROR, texts.PLAIN_NO, texts.WRITE_TURNED_DOWN))
 
 
 def _hints_at_a_refusal(tool: str, fields: Row, statuses: set[str]) -> bool:
@@ -162,10 +197,10 @@ def _names_an_error(value: Any) -> bool:
 
 
 def _is_http_error(code: Any) -> bool:
-    return bool(re.fullmatch(r"[45]\d\d", _word(code)))
+    return code is not None and bool(re.fullmatch(r"[45]\d\d", _word(code)) or texts.HTTP_ERROR.match(str(code)))
 
 
 def _word(value: Any) -> str:
     if not isinstance(value, str | int):
         return ""
-    return str(value).lower().replace("_", "").replace("-", "").replace(" ", "")
+    return str(value).lower().replace("_", "").replace("-", "").replace(" ", "").rstrip(".…!")

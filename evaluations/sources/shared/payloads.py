@@ -25,10 +25,11 @@ Role = Annotated[str, BeforeValidator(lambda role: role.strip().lower() if isins
 Instant = Annotated[datetime, AfterValidator(_in_utc)]
 TIMES = ("start_ms", "end_ms", "at_ms")
 # What transcribers write where they heard no words: "...", "(inaudible speech)", "[BLANK_AUDIO]".
-_UNCLEAR = "inaudible|unintelligible|indiscernible|indistinct|unclear|crosstalk"
+_UNCLEAR = "inaudible|unintelligible|indiscernible|indistinct|unclear|crosstalk|unk"
 _NO_WORDS = (
     "silence|silent|pause|noises?|static|music|beep|blank|empty|(?:phone )?ringing|typing|breath(?:es|ing)?|sighs?"
     "|cough(?:s|ing)?|laugh(?:s|ing|ter)?|clears throat|no[ _](?:speech|response|audio|input)"
+    "|(?:user|caller) (?:is )?silent|chatter|voices|sounds?|(?:dog )?barking|wind(?: blowing)?|traffic"
 )
 _NOTE = rf"(?:background[ _])?(?:{_UNCLEAR}|{_NO_WORDS})(?:[ _](?:speech|audio|detected|playing))?(?: [\d:]+)?"
 _PLACEHOLDER = re.compile(rf"(?:[\s\u200b.。…–—♪-]|[(\[<*] ?{_NOTE} ?[)\]>*])*+", re.IGNORECASE)

@@ -9,13 +9,25 @@ from evaluations.core.call import Unread
 from scenarios_app.spec.base import Row
 
 _BOOKKEEPING = re.compile(r"(?i:type|role|status|object|id|time|timestamp)|.*(_id|Id|_at|At)")
-_WORDS_KEY = re.compile(r"(?i)text|message|content|transcript(ion)?|utterance|speech|parts|blocks|segments")
+_WORDS_KEY = re.compile(
+    r"(?i)text|message|contents?|transcript(ion)?|utterance|speech|parts|blocks|segments|items|body"
+)
 _TOOLS_KEY = re.compile(r"(?i).*(tool|function)s?_?(call|use|invocation|request)(s|_?list)?")
+# How models write a call, which their server should have turned into one.
+UNPARSED_CALL = re.compile(
+    r"<(\w+:)?tool_(calls?|use)>|<function(_calls?>|=)|<invoke name=|\[TOOL_CALLS\]|```tool_(code|call)"
+    r"|<\|(python_tag|tool_call|channel\|)|<.tool▁call|<.DSML.|\nAction Input:"
+    r'|\{\s*"name":\s*"[\w.-]+",\s*"(arguments|parameters)":'
+)
 _PLAIN_NAME = re.compile(r"[A-Za-z_.-]{1,40}")
 
 
 def gap(hides: Unread, message: str, at_ms: int | None = None) -> Row:
     return {"type": "error", "cause": "evidence", "unread": hides, "message": message, "at_ms": at_ms}
+
+
+def earlier_part_gap(at_ms: int | None = None) -> Row:
+    return gap("anything", "An earlier part of the call is only summed up or referred to here.", at_ms)
 
 
 def unknown_entry(entry: Any, kind: Any, at_ms: int | None = None) -> list[Row]:
@@ -44,8 +56,8 @@ def unknown_fields(entry: Any, read: Collection[str], at_ms: int | None = None, 
 
 def missing_tools(names: Iterable[Any], events: list[Row]) -> list[Row]:
     """A gap if the vendor's other account of the call names a tool that its transcript does not."""
-    called = [event["name"] for event in events if event["type"] == "tool_call"]
-    if all(name in called for name in names if name):
+    called = {event["name"] for event in events if event["type"] == "tool_call"}
+    if all(str(name) in called for name in names if name):
         return []
     return [gap("tools", "The file names a tool call that its transcript leaves out.")]
 

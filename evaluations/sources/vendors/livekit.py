@@ -1,5 +1,6 @@
 """A LiveKit Agents session report, or its chat history alone."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, AliasGenerator, ConfigDict, Field
@@ -7,12 +8,12 @@ from pydantic.alias_generators import to_camel
 
 from evaluations.core.call import CallRecord, Speaker
 from evaluations.sources.shared.arguments import tool_arguments
-from evaluations.sources.shared.chat_parts import part_events, spoken
+from evaluations.sources.shared.chat_parts import UNFINISHED, part_events, spoken
 from evaluations.sources.shared.metadata import flat
 from evaluations.sources.shared.own_calls import TEST_MARK
 from evaluations.sources.shared.payloads import Number, Payload, Role, assemble, dig, holds, ms, unknown_role
 from evaluations.sources.shared.results import tool_result
-from evaluations.sources.shared.unread import unknown_fields
+from evaluations.sources.shared.unread import earlier_part_gap, unknown_fields
 from evaluations.sources.source import Source
 from scenarios_app.spec.base import BadInput, Row, parse
 
@@ -21,6 +22,8 @@ ITEMS = ("message", "function_call", "function_call_output", "agent_handoff", "a
 EVENTS = ("conversation_item_added", "agent_state_changed", "user_state_changed", "function_tools_executed", "close")
 TEST_ROOM = f"{TEST_MARK}-"  # how the name of a room of ours begins
 NATIVE_EVENTS = ("speech", "tool_call", "tool_result")
+# A tool that reports its progress gets a made-up call for each later report, and one for its result.
+_FOLLOW_UP = re.compile(r"(.+)_(?:update_\d+|final)")
 
 
 def _in_seconds(time: float) -> float | None:
@@ -56,6 +59,12 @@ class Item(EitherCase):
     arguments: Any = Field(None, validation_alias=AliasChoices("arguments", "args"))
     output: Any = None
     is_error: bool | None = None
+    status: Any = None
+    extra: Any = None
+
+    @property
+    def is_summary(self) -> bool:
+        return dig(self.extra, "is_summary") is True
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -118,7 +127,10 @@ def read(document: Any) -> CallRecord:
     if str(root.get("room")).startswith(TEST_ROOM):
         fields["metadata"][TEST_MARK] = True
     failed = reason in ("error", "CR_ERROR") or (close and close.error)
-    events = [event for item in items for event in _events(item, origin)]
+    events = [event for item in items if not item.is_summary for event in _events(item, origin)]
+    events = _with_follow_ups_joined(events, report)
+    if any(item.is_summary for item in items) and not any(event.item for event in report.events):
+        events.insert(0, earlier_part_gap())
     return assemble(events, fields, "LiveKit closed the session after an error." if failed else None)
 
 
@@ -138,6 +150,23 @@ def _items(report: Report) -> list[Item]:
     return items
 
 
+def _with_follow_ups_joined(events: list[Row], report: Report) -> list[Row]:
+    """A tool that goes on in the background is one call, and only its final result has its outcome."""
+    ids = {event["id"] for event in events if event["type"] == "tool_call" and event["id"]}
+    first_ids = {key: found[1] for key in ids if (found := _FOLLOW_UP.fullmatch(key)) and found[1] in ids}
+    updates = [event.update for event in report.events if dig(event.update, "type") == "tool_call_updated"]
+    in_background = {*first_ids.values(), *(str(update.get("call_id")) for update in updates)}
+    joined = []
+    for event in events:
+        key = event.get("id") or ""
+        if event["type"] == "tool_result" and (key in first_ids or key in in_background):
+            outcome = {} if key.endswith("_final") else {"ok": None}
+            joined.append(event | {"id": first_ids.get(key, key)} | outcome)
+        elif key not in first_ids:
+            joined.append(event)
+    return joined
+
+
 def _events(item: Item, origin: float) -> list[Row]:
     def offset(time: float | None) -> int | None:
         return ms(time - origin) if time else None
@@ -147,7 +176,7 @@ def _events(item: Item, origin: float) -> list[Row]:
             raise BadInput(f'The function call "{item.identity[1][:60]}" has no name. Export the session again.')
         event: Row = {"type": "tool_call", "id": item.call_id, "at_ms": offset(item.created_at), "name": item.name}
         event |= tool_arguments(item.arguments)
-        if item.output is None:
+        if item.output is None or item.status in UNFINISHED:
             return [event]
         # OpenAI's Realtime history has the same items, with the result in the call's own.
         return [event, tool_result(item.call_id, event["at_ms"], item.output, None, item.name)]
