@@ -20,7 +20,6 @@ from django.utils import timezone
 from evaluations.audio import extra
 from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival, arrivals_of
-from evaluations.calls.importing import CHUNK
 from evaluations.calls.own_calls import OwnCalls
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
@@ -36,6 +35,7 @@ from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
 
 logger = logging.getLogger(__name__)
+CHUNK = 500
 SMALL_BODY = MEGABYTE // 4
 DELIVERIES_AT_ONCE = 100
 TURN_SECONDS = 15

@@ -1,12 +1,16 @@
-"""Importing a stream of calls and grading them on the way in, a chunk at a time so that memory stays flat."""
+"""Importing a stream of calls and grading them on the way in. A long stream is shared among processes."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from typing import NamedTuple
+
+from django.db import connections
 
 from evaluations.calls import intake
 from evaluations.calls.arrivals import Arrival
-from evaluations.calls.intake import Taken
-from evaluations.calls.preparing import Prepared, prepared_chunks
+from evaluations.calls.intake import Counts, Taken
+from evaluations.core.chunks import shared_out
+from evaluations.core.cores import map_in_processes, processes_for
 from evaluations.core.results import Grade
 from evaluations.grading.doubts import settled
 from evaluations.grading.scoring import open_score
@@ -17,44 +21,77 @@ from evaluations.scoring.team_readings import TeamReadings
 from evaluations.storage import storing
 from evaluations.storage.privacy import redactor_of
 
-CHUNK = 500
+
+class Imported(NamedTuple):
+    counts: Counts
+    grades: list[Grade]
 
 
 def import_calls(
     agent: Agent, arrivals: Iterable[Arrival], scorecard: ScorecardVersion | None, concurrency: int
-) -> Iterator[tuple[Taken | None, Grade | None]]:
-    """A call that is already stored keeps its grade if that is from the same scorecard and was decided."""
-    card = scorecard.spec if scorecard else None
-    chunks = prepared_chunks(arrivals, redactor_of(agent.team), card, max(CHUNK, concurrency))
-    with closing(TeamJudge(agent.team, concurrency, are_masked=True)) as judge:
-        for chunk in chunks:
-            grades, met_an_outage = _grade_new(agent, chunk, scorecard, judge) if scorecard else ({}, [])
-            results = intake.take_in(agent, [each.arrival for each in chunk], scorecard, grades)
-            taken = {number: each for number, each in enumerate(results) if each}
-            new = {number: each.row.pk for number, each in taken.items() if each.is_new}
-            if scorecard and met_an_outage:
-                grading_tasks.first_retries([new[number] for number in met_an_outage if number in new], scorecard)
-            unsettled = [each for number, each in taken.items() if number not in new or number not in grades]
-            stored = _stored_grades(unsettled, scorecard, concurrency) if scorecard and unsettled else {}
-            for number, each in enumerate(results):
-                yield each, (stored.get(each.row.pk) or grades.get(number)) if each else None
+) -> Iterator[Imported]:
+    """A chunk at a time. A call that is stored already keeps its grade, if that is decided and by this scorecard."""
+    processes = processes_for(concurrency, asks_the_judge=bool(scorecard and scorecard.spec.rubrics))
+    chunks, processes, share = shared_out(arrivals, concurrency, processes, _is_recording)
+    with closing(_Importer(agent, scorecard, share)) as importer:
+        if processes == 1:
+            yield from map(importer.take, chunks)
+        else:
+            yield from map_in_processes(importer.take, chunks, processes, _ids_of, importer.prepare_to_fork)
 
 
-def _grade_new(
-    agent: Agent, chunk: list[Prepared], scorecard: ScorecardVersion, judge: TeamJudge
-) -> tuple[dict[int, Grade], list[int]]:
-    """The grades by place in `chunk`, and the places for which the judge was away."""
-    arrivals = [each.arrival for each in chunk]
-    keys = [arrival.key for arrival in arrivals]
-    seen = intake.keys_seen_before(agent, arrivals)
-    first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
-    grades = {number: grade for number in first.values() if (grade := chunk[number].grade)}
-    numbers = sorted(set(first.values()) - grades.keys())
-    records = [arrivals[number].record for number in numbers]
-    judged = dict(zip(numbers, judge.judgements(records, scorecard.spec), strict=True))
-    opened = [open_score(arrivals[n].record, scorecard.spec, each) for n, each in judged.items()]
-    grades |= dict(zip(judged, settled(opened, TeamReadings(agent.team, judge)), strict=True))
-    return grades, [n for n, each in judged.items() if each.met_an_outage]
+def _is_recording(arrival: Arrival) -> bool:
+    return bool(arrival.audio)
+
+
+def _ids_of(chunk: list[Arrival]) -> set[str]:
+    return {arrival.key for arrival in chunk if arrival.record.id}
+
+
+class _Importer:
+    def __init__(self, agent: Agent, scorecard: ScorecardVersion | None, concurrency: int) -> None:
+        self._agent, self._scorecard, self._concurrency = agent, scorecard, concurrency
+        self._redactor = redactor_of(agent.team)
+        self._judge = TeamJudge(agent.team, concurrency, are_masked=True)
+
+    def close(self) -> None:
+        self._judge.close()
+
+    def prepare_to_fork(self) -> None:
+        if self._scorecard and self._scorecard.spec.rubrics:
+            with closing(TeamJudge(self._agent.team)) as judge:
+                judge.judge.why_unusable(self._scorecard.spec)  # loads the model's SDK once for all
+        connections.close_all()
+
+    def take(self, chunk: list[Arrival]) -> Imported:
+        arrivals, scorecard = [arrival.masked(self._redactor) for arrival in chunk], self._scorecard
+        grades, met_an_outage = self._grade_new(arrivals, scorecard) if scorecard else ({}, [])
+        results = intake.take_in(self._agent, arrivals, scorecard, grades)
+        counts = Counts()
+        counts.add(results)
+        if not scorecard:
+            return Imported(counts, [])
+        taken = {number: each for number, each in enumerate(results) if each}
+        new = {number: each.row.pk for number, each in taken.items() if each.is_new}
+        if met_an_outage:
+            grading_tasks.first_retries([new[number] for number in met_an_outage if number in new], scorecard)
+        unsettled = [each for number, each in taken.items() if number not in new or number not in grades]
+        stored = _stored_grades(unsettled, scorecard, self._concurrency) if unsettled else {}
+        found = [stored.get(each.row.pk) or grades.get(number) for number, each in taken.items()]
+        return Imported(counts, [grade for grade in found if grade])
+
+    def _grade_new(self, arrivals: list[Arrival], scorecard: ScorecardVersion) -> tuple[dict[int, Grade], list[int]]:
+        """The grades by place in `arrivals`, and the places for which the judge was away."""
+        keys = [arrival.key for arrival in arrivals]
+        seen = intake.keys_seen_before(self._agent, arrivals)
+        first = {key: number for number, key in reversed(list(enumerate(keys))) if key not in seen}
+        numbers = sorted(first.values())
+        records = [arrivals[number].record for number in numbers]
+        judgements = self._judge.judgements(records, scorecard.spec)
+        opened = [open_score(record, scorecard.spec, each) for record, each in zip(records, judgements, strict=True)]
+        grades = settled(opened, TeamReadings(self._agent.team, self._judge))
+        away = [number for number, each in zip(numbers, judgements, strict=True) if each.met_an_outage]
+        return dict(zip(numbers, grades, strict=True)), away
 
 
 def _stored_grades(taken: list[Taken], scorecard: ScorecardVersion, concurrency: int) -> dict[int, Grade]:

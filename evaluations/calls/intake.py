@@ -44,6 +44,10 @@ class Counts:
             else:
                 self.repeated += 1
 
+    def include(self, others: "Counts") -> None:
+        for name, value in vars(others).items():
+            setattr(self, name, getattr(self, name) + value)
+
     def __str__(self) -> str:
         repeated = f", and {self.repeated:,} stored before" if self.repeated else ""
         erased = f" Left out: {count(self.erased, 'call')} that an admin had deleted." if self.erased else ""

@@ -1,4 +1,4 @@
-"""Spreading work that needs only the processor over the machine's cores."""
+"""Spreading a command's work over the machine's cores."""
 
 import multiprocessing
 import os
@@ -6,13 +6,14 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Set
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-MOST_PROCESSES = 4  # more would only wait for the one that feeds them
+MOST_PROCESSES = 8  # more would only wait for the one that feeds them
+REQUESTS_A_PROCESS = 250  # at once; with fewer, a process is mostly idle
 _work: Callable[[Any], Any]  # set in the helper processes alone
 
 
@@ -20,22 +21,39 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], ahead: int) -> Generator[Result]:
-    """Like `map`, but up to `ahead` items are worked on before they are asked for.
+def processes_for(concurrency: int, *, asks_the_judge: bool) -> int:
+    """They share `concurrency`. A process that waits for the judge half of the time leaves its core to another."""
+    if asks_the_judge:
+        wanted = min(concurrency // REQUESTS_A_PROCESS, 2 * usable_cores())
+    else:
+        wanted = min(concurrency, usable_cores())
+    return max(1, min(wanted, MOST_PROCESSES))
+
+
+def map_in_processes(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    processes: int,
+    keys_of: Callable[[Item], Set[str]] = lambda _: frozenset(),
+    before_forking: Callable[[], None] = lambda: None,
+) -> Generator[Result]:
+    """Like `map`, but it works ahead. Items that share a key are worked on one after the other.
 
     The helpers are forked, since fresh ones would take as long to start as they save. So `work` can be any function,
-    but must not use the database or anything else that it would share with this process.
+    but must open its own connections.
     """
-    processes = min(usable_cores(), MOST_PROCESSES)
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), initializer=_begin, initargs=(work,))
-    waiting: deque[Future[Result]] = deque()
+    waiting: deque[tuple[Future[Result], Set[str]]] = deque()
     try:
-        for item in items:
-            waiting.append(pool.submit(_do, item))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
+        for number, item in enumerate(items):
+            keys = keys_of(item)
+            while len(waiting) >= 2 * processes or any(keys & earlier for _, earlier in waiting):
+                yield waiting.popleft()[0].result()
+            if number == 0:
+                before_forking()
+            waiting.append((pool.submit(_do, item), keys))
         while waiting:
-            yield waiting.popleft().result()
+            yield waiting.popleft()[0].result()
     finally:
         pool.shutdown(cancel_futures=True)
 

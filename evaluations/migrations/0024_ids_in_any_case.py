@@ -4,8 +4,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("evaluations", "0001_squashed_0023"),
-        ("scenarios_app", "0001_squashed_0008"),
+        ("evaluations", "0023_stopping_early"),
+        ("scenarios_app", "0001_squashed"),
     ]
 
     operations = [

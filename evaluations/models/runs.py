@@ -165,6 +165,7 @@ class Lease(TeamOwned):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="leases")
     expires_at = models.DateTimeField()
+    playing = models.PositiveIntegerField(default=0, help_text="The most of its trials that can be under way now.")
 
     def __str__(self) -> str:
         return f"Lease {self.pk}"

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cached_property
 from typing import Any
+from urllib.request import getproxies
 
 import aiohttp
 import anthropic
@@ -68,11 +69,6 @@ def default_address() -> str:
     return os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
 
 
-def _guarded_session() -> aiohttp.ClientSession:
-    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=5, socket_factory=guarded_socket)
-    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
-
-
 class Claude:
     """With no `url` the SDK's own variables apply. Their key is never sent to an address that a user typed."""
 
@@ -81,11 +77,19 @@ class Claude:
         self._key = key
         self._replay: Replay | None = None
         self.address = url or default_address()
+        # The environment's proxies are for the environment's address, and only the SDK's own client follows them.
+        self._is_direct = bool(url) or not getproxies().keys() & {"http", "https", "all"}
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        trusted = httpx2.create_ssl_context()
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=5, socket_factory=guarded_socket, ssl=trusted)
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
     @cached_property
     def _http(self) -> httpx2.AsyncClient:
         limits = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
-        transport = AiohttpTransport(client=_guarded_session) if self._url else None
+        transport = AiohttpTransport(client=lambda: self._session) if self._is_direct else None
         return anthropic.DefaultAioHttpClient(limits=limits, follow_redirects=False, transport=transport)
 
     @cached_property
@@ -114,17 +118,16 @@ class Claude:
     async def create(self, request: dict[str, Any], seconds: float) -> Message:
         # Sending bytes skips the SDK's walk over the request and its models for the reply: half its CPU time.
         async with self.translating(seconds):
-            response = await self._post(to_json(request))
-            return Message.model_validate_json(response.content)
+            return Message.model_validate_json(await self._post(to_json(request)))
 
-    async def _post(self, body: bytes) -> httpx2.Response:
+    async def _post(self, body: bytes) -> bytes:
         if self._replay:
             return await self._replay.send(body)
         url = f"{str(self.sdk.base_url).rstrip('/')}/v1/messages"
         response = await self.sdk.post(url, content=body, cast_to=httpx2.Response)
-        if not self.sdk.custom_auth:  # the SDK must keep a token fresh
-            self._replay = Replay(self._http, response.request)
-        return response
+        if self._is_direct and not self.sdk.custom_auth:  # the SDK must keep a token fresh
+            self._replay = Replay(self._session, response.request)
+        return response.content
 
     async def stream(self, request: dict[str, Any], seconds: float, on_text: Callable[[str], None]) -> Message:
         async with self.translating(seconds), self.sdk.messages.stream(**request) as stream:
@@ -162,10 +165,10 @@ class Claude:
             raise outage.from_status(
                 WHO, error.response.status_code, error.body, error.response.headers, keys
             ) from None
+        except (anthropic.APIConnectionError, httpx2.TransportError, aiohttp.ClientError) as error:
+            raise outage.unreachable(f"{WHO} at {self.sdk.base_url}", type(error.__cause__ or error).__name__) from None
         except TimeoutError:
             raise NoReply(f"{WHO} did not reply within {seconds:g} s.", "lost") from None
-        except (anthropic.APIConnectionError, httpx2.TransportError) as error:
-            raise outage.unreachable(f"{WHO} at {self.sdk.base_url}", type(error.__cause__ or error).__name__) from None
         except anthropic.CredentialsError as error:
             raise Outage(f"The Anthropic credentials cannot be used: {error}", "setup") from None
         except (ValueError, AssertionError, AttributeError, anthropic.AnthropicError):

@@ -24,6 +24,7 @@ LEASE = timedelta(seconds=30)
 OUTAGES_IN_A_ROW = 30
 PROBE_SECONDS = 5
 LONGEST_OUTAGE = timedelta(minutes=10)
+ENDED_BEFORE_SPARES = 10  # between two exchanges; slower trials would gain next to nothing from spares
 
 
 class LeaseLost(Exception):
@@ -62,6 +63,7 @@ class RunLease:
         # For each item whose state is shared: the outside systems that its trials need to themselves.
         self.places: dict[int, list[str]] = {}
         self.more_to_claim = True
+        self.at_once = 0
         self._outages, self._next_probe = 0, 0.0
         self._recordings: dict[int, audio_files.Kept] = {}
 
@@ -91,14 +93,16 @@ class RunLease:
         }
 
     @transaction.atomic
-    def exchange(self, attempts: Sequence[Attempt], running: int, limit: int) -> list[ClaimedTrial]:
-        """Store `attempts`, and claim trials until this worker has its share of them, or `limit`, running."""
+    def exchange(self, attempts: Sequence[Attempt], held: int, limit: int, spares: int = 0) -> list[ClaimedTrial]:
+        """Store `attempts`, and claim trials until this worker holds its share of them, or `limit`, and some spares.
+
+        Of the trials that are `held`, `spares` have not begun. No more than `at_once` may play together afterwards.
+        """
         run, now = self._lock(), timezone.now()
         if not Lease.objects.filter(pk=self.lease.pk).update(expires_at=now + LEASE):
             raise LeaseLost
-        expiries = list(run.leases.values_list("expires_at", flat=True))
-        if min(expiries) < now:
-            _end_leases(run, run.leases.filter(expires_at__lt=now))
+        if (expired := run.leases.filter(expires_at__lt=now)).exists():
+            _end_leases(run, expired)
         if attempts:
             run.progress_at = now
             self._store(attempts)
@@ -111,10 +115,34 @@ class RunLease:
         claims: list[ClaimedTrial] = []
         if run.active:
             run.status = Run.Status.RUNNING
-            share = min(limit, math.ceil(run.concurrency / sum(expiry >= now for expiry in expiries)))
-            claims = self._claim(share - running)
+            self.at_once = min(limit, self._share())
+            claims = self._claim(self.at_once + self._spares_wanted(len(attempts)) - held)
+            playing = max(held - spares, min(self.at_once, held + len(claims)))
+            Lease.objects.filter(pk=self.lease.pk).update(playing=playing)
         run.save()
         return claims
+
+    @property
+    def may_hold_spares(self) -> bool:
+        """A spare begins unasked, so it is not for a run whose trials each need leave to start."""
+        run = self.run
+        needs_leave = run.cap_usd is not None or run.outage_since or run.stages or self.places
+        return run.active and self.at_once > 0 and not needs_leave
+
+    def give_back(self, trial_ids: list[int]) -> None:
+        if trial_ids:
+            Trial.objects.filter(lease=self.lease, pk__in=trial_ids).update(lease=None)
+            self.more_to_claim = True
+
+    def _share(self) -> int:
+        others = list(self.run.leases.exclude(pk=self.lease.pk).values_list("playing", flat=True))
+        return min(math.ceil(self.run.concurrency / (len(others) + 1)), self.run.concurrency - sum(others))
+
+    def _spares_wanted(self, ended: int) -> int:
+        """They keep every place filled while results are stored. The last trials are left to whoever is free first."""
+        if ended < ENDED_BEFORE_SPARES or not self.may_hold_spares:
+            return 0
+        return max(0, min(2 * ended, self.at_once, (self.run.unplayed - self.run.concurrency) // 4))
 
     def _lock(self) -> Run:
         self.run = Run.objects.select_for_update(no_key=True).get(pk=self.run.pk)
@@ -208,7 +236,8 @@ class RunLease:
         self.more_to_claim = run.count_to_play() > leased
         if not leased and (refusal := run_cap.refusal(run)):
             self._close(Run.Status.STOPPED, f"{refusal} Raise the cap to resume.")
-        room = min(room, run.concurrency - leased, run_cap.most_under_way(run) - leased)
+        if run.cap_usd is not None:
+            room = min(room, run_cap.most_under_way(run) - leased)
         if run.outage_since:
             room = min(room, time.monotonic() > self._next_probe)
             self._next_probe = time.monotonic() + PROBE_SECONDS if room > 0 else self._next_probe

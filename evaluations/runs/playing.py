@@ -7,12 +7,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from evaluations.audio import extra
-from evaluations.core.stages import Setting, setting_of
+from evaluations.core.stages import setting_of
 from evaluations.grading.trial_card import require_judge
 from evaluations.jobs.claiming import await_database, renewed
 from evaluations.jobs.dispatch import stopping
@@ -26,6 +28,9 @@ from evaluations.simulation.waiting_grades import WaitingGrades
 from scenarios_app.spec.addresses import origin
 from scenarios_app.spec.backend import DATABASE
 from scenarios_app.spec.base import BadInput
+
+if TYPE_CHECKING:
+    from evaluations.simulation.trial_loop import TrialLoop, TrialToPlay
 
 logger = logging.getLogger(__name__)
 QUIET_SECONDS = 0.5
@@ -92,39 +97,43 @@ def _work(
     waiting = plan.waiting_grades = WaitingGrades() if lease.cards or readings.can_answer() else None
     with TrialLoop(plan, tasks.values()) as trial_loop:
         while True:
-            claims = _exchange(lease, attempts, trial_loop.running, 0 if leaving else trial_loop.limit)
+            claims = _exchange(lease, attempts, trial_loop, 0 if leaving else trial_loop.limit)
             exchanged = time.monotonic()
-            trial_loop.start([_trial(lease.run, claim, tasks[claim.item_id]) for claim in claims])
+            if not lease.may_hold_spares:
+                lease.give_back(trial_loop.take_back_spares())
+            trial_loop.start([_trial(lease.run, claim, tasks[claim.item_id]) for claim in claims], lease.at_once)
             watch(lease.run)
             ended = stopping.is_set() or not lease.run.active
             leaving = leaving or ended or should_stand_back()
             if ended:
                 trial_loop.interrupt()
-            if not trial_loop.running and (leaving or not lease.more_to_claim):
+                lease.give_back(trial_loop.take_back_spares())
+            if not trial_loop.held and (leaving or not lease.more_to_claim):
                 return
             if waiting and not waiting.is_empty:
                 with renewed(Lease.objects.filter(pk=lease.lease.pk), "expires_at"):  # the judge can outlast a lease
                     waiting.settle(judge, readings)
             attempts = trial_loop.collect(QUIET_SECONDS)
-            if trial_loop.running:  # a few large writes cost far less than many small ones
-                gather = min(trial_loop.running * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
+            if trial_loop.held:  # a few large writes cost far less than many small ones
+                gather = min(trial_loop.held * GATHER_SECONDS_A_TRIAL, LONGEST_GATHER_SECONDS)
                 time.sleep(max(0, exchanged + gather - time.monotonic()))
                 attempts += trial_loop.collect(0)
 
 
-def _trial(run: Run, claim: ClaimedTrial, task: Task) -> tuple[int, Task, str, Setting | None]:
+def _trial(run: Run, claim: ClaimedTrial, task: Task) -> "TrialToPlay":
     seed = f"{task.scenario.id}/{claim.number}"
     return claim.trial_id, task, seed, setting_of(claim.number, run.stages, run.conditions)
 
 
-def _exchange(lease: RunLease, attempts: list[Attempt], running: int, limit: int) -> list[ClaimedTrial]:
+def _exchange(lease: RunLease, attempts: list[Attempt], trial_loop: "TrialLoop", limit: int) -> list[ClaimedTrial]:
     lease.keep_audio(attempts)
+    exchange = partial(lease.exchange, attempts, trial_loop.held, limit, trial_loop.spares)
     for _ in range(RESTARTS_RIDDEN_OUT):
         try:
-            return lease.exchange(attempts, running, limit)
+            return exchange()
         except (InterfaceError, OperationalError):
             await_database()
-    return lease.exchange(attempts, running, limit)
+    return exchange()
 
 
 def places_of(task: Task) -> list[str]:

@@ -88,3 +88,7 @@ class Attempt(NamedTuple):
     setup_fault: str | None = None
     audio: Audio | None = None
     judge_was_away: bool = False
+
+    @property
+    def may_stop_the_run(self) -> bool:
+        return bool(self.interrupted or self.setup_fault) or self.call.end_reason == "outage"

@@ -3,9 +3,10 @@
 import asyncio
 import queue
 import threading
+from collections import deque
 from collections.abc import Collection, Coroutine
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import uvloop
 
@@ -14,12 +15,17 @@ from evaluations.core.stages import Setting
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER, Attempt, Plan, Task
 from evaluations.simulation.trial_runner import TrialRunner
 
+Result = TypeVar("Result")
+TrialToPlay = tuple[int, Task, str, Setting | None]
+
 
 class TrialLoop:
-    """Every method is for the thread that made it."""
+    """Every method is for the thread that made it. `held` counts the trials that were given and not yet collected."""
 
     def __init__(self, plan: Plan, tasks: Collection[Task] = ()) -> None:
-        self.running = 0
+        self.held = 0
+        self._at_once = 0
+        self._spare: deque[TrialToPlay] = deque()
         self._runner = TrialRunner(plan, tasks=tasks)
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="trials", daemon=True)
@@ -52,9 +58,14 @@ class TrialLoop:
             return min(limit, connector.session_class.most_a_worker or LIVE_CALLS_A_WORKER)
         return limit
 
-    def start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
-        self.running += len(trials)
-        self._loop.call_soon_threadsafe(self._start, trials)
+    @property
+    def spares(self) -> int:
+        return len(self._spare)
+
+    def start(self, trials: list[TrialToPlay], at_once: int) -> None:
+        """Trials beyond `at_once` are spares. Each takes the place of one that ends."""
+        self.held += len(trials)
+        self._on_loop(self._add(trials, at_once))
 
     def collect(self, seconds: float) -> list[Attempt]:
         """All that have finished, after waiting up to `seconds` for the first, or until one needs the judge."""
@@ -64,22 +75,45 @@ class TrialLoop:
             while True:
                 found.append(self._finished.get_nowait())
         tasks = [task for task in found if task]
-        self.running -= len(tasks)
+        self.held -= len(tasks)
         return [task.result() for task in tasks]
+
+    def take_back_spares(self) -> list[int]:
+        """The ids of the trials that have not begun, and now will not."""
+        ids = self._on_loop(self._drop_spares())
+        self.held -= len(ids)
+        return ids
 
     def interrupt(self) -> None:
         self._on_loop(self._interrupt())
 
-    def _on_loop(self, work: Coroutine[Any, Any, Any]) -> None:
-        asyncio.run_coroutine_threadsafe(work, self._loop).result()
+    def _on_loop(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def _start(self, trials: list[tuple[int, Task, str, Setting | None]]) -> None:
-        for trial in trials:
-            self._tasks.add(task := self._loop.create_task(self._runner.play(*trial)))
-            task.add_done_callback(self._tasks.discard)
-            task.add_done_callback(self._finished.put)
+    async def _add(self, trials: list[TrialToPlay], at_once: int) -> None:
+        self._spare += trials
+        self._at_once = at_once
+        self._fill()
+
+    def _fill(self) -> None:
+        while self._spare and len(self._tasks) < self._at_once:
+            self._tasks.add(task := self._loop.create_task(self._runner.play(*self._spare.popleft())))
+            task.add_done_callback(self._end)
+
+    def _end(self, task: asyncio.Task[Attempt]) -> None:
+        self._tasks.discard(task)
+        self._finished.put(task)
+        if task.cancelled() or task.exception() or task.result().may_stop_the_run:
+            self._at_once -= 1
+        self._fill()
+
+    async def _drop_spares(self) -> list[int]:
+        ids = [trial_id for trial_id, *_ in self._spare]
+        self._spare.clear()
+        return ids
 
     async def _interrupt(self) -> None:
+        self._at_once = 0
         await asyncio.sleep(0)  # a task cancelled before its first step would return no attempt
         for task in self._tasks:
             task.cancel()

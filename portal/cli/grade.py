@@ -43,7 +43,7 @@ def command(
         from portal.cli.scorecard_file import read_scorecard
 
         card = read_scorecard(scorecard_file)
-    grades = grade_calls(call_files, scenario, documents, card, agent_speaker, concurrency)
+    grades = grade_calls(call_files, scenario, documents, card, agent_speaker, concurrency, may_fork=True)
     results, first = report.Report(as_json), list(islice(grades, CALLS_LISTED + 1))
     for each in chain(first, grades):
         results.add(each)

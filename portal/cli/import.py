@@ -64,9 +64,9 @@ def command(
     faults: list[BadInput] = []
     in_the_files = _arrivals(call_files, agent_speaker, agent.language, faults)
     arrivals = own_calls.OwnCalls(agent).production_only(in_the_files, counts)
-    for taken, grade in _with_progress(importing.import_calls(agent, arrivals, version, concurrency)):
-        counts.add([taken])
-        if grade:
+    for imported in importing.import_calls(agent, _with_progress(arrivals), version, concurrency):
+        counts.include(imported.counts)
+        for grade in imported.grades:
             results.add(grade)
     stored = counts.new + counts.repeated
     unread = "\n".join(map(str, faults))

@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NoReturn
 
 from pydantic_core import to_json
@@ -10,6 +11,8 @@ from pydantic_core import to_json
 from evaluations.core.gate import gate
 from evaluations.core.results import Grade
 from evaluations.core.summary import Summary, Tabulator
+
+GRADES_A_WRITE = 100
 
 
 class Report:
@@ -35,11 +38,11 @@ class Report:
 
 
 def print_json(summary: Summary, calls: Iterable[bytes], **more: Any) -> None:
-    """`calls` are grades that are already JSON, written one at a time so that a large run needs little memory."""
-    write = sys.stdout.buffer.write
-    write(to_json({**summary.model_dump(mode="json"), **more})[:-1] + b',"calls":[')
-    for number, call in enumerate(calls):
-        write(b",\n" + call if number else call)
+    """`calls` are grades that are already JSON, written a few at a time so that a large run needs little memory."""
+    write, rest = sys.stdout.buffer.write, iter(calls)
+    write(to_json({**summary.model_dump(mode="json"), **more})[:-1] + b',"calls":[' + next(rest, b""))
+    while some := list(islice(rest, GRADES_A_WRITE)):
+        write(b",\n" + b",\n".join(some))
     write(b"]}\n")
     sys.stdout.flush()
 

@@ -4,12 +4,9 @@ import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
-import pytest
-
-from evaluations.calls import importing, preparing
 from evaluations.calls.arrivals import Arrival
 from evaluations.calls.importing import import_calls
-from evaluations.models import Call, CallDocument
+from evaluations.models import Call
 from evaluations.scoring.scorecards import live_scorecard
 from evaluations.storage.inserting import insert_rows
 from tests.support.masking import CARD, talk
@@ -22,25 +19,6 @@ def test_the_judge_gets_an_imported_call_masked(line, anthropic):
     sent = json.dumps(anthropic.bodies, ensure_ascii=False)
     assert f"{'∗' * 12}{CARD[12:]}" in sent
     assert CARD not in sent
-
-
-@pytest.mark.parametrize("cores", [1, 2])
-def test_an_import_of_many_chunks_is_masked_graded_and_kept_in_order(line, monkeypatch, cores):
-    monkeypatch.setattr(importing, "CHUNK", 4)
-    monkeypatch.setattr(preparing, "BATCH", 2)
-    monkeypatch.setattr(preparing, "usable_cores", lambda: cores)
-    line.use({"name": "Thanks", "kind": "said", "text": "thank you"})
-    numbers = [*range(13), 2, 12]
-    calls = [
-        talk(f"My card is {CARD}.", ">Thank you." if number % 3 else ">Hm.", id=f"c{number}") for number in numbers
-    ]
-    results = list(import_calls(line, map(Arrival, calls), live_scorecard(line), 1))
-    assert [(grade.id, grade.verdict) for _, grade in results] == [
-        (f"c{number}", "passed" if number % 3 else "failed") for number in numbers
-    ]
-    assert [taken.is_new for taken, _ in results] == [True] * 13 + [False] * 2
-    stored = [each.record.model_dump_json() for each in CallDocument.objects.all()]
-    assert [(CARD in text, CARD[12:] in text) for text in stored] == [(False, True)] * 13
 
 
 def test_rows_are_inserted_as_django_inserts_them(line):

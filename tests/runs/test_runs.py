@@ -155,6 +155,32 @@ def test_workers_share_the_runs_concurrency(team):
     assert (len(first), len(second), first & second) == (5, 5, set())
 
 
+def test_spares_take_the_place_of_quick_trials_but_never_add_to_those_at_once(team, serve, monkeypatch):
+    monkeypatch.setattr("evaluations.runs.leases.ENDED_BEFORE_SPARES", 1)
+    held, exchange = [], RunLease.exchange
+
+    def watched(lease, *arguments):
+        claims = exchange(lease, *arguments)
+        held.append(lease.lease.trials.count())
+        return claims
+
+    monkeypatch.setattr(RunLease, "exchange", watched)
+    service = serve(slowly(http_agent(), 0.02))
+    run = played(planned(team, agent_spec(service.url), repeats=40, concurrency=4))
+    assert tally(run) == ("finished", 40, 0, 0)
+    assert (service.most_at_once, Call.objects.count(), run.lost_attempts) == (4, 40, 0)
+    assert max(held) > 4
+
+
+def test_spares_of_a_cancelled_run_are_neither_played_nor_lost(team, serve, monkeypatch):
+    monkeypatch.setattr("evaluations.runs.leases.ENDED_BEFORE_SPARES", 1)
+    run = planned(team, agent_spec(serve(slowly(http_agent(), 0.02)).url), repeats=200, concurrency=4)
+    play(run.pk, watch=lambda now: runs.cancel(now) if now.trials.exclude(lease=None).count() > 4 else None)
+    run.refresh_from_db()
+    assert (run.status, run.lost_attempts) == ("cancelled", 0)
+    assert Call.objects.filter(superseded=True).count() <= 4
+
+
 def test_editing_a_scenario_does_not_rewrite_an_earlier_run(team, serve):
     agent = agent_spec(serve(http_agent()).url)
     first = planned(team, agent, repeats=1)

@@ -81,7 +81,7 @@ def collect(anthropic, batches):
 @pytest.mark.parametrize("failure", FAILURES)
 def test_no_failure_replaces_a_result_by_import_or_regrade(graded, team, member, fail_with, failure):
     mend, client = fail_with(failure), member()
-    ((_, reported),) = import_calls(graded, [Arrival(record(*TURNS, id="a"))], live_scorecard(graded), 1)
+    [(_, [reported])] = import_calls(graded, [Arrival(record(*TURNS, id="a"))], live_scorecard(graded), 1)
     assert (reported.verdict, results()) == ("inconclusive", PASSED)
     path = f"/evaluations/regrade/{start(team).pk}/"
     scoring.score_regrades()

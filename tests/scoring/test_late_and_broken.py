@@ -163,7 +163,7 @@ def test_an_import_that_met_an_outage_is_judged_again_later(line, anthropic):
     line.use(binary("Polite"))
     well, anthropic.answer = anthropic.answer, lambda body: error(500)
     arrivals = [Arrival(record(caller(), agent("It is booked."), id="one"))]
-    ((_, grade),) = import_calls(line, arrivals, live_scorecard(line), 1)
+    [(_, [grade])] = import_calls(line, arrivals, live_scorecard(line), 1)
     anthropic.answer = well
     GradingTask.objects.update(due_at=timezone.now())
     line.deliver()

@@ -47,8 +47,9 @@ def test_it_is_the_request_that_the_sdk_would_send(anthropic, monkeypatch, posts
     asyncio.run(ask())
     _, replayed, sent = anthropic.requests
     assert (replayed.method, replayed.path_qs) == (sent.method, sent.path_qs)
-    ignored = {"x-stainless-timeout": ""}  # it only reports the SDK's own limit, and we keep ours
-    assert {**replayed.headers, **ignored} == {**sent.headers, **ignored}
+    own = {"x-stainless-timeout", "accept-encoding"}  # each client has its own time limit and decompressors
+    headers = [{name.lower(): value for name, value in each.headers.items()} for each in (replayed, sent)]
+    assert {name for name, _ in headers[0].items() ^ headers[1].items()} <= own
     assert anthropic.bodies[1:] == [later, later]
 
 
@@ -77,6 +78,22 @@ def test_it_fails_as_the_sdk_does(anthropic, failure):
         await claude.close()
 
     asyncio.run(ask())
+
+
+def test_every_request_goes_through_the_environments_proxy(anthropic, monkeypatch):
+    anthropic.answer = lambda _: claude_json({})
+    monkeypatch.setenv("http_proxy", anthropic.url)
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:1")
+
+    async def ask():
+        claude = Claude()
+        for _ in range(2):
+            await claude.create(asking("Hi"), 9)
+        await claude.close()
+
+    asyncio.run(ask())
+    assert len(anthropic.requests) == 2
 
 
 def test_a_request_with_a_token_is_never_replayed(anthropic, posts):

@@ -102,7 +102,7 @@ def test_a_secret_is_hidden_even_if_only_its_call_shows_it_to_be_one():
 def test_an_import_asks(desk, anthropic):
     anthropic.answer = reads_as("claim")
     arrival = Arrival(record(caller(ASKED), looks(), agent(BOOKED)))
-    [(_, grade)] = import_calls(desk, [arrival], live_scorecard(desk), 2)
+    [(_, [grade])] = import_calls(desk, [arrival], live_scorecard(desk), 2)
     assert grade.verdict == "failed"
 
 

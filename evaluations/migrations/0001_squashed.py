@@ -7,7 +7,7 @@ from scenarios_app.migrations._squashing import CreateTables
 
 class Migration(migrations.Migration):
     initial = True
-    dependencies = [("scenarios_app", "0001_squashed_0008")]
+    dependencies = [("scenarios_app", "0001_squashed")]
     replaces = [
         ("evaluations", "0001_initial"),
         ("evaluations", "0002_transcript_search"),
@@ -32,5 +32,7 @@ class Migration(migrations.Migration):
         ("evaluations", "0021_groups"),
         ("evaluations", "0022_count_groups"),
         ("evaluations", "0023_stopping_early"),
+        ("evaluations", "0024_ids_in_any_case"),
+        ("evaluations", "0025_spare_trials"),
     ]
     operations = [CreateTables(replaces)]
