@@ -10,7 +10,7 @@ from evaluations.core.masking.cards import passes_luhn
 from evaluations.core.masking.folding import has_marks
 from evaluations.core.masking.redactor import Redactor
 from tests.support.calls import agent, says
-from tests.support.masking import CARD, DIGITS, masked_lines, spelt, talk
+from tests.support.masking import CARD, DIGITS, check_masking, masked_lines, spelt, talk
 from tests.support.scoring import record
 
 ASK = ">What is your card number?"
@@ -143,24 +143,15 @@ PERSONAL = {
 }
 
 
-def check(lines, **ticks):
-    masked = masked_lines(*(re.sub("[«»]", "", line) for line in lines), **ticks)
-    for line, result in zip(lines, masked, strict=True):
-        pattern = re.sub("«.*?»", lambda _: r"[^\w]*[∗▫][^\w]*", re.escape(line.lstrip(">")))
-        assert re.fullmatch(pattern, result), masked
-    again = [">" * (line[0] == ">") + result for line, result in zip(lines, masked, strict=True)]
-    assert masked_lines(*again, **ticks) == masked
-
-
 @pytest.mark.parametrize("lines", SECRETS + ORDINARY, ids=lambda lines: " ".join(lines)[:50])
 def test_secrets_are_hidden_and_other_numbers_stay(lines):
-    check(lines)
+    check_masking(lines)
 
 
 @pytest.mark.parametrize(("tick", "lines"), [(tick, lines) for tick, cases in PERSONAL.items() for lines in cases])
 def test_personal_details_are_hidden_only_where_ticked(tick, lines):
-    check(lines, **{tick: True})
-    check([re.sub("[«»]", "", line) for line in lines], **{other: other != tick for other in PERSONAL})
+    check_masking(lines, **{tick: True})
+    check_masking([re.sub("[«»]", "", line) for line in lines], **{other: other != tick for other in PERSONAL})
 
 
 @pytest.mark.parametrize("timed", ["it's double four twenty one", "It's 44 21.", "it's 4 4 2 1", "it's fo ur 4 2 1"])

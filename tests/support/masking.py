@@ -1,5 +1,7 @@
 """Calls for masking, and numbers as they are spoken."""
 
+import re
+
 from evaluations.core.masking.redactor import Redactor
 from tests.support.calls import says, uses
 from tests.support.scoring import record
@@ -32,3 +34,13 @@ def masked_lines(*lines, **ticks):
 
 def masked_args(args, **ticks):
     return Redactor(**ticks)(record(uses("pay", args))).events[0].args
+
+
+def check_masking(lines, **ticks):
+    """What stands in «» is hidden, everything else stays, and masking again changes nothing."""
+    masked = masked_lines(*(re.sub("[«»]", "", line) for line in lines), **ticks)
+    for line, result in zip(lines, masked, strict=True):
+        pattern = re.sub("«.*?»", lambda _: r"[^\w]*[∗▫][^\w]*", re.escape(line.lstrip(">")))
+        assert re.fullmatch(pattern, result), masked
+    again = [">" * (line[0] == ">") + result for line, result in zip(lines, masked, strict=True)]
+    assert masked_lines(*again, **ticks) == masked

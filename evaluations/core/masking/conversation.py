@@ -4,32 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evaluations.core.masking import cards, personal, topics
+from evaluations.core.masking import cards, passwords, personal, topics
+from evaluations.core.masking.code_cues import PASSWORDS
 from evaluations.core.masking.folding import FOLDED_DIGIT
 from evaluations.core.masking.numbers import Run, Span
 from evaluations.core.masking.passage import Passage
-from evaluations.core.masking.vocabulary import (
-    CORRECTIONS,
-    ENDING,
-    IS,
-    NO_PASSWORD,
-    PASSWORDS,
-    PAYING,
-    PROMPTS,
-    SECRETS,
-    Subject,
-)
+from evaluations.core.masking.vocabulary import ENDING, PAYING, PROMPTS, SECRETS, Subject
 
 DIGITS_OF = {Subject.CARD: 15, Subject.CODE: 3, Subject.ACCOUNT: 6, Subject.PHONE: 9, Subject.BIRTH: 5}
 MOST_TURNS_WITHOUT_AN_ANSWER = 4
 SHORTEST_SECRET, SHORTEST_PHONE = 3, 7
 MOST_WORDS_OF_A_BARE_ANSWER = 1
-_STATED_PASSWORD = re.compile(rf"\b{PASSWORDS.pattern} {IS.pattern}:? (?P<word>[a-z]{{3,40}})(?=[.,!]|$)")
-_LEAD_IN = rf"(?:[a-z]+, )?(?:(?:[a-z]{{1,4}}[ '])?{IS.pattern} )?"  # like "Sure, it's"
-_BARE_ANSWER = re.compile(rf"{_LEAD_IN}(?P<word>[a-z]{{3,40}})[.!]?")
-_ONLY_FIGURES = re.compile(rf"{_LEAD_IN}[\d{FOLDED_DIGIT}$:., ]+")
+_ONLY_FIGURES = re.compile(rf"{passwords.LEAD_IN}[\d{FOLDED_DIGIT}$:., ]+")
 _CODE = re.compile(r"\b[ck]od")
-_MIXED_WORD = re.compile(r"\b(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{4,40}\b")
 
 
 @dataclass
@@ -60,17 +47,23 @@ class Conversation:
         self._subjects = subjects
         self._open: list[Topic] = []
         self._awaits_a_password = False
+        self._has_a_new_question = False
+        self._heard: list[Passage] = []
+        self._latest_given: Topic | None = None
         self.topics: list[Topic] = []
 
     def hear(self, turn: Passage) -> None:
         mentions = topics.mentions(turn, self._subjects)
         if turn.speaker == "agent":
             self._hear_the_agent(turn, mentions)
+            self._has_a_new_question |= "?" in turn.text
             self._awaits_a_password = any(each.is_a_request for each in mentions) and PASSWORDS.are_in(turn.text)
         else:
             self._hear_the_caller(turn, mentions)
+            self._has_a_new_question = False
             if mentions or self._awaits_a_password:
-                _hide_a_password(turn, is_awaited=self._awaits_a_password)
+                passwords.hide_words(turn, is_awaited=self._awaits_a_password)
+        self._heard.append(turn)
 
     def read(self, value: Passage) -> None:
         """For a text that is no turn, like a note in a tool's arguments."""
@@ -87,6 +80,8 @@ class Conversation:
             self._hide_mentioned(turn, mentions)
             return
         requested = [mention.subject for mention in mentions if mention.is_a_request]
+        if not requested and topics.asks_for_the_code(turn, self._heard, follows_a_card=self._follows_a_card()):
+            requested = [Subject.CODE]
         for topic in self._open:  # it may be read back in the very turn that moves on
             if topic.given and (topic.subject in SECRETS or not requested):
                 self._hide(turn, topic, topics.before_other_numbers(turn), is_an_answer=False)
@@ -106,6 +101,10 @@ class Conversation:
                 else [self._new(Subject.CARD, is_awaited=False, is_named=False)]
             )
 
+    def _follows_a_card(self) -> bool:
+        latest = self._latest_given
+        return latest is not None and latest.subject == Subject.CARD and not latest.lacks_digits
+
     def _goes_on(self, turn: Passage, topic: Topic) -> bool:
         if topic.subject == Subject.ACCOUNT and "account number" in turn.text:  # after a sort code or routing number
             return True
@@ -119,7 +118,8 @@ class Conversation:
 
     def _hear_the_caller(self, turn: Passage, mentions: list[topics.Mention]) -> None:
         for topic in self._open:
-            topic.idle_turns += 1
+            is_looking_for_it = topic.lacks_digits and not self._has_a_new_question and turn.is_dictation
+            topic.idle_turns += not is_looking_for_it
             self._hide(turn, topic)
         self._open = [topic for topic in self._open if topic.idle_turns < MOST_TURNS_WITHOUT_AN_ANSWER]
         if self._open and topics.names_another_number(turn.text, None):
@@ -147,8 +147,11 @@ class Conversation:
             given = personal.hide_birth_dates(turn, span, is_awaited=is_an_answer and topic.lacks_digits)
         else:
             given = _hide_numbers(turn, topic, span, is_an_answer=is_an_answer)
+        if topic.subject == Subject.CODE and is_an_answer:
+            passwords.hide_letters(turn, span, is_awaited=topic.lacks_digits)
         for digits in given if is_an_answer else ():
             topic.add(digits)
+            self._latest_given = topic
 
 
 def _hide_numbers(turn: Passage, topic: Topic, span: Span, *, is_an_answer: bool) -> list[str]:
@@ -168,22 +171,7 @@ def _hide_numbers(turn: Passage, topic: Topic, span: Span, *, is_an_answer: bool
         else:
             turn.hide_run(run)
         given.append(run.digits)
-    if topic.subject == Subject.CODE and is_an_answer:
-        turn.hide(word.span() for word in _MIXED_WORD.finditer(turn.text, *span) if _is_a_password(turn, word))
     return given
-
-
-def _hide_a_password(turn: Passage, *, is_awaited: bool) -> None:
-    """One of letters alone, which is the whole answer or follows "my password is"."""
-    found = [*_STATED_PASSWORD.finditer(turn.text), _BARE_ANSWER.fullmatch(turn.text) if is_awaited else None]
-    for each in filter(None, found):
-        is_talk = any(each["word"] in wording for wording in (NO_PASSWORD, CORRECTIONS, PROMPTS))
-        if not is_talk and each.start("word") not in turn.edits:
-            turn.hide([each.span("word")])
-
-
-def _is_a_password(turn: Passage, word: re.Match[str]) -> bool:
-    return any(place in turn.edits for place in range(*word.span())) or turn.is_dictation
 
 
 def _shortest_hidden(turn: Passage, topic: Topic, *, is_an_answer: bool) -> int:

@@ -14,7 +14,8 @@ from pydantic import BaseModel
 
 from evaluations.core.call import CallRecord, Speech, ToolCall, Word
 from evaluations.core.masking.folding import HIDDEN_LETTER, folded
-from evaluations.core.masking.vocabulary import CUES, LABELS, UNITS, Subject, Wording
+from evaluations.core.masking.vocabulary import CUES, LABELS, UNITS, Subject
+from evaluations.core.masking.wording import Wording
 from evaluations.core.tool_effects import words_of
 
 
@@ -45,7 +46,8 @@ _PLAIN_ARGUMENTS = ("code", "value", "input", "number", "digits", "answer")
 _SUFFIX = r"(?: (?:number|num|no|code|digits?|value|input|entry|entered|confirm\w*|attempt|parts?|groups?|address))*s?$"
 _KINDS: dict[Kind, str] = {
     Holds.KEYS: Wording("dtmf* keypad keypress* (?:keys?|digits?)_pressed pressed_keys?").pattern + "|^digits?",
-    Subject.CODE: CUES[Subject.CODE].pattern + "|pwd|passwd|secret|security answer|card code|ssn last(?: four)?",
+    Subject.CODE: CUES[Subject.CODE].pattern
+    + "|pwd|passwd|^tan|fa code|secret|security answer|card code|ssn last(?: four)?",
     Subject.CARD: CUES[Subject.CARD].pattern + "|(?:^|(?:credit|debit|payment) ?)card|cc (?:number|num|no)|pan|tarjeta",
     Subject.ACCOUNT: CUES[Subject.ACCOUNT].pattern + "|bank account|routing (?:num|no)",
     Subject.BIRTH: CUES[Subject.BIRTH].pattern + "(?: (?:date|day|month|year|on))?|dateofbirth|birthday",

@@ -8,19 +8,22 @@ from functools import cache
 from evaluations.core.call import CallRecord, Speech
 from evaluations.core.masking import cards, data, dictation, number_words, personal, topics
 from evaluations.core.masking.cards import FEWEST_WORDS_OF_A_CARD
+from evaluations.core.masking.code_cues import THE_CODE
 from evaluations.core.masking.conversation import Conversation
 from evaluations.core.masking.fields import Holds, Kind, Path, leaves_of
-from evaluations.core.masking.folding import folded, has_marks, words_in
+from evaluations.core.masking.folding import OTHER_SCRIPT, folded, has_marks, words_in
 from evaluations.core.masking.numbers import most_digits_in
 from evaluations.core.masking.passage import Passage
 from evaluations.core.masking.repeats import Repeats
 from evaluations.core.masking.vocabulary import CUES, PAYING, Subject
+from evaluations.core.masking.wording import Wording
 from scenarios_app.spec.values import compiled
 
 SHORTEST_TELLING_TEXT = 6  # like "PIN737"
 SHORTEST_KEYED_SECRET = 3
 _SPEAKERS = ("caller", "agent")
 _SIGNS_OF_A_PAIR = ("=", '":', "':")
+_SIGN_OF_KEYS = Wording("keypad_(?:entry|input) dtmf")  # with which a platform writes keys as a turn
 _BETWEEN_TEXTS = " ::: "  # no number, and no cue, reaches across it
 
 
@@ -41,7 +44,8 @@ class SecretFinder:
         self._said = _BETWEEN_TEXTS.join(self._said_by.values())
         self._stored = _all_of([text for _, text, _ in self._leaves])
         self._stored_words = words_in(self._stored)
-        self._number_words = number_words.in_use(set(self._stored_words).union(*self._words_by.values()))
+        every_word = set(self._stored_words).union(*self._words_by.values())
+        self._number_words = number_words.in_use(every_word, self._said_by["caller"])
         self._turns = {index: self._passage(each.text, each.speaker) for index, each in self._speech.items()}
         self._timed = {index: self._passage(text, self._speech[index].speaker) for index, text in timed.items()}
         self._values: dict[Path, Passage] = {}
@@ -80,7 +84,8 @@ class SecretFinder:
         turns = self._with_keys_pressed(said)
         self._hide_cards(turns, has_keys=len(turns) > len(said))
         is_paying = PAYING.are_in(self._said) or any(turn.cards for turn in turns)
-        if is_paying or _has_cues(self._said, self._subjects):
+        has_other_cues = OTHER_SCRIPT in self._said and any(map(topics.names_a_code_in_another_script, turns))
+        if is_paying or has_other_cues or _has_cues(self._said, self._subjects):
             conversation = Conversation([each for each in self._subjects if CUES[each].are_in(self._said)])
             for turn in turns:
                 conversation.hear(turn)
@@ -109,10 +114,11 @@ class SecretFinder:
             if kind is Holds.KEYS:
                 index = path[1] if path[0] == "events" and isinstance(path[1], int) else math.inf
                 placed.append((index, self._value(path, text, kind)))
-        if len(placed) == len(said):
+        keyed = {turn for turn in said.values() if _is_keyed(turn)} if _SIGN_OF_KEYS.are_in(self._said) else set()
+        if len(placed) == len(said) and not keyed:
             return list(said.values())
         turns = [turn for _, turn in sorted(placed, key=lambda entry: entry[0])]
-        _hide_keys(turns, set(said.values()))
+        _hide_keys(turns, set(said.values()) - keyed)
         return turns
 
     def _read_values(self) -> None:
@@ -196,7 +202,12 @@ def _has_cues(text: str, subjects: tuple[Subject, ...]) -> bool:
 
 @cache
 def _any_cue(subjects: tuple[Subject, ...]) -> str:
-    return r"\b(?:{})(?:\b|\d)".format("|".join(CUES[subject].pattern for subject in subjects))
+    wordings = [THE_CODE, *(CUES[subject] for subject in subjects)]
+    return r"\b(?:{})(?:\b|\d)".format("|".join(each.pattern for each in wordings))
+
+
+def _is_keyed(turn: Passage) -> bool:
+    return turn.speaker == "caller" and turn.is_dictation and _SIGN_OF_KEYS.are_in(turn.text)
 
 
 def _hide_keys(turns: list[Passage], spoken: set[Passage]) -> None:

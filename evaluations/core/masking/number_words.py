@@ -1,9 +1,13 @@
 """Which words are numbers, in which languages. The words themselves come from text2num."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from text_to_num import alpha2digit
+
+from evaluations.core.masking.folding import words_in
+from scenarios_app.spec.values import compiled
 
 LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "da")
 LONGEST_WORD = 60
@@ -11,6 +15,7 @@ LONGEST_WORD = 60
 _EVERYDAY = """one oh o nil un una une ein een um uma meia en et to ti ni fire once due sei elf seize sept cent null
     neuf dos tres otto mil mille"""
 EVERYDAY = frozenset(_EVERYDAY.split())
+_IN_A_ROW = r"\b(?:{0})(?:[ ,-]+(?:{0})){{2,}}\b".format("|".join(sorted(EVERYDAY)))
 # text2num reads these as numbers, by their stems.
 _BY_STEM = "ones miles cents tens hundreds thousands millions second seconds non quart uns unes unos unas umas"
 _NEVER_DIGITS = frozenset(_BY_STEM.split())
@@ -25,7 +30,7 @@ _COMMON_WORDS = {
     "fr": "votre merci vous quel",
     "de": "ihre bitte danke ist",
     "it": "grazie codice suo della",
-    "pt": "sua seu senha cartao codigo obrigado obrigada",
+    "pt": "sua seu meu minha voce senha cartao codigo obrigado obrigada",
     "nl": "uw wat mijn graag",
     "da": "hvad dit din tak jeg",
 }
@@ -67,11 +72,23 @@ def is_ordinal(word: str) -> bool:
     return any(re.match(r"\d", alpha2digit(spelt(word, each), each, 0)) for each in LANGUAGES)
 
 
-def in_use(words: set[str]) -> frozenset[str]:
+def in_use(words: set[str], said: str = "") -> frozenset[str]:
     """The number words among a call's words. "To" is one only if the call shows other signs of being Danish."""
     numbers = set(filter(languages_of, words))
     languages = {"en", *(language for language, signs in _SIGNS if not signs.isdisjoint(words))}
     for word in numbers - EVERYDAY:
         if "en" not in languages_of(word):
             languages.update(languages_of(word))
+    if len(numbers & EVERYDAY) > 1:
+        languages.update(_languages_dictated_in(said))
+    if "o" in numbers and len(languages) > 1 and all(languages_of(word) != ("en",) for word in numbers - {"o"}):
+        numbers.remove("o")  # it is "or" or "the", and no English zero
     return frozenset(word for word in numbers if not languages.isdisjoint(languages_of(word)))
+
+
+def _languages_dictated_in(text: str) -> Iterator[str]:
+    """Three everyday words in a row that are numbers of one language, like "due sei due", are no chance."""
+    for row in compiled(_IN_A_ROW).finditer(text.encode()):
+        words = set(words_in(row[0].decode()))
+        if len(words) > 1:
+            yield from (each for each in LANGUAGES if all(each in languages_of(word) for word in words))

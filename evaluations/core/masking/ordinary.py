@@ -5,7 +5,18 @@ from functools import lru_cache
 
 from evaluations.core.masking.folding import FOLDED_DIGIT
 from evaluations.core.masking.numbers import Piece, Run
-from evaluations.core.masking.vocabulary import CUES, ENDING, IS, LABELS, MONTHS, NUMBER, SECRETS, UNITS, Subject
+from evaluations.core.masking.vocabulary import (
+    ARTICLES,
+    CUES,
+    ENDING,
+    IS,
+    LABELS,
+    MONTHS,
+    NUMBER,
+    SECRETS,
+    UNITS,
+    Subject,
+)
 
 NEARBY = 60  # characters
 LONGEST_QUANTITY = 7
@@ -24,7 +35,8 @@ _WRITTEN = re.compile(
 )
 _UNIT = re.compile(rf"[ -]?(?:[$%](?! ?\d)|{UNITS.pattern}\b)")
 _COUNT_OF_DIGITS = re.compile(r"(?:first|next|last) \w+(?:\?| are| is)")
-_LINK = rf"(?P<link>(?:[ :#.'_-]+(?:{NUMBER.pattern}|{IS.pattern}|digits))*)[ :#=>\"'-]*(?:[a-z]{{1,3}}-?)??$"
+_LINKING_WORD = f"(?:{NUMBER.pattern}|{IS.pattern}(?: {ARTICLES.pattern})?|digits)"
+_LINK = rf"(?P<link>(?:[ :#.'_-]+{_LINKING_WORD})*)[ :#=>\"'-]*(?:[a-z]{{1,3}}-?)??$"
 _LABEL = re.compile(rf"\b(?:{LABELS.pattern}|{CUES[Subject.PHONE].pattern}){_LINK}")
 _ENDING = re.compile(rf"\b{ENDING.pattern}{_LINK}")
 _PREFIX = re.compile(r"(?:[A-Z]{2,}-?|[A-Za-z]_)$")

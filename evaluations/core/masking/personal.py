@@ -7,7 +7,8 @@ from evaluations.core.masking.folding import FOLDED_DIGIT, FOLDED_LETTER, OTHER_
 from evaluations.core.masking.number_words import JOINERS, is_ordinal, languages_of
 from evaluations.core.masking.numbers import Run, Span
 from evaluations.core.masking.passage import Passage
-from evaluations.core.masking.vocabulary import CUES, IS, LABELS, MONTHS, Subject, Wording
+from evaluations.core.masking.vocabulary import CUES, IS, LABELS, MONTHS, Subject
+from evaluations.core.masking.wording import Wording
 
 # A number without its country is tried as one of these, where the languages that we know are spoken.
 REGIONS = ("US", "GB", "AU", "IN", "ES", "MX", "FR", "DE", "IT", "PT", "BR", "NL")

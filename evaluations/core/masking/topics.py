@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evaluations.core.masking.folding import words_in
+from evaluations.core.masking.code_cues import IN_OTHER_SCRIPTS, OTHER_CODES, SENT_CODES, THE_CODE, THREE_DIGITS
+from evaluations.core.masking.folding import OTHER_SCRIPT, words_in
 from evaluations.core.masking.numbers import Span
+from evaluations.core.masking.ordinary import NEARBY
 from evaluations.core.masking.passage import Passage
 from evaluations.core.masking.vocabulary import (
+    BELONGING,
     CUES,
     ENDING,
     LABELS,
@@ -24,6 +27,10 @@ from evaluations.core.masking.vocabulary import (
 
 LONGEST_ACKNOWLEDGEMENT = 6  # words
 LONGEST_BARE_QUESTION = 2  # like "Yes?" and "And then?"
+TURNS_OF_CONTEXT = 3
+_END_OF_A_CLAUSE = re.compile(r" ?[?,.]|$")
+_OWNER = re.compile(rf"\b{BELONGING.pattern} {LABELS.pattern}\b")
+_A_NUMBER = re.compile(r"number|numero|nummer|\bid\b")
 _SENTENCE = re.compile(r"(?:[^.?!\n]|\.(?=\S))+[.?!]*")
 
 
@@ -41,7 +48,8 @@ def mentions(turn: Passage, subjects: Sequence[Subject]) -> list[Mention]:
     for subject in subjects:
         cues = CUES[subject]
         for sentence in _SENTENCE.finditer(turn.text) if cues.are_in(turn.text) else ():
-            if not (cue := next(cues.spans(sentence[0]), None)):
+            its_own = (span for span in cues.spans(sentence[0]) if not _is_another_code(sentence[0], span))
+            if not (cue := next(its_own, None)):
                 continue
             before, after = sentence[0][: cue[0]], sentence[0][cue[1] :]
             if ENDING.are_in(before) and not re.search(r"\d{3}|\band\b", before) and subject != Subject.CODE:
@@ -52,8 +60,36 @@ def mentions(turn: Passage, subjects: Sequence[Subject]) -> list[Mention]:
             is_an_aside = not REQUESTS.are_in(before) and _asks_for_another(after, subject)
             following = _SENTENCE.search(turn.text, sentence.end()) or sentence
             span = (sentence.start(), following.end())
-            found.append(Mention(subject, span, _is_a_request(sentence[0]) and not is_an_aside))
+            is_wanted = _is_a_request(sentence[0]) or (subject == Subject.CODE and SENT_CODES.are_in(sentence[0]))
+            found.append(Mention(subject, span, is_wanted and not is_an_aside))
+    if names_a_code_in_another_script(turn):
+        found.append(Mention(Subject.CODE, (0, len(turn.text)), is_a_request=True))
     return found
+
+
+def _is_another_code(sentence: str, cue: Span) -> bool:
+    """Like "the booking code that we sent", whose cue begins only at "code"."""
+    if not sentence.startswith("code ", cue[0]):
+        return False
+    before = words_in(sentence[max(cue[0] - NEARBY, 0) : cue[0]])
+    return bool(before) and before[-1] in OTHER_CODES
+
+
+def asks_for_the_code(turn: Passage, earlier: Sequence[Passage], *, follows_a_card: bool) -> bool:
+    """With no more than "And the code?". That is a secret, unless the talk has just been of another code."""
+    if follows_a_card:
+        is_named = THE_CODE.are_in(turn.text) or THREE_DIGITS.are_in(turn.text)
+        context = [turn]
+    else:
+        is_named = any(_END_OF_A_CLAUSE.match(turn.text, end) for _, end in THE_CODE.spans(turn.text))
+        context = [*earlier[-TURNS_OF_CONTEXT:], turn]
+    if not is_named or not _is_a_request(turn.text) or names_another_number(turn.text, None):
+        return False
+    return not any(OTHER_CODES.are_in(each.text) for each in context)
+
+
+def names_a_code_in_another_script(turn: Passage) -> bool:
+    return OTHER_SCRIPT in turn.text and IN_OTHER_SCRIPTS.search(turn.written) is not None
 
 
 def _names_only_other_cards(sentence: str) -> bool:
@@ -90,9 +126,14 @@ def asks_for_another_number(turn: Passage, subject: Subject | None) -> bool:
     sentences = _SENTENCE.findall(turn.text)
     for sentence in reversed(sentences):
         is_asked = _is_a_request(sentence) or (len(sentences) == 1 and turn.is_dictation)
-        if is_asked and names_another_number(sentence, subject):
+        if is_asked and names_another_number(_without_owners(sentence, subject), subject):
             return not _names_paying_first(sentence)
     return False
+
+
+def _without_owners(sentence: str, subject: Subject | None) -> str:
+    """A code is still meant by "the one on your account", though not by "the number on your account"."""
+    return _OWNER.sub("", sentence) if subject == Subject.CODE and not _A_NUMBER.search(sentence) else sentence
 
 
 def before_other_numbers(turn: Passage) -> Span:

@@ -1,13 +1,9 @@
 """The words by which talk is followed, folded, with a line for each language of `number_words.LANGUAGES`."""
 
-import re
-from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cached_property
-from typing import Any
 
-from evaluations.core.masking.numbers import Span
-from scenarios_app.spec.values import compiled
+from evaluations.core.masking.code_cues import CODES
+from evaluations.core.masking.wording import Wording
 
 
 class Subject(Enum):
@@ -20,66 +16,23 @@ class Subject(Enum):
 
 
 SECRETS = (Subject.CARD, Subject.CODE, Subject.ACCOUNT)  # the others are masked only where a team has ticked them
-
-
-class Wording:
-    """Patterns with spaces between them. In each, _ joins words and * is the rest of a word."""
-
-    def __init__(self, phrases: str) -> None:
-        longest_first = sorted(set(phrases.split()), key=lambda phrase: (-len(phrase), phrase))
-        self.pattern = "(?:{})".format("|".join(longest_first).replace("*", "[a-z]*").replace("_", "[ '-]"))
-
-    @cached_property
-    def _search(self) -> Any:
-        return compiled(rf"\b{self.pattern}(?:\b|[0-9])")
-
-    def are_in(self, text: str) -> bool:
-        return self._search.search(text.encode()) is not None
-
-    def spans(self, text: str) -> Iterator[Span]:
-        return (found.span() for found in self._search.finditer(text.encode()))
-
-    @cached_property
-    def _whole(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
-
-    def __contains__(self, word: str) -> bool:
-        return bool(self._whole.fullmatch(word))
-
-
 CUES = {
     Subject.CARD: Wording(
         r"""card_?(?:numbers?|details|no|digits|info*) (?:number|digits)_(?:on|of|from)_(?:the|your|my|that)_front
             (?:number|digits)_(?:on|of|from)_(?:the|your|my|that)_(?:[a-z]+_)?card long_number (?:sixteen|16)_digits?
             (?:enter|key_in|type(?:_in)?|read(?:_me|_out)?|give_me|what(?:_is|_s))_(?:your|the)_(?:[a-z]+_)?card
-        (?:numeros?|datos|digitos)_de_(?:[a-z]+_)?tarjeta (?:ingrese|introduzca|marque|digame|deme)_su_tarjeta
-        (?:numeros?|chiffres|coordonnees)_de_(?:[a-z]+_)?carte saisissez_votre_carte
-        (?:kredit|debit|bank)?karten(?:nummer|daten) nummer_(?:ihrer|deiner|meiner|der)_*karte
-        (?:numero|dati|cifre)_d(?:i|ella)_(?:[a-z]+_)?carta
-        (?:numeros?|dados|digitos)_d[eo]_(?:[a-z]+_)?cartao
-        *kaartnummer (?:credit)?cardnummer pasnummer nummer_van_[a-z]+_(?:*kaart|creditcard)
-        *kortnummer* kortoplysninger"""
+        (?:numeros?|datos|digitos)_(?:de_(?:[a-z]+_)?)?tarjeta (?:ingrese|introduzca|marque|digame|deme)_su_tarjeta
+            (?:dieciseis|dez[ae]sseis|16)_digitos
+        (?:numeros?|chiffres|coordonnees)_(?:de_(?:[a-z]+_)?)?(?:carte|cb) saisissez_votre_carte (?:seize|16)_chiffres
+        (?:kredit|debit|bank)?karten(?:nummer|daten) nummer_(?:auf_)?(?:ihrer|deiner|meiner|der)_*karte
+            (?:sechzehn|16)_?(?:ziffern|stellige*)
+        (?:numero|dati|cifre)_(?:(?:di|della|sulla)_(?:[a-z]+_)?)?carta (?:sedici|seksten|16)_cifre
+        (?:numeros?|dados|digitos)_(?:(?:d[eo]|no)_(?:[a-z]+_)?)?cartao
+        *kaartnummer (?:credit)?cardnummer pasnummer nummer_(?:van|op)_[a-z]+_(?:*kaart|creditcard)
+            (?:zestien|16)_cijfers
+        *kortnummer* kortoplysninger nummeret_pa_(?:[a-z]+_)?*kort(?:et)?"""
     ),
-    Subject.CODE: Wording(
-        r"""cv[vcn] csc (?:the|your)_cid pin pin_?(?:code|nummer|kode)n? pass_?(?:code|word|phrase) otp
-            c\.v\.[vc] c_v_[vc] p\.i\.n p_i_n (?:digits?|code|numbers?)_on_the_back
-            last_(?:four|4)_(?:digits_)?of_(?:your|my|the)_(?:social|ssn)
-            (?:security|one_time|verification|access|authentication|secret)_(?:code|number) back_of_(?:the|your|my)_card
-            code_(?:that_)?(?:we|i|you)(?:_ve|_have)?(?:_just)?_(?:sent|texted) (?:three|four|six|[346])_digit_code
-            (?:three|3)_digit_number card_verification
-        codigo_(?:de_)?(?:seguridad|verificacion|acceso|secreto) contrasena clave nip
-            (?:digitos|numeros|cifras|codigo)_(?:del?|al|en_el|de_la_parte(?:_de)?)_(?:reverso|dorso|atras|detras|trasera)
-        cryptogramme code_(?:de_)?(?:securite|verification|secret|confidentiel|d_acces) mot_de_passe
-            (?:chiffres|code)_au_(?:dos|verso)
-        (?:sicherheits|bestatigungs|zugangs)code *pruf(?:nummer|ziffer*) geheim(?:zahl|nummer) passwort kennwort
-            (?:ziffern|zahlen|stellen|nummer|code)_auf_der_ruckseite
-        codice_(?:di_)?(?:sicurezza|verifica|accesso|segreto) (?:cifre|numeri|codice)_(?:sul_retro|dietro)
-        codigo_(?:de_)?(?:seguranca|verificacao|acesso) senha palavra_passe
-            (?:digitos|numeros|codigo)_(?:[dn]o_verso|atras)
-        (?:beveiligings|veiligheids|verificatie|toegangs)code wachtwoord (?:cijfers|code)_(?:op|aan)_de_achter*
-        (?:sikkerheds|adgangs|engangs)koden? kontrol(?:cifre|num)* kodeord*
-            (?:cifre|tal|koden?)_(?:pa_bagsiden|bag_?pa)"""
-    ),
+    Subject.CODE: CODES,
     Subject.ACCOUNT: Wording(
         """(?:your|my)_social social_security ssn routing_number sort_code (?:bank|checking|savings)_account_number
             (?:your|my)_bank_account bank_details iban
@@ -127,13 +80,19 @@ LABELS = Wording(
         gate apartment apt unit floor extension ext zip post_?code postal address
         policy claim case member* customer rewards library insurance
         account id serial model item sku loyalty gift_card certificate voucher amount total price balance year age
+        promo* discount coupon
     pedido orden habitacion cuarto reserva referencia factura vuelo mesa direccion cliente importe seguimiento
     commande chambre facture vol adresse client montant dossier suivi
     bestell* auftrag* zimmer* buchung* reservierung* rechnung* flug* tisch postleitzahl kunden* betrag sendungs*
     ordine camera stanza prenotazione fattura volo tavolo indirizzo importo
     encomenda quarto fatura voo endereco morada valor
     bestel* order* kamer* boeking* reservering* factuur* vlucht* tafel adres klant* bedrag
-    ordre* varelse* faktura* postnummer* kunde* belob*"""
+    ordre* booking* reservations* varelse* faktura* postnummer* kunde* belob*"""
+)
+# Before a label, these say what a code belongs to, as in "the one for your account".
+BELONGING = Wording(
+    """(?:for|on|of|with)_(?:your|the|this|that) (?:de|para)_su (?:de|pour|sur)_votre (?:fur|zu)_ihr[emr]{0,2}
+    (?:del|della|per_il|per_la)_su[oa] (?:d[oa]|para_[oa])_(?:seu|sua) (?:van|voor)_uw (?:til|pa)_di[nt]"""
 )
 OTHER_QUESTIONS = Wording(
     """how_(?:many|much|old|long) what_(?:time|day|date) anything_else
@@ -149,6 +108,7 @@ ENDING = Wording(
 NUMBER = Wording(
     "numbers? no nr num n code id numero nummer* codigo codice de di do da del in with en par auf mit op pa"
 )
+ARTICLES = Wording("the el la le die der das il o het")
 IS = Wording("is was are s be es era son est c ist lautet war e sono sao zijn er")
 REQUESTS = Wording(
     """please need enter say tell give read provide confirm take what which ready go_ahead may could can key type
@@ -171,14 +131,14 @@ PROMPTS = Wording(
         louder right correct match* invalid incorrect declined didn_t wrong fail* try ready after expir* valid back
         listening
     perdon* disculp* repit* repet* otra_vez de_nuevo siguientes? resto siga continu* adelante digitos? correcto
-        vencimiento caducidad
+        vencimiento caducidad oido escuch* entend*
     desolee? encore suite suivants? chiffres? allez_y ensuite
     entschuldig* wiederhol* noch_(?:ein)?mal nochmal* verstanden wie_bitte weiter* nachsten? ziffern?
-        richtig ablauf* gultig*
-    scus* ripet* di_nuovo prossim* cifre avanti corretto scadenza
-    desculp* novamente de_novo proxim* correto validade
-    herhal* opnieuw nog_een(?:s|_keer) verstaan volgende verder cijfers? klopt verval*
-    undskyld gentag* igen naste fortsat cifre* udlob*"""
+        richtig ablauf* gultig* gehort lauter
+    scus* ripet* di_nuovo prossim* cifre avanti corretto scadenza capito sentito
+    desculp* novamente de_novo proxim* correto validade outra_vez ouvi*
+    herhal* opnieuw nog_een(?:s|_keer) verstaan volgende verder cijfers? klopt verval* hoorde gehoord zei
+    undskyld gentag* igen naste fortsat cifre* udlob* horte sagde"""
 )
 # The payment or the check is over, unless it is said with one of `UNSETTLED`.
 SETTLED = Wording(
@@ -196,18 +156,17 @@ UNSETTLED = Wording(
     """not never *n_t cannot be once if when until before
     no si pas nicht wenn non se nao niet als ikke hvis"""
 )
-PASSWORDS = Wording(
-    "pass_?(?:code|word|phrase) contrasena mot_de_passe passwort kennwort senha palavra_passe wachtwoord adgangskoden?"
-)
 # What is said of a password, or in place of one.
 NO_PASSWORD = Wording(
     """yes yeah yep sure ok okay um uh hmm hello thanks what why please expired locked blocked lost forgotten required
-    reset changed set gone it that si vale claro oui ja sim"""
+    reset changed set gone it that hold hang just let thank you the forgot forget know remember idea broken good fine
+    help agent human si vale claro gracias olvid* oui merci oubli* idee ja danke ahnung vergessen abgelaufen gesperrt
+    grazie dimentic* sim obrigad* esquec* bedankt vergeten tak glemt"""
 )
 # A question with one of these is still about what was just said, as in "Can you confirm that?".
 REFERS_BACK = Wording(
     """that it those them code confirm eso lo codigo confirm* cela ca redire das ihn es_noch bestatigen codice conferm*
-    isso dat bevestig* det koden bekraft*"""
+    me_l[aeo] lautet_(?:er|sie) isso dat hem bevestig* det koden bekraft*"""
 )
 UNITS = Wording(
     r"""dollars? bucks pounds? euros? cents? pence usd eur gbp percent [ap]\.?m o_clock people persons? guests? adults?
