@@ -19,12 +19,13 @@ from evaluations.grading.doubts import Doubt
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement, not_asked, unjudged
 from evaluations.judge.questions import BATCH_SHARE, Question, notes_on, obstacle, questions_for, transcript
+from evaluations.judge.retrying import Retries
 from evaluations.judge.sentences import Answers, SentenceQuestion
 from evaluations.judge.topic_names import NameQuestion
 from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply
-from evaluations.net.outage import Outage, Unfinished
+from evaluations.net.outage import NoReply, Outage, Unfinished
 from evaluations.net.throttle import LASTING
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ class Judge:
         find: Callable[[str], ModelChoice] | None = None,
     ) -> None:
         self.model = model
+        self.retries = Retries()
+        self.met_silence = False  # a request that got no reply may have been billed
         self._find = find or partial(from_environment, "judge")
         self._prices = Prices(prices)
         self._concurrency = concurrency
@@ -122,7 +125,7 @@ class Judge:
             return unjudged(card, *reason)
         text += notes_on(call, card)
         spent: list[Usage] = []
-        replies = [await self._ask(question, text, spent) for question in self.questions(card)]
+        replies = [await self._ask(each, text, each.likely_usage(text), spent) for each in self.questions(card)]
         return self._read(call, card, replies, total([usage.usd for usage in spent]))
 
     def likely_reading_usd(self, doubt: Doubt) -> Decimal | None:
@@ -140,7 +143,7 @@ class Judge:
     async def _read_sentences(self, doubt: Doubt) -> Answers:
         question = SentenceQuestion(self.model, doubt)
         spent: list[Usage] = []
-        reply = await self._ask(question, question.text(self._masked), spent)
+        reply = await self._ask(question, question.text(self._masked), question.likely_usage(), spent)
         usd = total([usage.usd for usage in spent])
         if not isinstance(reply, Outage):
             return Answers(question.read(reply.stop_reason, reply.text), usd)
@@ -157,7 +160,7 @@ class Judge:
         if self._client(question.model).why_unusable:
             return [], None
         spent: list[Usage] = []
-        reply = self._runner.run(self._ask(question, question.text, spent))
+        reply = self._runner.run(self._ask(question, question.text, question.likely_usage(), spent))
         usd = total([usage.usd for usage in spent])
         if isinstance(reply, Outage):
             logger.warning("The judge could not name topics. %s", reply.message)
@@ -165,15 +168,26 @@ class Judge:
         return question.read(reply.whole_text), usd
 
     async def _ask(
-        self, question: Question | SentenceQuestion | NameQuestion, text: str, spent: list[Usage]
+        self, question: Question | SentenceQuestion | NameQuestion, text: str, likely: Usage, spent: list[Usage]
     ) -> Reply | Outage:
         client = self._client(question.model)
         request = question.request(text)
+
+        def may_repeat(outage: Outage) -> bool:
+            self.met_silence |= isinstance(outage, NoReply)
+            return self.retries.allow(self._usd(likely), outage)
+
         try:
             return await client.ask(
-                request, lambda reply: reply, spent.append, FIRST_SECONDS, later_seconds=LATER_SECONDS
+                request,
+                lambda reply: reply,
+                spent.append,
+                FIRST_SECONDS,
+                later_seconds=LATER_SECONDS,
+                may_repeat=may_repeat,
             )
         except Outage as error:
+            self.met_silence |= isinstance(error, NoReply)
             return error
 
     def _usd(self, usage: Usage) -> Decimal | None:

@@ -1,7 +1,8 @@
 """The judge as a team uses it: with its own model and prices, and within its daily cap."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
 from evaluations.language_models.choice import ModelChoice
 from evaluations.models import JudgeReservation, JudgeSpend
+from evaluations.net.throttle import ATTEMPTS
 from evaluations.scoring import reservations
 from evaluations.storage.privacy import redactor_of
 from scenarios_app.models import Team
@@ -118,7 +120,7 @@ class TeamJudge:
         while len(judged) < len(cases):  # estimates run high, so settling one round can make room for another
             if judged and stopping.is_set():
                 return judged, True
-            with reservations.reserved(self.team, estimates[len(judged) :]) as share:
+            with self.reserved(estimates[len(judged) :]) as share:
                 if not share.reservation:
                     return judged, share.is_held_up
                 results = self.judge.judge_each(cases[len(judged) : len(judged) + share.calls])
@@ -127,11 +129,21 @@ class TeamJudge:
             judged += results
         return judged, False
 
+    @contextmanager
+    def reserved(self, estimates: Sequence[Decimal]) -> Iterator[reservations.Share]:
+        """Within the block, the judge asks again only as far as the share has room."""
+        with reservations.reserved(self.team, estimates, ATTEMPTS - 1) as share:
+            self.judge.retries.usd = share.for_retries
+            yield share
+
     def settle(self, reservation: JudgeReservation, amounts: list[Decimal | None]) -> None:
-        """Replies that came with no usage count against the cap at their estimate."""
+        """Replies that came with no usage count against the cap at their estimate. Silence leaves the cost unknown."""
         unreported = self.judge.unreported_usd - self._estimates_counted
         self._estimates_counted += unreported
         reservations.settle(reservation, total([*amounts, unreported]))
+        if self.judge.met_silence:
+            reservations.add_unknown_spend(reservation.team_id, reservation.day, None)
+            self.judge.met_silence = False
 
     def estimates(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Decimal] | None:
         """None if a cap is set and a model has no price."""

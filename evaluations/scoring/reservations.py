@@ -17,17 +17,24 @@ from scenarios_app.models import Team
 
 
 class Share(NamedTuple):
-    """Room for the first `calls` calls. With none, `is_held_up` says that others' requests may yet leave some."""
+    """Room for the first `calls` calls. With none, `is_held_up` says that others' requests may yet leave some.
+
+    `for_retries` is the part of the reservation that is beyond their estimates, or None where there is no cap.
+    """
 
     calls: int
     reservation: JudgeReservation | None = None
     is_held_up: bool = False
+    for_retries: Decimal | None = None
 
 
 @contextmanager
-def reserved(team: Team, estimates: Sequence[Decimal]) -> Iterator[Share]:
-    """A reservation that is not settled in the block ends with it, and stays as the record of an unknown spend."""
-    share = _reserve(team, estimates)
+def reserved(team: Team, estimates: Sequence[Decimal], retries: int = 0) -> Iterator[Share]:
+    """A reservation that is not settled in the block ends with it, and stays as the record of an unknown spend.
+
+    It also holds room for so many `retries` of each request, as far as the cap has any.
+    """
+    share = _reserve(team, estimates, retries)
     if not share.reservation:
         yield share
         return
@@ -41,11 +48,11 @@ def reserved(team: Team, estimates: Sequence[Decimal]) -> Iterator[Share]:
 
 
 @transaction.atomic
-def _reserve(team: Team, estimates: Sequence[Decimal]) -> Share:
+def _reserve(team: Team, estimates: Sequence[Decimal], retries: int) -> Share:
     day = spending_day()
     spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=team, day=day)
     sums = list(accumulate(estimates))
-    now = timezone.now()
+    now, for_retries = timezone.now(), None
     if team.judge_daily_cap_usd is not None:
         in_batches = _sum(JudgeBatch.objects.filter(team=team, reserved_on=day), "reserved_usd")
         in_flight = _sum(JudgeReservation.objects.filter(team=team, day=day, expires_at__gt=now), "usd")
@@ -54,8 +61,10 @@ def _reserve(team: Team, estimates: Sequence[Decimal]) -> Share:
         if sums[0] > room:
             return Share(0, is_held_up=sums[0] <= left)
         sums = [running for running in sums if running <= room]
-    reservation = JudgeReservation.objects.create(team=team, day=day, usd=sums[-1], expires_at=now + claiming.LEASE)
-    return Share(len(sums), reservation)
+        for_retries = min(sums[-1] * retries, room - sums[-1])
+    usd = sums[-1] + (for_retries or 0)
+    reservation = JudgeReservation.objects.create(team=team, day=day, usd=usd, expires_at=now + claiming.LEASE)
+    return Share(len(sums), reservation, for_retries=for_retries)
 
 
 def _sum(rows: QuerySet[JudgeBatch] | QuerySet[JudgeReservation], column: str) -> Decimal:

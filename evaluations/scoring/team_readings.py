@@ -11,7 +11,6 @@ from evaluations.jobs.claiming import await_database
 from evaluations.jobs.dispatch import stopping
 from evaluations.judge.sentences import Answers
 from evaluations.models import SentenceReading
-from evaluations.scoring import reservations
 from evaluations.scoring.judging import RECHECK_SECONDS, TeamJudge
 from scenarios_app.models import Team
 
@@ -49,7 +48,7 @@ class TeamReadings:
         estimates = [amount or Decimal(0) for amount in amounts]
         costs: list[Decimal | None] = []
         while len(costs) < len(doubts):
-            with reservations.reserved(self._team, estimates[len(costs) :]) as share:
+            with self._judge.reserved(estimates[len(costs) :]) as share:
                 if share.reservation:
                     answers = judge.read_sentences(doubts[len(costs) : len(costs) + share.calls])
                     await_database()  # what has been paid for should not be lost to a restart

@@ -8,13 +8,15 @@ from django.utils import timezone
 
 from evaluations.jobs.dispatch import stopping
 from evaluations.judge.judge import Judge
+from evaluations.language_models.claude_api import ClaudeApi
 from evaluations.models import Call, CallDocument, GradingTask, JudgeBatch, JudgeReservation, Regrade
+from evaluations.net.outage import NoReply
 from evaluations.runs.figures import summary_of
 from evaluations.scoring import batches, judging, regrades, reservations, scorecards, scoring
-from tests.support.calls import good_call
+from tests.support.calls import agent, caller, good_call
 from tests.support.playing import agent_spec, planned, played
-from tests.support.scoring import Batches, binary, card, judge_answers
-from tests.support.services import error, http_agent
+from tests.support.scoring import Batches, binary, card, judge_answers, record
+from tests.support.services import claude_json, error, http_agent
 
 CAP = Decimal("0.50")
 
@@ -70,6 +72,25 @@ def test_an_import_waits_for_a_share_that_is_only_held(capped, team, monkeypatch
     assert judged.usd == Decimal("0.003")
 
 
+@pytest.mark.parametrize(("room", "requests"), [(Decimal("1.5"), 1), (Decimal("2.5"), 2)])
+def test_the_judge_asks_again_only_as_far_as_the_cap_has_room(team, anthropic, room, requests):
+    anthropic.answer = lambda _: claude_json({}, stop_reason="schema_enforcement_failed")
+    judge, calls, rubrics = judging.TeamJudge(team), [record(caller(), agent("Done."))], card(binary("kind"))
+    team.judge_daily_cap_usd = room * judge.estimates(calls, rubrics)[0]
+    [judged] = judge.judgements(calls, rubrics)
+    judge.close()
+    assert (len(anthropic.bodies), judged.met_an_outage) == (requests, True)
+
+
+def test_a_request_that_got_no_reply_leaves_the_days_cost_incomplete(capped, team, monkeypatch):
+    async def silence(*_):
+        raise NoReply("It did not reply.", "lost")
+
+    monkeypatch.setattr(ClaudeApi, "create", silence)
+    capped.deliver(good_call())
+    assert not reservations.is_today_complete(team)
+
+
 def test_a_paused_worker_that_comes_back_makes_the_day_complete_again(team):
     with reservations.reserved(team, [Decimal(1)]) as share:
         let_leases_end()
@@ -113,7 +134,7 @@ def test_a_batch_holds_its_share_without_a_worker_and_is_an_unknown_spend_if_giv
     scoring.score_regrades()
     assert reservations.is_today_complete(team)
     with reservations.reserved(team, [CAP - judging.spent_today(team)]) as share:
-        assert share == (0, None, False)
+        assert share == reservations.Share(0)
     anthropic.answer = lambda _: error(404)
     JudgeBatch.objects.update(due_at=timezone.now(), created_at=timezone.now() - batches.RESULTS_ARE_KEPT)
     batches.collect_batches()

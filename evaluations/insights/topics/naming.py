@@ -11,7 +11,6 @@ from evaluations.insights.topics import phrases
 from evaluations.judge.topic_names import NameQuestion
 from evaluations.models import Agent, Identifier, Opening, Topic
 from evaluations.models.topics import LONGEST_NAME
-from evaluations.scoring import reservations
 from evaluations.scoring.judging import TeamJudge
 from evaluations.storage.privacy import redactor_of
 
@@ -82,7 +81,7 @@ def _within_the_cap(judge: TeamJudge, question: NameQuestion) -> list[str] | Non
     estimate = judge.judge.likely_naming_usd(question)
     if estimate is None and judge.team.judge_daily_cap_usd is not None:
         return None
-    with reservations.reserved(judge.team, [estimate or Decimal(0)]) as share:
+    with judge.reserved([estimate or Decimal(0)]) as share:
         if not share.reservation:
             return None
         names, usd = judge.judge.name_topics(question)
