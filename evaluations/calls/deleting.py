@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from evaluations.calls import identifying, purging
+from evaluations.calls import identifying, made_from_calls, purging
 from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
 from evaluations.storage import audio_files, insight_marks, tallying
 from scenarios_app import vault
@@ -36,6 +36,7 @@ def delete_for_good(team_id: int, call_ids: Sequence[int], delivery_ids: Sequenc
     agents = list(Agent.objects.filter(pk__in=calls.values("agent")).order_by("pk").select_for_update(no_key=True))
     identifying.note_erased(identifying.Hasher(team_id), calls.select_related("evidence").iterator(100))
     Delivery.objects.filter(pk__in=delivery_ids).delete()
+    made_from_calls.forget(team_id, calls)
     delete_calls(team_id, calls)
     insight_marks.forget(team_id, [agent.pk for agent in agents])
     purging.request(team_id)

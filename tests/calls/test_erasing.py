@@ -7,12 +7,26 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from evaluations.authoring.authoring import Author
 from evaluations.calls import deleting, deliveries, erasing, purging, receiving, stored_privacy
-from evaluations.models import Call, Delivery, Discard, Identifier, Origin, PrivacyPass, Purge, Take
+from evaluations.models import (
+    Call,
+    Delivery,
+    Discard,
+    Identifier,
+    Opening,
+    Origin,
+    PrivacyPass,
+    Purge,
+    Take,
+    Topic,
+    Trace,
+)
+from evaluations.review.scenario_from_call import scenario_from
 from evaluations.storage import audio_files
 from evaluations.upkeep import rekeying
 from scenarios_app import publishing
-from scenarios_app.models import AuditEntry, Credential, Scenario, Team
+from scenarios_app.models import AuditEntry, Backend, Credential, Scenario, Team
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import scenario
 from tests.support.kept_calls import CARD, call, on_disk, recorded
@@ -148,6 +162,25 @@ def test_the_callers_name_leaves_the_databases_files(line, team):
     purging.purge()
     assert not any(piece in on_disk().lower() for piece in ("yxwell", "uorbit", "4155550132"))
     assert not Purge.objects.exists()
+
+
+def test_nothing_that_was_made_from_the_call_keeps_its_words(line, team):
+    line.deliver(call(1, "Aquí Quorbit, sobre mi cita."), call(2, "Me llamo Zyxwell."), call(3, number="+14155550100"))
+    theirs, reviewed, strangers = Call.objects.order_by("pk")
+    _, saved, other = (scenario_from(Author(team, None, "author"), row)[0] for row in (theirs, reviewed, strangers))
+    Scenario.objects.filter(pk=saved.pk).update(is_draft=False)
+    topic = Topic.objects.create(team=team, agent=theirs.agent, shared_words="Quorbit", judges_name="For Quorbit")
+    opening = {"text": "Aquí Quorbit", "is_english": False, "state": Opening.State.ANCHOR, "topic": topic}
+    Opening.objects.create(team=team, agent=theirs.agent, evidence=theirs.evidence, **opening)
+    now = timezone.now()
+    Trace.objects.create(team=team, trace_id="a", external_id=theirs.external_id, started_at=now, received_at=now)
+
+    assert erasing.erase(team, "+14155550132", range(10**9), ()) == (2, 0)
+    purging.purge()
+
+    assert not any(piece in on_disk().lower() for piece in ("yxwell", "uorbit", "call-id-1"))
+    assert set(Scenario.objects.all()) == {saved, other}
+    assert set(Backend.objects.values_list("name", flat=True)) == {saved.backend_name, other.backend_name}
 
 
 VENDORS = {"call_id": "c-1", "transcript_object": [{"role": "user", "content": "Hello."}], "call_status": "ended"}

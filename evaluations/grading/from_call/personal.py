@@ -30,13 +30,20 @@ SHAPES = {
     r"|\d{1,9}\.\d\d(?![\d.])",
     "number": rf"\d(?:[ ().,-]{{0,2}}\d){{6,40}}(?!:)|{DIGIT_WORD}(?:[ ,-]{{1,2}}{DIGIT_WORD}\b){{3,40}}",
 }
+_MY_NAME_IS = (
+    "name is|name's|me llamo|nombre es|m['’]appelle|nom est|name ist|hei(?:ß|ss)e|mi chiamo|nome [èé]|me chamo"
+    "|chamo-me|naam is|ik heet|navn er|jeg hedder"
+)
+_TITLES = r"mrs?\.?|ms\.?|dr\.?|señora?|monsieur|madame|herr|frau|signora?|senhora?|meneer|mevrouw"
 INTRODUCED = re.compile(
-    r"\b(?:(?i:name is|name's) (\w[\w'-]+(?: \w[\w'-]+)?)"
-    r"|(?i:this is|i'm|i am|under|under the name|mrs?\.?|ms\.?|dr\.?) ([A-Z][\w'-]+(?: [A-Z][\w'-]+)?))"
+    rf"\b(?:(?i:{_MY_NAME_IS}) (\w[\w'-]+(?: \w[\w'-]+)?)"
+    rf"|(?i:this is|i'm|i am|under|under the name|{_TITLES}) ([A-Z][\w'-]+(?: [A-Z][\w'-]+)?))"
 )
 LAST_DIGITS = re.compile(r"\b(?:end(?:s|ing) (?:in|with)|last (?:four|4)(?: digits)?(?: are| is)?) (\d{3,6})\b", re.I)
 ASKS_FOR_A_NAME = re.compile(
-    r"\b(?:(?:your|what|a|the|last|first|full) name|surname|who am i speaking)\b[^.!]{0,80}(?:\?|please)", re.I
+    r"\b(?:(?:your|what|a|the|last|first|full) name|surname|who am i speaking|su nombre|apellidos?|votre nom"
+    r"|ihr(?:en)? (?:nach)?namen?|s[eu][ou] nome|cognome|uw (?:achter)?naam|dit navn)\b[^.!]{0,80}(?:\?|please)",
+    re.I,
 )
 ASKS_FOR_A_SECRET = re.compile(
     r"\b(?:birth|born|address|card|pin|zip|post ?code|postal|social security|phone|e-?mail|password|spell)\b", re.I
