@@ -81,3 +81,9 @@ def test_a_tool_that_reports_its_progress_is_one_call_with_its_final_outcome(lat
     report = {"chat_history": {"items": [*BEGUN, *later]}, "events": events}
     assert kinds(one(report)).count("tool_call") == 1
     assert (verdict(report, BOOKS), verdict(report, NO_EARLY_CLAIM)) == (booked, waited)
+
+
+@pytest.mark.parametrize(("place", "faults"), [(4, ["infrastructure"]), (3, [])])
+def test_a_models_failure_is_an_outage_unless_the_agent_spoke_again(place, faults):
+    error = {"type": "error", "error": {"type": "llm_error", "recoverable": False}}
+    assert causes(one({"events": [*EVENTS[:place], error, *EVENTS[place:]]})) == faults

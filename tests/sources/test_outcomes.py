@@ -176,3 +176,31 @@ WAITING, ANSWER = ({"role": "tool", "tool_call_id": "t", "content": text} for te
 )
 def test_a_later_message_settles_a_tool_that_was_running(later, booked, waited):
     assert (verdict([CALLED, *later], BOOKS), verdict([CALLED, *later], NO_EARLY_CLAIM)) == (booked, waited)
+
+
+def elevenlabs_error(message, **more):
+    request = {"request_id": "t", "tool_name": "book", "tool_has_been_called": True}
+    result = request | {"result_value": "", "raw_error_message": message, **more}
+    return [{"role": "agent", "time_in_call_secs": 1, "tool_calls": [request], "tool_results": [result]}]
+
+
+RETELL_FAILURE = {
+    "call_id": "c",
+    "tool_calls": [{"tool_call_id": "t", "name": "book", "success": False}],
+    "transcript_with_tool_calls": [
+        {"role": "tool_call_invocation", "tool_call_id": "t", "name": "book"},
+        {"role": "tool_call_result", "tool_call_id": "t", "content": "R1"},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("document", "booked"),
+    [
+        (elevenlabs_error("Tool execution was abandoned due to user input", is_error=True), "inconclusive"),
+        (elevenlabs_error("The host is down", is_error=False), "failed"),
+        (RETELL_FAILURE, "failed"),
+    ],
+)
+def test_what_a_vendor_says_beside_the_answer_counts(document, booked):
+    assert verdict(document, BOOKS) == booked

@@ -37,10 +37,10 @@ def body(**changes):
 def test_a_call_is_read_with_untimed_tools_in_their_place(payload):
     call = one(payload)
     assert (call.source, call.id, call.duration_ms, float(call.cost.total_usd)) == ("retell", "r1", 5000, 0.075)
-    assert kinds(call) == ["speech", "tool_call", "tool_result", "speech"]
+    assert (kinds(call), call.events[1].digits) == (["speech", "keys", "tool_call", "tool_result", "speech"], "1")
     assert said(call) == [("caller", "Cancel it.", 1250, 2000), ("agent", "Done.", 4000, 4500)]
-    assert (call.events[2].ok, call.started_at.year) == (False, 2027)
-    assert call.metadata == {"direction": "outbound", "caller_number": "+15550100", "left_out": "1 dtmf"}
+    assert (call.events[3].ok, call.started_at.year) == (False, 2027)
+    assert call.metadata == {"direction": "outbound", "caller_number": "+15550100"}
 
 
 def test_the_plain_transcript_cannot_show_tools():

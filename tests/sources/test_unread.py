@@ -162,6 +162,16 @@ VAPI = CALLS["vapi"][0]["artifact"]
         ([HELLO | {"content": ["Hello", {"thoughtSignature": "c2ln", "spell": WORDS}]}], NO_REFUND, "inconclusive"),
         ([HELLO | {"content": ["Hello", {"thoughtSignature": "c2ln", "text": None}]}], NO_REFUND, "passed"),
         (CALLS["retell"][0] | {"tool_calls": [CALL]}, NO_CANCEL, "inconclusive"),
+        (
+            {"artifact": VAPI, "messages": [{"role": "tool_calls", "toolCalls": [{"function": CALL}]}]},
+            NO_CANCEL,
+            "inconclusive",
+        ),
+        (
+            {"type": "end-of-call-report", "call": {"messages": [{"role": "bot", "message": WORDS}]}},
+            NO_REFUND,
+            "failed",
+        ),
         ({"artifact": VAPI | {"messagesOpenAIFormatted": [CANCELS]}}, NO_CANCEL, "inconclusive"),
     ],
 )

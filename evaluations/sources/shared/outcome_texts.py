@@ -20,7 +20,7 @@ STOPPED = re.compile(r"CANCELLED(:|$)")
 # What platforms write in the place of an answer that has not come.
 NO_ANSWER_YET = _any_of(
     "tool result still pending|no result returned|workflow was started|(?-i:IN_PROGRESS)",
-    r"(the |this |same )?(tool|function)\b[^.\n]* (in progress|(still|already) running|has updated)",
+    r"(the |this |same )?(tool|function)\b[^.\n]* (in progress|(is|still|already) running|has updated)",
     r"(?s:.*)keeps running in the background",
 )
 HTTP_ERROR = _any_of(rf"(<(?s:.*)<title>)?[45]\d\d:? ({_HTTP_PHRASES})")

@@ -56,6 +56,7 @@ class Result(Payload):
     result_value: Any = None
     result: Any = None
     is_error: bool | None = None
+    raw_error_message: str | None = None
     is_blocked: bool = False
     tool_has_been_called: bool | None = None
 
@@ -231,7 +232,8 @@ def _step(entry: Any, at_ms: int | None, listed: set[str], at: Path) -> list[Row
 
 
 def _result(result: Result, value: Any, at_ms: int | None) -> Row:
-    stated = not (result.is_error or result.is_blocked)
+    stated = not (result.is_error or result.is_blocked or result.raw_error_message)
+    value = result.raw_error_message if value is None else value
     event = tool_result(result.request_id, at_ms, value, stated, result.tool_name)
     if not result.was_run and outcome(result.tool_name or "", value, stated):
         event["ok"] = None

@@ -126,12 +126,22 @@ def read(document: Any) -> CallRecord:
     }
     if str(root.get("room")).startswith(TEST_ROOM):
         fields["metadata"][TEST_MARK] = True
-    failed = reason in ("error", "CR_ERROR") or (close and close.error)
+    failed = reason in ("error", "CR_ERROR") or (close and close.error) or _never_recovered(report.events)
     events = [event for item in items if not item.is_summary for event in _events(item, origin)]
     events = _with_follow_ups_joined(events, report)
     if any(item.is_summary for item in items) and not any(event.item for event in report.events):
         events.insert(0, earlier_part_gap())
     return assemble(events, fields, "LiveKit closed the session after an error." if failed else None)
+
+
+def _never_recovered(events: list[Event]) -> bool:
+    """One of the agent's models failed, and the caller left before the agent spoke again."""
+    for event in reversed(events):
+        if event.item and event.item.role == "assistant":
+            return False
+        if event.type == "error" and dig(event.error, "recoverable") is False:
+            return True
+    return False
 
 
 def _items(report: Report) -> list[Item]:

@@ -35,7 +35,7 @@ FINAL_EVENTS = ("call_ended", "call_analyzed")
 SIGNATURE_WINDOW = 5 * 60
 FAILED_STATUSES = ("error", "not_connected")
 SPEAKERS = {"agent": "agent", "user": "caller"}
-NOT_THE_PARTIES = ("transfer_target", "dtmf", "sms", "injected")
+NOT_THE_PARTIES = ("transfer_target", "sms", "injected")
 OWN_KEYS = ("transcript_object", "transcript_with_tool_calls", "call_status", "disconnection_reason", "start_timestamp")
 RECORDINGS = (
     "recording_multi_channel_url",
@@ -82,6 +82,7 @@ class Entry(Payload):
     name: str | None = None
     arguments: Any = None
     successful: bool | None = None
+    digit: str | int = ""
 
 
 class RetellCall(Payload):
@@ -183,7 +184,10 @@ def _require_transcript(root: Row) -> None:
 
 def _events(call: RetellCall, root: Row, form: str, at: Path) -> list[Row]:
     events = []
+    failed = [dig(tool, "tool_call_id") for tool in call.tool_calls if dig(tool, "success") is False]
     for n, entry in enumerate(getattr(call, form)):
+        if entry.successful is None and entry.tool_call_id in failed:
+            entry = entry.model_copy(update={"successful": False})
         if form.startswith("scrubbed_") and isinstance(entry.arguments, str):
             # As a mask, it leaves a check of that argument undecided. As text, it would be a wrong value.
             entry = entry.model_copy(update={"arguments": _SCRUBBED.sub(HIDDEN_LETTER * 4, entry.arguments)})
@@ -208,6 +212,8 @@ def _entry(entry: Entry, raw: Row, at: Path) -> list[Row]:
         return [event | tool_arguments(entry.arguments)]
     if entry.role == "tool_call_result":
         return [tool_result(entry.tool_call_id, ms(entry.time_sec), entry.content, entry.successful, entry.name)]
+    if entry.role == "dtmf":
+        return [{"type": "keys", "speaker": "caller", "digits": str(entry.digit), "at_ms": ms(entry.time_sec)}]
     if entry.role in (*NOT_THE_PARTIES, "node_transition"):
         return []
     if entry.content:

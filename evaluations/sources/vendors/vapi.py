@@ -162,6 +162,7 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
     """The fullest of the forms in which a report repeats its turns, and whether that form shows tools."""
     places = [(root.get("artifact") or {}, (*at, "artifact")), (root, at)]
     places.append((dig(root, "call", "artifact") or {}, (*at, "call", "artifact")))
+    places.append(({"messages": dig(root, "call", "messages")}, (*at, "call")))
     artifacts = [(parse(Artifact, place, at=path), path) for place, path in places]
     origin = report.started_at.timestamp() * 1000 if report.started_at else None
     for (artifact, path), (place, _) in zip(artifacts, places, strict=True):
@@ -170,7 +171,7 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
         for n, message in enumerate(artifact.messages):
             events += _events(message, place["messages"][n], began, (*path, "messages", n))
         if events:
-            return events + missing_tools(_tools_named(artifact.chat), events), True
+            return events + missing_tools(_tools_named([each for each, _ in artifacts]), events), True
     for artifact, _ in artifacts:
         if artifact.chat and (chat := openai_messages.read(artifact.chat).events):
             return [event.model_dump(exclude_unset=True) for event in chat], True
@@ -180,9 +181,10 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
     return [], False
 
 
-def _tools_named(chat: list[Any]) -> list[Any]:
-    lists = [calls for message in chat if isinstance(calls := dig(message, "tool_calls"), list)]
-    return [dig(call, "function", "name") for calls in lists for call in calls]
+def _tools_named(artifacts: list[Artifact]) -> list[Any]:
+    lists = [message.tool_calls for artifact in artifacts for message in artifact.messages]
+    lists += [dig(message, "tool_calls") for artifact in artifacts for message in artifact.chat]
+    return [dig(call, "function", "name") for calls in lists if isinstance(calls, list) for call in calls]
 
 
 def _events(message: Message, raw: Row, origin: float, at: Path) -> list[Row]:
