@@ -33,7 +33,7 @@ def to_silence(call: CallRecord, length_ms: int) -> list[Silence]:
     """For a recording of this length. They are in order, and do not touch."""
     turns = _Turns(call)
     secret = [place for place, event in turns.spoken.items() if _marks(event.text) or _marks_in_words(event)]
-    passed_on = [] if secret else list(_passed_to_tools(call))
+    passed_on = list(_passed_to_tools(call, set(secret)))
     if not (secret or passed_on):
         return []
     if not turns.starts:
@@ -206,14 +206,24 @@ def _has_digits(word: Word) -> bool:
     return any(map(str.isdigit, word.text))
 
 
-def _passed_to_tools(call: CallRecord) -> Iterator[int]:
-    """The places of tool calls with a masked value that neither the metadata nor a tool had given the agent."""
+def _passed_to_tools(call: CallRecord, secret_turns: set[int]) -> Iterator[int]:
+    """The places of tool calls with a masked value that did not come from the metadata, a tool or a masked turn.
+
+    A masked turn accounts only for the next such tool call, since a later one may carry what was never transcribed.
+    """
     known = set(_masked_values([call.metadata, call.initial_state]))
+    was_said = False
     for place, event in enumerate(call.events):
-        if isinstance(event, ToolResult):
+        if place in secret_turns:
+            was_said = True
+        elif isinstance(event, ToolResult):
             known.update(_masked_values(event.result))
-        elif isinstance(event, ToolCall) and set(_masked_values([event.args, event.unreadable_args])) - known:
-            yield place
+        elif isinstance(event, ToolCall) and (new := set(_masked_values([event.args, event.unreadable_args])) - known):
+            if was_said:
+                known |= new
+            else:
+                yield place
+            was_said = False
 
 
 def _masked_values(value: Any) -> Iterator[str]:

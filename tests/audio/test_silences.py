@@ -82,6 +82,13 @@ def test_digits_that_a_recogniser_gave_to_other_words_are_silenced_too():
     assert silences(card, rest, later, guessed(("[unclear]", 30_000, 31_000))) == [(5200, 9700), (10_100, 12_400)]
 
 
+def test_a_masked_turn_accounts_for_one_tool_call_and_not_for_a_later_secret():
+    card = caller("∗∗∗∗ ∗∗∗∗ ∗∗∗∗ 5100", 5000, 9000) + uses("pay", {"card": "∗∗ 5100"}, 9500, 9600)
+    again = agent("I will try once more.", 10_000, 11_000) + uses("pay", {"card": "∗∗ 5100"}, 14_000, 14_100)
+    unheard = agent("And your PIN?", 30_000, 31_000) + uses("verify", {"pin": "∗∗∗∗"}, 36_000, 36_100)
+    assert silences(card, again, unheard) == [(4600, 9400), (31_000, 36_000)]
+
+
 def test_a_call_with_no_secret_needs_no_times():
     assert silences(caller("Hello."), duration_ms=1) == []
 
