@@ -82,6 +82,8 @@ def _early_stop_in_words(run: Run) -> str:
     if run.is_fully_priced:
         saved += f", or about {dollars(run.spent_usd * run.saved / (run.planned - run.saved))}"
     wider = "The pass rate is rougher than a whole run's, and its interval allows for the stop."
+    if run.settled != Run.Settled.REGRESSED:
+        wider += " The interval guards both sides and the gate only one, so it can still reach past the minimum."
     return f"The run stopped early, once {known}. That saved {saved}. {wider}"
 
 
