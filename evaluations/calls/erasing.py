@@ -40,7 +40,8 @@ def find(team: Team, caller: str) -> Found:
     if PrivacyPass.objects.filter(team=team).exists():
         raise BadInput("A worker is still going through the stored calls, so some would be missed. Try again soon.")
     number_of = {hasher(value): number for value, number in identifiers.wanted(caller).items()}
-    rows = Identifier.objects.filter(team=team, digest__in=number_of).select_related("call__agent")
+    found = Identifier.objects.filter(team=team, digest__in=number_of)
+    rows = found.select_related("call__agent", "call__origin__scenario")
     matches, has_more = dict[int, Match](), False
     # Digits that are a customer's id can, by chance, be a stranger's telephone number in some country.
     as_an_id = hasher(identifiers.as_text(caller))

@@ -164,7 +164,7 @@ def test_the_callers_name_leaves_the_databases_files(line, team):
     assert not Purge.objects.exists()
 
 
-def test_nothing_that_was_made_from_the_call_keeps_its_words(line, team):
+def test_nothing_that_was_made_from_the_call_keeps_its_words(line, team, member):
     line.deliver(call(1, "Aquí Quorbit, sobre mi cita."), call(2, "Me llamo Zyxwell."), call(3, number="+14155550100"))
     theirs, reviewed, strangers = Call.objects.order_by("pk")
     _, saved, other = (scenario_from(Author(team, None, "author"), row)[0] for row in (theirs, reviewed, strangers))
@@ -175,6 +175,8 @@ def test_nothing_that_was_made_from_the_call_keeps_its_words(line, team):
     now = timezone.now()
     Trace.objects.create(team=team, trace_id="a", external_id=theirs.external_id, started_at=now, received_at=now)
 
+    preview = member("admin").post("/evaluations/call/erase/", {"caller": "+14155550132"}).text
+    assert preview.count("was made from it, and stays") == 1
     assert erasing.erase(team, "+14155550132", range(10**9), ()) == (2, 0)
     purging.purge()
 
