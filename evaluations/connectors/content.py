@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluations.net.outage import NotUnderstood
-from evaluations.sources.shared.unread import UNPARSED_CALL as UNPARSED_CALL
 from scenarios_app.spec.base import Row
 
 WORDS = ("text", "output_text", "refusal")

@@ -47,10 +47,12 @@ class RecordedTool:
 class PlatformRecord:
     """`tools` is None when the record does not show them, and empty when it shows that none was used.
 
-    `lag_ms` is how much earlier than its `returned_ms` a tool may have returned.
+    `lag_ms` is how much earlier than its `returned_ms` a tool may have returned. `failure` is how the platform cut the
+    call short, where the session could not tell that by itself.
     """
 
     call_id: str | None = None
     cost_usd: Decimal | None = None
     tools: Sequence[RecordedTool] | None = None
     lag_ms: int = 0
+    failure: str | None = None

@@ -35,6 +35,8 @@ async def add_platform_record(session: Session, connector: Connector, toolbox: T
     if record:
         Reporter(toolbox).add_tools_of(record)
         recorder.platform_billed(record.cost_usd)
+        if record.failure:
+            recorder.fault("infrastructure", record.failure, "outage", unfinished=True)
         if record.call_id:
             recorder.metadata["platform_call_id"] = record.call_id
     if record and record.tools is not None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from evaluations.connectors.base import AgentReply, TextConnector, TextSession
-from evaluations.connectors.content import UNPARSED_CALL
 from evaluations.connectors.http import ServiceSession
 from evaluations.core.cost import Usage
 from evaluations.core.pricing import Prices
@@ -16,6 +15,7 @@ from evaluations.simulation.after_call import add_platform_record, is_being_stop
 from evaluations.simulation.callers import Caller, Turn
 from evaluations.simulation.recorder import Recorder
 from evaluations.simulation.toolbox import LOOPING, Toolbox
+from evaluations.sources.shared.unread import UNPARSED_CALL
 
 MOST_STEPS = 25
 GO_ON = "Okay."

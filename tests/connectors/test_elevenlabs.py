@@ -195,6 +195,17 @@ def test_the_platforms_trouble_is_not_the_agents_failure(platform, trouble, caus
     assert list(platform.tools) == ["tool_look", "tool_book"]
 
 
+def test_a_close_that_the_record_puts_down_to_the_platform_is_no_hang_up(platform):
+    async def fail_quietly(chat):
+        chat.record["metadata"]["termination_reason"] = "LLM request failed"
+        await chat.socket.close()
+
+    has_built_in(platform, "end_call")
+    attempt = play(platform, after_a_word(fail_quietly))
+    assert (attempt.grade.verdict, attempt.grade.cause) == ("inconclusive", "infrastructure")
+    assert "LLM request failed" in reasons(attempt)
+
+
 def test_an_empty_turn_is_the_agents_silence(platform):
     async def behave(chat):
         await chat.turns.get()

@@ -12,9 +12,10 @@ from evaluations.connectors.elevenlabs.agent import KEYPAD, TRANSFER
 from evaluations.connectors.elevenlabs.client import LABEL
 from evaluations.connectors.elevenlabs.connector import ElevenLabsConnector
 from evaluations.connectors.elevenlabs.events import Began, Event, ToolCall
-from evaluations.connectors.hosted.record import fetch_record
+from evaluations.connectors.hosted.record import finished_call, record_of
 from evaluations.connectors.keys import keys_in
 from evaluations.connectors.reports import PlatformRecord, RecordedTool
+from evaluations.core.call import Fault
 from evaluations.net import outage
 from evaluations.net.outage import NotUnderstood, Outage
 from evaluations.sources.shared.arguments import decoded
@@ -34,7 +35,7 @@ class Conversation:
         self._socket: Socket | None = None
         self._id: str | None = None
         self._began_at = time.monotonic()
-        self._has_spoken = self._has_ended = False
+        self._has_spoken = self._has_ended = self._closed_unexplained = False
         self.running: set[str] = set()  # the ids of tools that ElevenLabs is running
 
     @property
@@ -87,6 +88,7 @@ class Conversation:
             if self.seconds >= self._agent.line.max_duration_seconds:
                 raise Outage("The call reached the agent's longest duration on ElevenLabs.", "lost") from None
             if self._has_ended or (self._has_spoken and self._agent.can_hang_up):
+                self._closed_unexplained = not self._has_ended
                 return None
             raise
         self._has_spoken |= bool(event.words or event.audio)
@@ -113,7 +115,11 @@ class Conversation:
         """`on_our_clock` is given milliseconds since the conversation began."""
         if not self._id:
             return None
-        record = await fetch_record(self._connector.client, self._id, began_ms=0)
+        call = await finished_call(self._connector.client, self._id)
+        record = record_of(call, began_ms=0)
+        outages = [event for event in call.events if isinstance(event, Fault) and event.cause == "infrastructure"]
+        if outages and self._closed_unexplained:  # so it was not the agent that hung up
+            record = replace(record, failure=outages[0].message)
         may_be_real = self._connector.settings.allow_production_tools
         if record.tools is None:
             # An account may keep no transcripts. That hides nothing if every tool that counts came to us.

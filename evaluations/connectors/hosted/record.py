@@ -15,11 +15,15 @@ LONGEST_WAIT = 5
 
 
 async def fetch_record(client: PlatformClient, call_id: str, began_ms: int | None) -> PlatformRecord:
+    return record_of(await finished_call(client, call_id), began_ms)
+
+
+async def finished_call(client: PlatformClient, call_id: str) -> CallRecord:
     """It waits until the record is ready, for as long as the trial allows."""
     wait = FIRST_WAIT
     while True:
         try:
-            return record_of(client.read(await client.call(call_id)), began_ms)
+            return client.read(await client.call(call_id))
         except (NotACall, NotFound):
             await asyncio.sleep(wait)
             wait = min(wait * 2, LONGEST_WAIT)
