@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import pycld2
 
@@ -55,7 +56,8 @@ def _share_of(read: Iterable[Sentence], language: str) -> float:
     """The detector errs on a few words, so the words that the claim reader knows settle those."""
     if language not in LANGUAGES:
         return HALF
-    return _share_in([token for sentence in read for token in sentence.tokens if token.isalpha()], language)
+    tokens = chain.from_iterable([sentence.tokens for sentence in read])
+    return _share_in(list(filter(str.isalpha, tokens)), language)
 
 
 def _share_in(tokens: Sequence[str], language: str) -> float:

@@ -27,7 +27,9 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="voiceproof")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Grade voice agents by what happened: the final state, the tool calls, and when they confirmed."""
     # Imports and reports make many objects and few cycles, so the default threshold only costs time.
-    gc.set_threshold(50_000, 20, 20)
+    # Where calls come in chunks, the collector would only walk a chunk that is about to be freed anyway.
+    gc.set_threshold(400_000 if ctx.invoked_subcommand in ("grade", "import") else 50_000, 20, 20)

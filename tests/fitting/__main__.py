@@ -37,7 +37,9 @@ def clauses_of(text, language):
 
 def features_of(clause, vocabulary):
     """All that `Model.log_odds` weighs."""
-    words, found = features.wording_of(clause, vocabulary)
+    words, found, has_a_participle = features.wording_of(clause, vocabulary)
+    if has_a_participle:
+        found += map(features.near_a_participle, words)
     for before, word in pairwise(words):
         found += features.of_word(word, vocabulary) + features.of_pair(before, word, vocabulary)
     return found

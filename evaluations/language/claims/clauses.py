@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import partial
 from typing import NamedTuple
 
+from evaluations.language.claims.memo import remembered
 from evaluations.language.claims.vocabulary import Vocabulary
 
 LONGEST_CLAUSE = 24  # tokens; speech with no punctuation is read in pieces that overlap
 OVERLAP = 8
 NUMBER, COMMA, STOP, ASKS = "0", ",", ".", "?"
 _ENDS = {STOP, ASKS}
+_MAY_END = {*_ENDS, "am", "pm", NUMBER}
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"[{_UNSPACED}]|\d(?:[:.,/-]?\w)*|[^\W_{_UNSPACED}]+(?:'[^\W_]+)*|--|^-$|[.!?,;:—–()。¿]")
 _ABBREVIATION = re.compile(
@@ -50,10 +52,13 @@ class Clause(NamedTuple):
 def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
     tokens: list[str] = []
     origins: list[int] = []
-    is_english = language == "en"
-    for position, word in enumerate(words):
-        pieces = _tokens_of(word, is_english)
-        if word[-1] == "." and _is_a_time_that_ends_a_sentence(words, position):
+    tokens_of = _english_tokens_of if language == "en" else _other_tokens_of
+    for position, pieces in enumerate(map(tokens_of, words)):
+        if len(pieces) == 1 and pieces[0] not in _MAY_END:
+            tokens.append(pieces[0])
+            origins.append(position)
+            continue
+        if _is_a_time_that_ends_a_sentence(words, position):
             pieces = (*pieces, STOP)
         for token in pieces:
             if token not in _ENDS:
@@ -98,7 +103,6 @@ def clauses(tokens: tuple[str, ...], asks: bool, vocabulary: Vocabulary) -> list
     ]
 
 
-@lru_cache(maxsize=50_000)
 def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
     """Accents stay, since they tell "réservé" from "réserve"."""
     word = _ABBREVIATION.sub(
@@ -107,6 +111,10 @@ def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
     if re.fullmatch(r"\d\d?\.", word) and not is_english:  # an ordinal, as in "am 14. Oktober"
         return (NUMBER,)
     return tuple(token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
+
+
+_english_tokens_of = remembered(partial(_tokens_of, is_english=True))
+_other_tokens_of = remembered(partial(_tokens_of, is_english=False))
 
 
 def _opened(piece: str, is_english: bool) -> str:

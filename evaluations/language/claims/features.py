@@ -17,6 +17,7 @@ class Wording(NamedTuple):
 
     words: list[str]
     overall: list[str]
+    has_a_participle: bool
 
 
 def wording_of(clause: Clause, vocabulary: Vocabulary) -> Wording:
@@ -31,11 +32,11 @@ def wording_of(clause: Clause, vocabulary: Vocabulary) -> Wording:
         rest = next(place for place, word in enumerate(words, 1) if word in hedges)
         words[rest:] = [HEDGED + word for word in words[rest:]]
     overall = [START, ending + words[1], f"{shapes[1]}…{shapes[-2]}"]
-    if DONE in shapes:
+    if has_a_participle := DONE in shapes:
         overall += _around_a_participle(words, shapes)
     if clause.before or clause.after:
         overall += _of_neighbours(clause, ending, hedges)
-    return Wording(words, overall)
+    return Wording(words, overall, has_a_participle)
 
 
 def of_word(word: str, vocabulary: Vocabulary) -> list[str]:
@@ -52,11 +53,16 @@ def of_pair(first: str, second: str, vocabulary: Vocabulary) -> list[str]:
     return [f"{first} {second}", f"{vocabulary.shape_of(first)}_{vocabulary.shape_of(second)}"]
 
 
+def near_a_participle(word: str) -> str:
+    """For each word of a clause that has one, since an auxiliary can stand far from its participle."""
+    return "&" + word
+
+
 def _around_a_participle(words: list[str], shapes: list[str]) -> list[str]:
-    """An auxiliary can stand far from its participle, and a terse claim has none."""
+    """A terse claim has no auxiliary."""
     place = shapes.index(DONE)
     leading_up = "_".join(shapes[max(place - 2, 0) : place + 1])
-    return [leading_up, f"&{min(len(words) - 2, LONG)} words", *["&" + word for word in words]]
+    return [leading_up, f"&{min(len(words) - 2, LONG)} words"]
 
 
 def _of_neighbours(clause: Clause, ending: str, hedges: frozenset[str]) -> list[str]:

@@ -3,13 +3,14 @@
 import gzip
 import json
 import math
-from functools import cache, cached_property, lru_cache
-from itertools import repeat
+from functools import cache, cached_property
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Literal
 
 from evaluations.language.claims import features
 from evaluations.language.claims.features import Wording
+from evaluations.language.claims.memo import remembered
 from evaluations.language.claims.vocabulary import vocabulary_of
 
 FOLDER = Path(__file__).with_name("weights")
@@ -22,8 +23,9 @@ class Model:
     def __init__(self, question: Question, language: str) -> None:
         self.weights: dict[str, float] = json.loads(gzip.decompress(file_of(question, language).read_bytes()))
         self._vocabulary = vocabulary_of(language)
-        self.weight_of_word = lru_cache(maxsize=20_000)(self._weigh_word)
-        self.weight_of_step = lru_cache(maxsize=50_000)(self._weigh_step)
+        self.weight_of_word = remembered(self._weigh_word)
+        self.weight_of_step = remembered(self._weigh_step)
+        self._weight_near_a_participle = remembered(lambda word: self._sum([features.near_a_participle(word)]))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -31,8 +33,9 @@ class Model:
         return frozenset(filter(str.isalpha, self.weights))
 
     def log_odds(self, wording: Wording) -> float:
-        words = wording.words
-        return sum(map(self.weight_of_step, words, words[1:])) + self._sum(wording.overall)
+        words, overall, has_a_participle = wording
+        log_odds = sum(map(self.weight_of_step, pairwise(words))) + self._sum(overall)
+        return log_odds + sum(map(self._weight_near_a_participle, words)) if has_a_participle else log_odds
 
     def likelihood(self, wording: Wording) -> float:
         return 1 / (1 + math.exp(-max(self.log_odds(wording), -30)))
@@ -40,8 +43,9 @@ class Model:
     def _weigh_word(self, word: str) -> float:
         return self._sum(features.of_word(word, self._vocabulary))
 
-    def _weigh_step(self, before: str, word: str) -> float:
-        """What a word adds to the clause, after that other word."""
+    def _weigh_step(self, pair: tuple[str, str]) -> float:
+        """What a word adds to the clause, after the word before."""
+        before, word = pair
         return self.weight_of_word(word) + self._sum(features.of_pair(before, word, self._vocabulary))
 
     def _sum(self, found: list[str]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from evaluations.language.claims.clauses import COMMA, Clause, Sentence, clauses, sentences
@@ -63,7 +64,7 @@ class _ReadClause:
     def start(self) -> int:
         """In a clause that runs on with no punctuation, the claim begins near its strongest pair of words."""
         tokens, weigh = self.clause.tokens, model_of("claims", self.language).weight_of_step
-        steps = list(map(weigh, tokens, tokens[1:]))
+        steps = list(map(weigh, pairwise(tokens)))
         strongest = steps.index(max(steps)) if steps else 0
         return self.clause.start + (0 if strongest < NEAR_THE_START else strongest - 1)
 

@@ -3,9 +3,10 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
+from evaluations.language.claims.memo import remembered
 from evaluations.language.tokens import folded
 
 FOLDER = Path(__file__).with_name("vocabularies")
@@ -23,7 +24,7 @@ class WordLists:
         for name, words in lists.items():
             for word in folded(words).split():
                 self._names.setdefault(word, set()).add(name)
-        self.holding = lru_cache(maxsize=20_000)(self._holding)
+        self.holding = remembered(self._holding)
 
     def _holding(self, word: str) -> frozenset[str]:
         """A whole word wins over a beginning, and a longer beginning over a shorter."""
@@ -41,7 +42,7 @@ class Vocabulary:
         self.nouns = WordLists(lists["nouns"])
         self.things = WordLists(lists["things"])
         self._forms = {name.upper(): re.compile(pattern) for name, pattern in lists["forms"].items()}
-        self.shape_of = lru_cache(maxsize=50_000)(self._shape_of)
+        self.shape_of = remembered(self._shape_of)
 
     def _shape_of(self, word: str) -> str:
         """With shapes for words, "I have DONE your ~" covers verbs and things that were never seen."""
