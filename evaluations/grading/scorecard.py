@@ -147,8 +147,7 @@ def _decide(
         return "failed", f"{_names(vital)} must pass, and did not."
     if broken := next((result for result in results if result.outcome == "error"), None):
         return "error", f"{broken.name}: {broken.reason}"
-    minimum = Fraction(str(group.minimum_score))
-    if mean is not None and mean < minimum:
+    if mean is not None and mean < Fraction(str(group.minimum_score)):
         return "failed", f"It scored {shown_score(float(mean))}, under the minimum of {group.minimum_score:g}."
     if failed and not scaled:
         return "failed", f"{_names(failed)} failed."

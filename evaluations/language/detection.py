@@ -25,7 +25,7 @@ def language_of(text: str) -> str | None:
 
 def language_of_call(text: str, stated: str) -> str:
     words = text[:LONGEST_READ].split()
-    if len(words) >= ENOUGH_WORDS and _is_plainly_in(words, stated):
+    if len(words) >= ENOUGH_WORDS and _is_plainly_in(words[:ENOUGH_WORDS], stated):
         return stated
     found = language_of(text) or stated
     if len(words) >= ENOUGH_WORDS or _share_known(words, found) >= MOSTLY:

@@ -49,7 +49,12 @@ class Played(NamedTuple):
     type=click.IntRange(1, MAX_CONCURRENCY),
     help=f"The most trials at once. [default: {DEFAULT_CONCURRENCY}]",
 )
-@click.option("--max-spend", "max_spend_usd", type=options.Dollars(), help="Stop before spending more US dollars.")
+@click.option(
+    "--max-spend",
+    "max_spend_usd",
+    type=options.Dollars(),
+    help="A cap in US dollars. Only a trial that costs more than any before it can pass it.",
+)
 @click.option(
     "--stage",
     "stages",

@@ -1,6 +1,7 @@
 """Words as sentences, and sentences as clauses of plain tokens."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -110,7 +111,8 @@ def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
     )
     if re.fullmatch(r"\d\d?\.", word) and not is_english:  # an ordinal, as in "am 14. Oktober"
         return (NUMBER,)
-    return tuple(token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
+    tokens = (token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
+    return tuple(map(sys.intern, tokens))  # so that each later look-up matches by identity
 
 
 _english_tokens_of = remembered(partial(_tokens_of, is_english=True))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from evaluations.language.claims.clauses import Clause
+from evaluations.language.claims.memo import remembered
 from evaluations.language.claims.vocabulary import DONE, HEDGED, Vocabulary
 
 START = "^"
@@ -10,6 +11,7 @@ PIECE = "#"
 PIECE_LENGTH = 4  # letters
 CONTEXT = 3  # words of the clause before
 LONG = 6  # words
+_hedged = remembered(HEDGED.__add__)
 
 
 class Wording(NamedTuple):
@@ -30,7 +32,7 @@ def wording_of(clause: Clause, vocabulary: Vocabulary) -> Wording:
     hedges = vocabulary.grammar["hedges"]
     if not hedges.isdisjoint(words):
         rest = next(place for place, word in enumerate(words, 1) if word in hedges)
-        words[rest:] = [HEDGED + word for word in words[rest:]]
+        words[rest:] = map(_hedged, words[rest:])
     overall = [START, ending + words[1], f"{shapes[1]}…{shapes[-2]}"]
     if has_a_participle := DONE in shapes:
         overall += _around_a_participle(words, shapes)

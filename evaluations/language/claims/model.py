@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import sys
 from functools import cache, cached_property
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -30,7 +31,7 @@ class Model:
     @cached_property
     def words(self) -> frozenset[str]:
         """Those that it was fitted on."""
-        return frozenset(filter(str.isalpha, self.weights))
+        return frozenset(map(sys.intern, filter(str.isalpha, self.weights)))
 
     def log_odds(self, wording: Wording) -> float:
         words, overall, has_a_participle = wording
