@@ -12,10 +12,9 @@ from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
 from evaluations.jobs.dispatch import logged, stopping
-from evaluations.jobs.ticker import tick_until_stopped
+from evaluations.jobs.ticker import TICK_SECONDS, tick_until_stopped
 
 logger = logging.getLogger(__name__)
-TICK_SECONDS = 2
 
 
 class RqWorker(SimpleWorker):

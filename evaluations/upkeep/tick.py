@@ -16,6 +16,12 @@ from evaluations.upkeep import backlog, clock
 
 
 def tick() -> None:
+    keep_time()
+    offer_work()
+
+
+def keep_time() -> None:
+    """What falls due by the clock alone."""
     now = timezone.now()
     clock.correct_stored_times(now)
     leases.end_expired_leases(now)
@@ -23,6 +29,10 @@ def tick() -> None:
     scheduling.notice_stuck(now)
     digests.queue_due(now)
     pulls.notice_failing(now)
+
+
+def offer_work() -> None:
+    now = timezone.now()
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
     for work in backlog.kinds():
