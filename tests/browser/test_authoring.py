@@ -10,7 +10,7 @@ from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.values import MATCHERS
 from tests.support.authoring import build_backend, write_booking_scenario
-from tests.support.browsing import sign_in
+from tests.support.browsing import SCENARIOS, sign_in
 from tests.support.installation import Installation
 
 PASSWORD = "a long enough password"
@@ -32,7 +32,7 @@ KEYS = re.findall(r'"([$\w]+)"', json.dumps([MATCHERS, Backend.model_json_schema
 def portal(tmp_path_factory, browser):
     installation = Installation(tmp_path_factory.mktemp("authoring"))
     installation.portal()
-    admin = sign_in(browser, installation.url, installation.user, installation.password)
+    admin = sign_in(browser, installation.url, installation.user, installation.password, at=SCENARIOS)
     admin.get_by_role("link", name="Members").click()
     admin.get_by_role("link", name="New member").click()
     admin.get_by_label("User name").fill("qa")
@@ -40,13 +40,14 @@ def portal(tmp_path_factory, browser):
     admin.get_by_label("Role").select_option(label="Author")
     admin.get_by_role("button", name="Save", exact=True).click()
     expect(admin.get_by_role("link", name="qa").first).to_be_visible()
+    admin.close()
     yield installation
     installation.close()
 
 
 @pytest.fixture
 def author(portal, browser):
-    page = sign_in(browser, portal.url, "qa", PASSWORD)
+    page = sign_in(browser, portal.url, "qa", PASSWORD, at=SCENARIOS)
     yield page
     assert page.faults == []
     page.close()
@@ -112,7 +113,7 @@ def test_the_self_test_says_which_mistake_would_slip_through(author):
 
 
 def test_two_people_do_not_overwrite_each_other_and_history_restores(author, portal, browser):
-    other = sign_in(browser, portal.url, portal.user, portal.password)
+    other = sign_in(browser, portal.url, portal.user, portal.password, at=SCENARIOS)
     for page, text in ((other, "Theirs"), (author, "Mine")):
         open_scenario(page, "Long pauses")
         page.get_by_label("What it tests").fill(text)

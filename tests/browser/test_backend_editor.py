@@ -19,10 +19,9 @@ def add_step(tool, label):
 
 
 def test_a_priced_order_and_a_pasted_tool_that_answers_by_its_argument(local, browser):
-    local.portal()
-    page = sign_in(browser, local.url, local.user, local.password)
+    local.portal("serve", "--no-worker")
+    page = sign_in(browser, local.url, local.user, local.password, at="/scenarios_app/backend/add/")
     readback = page.locator(".vp-readback")
-    page.goto("/scenarios_app/backend/add/")
     page.get_by_label("Name", exact=True).fill("cafe")
     page.get_by_role("button", name="Add a table").click()
     page.get_by_label("Table's name").fill("menu")

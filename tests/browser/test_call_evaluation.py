@@ -34,11 +34,11 @@ def deliver(url):
     return urllib.request.urlopen(urllib.request.Request(url, chunks, {"ElevenLabs-Signature": signature})).status
 
 
-def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(either, browser, serve):
+def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(clustered, browser, serve):
     judge = serve(judge_answers({"owns_the_problem": "4"}, evidence='It said "I\'m sorry, it is" [2].'))
-    either.env |= {"ANTHROPIC_BASE_URL": judge.url, "ANTHROPIC_API_KEY": "test"}
-    either.portal("serve")
-    page = sign_in(browser, either.url, either.user, either.password)
+    clustered.env |= {"ANTHROPIC_BASE_URL": judge.url, "ANTHROPIC_API_KEY": "test"}
+    clustered.portal("serve")
+    page = sign_in(browser, clustered.url, clustered.user, clustered.password)
     page.get_by_role("link", name="Agents").first.click()
     page.get_by_role("link", name="New agent").first.click()
     page.get_by_label("Name", exact=True).fill("Support line")
@@ -75,12 +75,8 @@ def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(eithe
     url = page.get_by_label("Address").input_value()
     assert (deliver(url), deliver(url)) == (200, 200)
 
+    clustered.wait_until_idle()
     page.get_by_role("link", name="Call History").click()
-    for _ in range(100):
-        if page.get_by_role("link", name="conv_1").count():
-            break
-        page.wait_for_timeout(300)
-        page.reload()
     expect(page.locator(".agent-chip.passed")).to_contain_text("4", timeout=60_000)
     expect(page.locator(".caller-chip.failed")).to_have_attribute("title", "Caller: “Says thanks” failed.")
 

@@ -6,9 +6,9 @@ from tests.support.browsing import sign_in
 from tests.support.services import error, http_agent
 
 
-def test_start_a_run_watch_it_and_open_a_failed_trial(either, browser):
-    either.portal()
-    page = sign_in(browser, either.url, either.user, either.password)
+def test_start_a_run_watch_it_and_open_a_failed_trial(clustered, browser):
+    clustered.portal()
+    page = sign_in(browser, clustered.url, clustered.user, clustered.password)
     expect(page.get_by_text("Demo data").first).to_be_visible()
     page.get_by_role("link", name="Start a run").click()
     page.get_by_label("Agent", exact=True).select_option(label="Demo bistro: books before the correction")

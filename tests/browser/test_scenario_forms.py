@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import sign_in
+from tests.support.browsing import SCENARIOS, sign_in
 from tests.support.installation import Installation
 
 STEM = {"type": "object", "properties": {"flower": {"type": "string"}, "count": {"type": "integer"}}}
@@ -20,6 +20,11 @@ FLORIST = {
         }
     ],
 }
+STARTER = """
+from evaluations.authoring.starters import install_starter
+from scenarios_app.teams import team_named
+install_starter(team_named(None), "restaurant")
+"""
 HOURS = {"name": "Hours", "text": "The van comes at noon."}
 FROM_A_FILE = {
     "id": "From a file",
@@ -40,9 +45,9 @@ FROM_A_FILE = {
 @pytest.fixture(scope="module")
 def page(tmp_path_factory, browser):
     installation = Installation(tmp_path_factory.mktemp("forms"))
-    installation.portal()
-    page = sign_in(browser, installation.url, installation.user, installation.password)
-    page.goto("/scenarios_app/scenario/import/")
+    installation.portal("serve", "--no-worker")
+    installation.python(STARTER)
+    page = sign_in(browser, installation.url, installation.user, installation.password, at=f"{SCENARIOS}import/")
     export = installation.file(
         "florist.json", {"backends": [FLORIST], "documents": [HOURS], "scenarios": [FROM_A_FILE]}
     )

@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import sign_in
+from tests.support.browsing import SCENARIOS, sign_in
 from tests.support.installation import Installation
 
 OLD_CALL = """
@@ -43,7 +43,7 @@ def portal(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def pages(portal, browser):
-    both = [sign_in(browser, portal.url, portal.user, portal.password) for _ in range(2)]
+    both = [sign_in(browser, portal.url, portal.user, portal.password, at=SCENARIOS) for _ in range(2)]
     yield both
     assert [page.faults for page in both] == [[], []]
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import sign_in
+from tests.support.browsing import SCENARIOS, sign_in
 from tests.support.installation import Installation
 
 SECOND_TEAM = """
@@ -25,7 +25,7 @@ def portal(tmp_path_factory):
 
 @pytest.fixture
 def page(portal, browser):
-    signed_in = sign_in(browser, portal.url, portal.user, portal.password)
+    signed_in = sign_in(browser, portal.url, portal.user, portal.password, at=SCENARIOS)
     yield signed_in
     assert signed_in.faults == []
     signed_in.context.close()
