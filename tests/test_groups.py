@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.groups import GROUPS, groups_of, groups_open_to
+from tests.support.groups import GROUPS, PATIENT_FILES, groups_of, groups_open_to
 from tests.support.installation import ROOT
 
 WHOLE = set(GROUPS) - {"quick"}
@@ -29,6 +29,13 @@ def test_each_test_is_in_one_group_and_make_runs_each_group_once(request):
 def test_a_files_imports_narrow_its_groups(tmp_path, source, groups):
     (path := tmp_path / "test_new.py").write_text(source)
     assert groups_open_to(path) == groups
+
+
+@pytest.mark.parametrize("name", PATIENT_FILES)
+def test_a_file_that_is_listed_as_patient_starts_nothing_that_keeps_running(name):
+    path = ROOT / "tests" / name
+    assert groups_open_to(path) == {"patient"}
+    assert re.findall(r"\.portal\(|\.spawn\(|playwright", path.read_text()) == []
 
 
 def test_a_stand_in_with_a_database_is_timed_and_not_quick(request, serve, db):

@@ -5,6 +5,8 @@ processes  starts the command, a server or a browser
 timed      tests how we talk to a stand-in, and so may count on a timeout or an order of events
 patient    all others, which can wait for as long as a live call needs the machine
 
+Live calls leave most of the processor idle, so the more that is patient, the sooner `make test` ends.
+
 `--group quick` cuts across the last two: it leaves out the tests that need both a database and a stand-in, which
 play whole runs or judge calls, and the files that import a slow library.
 """
@@ -28,6 +30,23 @@ PROCESS_IMPORTS = {
 }
 # They take seconds to import, and come with tests that try thousands of cases.
 SLOW_IMPORTS = {"statsmodels", "sklearn", "schemathesis"}
+# The vendors' SDKs take seconds to build the types that their stand-ins check against.
+SLOW_IMPORTS |= {"tests.support.vapi", "tests.support.connecting"}
+# They start commands, but no portal or worker, and only wait for them to end.
+PATIENT_FILES = [
+    "calls/test_search.py",
+    "commands/test_grade_and_convert.py",
+    "connectors/test_settings.py",
+    "end_to_end/test_import_command.py",
+    "limits/test_hostile_files.py",
+    "operations/test_full_disk.py",
+    "operations/test_schema.py",
+    "operations/test_secrets.py",
+    "plugins/test_example.py",
+    "python_api/test_pytest_plugin.py",
+    "runs/test_comparison.py",
+    "stored/test_releases.py",
+]
 PROCESS_FIXTURES = {"local", "clustered", "either", "postgres", "redis", "browser"}
 SERVER_FIXTURES = PROCESS_FIXTURES - {"local"}
 DATABASE_FIXTURES = {"db", "transactional_db"}
@@ -49,6 +68,8 @@ def imports_of(path):
 def groups_open_to(path):
     if imports_of(path) & LIVE_IMPORTS:
         return {"live"}
+    if any(map(path.match, PATIENT_FILES)):
+        return {"patient"}
     if imports_of(path) & PROCESS_IMPORTS:
         return {"processes"}
     if imports_of(path) & SLOW_IMPORTS:
@@ -109,7 +130,7 @@ def pytest_collection_modifyitems(config, items):
         return
     config.hook.pytest_deselected(items=[item for item in items if groups_of(item).isdisjoint(wanted)])
     items[:] = [item for item in items if groups_of(item).intersection(wanted)]
-    # The longest files go first, or one worker would end alone. pytest-django puts them last.
+    # The longest files go first, or one worker would end alone. pytest-django puts them last. Chaos waits longest.
     servers = {item.path for item in items if SERVER_FIXTURES.intersection(item.fixturenames)}
-    processes = {item.path for item in items if "processes" in groups_of(item)}
-    items.sort(key=lambda item: (item.path not in servers, item.path not in processes))
+    commands = {item.path for item in items if "local" in item.fixturenames or "processes" in groups_of(item)}
+    items.sort(key=lambda item: (item.path.parent.name != "chaos", item.path not in servers, item.path not in commands))

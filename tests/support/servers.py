@@ -19,11 +19,13 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=180):
+    """Asks less often as time passes, since asking for a page or a query slows what is waited for."""
+    deadline, pause = time.monotonic() + seconds, 0.05
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(pause * 1.1, 0.3)
     return result
 
 
