@@ -12,6 +12,7 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from evaluations.audio import models
 from evaluations.audio.sound import Samples, from_pcm, resampled, silence, to_pcm
+from evaluations.audio.written_forms import as_said
 
 SENTENCE_PAUSE_MS = 200
 _STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)
@@ -19,15 +20,15 @@ _STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.7)
 
 def synthesise(text: str, voice: str) -> Samples:
     piper = _voice(voice)
-    # Piper reads what stands between double brackets as phonemes.
-    sentences = piper.synthesize(text.replace("[", "(").replace("]", ")"), _STEADY)
+    sentences = piper.synthesize(as_said(text, piper.config.espeak_voice), _STEADY)
     pieces = [(resampled(each.audio_float_array, each.sample_rate), silence(SENTENCE_PAUSE_MS)) for each in sentences]
     return np.concatenate([silence(1), *(piece for pair in pieces for piece in pair)])
 
 
 def synthesise_once(text: str, voice: str) -> Samples:
     """For lines that will be said again. The cache is on disk, so that all workers share it."""
-    path = models.cache_folder("lines") / hashlib.sha256(json.dumps([voice, text]).encode()).hexdigest()
+    line = json.dumps([voice, as_said(text, "")])
+    path = models.cache_folder("lines") / hashlib.sha256(line.encode()).hexdigest()
     if not path.exists():
         unfinished = path.with_suffix(f".{os.getpid()}")
         try:
