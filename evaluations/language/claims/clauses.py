@@ -20,6 +20,9 @@ _PIECE = re.compile(rf"[{_UNSPACED}]|\d(?:[:.,/-]?\w)*|[^\W_{_UNSPACED}]+(?:'[^\
 _ABBREVIATION = re.compile(
     r"(?<![^\W\d])(?:[ap]\.m|dra?|mrs?|ms|st|sra?|nr|ref|dott|jan|feb|aug|sept?|oct|nov|dec)\.(?=,?$)"
 )
+_DAY = re.compile(r"\d\d?\.")
+_BEFORE_AN_ORDINAL = {"am", "vom", "zum", "zur", "den", "der", "dem", "des", "im", "beim"}
+_GERMAN_MONTHS = ("Jan", "Jän", "Feb", "Mär", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez")
 _MARKS = {"!": STOP, "。": STOP, ";": STOP, **dict.fromkeys([":", "—", "–", "--", "-", "(", ")", "¿"], COMMA)}
 _ENGLISH_ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am", "'s": "is"}
 _ENGLISH_SPELLINGS = {
@@ -61,6 +64,8 @@ def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
             continue
         if _is_a_time_that_ends_a_sentence(words, position):
             pieces = (*pieces, STOP)
+        elif language == "de" and _is_a_german_ordinal(words, position):
+            pieces = (NUMBER,)
         for token in pieces:
             if token not in _ENDS:
                 tokens.append(token)
@@ -75,6 +80,15 @@ def sentences(words: Sequence[str], language: str) -> Iterator[Sentence]:
 def _is_a_time_that_ends_a_sentence(words: Sequence[str], position: int) -> bool:
     """As in "at 8 p.m. Your table"."""
     return words[position].endswith(("m.", "M.")) and position + 1 < len(words) and words[position + 1][0].isupper()
+
+
+def _is_a_german_ordinal(words: Sequence[str], position: int) -> bool:
+    """As in "am 14. Oktober". In "Ihre Nummer ist die 12. Sonst noch etwas?" the full stop is one."""
+    if not _DAY.fullmatch(words[position]) or position + 1 == len(words):
+        return False
+    following = words[position + 1]
+    follows_an_article = position > 0 and words[position - 1].lower() in _BEFORE_AN_ORDINAL
+    return follows_an_article or not following[0].isupper() or following.startswith(_GERMAN_MONTHS)
 
 
 def clauses(tokens: tuple[str, ...], asks: bool, vocabulary: Vocabulary) -> list[Clause]:
@@ -109,8 +123,6 @@ def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
     word = _ABBREVIATION.sub(
         lambda found: found[0].replace(".", ""), unicodedata.normalize("NFC", word).lower().replace("’", "'")
     )
-    if re.fullmatch(r"\d\d?\.", word) and not is_english:  # an ordinal, as in "am 14. Oktober"
-        return (NUMBER,)
     tokens = (token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
     return tuple(map(sys.intern, tokens))  # so that each later look-up matches by identity
 

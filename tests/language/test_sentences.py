@@ -1,0 +1,16 @@
+import pytest
+
+from evaluations.language.claims.clauses import sentences
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "questions"),
+    [
+        ("it", "Confermato per le 15. Posso aiutarla in altro?", [False, True]),
+        ("de", "Ihre Nummer ist die 12. Sonst noch etwas?", [False, True]),
+        ("de", "Passt Ihnen Freitag, 14. Oktober, im 2. Stock?", [True]),
+        ("en", "It's at 8 p.m. Anything else?", [False, True]),
+    ],
+)
+def test_a_full_stop_after_a_number_ends_the_sentence_unless_it_marks_an_ordinal(language, text, questions):
+    assert [each.asks for each in sentences(text.split(), language)] == questions
