@@ -9,10 +9,16 @@ from google.protobuf.message import DecodeError
 # Protobuf's wire types
 VARINT, WITH_LENGTH = 0, 2
 FIXED_SIZES = {1: 8, 5: 4}
+_FIRST_BYTES = bytes(byte for byte in range(256) if byte & 7 == WITH_LENGTH)
 
 
-def in_protobuf(body: bytes, message: Descriptor) -> Iterator[str]:
-    """The name of its list, for each entry."""
+def most_in_protobuf(body: bytes) -> int:
+    """A quick bound on their number: each entry begins with a byte that gives its wire type."""
+    return len(body) - len(body.translate(None, _FIRST_BYTES))
+
+
+def in_protobuf(body: bytes, message: Descriptor, not_within: str = "") -> Iterator[str]:
+    """The name of its list, for each entry. Those of the list `not_within` are not looked into."""
     unread = [(message, 0, len(body))]
     while unread:
         message, at, end = unread.pop()
@@ -22,7 +28,7 @@ def in_protobuf(body: bytes, message: Descriptor) -> Iterator[str]:
             field = message.fields_by_number.get(tag >> 3) if tag < 2**31 else None
             if field and field.is_repeated:
                 yield field.name
-            if field and field.message_type and tag & 7 == WITH_LENGTH:
+            if field and field.message_type and tag & 7 == WITH_LENGTH and field.name != not_within:
                 unread.append((message, at, end))
                 message, at, end = field.message_type, start, at
 

@@ -76,7 +76,8 @@ def _request(body: bytes, content_type: str) -> ExportTraceServiceRequest:
     """The parsers' own messages can quote the body, and so what a caller said."""
     try:
         if content_type == PROTOBUF:
-            _check_counts(entries.in_protobuf(body, ExportTraceServiceRequest.DESCRIPTOR))
+            not_within = "spans" if entries.most_in_protobuf(body) <= MOST_ENTRIES else ""
+            _check_counts(entries.in_protobuf(body, ExportTraceServiceRequest.DESCRIPTOR, not_within))
             return ExportTraceServiceRequest.FromString(body)
         if body.count(b"{") + body.count(b"[") > 2 * MOST_ENTRIES:  # an attribute is two objects
             raise TooLarge(TOO_MANY_ENTRIES)
