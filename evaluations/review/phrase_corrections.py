@@ -6,6 +6,7 @@ from django.db import transaction
 
 from evaluations.agents.tools import confirmed_tools
 from evaluations.calls.history import Search
+from evaluations.core.call import CallRecord
 from evaluations.core.results import Grade, verdict_of
 from evaluations.grading.doubts import Doubted, OpenGrade, settled
 from evaluations.grading.grading import open_grade
@@ -13,6 +14,7 @@ from evaluations.grading.known_tools import effects_of
 from evaluations.grading.scoring import judgement_in, open_score
 from evaluations.models import Agent, Call, Grading
 from evaluations.scoring.team_readings import TeamReadings
+from evaluations.storage.traced_tools import as_graded
 from scenarios_app.models import Scenario, Team
 from scenarios_app.spec.base import parse
 from scenarios_app.spec.phrases import Phrases, in_language, words_of
@@ -51,9 +53,12 @@ def preview(call: Call, added: Phrases) -> Preview:
     tools = {
         agent.pk: confirmed_tools(agent) for agent in Agent.objects.filter(pk__in={g.call.agent_id for g in gradings})
     }
+    records = as_graded({each.call_id: each.call.evidence.record for each in gradings})
     readings = TeamReadings(call.team)
     before, after = (
-        settled([_opened(each, phrases, tools[each.call.agent_id]) for each in gradings], readings)
+        settled(
+            [_opened(each, records[each.call_id], phrases, tools[each.call.agent_id]) for each in gradings], readings
+        )
         for phrases in (now, then)
     )
     verdicts = [
@@ -67,8 +72,7 @@ def _with_conversation(by_checks: Grade, stored: Grading) -> str:
     return verdict_of([by_checks.verdict, stored.grade.conversation or "passed"])
 
 
-def _opened(grading: Grading, phrases: Phrases, tools: dict[str, ToolPurpose]) -> OpenGrade:
-    record = grading.call.evidence.record
+def _opened(grading: Grading, record: CallRecord, phrases: Phrases, tools: dict[str, ToolPurpose]) -> OpenGrade:
     if item := grading.call.item:
         return open_grade(record, item.scenario_version.spec.variants[item.variation], phrases, effects_of(tools))
     if not (grading.scorecard and grading.grade.scorecard):

@@ -10,6 +10,7 @@ from django.utils import timezone
 from evaluations.core.call import CallRecord
 from evaluations.jobs import retries
 from evaluations.models import Call, CallDocument, GradingTask, Regrade, Run, ScorecardVersion
+from evaluations.storage.traced_tools import as_graded
 
 RECHECK_CAP = timedelta(minutes=10)
 RECHECK_SHARE = timedelta(seconds=2)
@@ -18,7 +19,8 @@ MOST_TRIES = 6
 
 def records_of(tasks: Sequence[GradingTask]) -> list[CallRecord]:
     evidence = CallDocument.objects.in_bulk([task.call_id for task in tasks])
-    return [evidence[task.call_id].record for task in tasks]
+    records = as_graded({call_id: document.record for call_id, document in evidence.items()})
+    return [records[task.call_id] for task in tasks]
 
 
 def wait_for_the_cap(tasks: Sequence[GradingTask], ours: QuerySet[GradingTask]) -> None:

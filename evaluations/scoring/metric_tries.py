@@ -13,6 +13,7 @@ from evaluations.grading.scoring import open_score
 from evaluations.models import Agent, Call, ScorecardEntry
 from evaluations.scoring.judging import TeamJudge
 from evaluations.scoring.team_readings import TeamReadings
+from evaluations.storage.traced_tools import as_graded
 from scenarios_app.models import Team
 from scenarios_app.spec.base import parse
 
@@ -41,13 +42,13 @@ def try_metric(
     team: Team, spec: Any, calls: list[Call], *, library_name: str = "", group: str = ""
 ) -> list[tuple[Call, Grade]]:
     """`group` is the one that a new metric is being made for. Nothing is stored but the judge's spend and readings."""
-    grades: dict[Call, Grade] = {}
+    grades: dict[int, Grade] = {}
     with closing(TeamJudge(team)) as judge:
         for agent, its_own in groupby(sorted(calls, key=lambda call: call.agent_id), key=lambda call: call.agent):
             groups = {group} if group else groups_for(agent, spec, library_name)
             card = card_of(agent, [(spec, groups)]).model_copy(update={"phrases": team.phrases})
-            records = {call: call.evidence.record for call in its_own}
+            records = as_graded({call.pk: call.evidence.record for call in its_own})
             judgements = judge.judgements(list(records.values()), card)
             opened = [open_score(record, card, each) for record, each in zip(records.values(), judgements, strict=True)]
             grades |= dict(zip(records, settled(opened, TeamReadings(team, judge)), strict=True))
-    return [(call, grades[call]) for call in calls]
+    return [(call, grades[call.pk]) for call in calls]

@@ -13,6 +13,7 @@ from evaluations.jobs.dispatch import stopping
 from evaluations.models import Call, Trace
 from evaluations.storage import tallying
 from evaluations.storage.storing import update_rows
+from evaluations.traces import regrading
 
 KEPT_WITH_NO_CALL = timedelta(days=1)
 NEAR = timedelta(hours=3)  # an id can be used again, and a call with no times is dated by its arrival
@@ -39,6 +40,7 @@ def join_and_save(traces: Sequence[Trace], also: Sequence[str] = ()) -> None:
     for trace in traces:
         trace.received_at = min(trace.received_at, now)  # the clock may have been ahead
         trace.due_at = None if trace.call_id else _next_look(trace, now)
+    regrading.follow(traces)
     update_rows(Trace, traces, ["call", "received_at", "due_at", *also])
     tallying.mark_rows(Call(pk=trace.call_id, team_id=trace.team_id) for trace in traces if trace.call_id)
 
