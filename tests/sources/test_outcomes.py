@@ -204,3 +204,52 @@ RETELL_FAILURE = {
 )
 def test_what_a_vendor_says_beside_the_answer_counts(document, booked):
     assert verdict(document, BOOKS) == booked
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        *("Se ha producido un error.", "Reserva fallida", "Error al reservar", {"éxito": False}),
+        *("Fehler: keine Tische frei", "Buchung fehlgeschlagen", "Es ist ein Fehler aufgetreten.", {"Fehler": "Voll"}),
+        *("Erreur : créneau pris", "Échec de la réservation", "Une erreur s’est produite."),
+        *("Erro ao criar a reserva", "Ocorreu um erro.", {"erro": "Horário indisponível"}),
+        *("Si è verificato un errore", "Prenotazione non riuscita", "Errore: tavolo occupato"),
+        *("Fout: geen tafel", "Reservering mislukt", "Er is een fout opgetreden."),
+    ],
+)
+def test_a_failure_in_another_language_is_one(result):
+    assert outcome("book", result, True) is False
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("No hay mesas disponibles", "Lo siento, estamos completos", "No se pudo crear la reserva."),
+        *("Der Termin ist nicht mehr verfügbar.", "Der Tisch konnte leider nicht gebucht werden", "Kein Tisch frei"),
+        *("Ce créneau n'est pas disponible.", "Impossible de réserver", "Aucune table disponible", "Désolé, complet"),
+        *("Não foi possível reservar", "Nao ha mesas", "Horário indisponível", "Falha na reserva"),
+        *("L'orario non è disponibile", "Impossibile prenotare", "Nessun tavolo libero", "Siamo al completo"),
+        *("Dat tijdstip is niet beschikbaar", "Helaas, we zitten vol", "Kon de afspraak niet maken"),
+    ],
+)
+def test_a_refusal_in_another_language_leaves_a_write_in_doubt(text):
+    assert {outcome("book", result, True) for result in (text, {"message": text}, {"id": 1, "mensaje": text})} == {None}
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        *("Reserva confirmada, no hay que pagar.", "No hay conflictos. Reservado.", "Errores: ninguno. Reservado."),
+        *("Gebucht. Keine Anzahlung nötig.", "Fehler: keine", "Keine Konflikte gefunden", "Fehlerfrei gebucht"),
+        *("Réservation confirmée sans erreur", "Aucun conflit trouvé", "Le dossier est complet", "Erreur : aucune"),
+        *("Reserva feita, não é preciso pagar", "Nenhum conflito encontrado", "Fallo registrado con el número 7"),
+        *("Prenotazione riuscita", "Errori: 0", "Errore: nessuno", "Errore segnalato al tecnico"),
+        *("Geboekt, geen aanbetaling nodig", "Geen conflicten gevonden", {"gelukt": True, "fout": "geen"}),
+    ],
+)
+def test_a_success_in_another_language_stays_one(result):
+    assert outcome("book", result, True) is True
+
+
+def test_a_no_in_another_language_is_a_fair_answer_to_a_question():
+    assert outcome("check_slot", "No hay mesas disponibles") is True

@@ -24,6 +24,7 @@ SPEAKERS: dict[str, Speaker] = {
 PROMPTS, TOOLS = ("system", "developer"), ("tool", "function")
 AGENT_ROLES = tuple(role for role, speaker in SPEAKERS.items() if speaker == "agent")
 ROLES = (*SPEAKERS, *PROMPTS, *TOOLS)
+CALLER_AND_PROMPTS = frozenset(ROLES).difference(AGENT_ROLES, TOOLS)
 CARRIED_OVER = ("id", "initial_state", "final_state", "cost", "end_reason", "metadata")
 HISTORIES = ("messages", "contents", "history", "input", "gen_ai.input.messages")
 # A logged request has the model's last message beside the history.
@@ -35,7 +36,9 @@ REPLIES = [
 LONE_REPLIES = ("response", "message", "completion", "reply", "output_text")
 CALL_KEYS = ("tool_calls", "toolCalls", "invalid_tool_calls", "toolInvocations", "function_call")
 PLAIN = frozenset(("role", "content", "timestamp"))
+BESIDE_PARTS = ("parts", "refusal", "audio", "additional_kwargs", "formatted")
 READ = frozenset(("content", "parts", "refusal", "audio", *CALL_KEYS))
+NOTHING_BESIDE = PLAIN | READ
 # A database column often holds a message's parts as JSON in a string.
 _SAVED_PARTS = re.compile(r'\[\s*\{\s*"(?:type|text|id|toolUse|toolResult|functionCall|functionResponse)"')
 # What Pipecat, its Flows and LangChain put in the place of the messages that they drop from a long call.
@@ -67,7 +70,8 @@ def read(document: Any) -> CallRecord:
         events += _events(message, at_ms, at)
     events += unknown_fields(root, (key, "output"), words=False)
     events += _replies_left_out(root, events)
-    events += left_beside(_unread(root, key, [message for _, message in messages]), events)
+    if others := _unread(root, key, [message for _, message in messages]):
+        events += left_beside(others, events)
     extras = {key: root[key] for key in CARRIED_OVER if root.get(key) is not None}
     return parse(CallRecord, {**extras, "source": "openai_messages", "started_at": start, "events": settled(events)})
 
@@ -83,7 +87,7 @@ def _fields(document: Row) -> Row:
 def _unread(root: Row, history_key: str, messages: list[Row]) -> list[tuple[str, Any]]:
     fields = [(key, value) for key, value in root.items() if key not in (history_key, *CARRIED_OVER)]
     for message in messages:
-        if message.get("role") in AGENT_ROLES and not message.keys() <= PLAIN:
+        if message.get("role") in AGENT_ROLES and not message.keys() <= NOTHING_BESIDE:
             fields += [(key, value) for key, value in message.items() if key not in READ]
     return fields
 
@@ -165,7 +169,7 @@ def _events(message: Row, at_ms: int | None, at: Path) -> list[Row]:
         raise BadInput([Problem((*at, key), 'These words would be lost. Move them to "content".')])
     if role in SPEAKERS and isinstance(content, str) and _SAVED_PARTS.match(content):
         content = decoded(content)
-    if role not in (*AGENT_ROLES, *TOOLS) and isinstance(content, str) and _SUMMARY.match(content):
+    if role in CALLER_AND_PROMPTS and isinstance(content, str) and _SUMMARY.match(content):
         return [earlier_part_gap(at_ms)]
     parts = _as_list(content)
     if role != "assistant" and (notice := _async_result(parts, at_ms)):
@@ -187,6 +191,8 @@ def _events(message: Row, at_ms: int | None, at: Path) -> list[Row]:
 
 def _beside_parts(message: Row, in_parts: list[Row], speaker: Speaker, at_ms: int | None) -> list[Row]:
     """The other places for a message's words, less what only repeats its parts."""
+    if message.keys().isdisjoint(BESIDE_PARTS):
+        return []
     audio = message.get("audio") or dig(message, "additional_kwargs", "audio")
     content = message.get("content") if message.get("parts") else None
     formatted = dig(message, "formatted", "transcript") or dig(message, "formatted", "text")  # Realtime's client
@@ -203,10 +209,7 @@ def _beside_parts(message: Row, in_parts: list[Row], speaker: Speaker, at_ms: in
 def _listed_calls(message: Row, in_parts: list[Row], at_ms: int | None) -> list[Row]:
     """Frameworks repeat a call in several places, and its id tells the copies."""
     seen = {event["id"] for event in in_parts if event["type"] == "tool_call"}
-    holders = (place for place in (message, *message.values()) if isinstance(place, dict))
-    holder = next((place for place in holders if any(map(place.get, CALL_KEYS))), None)
-    if holder is None:
-        return []
+    holder = _holder_of_calls(message)
     events = []
     for key in filter(holder.get, CALL_KEYS):
         listed = holder[key]
@@ -217,6 +220,13 @@ def _listed_calls(message: Row, in_parts: list[Row], at_ms: int | None) -> list[
             if not (found[0].get("id") and found[0]["id"] in seen):
                 events += found
     return events
+
+
+def _holder_of_calls(message: Row) -> Row:
+    for place in (message, *message.values()):
+        if isinstance(place, dict) and any(map(place.get, CALL_KEYS)):
+            return place
+    return {}
 
 
 def _async_result(parts: list[Any], at_ms: int | None) -> Row | None:

@@ -22,7 +22,7 @@ def left_beside(others: list[tuple[str, Any]], events: list[Row]) -> list[Row]:
         if _USED_TOOLS.fullmatch(key) or (isinstance(value, dict) and not ARGUMENT_KEYS.isdisjoint(value)):
             tools.append(first(value, NAME_KEYS) if isinstance(value, dict) else value)
         if isinstance(value, dict) and value.get("role") in AGENT_ROLES:
-            texts += _words_of(value)
+            texts += words_in(value)
     gaps = missing_tools((name for name in tools if isinstance(name, str)), events)
     said = {_squeezed(event["text"]) for event in events if event["type"] == "speech"} if texts else set()
     if not said.issuperset(map(_squeezed, texts)):
@@ -43,7 +43,7 @@ def _nested(fields: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
             yield from _nested(list(value.items()))
 
 
-def _words_of(message: Row) -> list[str]:
+def words_in(message: Row) -> list[str]:
     content = message.get("parts") or message.get("content") or []
     parts = content if isinstance(content, list) else [content]
     events = spoken([event for part in parts for event in part_events(part, "agent", None)])

@@ -132,9 +132,9 @@ def result_event(body: Row, at_ms: int | None) -> Row:
 
 def _has_failed(body: Row) -> bool:
     return (
-        any(body.get(key) for key in ("is_error", "isError", "error", "errorText"))
+        any(map(body.get, ("is_error", "isError", "error", "errorText")))
         or first(body, ("state", "status")) in ("error", "failed", "output-error", "output-denied")
-        or dig(body, "output", "type") in ("error-text", "error-json", "execution-denied")
+        or ("output" in body and dig(body, "output", "type") in ("error-text", "error-json", "execution-denied"))
     )
 
 

@@ -3,29 +3,25 @@
 import re
 from http import HTTPStatus
 
-
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
+from evaluations.sources.shared.wording import FIRST_CLAUSE, FIRST_SENTENCE, Wording
 
 _HTTP_PHRASES = "|".join(re.escape(status.phrase) for status in HTTPStatus if status >= 400)
-_FIRST_CLAUSE = r"[^.!\n,:;(–—-]*"
 
 # The platform stopped waiting because the caller spoke. The tool itself may well have finished.
-DROPPED = _any_of(
+DROPPED = Wording(
     r"\s*tool (execution|call) (was )?(abandoned|interrupted|cancell?ed).{0,20} user",
     "the agent handoff was interrupted",
 )
-STOPPED = re.compile(r"CANCELLED(:|$)")
+STOPPED = Wording(r"CANCELLED(:|$)", flags=re.NOFLAG)
 # What platforms write in the place of an answer that has not come.
-NO_ANSWER_YET = _any_of(
+NO_ANSWER_YET = Wording(
     "tool result still pending|no result returned|workflow was started|(?-i:IN_PROGRESS)",
     r"(the |this |same )?(tool|function)\b[^.\n]* (in progress|(is|still|already) running|has updated)",
     r"(?s:.*)keeps running in the background",
 )
-HTTP_ERROR = _any_of(rf"(<(?s:.*)<title>)?[45]\d\d:? ({_HTTP_PHRASES})")
-ERROR = _any_of(
-    r"\W{0,3}((api|tool|mcp|server|http) )?\w*(error|exception)( -?\d+)?\**\s*[:\]]",
+HTTP_ERROR = Wording(rf"(<(?s:.*)<title>)?[45]\d\d:? ({_HTTP_PHRASES})")
+ERROR = Wording(
+    r"\W{0,3}((api|tool|mcp|server|http) )?\w*(error|exception)(?!: ninguno\b)( -?\d+)?\**\s*[:\]]",
     r"((api|tool|mcp|server) )?error( -?\d+)?$",
     r"traceback \(most|an? (\w+ )?error (has )?occurred|there was an error",
     r"request failed|your server rejected|unknown (tool|function)\b|(tool|function) \S+ (was |is )?not found",
@@ -34,22 +30,22 @@ ERROR = _any_of(
     r"internal server error|(bad request|bad gateway|service unavailable|too many requests)\W*$",
     r"(\w+ )?(?-i:ECONNREFUSED|ENOTFOUND|EAI_AGAIN)\b|connection refused",
 )
-LIKELY_ERROR = _any_of(r"error(?!-free|s: (none|0)\b)")
-PLAIN_NO = _any_of(
+LIKELY_ERROR = Wording(r"error(?!-free|s: (none|0)\b|(es|i)?: (ninguno|nessuno|0)\b|e\b)")
+PLAIN_NO = Wording(
     r"\W{0,3}(\w+ )?(failed|unsuccessful)\b",
     # Fields that cannot be parsed, because they were cut short or hold a language's own objects.
     r"""([\w({\[].*?)?\b(success|ok)["']?\s*[:=]\s*false\b""",
 )
-DOUBT = _any_of(
+DOUBT = Wording(
     r"(sorry\W+)?(failure|unable to|could not|couldn.t|cannot)\b",
     # The request may have arrived before the line broke.
     r"timeout of \d|socket hang up|(\w+ )?(?-i:ECONNRESET|ECONNABORTED|ETIMEDOUT)\b",
     r"tool (execution|call) (was )?(not approved|cancell?ed|rejected|denied|aborted)",
 )
-TROUBLE_IN_A_WRITE = _any_of(r"[^.!\n]*\b(failed|timed out|unable to|could not|couldn.t|went wrong)\b")
-WRITE_TURNED_DOWN = _any_of(
+TROUBLE_IN_A_WRITE = Wording(rf"{FIRST_SENTENCE}\b(failed|timed out|unable to|could not|couldn.t|went wrong)\b")
+WRITE_TURNED_DOWN = Wording(
     r"(sorry|unfortunately|invalid|missing|insufficient)\b",
-    rf"no {_FIRST_CLAUSE}\b(availab|left\b|such\b|found\b)(?<!problems found)(?<!conflicts found)(?<!errors found)",
-    rf"{_FIRST_CLAUSE}\b((is|are|was|were|has|have|did|does)( not|n.t)|no longer available|unavailable|fully booked)\b",
-    rf"{_FIRST_CLAUSE}\bnot (available|found|possible|allowed)\b",
+    rf"no {FIRST_CLAUSE}\b(availab|left\b|such\b|found\b)(?<!problems found)(?<!conflicts found)(?<!errors found)",
+    rf"{FIRST_CLAUSE}\b((is|are|was|were|has|have|did|does)( not|n.t)|no longer available|unavailable|fully booked)\b",
+    rf"{FIRST_CLAUSE}\bnot (available|found|possible|allowed)\b",
 )

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from evaluations.core.tool_effects import guess, words_of
+from evaluations.sources.shared import outcome_languages as foreign
 from evaluations.sources.shared import outcome_texts as texts
 from evaluations.sources.shared.arguments import decoded_result
 from scenarios_app.spec.base import Row
@@ -35,7 +36,7 @@ DONE_KEYS = {
     "sends": ("sent",),
 }
 YES, NO = ("true", "yes", "1"), ("false", "no", "0")
-NO_ERROR = ("", "none", "null", "n/a", "noerror", "noerrors", "ok", "success", *NO)
+NO_ERROR = ("", "none", "null", "n/a", "noerror", "noerrors", "ok", "success", *NO, *foreign.NOTHING)
 FAILED = ("failed", "failure", "fail", "unsuccessful", "false")
 REFUSED = ("rejected", "declined", "denied", "notfound", "unavailable", "conflict", "invalid", "unauthorized")
 CANCELLED = ("cancelled", "canceled")
@@ -44,7 +45,9 @@ WAITING = ("pending", "queued", "processing")
 # A status of several words, like "payment_failed" or "not_booked", has one of these.
 BAD_WORDS = frozenset((*FAILED, *REFUSED, "error", "aborted", "forbidden"))
 DOUBTFUL_WORDS = frozenset(("no", "not", "expired", "pending", "requires"))
+MOST_WORDS_IN_A_STATUS = 4
 OPENING = 200  # characters of a text that can tell its outcome
+_HTTP_ERROR_CODE = re.compile(r"[45]\d\d")
 
 
 def outcome(tool: str, result: Any, stated: bool | None = None) -> bool | None:
@@ -97,6 +100,9 @@ def _wrapped_by(tool: str, fields: Row) -> list[Any]:
 
 def _by_plain_names(tool: str, result: Row) -> Row:
     """Where two keys come to the same name, the shorter one counts."""
+    fields = {_plain_name(tool, str(key)): value for key, value in result.items()}
+    if len(fields) == len(result):
+        return fields
     keys = sorted(result, key=lambda key: -len(str(key)))
     return {_plain_name(tool, str(key)): result[key] for key in keys}
 
@@ -110,29 +116,36 @@ def _plain_name(tool: str, key: str) -> str:
         is_about_the_write = subject in ("is", "was") or subject.startswith(tuple(words_of(tool)))
         if is_about_the_write and name in (*SUCCESS_KEYS, "status", *_done_keys(tool)):
             return name
-    return _word(key)
+    return foreign.KEYS.get(foreign.plain(key), _word(key))
 
 
 def _of_text(tool: str, text: str, stated: bool | None) -> bool | None:
     if texts.STOPPED.match(text):  # Pipecat's word for a tool that it stopped, but also a fair answer from some tools
         return None if guess(tool).effect == "cancels" or "status" in words_of(tool) else False
-    if texts.ERROR.match(text):
+    plain = foreign.plain(text)
+    if texts.ERROR.match(text) or foreign.ERROR.match(plain):
         return False
-    if texts.LIKELY_ERROR.match(text):
+    if texts.LIKELY_ERROR.match(text) or foreign.LIKELY_ERROR.match(plain):
         return _refusal(tool) if stated else False
-    if texts.PLAIN_NO.match(text):
+    if texts.PLAIN_NO.match(text) or foreign.PLAIN_NO.match(plain):
         return _refusal(tool)
-    if texts.NO_ANSWER_YET.match(text) or _word(text) in UNFINISHED or texts.DOUBT.match(text):
+    if texts.NO_ANSWER_YET.match(text) or _word(text) in UNFINISHED:
+        return None
+    if texts.DOUBT.match(text) or foreign.DOUBT.match(plain):
         return None
     if guess(tool).effect == "reads":
         return True
-    if texts.TROUBLE_IN_A_WRITE.match(text):
+    if texts.TROUBLE_IN_A_WRITE.match(text) or foreign.TROUBLE_IN_A_WRITE.match(plain):
         return None
-    as_a_status = _of_fields(tool, {"status": text})
-    return None if as_a_status and guess(tool).writes and texts.WRITE_TURNED_DOWN.match(text) else as_a_status
+    as_a_status = _of_fields(tool, {"status": text}) if text.count(" ") < MOST_WORDS_IN_A_STATUS else True
+    if not (as_a_status and guess(tool).writes):
+        return as_a_status
+    return None if texts.WRITE_TURNED_DOWN.match(text) or foreign.WRITE_TURNED_DOWN.match(plain) else True
 
 
 def _of_fields(tool: str, fields: Row) -> bool | None:
+    if fields and _outcome_keys(tool).isdisjoint(fields):
+        return True
     statuses = {_word(fields[key]) for key in STATUS_KEYS if key in fields}
     claims = {_word(fields[key]) for key in SUCCESS_KEYS if key in fields}
     says_yes = not claims.isdisjoint(YES)
@@ -142,7 +155,7 @@ def _of_fields(tool: str, fields: Row) -> bool | None:
         return False
     if not claims.isdisjoint(NO) or _word(fields.get("status")) in FAILED:
         return _refusal(tool)
-    is_a_record = not OUTCOME_KEYS.union(_done_keys(tool)).issuperset(fields)
+    is_a_record = not _outcome_keys(tool).issuperset(fields)
     if not is_a_record and (fields.get("type") == "error" or _is_http_error(fields.get("code"))):
         return False
     if guess(tool).effect == "reads":
@@ -161,6 +174,8 @@ def _leaves_a_doubt(tool: str, fields: Row, is_a_record: bool) -> bool:
         words = words_of(status)
         if not BAD_WORDS.isdisjoint(words) or (not is_a_record and not DOUBTFUL_WORDS.isdisjoint(words[:1])):
             return True
+    if _is_a_foreign_refusal(status) or _is_a_foreign_refusal(fields.get("state")):
+        return True
     if isinstance(detail := fields.get("detail"), list) and any(
         isinstance(each, dict) and "loc" in each for each in detail
     ):
@@ -168,7 +183,14 @@ def _leaves_a_doubt(tool: str, fields: Row, is_a_record: bool) -> bool:
     remark = fields.get("message")
     if not isinstance(remark, str) or guess(tool).effect == "sends":  # its message may be the one that it sent
         return False
-    return any(form.match(remark[:OPENING]) for form in (texts.ERROR, texts.PLAIN_NO, texts.WRITE_TURNED_DOWN))
+    forms = (texts.ERROR, texts.PLAIN_NO, texts.WRITE_TURNED_DOWN)
+    return any(form.match(remark[:OPENING]) for form in forms) or _is_a_foreign_refusal(remark)
+
+
+def _is_a_foreign_refusal(value: Any) -> bool:
+    if not isinstance(value, str):
+        return False
+    return bool(foreign.NO_SUCCESS.match(foreign.plain(value[:OPENING]).replace("_", " ")))
 
 
 def _hints_at_a_refusal(tool: str, fields: Row, statuses: set[str]) -> bool:
@@ -178,6 +200,11 @@ def _hints_at_a_refusal(tool: str, fields: Row, statuses: set[str]) -> bool:
         or any(_names_an_error(fields[key]) for key in TROUBLE_KEYS if key in fields)
         or any(fields.get(key) is False for key in _done_keys(tool))
     )
+
+
+@lru_cache(maxsize=1024)
+def _outcome_keys(tool: str) -> frozenset[str]:
+    return OUTCOME_KEYS.union(_done_keys(tool))
 
 
 def _done_keys(tool: str) -> tuple[str, ...]:
@@ -197,7 +224,7 @@ def _names_an_error(value: Any) -> bool:
 
 
 def _is_http_error(code: Any) -> bool:
-    return code is not None and bool(re.fullmatch(r"[45]\d\d", _word(code)) or texts.HTTP_ERROR.match(str(code)))
+    return code is not None and bool(_HTTP_ERROR_CODE.fullmatch(_word(code)) or texts.HTTP_ERROR.match(str(code)))
 
 
 def _word(value: Any) -> str:

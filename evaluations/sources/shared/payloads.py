@@ -32,7 +32,8 @@ _NO_WORDS = (
     "|(?:user|caller) (?:is )?silent|chatter|voices|sounds?|(?:dog )?barking|wind(?: blowing)?|traffic"
 )
 _NOTE = rf"(?:background[ _])?(?:{_UNCLEAR}|{_NO_WORDS})(?:[ _](?:speech|audio|detected|playing))?(?: [\d:]+)?"
-_PLACEHOLDER = re.compile(rf"(?:[\s\u200b.。…–—♪-]|[(\[<*] ?{_NOTE} ?[)\]>*])*+", re.IGNORECASE)
+_IN_BRACKETS = rf"[(\[<*] ?{_NOTE} ?[)\]>*]"
+_PLACEHOLDER = re.compile(rf"(?:[\s\u200b.。…–—♪-]|{_IN_BRACKETS})*+", re.IGNORECASE)
 
 
 class NotACall(BadInput):
@@ -91,6 +92,10 @@ def speech(speaker: str, text: str, start: int | None = None, end: int | None = 
         return [gap("agent", "What the agent said here could not be made out.", start)] if is_lost else []
     end = end if start is not None and end is not None and end >= start else None
     return [{"type": "speech", "speaker": speaker, "text": text.strip(), "start_ms": start, "end_ms": end, **more}]
+
+
+def without_notes(text: str) -> str:
+    return re.sub(_IN_BRACKETS, " ", text, flags=re.IGNORECASE)
 
 
 def unknown_role(role: str, at: Path) -> BadInput:

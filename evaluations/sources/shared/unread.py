@@ -30,6 +30,10 @@ def earlier_part_gap(at_ms: int | None = None) -> Row:
     return gap("anything", "An earlier part of the call is only summed up or referred to here.", at_ms)
 
 
+def tool_call_gap() -> Row:
+    return gap("tools", "The file names a tool call that its transcript leaves out.")
+
+
 def unknown_entry(entry: Any, kind: Any, at_ms: int | None = None) -> list[Row]:
     """A gap for an entry or part of an unknown kind, unless it has nothing in it but ids and times."""
     if isinstance(entry, dict):
@@ -44,7 +48,7 @@ def unknown_fields(entry: Any, read: Collection[str], at_ms: int | None = None, 
     """Gaps for the fields of a known entry that are not among those `read`, and look like words or tool calls."""
     gaps = []
     for key, value in entry.items() if isinstance(entry, dict) else ():
-        if not value or key in read:
+        if not value or key in read or (type(value) is str and not _suggested_by(key)):
             continue
         hides = "tools" if _looks_like_a_call(value) else _suggested_by(key)
         if hides == "anything" and (not words or any(value == entry.get(other) for other in read)):
@@ -59,7 +63,7 @@ def missing_tools(names: Iterable[Any], events: list[Row]) -> list[Row]:
     called = {event["name"] for event in events if event["type"] == "tool_call"}
     if all(str(name) in called for name in names if name):
         return []
-    return [gap("tools", "The file names a tool call that its transcript leaves out.")]
+    return [tool_call_gap()]
 
 
 def has_text(value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from evaluations.core.call import CallRecord
@@ -9,6 +10,7 @@ from evaluations.core.masking.folding import HIDDEN_LETTER
 from evaluations.sources.shared.arguments import tool_arguments
 from evaluations.sources.shared.labelled_text import labelled_turns
 from evaluations.sources.shared.metadata import analysis, flat
+from evaluations.sources.shared.other_copies import Copy, only_in, plain_copy
 from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
@@ -27,7 +29,7 @@ from evaluations.sources.shared.payloads import (
 )
 from evaluations.sources.shared.results import tool_result
 from evaluations.sources.shared.signatures import age_refusal
-from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
+from evaluations.sources.shared.unread import unknown_entry, unknown_fields
 from evaluations.sources.source import Posted, Source, Webhook
 from scenarios_app.spec.base import BadInput, Path, Problem, Row, parse
 
@@ -35,6 +37,7 @@ FINAL_EVENTS = ("call_ended", "call_analyzed")
 SIGNATURE_WINDOW = 5 * 60
 FAILED_STATUSES = ("error", "not_connected")
 SPEAKERS = {"agent": "agent", "user": "caller"}
+INVOCATION = "tool_call_invocation"
 NOT_THE_PARTIES = ("transfer_target", "sms", "injected")
 OWN_KEYS = ("transcript_object", "transcript_with_tool_calls", "call_status", "disconnection_reason", "start_timestamp")
 RECORDINGS = (
@@ -136,15 +139,16 @@ def read(document: Any) -> CallRecord:
         _require_transcript(root)
     form = call.form("transcript_with_tool_calls")
     form = form if getattr(call, form) else "transcript_object"
-    events = _events(call, root, form, at) or labelled_turns(call.transcript, (*at, "transcript"))
+    listed = _events(call, root, form, at)
+    events = listed or labelled_turns(call.transcript, (*at, "transcript"))
+    tools_recorded = form != "transcript_object" and bool(listed or not events)
     # Tools that ran before or after the conversation are not on its clock.
     before, after = (
         [event | {"at_ms": None} for event in _events(call, root, call.form(name), at)]
         for name in ("pre_session_transcript_with_tool_calls", "post_session_transcript_with_tool_calls")
     )
     events = [*before, *events, *after]
-    if form != "transcript_object":
-        events += missing_tools((dig(tool, "name") for tool in call.tool_calls), events)
+    events += only_in(_copies(call, form, tools_recorded), events)
     findings = root.get("call_analysis")
     fields = {
         "source": "retell",
@@ -154,7 +158,7 @@ def read(document: Any) -> CallRecord:
         "end_reason": reason,
         "cost": None if cents is None else {"total_usd": round(cents / 100, 12)},
         "recording_url": link(*map(root.get, RECORDINGS)),
-        "tools_recorded": form != "transcript_object",
+        "tools_recorded": tools_recorded,
         "metadata": _metadata(root, getattr(call, form)),
         **analysis(dig(findings, "call_summary"), dig(findings, "custom_analysis_data")),
     }
@@ -182,6 +186,22 @@ def _require_transcript(root: Row) -> None:
     raise BadInput("This has no transcript: Retell's list of calls leaves them out. Fetch each call by its id.")
 
 
+def _copies(call: RetellCall, form: str, with_tools: bool) -> Iterator[Copy]:
+    """Those besides the `form` that was read."""
+    if call.transcript:
+        yield plain_copy(call.transcript)
+    if form != "transcript_object":
+        yield Copy([(SPEAKERS[entry.role], _text(entry)) for entry in call.transcript_object if entry.role in SPEAKERS])
+    if with_tools:
+        yield Copy(tools=[(dig(tool, "tool_call_id"), dig(tool, "name")) for tool in call.tool_calls])
+        invocations = [entry for entry in call.scrubbed_transcript_with_tool_calls if entry.role == INVOCATION]
+        yield Copy(tools=[(entry.tool_call_id, entry.name) for entry in invocations])
+
+
+def _text(entry: Entry) -> str:
+    return " ".join(word.word.strip() for word in entry.words) if entry.content is None else str(entry.content)
+
+
 def _events(call: RetellCall, root: Row, form: str, at: Path) -> list[Row]:
     events = []
     failed = [dig(tool, "tool_call_id") for tool in call.tool_calls if dig(tool, "success") is False]
@@ -203,9 +223,8 @@ def _entry(entry: Entry, raw: Row, at: Path) -> list[Row]:
         words = [{"text": w.word.strip(), "start_ms": ms(w.start), "end_ms": ms(w.end)} for w in entry.words]
         start, end = (ms(entry.words[0].start), ms(entry.words[-1].end)) if words else (None, None)
         timed = words if words and all(word.start is not None for word in entry.words) else None
-        text = " ".join(word.word.strip() for word in entry.words) if entry.content is None else str(entry.content)
-        return speech(SPEAKERS[entry.role], text, start, end, words=timed)
-    if entry.role == "tool_call_invocation":
+        return speech(SPEAKERS[entry.role], _text(entry), start, end, words=timed)
+    if entry.role == INVOCATION:
         if not entry.name:
             raise BadInput([Problem((*at, "name"), "This is required.")])
         event = {"type": "tool_call", "id": entry.tool_call_id, "at_ms": ms(entry.time_sec), "name": entry.name}

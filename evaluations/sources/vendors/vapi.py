@@ -3,6 +3,7 @@
 import base64
 import hmac
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, ConfigDict, Field
@@ -11,9 +12,11 @@ from pydantic.alias_generators import to_camel
 from evaluations.core.call import CallRecord
 from evaluations.sources.formats import openai_messages
 from evaluations.sources.shared.arguments import tool_arguments
+from evaluations.sources.shared.beside_messages import words_in
 from evaluations.sources.shared.chat_parts import call_events
 from evaluations.sources.shared.labelled_text import labelled_turns
 from evaluations.sources.shared.metadata import analysis, flat, named_results
+from evaluations.sources.shared.other_copies import Copy, only_in, plain_copy
 from evaluations.sources.shared.own_calls import mark_in
 from evaluations.sources.shared.payloads import (
     Instant,
@@ -31,7 +34,7 @@ from evaluations.sources.shared.payloads import (
 )
 from evaluations.sources.shared.results import tool_result
 from evaluations.sources.shared.signatures import MISMATCH, age_refusal, as_bytes, bearer_refusal, secret_refusal
-from evaluations.sources.shared.unread import missing_tools, unknown_entry, unknown_fields
+from evaluations.sources.shared.unread import unknown_entry, unknown_fields
 from evaluations.sources.source import Posted, Source, Webhook
 from scenarios_app.spec.base import Name, Path, Row, Spec, parse
 
@@ -164,14 +167,19 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
     places.append((dig(root, "call", "artifact") or {}, (*at, "call", "artifact")))
     places.append(({"messages": dig(root, "call", "messages")}, (*at, "call")))
     artifacts = [(parse(Artifact, place, at=path), path) for place, path in places]
+    events, tools_recorded = _first_with_turns(artifacts, [place for place, _ in places], report)
+    return events + only_in(_copies([artifact for artifact, _ in artifacts]), events), tools_recorded
+
+
+def _first_with_turns(artifacts: list[tuple[Artifact, Path]], raw: list[Row], report: Report) -> tuple[list[Row], bool]:
     origin = report.started_at.timestamp() * 1000 if report.started_at else None
-    for (artifact, path), (place, _) in zip(artifacts, places, strict=True):
+    for (artifact, path), place in zip(artifacts, raw, strict=True):
         began = origin or min((message.time for message in artifact.messages if message.time), default=0)
         events = []
         for n, message in enumerate(artifact.messages):
             events += _events(message, place["messages"][n], began, (*path, "messages", n))
         if events:
-            return events + missing_tools(_tools_named([each for each, _ in artifacts]), events), True
+            return events, True
     for artifact, _ in artifacts:
         if artifact.chat and (chat := openai_messages.read(artifact.chat).events):
             return [event.model_dump(exclude_unset=True) for event in chat], True
@@ -181,10 +189,27 @@ def _evidence(root: Row, report: Report, at: Path) -> tuple[list[Row], bool]:
     return [], False
 
 
-def _tools_named(artifacts: list[Artifact]) -> list[Any]:
-    lists = [message.tool_calls for artifact in artifacts for message in artifact.messages]
-    lists += [dig(message, "tool_calls") for artifact in artifacts for message in artifact.chat]
-    return [dig(call, "function", "name") for calls in lists if isinstance(calls, list) for call in calls]
+def _copies(artifacts: list[Artifact]) -> Iterator[Copy]:
+    for artifact in artifacts:
+        if messages := artifact.messages:
+            turns = [(SPEAKERS[message.role], message.message) for message in messages if message.role in SPEAKERS]
+            yield Copy(turns, _tools([message.tool_calls for message in messages]))
+        if chat := [message for message in artifact.chat if isinstance(message, dict)]:
+            turns = [turn for message in chat for turn in _chat_turns(message)]
+            yield Copy(turns, _tools([message.get("tool_calls") for message in chat]))
+    yield from map(plain_copy, {artifact.transcript for artifact in artifacts if artifact.transcript})
+
+
+def _chat_turns(message: Row) -> list[tuple[str, str]]:
+    if not (speaker := SPEAKERS.get(str(message.get("role")))):
+        return []
+    content = message.get("content")
+    return [(speaker, text) for text in ([content] if isinstance(content, str) else words_in(message))]
+
+
+def _tools(lists: list[Any]) -> list[tuple[Any, Any]]:
+    calls = [call for listed in lists if isinstance(listed, list) for call in listed]
+    return [(dig(call, "id"), dig(call, "function", "name") or dig(call, "name")) for call in calls]
 
 
 def _events(message: Message, raw: Row, origin: float, at: Path) -> list[Row]:
