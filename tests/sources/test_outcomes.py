@@ -253,3 +253,4 @@ def test_a_success_in_another_language_stays_one(result):
 
 def test_a_no_in_another_language_is_a_fair_answer_to_a_question():
     assert outcome("check_slot", "No hay mesas disponibles") is True
+    assert outcome("reservar_mesa", "No hay mesas disponibles") is None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from evaluations.core.tool_effects import guess, words_of
+from evaluations.core.tool_effects import words_of
+from evaluations.facts.tools import guess_in_any_language as guess
 from evaluations.sources.shared import outcome_languages as foreign
 from evaluations.sources.shared import outcome_texts as texts
 from evaluations.sources.shared.arguments import decoded_result
