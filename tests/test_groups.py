@@ -35,7 +35,7 @@ def test_a_files_imports_narrow_its_groups(tmp_path, source, groups):
 def test_a_file_that_is_listed_as_patient_starts_nothing_that_keeps_running(name):
     path = ROOT / "tests" / name
     assert groups_open_to(path) == {"patient"}
-    assert re.findall(r"\.portal\(|\.spawn\(|playwright", path.read_text()) == []
+    assert re.findall(r"\.portal\(|\.spawn\(|playwright|play_all|VoiceAgent", path.read_text()) == []
 
 
 def test_a_stand_in_with_a_database_is_timed_and_not_quick(request, serve, db):

@@ -68,6 +68,7 @@ def test_the_example_agent_passes_its_scenario(local):
 
 def test_links_lead_to_files():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())]
+    assert len(links) > len(PAGES)
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 

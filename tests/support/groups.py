@@ -1,6 +1,6 @@
-"""Which tests run together. A test's group follows from its fixtures and from what its file imports.
+"""Which tests run together. A test's group follows from its fixtures and its file's imports, or from a list.
 
-live       keeps real time or waits for the speech models, so nothing else runs at its priority
+live       keeps real time, so nothing else runs at its priority
 processes  starts the command, a server or a browser
 timed      tests how we talk to a stand-in, and so may count on a timeout or an order of events
 patient    all others, which can wait for as long as a live call needs the machine
@@ -32,8 +32,12 @@ PROCESS_IMPORTS = {
 SLOW_IMPORTS = {"statsmodels", "sklearn", "schemathesis"}
 # The vendors' SDKs take seconds to build the types that their stand-ins check against.
 SLOW_IMPORTS |= {"tests.support.vapi", "tests.support.connecting"}
-# They start commands, but no portal or worker, and only wait for them to end.
+# They start commands or speech helpers, but no portal, worker or live call, and only wait for them to end.
 PATIENT_FILES = [
+    "audio/test_measuring.py",
+    "audio/test_silences.py",
+    "audio/test_sound.py",
+    "calls/test_recordings.py",
     "calls/test_search.py",
     "commands/test_grade_and_convert.py",
     "connectors/test_settings.py",
@@ -46,6 +50,8 @@ PATIENT_FILES = [
     "python_api/test_pytest_plugin.py",
     "runs/test_comparison.py",
     "stored/test_releases.py",
+    "voice/test_pages.py",
+    "voice/test_recordings.py",
 ]
 PROCESS_FIXTURES = {"local", "clustered", "either", "postgres", "redis", "browser"}
 SERVER_FIXTURES = PROCESS_FIXTURES - {"local"}
@@ -66,10 +72,10 @@ def imports_of(path):
 
 
 def groups_open_to(path):
-    if imports_of(path) & LIVE_IMPORTS:
-        return {"live"}
     if any(map(path.match, PATIENT_FILES)):
         return {"patient"}
+    if imports_of(path) & LIVE_IMPORTS:
+        return {"live"}
     if imports_of(path) & PROCESS_IMPORTS:
         return {"processes"}
     if imports_of(path) & SLOW_IMPORTS:
