@@ -11,6 +11,7 @@ Membership.objects.create(team=Team.objects.get(), user=user, role=1)
 def test_a_viewer_goes_from_a_dip_in_the_chart_to_the_failing_trial(local, browser):
     local.portal("demo", "--days", 14)
     local.python(VIEWER)
+    local.wait_until("not StaleBlock.objects.exists()")  # or the overview would show only the calls counted so far
     page = sign_in(browser, local.url, "manager", "a long password")
     page.get_by_role("link", name="Demo bistro: nightly").click()
     expect(page.locator("#movement")).to_contain_text("Better")
