@@ -68,7 +68,8 @@ def member(team, django_user_model):
 
 @pytest.fixture(scope="session")
 def postgres():
-    server = Postgres()
+    """Waiting for the disk only guards against a crash of the machine, and makes each stop take many seconds."""
+    server = Postgres(fsync="off")
     yield server
     server.close()
 

@@ -30,7 +30,8 @@ def wait_for(condition, seconds=180):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, fsync="on"):
+        self.fsync = fsync
         self.port, self.folder = free_port(), tempfile.mkdtemp(prefix="voiceproof-postgres-")
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if self.user:
@@ -43,7 +44,7 @@ class Postgres:
         subprocess.run(command, check=True, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.fsync}"
         self._run("pg_ctl", "start", "--wait", "-o", options, "-l", f"{self.folder}/log")
 
     def stop(self, mode="fast"):
