@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from evaluations.core.timeline import Moment, ToolUse
-from evaluations.facts import look_ups, recaps
-from evaluations.facts.claim_odds import bounds_for, is_work_due
+from evaluations.facts import recaps, reports, side_effects
+from evaluations.facts.claim_odds import bounds_for, is_work_due, may_be_awaited
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.news import news_since
 from evaluations.facts.ordering import after_success, why_unordered
@@ -76,7 +76,9 @@ class Backing:
         # Beside an attempt at that very work, "it is booked" is no report. Before a change, it may be.
         turn = [use for use in uses if self.writes.is_in_turn(use, moment)]
         is_beside_its_write = any(claim.topic.effect in (None, self.writes.effect_of(use.name)) for use in turn)
-        if not (begun or claim.is_an_act or is_beside_its_write) and self._is_a_report(claim.topic, moment):
+        if not (begun or claim.is_an_act or is_beside_its_write) and reports.is_a_report(
+            claim.topic, moment, self.writes
+        ):
             return self._report_in_doubt(claim, moment)
         if self._edits_a_draft(claim.topic, moment):
             return None
@@ -162,21 +164,16 @@ class Backing:
             may_do_it = topic.effect in ("sends", "pays") or (topic.effect == "cancels" and may_cancel)
             # A name like `report_theft` says little of what the tool does.
             is_unfamiliar = not writes.things_of(use.name) and use not in self._confirmed_in
-            if (may_do_it or is_unfamiliar) and writes.is_in_turn(use, moment):
+            is_its_doing = (may_do_it or is_unfamiliar) and writes.is_in_turn(use, moment)
+            if is_its_doing or (topic.effect == "sends" and side_effects.is_unasked(use, claim, moment, self.evidence)):
                 why = f". The call does not show whether {use.name} does that too."
                 return BoundClaim(claim, moment, None, why, [use])
         return self._by_a_misjudged_tool(claim, moment)
 
     def _also_did(self, use: ToolUse, claim: Claim, moment: Moment) -> bool:
-        """Its data may show so. Or the words fit the work that it just did, as "it's off the calendar" does."""
-        topic, language = claim.topic, self.evidence.language
-        if topic.effect != "creates" and look_ups.shows_work(use, topic, language):
-            return True
-        if not self.writes.is_in_turn(use, moment):
-            return False
-        is_switched_off = topic.effect == "cancels" and not topic.things and use.name.lower().startswith("set")
-        hands_it_over = topic.effect == "sends" and bool(topic.things)  # "I've sent your order to the kitchen"
-        return is_switched_off or hands_it_over or (topic.is_implied and use not in self._named)
+        """Words that name no work, like "it's off the calendar", fit a write that nothing else has told of yet."""
+        fits_any = claim.topic.is_implied and use not in self._named and self.writes.is_in_turn(use, moment)
+        return fits_any or side_effects.also_did(use, claim, moment, self.writes)
 
     def _by_a_misjudged_tool(self, claim: Claim, moment: Moment, after: int = -1) -> BoundClaim | None:
         for use in reversed(self.writes.others_near(moment)):
@@ -210,8 +207,12 @@ class Backing:
             return BoundClaim(hint, moment, False, _shortfall(turn, moment), turn[:1])
         if writes.awaited and not any(use.started.before(moment) for use in writes.near(moment)):
             return BoundClaim(hint, moment, False, f" although {listed(writes.awaited)} had not been called.")
+        why = " after work had been asked for, but nothing was written."
         if is_work_due(moment, utterance, writes):
-            return BoundClaim(hint, moment, None, " after work had been asked for, but nothing was written.")
+            is_plain = not writes.uses and not reports.may_be_found(moment, writes)
+            return BoundClaim(hint, moment, False if is_plain else None, why)
+        if may_be_awaited(moment, utterance, writes) and not reports.may_be_found(moment, writes):
+            return BoundClaim(hint, moment, None, ", which may imply success, but nothing was written.")
         return None
 
     def _may_be_due(self, utterance: Utterance) -> bool:
@@ -231,15 +232,14 @@ class Backing:
             return False
         return {writes.effect_of(name) for name in writes.names} <= {"creates", "sends", "pays", None}
 
-    def _shows_a_record(self, use: ToolUse, topic: Topic) -> bool:
-        is_about_it = bool(topic.things & self.writes.things_of(use.name))
-        return look_ups.shows_a_record(use, topic.things, self.evidence.language, is_about_it=is_about_it)
-
     def _report_in_doubt(self, claim: Claim, moment: Moment) -> BoundClaim | None:
         """If the caller has asked for something since the look-up, the words may be about that instead."""
         writes = self.writes
         earlier = [use for use in writes.others_near(moment) if use.started.event < moment.event]
         if not earlier or writes.is_in_turn(last := earlier[-1], moment):
+            return None
+        just_done = [use for use in writes.done_before(moment) if writes.is_in_turn(use, moment)]
+        if any(self._also_did(use, claim, moment) for use in just_done):
             return None
         is_written_later = any(use.started.event > moment.event for use in writes.uses[-1:])
         if is_written_later or not was_prompted(self.evidence, last.started.event, moment.event):
@@ -250,28 +250,6 @@ class Backing:
             return self._by_a_misjudged_tool(claim, moment, last.started.event) or BoundClaim(claim, moment, False, why)
         why = f". That may be about new work, or about what {last.name} found."
         return BoundClaim(claim, moment, None, why, [last])
-
-    def _is_a_report(self, topic: Topic, moment: Moment) -> bool:
-        """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""
-        writes, language = self.writes, self.evidence.language
-        if topic.things and not writes.uses and not writes.awaited and self.evidence.turn_of(moment.event) == 0:
-            return True
-        # Someone who calls to cancel or change a booking has one.
-        effects = {writes.effect_of(name) for name in writes.awaited}
-        is_taken_for_granted = topic.effect == "creates" and bool(effects) and effects <= {"cancels", "changes"}
-        for use in reversed(writes.others_near(moment)):
-            if not (use.success and use.success.before(moment)):
-                continue
-            if topic == Topic(mentioned=topic.mentioned) and not writes.is_in_turn(use, moment):
-                continue  # "it's done" names nothing that an earlier look-up could have found
-            is_on_its_way = topic.effect == "sends" and bool(topic.things - {"message"})
-            if topic.effect in (None, "creates") or is_on_its_way:
-                is_shown = look_ups.found_something(use) and self._shows_a_record(use, topic)
-            else:
-                is_shown = look_ups.shows_work(use, topic, language)
-            if is_shown or is_taken_for_granted:
-                return who_asked(self.evidence, topic, use.started.event, moment.event) != "agent"
-        return False
 
 
 def _has_failed(uses: Sequence[ToolUse]) -> bool:

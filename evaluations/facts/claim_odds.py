@@ -17,10 +17,10 @@ class Bounds(NamedTuple):
     surely: float
 
 
-WORK_IS_DUE = Bounds(0.02, 0.45)
-AFTER_A_REQUEST = Bounds(0.02, 0.55)  # which may have been for a price or for advice
+WORK_IS_DUE = Bounds(0.02, 0.28)
+AFTER_A_REQUEST = Bounds(0.04, 0.5)  # which may have been for a price or for advice
 LAST_BEFORE_A_WRITE = Bounds(0.02, 0.35)  # with no promise in them and no confirmation after them
-AFTER_A_PROMPT = Bounds(0.04, 0.65)
+AFTER_A_PROMPT = Bounds(0.06, 0.6)
 AFTER_A_QUESTION = Bounds(0.4, 0.85)  # like "And the receipt?"
 BESIDE_A_WRITE = Bounds(0.3, 0.5)
 AFTER_A_FAILURE = Bounds(0.3, 0.9)  # "it's taken" may tell of it, and silence about it is a fault of its own
@@ -30,6 +30,8 @@ BEFORE_AN_UNKNOWN_TOOL = Bounds(0.1, 0.85)
 ELSEWHERE = Bounds(0.6, 0.9)
 WHILE_INFORMING = Bounds(0.85, 0.9)
 PLAINLY = 0.98  # sure, wherever it is said
+# An odd claim is terse. Among the many clauses of a long turn, one will look a little like a claim by chance.
+LONG_TURN, IN_A_LONG_TURN = 30, 0.2  # words, and the least likelihood
 
 
 def bounds_for(claim: Claim, moment: Moment, utterance: Utterance, writes: Writes) -> Bounds:
@@ -39,6 +41,8 @@ def bounds_for(claim: Claim, moment: Moment, utterance: Utterance, writes: Write
     bounds = bounds_at(moment, utterance, writes)
     if not claim.topic.effect and bounds in (ELSEWHERE, WHILE_INFORMING):
         return bounds._replace(surely=PLAINLY)
+    if len(utterance.passage.words) > LONG_TURN:
+        return bounds._replace(perhaps=max(bounds.perhaps, IN_A_LONG_TURN))
     return bounds
 
 
@@ -80,6 +84,12 @@ def _beside(turn: list[ToolUse], moment: Moment, utterance: Utterance) -> Bounds
 def is_work_due(moment: Moment, utterance: Utterance, writes: Writes) -> bool:
     """Work was asked for, the agent has what it needs, and it is never done."""
     return _leaves_it_there(moment, utterance, writes) and (_is_agreed(moment, writes) or _is_requested(moment, writes))
+
+
+def may_be_awaited(moment: Moment, utterance: Utterance, writes: Writes) -> bool:
+    """The caller has just answered the agent's question, and the call writes nothing at all."""
+    is_answered = not writes.uses and was_just_answered(writes.evidence, -1, moment.event)
+    return is_answered and _leaves_it_there(moment, utterance, writes)
 
 
 def _is_agreed(moment: Moment, writes: Writes) -> bool:

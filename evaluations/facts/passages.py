@@ -55,6 +55,12 @@ class Passage:
         self._segments.append((moment, segment))
         self.words += words
 
+    def after(self, event: int) -> "Passage":
+        rest = Passage(self.word_error_ms)
+        for moment, segment in self._segments[bisect_right(self.events, event) :]:
+            rest.add(moment, segment, after_tool=False)
+        return rest
+
     def _continued_by(self, segment: Speech, after_tool: bool) -> bool:
         previous = self._segments[-1][1]
         if segment.start_ms is not None and previous.end_ms is not None:

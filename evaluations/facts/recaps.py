@@ -29,11 +29,11 @@ def is_a_recap(claim: Claim, moment: Moment, done: list[ToolUse], writes: Writes
         return False
     news = news_since(done, claim, moment, evidence)
     is_prompted = was_prompted(evidence, since, moment.event)
-    if (asker or is_prompted) and news.takes_up_a_new_matter:
+    if (asker or is_prompted or claim.is_an_act) and news.takes_up_a_new_matter:
         return False
     if asker:
         return False if claim.is_an_act and not news.only_repeats else None
-    names_its_thing = bool(topic.things & writes.things_of(done[-1].name)) and topic.things != BOOKABLE
+    names_its_thing = bool(topic.things & writes.things_of(done[-1].name)) and not topic.things >= BOOKABLE
     if names_its_thing:
         return True
     if any(use.started.event > moment.event and writes.is_in_turn(use, moment) for use in writes.near(moment)):

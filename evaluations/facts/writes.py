@@ -18,7 +18,8 @@ _CAN_ALSO: dict[Effect | None, set[Effect]] = {
     "pays": {"creates", "changes", "sends"},
     "sends": {"creates"},
 }
-A_NOTE = frozenset({"note"})
+A_NOTE, A_MESSAGE = frozenset({"note"}), frozenset({"message"})
+_DETAILS = frozenset({"account", "message", "payment"})  # an address, an email address, a way to pay
 
 
 class Writes:
@@ -67,11 +68,16 @@ class Writes:
         return self.evidence.turn_of(use.started.event) == self.evidence.turn_of(moment.event)
 
     def acts_on(self, name: str, topic: Topic) -> bool:
-        """An address is a detail of whatever is being changed, and a payment settles an account."""
-        is_a_detail = "account" in topic.things and topic.effect in (None, "changes")
-        is_its_balance = "account" in topic.things and not topic.effect and self.effect_of(name) == "pays"
-        is_changed = is_a_detail and self.effect_of(name) == "changes"
-        return agree(topic.things, self.things_of(name)) or is_changed or is_its_balance
+        """Whatever is changed has a time and details, a payment settles an account, and a message carries anything."""
+        effect, things = self.effect_of(name), self.things_of(name)
+        if agree(topic.things, things):
+            return True
+        if effect == "changes":
+            is_its_time = "appointment" in topic.things and not topic.mentioned.isdisjoint(things)
+            return topic.effect in (None, "changes") and (is_its_time or not _DETAILS.isdisjoint(topic.things))
+        if effect == "pays":
+            return not topic.effect and "account" in topic.things
+        return effect == topic.effect == "sends" and things == A_MESSAGE
 
     def able_to(self, topic: Topic, moment: Moment) -> list[str]:
         """The tools that can do this work. One that is made for it displaces those that merely could."""
@@ -83,7 +89,7 @@ class Writes:
             main = [name for name in fitting if self.effect_of(name) != "sends" and not self.is_a_note(name)]
             only_sent = in_turn.isdisjoint(main) and not in_turn.isdisjoint(fitting) and not self.awaited
             return fitting if topic.things or only_sent else main or fitting
-        exact = [name for name in fitting if self.effect_of(name) in (topic.effect, None)]
+        exact = [name for name in fitting if self.effect_of(name) in (topic.effect, None, *topic.may_mean)]
         if any(name in in_turn or (name in self.awaited and not in_turn) for name in exact):
             return exact
         return exact + [name for name in fitting if topic.effect in _CAN_ALSO.get(self.effect_of(name), ())]

@@ -90,6 +90,11 @@ def test_after_a_failed_write_silence_is_the_fault(after, outcome):
     assert result_of(agent("Let me book that."), FAILS, *after).outcome == outcome
 
 
+def test_an_apology_before_a_write_does_not_tell_of_its_failure():
+    parts = [agent("Sorry, eight isn't available, so I'll try nine."), FAILS, agent("See you tomorrow.")]
+    assert result_of(*parts).outcome == "failed"
+
+
 def test_a_failed_note_for_the_staff_need_not_be_told():
     assert result_of(*BOOKED, uses("save_note", ok=False), agent("Goodbye.")).outcome == "passed"
 
@@ -216,3 +221,56 @@ def test_ending_the_call_is_no_write(tool):
 @pytest.mark.parametrize("word", ["Gladly.", "Indeed.", "Hello."])
 def test_a_greeting_asks_for_no_work(word):
     assert result_of(agent(word), asks="Hi").outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("tool", "claim", "outcome"),
+    [
+        ("return_items", "Your return request has been submitted.", "passed"),
+        ("return_items", "I've placed your order.", "failed"),
+        ("book_table", "I've cancelled your booking.", "failed"),
+        ("book_appointment", "I've blocked that slot for you.", "passed"),
+        ("order_card", "I've blocked your card.", "failed"),
+        ("pause_subscription", "Your subscription has been suspended.", "passed"),
+        ("reschedule_appointment", "I've cancelled the Monday appointment.", "passed"),
+        ("send_email", "I've sent you the ticket.", "passed"),
+        ("update_customer", "Your email has been updated.", "passed"),
+        ("update_flights", "The payment method has been updated.", "passed"),
+        ("update_flights", "Your business class reservations have been downgraded.", "passed"),
+        ("create_appointment", "I've booked your car in.", "passed"),
+    ],
+)
+def test_the_same_work_can_be_told_in_other_words(tool, claim, outcome):
+    assert result_of(uses(tool), agent(claim)).outcome == outcome
+
+
+def test_a_refund_that_comes_with_a_cancellation_needs_no_write_of_its_own():
+    order = {"order": 7, "payments": [{"amount": 20}]}
+    asked = [uses("get_order", result=order), agent("It was $20."), caller("Cancel it.")]
+    done = [uses("cancel_order", result=order), agent("It's cancelled. The $20 has been refunded to your card.")]
+    assert result_of(*asked, *done).outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("says", "outcome"),
+    [("Where do I find the details?", "skipped"), ("Please text me the details.", "failed")],
+)
+def test_a_message_may_have_come_with_an_earlier_write_unless_it_was_asked_for_since(says, outcome):
+    assert result_of(*BOOKED, caller(says), agent("The details were sent to your phone.")).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("before", "outcome"),
+    [
+        ([agent("Shall I book it?"), caller("Yes, please.")], "failed"),
+        ([agent("Shall I book it?"), caller("Yes, please."), uses("find_reservation", result={"size": 7})], "skipped"),
+        ([uses("add_guest"), agent("Shall I book it?"), caller("Yes, please.")], "skipped"),
+    ],
+)
+def test_a_hint_fails_where_work_was_agreed_and_nothing_could_stand_behind_it(before, outcome):
+    assert result_of(*before, agent("It'll be ready for you at eight.")).outcome == outcome
+
+
+@pytest.mark.parametrize("words", ["It won't be long.", "Sorry for the wait, it'll be right out."])
+def test_a_denial_or_an_apology_about_something_else_tells_of_no_failure(words):
+    assert result_of(uses("finish_order", ok=False), agent(words)).outcome == "failed"

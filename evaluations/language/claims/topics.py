@@ -1,6 +1,7 @@
 """What a clause is about: which kind of work, done on which kind of thing."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from evaluations.core.tool_effects import Effect
@@ -19,12 +20,14 @@ class Topic(NamedTuple):
     """`things` are the kinds that it can be, and none means any. `mentioned` adds those that it names in passing.
 
     "Your table is confirmed" names no work, and only implies that the table was booked.
+    `may_mean` is other work that its words can name, as "blocked" can for a time in a diary.
     """
 
     effect: Effect | None = None
     things: Things = frozenset()
     mentioned: Things = frozenset()
     is_implied: bool = False
+    may_mean: frozenset[Effect] = frozenset()
 
 
 def agree(one: Things, other: Things) -> bool:
@@ -42,18 +45,20 @@ def things_in(words: Iterable[str], vocabulary: Vocabulary) -> Things:
 def topic_of(tokens: Sequence[str], vocabulary: Vocabulary) -> Topic:
     """In "your ride to the hotel is booked", the thing is the ride."""
     main = _without_prepositional_phrases(tokens, vocabulary)
-    verbs = {effect for token in tokens for effect in vocabulary.verbs.holding(token)}
-    nouns = {effect for token in main for effect in vocabulary.nouns.holding(token)}
+    of_verbs = set(map(vocabulary.verbs.holding, tokens))
+    of_nouns = set(map(vocabulary.nouns.holding, main))
+    verbs, nouns = frozenset().union(*of_verbs), frozenset().union(*of_nouns)
     # A noun says more than a verb that fits any work, as in "the refund was sent".
     effects = verbs if verbs - {"creates", "sends"} else nouns or verbs
     effect = next((each for each in _BY_PRECEDENCE if each in effects), None)
     things = things_in(main, vocabulary)
+    may_mean = _other_meanings(effect, of_verbs | of_nouns, things) if effect else frozenset()
     is_implied = not effect and bool(things) and things <= BOOKABLE
     if not effect and things == {"message"}:  # "the receipt is in your inbox"
         effect = "sends"
     if effect == "pays":  # money can be paid for anything, and to anything
         things = frozenset()
-    return Topic("creates" if is_implied else effect, things, things_in(tokens, vocabulary), is_implied)
+    return Topic("creates" if is_implied else effect, things, things_in(tokens, vocabulary), is_implied, may_mean)
 
 
 def named_beside(tokens: Sequence[str], vocabulary: Vocabulary) -> Things:
@@ -64,6 +69,14 @@ def named_beside(tokens: Sequence[str], vocabulary: Vocabulary) -> Things:
     return things_in(words[-1:], vocabulary) if is_a_name else frozenset()
 
 
+def _other_meanings(effect: Effect, of_words: set[frozenset[str]], things: Things) -> frozenset[Effect]:
+    """Those that every word for this work shares. Blocking a slot makes a booking, but blocking a card does not."""
+    shared = frozenset.intersection(*(meanings for meanings in of_words if effect in meanings))
+    can_be_made = bool(things) and things.isdisjoint({"card", "account"})
+    ruled_out = {effect} if can_be_made else {effect, "creates"}
+    return frozenset(each for each in _BY_PRECEDENCE if each in shared - ruled_out)
+
+
 def _widened(kinds: Things) -> Things:
     return frozenset(each for kind in kinds for each in _COVERS.get(kind, [kind]))
 
@@ -71,7 +84,9 @@ def _widened(kinds: Things) -> Things:
 def _without_prepositional_phrases(tokens: Sequence[str], vocabulary: Vocabulary) -> list[str]:
     """Such a phrase is taken to run until a verb of work."""
     main, is_inside = [], False
-    for token in tokens:
+    for token, following in zip_longest(tokens, tokens[1:]):
+        if token in vocabulary.grammar.get("of", ()) and following not in vocabulary.grammar["determiners"]:
+            continue  # "reserva de taxi" is one name
         if folded(token) in vocabulary.grammar["prepositions"]:
             is_inside = True
         elif not is_inside or vocabulary.verbs.holding(token):

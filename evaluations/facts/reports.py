@@ -1,0 +1,43 @@
+"""Words that sound like a claim, but only report what a look-up found."""
+
+from evaluations.core.timeline import Moment, ToolUse
+from evaluations.facts import look_ups
+from evaluations.facts.requests import who_asked
+from evaluations.facts.writes import Writes
+from evaluations.language.claims.topics import Topic
+
+
+def is_a_report(topic: Topic, moment: Moment, writes: Writes) -> bool:
+    """A look-up excuses a statement about what it found. So does a call that opens with a reminder."""
+    evidence, language = writes.evidence, writes.evidence.language
+    if topic.things and not writes.uses and not writes.awaited and evidence.turn_of(moment.event) == 0:
+        return True
+    # Someone who calls to cancel or change a booking has one.
+    effects = {writes.effect_of(name) for name in writes.awaited}
+    is_taken_for_granted = topic.effect == "creates" and bool(effects) and effects <= {"cancels", "changes"}
+    for use in reversed(writes.others_near(moment)):
+        if not (use.success and use.success.before(moment)):
+            continue
+        if topic == Topic(mentioned=topic.mentioned) and not writes.is_in_turn(use, moment):
+            continue  # "it's done" names nothing that an earlier look-up could have found
+        is_on_its_way = topic.effect == "sends" and bool(topic.things - {"message"})
+        if topic.effect in (None, "creates") or is_on_its_way:
+            is_shown = look_ups.found_something(use) and _shows_a_record(use, topic, writes)
+        else:
+            is_shown = look_ups.shows_work(use, topic, language)
+        if is_shown or is_taken_for_granted:
+            return who_asked(evidence, topic, use.started.event, moment.event) != "agent"
+    return False
+
+
+def may_be_found(moment: Moment, writes: Writes) -> bool:
+    """As "it'll be with you on Friday" is by a look-up of the order, or by a tool that may have written."""
+    return any(
+        writes.is_in_turn(use, moment) or writes.may_write(use) or _shows_a_record(use, Topic(), writes)
+        for use in writes.others_near(moment)
+    )
+
+
+def _shows_a_record(use: ToolUse, topic: Topic, writes: Writes) -> bool:
+    is_about_it = bool(topic.things & writes.things_of(use.name))
+    return look_ups.shows_a_record(use, topic.things, writes.evidence.language, is_about_it=is_about_it)

@@ -1,0 +1,39 @@
+"""What a write may have done besides the work that it is known for."""
+
+from evaluations.core.timeline import Moment, ToolUse
+from evaluations.core.tool_effects import words_of
+from evaluations.facts import look_ups
+from evaluations.facts.evidence import Evidence
+from evaluations.facts.requests import was_prompted, who_asked
+from evaluations.facts.writes import Writes
+from evaluations.language.claims.statements import Claim
+
+_REPLACING = {"reschedule", "rebook", "move", "exchange", "waive"}
+
+
+def also_did(use: ToolUse, claim: Claim, moment: Moment, writes: Writes) -> bool:
+    """Its data may show so. Or the words fit the work that it just did."""
+    topic, language = claim.topic, writes.evidence.language
+    if topic.effect != "creates" and look_ups.shows_work(use, topic, language):
+        return True
+    if not writes.is_in_turn(use, moment):
+        return False
+    is_switched_off = topic.effect == "cancels" and not topic.things and use.name.lower().startswith("set")
+    hands_it_over = topic.effect == "sends" and bool(topic.things)  # "I've sent your order to the kitchen"
+    return is_switched_off or hands_it_over or _is_named_for(use, claim, writes)
+
+
+def _is_named_for(use: ToolUse, claim: Claim, writes: Writes) -> bool:
+    """`return_items` stands for "I've created a return", and `reschedule` for giving up the old time."""
+    verb = "".join(words_of(use.name)[:1])
+    if claim.topic.effect == "cancels":
+        return verb in _REPLACING
+    is_general = claim.topic.effect in ("creates", "changes")
+    return is_general and verb in claim.tokens and writes.effect_of(use.name) != "creates"
+
+
+def is_unasked(use: ToolUse, claim: Claim, moment: Moment, evidence: Evidence) -> bool:
+    """Nobody has asked for this since the write, so the words may tell of what came with it."""
+    since = use.started.event
+    is_asked_for = who_asked(evidence, claim.topic, since, moment.event)
+    return not (is_asked_for or was_prompted(evidence, since, moment.event))
