@@ -6,7 +6,7 @@ BIN := .venv/bin
 PARALLEL := $(BIN)/pytest -q --numprocesses auto --dist loadfile --no-loadscope-reorder
 LIVE := $(BIN)/pytest -q --group live -o cache_dir=.pytest_cache/live
 
-.PHONY: demo demo-voice test test-quick test-peers test-model test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale
+.PHONY: demo demo-voice test test-quick test-peers test-model test-live lint install install-speech install-dev screenshots chaos bench bench-workers bench-voice bench-scale bench-promptfoo
 
 demo: install
 	$(BIN)/voiceproof demo --port $(PORT)
@@ -69,6 +69,9 @@ bench-voice: install-dev
 
 bench-scale: install-dev
 	$(BIN)/python -m tests.benchmarks.scale $(ARGS)
+
+bench-promptfoo: install-dev
+	$(BIN)/python -m tests.benchmarks.beside_promptfoo $(PROMPTFOO) $(ARGS)
 
 screenshots: install-dev
 	$(BIN)/python -m tests.support.screenshots

@@ -72,6 +72,16 @@ def test_links_lead_to_files():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_links_to_sections_lead_to_headings():
+    def anchors_in(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text())]
+    assert links
+    assert [link for link in links if link[2] not in anchors_in(link[0].parent / (link[1] or link[0].name))] == []
+
+
 def test_the_example_in_yaml_passes_the_example_call():
     text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/formats.md").read_text(), re.DOTALL)[1]
     (scenario,) = bundle_of(authored_in(text.encode(), "example.yaml")).scenarios
