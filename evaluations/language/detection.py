@@ -27,11 +27,13 @@ def language_of_call(text: str, stated: str) -> str:
     words = text[:LONGEST_READ].split()
     if len(words) >= ENOUGH_WORDS and _is_plainly_in(words[:ENOUGH_WORDS], stated):
         return stated
-    found = language_of(text) or stated
+    detected = language_of(text)
+    found = detected or stated
     if len(words) >= ENOUGH_WORDS or _share_known(words, found) >= MOSTLY:
         return found
     best = max(LANGUAGES, key=lambda language: (_share_known(words, language), language == found))
-    return best if _share_known(words, best) >= MOSTLY else found
+    is_only_assumed = not detected and stated in LANGUAGES  # a setting is often just the default
+    return best if _share_known(words, best) >= (HALF if is_only_assumed else MOSTLY) else found
 
 
 def likelier(words: Sequence[str], usual: str, other: str) -> str:

@@ -37,7 +37,8 @@ class Vocabulary:
     def __init__(self, language: str) -> None:
         lists = tomllib.loads((FOLDER / f"{language}.toml").read_text(encoding="utf-8"))
         self.language = language
-        self.grammar = {name: frozenset(folded(words).split()) for name, words in lists["grammar"].items()}
+        # Accents count, since "würde" is a hedge and "wurde" is none. Each spelling of a word must be listed.
+        self.grammar = {name: frozenset(words.split()) for name, words in lists["grammar"].items()}
         self.verbs = WordLists(lists["verbs"])
         self.nouns = WordLists(lists["nouns"])
         self.things = WordLists(lists["things"])
