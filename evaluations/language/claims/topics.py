@@ -85,7 +85,7 @@ def _without_prepositional_phrases(tokens: Sequence[str], vocabulary: Vocabulary
     """Such a phrase is taken to run until a verb of work."""
     main, is_inside = [], False
     for token, following in zip_longest(tokens, tokens[1:]):
-        if token in vocabulary.grammar.get("of", ()) and following not in vocabulary.grammar["determiners"]:
+        if token in vocabulary.grammar["of"] and following not in vocabulary.grammar["determiners"]:
             continue  # "reserva de taxi" is one name
         if folded(token) in vocabulary.grammar["prepositions"]:
             is_inside = True
