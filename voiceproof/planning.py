@@ -47,7 +47,7 @@ def plan_run(
     backend: GivenBackend | None,
     scorecard: Given | None,
     repeats: int | None,
-    concurrency: int,
+    concurrency: int | None,
     timeout_seconds: float | None,
     loop: asyncio.AbstractEventLoop | None = None,
 ) -> PlannedRun:
@@ -68,11 +68,12 @@ def plan_run(
         own_backend = backend_of(backend, loop) if callable(backend) else _backend(backend, backends)
     if own_backend:
         backends[own_backend.name] = own_backend
+    concurrency = (connector or spec).settings.trials_at_once(concurrency)
     stages = []
     if spec.has_voice:
         extra.require()
         stages = ["crawl"]
-        concurrency = min(spec.settings.trials_at_once(concurrency), LIVE_CALLS_A_WORKER)
+        concurrency = min(concurrency, LIVE_CALLS_A_WORKER)
     tasks = _tasks(scenarios, spec, backends, own_backend.name if own_backend else spec.backend, stages)
     if any(task.backend.shares_state for task in tasks):  # two trials at once would see each other's writes
         concurrency = 1

@@ -11,7 +11,6 @@ import uvloop
 from evaluations.core.breakdown import Played, by_caller, persona_of
 from evaluations.core.results import Grade
 from evaluations.core.summary import Counts, ScenarioCounts, Summary, counts
-from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.simulation.plan import Task
 from scenarios_app.spec.authored import Given
 from voiceproof.criteria import grades_of
@@ -28,7 +27,7 @@ def run(
     backend: GivenBackend | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
-    concurrency: int = DEFAULT_CONCURRENCY,
+    concurrency: int | None = None,
     timeout_seconds: float | None = None,
 ) -> Report:
     """Play scenarios against a plain or async function, or an agent file. Nothing is stored.
@@ -47,7 +46,7 @@ async def run_async(
     backend: GivenBackend | None = None,
     scorecard: Given | None = None,
     repeats: int | None = None,
-    concurrency: int = DEFAULT_CONCURRENCY,
+    concurrency: int | None = None,
     timeout_seconds: float | None = None,
 ) -> Report:
     """As `run`, but the caller's event loop goes on, and an async agent runs on it."""

@@ -16,7 +16,8 @@ def require_listed_number(settings: ConnectorSettings, teams_numbers: Collection
         return
     raise BadInput(
         f"{number} is not among the numbers that tests may dial, so no call was made. An admin can add it "
-        f"in the team's settings. With no portal, list it in {VARIABLE}."
+        f"in the team's settings. With no portal, list it in {VARIABLE}, and have the agent's caller_id listed under "
+        '"Numbers that tests call from" in any portal that gets its production calls.'
     )
 
 

@@ -13,6 +13,8 @@ from scenarios_app.spec.base import BadInput, Label, Row, Spec, problems_in
 from scenarios_app.spec.described_settings import in_sentence_case
 
 KEY = "key"
+# For an agent whose lines are shared with real callers, and paid for by the minute.
+FEW_CALLS = 4
 
 
 def _require_scheme(url: str, *, is_socket: bool) -> str:
@@ -61,6 +63,7 @@ class ConnectorSettings(Spec):
 
     # For the command line: the environment variable that usually holds the key, by who may be sent it.
     key_variables: ClassVar[Mapping[str, str]] = {}
+    usual_trials_at_once: ClassVar[int] = 100
 
     timeout_seconds: float = Field(60, gt=0, le=600, title="Seconds to wait for a reply")
 
@@ -88,8 +91,8 @@ class ConnectorSettings(Spec):
         """If so, a call in which the agent used none of them says nothing about its tools or the data."""
         return False
 
-    def trials_at_once(self, asked: int) -> int:
-        return asked
+    def trials_at_once(self, asked: int | None = None) -> int:
+        return asked or self.usual_trials_at_once
 
     @classmethod
     def secret_names(cls) -> list[str]:

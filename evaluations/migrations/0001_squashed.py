@@ -34,5 +34,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0023_stopping_early"),
         ("evaluations", "0024_ids_in_any_case"),
         ("evaluations", "0025_spare_trials"),
+        ("evaluations", "0026_usual_concurrency"),
     ]
     operations = [CreateTables(replaces)]

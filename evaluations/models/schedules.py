@@ -26,7 +26,7 @@ class Schedule(TeamOwned):
     repeats = models.PositiveIntegerField(default=20)
     stages = models.JSONField(default=list, blank=True)
     conditions = models.JSONField(default=list, blank=True)
-    concurrency = models.PositiveIntegerField()
+    concurrency = models.PositiveIntegerField(null=True, blank=True, help_text="Empty means its connector's usual.")
     cap_usd = money("spending cap")
     scored = models.BooleanField(default=False, help_text="Its runs use the agent's scorecard, if it has one.")
     stop_early = models.BooleanField(default=False, help_text="Its runs end once a regression is settled.")

@@ -9,15 +9,12 @@ from evaluations.models.fields import storable
 from evaluations.runs import runs
 from scenarios_app.spec.base import BadInput
 
-# Tests share the account's limit on calls at once with real callers.
-CALLS_AT_ONCE = 4
-
 
 def run_suite(connection: ConnectedAgent, user: Any = None, title: str = "", shown: int | None = None) -> Run:
     agent, suite = Agent.objects.filter(pk=connection.agent_id or 0).first(), connection.suite
     if not (agent and agent.current and suite):
         raise BadInput("This agent has no suite. Choose one on its Platform tab.")
-    options = runs.RunOptions(concurrency=CALLS_AT_ONCE, suite=suite, user=user, title=title, shown=shown)
+    options = runs.RunOptions(suite=suite, user=user, title=title, shown=shown)
     return runs.start_run(agent.current, runs.versions_in(suite), options)
 
 

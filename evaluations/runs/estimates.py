@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    agent: AgentVersion, planned: Sequence[int], settings: int, concurrency: int, *, stop_early: bool
+    agent: AgentVersion, planned: Sequence[int], settings: int, concurrency: int | None, *, stop_early: bool
 ) -> Estimate:
     """`planned` is by scenario, and `settings` is how many trials one repeat has."""
     trials = sum(planned)

@@ -10,8 +10,6 @@ from scenarios_app.spec.expectations import Demands, tool_of
 from scenarios_app.spec.fit import needs_backend
 from scenarios_app.spec.scenario import Scenario
 
-DEFAULT_CONCURRENCY = 100
-
 
 def backend_name(scenario: Scenario, agent: AgentSpec, agents_backend: str | None, source: str) -> str | None:
     """None for a scenario that is played with no backend. `source` says which scenario a refusal is about."""

@@ -13,7 +13,6 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Run, Take
 from evaluations.runs import runs
 from evaluations.runs.early_stop import StopWhen
-from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import RunRequest, StopEarly
 from evaluations.scoring import scorecards
 from scenarios_app import publishing
@@ -52,7 +51,7 @@ def plan(
         publishing.freeze(ReferenceDocument, team, document, aside=aside)
     options = runs.RunOptions(
         repeats=asked.repeats,
-        concurrency=asked.concurrency or DEFAULT_CONCURRENCY,
+        concurrency=asked.concurrency,
         cap_usd=asked.max_spend_usd,
         scorecard=scorecards.freeze(team, card) if card else None,
         backends={each.name: publishing.freeze(Backend, team, each, aside=aside) for each in asked.backends},

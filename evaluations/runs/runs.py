@@ -25,13 +25,7 @@ from evaluations.jobs.dispatch import enqueue
 from evaluations.models import AgentVersion, Firing, GradingTask, Run, RunItem, ScorecardVersion, Take, Trial
 from evaluations.models.fields import storable
 from evaluations.runs import early_stop, run_cap, trial_cards
-from evaluations.runs.playable import (
-    DEFAULT_CONCURRENCY,
-    backend_name,
-    require_caller,
-    require_variables,
-    shared_id,
-)
+from evaluations.runs.playable import backend_name, require_caller, require_variables, shared_id
 from evaluations.runs.playing import play_run
 from evaluations.simulation.plan import LIVE_CALLS_A_WORKER
 from evaluations.storage import tallying
@@ -57,7 +51,7 @@ class RunOptions:
     """
 
     repeats: int | None = None
-    concurrency: int = DEFAULT_CONCURRENCY
+    concurrency: int | None = None
     cap_usd: Decimal | None = None
     backends: Mapping[str, BackendVersion] = field(default_factory=dict)
     scorecard: ScorecardVersion | None = None

@@ -14,7 +14,6 @@ from evaluations.core.results import Grade
 from evaluations.core.run_report import RunFacts
 from evaluations.core.stages import CONDITIONS, STAGES
 from evaluations.core.summary import Summary
-from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY, BaselineScenario, RunRequest, StopEarly
 from portal import disk, startup
 from portal.cli import ci_files, options, report
@@ -47,7 +46,7 @@ class Played(NamedTuple):
 @click.option(
     "--concurrency",
     type=click.IntRange(1, MAX_CONCURRENCY),
-    help=f"The most trials at once. [default: {DEFAULT_CONCURRENCY}]",
+    help="The most trials at once; by default 2 to 4 on a platform or a trunk, and 100 for most other agents.",
 )
 @click.option(
     "--max-spend",

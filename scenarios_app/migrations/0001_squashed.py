@@ -18,5 +18,6 @@ class Migration(migrations.Migration):
         ("scenarios_app", "0006_one_team_a_name"),
         ("scenarios_app", "0007_criteria"),
         ("scenarios_app", "0008_numbers_to_dial"),
+        ("scenarios_app", "0009_numbers_of_tests"),
     ]
     operations = [CreateTables(replaces)]

@@ -76,6 +76,13 @@ class Team(models.Model):
         blank=True,
         help_text="One to a line, like +1 202 555 0143. A run against any other telephone number is refused.",
     )
+    numbers_of_tests = models.TextField(
+        "numbers that tests call from",
+        max_length=10_000,
+        blank=True,
+        help_text="One to a line. A call from one is never a production call. The caller IDs of this team's SIP agents "
+        "count already, so add those that are used only in CI or by another portal.",
+    )
 
     masks = models.BooleanField(
         "mask card numbers and the like",
@@ -134,10 +141,11 @@ class Team(models.Model):
                     raise ValueError("This pattern fits empty text, so it would mask far too much")
             except ValueError as error:
                 raise ValidationError({"mask_patterns": f"{error} ({pattern})."}) from None
-        try:
-            _ = self.listed_numbers
-        except BadInput as error:
-            raise ValidationError({"numbers_to_dial": str(error)}) from None
+        for name in ("numbers_to_dial", "numbers_of_tests"):
+            try:
+                numbers_in(getattr(self, name))
+            except BadInput as error:
+                raise ValidationError({name: str(error)}) from None
         try:
             _ = self.phrases
         except BadInput as error:

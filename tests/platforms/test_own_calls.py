@@ -64,11 +64,36 @@ def test_a_recording_with_no_transcript_is_stored_in_the_end_and_goes_if_it_was_
     assert production_calls() == []
 
 
-def test_a_telephone_call_is_known_by_the_number_that_a_run_was_dialling_from(agent, team):
+def telephone(team, **settings):
+    spec = AgentSpec(name="By telephone", connector="sip", url=DIALLED, proxy="127.0.0.1:9", **settings)
+    publishing.publish(publishing.named(Agent, team, spec.name), spec)
+
+
+def ring(agent, **callers):
+    for name, number in callers.items():
+        deliver(agent, transcript(name, {"system__caller_id": number}, ago(minutes=5)))
+
+
+def test_a_call_from_a_sip_agents_caller_id_is_a_test_even_if_no_run_here_made_it(agent, team):
+    telephone(team, caller_id="+12025550199")
+    telephone(team, caller_id=OURS)
+    ring(agent, ours=OURS, national="(202) 555-0100", by_sip=f"sip:{OURS}@trunk.example", former="+12025550199")
+    assert production_calls() == ["former"]
+
+
+def test_a_team_can_list_a_number_that_only_an_agent_file_has(agent, team, admin):
+    url, form = f"/scenarios_app/team/{team.pk}/change/", {"name": team.name}
+    assert "is not a telephone number" in admin.post(url, form | {"numbers_of_tests": "CI"}).text
+    admin.post(url, form | {"numbers_of_tests": "020 7946 0018\r\n202 555 0100"})
+    ring(agent, ours=OURS, abroad="+442079460018", real="+12025550199", withheld="anonymous")
+    assert production_calls() == ["real", "withheld"]
+
+
+def test_a_caller_id_that_real_calls_share_marks_a_test_only_during_a_run(agent, team):
     team.numbers_to_dial = DIALLED
     team.save()
     line = {"url": DIALLED, "proxy": "127.0.0.1:9", "caller_id": "1 (202) 555-0100", "backend": "restaurant"}
-    planned(team, AgentSpec(name="By telephone", connector="sip", **line))
+    planned(team, AgentSpec(name="By telephone", connector="sip", shares_caller_id=True, **line))
     began = ago(hours=1)
     Run.objects.update(created_at=began, finished_at=began + timedelta(minutes=10))
     calls = {"before": (OURS, -5), "ours": (OURS, 5), "meanwhile": ("+12025550199", 5), "after": (OURS, 15)}

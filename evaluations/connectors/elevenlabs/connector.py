@@ -25,6 +25,7 @@ RESERVED = "system__"
 class ElevenLabsSettings(HostedSettings):
     usual_address = "https://api.elevenlabs.io"
     key_variables = {"https://api.elevenlabs.io:443": "ELEVENLABS_API_KEY"}
+    usual_trials_at_once = 2  # its small plans have fewer lines than other platforms' do
 
 
 class ElevenLabsConnector(HostedConnector):

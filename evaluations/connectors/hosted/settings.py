@@ -5,7 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from evaluations.connectors.production_tools import ProductionToolsSettings
-from evaluations.connectors.settings import HttpAddress, Secret
+from evaluations.connectors.settings import FEW_CALLS, HttpAddress, Secret
 from scenarios_app.spec.base import Label
 
 
@@ -13,6 +13,7 @@ class HostedSettings(ProductionToolsSettings):
     """A voice connector's settings derive from `VoiceSettings` as well."""
 
     usual_address: ClassVar[str]
+    usual_trials_at_once = FEW_CALLS
 
     agent_id: Label = Field(title="Id on the platform")
     key: Secret = Field(None, description="Empty means the key of the connected platform.")

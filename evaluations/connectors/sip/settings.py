@@ -8,7 +8,7 @@ from urllib.parse import quote
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from evaluations.connectors.production_tools import ProductionToolsSettings
-from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, Secret, VoiceSettings
+from evaluations.connectors.settings import ADMIN_ONLY, FEW_CALLS, GreetingSeconds, Secret, VoiceSettings
 from evaluations.connectors.sip.addresses import SipAddress, bare_number, sip_address
 from scenarios_app.spec.addresses import is_on_this_host
 from scenarios_app.spec.base import Problem, faults
@@ -71,13 +71,20 @@ class SipSettings(VoiceSettings, ProductionToolsSettings):
     )
     password: Secret = Field(None, description="For that user name.")
     caller_id: Annotated[_CallerId | None, ADMIN_ONLY] = Field(
-        None, title="Caller ID", description="The number or name to call from. Empty means the user name."
+        None,
+        title="Caller ID",
+        description="The number or name to call from. Empty means the user name. Calls from it count as tests.",
+    )
+    shares_caller_id: Annotated[bool, ADMIN_ONLY] = Field(
+        False,
+        title="Real calls also come from this caller ID",
+        description="A call from it then counts as a test only while one of this agent's runs is going in this portal.",
     )
     advertised_address: Annotated[Annotated[_Line, AfterValidator(_ip_address)] | None, ADMIN_ONLY] = Field(
         None, description="The workers' public IP address, if they are behind NAT."
     )
     calls_at_once: Annotated[int | None, ADMIN_ONLY] = Field(
-        None, ge=1, le=1000, description=f"In one run. Empty means {CALLS_TO_A_NUMBER} for a number, or else no limit."
+        None, ge=1, le=1000, description=f"The most in one run. Empty means {CALLS_TO_A_NUMBER} for a number."
     )
     greeting_seconds: GreetingSeconds = 4
     headers: Annotated[dict[str, str], AfterValidator(_headers), ADMIN_ONLY] = Field(
@@ -138,6 +145,8 @@ class SipSettings(VoiceSettings, ProductionToolsSettings):
     def may_ignore_our_tools(self) -> bool:
         return not self.uses_tools_url
 
-    def trials_at_once(self, asked: int) -> int:
-        usual = CALLS_TO_A_NUMBER if self.telephone_number else asked
-        return min(asked, self.calls_at_once or usual)
+    def trials_at_once(self, asked: int | None = None) -> int:
+        limit = self.calls_at_once or (CALLS_TO_A_NUMBER if self.telephone_number else None)
+        if limit:
+            return min(asked or limit, limit)
+        return asked or (self.usual_trials_at_once if self.is_a_local_copy else FEW_CALLS)

@@ -95,6 +95,5 @@ def _state_of(connection: ConnectedAgent) -> dict[str, Any]:
         "scenarios": scenarios[:SCENARIOS_SHOWN] if scenarios is not None else [],
         "drafts": scenarios.filter(is_draft=True).count() if scenarios is not None else 0,
         "trials": sum(repeats_in(versions_in(suite))) if suite else 0,
-        "calls_at_once": suite_runs.CALLS_AT_ONCE,
         "last_run": runs.order_by("pk").last(),
     }

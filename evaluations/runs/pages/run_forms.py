@@ -13,7 +13,6 @@ from evaluations.core.stages import CONDITIONS, STAGES, STAGES_EXPLAINED
 from evaluations.models import Agent, Run, ScorecardVersion
 from evaluations.runs.early_stop import StopWhen
 from evaluations.runs.estimates import Estimate, estimate
-from evaluations.runs.playable import DEFAULT_CONCURRENCY
 from evaluations.runs.request import MAX_CONCURRENCY
 from evaluations.runs.runs import RunOptions, repeats_in, versions_in
 from evaluations.scoring import scorecards
@@ -65,10 +64,10 @@ class PlayingForm(CapForm):
     )
     concurrency = forms.IntegerField(
         label="Most trials at once",
-        initial=DEFAULT_CONCURRENCY,
+        required=False,
         min_value=1,
         max_value=MAX_CONCURRENCY,
-        help_text="Fewer are played if the provider asks for that. Keep it low for voice on a busy machine.",
+        help_text="Empty means what suits the agent: 2 to 4 on a platform or a trunk, and 100 for most others.",
     )
     scored = forms.BooleanField(
         label="Also score each trial with the agent's scorecard",

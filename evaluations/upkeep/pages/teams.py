@@ -75,7 +75,7 @@ class TeamSettingsAdmin(TeamAdmin):
     fieldsets = [
         (None, {"fields": ["name", "time_zone"]}),
         ("The judge", {"fields": ["judge_model", "judge_daily_cap_usd"]}),
-        ("Telephone calls", {"fields": ["numbers_to_dial"]}),
+        ("Telephone calls", {"fields": ["numbers_to_dial", "numbers_of_tests"]}),
         (
             "Privacy",
             {
