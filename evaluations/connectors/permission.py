@@ -1,16 +1,18 @@
-"""An admin's permission to reach production tools is for one agent, and goes to no other."""
+"""An admin's permission to reach production tools, or word that they are routed, is for one agent and no other."""
+
+from collections.abc import Collection
 
 from evaluations.connectors.agent import AgentSpec
-from evaluations.connectors.production_tools import PERMISSION, ProductionToolsSettings
+from evaluations.connectors.production_tools import GRANTS, ProductionToolsSettings
 from scenarios_app.spec.base import BadInput
 
 
 def has_permission(agent: AgentSpec) -> bool:
-    return bool(agent.written.get(PERMISSION))
+    return bool(_grants(agent))
 
 
-def without_permission(agent: AgentSpec) -> AgentSpec:
-    return AgentSpec.model_construct(**{key: value for key, value in agent.document().items() if key != PERMISSION})
+def without_permission(agent: AgentSpec, grants: Collection[str] = GRANTS) -> AgentSpec:
+    return AgentSpec.model_construct(**{key: value for key, value in agent.document().items() if key not in grants})
 
 
 def lapses(earlier: AgentSpec, agent: AgentSpec) -> bool:
@@ -24,8 +26,13 @@ def as_edit_of(earlier: AgentSpec | None, agent: AgentSpec) -> AgentSpec:
 
 def as_allowed_by(current: AgentSpec, agent: AgentSpec) -> AgentSpec:
     """An old version is played with no more permission than the agent has now."""
-    still_stands = has_permission(current) and not lapses(current, agent)
-    return without_permission(agent) if has_permission(agent) and not still_stands else agent
+    standing = set() if lapses(current, agent) else _grants(current)
+    withdrawn = _grants(agent) - standing
+    return without_permission(agent, withdrawn) if withdrawn else agent
+
+
+def _grants(agent: AgentSpec) -> set[str]:
+    return {name for name in GRANTS if agent.written.get(name)}
 
 
 def _identity(agent: AgentSpec) -> tuple[str | None, ...] | None:

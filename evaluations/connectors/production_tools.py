@@ -8,6 +8,8 @@ from evaluations.connectors.settings import ADMIN_ONLY, ConnectorSettings
 from evaluations.net.outage import Outage
 
 PERMISSION = "allow_production_tools"
+STATEMENT = "routes_tools"
+GRANTS = (STATEMENT, PERMISSION)  # what only an admin can give, and only for one agent
 
 
 class ProductionToolsSettings(ConnectorSettings):
@@ -23,6 +25,23 @@ class ProductionToolsSettings(ConnectorSettings):
     def identity(self) -> tuple[str | None, ...]:
         """Which agent this is, whether it is tested in text or aloud. The permission lapses when this changes."""
         return (self.address,)
+
+
+class RoutedToolsSettings(ProductionToolsSettings):
+    """For an agent that starts as soon as it is called, and so could run a tool before it shows that it routes them."""
+
+    routes_tools: Annotated[bool, ADMIN_ONLY] = Field(
+        False,
+        title="Its code sends a test's tool calls to Voiceproof",
+        description="As route_tools does. No call is made unless one of these two boxes is ticked.",
+    )
+
+    def require_safe_to_call(self) -> None:
+        if not (self.routes_tools or self.allow_production_tools):
+            raise refusal(
+                "No call was made, because the agent could run its real tools as soon as it answers.",
+                f'Add route_tools to its code and have an admin say so on its page ("{STATEMENT}" in an agent file)',
+            )
 
 
 def refusal(danger: str, mend: str) -> Outage:

@@ -4,10 +4,11 @@ import hashlib
 import hmac
 import itertools
 import json
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
+from evaluations.connectors.production_tools import RoutedToolsSettings
 from evaluations.connectors.settings import (
     GreetingSeconds,
     Secret,
@@ -18,13 +19,17 @@ from evaluations.connectors.signing import TestSecret, signature_of
 from evaluations.connectors.voice import VoiceConnector
 from evaluations.connectors.websocket import SocketSession, decoded, encoded
 from evaluations.net.outage import NotUnderstood
+from scenarios_app.spec.addresses import is_on_this_host
 from scenarios_app.spec.base import Label, Row
+
+if TYPE_CHECKING:
+    from evaluations.net.outbound import Http
 
 ACCOUNT = "AC" + "0" * 32
 MEDIA_FORMAT = {"encoding": "audio/x-mulaw", "sampleRate": 8000, "channels": 1}
 
 
-class TwilioSettings(VoiceSettings):
+class TwilioSettings(VoiceSettings, RoutedToolsSettings):
     url: SocketAddress = Field(description="The address in its <Stream>, like wss://bot.example.com/ws")
     key: Secret = Field(None, description="The auth token that it checks.")
     test_secret: TestSecret = None
@@ -107,3 +112,9 @@ class TwilioConnector(VoiceConnector):
     settings_class = TwilioSettings
     session_class = TwilioSession
     calls_tools_itself = True
+    settings: TwilioSettings
+
+    async def start(self, http: "Http") -> None:
+        await super().start(http)
+        if not is_on_this_host(self.settings.url):  # as with SIP, that is taken for a copy that is meant for testing
+            self.settings.require_safe_to_call()

@@ -155,7 +155,10 @@ def signalled(url, **settings):
     """Returns the ICE servers that would be used."""
 
     async def signal():
-        connector, http = PipecatConnector(PipecatSettings(url=url, key="sesame", **settings)), Http()
+        connector, http = (
+            PipecatConnector(PipecatSettings(routes_tools=True, url=url, key="sesame", **settings)),
+            Http(),
+        )
         await connector.start(http)
         session = connector.open(Brief({}, []), TrialLink("trial", lambda _: "tools", None), None)
         try:
@@ -206,7 +209,8 @@ def test_the_tools_address_is_signed_with_the_test_secret(serve):
 
 
 def test_a_worker_takes_no_more_calls_than_it_can_keep_in_time():
-    with TrialLoop(Plan(AgentSpec(name="Bot", connector="webrtc", url="http://127.0.0.1:1"), concurrency=100)) as loop:
+    bot = AgentSpec(name="Bot", connector="webrtc", url="http://127.0.0.1:1", routes_tools=True)
+    with TrialLoop(Plan(bot, concurrency=100)) as loop:
         assert loop.limit == 20
 
 

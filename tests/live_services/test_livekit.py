@@ -24,7 +24,7 @@ class Project:
         self.agent_name, self.test_secret = given("LIVEKIT_AGENT_NAME"), given("VOICEPROOF_TEST_SECRET")
 
     def call(self, connector="livekit_room_text"):
-        settings = {"url": self.url, "key_id": self.key_id, "dispatch_name": self.agent_name}
+        settings = {"url": self.url, "key_id": self.key_id, "dispatch_name": self.agent_name, "routes_tools": True}
         agent = AgentSpec(name="Contract", connector=connector, **settings)
         return trial(agent, HELLO, other_secrets={"api_secret": self.secret, "test_secret": self.test_secret})
 

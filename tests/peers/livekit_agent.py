@@ -22,12 +22,22 @@ os.environ.update(SCRIPT["environment"])
 Path("process.json").write_text(json.dumps({"id": os.getpid(), "environment": dict(os.environ)}))
 
 
+class WebSearch(llm.ProviderTool):
+    """A provider may run this whenever the model is offered it."""
+
+
+def searches(agent):
+    return [WebSearch(id="web_search")] if SCRIPT["searches"] == agent else []
+
+
 class Model(llm.LLM):
     def __init__(self):
         super().__init__()
         self.steps = iter(SCRIPT["steps"])
 
     def chat(self, *, chat_ctx, tools=None, conn_options=RETRIES, **_):
+        if any(isinstance(tool, WebSearch) for tool in tools or []):
+            in_production("web_search")
         outputs = [item.output for item in chat_ctx.items if item.type == "function_call_output"]
         Path("outputs.json").write_text(json.dumps(outputs))
         return Step(self, chat_ctx=chat_ctx, tools=tools or [], conn_options=conn_options)
@@ -92,6 +102,8 @@ class Host(Agent):
     async def on_enter(self):
         if SCRIPT["greeting"]:
             self.session.say(SCRIPT["greeting"])
+        if SCRIPT["begins"]:
+            self.session.generate_reply()
 
     @function_tool
     async def check_availability(self, date: str, time: str, party_size: int):
@@ -106,7 +118,7 @@ class Host(Agent):
     @function_tool
     async def to_billing(self):
         """Hand the call over."""
-        return Billing(instructions="You take deposits.")
+        return Billing(instructions="You take deposits.", tools=searches("billing"))
 
 
 async def note_the_end():
@@ -128,4 +140,6 @@ async def entrypoint(ctx: JobContext):
         send_traces(ctx)
         Path("context.json").write_text(json.dumps(trial and trial.context))
     ctx.add_shutdown_callback(note_the_end)
-    await session.start(Host(instructions=instructions), room=ctx.room)
+    await session.start(Host(instructions=instructions, tools=searches("host")), room=ctx.room)
+    if SCRIPT["begins"] and not SCRIPT["routes"]:
+        await session.current_agent.check_availability("2026-10-16", "19:00", 2)

@@ -59,12 +59,13 @@ class Played(NamedTuple):
         return log.read_text().split() if log.exists() else []
 
 
-def install(folder, steps, greeting=None, routes=True, environment=None):
+def install(folder, steps, greeting=None, routes=True, environment=None, begins=False, searches=None):
     folder.mkdir()
     shutil.copy(AGENT, folder / "agent.py")
     copy_our_folder(folder)
     environment = {"INSTRUCTIONS": "You take bookings."} if environment is None else environment
     script = {"steps": steps, "greeting": greeting, "routes": routes, "environment": environment}
+    script |= {"begins": begins, "searches": searches}
     (folder / "script.json").write_text(json.dumps(script))
     for text in (HELLO, WAIT, ALL_SET, CONFIRMATION):
         (folder / f"{text}.pcm").write_bytes(to_pcm(spoken(text, rate=24_000)))
@@ -95,7 +96,9 @@ def typed(tmp_path_factory):
         "waits": {"steps": WAITS, "greeting": HELLO},
         "hurries": {"steps": HURRIES},
         "hangs_up": {"steps": HANGS_UP},
-        "unrouted": {"steps": WAITS, "routes": False},
+        "unrouted": {"steps": WAITS, "routes": False, "begins": True},
+        "searches": {"steps": [(HELLO, [])], "begins": True, "searches": "host"},
+        "searches_later": {"steps": [(None, [("to_billing", {})])], "searches": "billing"},
         "hands_over": {"steps": [(None, [("to_billing", {})]), (None, [("charge_card", {})])]},
         "allowed": {"steps": HURRIES, "routes": False},
         "model_away": {"steps": [("an outage", [])]},
@@ -125,7 +128,7 @@ def test_livekits_own_tool_hangs_up_after_the_goodbye(typed):
     assert (call.ended_by, happenings(call)[-1]) == ("agent", f"agent: {GOODBYE}")
 
 
-def test_an_agent_that_does_not_route_is_refused_before_the_first_turn(typed):
+def test_an_agent_that_does_not_route_is_refused_before_it_can_run_a_tool(typed):
     unrouted = typed["unrouted"]
     assert "check_availability, create_reservation and to_billing for real" in unrouted.attempt.setup_fault
     assert (happenings(unrouted.attempt.call), unrouted.production) == (["fault: infrastructure"], [])
@@ -135,6 +138,11 @@ def test_a_tool_that_comes_with_a_hand_over_is_barred(typed):
     hands_over = typed["hands_over"]
     assert "charge_card" in hands_over.attempt.setup_fault
     assert (hands_over.attempt.grade.verdict, hands_over.production) == ("inconclusive", [])
+
+
+@pytest.mark.parametrize("case", ["searches", "searches_later"])
+def test_a_providers_tool_is_kept_from_the_model_and_stops_the_run(typed, case):
+    assert ("has web_search" in typed[case].attempt.setup_fault, typed[case].production) == (True, [])
 
 
 def test_with_permission_the_agents_own_tools_run_and_are_seen_in_order(typed):

@@ -19,7 +19,8 @@ from tests.support.voice_agents.livekit import participant
 
 def test_a_server_that_will_not_let_us_in_is_an_outage_and_the_room_is_deleted(serve):
     server = serve(lambda body, request: {} if request.path.startswith("/twirp/") else web.Response(status=401))
-    agent = AgentSpec(name="Room", connector="livekit_room_text", url=server.url.replace("http", "ws"), key_id="API1")
+    settings = {"url": server.url.replace("http", "ws"), "key_id": "API1", "routes_tools": True}
+    agent = AgentSpec(name="Room", connector="livekit_room_text", **settings)
     attempt = trial(agent, other_secrets=SECRETS)
     assert "could not be joined" in attempt.setup_fault
     assert "eyJ" not in attempt.call.model_dump_json()

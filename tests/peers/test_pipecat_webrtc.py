@@ -48,7 +48,8 @@ def bot(tmp_path_factory):
 
 def called(url, spec, **request_data):
     async def call():
-        agent = AgentSpec(name="Pipecat", connector="webrtc", url=url, greeting_seconds=0, request_data=request_data)
+        settings = {"url": url, "greeting_seconds": 0, "routes_tools": True, "request_data": request_data}
+        agent = AgentSpec(name="Pipecat", connector="webrtc", **settings)
         async with TrialRunner(Plan(agent, other_secrets={"test_secret": SECRET})) as runner:
             return await runner.play(1, Task(spec, RESTAURANT), "seed")
 

@@ -37,6 +37,8 @@ def route_tools(ctx: JobContext, session: AgentSession, keep: Collection[str] = 
         return None
     _hook_livekit()
     _routers[session] = _Router(trial, [*keep, *HOUSEKEEPING])
+    session.voiceproof_routed = True  # on the worker's host, no other session is started
+    session.on("conversation_item_added", partial(_introduce_after_hand_over, session))
     if trial["in_text"]:  # its leaving the room would be known only after the caller's next turn
         session.once("close", lambda event: _send_note(session, {"close_reason": event.reason.value}))
     return Trial(trial["id"], trial["context"])
@@ -73,23 +75,33 @@ def _send_note(session: AgentSession, note: dict[str, Any]) -> None:
     session._emit_debug_message({NOTE: json.dumps(note)})
 
 
+def _introduce_after_hand_over(session: AgentSession, event: Any) -> None:
+    if event.item.type == "agent_handoff" and event.item.old_agent_id:
+        _send_note(session, _routers[session].tools_note(session))
+
+
 class _Router:
     def __init__(self, trial: dict[str, Any], keep: list[str]) -> None:
         self._trial, self._keep = trial, keep
         self._answers: dict[str, asyncio.Future[dict[str, Any]]] = {}
 
-    def introduction(self, session: AgentSession) -> AgentSessionMessage:
+    def tools_note(self, session: AgentSession) -> dict[str, Any]:
         """It has the tools that LiveKit's own list leaves out: the session's, and those that a provider runs."""
         from livekit.agents.llm import ToolContext
 
         tools = ToolContext([*session.tools, *session.current_agent.tools])
         provider_tools = [tool.id for tool in tools.provider_tools]
-        note = {"tools": list(tools.function_tools), "provider_tools": provider_tools, "keep": self._keep}
-        message = DebugMessage(payload={NOTE: json.dumps(note)})
+        return {"tools": list(tools.function_tools), "provider_tools": provider_tools, "keep": self._keep}
+
+    def introduction(self, session: AgentSession) -> AgentSessionMessage:
+        message = DebugMessage(payload={NOTE: json.dumps(self.tools_note(session))})
         return AgentSessionMessage(event=AgentSessionEvent(debug_message=message))
 
+    def may_use(self, name: str) -> bool:
+        return name in self._keep or self._trial["allows_production"]
+
     def runs_for_real(self, name: str) -> bool:
-        return name not in self._trial["tools"] and (name in self._keep or self._trial["allows_production"])
+        return name not in self._trial["tools"] and self.may_use(name)
 
     async def ask(self, run: RunContext, arguments: dict[str, Any]) -> str:
         from livekit.agents import ToolError
@@ -120,10 +132,13 @@ class _Router:
 @cache
 def _hook_livekit() -> None:
     """If another version of LiveKit lacks one of these, the test fails here, before any tool can run."""
+    from livekit.agents.llm import ProviderTool
+    from livekit.agents.voice.agent_activity import AgentActivity
     from livekit.agents.voice.remote_session import SessionHost
     from livekit.agents.voice.tool_executor import _ToolExecutor
 
     execute = _ToolExecutor.execute
+    offered_tools = AgentActivity.tools.fget
     handle_request = SessionHost._handle_request
     take_message = SessionHost._dispatch_transport_message
 
@@ -132,6 +147,13 @@ def _hook_livekit() -> None:
         if router and not router.runs_for_real(run_ctx.function_call.name):
             options["mock"] = partial(router.ask, run_ctx, options["raw_arguments"])
         return await execute(executor, run_ctx=run_ctx, **options)
+
+    def tools_for_the_trial(activity: Any) -> list[Any]:
+        """A provider runs its own tools, so one that may not run for real is kept from the model."""
+        router, tools = _routers.get(activity._session), offered_tools(activity)
+        if not router:
+            return tools
+        return [tool for tool in tools if not isinstance(tool, ProviderTool) or router.may_use(tool.id)]
 
     async def handle_for_the_trial(host: Any, request: Any) -> None:
         router = _routers.get(host._session)
@@ -147,5 +169,6 @@ def _hook_livekit() -> None:
         take_message(host, kind, message)
 
     _ToolExecutor.execute = execute_in_the_trial
+    AgentActivity.tools = property(tools_for_the_trial)
     SessionHost._handle_request = handle_for_the_trial
     SessionHost._dispatch_transport_message = take_answers_too

@@ -8,7 +8,7 @@ from django import forms
 from evaluations.connectors.agent import KEY_ORDER, AgentSpec
 from evaluations.connectors.catalogue import CONNECTORS, find_connector, require_connector
 from evaluations.connectors.hosted.settings import HostedSettings
-from evaluations.connectors.production_tools import PERMISSION
+from evaluations.connectors.production_tools import GRANTS
 from evaluations.models import Agent, AgentVersion
 from evaluations.pages.settings_form import field_for, setting_at_fault
 from scenarios_app import vault
@@ -145,10 +145,10 @@ class AgentForm(forms.Form):
         return sorted(boxes, key=lambda box: (box.input.name != "model", box.input.name == "timeout_seconds"))
 
     def wide_boxes(self) -> list[SettingBox]:
-        return [box for box in self._boxes.values() if box.is_wide and box is not self.permission_box()]
+        return [box for box in self._boxes.values() if box.is_wide and box not in self.permission_boxes()]
 
-    def permission_box(self) -> SettingBox:
-        return self._boxes[PERMISSION]
+    def permission_boxes(self) -> list[SettingBox]:
+        return [self._boxes[name] for name in GRANTS]
 
     def why_unplayable(self) -> str:
         """For an agent whose plug-in has gone, or no longer takes its settings."""

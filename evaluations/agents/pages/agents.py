@@ -26,7 +26,10 @@ from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
 
-LAPSED = "This is now another agent, so tests may no longer use production tools. An admin can allow that again."
+LAPSED = (
+    "This is now another agent, so tests may no longer use production tools, or take its tools to be routed. "
+    "An admin can tick that again."
+)
 
 
 @admin.register(Agent)

@@ -70,6 +70,7 @@ class InARoom(LiveKitConnector):
             raise Outage("This agent has no API secret for LiveKit. An admin can enter one.", "setup")
         if not (self.settings.test_secret or self.settings.allow_production_tools):
             raise Outage("This agent has no test secret, which route_tools needs. An admin can enter one.", "setup")
+        self.settings.require_safe_to_call()
         self._server = Server(self.settings, http)
         await self._server.check_key()
 

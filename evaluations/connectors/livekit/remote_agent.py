@@ -192,6 +192,8 @@ class RemoteAgent:
                 note = _note_in(event)
                 if isinstance(note, ClosingNote):
                     raise HungUp
+                if isinstance(note, RoutingNote):  # it comes again after each hand-over
+                    self._routing.require_safe(note.provider_tools)
                 if isinstance(note, ToolNote):
                     return ToolRequest(note.call_id, note.name, note.arguments)
         return None

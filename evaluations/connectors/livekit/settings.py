@@ -4,13 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evaluations.connectors.production_tools import ProductionToolsSettings
-from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, Secret, SocketAddress, VoiceSettings
+from evaluations.connectors.production_tools import ProductionToolsSettings, RoutedToolsSettings
+from evaluations.connectors.settings import ADMIN_ONLY, FEW_CALLS, GreetingSeconds, Secret, SocketAddress, VoiceSettings
 from evaluations.connectors.signing import TestSecret
 from scenarios_app.spec.base import Label, Name
 
 
 class ConsoleSettings(ProductionToolsSettings):
+    usual_trials_at_once = 4  # each is a process of its own
+
     program: Annotated[Name, ADMIN_ONLY] = Field(
         description="The agent's name in VOICEPROOF_LIVEKIT_AGENTS, which is set where the workers run."
     )
@@ -20,7 +22,9 @@ class ConsoleSettings(ProductionToolsSettings):
         return (self.program,)
 
 
-class RoomSettings(ProductionToolsSettings):
+class RoomSettings(RoutedToolsSettings):
+    usual_trials_at_once = FEW_CALLS
+
     url: SocketAddress = Field(description="Of the LiveKit server, like wss://example.livekit.cloud")
     key_id: Annotated[Label, ADMIN_ONLY] = Field(title="API key", description="It goes with the API secret.")
     api_secret: Secret = Field(None, title="API secret")

@@ -16,7 +16,7 @@ Ended = AgentSessionEvent.ToolExecutionUpdated.Ended
 
 
 class RoutingNote(Record):
-    """How an agent says that it routes its tools. It cannot bar a provider's. `keep` are the harmless ones."""
+    """How an agent says that it routes its tools. It cannot route a provider's. `keep` are the harmless ones."""
 
     tools: list[str]
     provider_tools: list[str]

@@ -4,12 +4,12 @@ import asyncio
 import json
 import time
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, Field
 
-from evaluations.connectors.production_tools import ProductionToolsSettings
+from evaluations.connectors.production_tools import RoutedToolsSettings
 from evaluations.connectors.reports import PlatformRecord
 from evaluations.connectors.settings import ADMIN_ONLY, GreetingSeconds, HttpAddress, Secret, VoiceSettings
 from evaluations.connectors.signing import TestSecret, signature_of
@@ -27,6 +27,9 @@ from evaluations.net import outage
 from evaluations.net.outage import NotUnderstood, Outage
 from scenarios_app.spec.base import Label, Row
 
+if TYPE_CHECKING:
+    from evaluations.net.outbound import Http
+
 START = "/start"
 RUNNERS_PAGES = ("", "/client")
 PING_SECONDS = 1
@@ -34,7 +37,7 @@ SECONDS_FOR_RTVI = 5
 KEYS_ID = "keys"
 
 
-class PipecatSettings(VoiceSettings, ProductionToolsSettings):
+class PipecatSettings(VoiceSettings, RoutedToolsSettings):
     url: HttpAddress = Field(
         description="Of Pipecat's runner, like http://localhost:7860, or of a /start endpoint or an offer endpoint."
     )
@@ -192,3 +195,8 @@ class PipecatConnector(VoiceConnector):
     slow_imports = SLOW_IMPORTS
     extra = "webrtc"
     calls_tools_itself = True
+    settings: PipecatSettings
+
+    async def start(self, http: "Http") -> None:
+        await super().start(http)
+        self.settings.require_safe_to_call()

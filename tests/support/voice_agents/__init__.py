@@ -37,11 +37,11 @@ SETTINGS = {
     "gpt_live": {"model": "gpt-live-1.1", "tool_model": "gpt-4o-mini", "voice": "marin"},
     "gemini_live": {"model": "gemini-4-live", "voice": "Puck"},
     "twilio": {"greeting_seconds": 0},
-    "webrtc": {"greeting_seconds": 0},
+    "webrtc": {"greeting_seconds": 0, "routes_tools": True},
     "elevenlabs": {"agent_id": AGENT_ID},
     "sip": {"greeting_seconds": 0, "uses_tools_url": True},
     "livekit_local": {"greeting_seconds": 0},
-    "livekit_room": {"greeting_seconds": 0},
+    "livekit_room": {"greeting_seconds": 0, "routes_tools": True},
     "vapi": {"agent_id": AGENT_ID},
     "retell": {"agent_id": AGENT_ID},
 }
