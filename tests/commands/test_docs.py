@@ -72,6 +72,12 @@ def test_links_lead_to_files():
     assert [link for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_the_paths_in_the_architecture_exist():
+    paths = re.findall(r"`([\w.]+/[\w./]*)`", (ROOT / "docs/architecture.md").read_text())
+    assert paths
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "evaluations" / path).exists())] == []
+
+
 def test_links_to_sections_lead_to_headings():
     def anchors_in(page):
         headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
