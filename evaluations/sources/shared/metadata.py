@@ -4,10 +4,11 @@ import re
 from itertools import islice
 from typing import Any
 
-from evaluations.core.identifiers import leaves
+from evaluations.core.identifiers import leaves, names_the_caller
 from scenarios_app.spec.base import Row
 
 MOST_VALUES = 40
+MOST_SEARCHED = 1000  # beyond those, for who called
 LONGEST_VALUE = 500
 LONGEST_SUMMARY = 20_000
 _SECRET_NAME = re.compile(r"token|secret|passw|credential|signature|cookie|jwt|bearer|authoriz|auth\b|keys?\b|\bpin\b")
@@ -26,7 +27,11 @@ def flat(*customers: Any, **vendors: Any) -> Row:
         for key, value in leaves(mapping)
         if len(key) <= 100 and _worth_keeping(value) and not _SECRET_NAME.search(key.lower().replace("_", " "))
     )
-    return dict(islice(own, MOST_VALUES)) | {key: value for key, value in vendors.items() if _worth_keeping(value)}
+    kept = dict(islice(own, MOST_VALUES))
+    # Without these, the call could not be found when its caller is to be erased.
+    of_the_caller = ((key, value) for key, value in islice(own, MOST_SEARCHED) if names_the_caller(key))
+    kept.update(islice(of_the_caller, MOST_VALUES))
+    return kept | {key: value for key, value in vendors.items() if _worth_keeping(value)}
 
 
 def analysis(summary: Any, *fields: Any) -> Row:
