@@ -25,7 +25,7 @@ def notice_failing(now: datetime) -> None:
         connection = by_key[key]
         assert connection.agent
         title = f"{connection.agent}: its calls cannot be pulled from {connection.account}"
-        detail = f"{troubles[connection]} The calls will be pulled once this is mended."
+        detail = f"{troubles[connection]} The calls will be pulled once this is fixed."
         alerting.raise_alert(connection.agent, key, now, title, detail, link=url_of(connection))
 
 

@@ -133,7 +133,7 @@ class _Reader:
         if at >= len(self.text):
             return _Malformed(CUT_OFF)
         line, column = self._place_of(at)
-        return _Malformed(f"This is not valid JSON: {cause} at line {line} column {column + 1}. Mend it there.")
+        return _Malformed(f"This is not valid JSON: {cause} at line {line} column {column + 1}. Fix it there.")
 
     def place(self) -> tuple[int, int]:
         self.line, self.column = self._place_of(self.at)

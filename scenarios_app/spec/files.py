@@ -149,5 +149,5 @@ def read_json(path: Path) -> Any:
 def not_json(cause: str, source: str = "") -> BadInput:
     if "recursion limit" in cause:
         return BadInput(TOO_DEEP, source)
-    mend = "The file looks cut off; save or export it again." if "EOF" in cause else "Mend it there."
+    mend = "The file looks cut off; save or export it again." if "EOF" in cause else "Fix it there."
     return BadInput(f"This is not valid JSON: {cause}. {mend}", source)

@@ -113,7 +113,7 @@ def test_the_self_test_says_which_mistake_would_slip_through(author):
 
     author.get_by_label("Caller's turn 1").fill("Hello, I am {{name}}.")
     expect(author.locator(".vp-error:visible")).to_contain_text("{{name}} has no value")
-    expect(author.get_by_text("Waits until the errors are mended")).to_be_visible()
+    expect(author.get_by_text("Waits until the errors are fixed")).to_be_visible()
     expect(author.locator("#self-test .vp-chip:visible, #self-test li:visible")).to_have_count(0)
     author.get_by_label("Caller's turn 1").fill("Hello, I am Haddad.")
     expect(author.locator("#self-test .vp-chip")).to_be_visible()

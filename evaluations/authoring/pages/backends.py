@@ -64,7 +64,7 @@ class BackendAdmin(EditorAdmin):
             names = some_named(broken)
             messages.warning(
                 request,
-                f"These scenarios use something that this backend no longer has: {names}. Open them to mend them, or "
+                f"These scenarios use something that this backend no longer has: {names}. Open them to fix them, or "
                 "restore the earlier version.",
             )
         return super().after_save(request, document, extra)

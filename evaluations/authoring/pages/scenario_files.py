@@ -186,7 +186,7 @@ def confirm_import(request: TeamRequest) -> HttpResponse:
         return redirect(LIST)
     messages.success(request, _imported_in_words(done))
     if done.broken:
-        mend = "Open them to mend them, or restore the backend's earlier version."
+        mend = "Open them to fix them, or restore the backend's earlier version."
         messages.warning(request, f"These no longer fit their backend: {some_named(done.broken)}. {mend}")
     if done.agents:
         return redirect("admin:evaluations_agent_change", done.agents[0].pk)

@@ -131,7 +131,7 @@ class ScenarioAdmin(EditorAdmin):
             )
             return f"{url_of(run)}?tried"
         if document.self_test != Scenario.SelfTest.SOUND:
-            messages.warning(request, "Its self-test found a problem. The panel says what it is, and how to mend it.")
+            messages.warning(request, "Its self-test found a problem. The panel says what it is, and how to fix it.")
         return super().after_save(request, document, extra)
 
     def editor_data(self, request: TeamRequest, document: Scenario | None) -> dict[str, Any]:

@@ -76,7 +76,7 @@ def mend(request: TeamRequest, pk: int) -> HttpResponse:
     return page(
         request,
         "review/correct_phrase",
-        "Mend the grader",
+        "Correct the grader",
         [(str(call), url_of(call))],
         form=form,
         said=said[:100],
