@@ -21,4 +21,5 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(reply(turn["messages"])).encode())
 
 
+ThreadingHTTPServer.request_queue_size = 128  # trials connect all at once, and the default of 5 makes them wait
 ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1]) if sys.argv[1:] else 9000), Handler).serve_forever()
