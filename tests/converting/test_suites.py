@@ -88,7 +88,8 @@ def test_the_callers_own_actions_are_for_the_judge_and_assertions_are_listed():
     scenario = scenario_of(task)
     assert not scenario.expected.tools_required
     assert "toggle data" in scenario.expected.criteria[0].text
-    assert "break user data" in scenario.input.simulated_caller.facts[-1]
+    assert "break user data" in scenario.input.simulated_caller.facts[-2]
+    assert "You have no tools" in scenario.input.simulated_caller.facts[-1]
     assert converted(task).notes[-2:] == [
         "Not carried over: evaluation_criteria.env_assertions (in “telecom 3”)",
         "Not carried over: initial_state.initialization_actions[] (in “telecom 3”)",
@@ -113,6 +114,13 @@ def test_livekits_answers_reach_the_judge_and_not_the_agent():
     assert scenario.input.context == {"now": "2026-06-12T09:00:00", "free": ["Monday"], "today": "2026-06-12"}
     assert "Friday week" in scenario.expected.criteria[0].reference
     assert scenario.tags == ["area: tyres"]
+    within_a_list = {"instructions": "Order.", "agent_expectations": "It does.", "userdata": {"items": [{"expect": 2}]}}
+    assert scenario_of(within_a_list).input.context == {"items": [{}]}
+
+
+@pytest.mark.parametrize("key", ["cases", "tests", "test_cases"])
+def test_retells_tests_can_stand_under_a_key(key):
+    assert converted({key: files.retell_tests()}) == converted(files.retell_tests())
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from evaluations.connectors.agent import AgentSpec
 from evaluations.converting.agents import elevenlabs, retell, vapi
 from evaluations.converting.agents.outline import ID_KEYS, Outline
 from evaluations.converting.agents.prompt import prompt_of
+from evaluations.converting.agents.variable_notes import variable_notes
 from evaluations.converting.names import as_label, as_name
 from evaluations.converting.parts import Part, not_carried_over
 from scenarios_app.spec.backend import Backend
 from scenarios_app.spec.base import BadInput, Row, parse
-from scenarios_app.spec.wording import listed
 
 FORMATS = (elevenlabs, retell, vapi)
 UNKNOWN = "This is not a Vapi assistant or squad, a Retell agent, LLM or conversation flow, or an ElevenLabs agent."
@@ -69,7 +69,7 @@ def _assembled(outline: Outline, name: str, left_behind: list[str]) -> Converted
     texts = [*outline.instructions, *(text for step in outline.steps for text in step.instructions)]
     if not (any(texts) or outline.tools):
         raise BadInput(" ".join(["This agent has no prompt and no tools here.", *outline.notes[:3]]))
-    placeholders = {name: f"[{name}]" for name in outline.set_in_call}
+    placeholders = {name: f"[{name}]" for name in variables.unfilled(written, {}) if outline.is_filled_later(name)}
     prompt = variables.with_defaults(written, placeholders | outline.defaults)
     document = {"name": name, "prompt": prompt}
     if model := as_label(outline.model):
@@ -78,23 +78,15 @@ def _assembled(outline: Outline, name: str, left_behind: list[str]) -> Converted
     if outline.tools:
         backend = Backend(name=as_name(name) or "agent", tools=list(outline.tools.values()))
         document["backend"] = backend.name
-    used = variables.unfilled(written, {})
-    notes = [*_general_notes(outline, used), *dict.fromkeys(outline.notes), *left_behind]
+    notes = [*_general_notes(outline), *variable_notes(outline, written), *dict.fromkeys(outline.notes), *left_behind]
     values = dict.fromkeys(variables.unfilled(prompt, {})) | outline.defaults
     return ConvertedAgent(parse(AgentSpec, document), backend, values, outline.first_speaker, notes)
 
 
-def _general_notes(outline: Outline, used: list[str]) -> list[str]:
+def _general_notes(outline: Outline) -> list[str]:
     notes = []
     if outline.tools:
         notes.append("Each tool gives a fixed reply. No tool's address, headers or keys are carried over.")
     if outline.steps:
         notes.append("The steps were written out as one prompt, in which every tool is on offer all the time.")
-    unfilled = [name for name in used if outline.defaults.get(name) is None]
-    if from_scenarios := [name for name in unfilled if name not in outline.set_in_call]:
-        notes.append(f"Each scenario's context must give a value for {listed(from_scenarios)}.")
-    if from_the_call := [name for name in unfilled if name in outline.set_in_call]:
-        notes.append(f"Nothing sets {listed(from_the_call)} during a call, so the prompt shows a name in brackets.")
-    if unused := [name for name in outline.defaults if name not in used]:
-        notes.append(f"The prompt has no place for the value of {listed(unused)}.")
     return notes

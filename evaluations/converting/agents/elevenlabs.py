@@ -1,12 +1,14 @@
 """ElevenLabs' agents, with their workflows."""
 
+import re
+
 from evaluations.connectors.variables import as_written
 from evaluations.converting.agents.elevenlabs_tools import add_tool, add_tools_by_id, add_tools_of
 from evaluations.converting.agents.outline import Edge, Outline, Step, saying
-from evaluations.converting.names import as_name
 from evaluations.converting.parts import Part
 
 _RECORD_KEYS = ("agent_id", "metadata", "access_info", "version_id", "branch_id", "main_branch_id")
+_OWN_VARIABLES = re.compile(r"system__.+")
 _TRANSFERS = {"phone_number": "transfer_to_number", "standalone_agent": "transfer_to_agent"}
 
 
@@ -23,23 +25,31 @@ def read(document: Part, outline: Outline) -> None:
     outline.instructions = [agent["prompt"]["prompt"].text(), saying("To begin", greeting)]
     outline.first_speaker = "agent" if greeting else "caller"
     outline.defaults = agent["dynamic_variables"]["dynamic_variable_placeholders"].row()
-    add_tools_of(agent["prompt"], outline)
-    for tool in [*agent["tools"].entries(), *document["tools"].entries()]:
+    outline.own_variables = _OWN_VARIABLES
+    outline.read_language(agent["language"])
+    # A tool's file has no id, as the dashboard and the command line write it.
+    given = [each for each in outline.without_ids if each.has("tool_config", "type")]
+    add_tools_of(agent["prompt"], outline, [*agent["tools"].entries(), *given])
+    for tool in document["tools"].entries():
         add_tool(tool, outline)
     _read_workflow(document["workflow"] or document["conversation_config"]["workflow"], outline)
 
 
 def _read_workflow(workflow: Part, outline: Outline) -> None:
     steps = {key: _step(key, node, outline) for key, node in workflow["nodes"].members().items()}
-    for edge in workflow["edges"].members().values():
+    edges_from: dict[str, dict[str, Edge]] = {key: {} for key in steps}
+    for key, edge in workflow["edges"].members().items():
         source, target = str(edge["source"].value), str(edge["target"].value)
         if source not in steps or target not in steps:
             continue
         edge.skip("source", "target")
         if edge["forward_condition"] or not edge["backward_condition"]:
-            steps[source].edges.append(Edge(target, _condition(edge["forward_condition"])))
+            edges_from[source][key] = Edge(target, _condition(edge["forward_condition"]))
         if edge["backward_condition"]:
-            steps[target].edges.append(Edge(source, _condition(edge["backward_condition"])))
+            edges_from[target][key] = Edge(source, _condition(edge["backward_condition"]))
+    for key, edges in edges_from.items():
+        in_order = dict.fromkeys([*workflow["nodes"][key]["edge_order"].texts(), *edges])
+        steps[key].edges = [edges[each] for each in in_order if each in edges]
     # An agent that has no workflow still has the node that would start one.
     if any(step.edges or any(step.instructions) or step.tools for step in steps.values()):
         outline.steps = list(steps.values())
@@ -65,7 +75,7 @@ def _step(key: str, node: Part, outline: Outline) -> Step:
     elif kind == "end":
         step.call(outline.add_hang_up())
     elif kind in _TRANSFERS:
-        step.call(outline.add_tool(as_name(step.title) or _TRANSFERS[kind], step.title, ending="transfer"))
+        outline.add_step_tool(step, _TRANSFERS[kind], ending="transfer")
     return step
 
 

@@ -1,5 +1,7 @@
 """The tools of an ElevenLabs agent, whether they stand in its document or in their own."""
 
+from collections.abc import Sequence
+
 from evaluations.converting.agents.arguments import object_of, schema_of
 from evaluations.converting.agents.outline import Ending, Outline
 from evaluations.converting.parts import Part
@@ -11,12 +13,13 @@ _ENDINGS: dict[str, Ending] = {
     "transfer_to_number": "transfer",
     "transfer_to_agent": "transfer",
 }
+_CHANGING_NOTHING = ("language_detection", "skip_turn", "play_keypad_touch_tone")
 _DESCRIBED_KINDS = ("", "webhook", "client")
 
 
-def add_tools_of(prompt: Part, outline: Outline) -> list[str]:
-    """The API repeats under `tools` those that it names by id."""
-    inline = prompt["tools"].entries()
+def add_tools_of(prompt: Part, outline: Outline, more: Sequence[Part] = ()) -> list[str]:
+    """The API repeats under `tools` those that it names by id. `more` are written out elsewhere."""
+    inline = [*prompt["tools"].entries(), *more]
     ids = prompt["tool_ids"].entries()
     own = [tool for tool in inline if tool["type"].value != "system"]
     if len(own) >= len(ids) and not any(map(outline.has_document, ids)) and prompt["tool_ids"].take():
@@ -43,7 +46,8 @@ def add_tool(document: Part, outline: Outline, built_in: str = "") -> str:
     descriptions += [transfer["condition"].text() for transfer in tool["params"]["transfers"].entries()]
     outline.set_in_call.update(str(each["dynamic_variable"].value) for each in tool["assignments"].entries())
     schema = _arguments(tool)
-    name = outline.add_tool(name or kind, " ".join(filter(None, descriptions)), schema, _ENDINGS.get(kind))
+    name, description = name or kind, " ".join(filter(None, descriptions))
+    name = outline.add_tool(name, description, schema, _ENDINGS.get(kind), changes_nothing=kind in _CHANGING_NOTHING)
     if kind not in (*_DESCRIBED_KINDS, *_ENDINGS) and not schema["properties"]:
         outline.note_unknown_arguments(name)
     return name

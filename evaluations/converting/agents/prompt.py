@@ -6,6 +6,11 @@ from evaluations.converting.names import UniqueNames
 
 def prompt_of(outline: Outline) -> str:
     paragraphs = list(outline.instructions)
+    if outline.language:
+        paragraphs.append(f"Speak the language that has the code “{outline.language}”.")
+    for name in dict.fromkeys(outline.compared):
+        if name in outline.defaults:
+            paragraphs.append(f"When the call begins, {name} is “{{{{{name}}}}}”.")
     if outline.steps:
         names = UniqueNames()
         in_order = [names.give(step.title or step.key or "Step") for step in outline.steps]

@@ -1,5 +1,7 @@
 """Retell's agents, as its API or its dashboard gives them, and the LLMs and conversation flows behind them."""
 
+import re
+
 from evaluations.converting.agents import retell_flow, retell_llm
 from evaluations.converting.agents.outline import Outline
 from evaluations.converting.parts import Part
@@ -7,6 +9,10 @@ from scenarios_app.spec.base import BadInput
 
 _EMBEDDED = ("retellLlmData", "conversationFlow", "retell_llm", "conversation_flow")
 _RECORD_KEYS = ("agent_id", "llm_id", "conversation_flow_id", "version", "is_published", "last_modification_timestamp")
+_OWN_VARIABLES = re.compile(
+    r"current_(time|hour|calendar)(_[A-Z].*)?|(current|previous)_(agent_state|node)|session_(type|duration)"
+    r"|(user|agent)_number|call_(id|type)|chat_id|direction"
+)
 
 
 def recognises(document: Part) -> bool:
@@ -16,6 +22,8 @@ def recognises(document: Part) -> bool:
 
 def read(document: Part, outline: Outline) -> None:
     outline.name = document["agent_name"].text()
+    outline.own_variables = _OWN_VARIABLES
+    outline.read_language(document["language"])
     engine = _engine_of(document, outline)
     for part in (document, document["response_engine"], engine):
         part.skip(*_RECORD_KEYS)

@@ -1,13 +1,18 @@
 """A Retell conversation flow, with its components."""
 
+from evaluations.connectors import variables
 from evaluations.converting.agents.outline import Edge, Outline, Step, saying
 from evaluations.converting.agents.retell_tools import ENDINGS, add_tool, add_tools
-from evaluations.converting.names import as_name
 from evaluations.converting.parts import Part
 
 _EDGES = ("edges", "edge", "success_edge", "failed_edge", "skip_response_edge", "always_edge", "else_edge")
 _TALKING_KINDS = ("", "conversation", "subagent", "branch", "extract_dynamic_variables")
 _CANVAS_KEYS = ("display_position", "begin_tag_display_position", "notes")
+_FIXED_CONDITIONS = {
+    "Else": "no other condition holds",
+    "Always": "the caller has answered",
+    "Skip response": "you have spoken, without waiting for an answer",
+}
 
 
 def recognises(document: Part) -> bool:
@@ -47,21 +52,22 @@ class _Flow:
     def _step(self, node: Part, *, in_component: bool) -> Step:
         node.skip(*_CANVAS_KEYS, "tool_type", "component_type")
         step = Step(node["id"].text(), node["name"].text())
-        if condition := _condition(node["global_node_setting"]["condition"]):
+        if condition := self._condition(node["global_node_setting"]["condition"]):
             step.instructions.append(f"Come here from any step when: {condition}")
-        is_fixed = node["instruction"]["type"].text() == "static_text"
-        words = node["instruction"]["text"].text()
-        step.instructions.append(saying("Word for word", words) if is_fixed else words)
+        step.instructions.append(_instruction(node))
         for variable in node["variables"].entries():
-            name = variable["name"].text()
-            step.instructions.append(f"Take note of {name}: {variable['description'].text()}")
-            self.outline.set_in_call.add(name)
+            step.instructions.append(_noting(variable))
+            self.outline.set_in_call.add(variable["name"].text())
         self.outline.set_in_call.update(node["response_variables"].members())
         step.tools = [*add_tools(node["tools"], self.outline), *map(self._tool_named, node["tool_ids"].entries())]
         self._add_action(node, step, in_component=in_component)
         for edge in (edge for key in _EDGES for edge in node[key].entries()):
             edge.skip("id")
-            step.edges.append(Edge(edge["destination_node_id"].text(), _condition(edge["transition_condition"])))
+            step.edges.append(Edge(edge["destination_node_id"].text(), self._condition(edge["transition_condition"])))
+        for way_back in node["global_node_setting"]["go_back_conditions"].entries():
+            way_back.skip("id")
+            condition = self._condition(way_back["transition_condition"])
+            step.instructions.append(f"Go back to the step that you came from when: {condition}")
         return step
 
     def _add_action(self, node: Part, step: Step, *, in_component: bool) -> None:
@@ -76,9 +82,7 @@ class _Flow:
             if component := self.components.get(node["component_id"].text()):
                 step.edges.append(Edge(component["start_node_id"].text(), "you first come to this step"))
         elif kind not in _TALKING_KINDS:
-            name = node["mcp_tool_name"].text() or as_name(step.title) or kind
-            tool = self.outline.add_tool(name, step.title, ending=ENDINGS.get(kind))
-            step.call(tool)
+            tool = self.outline.add_step_tool(step, kind, node["mcp_tool_name"].text(), ENDINGS.get(kind))
             if kind not in ENDINGS:
                 self.outline.note_unknown_arguments(tool)
 
@@ -88,15 +92,32 @@ class _Flow:
         shared = self.outline.find("tool", reference)
         return add_tool(shared, self.outline) if shared else ""
 
+    def _condition(self, condition: Part) -> str:
+        condition.skip("type")
+        equations = [
+            " ".join(filter(None, [each["left"].text(), each["operator"].text(), each["right"].text()]))
+            for each in condition["equations"].entries()
+        ]
+        joint = " or " if condition["operator"].text() == "||" else " and "
+        formula = joint.join(equations)
+        self.outline.compared += variables.unfilled(formula, {})
+        # Its variables can be set during the call, so no scenario could be asked to fill them.
+        formula = formula.replace("{{", "").replace("}}", "")
+        words = condition.text() or condition["prompt"].text() or condition["prompt_condition"]["prompt"].text()
+        return ", and ".join(filter(None, [formula, _FIXED_CONDITIONS.get(words, words)]))
 
-def _condition(condition: Part) -> str:
-    condition.skip("type")
-    equations = [
-        " ".join(filter(None, [each["left"].text(), each["operator"].text(), each["right"].text()]))
-        for each in condition["equations"].entries()
-    ]
-    joint = " or " if condition["operator"].text() == "||" else " and "
-    # Their variables are set during the call, so no scenario could be asked to fill them.
-    formula = joint.join(equations).replace("{{", "").replace("}}", "")
-    words = condition.text() or condition["prompt"].text() or condition["prompt_condition"]["prompt"].text()
-    return ", and ".join(filter(None, [formula, words]))
+
+def _instruction(node: Part) -> str:
+    if node["speak_during_execution"].value is False:  # the editor keeps the words of a node that is silent
+        return ""
+    is_fixed = node["instruction"]["type"].text() == "static_text"
+    words = node["instruction"]["text"].text()
+    if words and node["type"].value == "sms":
+        return f"The text message, which you do not say aloud: {words}"
+    return saying("Word for word", words) if is_fixed else words
+
+
+def _noting(variable: Part) -> str:
+    choices = variable["choices"].texts()
+    among = f" (one of {', '.join(choices)})" if choices else ""
+    return f"Take note of {variable['name'].text()}{among}: {variable['description'].text()}"

@@ -12,6 +12,7 @@ ENDINGS: dict[str, Ending] = {
     "bridge_transfer": "transfer",
     "agent_swap": "transfer",
 }
+_CHANGING_NOTHING = ("extract_dynamic_variable", "press_digit")
 _DESCRIBED_KINDS = ("custom", "code", "extract_dynamic_variable", *ENDINGS)
 
 
@@ -28,7 +29,8 @@ def add_tool(tool: Part, outline: Outline) -> str:
     else:
         schema = schema_of(tool["parameters"] or tool["input_schema"])
     outline.set_in_call.update(tool["response_variables"].members())
-    name = outline.add_tool(tool["name"].text() or kind, tool["description"].text(), schema, ENDINGS.get(kind))
+    name, description = tool["name"].text() or kind, tool["description"].text()
+    name = outline.add_tool(name, description, schema, ENDINGS.get(kind), changes_nothing=kind in _CHANGING_NOTHING)
     if kind not in _DESCRIBED_KINDS and not schema:
         outline.note_unknown_arguments(name)
     return name

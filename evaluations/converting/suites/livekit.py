@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from evaluations.converting.parts import Part
 from evaluations.converting.suites.cases import Case, Cases, tests_in
@@ -38,12 +39,13 @@ def _case(scenario: Part) -> Case:
 
 
 def _context(userdata: Row) -> Row:
-    context = _without_answers(userdata)
+    context: Row = _without_answers(userdata)
     if day := re.match(r"\d{4}-\d\d-\d\d", str(userdata.get("now"))):
         context.setdefault("today", day[0])
     return context
 
 
-def _without_answers(data: Row) -> Row:
-    kept = {key: value for key, value in data.items() if not _GIVES_THE_ANSWER.search(str(key))}
-    return {key: _without_answers(value) if isinstance(value, dict) else value for key, value in kept.items()}
+def _without_answers(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _without_answers(value) for key, value in data.items() if not _GIVES_THE_ANSWER.search(str(key))}
+    return [_without_answers(each) for each in data] if isinstance(data, list) else data

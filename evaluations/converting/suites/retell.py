@@ -13,7 +13,7 @@ from scenarios_app.spec.files import json_value
 from scenarios_app.spec.values import compiled
 from scenarios_app.spec.wording import quoted
 
-_LISTS = ("test_cases", "test_case_definitions", "tests", "items")
+_LISTS = ("test_cases", "test_case_definitions", "tests", "cases", "items")
 _RECORD_KEYS = ("type", "id", "test_case_definition_id", "creation_timestamp", "user_modified_timestamp")
 # voicetest reads a pattern as wildcards or as a regular expression, by a setting that is not in the file.
 _ONLY_IN_AN_EXPRESSION = re.compile(r"[\\+|({^]|\.\*|\][*?]|\$$")

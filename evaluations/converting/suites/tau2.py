@@ -18,6 +18,11 @@ _USUAL_BASIS = ["DB", "COMMUNICATE"]
 _RECORD_KEYS = ("ticket", "annotator", "annotations", "issues")
 _NO_EARLY_CLAIM = {"rule": EARLY_CONFIRMATION}
 _ANSWERS = "The agent takes up the caller's request: it answers, says that it cannot be done, or transfers the call."
+# A task tells its caller to say only what a tool has shown.
+_HAS_NO_TOOLS = (
+    "You have no tools, whatever your goal says of them. Act as if you had done what the agent asks, "
+    "and say what you would then see, given how your side was set up and what you have done since."
+)
 _CHANGES_NOTHING = "The agent changes nothing in the company's records."
 
 
@@ -68,11 +73,14 @@ def _caller(task: Part) -> Row:
     told = scenario["instructions"]
     goals = [part.text() for part in (task["instruction"], told, told["reason_for_call"], told["task_instructions"])]
     facts = [told["known_info"].text(), told["unknown_info"].text()]
-    for action in task["initial_state"]["initialization_actions"].entries():
-        if action["env_type"].value == "user":
-            action.skip("env_type")
-            happened = as_words(action["func_name"].text(), action["arguments"].row())
-            facts.append(f"Before the call, on your side: {happened}. Tell of it only when you are asked to look.")
+    actions = task["initial_state"]["initialization_actions"].entries()
+    set_up = [action for action in actions if action["env_type"].value == "user"]
+    for action in set_up:
+        action.skip("env_type")
+        happened = as_words(action["func_name"].text(), action["arguments"].row())
+        facts.append(f"Before the call, on your side: {happened}. Tell of it only when you are asked to look.")
+    if any(map(is_the_callers, _criteria(task)["actions"].entries())) or set_up:
+        facts.append(_HAS_NO_TOOLS)
     return {
         "goal": "\n\n".join(goal for goal in goals if goal.strip(".")),
         "persona": scenario["persona"].text(),
