@@ -1,6 +1,7 @@
 """Other tools' names, in the forms that ours must have."""
 
 import re
+import unicodedata
 
 LONGEST_LABEL = 190  # of 200, which leaves room for a number
 LONGEST_NAME = 58  # of 64
@@ -12,7 +13,8 @@ def as_label(text: str) -> str:
 
 
 def as_name(text: str) -> str:
-    return "_".join(re.findall(r"\w+", text.lower()))[:LONGEST_NAME]
+    composed = unicodedata.normalize("NFC", text)  # an accent that stands alone would split its word
+    return "_".join(re.findall(r"\w+", composed.lower()))[:LONGEST_NAME]
 
 
 class UniqueNames:

@@ -226,6 +226,10 @@ def test_a_step_in_another_script_gives_its_tool_a_readable_name():
     assert tools_of(flow_with({"type": "transfer_call", "name": "Перевод"})) == {"transfer_call": ([], "transfer")}
 
 
+def test_a_backends_name_keeps_its_accents_however_they_are_written():
+    assert convert_agent(files.vapi_assistant("Ve\u0301lo")).backend.name == "vélo"
+
+
 def test_a_built_in_tool_needs_no_settings():
     prompt = {"built_in_tools": {"end_call": {}, "transfer_to_number": None}}
     assert tools_of(convert_agent({"conversation_config": {"agent": {"prompt": prompt}}})) == {
