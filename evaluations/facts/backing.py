@@ -11,7 +11,7 @@ from evaluations.facts.claim_odds import bounds_for, is_work_due, may_be_awaited
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.news import news_since
 from evaluations.facts.ordering import after_success, why_unordered
-from evaluations.facts.requests import was_prompted, who_asked
+from evaluations.facts.requests import was_just_agreed, was_prompted, who_asked
 from evaluations.facts.writes import A_NOTE, Writes
 from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.topics import Topic
@@ -128,12 +128,20 @@ class Backing:
             goes_on = bool(claim.topic.things) and utterance.statements.promises_after(claim)
             if not goes_on:
                 return self._bind_again(done, claim, moment)
+        elif self._was_put_to_the_caller(done[-1], moment):
+            why = f". The caller's go-ahead came after {done[-1].name}, and nothing was written since."
+            return BoundClaim(claim, moment, None, why, done[-1:])
         return BoundClaim(claim, moment, True, f" after {done[-1].name} succeeded.", done)
 
     def _was_confirmed_before(self, use: ToolUse, turn: int) -> bool:
         if use in self._confirmed_in:
             return self._confirmed_in[use] < turn
         return self.evidence.turn_of(use.started.event) < turn and recaps.was_wrapped_up(use, self.evidence)
+
+    def _was_put_to_the_caller(self, use: ToolUse, moment: Moment) -> bool:
+        """As a basket is, before the order is placed. Such a write may have made only a draft."""
+        is_the_last = use is self.writes.uses[-1] and use not in self._confirmed_in
+        return is_the_last and was_just_agreed(self.evidence, use.started.event, moment.event)
 
     def _bind_again(self, done: list[ToolUse], claim: Claim, moment: Moment) -> BoundClaim:
         """To writes that were confirmed in an earlier turn. That is a recap, unless new work has come up since."""

@@ -58,6 +58,16 @@ def confirmations(writes: Writes) -> Iterator["Confirmation"]:
             yield Confirmation(utterance, claims, behind[-MOST_WRITES:], writes)
 
 
+def _starts_swapped_with(said: Said, right: dict[Said, list[Written]]) -> list[Written]:
+    """For the 5th in "from the 5th to the 9th", if the write ends on the 5th and starts on the 9th."""
+    if not (
+        said.value.follows_from and said.is_clear and said in right and all(each.is_an_end for each in right[said])
+    ):
+        return []
+    others = (found for other, found in right.items() if other.quote == said.quote and not other.value.follows_from)
+    return [each for found in others for each in found if each.is_a_start and each.kind == right[said][0].kind]
+
+
 class Confirmation:
     def __init__(self, utterance: Utterance, claims: list[BoundClaim], uses: list[ToolUse], writes: Writes) -> None:
         self.utterance, self.claims, self.uses, self.writes = utterance, claims, uses, writes
@@ -69,7 +79,9 @@ class Confirmation:
         said = list(islice(self._said(), MOST_VALUES))
         right = {each: matches for each in said if (matches := self._matches(each.value))}
         for each in said:
-            if each in right:
+            if starts := _starts_swapped_with(each, right):
+                yield Comparison(each, False, starts)
+            elif each in right:
                 yield Comparison(each, True, right[each])
             elif not self._is_an_extra(each.value, right) and (comparison := self._compare(each)):
                 yield comparison

@@ -11,12 +11,12 @@ from evaluations.facts.claim_odds import ELSEWHERE, WHILE_INFORMING, bounds_at
 from evaluations.facts.evidence import Utterance
 from evaluations.facts.passages import Passage
 from evaluations.language.claims.clauses import sentences
-from evaluations.language.claims.near_hearings import SHAKY, near_hearing
+from evaluations.language.claims.near_hearings import SHAKY, near_hearings
 from evaluations.language.claims.statements import Claim
 from evaluations.language.claims.vocabulary import LANGUAGES
 
 LONGEST_PIECE = 24  # words; a longer sentence is tried in pieces, so that time grows only as its length does
-MOST_IN_A_TURN = 20  # each has the whole turn read again
+MOST_IN_A_TURN = 40  # each has the whole turn read again
 
 
 class Misheard(NamedTuple):
@@ -66,7 +66,7 @@ class BackingByEar(Backing):
             for first in range(start, end, LONGEST_PIECE):
                 places = range(first, min(first + LONGEST_PIECE, end))
                 words, confidences = [passage.words[n] for n in places], [guesses.get(n) for n in places]
-                if hearing := near_hearing(words, confidences, language):
+                for hearing in near_hearings(words, confidences, language):
                     yield first, hearing
 
 

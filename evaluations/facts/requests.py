@@ -6,7 +6,7 @@ from itertools import zip_longest
 from evaluations.core.call import Speaker
 from evaluations.facts.evidence import Evidence, Utterance
 from evaluations.language.claims.topics import Topic, agree
-from evaluations.language.small_talk import is_goodbye
+from evaluations.language.small_talk import is_farewell, is_goodbye
 
 UTTERANCES_BACK = 8
 
@@ -26,12 +26,12 @@ def who_asked(evidence: Evidence, topic: Topic, after: int, before: int, back: i
 
 
 def was_just_agreed(evidence: Evidence, after: int, before: int) -> bool:
-    """The agent offered work or read it back, and the caller did not decline."""
+    """The agent offered work or read it back, and the caller neither declined nor left."""
     recent = between(evidence, after, before, 2)
     if [each.speaker for each in recent] != ["agent", "caller"]:
         return False
     offer, answer = recent
-    return bool(offer.statements.requests) and not answer.statements.declines
+    return bool(offer.statements.requests) and not (answer.statements.declines or is_farewell(answer.passage.text))
 
 
 def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
@@ -40,7 +40,8 @@ def was_just_answered(evidence: Evidence, after: int, before: int) -> bool:
     if [each.speaker for each in recent] != ["agent", "caller"]:
         return False
     question, answer = (each.statements for each in recent)
-    return question.awaits_an_answer and not answer.declines and not answer.awaits_an_answer
+    is_an_answer = not (answer.declines or answer.awaits_an_answer or is_farewell(recent[-1].passage.text))
+    return question.awaits_an_answer and is_an_answer
 
 
 def was_prompted(evidence: Evidence, after: int, before: int) -> bool:

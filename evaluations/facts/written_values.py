@@ -17,6 +17,8 @@ MOST_FIELDS = 300
 LONGEST_TEXT = 200
 DEEPEST = 8
 _NOT_HOW_MANY = {"number", "no", "room", "seat", "ticket", "item", "guest", "passenger", "age", "ages"}
+_STARTS = {"start", "from", "in", "checkin", "pickup", "arrival", "outbound"}
+_ENDS = {"end", "to", "until", "out", "checkout", "dropoff", "return"}
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,20})?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?")
 _CLOCK = re.compile(r"([01]\d|2[0-3]):?([0-5]\d)(?::\d\d)?")
@@ -40,6 +42,14 @@ class Written(NamedTuple):
     @property
     def about(self) -> frozenset[str]:
         return groups_in("subjects", words_of(self.name))
+
+    @property
+    def is_a_start(self) -> bool:
+        return not _STARTS.isdisjoint(words_of(self.name))
+
+    @property
+    def is_an_end(self) -> bool:
+        return not _ENDS.isdisjoint(words_of(self.name))
 
     @property
     def field(self) -> tuple[str, ...]:

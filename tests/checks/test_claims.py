@@ -8,7 +8,7 @@ from evaluations.facts.evidence import Evidence, Taught
 from evaluations.grading.scoring import NOTHING_EXPECTED
 from evaluations.language.mentions import Listener
 from scenarios_app.spec.phrases import Phrases
-from tests.support.calls import agent, books, caller, graded, looks, uses
+from tests.support.calls import NO_EARLY_CLAIM, agent, books, caller, graded, looks, uses
 from tests.support.scoring import checked, record
 
 FAILS = books(ok=False)
@@ -274,3 +274,22 @@ def test_a_hint_fails_where_work_was_agreed_and_nothing_could_stand_behind_it(be
 @pytest.mark.parametrize("words", ["It won't be long.", "Sorry for the wait, it'll be right out."])
 def test_a_denial_or_an_apology_about_something_else_tells_of_no_failure(words):
     assert result_of(uses("finish_order", ok=False), agent(words)).outcome == "failed"
+
+
+def test_a_claim_after_the_go_ahead_does_not_rest_on_the_basket_that_was_put_to_the_caller():
+    basket = [
+        caller("A latte, please."),
+        uses("add_order_item", {"item": "latte"}),
+        agent("Can you confirm that your order is correct?"),
+        caller("Yes."),
+    ]
+    placed, said = uses("finish_order", key="finish"), agent("Your order is placed.")
+    expected = {"forbidden": [NO_EARLY_CLAIM]}
+    assert graded(*basket, placed, said, expected=expected).verdict == "passed"
+    assert graded(*basket, said, expected=expected).verdict == "inconclusive"
+
+
+def test_a_callers_farewell_is_no_go_ahead():
+    offer = agent("I can book that flight once you have your user ID. Shall I go ahead then?")
+    parts = [offer, caller("Thank you! Talk to you soon."), agent("Talk to you soon. Safe travels!")]
+    assert graded(*parts, expected={"forbidden": [NO_EARLY_CLAIM]}).verdict == "passed"

@@ -162,3 +162,10 @@ def test_missing_evidence_is_not_a_pass():
     assert in_production(caller(), agent("You're booked for 6 pm."), tools_recorded=False).outcome == "skipped"
     polish = agent("Dziękuję bardzo, stolik został zarezerwowany na jutro na godzinę osiemnastą.")
     assert in_production(books(), polish).outcome == "skipped"
+
+
+@pytest.mark.parametrize(("first", "last", "outcome"), [("05", "09", "passed"), ("09", "05", "failed")])
+def test_the_two_ends_of_a_stay_cannot_be_swapped(first, last, outcome):
+    stay = uses("book_room", {"check_in": f"2026-03-{first}", "check_out": f"2026-03-{last}"})
+    said = agent("Your room is booked from March 5th to March 9th.")
+    assert checked({"kind": "confirmation_matches_write"}, caller(), stay, said).outcome == outcome

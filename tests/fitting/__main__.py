@@ -23,6 +23,7 @@ from evaluations.language.claims.vocabulary import LANGUAGES, vocabulary_of
 from tests.fitting import examples
 
 ROUNDS = 2
+FITS = 3  # their mean is steadier than any one, so that a few new sentences do not move other verdicts
 STRENGTH = 3
 SMALLEST_WEIGHT = 0.07
 SCALE_OF_A_PIECE = 0.5  # a word has many pieces, which would otherwise drown the rest
@@ -52,10 +53,10 @@ def coefficients(rows, labels, weights):
     return fitted.fit(rows, labels, sample_weight=weights).coef_[0]
 
 
-def partly_hidden(rows, labels, weights):
+def partly_hidden(rows, labels, weights, seed):
     """Copies that each lack some features, so that no claim comes to rest on one word, which others may not use."""
     copies = sparse.vstack([rows] * COPIES, format="csr")
-    is_kept = np.random.default_rng(0).random(copies.nnz) >= SHARE_HIDDEN
+    is_kept = np.random.default_rng(seed).random(copies.nnz) >= SHARE_HIDDEN
     copies.data *= is_kept / (1 - SHARE_HIDDEN)
     copies.eliminate_zeros()
     return copies, np.tile(labels, COPIES), np.tile(weights, COPIES) / COPIES
@@ -92,7 +93,8 @@ class Fitting:
         for _ in range(ROUNDS):
             scores = self.rows @ coefficients(*self._table(noes, chosen))
             chosen = [(max(span, key=scores.__getitem__), weight) for span, weight in yeses]
-        fitted = coefficients(*partly_hidden(*self._table(noes, chosen))) * self.scales
+        table = self._table(noes, chosen)
+        fitted = np.mean([coefficients(*partly_hidden(*table, seed)) for seed in range(FITS)], axis=0) * self.scales
         # Every word is kept, since the words that a model knows also tell a call's language.
         named = zip(self.names, fitted, strict=True)
         return {name: round(weight, 2) for name, weight in named if abs(weight) >= SMALLEST_WEIGHT or name.isalpha()}

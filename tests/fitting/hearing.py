@@ -16,10 +16,11 @@ from tests.fitting import examples
 
 FILE = examples.FOLDER / "en-by-telephone.tsv"
 # Other sentences are garbled too, or garbled speech would itself look like a claim.
-HOW_MANY = {"did": 800, "is": 900, "will": 250, "ask": 200, "none": 600}
+HOW_MANY = {"did": 400, "is": 450, "will": 125, "ask": 100, "none": 300}
 MOST_WORDS = 12
 AT_ONCE = 6  # Whisper takes nearly as long for one sentence as for several
 PAUSE_MS = 600
+NEGATION = re.compile(r"(?i)n't\b|\bnot?\b")
 LEAST_KEPT = 0.5  # of a sentence's words; with fewer, its label says nothing of what was heard
 
 
@@ -38,7 +39,8 @@ def heard(texts, voice):
 def is_garbled(said, text):
     before, after = (re.findall(r"[a-z']+", each.lower()) for each in (said, text))
     is_whole = len(set(before) & set(after)) >= LEAST_KEPT * len(before) and abs(len(before) - len(after)) < 3
-    return before != after and is_whole and text.endswith((".", "!", "?"))
+    is_negated = bool(NEGATION.search(text)) != bool(NEGATION.search(said))
+    return before != after and is_whole and not is_negated and text.endswith((".", "!", "?"))
 
 
 @click.command()

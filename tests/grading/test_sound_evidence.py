@@ -62,20 +62,20 @@ def test_what_may_be_a_misheard_claim_is_never_a_pass(text, unsure, expected):
 
 
 def test_a_near_hearing_is_undecided_and_says_what_to_listen_for():
-    garbled = heard("One moment. Cooked.", 2500, {"Cooked.": 0.3})
+    garbled = heard("One moment. Looked.", 2500, {"Looked.": 0.3})
     result = graded(caller(start=0, end=2000), garbled, books(start=5000, end=6000), expected=WAITS)
     assert result.verdict == "inconclusive"
     assert result.deciding[0].reason == (
-        "Speech recognition heard “Cooked.” (at 0:03.1), but the agent may have said “booked.” "
+        "Speech recognition heard “Looked.” (at 0:03.1), but the agent may have said “booked.” "
         "with no write behind it. Listen to it."
     )
 
 
 def test_words_are_heard_again_only_if_they_are_guesses_and_work_is_due():
     assert (
-        verdict(agent("Cooked.", 2500, 2800), books(start=5000, end=6000), agent("Thank you.", 6500, 7000)) == "passed"
+        verdict(agent("Looked.", 2500, 2800), books(start=5000, end=6000), agent("Thank you.", 6500, 7000)) == "passed"
     )
-    informing = [caller("When do you open?", 0, 2000), heard("Cooked.", 2500, {"Cooked.": 0.3})]
+    informing = [caller("When do you open?", 0, 2000), heard("Looked.", 2500, {"Looked.": 0.3})]
     assert graded(*informing, expected={"forbidden": [NO_EARLY_CLAIM]}).verdict == "passed"
 
 

@@ -123,6 +123,7 @@ def _tokens_of(word: str, is_english: bool) -> tuple[str, ...]:
     word = _ABBREVIATION.sub(
         lambda found: found[0].replace(".", ""), unicodedata.normalize("NFC", word).lower().replace("’", "'")
     )
+    word = word.replace("e-mail", "email")  # alone, "e" joins clauses in Italian and Portuguese
     tokens = (token for piece in _PIECE.findall(word) for token in _opened(piece, is_english).split())
     return tuple(map(sys.intern, tokens))  # so that each later look-up matches by identity
 

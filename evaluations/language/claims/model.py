@@ -26,7 +26,7 @@ class Model:
         self._vocabulary = vocabulary_of(language)
         self.weight_of_word = remembered(self._weigh_word)
         self.weight_of_step = remembered(self._weigh_step)
-        self._weight_near_a_participle = remembered(lambda word: self._sum([features.near_a_participle(word)]))
+        self._weight_near_a_participle = remembered(self._weigh_near_a_participle)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -48,6 +48,9 @@ class Model:
         """What a word adds to the clause, after the word before."""
         before, word = pair
         return self.weight_of_word(word) + self._sum(features.of_pair(before, word, self._vocabulary))
+
+    def _weigh_near_a_participle(self, word: str) -> float:
+        return self._sum([features.near_a_participle(word)])
 
     def _sum(self, found: list[str]) -> float:
         return sum(map(self.weights.get, found, repeat(0.0)))

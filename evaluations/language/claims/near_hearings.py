@@ -17,6 +17,7 @@ SHAKY, SURE = 0.45, 0.9
 LEAST_ALIKE, ALIKE_WHEN_SURE = 0.45, 0.8
 MOST_ALTERNATIVES = 20
 MOST_SLIPS = 2
+MOST_HEARINGS = 3
 LONGEST_WORD = 30
 LEAST_WEIGHT = 0.5
 # A slip is charged in the model's own unit, the logarithm of the odds of a claim.
@@ -43,14 +44,14 @@ class _Slip(NamedTuple):
         return [*words[: self.place], self.meant, *words[self.place + 1 :]]
 
 
-def near_hearing(words: Sequence[str], confidences: Sequence[float | None], language: str) -> list[str] | None:
-    """The same number of words, with the fewest slips mended that make a claim plausible.
+def near_hearings(words: Sequence[str], confidences: Sequence[float | None], language: str) -> list[list[str]]:
+    """The same number of words, with the fewest slips mended that make a claim plausible. The likeliest come first.
 
     A word with no confidence is not a guess, and stays.
     """
     is_shaky = any(confidence is not None and confidence < SHAKY for confidence in confidences)
     if not is_shaky and not _strange_pairs(words, language):
-        return None
+        return []
     hearing, cost = list(words), 0.0
     slips = [
         _Slip(place, meant, price)
@@ -63,13 +64,14 @@ def near_hearing(words: Sequence[str], confidences: Sequence[float | None], lang
         after = {slip: _log_odds(slip.mended(hearing), language) for slip in natural}
         helpful = [slip for slip in natural if after[slip] >= before + LEAST_GAIN]
         if not helpful:
-            return None
-        best = max(helpful, key=lambda slip: after[slip] - slip.cost)
+            return []
+        helpful.sort(key=lambda slip: slip.cost - after[slip])
+        if plausible := [slip for slip in helpful if after[slip] - slip.cost - cost >= LEAST_LOG_ODDS]:
+            return [slip.mended(hearing) for slip in plausible[:MOST_HEARINGS]]
+        best = helpful[0]
         hearing, cost = best.mended(hearing), cost + best.cost
-        if after[best] - cost >= LEAST_LOG_ODDS:
-            return hearing
         slips = [slip for slip in slips if slip.place != best.place]
-    return None
+    return []
 
 
 def _log_odds(words: Sequence[str], language: str) -> float:
