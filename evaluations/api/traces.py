@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from ninja.errors import HttpError
 
 from evaluations.api.bodies import body_within
-from evaluations.api.v1.access import TeamToken
+from evaluations.api.v1.access import SendersToken
 from evaluations.traces import otlp, receiving
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.files import MEGABYTE
@@ -27,7 +27,7 @@ def receive_traces(request: HttpRequest) -> HttpResponse:
 
 
 def _receive(request: HttpRequest) -> HttpResponse:
-    if not (sender := TeamToken()(request)):
+    if not (sender := SendersToken()(request)):
         raise HttpError(401, "Send a team's API token as “Authorization: Bearer vp_…”.")
     content_type = request.content_type
     if content_type not in (otlp.PROTOBUF, otlp.JSON):

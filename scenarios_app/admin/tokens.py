@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from scenarios_app.admin.base import TeamAdmin, page
-from scenarios_app.models import ApiToken, Role
+from scenarios_app.models import ApiToken, Role, TokenRole
 from scenarios_app.teams import TeamRequest
 
 
@@ -29,14 +29,14 @@ class TokenAdmin(TeamAdmin):
 
     @admin.display(description="Role", ordering="role")
     def acts_as(self, token: ApiToken) -> str:
-        if not (role := token.role_now):
-            return "None, since its maker has left"
-        return Role(role).label + (", as its maker is now" if role < token.role else "")
+        if (role := token.role_now) is None:
+            return "None, since its maker has left or lost the right"
+        return TokenRole(role).label + (", as its maker is now" if role < token.role else "")
 
     def construct_change_message(self, request: TeamRequest, form: Any, formsets: Any, add: bool = False) -> Any:
         message = super().construct_change_message(request, form, formsets, add)
         request.audit_note = (
-            f"Was “{form.initial['name']}” ({Role(form.initial['role']).label}), now {form.instance.in_full}"
+            f"Was “{form.initial['name']}” ({TokenRole(form.initial['role']).label}), now {form.instance.in_full}"
         )
         return message
 
@@ -61,5 +61,6 @@ class TokenAdmin(TeamAdmin):
             [self.crumb],
             form=form,
             secret=secret,
+            only_sends=token.role == TokenRole.SENDER,
             portal=request.build_absolute_uri("/"),
         )

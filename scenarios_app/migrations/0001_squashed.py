@@ -19,5 +19,6 @@ class Migration(migrations.Migration):
         ("scenarios_app", "0007_criteria"),
         ("scenarios_app", "0008_numbers_to_dial"),
         ("scenarios_app", "0009_numbers_of_tests"),
+        ("scenarios_app", "0010_senders_tokens"),
     ]
     operations = [CreateTables(replaces)]

@@ -6,7 +6,7 @@ from scenarios_app.models.presses import Press
 from scenarios_app.models.references import ReferenceDocument, ReferenceDocumentVersion
 from scenarios_app.models.scenarios import Backend, BackendVersion, Scenario, ScenarioVersion, Suite, Tag
 from scenarios_app.models.teams import Membership, Role, Team, TeamOwned
-from scenarios_app.models.tokens import ApiToken
+from scenarios_app.models.tokens import ApiToken, TokenRole
 
 __all__ = [
     "ApiToken",
@@ -27,5 +27,6 @@ __all__ = [
     "Tag",
     "Team",
     "TeamOwned",
+    "TokenRole",
     "Version",
 ]

@@ -12,14 +12,24 @@ from django.dispatch import receiver
 from scenarios_app.models.teams import Membership, Role, TeamOwned
 
 
+class TokenRole(models.IntegerChoices):
+    """A member's roles, and one for an agent, which can neither read nor change anything."""
+
+    SENDER = 0, "Sender"
+    VIEWER = Role.VIEWER.value, Role.VIEWER.label
+    AUTHOR = Role.AUTHOR.value, Role.AUTHOR.label
+    ADMIN = Role.ADMIN.value, Role.ADMIN.label
+
+
 class ApiToken(TeamOwned):
     """Only its digest is kept. It is random enough that a quick hash is safe."""
 
     name = models.CharField(max_length=100, help_text="What will use it, like “CI”.")
     role = models.PositiveSmallIntegerField(
-        choices=Role,
-        default=Role.AUTHOR,
-        help_text="A viewer reads. An author also starts runs. An admin can also give an agent another address.",
+        choices=TokenRole,
+        default=TokenRole.AUTHOR,
+        help_text="A sender can only send an agent's traces. A viewer reads. An author also starts runs. "
+        "An admin can also give an agent another address.",
     )
     digest = models.CharField(max_length=64, unique=True, editable=False)
     begins = models.CharField("begins with", max_length=10, editable=False)
@@ -37,16 +47,18 @@ class ApiToken(TeamOwned):
         return self.name
 
     @property
-    def role_now(self) -> int:
-        """A token can do no more than its maker still can. It is 0 once they have left."""
+    def role_now(self) -> int | None:
+        """A token can do no more than its maker still can. It is None once that is nothing."""
         if not (maker := self.made_by):
             return self.role
         if not maker.is_active:
-            return 0
+            return None
         if maker.is_superuser:
             return self.role
         membership = maker.memberships.filter(team=self.team_id).first()
-        return min(self.role, membership.role) if membership else 0
+        if not membership or (self.role == TokenRole.SENDER and membership.role < Role.AUTHOR):
+            return None
+        return min(self.role, membership.role)
 
     @property
     def in_full(self) -> str:

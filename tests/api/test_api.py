@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 import pytest
 from django.test import Client
 
+from evaluations.api.v1 import routes
 from evaluations.authoring.starters import install_starter
 from evaluations.calls import receiving
 from evaluations.models import Agent, Call, Run
-from scenarios_app.models import ApiToken, Role, Scenario, Team
+from scenarios_app.models import ApiToken, Membership, Role, Scenario, Team, TokenRole
 from tests.support.calls import scenario_file
 from tests.support.playing import agent_spec, planned, played
 from tests.support.servers import free_port
@@ -38,15 +39,35 @@ def every_route(run):
 
 def test_every_route_needs_a_token_of_the_right_team_and_role(team, run, member):
     viewer, outsider = client_of(team, Role.VIEWER), client_of(Team.objects.create(name="Rivals"), Role.ADMIN)
-    routes = list(every_route(run))
-    assert len(routes) >= 14
-    for method, path, is_one_row in routes:
+    sender, walked = client_of(team, TokenRole.SENDER), list(every_route(run))
+    assert len(walked) >= 14
+    for method, path, is_one_row in walked:
         for stranger in (Client(), Client(headers={"Authorization": "Bearer vp_wrong"}), member("admin")):
             assert getattr(stranger, method)(path).status_code == 401, path
+        assert getattr(sender, method)(path).status_code == 403, path
         assert getattr(viewer, method)(path).status_code == (200 if method == "get" else 403), path
         theirs = getattr(outsider, method)(path)
         assert not re.search("Secret agent|booking", theirs.text), path
         assert theirs.status_code == 404 or not (is_one_row or "compare" in path), path
+
+
+def test_no_route_is_left_out_of_the_description_and_so_of_the_test_above():
+    views = routes.api.default_router.path_operations.values()
+    hidden = [each.view_func for view in views for each in view.operations if not each.include_in_schema]
+    assert hidden == [routes.no_such_route]
+
+
+def test_a_senders_token_sends_traces_for_as_long_as_its_maker_may(member):
+    admin = member("admin")
+    page = admin.post("/scenarios_app/apitoken/add/", {"name": "Agent", "role": TokenRole.SENDER.value})
+    agent = Client(headers={"Authorization": f"Bearer {page.context['secret']}"})
+    assert ("VOICEPROOF_TRACES_URL" in page.text, "Sender" in admin.get("/scenarios_app/apitoken/").text) == (
+        True,
+        True,
+    )
+    assert agent.post("/api/v1/traces", {}, "application/json").status_code == 200
+    Membership.objects.update(role=Role.VIEWER)
+    assert agent.post("/api/v1/traces", {}, "application/json").status_code == 401
 
 
 def test_only_an_admins_token_deletes_a_call_and_never_a_trial(team, run):

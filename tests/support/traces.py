@@ -8,6 +8,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 
 from evaluations.models import Trace
+from scenarios_app.models import TokenRole
 from tests.support.tokens import secret_of
 
 START = (datetime.now(UTC) - timedelta(days=1)).replace(hour=12, minute=0, second=0, microsecond=0)
@@ -56,6 +57,6 @@ def traces_environment(transactional_db, team):
     server.set_app(WSGIHandler())
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}/api/v1/traces"
-    yield {"VOICEPROOF_TRACES_URL": url, "VOICEPROOF_TOKEN": secret_of(team)}
+    yield {"VOICEPROOF_TRACES_URL": url, "VOICEPROOF_TOKEN": secret_of(team, TokenRole.SENDER)}
     server.shutdown()
     server.server_close()
