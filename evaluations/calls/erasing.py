@@ -35,6 +35,14 @@ class Found(NamedTuple):
     has_more: bool
 
 
+class Erased(NamedTuple):
+    """`kept` are the unreadable deliveries that mention the caller, but were not chosen."""
+
+    calls: int
+    deliveries: int
+    kept: list[Delivery]
+
+
 def find(team: Team, caller: str) -> Found:
     hasher = Hasher(team.pk)
     if PrivacyPass.objects.filter(team=team).exists():
@@ -64,13 +72,14 @@ def find(team: Team, caller: str) -> Found:
 
 
 @transaction.atomic
-def erase(team: Team, caller: str, call_ids: Collection[int], delivery_ids: Collection[int]) -> tuple[int, int]:
-    """Deletes what was both chosen and still matches. Returns how many calls and unread deliveries that was."""
+def erase(team: Team, caller: str, call_ids: Collection[int], delivery_ids: Collection[int]) -> Erased:
+    """Deletes what was both chosen and still matches."""
     found = find(team, caller)
     calls = [match.call.pk for match in found.matches if match.call.pk in call_ids]
     deliveries = [delivery.pk for delivery in found.deliveries if delivery.pk in delivery_ids]
     deleting.delete_for_good(team.pk, calls, deliveries)
-    return len(calls), len(deliveries)
+    kept = [delivery for delivery in found.deliveries if delivery.pk not in delivery_ids]
+    return Erased(len(calls), len(deliveries), kept)
 
 
 def _patterns_of(caller: str) -> list[str]:

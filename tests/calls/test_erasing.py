@@ -62,6 +62,16 @@ def test_it_reaches_recordings_and_raw_messages_and_nobody_else(line, team, memb
     assert AuditEntry.objects.filter(kind="change").get().detail == "2 calls and 1 unreadable message"
 
 
+def test_an_unreadable_message_is_not_ticked_and_the_admin_is_told_that_it_stays(line, member):
+    line.deliver(call(1), json.dumps([call(2), call(3, number="+14155550232")]).encode()[:-9].replace(b"{", b"(", 1))
+    admin, unreadable = member("admin"), Delivery.objects.get(status="unreadable")
+    asked = {"caller": "+14155550132"}
+    assert f'name="delivery" value="{unreadable.pk}">' in admin.post(ERASE, asked).text
+    page = admin.post(ERASE, {**asked, "confirmed": "", "call": Call.objects.get().pk}, follow=True)
+    assert "is still in 1 unreadable message that you did not tick" in page.text
+    assert (Call.objects.count(), Delivery.objects.get()) == (0, unreadable)
+
+
 def test_a_number_is_known_in_any_spelling_and_behind_much_metadata(line, team):
     cases = [
         ("06 12 34 56 78", "+33612345678", True),
@@ -158,7 +168,7 @@ def test_the_callers_name_leaves_the_databases_files(line, team):
         others = [call(f"{batch}-{n}", " ".join(words[n::50]), number="+14155550100") for n in range(50)]
         line.deliver([*others, call(batch, "This is Zyxwell Quorbit.")])
     assert "quorbit" in on_disk()
-    assert erasing.erase(team, "+14155550132", range(10**9), ()) == (4, 0)
+    assert erasing.erase(team, "+14155550132", range(10**9), ()) == (4, 0, [])
     purging.purge()
     assert not any(piece in on_disk().lower() for piece in ("yxwell", "uorbit", "4155550132"))
     assert not Purge.objects.exists()
@@ -177,7 +187,7 @@ def test_nothing_that_was_made_from_the_call_keeps_its_words(line, team, member)
 
     preview = member("admin").post("/evaluations/call/erase/", {"caller": "+14155550132"}).text
     assert preview.count("was made from it, and stays") == 1
-    assert erasing.erase(team, "+14155550132", range(10**9), ()) == (2, 0)
+    assert erasing.erase(team, "+14155550132", range(10**9), ()) == (2, 0, [])
     purging.purge()
 
     assert not any(piece in on_disk().lower() for piece in ("yxwell", "uorbit", "call-id-1"))

@@ -7,9 +7,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from evaluations.calls import erasing
+from evaluations.models import Delivery
 from scenarios_app.admin.base import page
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.wording import count
+from scenarios_app.spec.wording import count, some_named
 from scenarios_app.teams import TeamRequest
 
 
@@ -38,7 +39,9 @@ def erase_caller(request: TeamRequest) -> HttpResponse:
 
 
 def _erase(request: TeamRequest, caller: str) -> bool:
-    calls, deliveries = erasing.erase(request.team, caller, _ticked(request, "call"), _ticked(request, "delivery"))
+    calls, deliveries, kept = erasing.erase(
+        request.team, caller, _ticked(request, "call"), _ticked(request, "delivery")
+    )
     if not calls and not deliveries:
         messages.warning(request, "Nothing was deleted, since nothing that still exists was ticked.")
         return False
@@ -46,7 +49,14 @@ def _erase(request: TeamRequest, caller: str) -> bool:
     if deliveries:
         request.audit_note += f" and {count(deliveries, 'unreadable message')}"
     messages.success(request, f"Deleted {request.audit_note}, with all that was kept about them.")
+    if kept:
+        messages.warning(request, _still_held_by(kept))
     return True
+
+
+def _still_held_by(kept: list[Delivery]) -> str:
+    where = f"{count(len(kept), 'unreadable message')} that you did not tick: {some_named([*map(str, kept)], 5)}"
+    return f"This caller's data is still in {where}."
 
 
 def _ticked(request: TeamRequest, name: str) -> set[int]:
