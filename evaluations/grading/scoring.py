@@ -35,6 +35,7 @@ class Judgement(NamedTuple):
     met_an_outage: bool = False  # of a kind that passes by itself
     needs_mending: bool = False  # no call can be judged until a person sees to the key, the model or the credit
     why_not_asked: str = ""
+    timed_out: bool = False  # a request got no reply, so `usd` may be too low
 
 
 def unjudged(card: Scorecard, outcome: str, reason: str) -> Judgement:

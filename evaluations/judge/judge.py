@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -25,7 +26,7 @@ from evaluations.judge.topic_names import NameQuestion
 from evaluations.language_models.choice import ModelChoice, from_environment
 from evaluations.language_models.client import ModelClient
 from evaluations.language_models.exchange import Reply
-from evaluations.net.outage import NoReply, Outage, Unfinished
+from evaluations.net.outage import Outage, Unfinished
 from evaluations.net.throttle import LASTING
 
 if TYPE_CHECKING:
@@ -38,6 +39,16 @@ LATER_SECONDS = 120
 BATCH_SECONDS = 300
 REST_SECONDS = 60  # after an outage, so that a judge that is away does not hold up every call with an unsure sentence
 Case = tuple[CallRecord, Scorecard]
+
+
+@dataclass
+class _Spent:
+    usages: list[Usage] = field(default_factory=list)
+    timed_out: bool = False
+
+    @property
+    def usd(self) -> Decimal | None:
+        return total([usage.usd for usage in self.usages])
 
 
 class Judge:
@@ -56,7 +67,7 @@ class Judge:
     ) -> None:
         self.model = model
         self.retries = Retries()
-        self.met_silence = False  # a request that got no reply may have been billed
+        self.timed_out: list[Decimal | None] = []  # the estimates of requests that may have been billed for nothing
         self._find = find or partial(from_environment, "judge")
         self._prices = Prices(prices)
         self._concurrency = concurrency
@@ -124,9 +135,9 @@ class Judge:
         if reason := obstacle(call, text := transcript(call)):
             return unjudged(card, *reason)
         text += notes_on(call, card)
-        spent: list[Usage] = []
+        spent = _Spent()
         replies = [await self._ask(each, text, each.likely_usage(text), spent) for each in self.questions(card)]
-        return self._read(call, card, replies, total([usage.usd for usage in spent]))
+        return self._read(call, card, replies, spent.usd)._replace(timed_out=spent.timed_out)
 
     def likely_reading_usd(self, doubt: Doubt) -> Decimal | None:
         return self._usd(SentenceQuestion(self.model, doubt).likely_usage())
@@ -142,9 +153,9 @@ class Judge:
 
     async def _read_sentences(self, doubt: Doubt) -> Answers:
         question = SentenceQuestion(self.model, doubt)
-        spent: list[Usage] = []
+        spent = _Spent()
         reply = await self._ask(question, question.text(self._masked), question.likely_usage(), spent)
-        usd = total([usage.usd for usage in spent])
+        usd = spent.usd
         if not isinstance(reply, Outage):
             return Answers(question.read(reply.stop_reason, reply.text), usd)
         logger.warning("The judge could not read a call's sentences. %s", reply.message)
@@ -159,35 +170,35 @@ class Judge:
         """No names unless the whole reply could be used, and what it cost either way."""
         if self._client(question.model).why_unusable:
             return [], None
-        spent: list[Usage] = []
+        spent = _Spent()
         reply = self._runner.run(self._ask(question, question.text, question.likely_usage(), spent))
-        usd = total([usage.usd for usage in spent])
+        usd = spent.usd
         if isinstance(reply, Outage):
             logger.warning("The judge could not name topics. %s", reply.message)
             return [], usd
         return question.read(reply.whole_text), usd
 
     async def _ask(
-        self, question: Question | SentenceQuestion | NameQuestion, text: str, likely: Usage, spent: list[Usage]
+        self, question: Question | SentenceQuestion | NameQuestion, text: str, likely: Usage, spent: _Spent
     ) -> Reply | Outage:
         client = self._client(question.model)
         request = question.request(text)
 
-        def may_repeat(outage: Outage) -> bool:
-            self.met_silence |= isinstance(outage, NoReply)
-            return self.retries.allow(self._usd(likely), outage)
+        def note_timeout() -> None:
+            self.timed_out.append(self._usd(likely))
+            spent.timed_out = True
 
         try:
             return await client.ask(
                 request,
                 lambda reply: reply,
-                spent.append,
+                spent.usages.append,
                 FIRST_SECONDS,
                 later_seconds=LATER_SECONDS,
-                may_repeat=may_repeat,
+                may_repeat=lambda outage: self.retries.allow(self._usd(likely), outage),
+                on_timeout=note_timeout,
             )
         except Outage as error:
-            self.met_silence |= isinstance(error, NoReply)
             return error
 
     def _usd(self, usage: Usage) -> Decimal | None:

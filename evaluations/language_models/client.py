@@ -63,8 +63,12 @@ class ModelClient:
         *,
         later_seconds: float = 0,
         may_repeat: Callable[[Outage], bool] = lambda _: True,
+        on_timeout: Callable[[], None] = lambda: None,
     ) -> Answer:
-        """`read` can raise an `Outage`, to ask again. `on_spend` hears of every reply, since each was paid for."""
+        """`read` can raise an `Outage`, to ask again. `on_spend` hears of every reply, since each was paid for.
+
+        `on_timeout` hears of every request that got no reply, and may have been paid for too.
+        """
         model = request["model"]
 
         async def attempt() -> Answer:
@@ -74,6 +78,7 @@ class ModelClient:
             try:
                 reply = await self.api.create(request, seconds)
             except NoReply:
+                on_timeout()
                 seconds = later_seconds or seconds
                 raise
             except Unfinished as unfinished:

@@ -35,5 +35,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0024_ids_in_any_case"),
         ("evaluations", "0025_spare_trials"),
         ("evaluations", "0026_usual_concurrency"),
+        ("evaluations", "0027_unknown_spend"),
     ]
     operations = [CreateTables(replaces)]

@@ -72,6 +72,7 @@ class Run(TeamOwned):
     dearest_usd = money("the most that one attempt has cost")
     unpriced_calls = models.PositiveIntegerField(default=0)
     lost_attempts = models.PositiveIntegerField(default=0, help_text="Of the unpriced, those lost with a worker.")
+    timed_out_attempts = models.PositiveIntegerField(default=0, help_text="Those in which a request got no reply.")
     judge_incomplete = models.BooleanField(default=False, help_text="Some requests' cost never came back.")
 
     class Meta:

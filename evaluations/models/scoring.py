@@ -88,11 +88,13 @@ class JudgeSpend(TeamOwned):
 class JudgeReservation(TeamOwned):
     """The estimate for requests that are out, deleted when their cost is known.
 
-    It fills the cap until `expires_at`, which its worker keeps ahead. After that it marks the day's cost incomplete.
+    `usd` has room for retries too, and fills the cap until `expires_at`, which its worker keeps ahead.
+    After that only `likely_usd` does, and the day's cost is incomplete.
     """
 
     day = models.DateField()
     usd = models.DecimalField(max_digits=20, decimal_places=10)
+    likely_usd = models.DecimalField(max_digits=20, decimal_places=10, default=0)
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -175,6 +175,7 @@ class RunLease:
             if (cost := total([grade.cost_usd, grade.caller_usd, grade.judge_usd])) is not None:
                 run.dearest_usd = max(cost, run.dearest_usd or cost)
             run.unpriced_calls += not grade.cost_complete
+            run.timed_out_attempts += attempt.timed_out
             place = {"run_id": run.pk, "item_id": items[attempt.trial_id], "trial_id": attempt.trial_id}
             row = Call(
                 team_id=run.team_id,

@@ -13,6 +13,7 @@ from evaluations.core.cost import total
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.trial_card import TrialCard, require_judge, trial_card
 from evaluations.models import Call, GradingTask, Run, RunItem, ScorecardVersion
+from evaluations.runs import run_cap
 from evaluations.scoring import scorecards
 from evaluations.scoring.judging import TeamJudge
 from scenarios_app.models import ReferenceDocument, Team
@@ -89,6 +90,6 @@ def _check_it_can_be_judged(run: Run, calls: QuerySet[Call]) -> None:
         amounts = [judge.judge.likely_usd(CallRecord.model_validate_json(call), cards[pk].spec) for call, pk in rows]
     if None in amounts:
         raise BadInput(UNPRICED)
-    if run.spent_usd + (estimate := total(amounts) or 0) > run.cap_usd:
-        spent = f"{dollars(run.spent_usd)} of the {dollars(run.cap_usd)} cap is spent"
+    if run_cap.counted_usd(run) + (estimate := total(amounts) or 0) > run.cap_usd:
+        spent = run_cap.spend_in_words(run)
         raise BadInput(f"Nothing was judged. It would cost about {dollars(estimate)}, and {spent}. Raise the cap.")

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from evaluations.judge.judge import Case, Judge
 
 RECHECK_SECONDS = 0.5
+# A killed worker's round counts against the cap at its estimate, so a round takes only this part of what is left.
+PART_FOR_A_ROUND = Decimal("0.2")
 UNPRICED = "The judge's model has no price, so the daily cap could not be kept. Add it under Prices."
 
 
@@ -132,18 +134,18 @@ class TeamJudge:
     @contextmanager
     def reserved(self, estimates: Sequence[Decimal]) -> Iterator[reservations.Share]:
         """Within the block, the judge asks again only as far as the share has room."""
-        with reservations.reserved(self.team, estimates, ATTEMPTS - 1) as share:
+        with reservations.reserved(self.team, estimates, ATTEMPTS - 1, PART_FOR_A_ROUND) as share:
             self.judge.retries.usd = share.for_retries
             yield share
 
     def settle(self, reservation: JudgeReservation, amounts: list[Decimal | None]) -> None:
-        """Replies that came with no usage count against the cap at their estimate. Silence leaves the cost unknown."""
+        """Replies that came with no usage, and requests that got no reply, count against the cap at their estimate."""
         unreported = self.judge.unreported_usd - self._estimates_counted
         self._estimates_counted += unreported
         reservations.settle(reservation, total([*amounts, unreported]))
-        if self.judge.met_silence:
-            reservations.add_unknown_spend(reservation.team_id, reservation.day, None)
-            self.judge.met_silence = False
+        if self.judge.timed_out:
+            reservations.add_unknown_spend(reservation.team_id, reservation.day, total(self.judge.timed_out))
+            self.judge.timed_out.clear()
 
     def estimates(self, calls: Sequence[CallRecord], card: Scorecard) -> list[Decimal] | None:
         """None if a cap is set and a model has no price."""

@@ -1,4 +1,4 @@
-"""Sharing the judge's daily cap: estimates are set aside before requests go out, and only for as long as a lease."""
+"""Sharing the judge's daily cap: estimates are set aside before requests go out, until their cost is known."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -29,12 +29,13 @@ class Share(NamedTuple):
 
 
 @contextmanager
-def reserved(team: Team, estimates: Sequence[Decimal], retries: int = 0) -> Iterator[Share]:
-    """A reservation that is not settled in the block ends with it, and stays as the record of an unknown spend.
+def reserved(team: Team, estimates: Sequence[Decimal], retries: int = 0, part: Decimal = Decimal(1)) -> Iterator[Share]:
+    """A reservation that is not settled in the block ends with it, and its estimates then count as spent.
 
+    It is for as many calls as fit in this `part` of the room, and for the first if that fits at all.
     It also holds room for so many `retries` of each request, as far as the cap has any.
     """
-    share = _reserve(team, estimates, retries)
+    share = _reserve(team, estimates, retries, part)
     if not share.reservation:
         yield share
         return
@@ -48,22 +49,26 @@ def reserved(team: Team, estimates: Sequence[Decimal], retries: int = 0) -> Iter
 
 
 @transaction.atomic
-def _reserve(team: Team, estimates: Sequence[Decimal], retries: int) -> Share:
+def _reserve(team: Team, estimates: Sequence[Decimal], retries: int, part: Decimal) -> Share:
     day = spending_day()
     spend, _ = JudgeSpend.objects.select_for_update().get_or_create(team=team, day=day)
     sums = list(accumulate(estimates))
     now, for_retries = timezone.now(), None
     if team.judge_daily_cap_usd is not None:
         in_batches = _sum(JudgeBatch.objects.filter(team=team, reserved_on=day), "reserved_usd")
-        in_flight = _sum(JudgeReservation.objects.filter(team=team, day=day, expires_at__gt=now), "usd")
-        left = team.judge_daily_cap_usd - spend.usd - in_batches
+        todays = JudgeReservation.objects.filter(team=team, day=day)
+        in_flight = _sum(todays.filter(expires_at__gt=now), "usd")
+        unknown = _sum(todays.filter(expires_at__lte=now), "likely_usd")
+        left = team.judge_daily_cap_usd - spend.usd - in_batches - unknown
         room = max(left - in_flight, Decimal(0))  # what is free fits even when the cap is overspent
         if sums[0] > room:
             return Share(0, is_held_up=sums[0] <= left)
-        sums = [running for running in sums if running <= room]
+        sums = [running for running in sums if running <= max(room * part, sums[0])]
         for_retries = min(sums[-1] * retries, room - sums[-1])
     usd = sums[-1] + (for_retries or 0)
-    reservation = JudgeReservation.objects.create(team=team, day=day, usd=usd, expires_at=now + claiming.LEASE)
+    reservation = JudgeReservation.objects.create(
+        team=team, day=day, usd=usd, likely_usd=sums[-1], expires_at=now + claiming.LEASE
+    )
     return Share(len(sums), reservation, for_retries=for_retries)
 
 
@@ -83,7 +88,9 @@ def add_spend(team_id: int, day: date, spent: Decimal | None) -> None:
 
 
 def add_unknown_spend(team_id: int, day: date, estimate: Decimal | None) -> None:
-    JudgeReservation.objects.create(team_id=team_id, day=day, usd=estimate or 0, expires_at=timezone.now())
+    JudgeReservation.objects.create(
+        team_id=team_id, day=day, usd=0, likely_usd=estimate or 0, expires_at=timezone.now()
+    )
 
 
 def is_today_complete(team: Team) -> bool:

@@ -115,6 +115,9 @@ class TextConversation:
             arrivals.clear()
             try:
                 return await self.session.reply(lambda text: arrivals.append((recorder.now(), text)))
+            except NoReply:
+                recorder.note_timeout()
+                raise
             except Unfinished as unfinished:
                 if unfinished.usage:
                     self._spent(unfinished.usage)

@@ -88,6 +88,7 @@ class Attempt(NamedTuple):
     setup_fault: str | None = None
     audio: Audio | None = None
     judge_was_away: bool = False
+    timed_out: bool = False  # one of its requests got no reply
 
     @property
     def may_stop_the_run(self) -> bool:

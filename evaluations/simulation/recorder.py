@@ -37,6 +37,7 @@ class Recorder:
         self.voice_seconds = Decimal(0)
         self.voice_rate: Decimal | None = None
         self.usage_gap: str | None = None
+        self.timed_out = False
         self._stopped = False
         self._started_at = datetime.now(UTC)
         self._origin = time.monotonic()
@@ -176,6 +177,10 @@ class Recorder:
             self.unpriced, self.usage_gap = {}, None
         elif not self._agent_usd and self.voice_rate is None:
             self.usage_gap = "the platform's bill"
+
+    def note_timeout(self) -> None:
+        """A request got no reply, and may have been paid for all the same."""
+        self.timed_out = True
 
     def caller_spent(self, usage: Usage) -> None:
         self._caller_usd.append(usage.usd)

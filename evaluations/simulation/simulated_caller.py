@@ -171,6 +171,8 @@ class ModelCaller(Caller):
             return answer
 
         try:
-            return await self._client.ask(request, read, self._recorder.caller_spent, SECONDS)
+            return await self._client.ask(
+                request, read, self._recorder.caller_spent, SECONDS, on_timeout=self._recorder.note_timeout
+            )
         except Outage as error:
             raise Outage(f"The simulated caller failed. {error.message}", error.kind) from None

@@ -122,6 +122,7 @@ class TrialRunner:
                     setup_fault=_fault_of_the_judge(task, result, judgement),
                     audio=recorder.audio,
                     judge_was_away=judgement.met_an_outage,
+                    timed_out=recorder.timed_out or judgement.timed_out,
                 )
                 # One that awaits the judge may yet fail, and by then it is too late to ask whose fault that was.
                 if result.verdict != "failed" and not (result.awaits_judge and result.conversation):
@@ -146,7 +147,8 @@ class TrialRunner:
             recorder.fault("grader", f"Voiceproof itself broke ({type(error).__name__}).", "outage", unfinished=True)
         call = recorder.call(key)
         result = self._open_grade(call, task, judgement).grade
-        return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio)
+        timed_out = recorder.timed_out or judgement.timed_out
+        return Attempt(trial_id, call, result, interrupted, setup_fault, recorder.audio, timed_out=timed_out)
 
     async def _converse(
         self, task: Task, caller: Caller, recorder: Recorder, key: str, seed: str, setting: Setting

@@ -1,5 +1,6 @@
 """A share of the judge's cap ends with its worker, and what that worker may have spent is never taken for nothing."""
 
+from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
 
@@ -11,6 +12,7 @@ from evaluations.judge.judge import Judge
 from evaluations.language_models.claude_api import ClaudeApi
 from evaluations.models import Call, CallDocument, GradingTask, JudgeBatch, JudgeReservation, Regrade
 from evaluations.net.outage import NoReply
+from evaluations.net.throttle import ATTEMPTS_WHEN_SILENT
 from evaluations.runs.figures import summary_of
 from evaluations.scoring import batches, judging, regrades, reservations, scorecards, scoring
 from tests.support.calls import agent, caller, good_call
@@ -32,7 +34,9 @@ def capped(line, team, anthropic):
 def hold_the_whole_cap(team):
     """As a worker that was killed a moment ago leaves it."""
     until = timezone.now() + timedelta(seconds=30)
-    JudgeReservation.objects.create(team=team, day=reservations.spending_day(), usd=CAP, expires_at=until)
+    JudgeReservation.objects.create(
+        team=team, day=reservations.spending_day(), usd=CAP, likely_usd=CAP / 5, expires_at=until
+    )
 
 
 def let_leases_end():
@@ -82,13 +86,30 @@ def test_the_judge_asks_again_only_as_far_as_the_cap_has_room(team, anthropic, r
     assert (len(anthropic.bodies), judged.met_an_outage) == (requests, True)
 
 
-def test_a_request_that_got_no_reply_leaves_the_days_cost_incomplete(capped, team, monkeypatch):
+def room_left(team):
+    """To the nearest tenth of a cent below."""
+    step = Decimal("0.001")
+    with reservations.reserved(team, [step] * int(CAP / step)) as share:
+        reservations.settle(share.reservation, None)
+    return share.calls * step
+
+
+def test_a_killed_workers_round_counts_at_its_estimate_and_leaves_most_of_the_cap(capped, team):
+    with closing(judging.TeamJudge(team)) as judge, judge.reserved([Decimal("0.01")] * 150) as share:
+        assert (share.calls, share.reservation.usd) == (10, Decimal("0.40"))
+    assert room_left(team) == CAP - Decimal("0.10")
+
+
+def test_a_request_that_got_no_reply_counts_at_its_estimate(capped, team, monkeypatch):
     async def silence(*_):
         raise NoReply("It did not reply.", "lost")
 
     monkeypatch.setattr(ClaudeApi, "create", silence)
-    capped.deliver(good_call())
-    assert not reservations.is_today_complete(team)
+    with closing(judging.TeamJudge(team)) as judge:
+        calls, rubrics = [record(caller(), agent("Done."))], card(binary("kind"))
+        [estimate], [judged] = judge.estimates(calls, rubrics), judge.judgements(calls, rubrics)
+    assert (judged.timed_out, reservations.is_today_complete(team)) == (True, False)
+    assert room_left(team) == pytest.approx(CAP - ATTEMPTS_WHEN_SILENT * estimate, abs=Decimal("0.001"))
 
 
 def test_a_paused_worker_that_comes_back_makes_the_day_complete_again(team):
