@@ -36,8 +36,8 @@ def test_trials_that_a_lease_still_held_make_the_cost_incomplete(team, serve, me
 
 
 def capped_run(team, serve):
-    """Its cap has room for five trials, of two replies each."""
-    return planned(team, agent_spec(serve(http_agent(cost_usd=0.01)).url), repeats=9, cap_usd=Decimal("0.10"))
+    """Its cap has room for five trials, of three replies each."""
+    return planned(team, agent_spec(serve(http_agent(cost_usd=0.01)).url), repeats=9, cap_usd=Decimal("0.15"))
 
 
 def test_a_lost_trial_counts_against_the_cap_as_an_average_one(team, serve):
@@ -47,7 +47,7 @@ def test_a_lost_trial_counts_against_the_cap_as_an_average_one(team, serve):
     lost.end()
     run = played(run)
     assert (run.status, run.done) == ("stopped", 4)
-    assert "about $0.02 more may have been" in run.message
+    assert "about $0.03 more may have been" in run.message
 
 
 def test_a_trial_with_a_request_that_timed_out_counts_against_the_cap_twice(team, serve, monkeypatch):
