@@ -35,18 +35,17 @@ def serve(host: str, port: int, helpers: Sequence[list[str]], on_ready: Callable
     """
     os.environ["VOICEPROOF_LOCAL_URL"] = f"http://localhost:{port}" if host != "127.0.0.1" else f"http://{host}:{port}"
     stop = Flag()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
-    web, *running = (_spawn(command) for command in [web_command(host, port, processes), *helpers])
+    stop.set_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    web, *running = (spawn(command) for command in [web_command(host, port, processes), *helpers])
     try:
         while web.poll() is None and not stop.is_set() and not is_listening(host, port):
             time.sleep(0.05)
         if web.poll() is None and not stop.is_set():
             on_ready()
         while web.poll() is None and not stop.wait(RESTART_SECONDS):
-            running = [p if p.poll() is None else _spawn(command) for p, command in zip(running, helpers, strict=True)]
+            running = [p if p.poll() is None else spawn(command) for p, command in zip(running, helpers, strict=True)]
     finally:
-        _stop([web, *running])
+        end(web, *running)
     if not stop.is_set():
         raise ChildProcessError(f"The web server ended with status {web.returncode}.")
 
@@ -59,13 +58,13 @@ def is_listening(host: str, port: int) -> bool:
     return True
 
 
-def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
+def spawn(command: list[str]) -> subprocess.Popen[bytes]:
     as_a_child = [sys.executable, "-P", "-m", "portal.child", str(os.getpid()), *command]
     # In a session of its own, a child gets one signal from us and not a second from the terminal.
     return subprocess.Popen(as_a_child, stdin=subprocess.DEVNULL, start_new_session=True)
 
 
-def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+def end(*processes: subprocess.Popen[bytes]) -> None:
     for process in processes:
         process.terminate()
     for process in processes:

@@ -23,7 +23,7 @@ from evaluations.calls.arrivals import Arrival, arrivals_of
 from evaluations.calls.own_calls import OwnCalls
 from evaluations.jobs import retries
 from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
-from evaluations.jobs.dispatch import enqueue, stopping
+from evaluations.jobs.dispatch import stopping
 from evaluations.models import Agent, Delivery, ScorecardVersion
 from evaluations.scoring import scorecards, scoring
 from evaluations.sources.files import iter_calls
@@ -75,7 +75,7 @@ def _digest(deliveries: QuerySet[Delivery], at_once: int) -> None:
                 break
             for agent, its_own in groupby(chunk, key=lambda delivery: delivery.agent):
                 _Digestion(agent, ours).digest(its_own)
-        enqueue(scoring.score_new_calls, queue="scoring")
+        scoring.offer_new_calls()
 
 
 class _Digestion:
@@ -139,6 +139,7 @@ class _Digestion:
                 chunk.append(arrival.masked(self.redactor))
                 if len(chunk) == CHUNK:
                     counts.add(intake.take_in(self.agent, chunk, scorecard))
+                    scoring.offer_new_calls()
                     chunk = []
         except BadInput as error:
             if not total or isinstance(error, AWAY):

@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 MOST_PROCESSES = 8  # more would only wait for the one that feeds them
 REQUESTS_A_PROCESS = 250  # at once; with fewer, a process is mostly idle
+HELPER_NICENESS = 5
 _work: Callable[[Any], Any]  # set in the helper processes alone
 
 
@@ -61,7 +62,7 @@ def map_in_processes(
 def _begin(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    give_way_to_parent(niceness=5)
+    give_way_to_parent(HELPER_NICENESS)
 
 
 def _do(item: Any) -> Any:

@@ -1,6 +1,7 @@
 """Handing a job to whoever works. The database is the record, so a job that is lost here is offered again."""
 
 import logging
+import signal
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -22,6 +23,10 @@ class Flag:
 
     def set(self) -> None:
         self._is_set = True
+
+    def set_on(self, *signals: signal.Signals) -> None:
+        for number in signals:
+            signal.signal(number, lambda *_: self.set())
 
     def is_set(self) -> bool:
         return self._is_set

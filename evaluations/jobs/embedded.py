@@ -38,8 +38,7 @@ class EmbeddedWorker:
 
     def work(self) -> None:
         dispatch.embedded = self
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: dispatch.stopping.set())
+        dispatch.stopping.set_on(signal.SIGINT, signal.SIGTERM)
         tick_until_stopped(self.seconds, self._doing, self.role)
         for thread in list(self._threads.values()):
             thread.join()

@@ -1,17 +1,19 @@
 """The jobs that score stored calls: new ones first, and regrades on a queue of their own."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 from itertools import groupby
 
 from django.conf import settings
 from django.db.models import QuerySet
 
+from evaluations.core.chunks import FEWEST_TO_SHARE
 from evaluations.grading.scoring import unjudged
-from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed
-from evaluations.jobs.dispatch import stopping
-from evaluations.models import GradingTask
+from evaluations.jobs.claiming import MOST_ATTEMPTS, claimed, due
+from evaluations.jobs.dispatch import enqueue, stopping
+from evaluations.jobs.helper import Helper
+from evaluations.models import GradingTask, ScorecardVersion
 from evaluations.scoring import batches
 from evaluations.scoring.current_results import score_all, store_scores
 from evaluations.scoring.grading_tasks import (
@@ -22,14 +24,35 @@ from evaluations.scoring.grading_tasks import (
 )
 from evaluations.scoring.judging import TeamJudge
 from evaluations.scoring.team_readings import TeamReadings
+from scenarios_app.models import Team
 
 TASKS_AT_ONCE = 200
 TASKS_A_BATCH = 2000
 TURN_SECONDS = 15
 
 
+def new_tasks() -> QuerySet[GradingTask]:
+    return GradingTask.objects.filter(regrade=None)
+
+
+def are_many_waiting() -> bool:
+    return due(new_tasks())[FEWEST_TO_SHARE - 1 :].exists()
+
+
+helper = Helper(is_needed=are_many_waiting)  # see catching_up.py
+
+
+def offer_new_calls() -> None:
+    """For a job that has stored some. An RQ worker would otherwise not score them until that job has ended."""
+    if not helper.takes_over():
+        enqueue(score_new_calls, queue="scoring")
+
+
 def score_new_calls() -> None:
-    work_through(GradingTask.objects.filter(regrade=None), TURN_SECONDS)
+    """The worker leaves them to its helper while that runs, so that the judge's concurrency is not exceeded."""
+    with closing(Turn(new_tasks(), TURN_SECONDS)) as turn:
+        while turn.has_time() and not helper.takes_over() and turn.score_some():
+            pass
 
 
 def score_regrades() -> None:
@@ -40,25 +63,55 @@ def score_regrades() -> None:
 def work_through(
     tasks: QuerySet[GradingTask], seconds: float, at_once: int = 0, concurrency: int | None = None
 ) -> None:
-    """Stops after about `seconds`, so that other queues get their turn. The tick offers what is left."""
-    deadline = time.monotonic() + seconds
-    at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
-    judges: dict[int, TeamJudge] = {}
-    with ExitStack() as stack:
-        while time.monotonic() < deadline and not stopping.is_set():
-            with claimed(tasks, at_once) as ours:
-                if not (
-                    chunk := list(
-                        ours.order_by("scorecard", "regrade", "pk").prefetch_related("scorecard__team", "regrade")
-                    )
-                ):
-                    return
-                for _, alike in groupby(
-                    chunk, key=lambda task: (task.scorecard_id, task.regrade_id, task.attempts > MOST_ATTEMPTS)
-                ):
-                    team = (group := list(alike))[0].scorecard.team
-                    judges[team.pk] = judges.get(team.pk) or stack.enter_context(closing(TeamJudge(team, concurrency)))
-                    _score(group, ours, judges[team.pk])
+    with closing(Turn(tasks, seconds, at_once, concurrency)) as turn:
+        while turn.has_time() and turn.score_some():
+            pass
+
+
+class Turn:
+    """It ends after about `seconds`, so that other queues get their turn. The tick offers what is left."""
+
+    def __init__(
+        self, tasks: QuerySet[GradingTask], seconds: float, at_once: int = 0, concurrency: int | None = None
+    ) -> None:
+        self._tasks, self._concurrency = tasks, concurrency
+        self._at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
+        self._deadline = time.monotonic() + seconds
+        self._judges: dict[int, TeamJudge] = {}
+
+    def close(self) -> None:
+        for judge in self._judges.values():
+            judge.close()
+
+    def has_time(self) -> bool:
+        return time.monotonic() < self._deadline and not stopping.is_set()
+
+    def score_some(self) -> bool:
+        """False if none was waiting."""
+        if not due(self._tasks).exists():  # a claim would take SQLite's write lock
+            return False
+        with claimed(self._tasks, self._at_once) as ours:
+            chunk = list(ours.order_by("scorecard", "regrade", "pk").prefetch_related("scorecard__team", "regrade"))
+            for _, alike in groupby(chunk, key=_kind_of):
+                tasks = list(alike)
+                _score(tasks, ours, self._judge_of(tasks[0].scorecard.team))
+        return bool(chunk)
+
+    def _judge_of(self, team: Team) -> TeamJudge:
+        if team.pk not in self._judges:
+            self._judges[team.pk] = TeamJudge(team, self._concurrency)
+        return self._judges[team.pk]
+
+
+def _kind_of(task: GradingTask) -> tuple[int, int | None, bool]:
+    return task.scorecard_id, task.regrade_id, task.attempts > MOST_ATTEMPTS
+
+
+def load_the_judge(version: ScorecardVersion) -> None:
+    """Before forking, so that the model's SDK is loaded once for all."""
+    if version.spec.rubrics:
+        with closing(TeamJudge(version.team)) as judge:
+            judge.judge.why_unusable(version.spec)
 
 
 def see_through(tasks: QuerySet[GradingTask], concurrency: int | None = None) -> None:

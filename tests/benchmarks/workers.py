@@ -9,6 +9,7 @@ from contextlib import closing
 
 import aiohttp
 import click
+import psutil
 
 from tests.benchmarks import made_up, pages
 from tests.benchmarks.store import new_store
@@ -17,9 +18,24 @@ from tests.support.scoring import binary, judge_answers
 from tests.support.services import Service, claude_agent, slowly
 
 SENDERS, DELIVERIES, RATE = 20, 6000, 300
-JUDGED, TRIALS = 5000, 6000
+JUDGED, TRIALS, AT_ONCE = 5000, 6000, 1000
 SET_UPS = {"sqlite": (False, 1), "one": (True, 1), "two": (True, 2)}
 SCORED = "print(Call.objects.filter(kind='production').exclude(verdict='').count())"
+WERE_JUDGED = "print(Grading.objects.exclude(judge_usd=None).count())"
+RUBRICS = {"agent": {"metrics": made_up.SCORECARD["agent"]["metrics"] + [binary(each) for each in "ABC"]}}
+WITH_RUBRICS = made_up.SCORECARD | RUBRICS
+
+
+def cpu_seconds(store):
+    """What the portal's processes and its workers have used so far."""
+    started = [psutil.Process(process.pid) for process in store.processes]
+    everyone = [each for process in started for each in [process, *process.children(recursive=True)]]
+    times = [each.cpu_times() for each in everyone]
+    return sum(each.user + each.system + each.children_user + each.children_system for each in times)
+
+
+def cpu_for_each(store, before, calls):
+    return f"{(cpu_seconds(store) - before) / calls * 1000:.1f} ms of CPU each"
 
 
 async def _deliver(store, numbers, rate):
@@ -42,6 +58,7 @@ def time_webhooks(store, client):
     """First at a steady rate, while someone reads pages; then as fast as they are taken."""
     for first, rate in enumerate([RATE, float("inf")]):
         numbers, waits = range(first * DELIVERIES, (first + 1) * DELIVERIES), []
+        cpu = cpu_seconds(store)
         with ThreadPoolExecutor(1) as pool:
             sending = pool.submit(asyncio.run, _deliver(store, numbers, rate))
             while not time.sleep(0.5) and not sending.done():
@@ -52,18 +69,33 @@ def time_webhooks(store, client):
         assert store.python(SCORED) == numbers.stop
         yield (
             f"webhooks at {'full speed' if first else f'{rate} a second'}: {DELIVERIES / (answered - began):.0f} a "
-            f"second answered, {DELIVERIES / (scored - began):.0f} scored; Call History meanwhile took "
-            f"{statistics.median(waits) * 1000:.0f} ms, and {max(waits) * 1000:.0f} at worst"
+            f"second answered, {DELIVERIES / (scored - began):.0f} scored, {cpu_for_each(store, cpu, DELIVERIES)}; "
+            f"Call History meanwhile took {statistics.median(waits) * 1000:.0f} ms, "
+            f"and {max(waits) * 1000:.0f} at worst"
         )
 
 
 def time_judging(store, client):
     calls = made_up.write_calls(store.folder / "calls.jsonl", range(JUDGED))
-    began = time.perf_counter()
+    began, cpu = time.perf_counter(), cpu_seconds(store)
     client.post("/evaluations/agent/1/incoming/upload/", files={"files": ("calls.jsonl", calls.read_bytes())})
     store.wait_until_idle()
-    yield f"judged calls: {JUDGED / (time.perf_counter() - began):.0f} a second"
-    assert store.python("print(Grading.objects.exclude(judge_usd=None).count())") == JUDGED
+    seconds = time.perf_counter() - began
+    yield f"judged calls: {JUDGED / seconds:.0f} a second, {cpu_for_each(store, cpu, JUDGED)}"
+    assert store.python(WERE_JUDGED) == JUDGED
+    by_command = time_import(calls, store)
+    yield f"`import` of the same: {JUDGED / by_command:.0f} a second; the portal did {by_command / seconds:.0%} of that"
+
+
+def time_import(calls, portal):
+    """Into an empty database of the same kind, once the portal has stopped."""
+    portal.close()
+    model = {name: value for name, value in portal.env.items() if name.startswith("ANTHROPIC_")}
+    with new_store("DATABASE_URL" in portal.env, **model) as store:
+        store.open_webhook(WITH_RUBRICS)
+        seconds = store.timed("import", calls, "--agent", "Line", "--concurrency", AT_ONCE, "--json").seconds
+        assert store.python(WERE_JUDGED) == JUDGED
+    return seconds
 
 
 def time_trials(store, client):
@@ -87,10 +119,10 @@ def remembering(answer):
     return quickly
 
 
-RUBRICS = {"agent": {"metrics": made_up.SCORECARD["agent"]["metrics"] + [binary(each) for each in "ABC"]}}
+JUDGE = slowly(remembering(judge_answers()), 0.5)
 WORK = {
-    "webhooks": (time_webhooks, made_up.SCORECARD, None),
-    "judging": (time_judging, made_up.SCORECARD | RUBRICS, slowly(remembering(judge_answers()), 0.5)),
+    "webhooks": (time_webhooks, made_up.SCORECARD, JUDGE),
+    "judging": (time_judging, WITH_RUBRICS, JUDGE),
     "trials": (time_trials, made_up.SCORECARD, slowly(remembering(claude_agent()), 0.2)),
 }
 
@@ -104,7 +136,7 @@ def main(set_ups, kinds):
         for timer, card, answer in map(WORK.get, kinds):
             with closing(Service(answer)) as api:
                 model = {"ANTHROPIC_BASE_URL": api.url, "ANTHROPIC_API_KEY": "none"}
-                with new_store(postgres, VOICEPROOF_JUDGE_CONCURRENCY=str(1000 // workers), **model) as store:
+                with new_store(postgres, VOICEPROOF_JUDGE_CONCURRENCY=str(AT_ONCE // workers), **model) as store:
                     store.open_webhook(card)
                     for _ in range(workers):
                         store.spawn("worker")
