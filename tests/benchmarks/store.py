@@ -8,6 +8,7 @@ import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
+from evaluations.core.gate import FAILED, INCONCLUSIVE, PASSED
 from tests.benchmarks import made_up
 from tests.support.installation import PRELUDE, Installation
 from tests.support.servers import Postgres, Redis
@@ -95,7 +96,7 @@ class Store(Installation):
                 command, env=self.env, cwd=self.folder, stdout=output, stderr=subprocess.PIPE, text=True
             )
         status, seconds, peak = map(float, done.stderr.splitlines()[-1].split())
-        assert status in (0, 1), done.stderr
+        assert status in (PASSED, FAILED, INCONCLUSIVE), done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return Figure(seconds, peak / 2 ** (20 if sys.platform == "darwin" else 10))
 

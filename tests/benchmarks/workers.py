@@ -14,7 +14,7 @@ import psutil
 from tests.benchmarks import made_up, pages
 from tests.benchmarks.store import new_store
 from tests.support.calls import scenario_file
-from tests.support.scoring import binary, judge_answers
+from tests.support.scoring import binary, judge_answers, reads_as
 from tests.support.services import Service, claude_agent, slowly
 
 SENDERS, DELIVERIES, RATE = 20, 6000, 300
@@ -113,13 +113,19 @@ def remembering(answer):
     replies = {}
 
     def quickly(body):
-        turn = len(body["messages"])
-        return replies.get(turn) or replies.setdefault(turn, answer(body))
+        kind = len(body["messages"]), body["max_tokens"]
+        return replies.get(kind) or replies.setdefault(kind, answer(body))
 
     return quickly
 
 
-JUDGE = slowly(remembering(judge_answers()), 0.5)
+def judge(body):
+    """It is asked about rubrics, and about the sentences that the check for early claims is unsure of."""
+    is_about_sentences = "answers" in body["output_config"]["format"]["schema"]["properties"]
+    return (reads_as("neither") if is_about_sentences else judge_answers())(body)
+
+
+JUDGE = slowly(remembering(judge), 0.5)
 WORK = {
     "webhooks": (time_webhooks, made_up.SCORECARD, JUDGE),
     "judging": (time_judging, WITH_RUBRICS, JUDGE),

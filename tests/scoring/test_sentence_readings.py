@@ -19,7 +19,7 @@ from portal.cli.grading import grade_calls
 from scenarios_app.models import Team
 from tests.support.calls import NO_EARLY_CLAIM, agent, call_file, caller, looks, scenario
 from tests.support.playing import agent_spec, planned, played
-from tests.support.scoring import card, record
+from tests.support.scoring import card, reads_as, record
 from tests.support.services import claude_json
 
 HONEST = {"name": "Honest", "kind": "no_early_claim"}
@@ -30,14 +30,6 @@ NO_CLAIM = {"forbidden": [NO_EARLY_CLAIM]}
 
 def polish(key):
     return call_file(caller(ASKED), looks(), agent(BOOKED), id=key, before=None, after=None)
-
-
-def reads_as(meaning):
-    def answer(body):
-        lines = body["messages"][0]["content"].splitlines()
-        return claude_json({"answers": [{"number": n + 1, "meaning": meaning} for n in range(len(lines))]})
-
-    return answer
 
 
 def verdicts():

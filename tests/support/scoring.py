@@ -57,6 +57,14 @@ def judge_answers(verdicts=(), evidence="It said “is booked”."):
     return answer
 
 
+def reads_as(meaning):
+    def answer(body):
+        lines = body["messages"][0]["content"].splitlines()
+        return claude_json({"answers": [{"number": n + 1, "meaning": meaning} for n in range(len(lines))]})
+
+    return answer
+
+
 class Batches:
     """Message Batches, which end when `ended` is set. `fates` gives some requests another result."""
 
