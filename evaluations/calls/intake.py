@@ -126,7 +126,8 @@ def _store(
         storing.withdraw_gradings(grown, same_transcript={row.pk for row in grown} - reworded)
         recordings.evidence_changed([row for row, _ in changed.values()])
     if scorecard and to_score:
-        storing.await_scoring(list(to_score.values()), scorecard.pk)
+        storing.await_scoring([row for key, row in to_score.items() if key in new], scorecard.pk, redactor.digest)
+        storing.await_scoring([row for key, row in to_score.items() if key not in new], scorecard.pk)
     if to_fetch:
         recordings.await_fetching(list(to_fetch.values()))
     for arrival, each in zip(arrivals, taken, strict=True):

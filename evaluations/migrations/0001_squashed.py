@@ -36,5 +36,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0025_spare_trials"),
         ("evaluations", "0026_usual_concurrency"),
         ("evaluations", "0027_unknown_spend"),
+        ("evaluations", "0028_task_masking"),
     ]
     operations = [CreateTables(replaces)]

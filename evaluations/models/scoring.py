@@ -67,6 +67,9 @@ class GradingTask(Claimable):
     batch = models.ForeignKey(JudgeBatch, models.CASCADE, null=True, related_name="tasks")
     retry = models.PositiveSmallIntegerField(default=0, help_text="Above 0, the call has a result that met an outage.")
     outdated = models.BooleanField(default=False, help_text="The call got a newer result while this was being judged.")
+    masking = models.CharField(
+        max_length=16, blank=True, default="", help_text="A digest of the settings that masked the call."
+    )
 
     def __str__(self) -> str:
         return f"Grade call {self.call_id}"

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from evaluations.core.chunks import FEWEST_TO_SHARE
 from evaluations.grading.scoring import unjudged
@@ -24,7 +24,7 @@ from evaluations.scoring.grading_tasks import (
 )
 from evaluations.scoring.judging import TeamJudge
 from evaluations.scoring.team_readings import TeamReadings
-from scenarios_app.models import Team
+from evaluations.storage.privacy import redactor_of
 
 TASKS_AT_ONCE = 200
 TASKS_A_BATCH = 2000
@@ -77,7 +77,7 @@ class Turn:
         self._tasks, self._concurrency = tasks, concurrency
         self._at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
         self._deadline = time.monotonic() + seconds
-        self._judges: dict[int, TeamJudge] = {}
+        self._judges: dict[tuple[int, bool], TeamJudge] = {}
 
     def close(self) -> None:
         for judge in self._judges.values():
@@ -91,20 +91,24 @@ class Turn:
         if not due(self._tasks).exists():  # a claim would take SQLite's write lock
             return False
         with claimed(self._tasks, self._at_once) as ours:
-            chunk = list(ours.order_by("scorecard", "regrade", "pk").prefetch_related("scorecard__team", "regrade"))
+            chunk = list(ours.order_by("scorecard", "regrade", "masking", "pk"))
+            prefetch_related_objects(chunk, "scorecard__team", "regrade")
             for _, alike in groupby(chunk, key=_kind_of):
                 tasks = list(alike)
-                _score(tasks, ours, self._judge_of(tasks[0].scorecard.team))
+                _score(tasks, ours, self._judge_for(tasks[0]))
         return bool(chunk)
 
-    def _judge_of(self, team: Team) -> TeamJudge:
-        if team.pk not in self._judges:
-            self._judges[team.pk] = TeamJudge(team, self._concurrency)
-        return self._judges[team.pk]
+    def _judge_for(self, task: GradingTask) -> TeamJudge:
+        """A call is masked again only if it may have been stored under other settings."""
+        team = task.scorecard.team
+        are_masked = task.masking == redactor_of(team).digest
+        if (team.pk, are_masked) not in self._judges:
+            self._judges[team.pk, are_masked] = TeamJudge(team, self._concurrency, are_masked=are_masked)
+        return self._judges[team.pk, are_masked]
 
 
-def _kind_of(task: GradingTask) -> tuple[int, int | None, bool]:
-    return task.scorecard_id, task.regrade_id, task.attempts > MOST_ATTEMPTS
+def _kind_of(task: GradingTask) -> tuple[int, int | None, str, bool]:
+    return task.scorecard_id, task.regrade_id, task.masking, task.attempts > MOST_ATTEMPTS
 
 
 def load_the_judge(version: ScorecardVersion) -> None:

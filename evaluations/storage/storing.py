@@ -163,13 +163,17 @@ def withdraw_gradings(rows: Sequence[Call], same_transcript: Collection[int] = (
     GradingTask.objects.filter(call__in=ids).update(batch=None, token=None, attempts=0, due_at=timezone.now())
 
 
-def await_scoring(rows: Sequence[Call], scorecard_id: int) -> None:
-    """An earlier task for the same call is dropped, so that a grading of older evidence cannot land after this one."""
+def await_scoring(rows: Sequence[Call], scorecard_id: int, masking: str = "") -> None:
+    """An earlier task for the same call is dropped, so that a grading of older evidence cannot land after this one.
+
+    `masking` is the digest of the redactor that these calls went through, if that is known.
+    """
     ids = [row.pk for row in rows]
     now = timezone.now()
     GradingTask.objects.filter(call__in=ids, regrade=None).delete()
-    GradingTask.objects.bulk_create(
-        GradingTask(team_id=row.team_id, call_id=row.pk, scorecard_id=scorecard_id, due_at=now) for row in rows
+    insert_rows(
+        GradingTask(team_id=row.team_id, call_id=row.pk, scorecard_id=scorecard_id, due_at=now, masking=masking)
+        for row in rows
     )
     waiting = {"outcome": Call.RUNNING, "score": None, "note": "It is being graded.", "marked": False}
     Call.objects.filter(pk__in=ids).update(

@@ -1,5 +1,6 @@
 """A call with its secrets hidden, in what was said and in every other field that can hold text."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,11 @@ class Redactor:
     def text(self, text: str) -> str:
         """For text that belongs to no call, like an error message."""
         return self(CallRecord(events=[], end_reason=text)).end_reason or ""
+
+    @property
+    def digest(self) -> str:
+        """The same for the same settings."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
 
     @property
     def _subjects(self) -> tuple[Subject, ...]:
