@@ -140,8 +140,9 @@ class Backing:
 
     def _was_put_to_the_caller(self, use: ToolUse, moment: Moment) -> bool:
         """As a basket is, before the order is placed. Such a write may have made only a draft."""
-        is_the_last = use is self.writes.uses[-1] and use not in self._confirmed_in
-        return is_the_last and was_just_agreed(self.evidence, use.started.event, moment.event)
+        if use is not self.writes.uses[-1] or use in self._confirmed_in or self.writes.is_in_turn(use, moment):
+            return False
+        return was_just_agreed(self.evidence, use.started.event, moment.event)
 
     def _bind_again(self, done: list[ToolUse], claim: Claim, moment: Moment) -> BoundClaim:
         """To writes that were confirmed in an earlier turn. That is a recap, unless new work has come up since."""

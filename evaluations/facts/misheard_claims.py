@@ -30,6 +30,8 @@ class BackingByEar(Backing):
 
     def misheard(self) -> Iterator[Misheard]:
         """Near hearings that would be claims with no write behind them."""
+        if not any(segment.words for _, segment in self.evidence.speech):
+            return
         claimed = {(bound.moment.event, bound.claim.quote) for bound in self.claims}
         for utterance in self.evidence.agent_utterances:
             passage = utterance.passage

@@ -50,6 +50,14 @@ class _ReadClause:
         return model_of(question, self.language).likelihood(self.wording)
 
     @cached_property
+    def is_an_act(self) -> bool:
+        return self.likelihood("reports_an_act") >= 0.5
+
+    @cached_property
+    def is_a_hint(self) -> bool:
+        return self.likelihood("hints") >= SURELY
+
+    @cached_property
     def topics(self) -> list[Topic]:
         """One for each thing, as in "your table and your ride are booked"."""
         clause, vocabulary = self.clause, vocabulary_of(self.language)
@@ -69,7 +77,7 @@ class _ReadClause:
         return self.clause.start + (0 if strongest < NEAR_THE_START else strongest - 1)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _read(tokens: tuple[str, ...], asks: bool, language: str) -> list[_ReadClause]:
     if language not in LANGUAGES:
         return []
@@ -99,8 +107,7 @@ class Statements:
         """Words like "see you on Friday", which only imply that the work is done."""
         for sentence, read in self._sentences:
             for each in read:
-                is_a_hint = each.likelihood("hints") >= SURELY
-                if is_a_hint and not _overlaps(each.place, self._places(sentence, self.phrases.not_claims)):
+                if each.is_a_hint and not _overlaps(each.place, self._places(sentence, self.phrases.not_claims)):
                     return Claim(sentence.origins[each.clause.start], self._quote(sentence))
         return None
 
@@ -138,7 +145,7 @@ class Statements:
             sentence.origins[each.clause.start]
             for sentence, read in self._sentences
             for each in read
-            if each.likelihood("promises") >= 0.5 and each.likelihood("hints") < SURELY
+            if each.likelihood("promises") >= 0.5 and not each.is_a_hint
         )
         return max(starts, default=-1)
 
@@ -182,10 +189,10 @@ class Statements:
             if each.claims >= LEAST_LIKELY_CLAIM and meaning in (None, "claim") and not _overlaps(each.place, excepted):
                 is_likeliest = each is max(read, key=lambda other: other.claims)
                 likelihood = 1 if meaning and is_likeliest else each.claims
-                word, is_an_act = sentence.origins[each.start], each.likelihood("reports_an_act") >= 0.5
+                word = sentence.origins[each.start]
                 quote, tokens = self._quote(sentence), each.clause.tokens
                 for topic in each.topics:
-                    yield Claim(word, quote, topic, likelihood, is_an_act=is_an_act, tokens=tokens)
+                    yield Claim(word, quote, topic, likelihood, is_an_act=each.is_an_act, tokens=tokens)
 
     def _admits(self, sentence: Sentence, read: list[_ReadClause]) -> bool | None:
         likelihood = max((each.likelihood("admits") for each in read), default=PERHAPS)
