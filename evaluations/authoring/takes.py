@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import PurePath
 
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from evaluations.audio import extra
 from evaluations.language.line_values import differences, is_word_for_word
-from evaluations.models import Take
+from evaluations.models import PageTask, Take
 from evaluations.models.fields import storable
 from evaluations.simulation import plan
 from evaluations.storage.audio_files import discard, save_file
@@ -24,6 +24,22 @@ TAKE_LIMIT = 50 * MEGABYTE
 IF_MISHEARD = "If it was misheard, add it on the scenario's Recordings page with “I have listened” ticked."
 
 
+def check_size(size: int) -> None:
+    if size > TAKE_LIMIT:
+        raise BadInput(f"The file is over the limit of {TAKE_LIMIT // MEGABYTE} MB. Shorten it, or save it as MP3.")
+
+
+def add_upload(task: PageTask) -> str:
+    """Returns what the page should say. A new take needs no words, since it is in the list."""
+    assert task.scenario
+    assert task.scenario.current
+    line, speaker, name, listened = (task.request[key] for key in ("line", "speaker", "name", "listened"))
+    _, is_new = add(task.scenario.current, line, speaker, name, task.attachment, vouched_for=listened)
+    if is_new:
+        return ""
+    return f"{name} was there already, and now counts as the line." if listened else f"{name} was there already."
+
+
 def add(
     version: ScenarioVersion, line: str, speaker: str, name: str, data: bytes, *, vouched_for: bool = False
 ) -> tuple[Take, bool]:
@@ -31,8 +47,7 @@ def add(
     extra.require()
     from evaluations.audio import helper_processes, utterances
 
-    if len(data) > TAKE_LIMIT:
-        raise BadInput(f"The file is over the limit of {TAKE_LIMIT // MEGABYTE} MB. Shorten it, or save it as MP3.")
+    check_size(len(data))
     identity = {
         "team_id": version.team_id,
         "scenario": version.owner,
@@ -51,7 +66,11 @@ def add(
     take = Take(**identity, **names, duration_ms=duration_ms, heard=heard, vouched_for=vouched_for)
     _check(take, version)
     take.file = save_file(version.team_id, stored, "flac")
-    take.save()
+    try:
+        take.save()
+    except IntegrityError:
+        discard([(take.team_id, take.file.name or "")])
+        raise BadInput("The scenario was deleted while the recording was being checked.") from None
     return take, True
 
 

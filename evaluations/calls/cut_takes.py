@@ -22,7 +22,7 @@ def awaits_masking(take: Take) -> bool:
 
 
 def remove_all(call: Call) -> None:
-    _remove(_cut_from(call))
+    remove(_cut_from(call))
 
 
 def remove_silenced(call: Call, record: CallRecord, silences: list[Silence]) -> None:
@@ -34,7 +34,7 @@ def remove_silenced(call: Call, record: CallRecord, silences: list[Silence]) -> 
         spans = draft_from_call(record, "call", "call", [], settings).spans
     except BadInput:
         spans = {}
-    _remove(takes.exclude(line__in=list(audible(spans, silences))))
+    remove(takes.exclude(line__in=list(audible(spans, silences))))
 
 
 def _cut_from(call: Call) -> QuerySet[Take]:
@@ -44,6 +44,6 @@ def _cut_from(call: Call) -> QuerySet[Take]:
 
 
 @transaction.atomic
-def _remove(takes: QuerySet[Take]) -> None:
+def remove(takes: QuerySet[Take]) -> None:
     discard(takes.values_list("team", "file"))
     takes.delete()

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluations.calls import identifying, made_from_calls, purging
+from evaluations.jobs import page_tasks
 from evaluations.models import Agent, Call, Delivery, Origin, Recording, Run, Schedule, Take
 from evaluations.storage import audio_files, insight_marks, tallying
 from scenarios_app import vault
@@ -61,6 +62,7 @@ def delete_run(run: Run) -> None:
 def delete_calls(team_id: int, calls: QuerySet[Call]) -> None:
     while ids := list(calls.values_list("pk", flat=True)[:AT_ONCE]):
         Delivery.objects.filter(call__in=ids).delete()
+        page_tasks.delete_for_calls(ids)
         delete_recordings(Recording.objects.filter(call__in=ids))
         Call.objects.filter(pk__in=ids).only("pk").delete()
         tallying.mark(team_id, ids)

@@ -14,6 +14,7 @@ from evaluations.calls import identifying, purging, recordings
 from evaluations.core.call import CallRecord, ToolResult
 from evaluations.core.identifiers import identifiers_in
 from evaluations.core.masking.redactor import Redactor
+from evaluations.jobs import page_tasks
 from evaluations.jobs.claiming import claimed
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Call, Delivery, Grading, PrivacyPass, Reason
@@ -62,6 +63,7 @@ def _mask(rows: list[Call], redactor: Redactor) -> None:
     if changed:
         storing.replace_evidence(changed)
         Delivery.objects.filter(call__in=[row for row, _ in changed]).update(body=b"")
+        page_tasks.delete_for_calls([row.pk for row, _ in changed])
     recordings.evidence_changed(rows)
 
 

@@ -37,5 +37,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0026_usual_concurrency"),
         ("evaluations", "0027_unknown_spend"),
         ("evaluations", "0028_task_masking"),
+        ("evaluations", "0029_page_tasks"),
     ]
     operations = [CreateTables(replaces)]

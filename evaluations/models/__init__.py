@@ -7,6 +7,7 @@ from evaluations.models.inbound import Delivery, Inbox
 from evaluations.models.insights import CallTraits, FindingCalls, Insight
 from evaluations.models.language_models import LanguageModel
 from evaluations.models.metrics import Metric, MetricVersion, ScorecardEntry, ScorecardVersion
+from evaluations.models.page_tasks import PageTask
 from evaluations.models.platforms import ConnectedAgent, PlatformAccount, PlatformCall
 from evaluations.models.prices import Price
 from evaluations.models.processes import Process
@@ -55,6 +56,7 @@ __all__ = [
     "Notice",
     "Opening",
     "Origin",
+    "PageTask",
     "PlatformAccount",
     "PlatformCall",
     "Price",

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from evaluations.agents.team_models import TeamModels
 from evaluations.authoring import authoring, transfer
-from evaluations.authoring.agent_drafts import draft_scenarios
+from evaluations.authoring.agent_drafts import ask_drafter, plan_drafts
 from evaluations.converting.agents.convert import ConvertedAgent
 from evaluations.models import Agent, Call, ConnectedAgent, Origin
 from evaluations.platforms import drafts
@@ -45,6 +45,8 @@ def give_scorecard(agent: Agent) -> None:
     for metric in scorecards.install_starter_metrics(agent.team):
         if metric.name in STARTER_CHECKS and not metric.archived:
             scorecards.add_metric(agent, "agent", metric)
+    # A scenario can make a tool fail on purpose, and a metric that must pass would then fail the trial.
+    agent.entries.filter(metric__kind="no_tool_errors").update(must_pass=False)
     agent.evaluation_enabled = agent.entries.exists()
     agent.save(update_fields=["evaluation_enabled"])
 
@@ -127,7 +129,9 @@ def add_model_drafts(connection: ConnectedAgent, agent: Agent) -> list[str]:
     if not (connection.suite and TeamModels(agent.team).choice("drafter").is_set_up):
         return []
     try:
-        plan, _ = draft_scenarios(agent, _backend_of(agent), MODEL_DRAFTS, "")
+        backend = _backend_of(agent)
+        rows, _ = ask_drafter(agent, backend, MODEL_DRAFTS, "")
+        plan = plan_drafts(agent.team, rows, backend.name)
         made = transfer.apply(author_for(connection), plan.bundle(), plan.seen(), "Drafted by a model").scenarios
     except BadInput as error:
         return [f"The drafter wrote no scenarios. {error}"]

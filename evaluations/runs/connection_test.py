@@ -1,14 +1,18 @@
 """Saying hello to an agent from its editor."""
 
 import asyncio
+import json
 from collections.abc import Mapping
 
 from evaluations.audio import extra
 from evaluations.connectors.agent import AgentSpec
 from evaluations.core.call import Speech
+from evaluations.models import PageTask
 from evaluations.runs import plans
 from evaluations.simulation.plan import Attempt, Plan, Task
+from scenarios_app import vault
 from scenarios_app.models import Team
+from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.fit import NO_BACKEND
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.wording import dollars, duration, quoted
@@ -17,6 +21,15 @@ TEST_SECONDS = 25
 VOICE_TEST_SECONDS = 120  # the first call also fetches the speech models
 NO_ANSWER = "No answer came in time."
 GREETING = {"id": "test", "input": {"turns": ["Hello?"]}, "expected": {"final_state": {}}}
+
+
+def test_for_page(task: PageTask) -> str:
+    secrets = json.loads(task.attachment)
+    vault.handled.update(secrets.values())
+    worked, sentence = test_connection(task.team, parse(AgentSpec, task.request), secrets)
+    if not worked:
+        raise BadInput(sentence)
+    return sentence
 
 
 def test_connection(team: Team, agent: AgentSpec, secrets: Mapping[str, str]) -> tuple[bool, str]:

@@ -18,7 +18,7 @@ from evaluations.core.stages import setting_of
 from evaluations.grading.trial_card import require_judge
 from evaluations.jobs.claiming import await_database, renewed
 from evaluations.jobs.dispatch import stopping
-from evaluations.models import Delivery, GradingTask, Lease, Run
+from evaluations.models import Delivery, GradingTask, Lease, PageTask, Run
 from evaluations.runs import plans
 from evaluations.runs.leases import ClaimedTrial, LeaseLost, RunLease
 from evaluations.scoring.judging import TeamJudge
@@ -48,7 +48,7 @@ def play_run(run_id: int) -> None:
     def should_stand_back() -> bool:
         worked, since = time.monotonic() - began, timezone.now() - timedelta(seconds=2)
         waiting = Run.objects.filter(status__in=Run.ACTIVE, leases=None, created_at__lt=since)
-        others = [waiting, Delivery.objects.filter(due_at__lt=since), GradingTask.objects.filter(due_at__lt=since)]
+        others = [waiting, *(model.objects.filter(due_at__lt=since) for model in (Delivery, GradingTask, PageTask))]
         return worked > LONGEST_TURN_SECONDS or (worked > FAIR_TURN_SECONDS and any(rows.exists() for rows in others))
 
     play(run_id, should_stand_back)

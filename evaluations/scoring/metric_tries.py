@@ -6,11 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from evaluations.agents.tools import confirmed_tools
+from evaluations.checks.catalogue import MetricFile
 from evaluations.core.results import Grade
 from evaluations.grading.doubts import settled
 from evaluations.grading.scorecard import GROUPS, Scorecard
 from evaluations.grading.scoring import open_score
-from evaluations.models import Agent, Call, ScorecardEntry
+from evaluations.models import Agent, Call, PageTask, ScorecardEntry
 from evaluations.scoring.judging import TeamJudge
 from evaluations.scoring.team_readings import TeamReadings
 from evaluations.storage.traced_tools import as_graded
@@ -52,3 +53,12 @@ def try_metric(
             opened = [open_score(record, card, each) for record, each in zip(records.values(), judgements, strict=True)]
             grades |= dict(zip(records, settled(opened, TeamReadings(team, judge)), strict=True))
     return [(call, grades[call.pk]) for call in calls]
+
+
+def try_for_page(task: PageTask) -> dict[int, Grade]:
+    """By the calls' ids."""
+    asked = task.request
+    spec = parse(MetricFile, asked["metric"]).root
+    calls = list(task.calls.select_related("evidence"))
+    tried = try_metric(task.team, spec, calls, library_name=asked["library_name"], group=asked["group"])
+    return {call.pk: grade for call, grade in tried}

@@ -7,7 +7,7 @@ from django.db import transaction
 from pydantic_core import to_json
 
 from evaluations.agents.tools import confirmed_tools
-from evaluations.checks.catalogue import MetricFile
+from evaluations.checks.catalogue import JUDGE, MetricFile
 from evaluations.grading.scorecard import GROUPS, MOST_METRICS, Group, Scorecard
 from evaluations.models import Agent, Metric, ScorecardEntry, ScorecardVersion
 from scenarios_app import publishing
@@ -64,12 +64,18 @@ def save_evaluation(agent: Agent, settings: Mapping[str, Any], entries: Sequence
     ScorecardEntry.objects.bulk_create(entries)
 
 
+def must_pass_at_first(metric: Metric) -> bool:
+    """Otherwise a good score from a rubric would pass a call that failed a check of the facts."""
+    return metric.kind != JUDGE
+
+
 @transaction.atomic
 def add_metric(agent: Agent, group: str, metric: Metric) -> None:
     Agent.objects.select_for_update(no_key=True).get(pk=agent.pk)
     if agent.entries.filter(group=group).count() >= MOST_METRICS:
         raise BadInput(f"{GROUP_IS_FULL} This one is in the library only.")
-    ScorecardEntry.objects.get_or_create(team_id=agent.team_id, agent=agent, group=group, metric=metric)
+    at_first = {"must_pass": must_pass_at_first(metric)}
+    ScorecardEntry.objects.get_or_create(at_first, team_id=agent.team_id, agent=agent, group=group, metric=metric)
 
 
 @transaction.atomic

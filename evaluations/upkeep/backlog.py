@@ -9,9 +9,21 @@ from django.utils import timezone
 from evaluations.alerts import notifying, watching
 from evaluations.calls import deliveries, fetching, purging, silencing, stored_privacy
 from evaluations.insights import refreshing
+from evaluations.jobs import page_tasks
 from evaluations.jobs.claiming import due
 from evaluations.jobs.dispatch import Job
-from evaluations.models import Delivery, Discard, GradingTask, Insight, JudgeBatch, PrivacyPass, Purge, Run, Watch
+from evaluations.models import (
+    Delivery,
+    Discard,
+    GradingTask,
+    Insight,
+    JudgeBatch,
+    PageTask,
+    PrivacyPass,
+    Purge,
+    Run,
+    Watch,
+)
 from evaluations.platforms import syncing
 from evaluations.runs.playing import play_run
 from evaluations.scoring import batches, scoring
@@ -59,9 +71,10 @@ def kinds() -> list[Work]:
 def backlog(team: Team | None = None) -> list[Waiting]:
     """With no team, the whole installation's."""
     ours = Q(team=team) if team else Q()
+    asked = Work("Drafts, tests and uploads", page_tasks.perform_page_task, page_tasks.QUEUE, PageTask.objects.all())
     return [
         _trials(Run.objects.filter(ours, status__in=Run.ACTIVE)),
-        *(_rows(work, work.rows.filter(ours)) for work in kinds()),
+        *(_rows(work, work.rows.filter(ours)) for work in [*kinds(), asked]),
     ]
 
 

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from evaluations.alerts import watching
 from evaluations.calls import fetching, silencing
-from evaluations.jobs import claiming, retries
+from evaluations.jobs import claiming, page_tasks, retries
 from evaluations.models import (
     ConnectedAgent,
     GradingTask,
@@ -19,6 +19,7 @@ from evaluations.models import (
     JudgeReservation,
     Lease,
     Notice,
+    PageTask,
     PlatformCall,
     Process,
     Recording,
@@ -87,6 +88,7 @@ def _stored_times(now: datetime) -> Iterator[StoredTime]:
     yield StoredTime(Trace.objects.all(), "due_at", joining.LONGEST_WAIT)
     yield StoredTime(Watch.objects.all(), "due_at", watching.EVERY)
     yield StoredTime(JudgeBatch.objects.all(), "created_at")
+    yield StoredTime(PageTask.objects.all(), "expires_at", page_tasks.LONGEST_KEPT, page_tasks.TEST_KEPT)
     yield StoredTime(StaleBlock.objects.all(), "marked_at")
     yield StoredTime(Team.objects.all(), "swept_at")
     yield StoredTime(Process.objects.all(), "seen_at")

@@ -1,10 +1,21 @@
 """Moving all that is encrypted to the current secret key."""
 
+from typing import Any
+
 from django.db import transaction
 
-from evaluations.models import Delivery, Recording
+from evaluations.models import Delivery, PageTask, Recording
 from scenarios_app import vault
 from scenarios_app.models import Credential
+
+ENCRYPTED: list[tuple[Any, str]] = [
+    (Credential, "sealed"),
+    (Delivery, "body"),
+    (Recording, "sealed"),
+    (PageTask, "sealed_request"),
+    (PageTask, "sealed_attachment"),
+    (PageTask, "sealed_outcome"),
+]
 
 
 def require_the_right_key() -> None:
@@ -15,7 +26,7 @@ def require_the_right_key() -> None:
 def rotate(*, forget_unreadable: bool) -> tuple[int, int]:
     """Returns how many secrets, deliveries and recordings were moved, and how many no key opens. It can run twice."""
     moved = lost = 0
-    for model, field in ((Credential, "sealed"), (Delivery, "body"), (Recording, "sealed")):
+    for model, field in ENCRYPTED:
         holding = model.objects.all() if model is Credential else model.objects.exclude(**{field: b""})
         for pk in list(holding.values_list("pk", flat=True)):
             with transaction.atomic():

@@ -5,6 +5,7 @@ from django.utils import timezone
 from evaluations.alerts import digests, pulls, regressions, scheduling
 from evaluations.authoring.authoring import self_test_waiting
 from evaluations.calls import retention
+from evaluations.jobs import page_tasks
 from evaluations.jobs.claiming import due
 from evaluations.jobs.dispatch import enqueue
 from evaluations.models import Run
@@ -29,12 +30,14 @@ def keep_time() -> None:
     scheduling.notice_stuck(now)
     digests.queue_due(now)
     pulls.notice_failing(now)
+    page_tasks.delete_expired()
 
 
 def offer_work() -> None:
     now = timezone.now()
     for run in Run.objects.filter(status__in=Run.ACTIVE, dispatch_at__lte=now, leases=None).order_by("dispatch_at"):
         dispatch(run)
+    page_tasks.offer()
     for work in backlog.kinds():
         if due(work.rows).exists():
             enqueue(work.job, queue=work.queue)

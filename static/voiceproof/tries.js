@@ -10,6 +10,14 @@ document.addEventListener("DOMContentLoaded", () => {
       result.replaceChildren();
     });
     button.addEventListener("htmx:beforeRequest", () => result.replaceChildren());
+    // A page that can bring a try back after a reload finds it by this part of the address.
+    button.addEventListener("htmx:afterRequest", ({ detail }) => {
+      const task = detail.xhr.getResponseHeader("X-Task");
+      if (!task) return;
+      const address = new URL(location);
+      address.searchParams.set("task", task);
+      history.replaceState(history.state, "", address);
+    });
     button.addEventListener("htmx:sendError", () => fail("Nothing was tried: the portal cannot be reached."));
     button.addEventListener("htmx:responseError", ({ detail }) => fail(`There is no result: the portal answered ${detail.xhr.status}.`));
   }

@@ -10,6 +10,7 @@ from scenarios_app import publishing
 from scenarios_app.models import Backend, Scenario, Suite, Team
 from scenarios_app.starters.catalogue import STARTERS
 from tests.support.calls import scenario, scenario_file
+from tests.support.page_tasks import outcome
 from tests.support.services import claude_json, error
 
 PAGES = "/scenarios_app/scenario"
@@ -114,8 +115,8 @@ def test_an_author_cannot_bring_in_an_address_through_a_file(author):
 
 def draft(client, team):
     install_starter_agent(team, "restaurant")
-    return client.post(
-        f"{PAGES}/draft/", {"agent": Agent.objects.get().pk, "backend": Backend.objects.get().pk, "count": 2}
+    return outcome(
+        client, f"{PAGES}/draft/", {"agent": Agent.objects.get().pk, "backend": Backend.objects.get().pk, "count": 2}
     )
 
 

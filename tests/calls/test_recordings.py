@@ -27,6 +27,7 @@ from scenarios_app import publishing
 from scenarios_app.models import Team
 from tests.stored.steps import run_step
 from tests.support.calls import agent, call_file, caller
+from tests.support.page_tasks import do_page_tasks
 from tests.support.sounds import CALLER_VOICE, audio_file, keyed, spoken, track
 
 CARD = "It is 4111 1111 1111 1111."
@@ -102,6 +103,7 @@ def test_a_spoken_card_cannot_be_heard_in_what_is_stored(line, member, settings)
     page, is_served = seen_by(client)
     assert ("Silenced from 0:0" in page, is_served) == (True, True)
     client.post(f"/evaluations/call/{Call.objects.get().pk}/scenario/")
+    do_page_tasks()
     assert not any(character.isdigit() for take in Take.objects.all() for character in take.heard)
 
 

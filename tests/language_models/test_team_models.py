@@ -17,6 +17,7 @@ from scenarios_app.models import Backend, Credential, Team
 from tests.support.calls import agent, call_file, caller, looks, scenario
 from tests.support.chat_model import any_role, completion
 from tests.support.forms import main_form
+from tests.support.page_tasks import outcome
 from tests.support.playing import agent_spec, planned, played
 from tests.support.scoring import Batches, binary, judge_answers
 from tests.support.services import chat_agent, http_agent
@@ -81,7 +82,7 @@ def test_nothing_goes_to_anthropic_once_a_team_has_chosen_its_own_endpoint(
 
     install_starter_agent(team, "restaurant")
     asked = {"agent": Agent.objects.latest("pk").pk, "backend": Backend.objects.first().pk, "count": 1}
-    assert "Late table" in admin.post("/scenarios_app/scenario/draft/", asked).text
+    assert "Late table" in outcome(admin, "/scenarios_app/scenario/draft/", asked).text
 
     schemas = [body["response_format"]["json_schema"]["schema"]["properties"] for body in endpoint.bodies]
     assert {key for schema in schemas for key in schema} >= {"kind", "answers", "say", "fault", "scenarios"}
@@ -131,14 +132,14 @@ def test_a_key_goes_only_to_the_server_that_it_was_entered_for(admin, add, endpo
     editor = admin.get(url_of(row))
     assert KEY not in listing.text + editor.text + Credential.objects.get().sealed
     form, test = main_form(editor), f"{PAGES}/test/?model={row.pk}"
-    assert "counted as free" in admin.post(test, form).text
+    assert "counted as free" in outcome(admin, test, form).text
     assert endpoint.requests[0].headers["authorization"] == f"Bearer {KEY}"
 
-    admin.post(test, form | {"url": other.url})
-    admin.post(test, form | {"url": other.url, "api": "claude"})
-    admin.post(test, form | {"url": "", "api": "claude"})
+    outcome(admin, test, form | {"url": other.url})
+    outcome(admin, test, form | {"url": other.url, "api": "claude"})
+    outcome(admin, test, form | {"url": "", "api": "claude"})
     assert "has been removed" in admin.post(url_of(row), form | {"url": other.url}, follow=True).text
-    admin.post(f"{PAGES}/test-role/?role=judge")
+    outcome(admin, f"{PAGES}/test-role/?role=judge")
     headers = str([request.headers for request in other.requests])
     assert (len(other.requests), KEY in headers, "test-key" in headers) == (3, False, False)
     assert (KEY in str(anthropic.requests[0].headers), Credential.objects.count()) == (False, 0)
@@ -146,14 +147,14 @@ def test_a_key_goes_only_to_the_server_that_it_was_entered_for(admin, add, endpo
 
 def test_the_test_says_what_is_wrong(admin, endpoint, monkeypatch):
     def test(**typed):
-        return admin.post(f"{PAGES}/test/", {"api": "openai_chat", "url": endpoint.url, "model": "m", **typed}).text
+        return outcome(admin, f"{PAGES}/test/", {"api": "openai_chat", "url": endpoint.url, "model": "m", **typed}).text
 
     assert "Give the endpoint" in test(url="")
     assert "Give a full address" in test(url="localhost:8080")
     assert "Leave the user name and password out" in test(url="http://me:secret@127.0.0.1/")
     assert "must not hold a secret" in test(url=f"{endpoint.url}?api_key=0123456789")
     assert "It has no price" in test(model="gpt-next")
-    assert "ANTHROPIC_API_KEY" in admin.post(f"{PAGES}/test-role/?role=caller").text
+    assert "ANTHROPIC_API_KEY" in outcome(admin, f"{PAGES}/test-role/?role=caller").text
     endpoint.answer = lambda _: completion("Yes, very polite.")
     assert "not with the JSON" in test()
     monkeypatch.setattr("evaluations.net.reach.is_barred", lambda address: address == "127.0.0.1")

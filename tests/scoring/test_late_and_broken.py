@@ -16,6 +16,7 @@ from evaluations.scoring.judging import spent_today
 from evaluations.scoring.scorecards import live_scorecard
 from scenarios_app.spec.base import BadInput
 from tests.support.calls import agent, books, call_file, caller, good_call, outage
+from tests.support.page_tasks import outcome
 from tests.support.scoring import BOOKED, Batches, binary, card, checked, judge_answers, record, scale, scored
 from tests.support.services import error
 
@@ -156,7 +157,7 @@ def test_a_regrade_that_the_judge_could_not_do_is_refused(line, anthropic, team)
 def test_a_metric_is_tried_in_its_calls_language(line, member):
     Agent.objects.update(language="es")
     line.deliver(call_file(caller("Hola."), agent("Mesa para siete.")))
-    assert "The agent said" in member().post("/evaluations/metric/try/said/", {"text": "7"}).text
+    assert "The agent said" in outcome(member(), "/evaluations/metric/try/said/", {"text": "7"}).text
 
 
 def test_an_import_that_met_an_outage_is_judged_again_later(line, anthropic):

@@ -10,6 +10,7 @@ from evaluations.scoring.pages.metric_form import MetricForm
 from scenarios_app.spec.files import read_json
 from scenarios_app.starters.catalogue import STARTER_METRICS
 from tests.support.calls import agent, call_file, caller, good_call
+from tests.support.page_tasks import outcome
 from tests.support.scoring import BOOKED, VERIFIED, scale
 
 ODD_ARGUMENTS = {
@@ -41,7 +42,7 @@ def test_every_kind_has_a_form_that_puts_errors_beside_fields(member, kind):
 
 def test_trying_a_metric_shows_results_and_saves_nothing(line, member):
     line.deliver(good_call(id="first"))
-    page = member("author").post("/evaluations/metric/try/said/", {"text": "booked"}).text
+    page = outcome(member("author"), "/evaluations/metric/try/said/", {"text": "booked"}).text
     assert ("first" in page, "The agent said “booked”" in page) == (True, True)
     assert (Metric.objects.count(), Grading.objects.count()) == (0, 0)
 

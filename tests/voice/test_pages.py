@@ -16,6 +16,7 @@ from evaluations.storage import audio_files
 from scenarios_app import publishing
 from scenarios_app.models import Scenario
 from tests.support.live_calls import SHORT_REQUEST, booking
+from tests.support.page_tasks import outcome
 from tests.support.sounds import audio_file, spoken, track
 
 
@@ -34,7 +35,7 @@ def bot(team):
 def upload(client, scenario, data, name="take.wav", **more):
     url = f"/scenarios_app/scenario/{scenario.pk}/recordings/"
     line = client.get(url).context["lines"][0][0]
-    return client.post(f"{url}add/", {"line": line, "files": SimpleUploadedFile(name, data), **more}, follow=True).text
+    return outcome(client, f"{url}add/", {"line": line, "files": SimpleUploadedFile(name, data), **more}).text
 
 
 def start(client, agent, scenario, **more):

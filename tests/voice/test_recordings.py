@@ -23,6 +23,7 @@ from scenarios_app import publishing
 from scenarios_app.spec.base import BadInput
 from tests.support.connecting import ago, followed
 from tests.support.elevenlabs import ElevenLabs
+from tests.support.page_tasks import do_page_tasks
 from tests.support.sounds import CALLER_VOICE, FORMATS, audio_file, spoken, track
 
 CALLER, AGENT = "I would like a table for tomorrow.", "We have a table."
@@ -62,7 +63,11 @@ def test_a_scenario_made_from_a_recording_keeps_the_callers_voice_except_where_i
     (client := member()).post(f"/evaluations/agent/{agent.pk}/incoming/upload/", upload)
     deliveries.digest_recordings()
     page = client.post(f"/evaluations/call/{Call.objects.get().pk}/scenario/", follow=True)
-    assert ("1 of 2 turns have" in page.text, "Peter" in page.text) == (True, False)
+    assert ("audio is being added" in page.text, "Peter" in page.text) == (True, False)
+    do_page_tasks()
+    assert (
+        "1 of 2 turns have" in client.get(f"/scenarios_app/scenario/{Take.objects.get().scenario_id}/recordings/").text
+    )
     assert Take.objects.get().heard == CALLER
 
 

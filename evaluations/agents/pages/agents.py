@@ -6,6 +6,7 @@ from django.contrib import admin, messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
+from pydantic_core import to_json
 
 from evaluations.agents.pages import agent_tools
 from evaluations.agents.pages.agent_form import AgentForm, connector_label
@@ -15,9 +16,11 @@ from evaluations.connectors import permission
 from evaluations.connectors.agent import AgentSpec
 from evaluations.connectors.catalogue import find_connector
 from evaluations.connectors.settings import ConnectorSettings
+from evaluations.jobs import page_tasks
 from evaluations.models import Agent
+from evaluations.pages import tasks
 from evaluations.pages.shared import agent_page, author_of, part
-from evaluations.runs import connection_test, plans
+from evaluations.runs import plans
 from evaluations.scoring.pages import agent_evaluation
 from scenarios_app.admin.base import url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
@@ -26,6 +29,7 @@ from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
 
+TESTING = "Saying hello…"
 LAPSED = (
     "This is now another agent, so tests may no longer use production tools, or take its tools to be routed. "
     "An admin can tick that again."
@@ -78,7 +82,7 @@ class AgentAdmin(DocumentAdmin):
 
     def routes(self) -> list[URLPattern]:
         return [
-            self.route("test/", self.test_connection, Role.AUTHOR, "POST"),
+            self.route("test/", self.test_connection, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/evaluation/", agent_evaluation.evaluation, Role.VIEWER, "GET POST"),
             self.route("<int:pk>/tools/", agent_tools.tools, Role.VIEWER, "GET POST"),
             self.route("<int:pk>/incoming/", agent_inboxes.incoming, Role.VIEWER),
@@ -105,6 +109,8 @@ class AgentAdmin(DocumentAdmin):
         return agent_page(request, "editor", agent, form=form, **context)
 
     def test_connection(self, request: TeamRequest) -> HttpResponse:
+        if request.method == "GET":
+            return tasks.polled(request, "connection_test", TESTING)
         agent = self.row(request, request.GET["agent"]) if request.GET.get("agent") else Agent(team=request.team)
         form = AgentForm(request, agent, agent.current)
         try:
@@ -114,11 +120,11 @@ class AgentAdmin(DocumentAdmin):
                 raise BadInput("This agent is not played, so there is nothing to connect to.")
             spec = permission.as_edit_of(agent.current.spec if agent.current else None, form.spec)
             authoring.check_admin_settings(author_of(request), agent, spec)
-            secrets = _secrets_after_saving(agent, form)
-            worked, sentence = connection_test.test_connection(request.team, spec, secrets)
+            secrets = to_json(_secrets_after_saving(agent, form))
         except BadInput as error:
-            worked, sentence = False, str(error)
-        return HttpResponse(part("note", good=worked, text=sentence))
+            return tasks.note(str(error), good=False)
+        task = page_tasks.start("connection_test", request.team, request.user, spec.document(), attachment=secrets)
+        return tasks.started(request, task, TESTING)
 
 
 def _secrets_after_saving(agent: Agent, form: AgentForm) -> dict[str, str]:

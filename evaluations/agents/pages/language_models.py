@@ -1,25 +1,27 @@
 """Choosing and testing the judge, the simulated caller and the drafter."""
 
-import asyncio
 from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.template.response import TemplateResponse
 from django.urls import URLPattern
+from pydantic_core import to_json
 
 from evaluations.agents import team_models
 from evaluations.agents.pages.language_model_form import LanguageModelForm
-from evaluations.agents.prices import price_list
 from evaluations.agents.team_models import TeamModels
-from evaluations.language_models.choice import ROLES, ModelChoice, ModelRole
+from evaluations.jobs import page_tasks
+from evaluations.language_models.choice import ROLES, ModelRole
 from evaluations.models import LanguageModel
+from evaluations.pages import tasks
 from evaluations.pages.filters import as_id
 from scenarios_app.admin.base import OwnFormAdmin, page
 from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.teams import TeamRequest
+
+TESTING = "Asking the model…"
 
 
 class RoleRow(NamedTuple):
@@ -40,27 +42,14 @@ def _role_row(models: TeamModels, role: ModelRole) -> RoleRow:
     return RoleRow(role, ROLES[role], choice.model, chosen, is_borrowed, choice.is_at_anthropic, trouble)
 
 
-def _tested(request: TeamRequest, choice: ModelChoice) -> HttpResponse:
-    from evaluations.core.pricing import Prices
-    from evaluations.language_models.client import ModelClient
-    from evaluations.language_models.trying import try_model
-
-    tried = asyncio.run(try_model(ModelClient(choice, Prices(price_list(request.team)))))
-    return _note(request, tried.message, works=tried.works)
-
-
-def _note(request: TeamRequest, message: str, *, works: bool) -> HttpResponse:
-    return TemplateResponse(request, "voiceproof/models/tested.html", {"message": message, "works": works})
-
-
 @admin.register(LanguageModel)
 class LanguageModelAdmin(OwnFormAdmin):
     edit_role = Role.ADMIN
 
     def routes(self) -> list[URLPattern]:
         return [
-            self.route("test/", self.test_form, Role.ADMIN, "POST"),
-            self.route("test-role/", self.test_role, Role.ADMIN, "POST"),
+            self.route("test/", self.test_form, Role.ADMIN, "GET POST"),
+            self.route("test-role/", self.test_role, Role.ADMIN, "GET POST"),
             self.route("<int:pk>/remove/", self.remove, Role.ADMIN, "POST"),
         ]
 
@@ -94,19 +83,24 @@ class LanguageModelAdmin(OwnFormAdmin):
 
     def test_form(self, request: TeamRequest) -> HttpResponse:
         """What is typed, before it is saved."""
+        if request.method == "GET":
+            return tasks.polled(request, "model_test", TESTING)
         pk = as_id(request.GET.get("model") or "0")
         row = self.row(request, pk) if pk else LanguageModel(team=request.team)
         form = LanguageModelForm(request.POST, instance=row)
-        if form.is_valid():
-            return _tested(request, form.choice())
-        faults = [f"{box.label}: {box.errors[0]}" for box in form if box.errors]
-        return _note(request, " ".join(faults) or "Someone has changed this model. Load the page again.", works=False)
+        if not form.is_valid():
+            faults = [f"{box.label}: {box.errors[0]}" for box in form if box.errors]
+            return tasks.note(" ".join(faults) or "Someone has changed this model. Load the page again.", good=False)
+        task = page_tasks.start("model_test", request.team, request.user, {}, attachment=to_json(form.choice()))
+        return tasks.started(request, task, TESTING)
 
     def test_role(self, request: TeamRequest) -> HttpResponse:
-        for role in ROLES:
-            if role == request.GET.get("role"):
-                return _tested(request, TeamModels(request.team).choice(role))
-        return _note(request, "There is no such role.", works=False)
+        if request.method == "GET":
+            return tasks.polled(request, "model_test", TESTING)
+        if (role := request.GET.get("role")) not in ROLES:
+            return tasks.note("There is no such role.", good=False)
+        task = page_tasks.start("model_test", request.team, request.user, {"role": role})
+        return tasks.started(request, task, TESTING)
 
     def remove(self, request: TeamRequest, pk: int) -> HttpResponse:
         try:

@@ -1,4 +1,4 @@
-"""Ways to get many scenarios at once: files, starters and a model's drafts. And the way out again."""
+"""Ways to get many scenarios at once: files and starters. And the way out again."""
 
 import csv
 from typing import Any
@@ -10,12 +10,13 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from pydantic_core import to_json
 
-from evaluations.authoring import agent_drafts, transfer
+from evaluations.authoring import transfer
 from evaluations.authoring.standings import Standings
 from evaluations.authoring.starters import Installed, add_starter, install_starter_agent
 from evaluations.connectors.agent import AgentSpec
 from evaluations.grading.selftest.mistakes import self_test
-from evaluations.models import Agent
+from evaluations.jobs import page_tasks
+from evaluations.pages.filters import as_id
 from evaluations.pages.shared import author_of
 from scenarios_app.admin.base import page
 from scenarios_app.models import Backend, Scenario, Team
@@ -25,7 +26,7 @@ from scenarios_app.spec.files import DOCUMENT_LIMIT, json_document
 from scenarios_app.spec.readback import read_back
 from scenarios_app.spec.scenario_rows import COLUMNS
 from scenarios_app.spec.table_files import read_pasted_variations, read_variations
-from scenarios_app.spec.wording import count, dollars, listed, some_named
+from scenarios_app.spec.wording import count, listed, some_named
 from scenarios_app.starters.catalogue import STARTER_SUITES, STARTERS
 from scenarios_app.teams import TeamRequest
 
@@ -72,20 +73,7 @@ class ImportForm(TeamForm):
     )
 
 
-class DraftForm(TeamForm):
-    agent = forms.ModelChoiceField(
-        Agent.objects.all(), empty_label="Choose an agent", help_text="The drafter reads its prompt."
-    )
-    backend = forms.ModelChoiceField(
-        Backend.objects.all(),
-        empty_label="Choose a backend",
-        help_text="The drafter reads its tools and a few rows of each table.",
-    )
-    count = forms.IntegerField(label="How many", initial=6, min_value=1, max_value=15)
-    focus = forms.CharField(label="What to concentrate on", required=False, max_length=1000, help_text="Optional.")
-
-
-def _page(request: TeamRequest, template: str, title: str, **context: Any) -> HttpResponse:
+def scenarios_page(request: TeamRequest, template: str, title: str, **context: Any) -> HttpResponse:
     return page(request, f"authoring/scenarios/{template}", title, [("Scenarios", reverse(LIST))], **context)
 
 
@@ -116,28 +104,14 @@ def import_file(request: TeamRequest) -> HttpResponse:
             if file.size > DOCUMENT_LIMIT:
                 raise BadInput("The file is over the limit of 20 MB. Split it.", file.name)
             plan = transfer.plan_file(author_of(request), file.read(), file.name, backend.name if backend else "")
-            return _preview(request, plan, f"Imported from {file.name}")
+            return preview(request, plan, f"Imported from {file.name}")
         except BadInput as error:
             form.add_error("file", str(error).splitlines())
     columns = {name.replace("_", " ").capitalize(): text for name, text in COLUMNS.items()}
-    return _page(request, "import", "Import", form=form, columns=columns)
+    return scenarios_page(request, "import", "Import", form=form, columns=columns)
 
 
-def draft(request: TeamRequest) -> HttpResponse:
-    form = DraftForm(request.team, request.POST or None)
-    if form.is_valid():
-        data = form.cleaned_data
-        try:
-            plan, usd = agent_drafts.draft_scenarios(
-                data["agent"], data["backend"].current.spec, data["count"], data["focus"]
-            )
-            return _preview(request, plan, "Drafted by a model", cost=dollars(usd))
-        except BadInput as error:
-            form.add_error(None, str(error))
-    return _page(request, "draft", "Draft with a model", form=form)
-
-
-def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **context: Any) -> HttpResponse:
+def preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **context: Any) -> HttpResponse:
     backends = {
         row.name: row.current.spec for row in Backend.objects.filter(team=request.team).select_related("current")
     }
@@ -151,7 +125,9 @@ def _preview(request: TeamRequest, plan: transfer.ImportPlan, note: str, **conte
     if plan.agent:
         sent["agent"] = to_json(plan.agent.document()).decode()
     faulty = len(plan.entries) - len(plan.usable)
-    return _page(request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context)
+    return scenarios_page(
+        request, "preview", "Preview", plan=plan, entries=entries, faulty=faulty, sent=sent, **context
+    )
 
 
 def _reviewed(spec: Any, backends: dict[str, Any]) -> dict[str, Any]:
@@ -184,6 +160,7 @@ def confirm_import(request: TeamRequest) -> HttpResponse:
     except BadInput as error:
         messages.error(request, f"Nothing was imported. {error}")
         return redirect(LIST)
+    page_tasks.kept(request.team).filter(kind="draft", pk=as_id(request.POST.get("task", "0"))).delete()
     messages.success(request, _imported_in_words(done))
     if done.broken:
         mend = "Open them to fix them, or restore the backend's earlier version."
@@ -245,4 +222,4 @@ def starters(request: TeamRequest) -> HttpResponse:
         has_new_agent = name in STARTERS and install_starter_agent(request.team, name)
         _report_starter(request, name, done, has_new_agent)
         return redirect(f"{reverse(LIST)}?suite={done.suite.pk}")
-    return _page(request, "starters", "Starters", starters=STARTER_SUITES.values())
+    return scenarios_page(request, "starters", "Starters", starters=STARTER_SUITES.values())

@@ -11,12 +11,14 @@ from django.urls import reverse
 from evaluations.audio import extra
 from evaluations.authoring import takes
 from evaluations.calls import cut_takes
+from evaluations.jobs import page_tasks
+from evaluations.jobs.page_tasks import Progress
 from evaluations.models import Take
 from evaluations.pages import audio
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.models import Scenario
 from scenarios_app.spec.base import BadInput
-from scenarios_app.spec.wording import count
+from scenarios_app.spec.wording import count, some_named
 from scenarios_app.teams import TeamRequest
 
 MOST_LINES = 200
@@ -25,6 +27,14 @@ MOST_LINES = 200
 class Listed(NamedTuple):
     take: Take
     mismatch: str | None
+
+
+class Line(NamedTuple):
+    key: str
+    text: str
+    is_turn: bool
+    takes: list[Listed]
+    tasks: list[Progress]
 
 
 def _lines(scenario: Scenario) -> dict[str, tuple[str, bool]]:
@@ -37,18 +47,31 @@ def _lines(scenario: Scenario) -> dict[str, tuple[str, bool]]:
     }
 
 
-def _back(pk: int) -> HttpResponse:
-    return redirect(reverse("admin:scenarios_app_scenario_recordings", args=[pk]))
+def _tasks_by_line(scenario: Scenario) -> dict[str | None, list[Progress]]:
+    """Cutting a call's recording into takes is for no single line."""
+    by_line: dict[str | None, list[Progress]] = {}
+    for task in page_tasks.kept(scenario.team).filter(scenario=scenario):
+        by_line.setdefault(task.request.get("line"), []).append(page_tasks.progress_of(task))
+    return by_line
+
+
+def _back(pk: int, place: str = "") -> HttpResponse:
+    return redirect(reverse("admin:scenarios_app_scenario_recordings", args=[pk]) + place)
 
 
 def recordings(request: TeamRequest, pk: int) -> HttpResponse:
     scenario = get_object_or_404(Scenario, team=request.team, pk=pk)
     assert scenario.current
+    tasks = _tasks_by_line(scenario)  # before the takes, so that a finished task's take is never missing
+    is_busy = any(not progress.has_finished for of_line in tasks.values() for progress in of_line)
     by_line: dict[str, list[Listed]] = {}
     for take in Take.objects.filter(scenario=scenario):
         mismatch = takes.mismatch(take.words, take.line, scenario.current.spec.variants)
         by_line.setdefault(take.line, []).append(Listed(take, mismatch))
-    lines = [(key, line, is_turn, by_line.pop(line, [])) for key, (line, is_turn) in _lines(scenario).items()]
+    lines = [
+        Line(key, text, is_turn, by_line.pop(text, []), tasks.pop(text, []))
+        for key, (text, is_turn) in _lines(scenario).items()
+    ]
     return page(
         request,
         "authoring/scenarios/recordings",
@@ -57,7 +80,9 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
         scenario=scenario,
         lines=lines[:MOST_LINES],
         hidden=max(len(lines) - MOST_LINES, 0),
-        unrecorded=sum(is_turn and all(each.mismatch for each in its_takes) for _, _, is_turn, its_takes in lines),
+        unrecorded=sum(line.is_turn and all(each.mismatch for each in line.takes) for line in lines),
+        is_busy=is_busy,
+        other_tasks=[progress for of_line in tasks.values() for progress in of_line],
         stale=list(by_line.items()),
         missing_extra=None if extra.is_installed() else extra.MISSING,
         speaker=request.session.get("speaker", ""),
@@ -66,26 +91,27 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
 
 def add_takes(request: TeamRequest, pk: int) -> HttpResponse:
     scenario, files = get_object_or_404(Scenario, team=request.team, pk=pk), request.FILES.getlist("files")
-    line, added = _lines(scenario).get(request.POST.get("line", "")), 0
+    key = request.POST.get("line", "")
+    line = _lines(scenario).get(key)
     speaker = request.session["speaker"] = request.POST.get("speaker", "").strip()[:100]
     if not (line and files):
         messages.error(request, "Choose a file." if line else "That line has been edited. Record it as it is now.")
-    for file in files if line else ():
+        return _back(pk)
+    for earlier in _tasks_by_line(scenario).get(line[0], []):
+        if earlier.has_finished:
+            earlier.task.delete()
+    place = f"#line-{key}"
+    for file in files:
         try:
-            assert line
-            assert scenario.current
-            data, vouched_for = file.read(takes.TAKE_LIMIT + 1), "listened" in request.POST
-            if takes.add(scenario.current, line[0], speaker, file.name or "", data, vouched_for=vouched_for)[1]:
-                added += 1
-            elif vouched_for:
-                messages.info(request, f"{file.name} was there already, and now counts as the line.")
-            else:
-                messages.info(request, f"{file.name} was there already.")
+            takes.check_size(file.size or 0)
         except BadInput as error:
             messages.error(request, f"{file.name}: {error}")
-    if added:
-        messages.success(request, f"Added {count(added, 'recording')}.")
-    return _back(pk)
+            place = ""  # the message is at the top of the page
+            continue
+        asked = {"line": line[0], "speaker": speaker, "name": file.name or "", "listened": "listened" in request.POST}
+        page_tasks.start("uploaded_take", request.team, request.user, asked, attachment=file.read(), scenario=scenario)
+    request.audit_note = some_named([file.name or "" for file in files])
+    return _back(pk, place)
 
 
 def move_takes(request: TeamRequest, pk: int, take: int) -> HttpResponse:

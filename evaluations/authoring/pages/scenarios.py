@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from evaluations.authoring import authoring, transfer
-from evaluations.authoring.pages import scenario_files, scenario_forms, scenario_takes
+from evaluations.authoring.pages import scenario_drafts, scenario_files, scenario_forms, scenario_takes
 from evaluations.grading.selftest.mistakes import self_test
 from evaluations.models import Agent
 from evaluations.pages.filters import team_filter
@@ -92,7 +92,7 @@ class ScenarioAdmin(EditorAdmin):
             self.route("variations/", scenario_files.upload_rows, Role.AUTHOR, "POST"),
             self.route("documents/", scenario_forms.offered_documents, Role.AUTHOR, "POST"),
             self.route("starters/", scenario_files.starters, Role.AUTHOR, "GET POST"),
-            self.route("draft/", scenario_files.draft, Role.AUTHOR, "GET POST"),
+            self.route("draft/", scenario_drafts.draft, Role.AUTHOR, "GET POST"),
             self.route("<int:pk>/recordings/", scenario_takes.recordings, Role.VIEWER),
             self.route("<int:pk>/recordings/add/", scenario_takes.add_takes, Role.AUTHOR, "POST"),
             self.route("<int:pk>/recordings/<int:take>/", scenario_takes.play_take, Role.VIEWER),

@@ -51,6 +51,7 @@ class EvaluationForm(MergingForm, forms.Form):
                 entry = entries.get((group, metric.pk))
                 prefix = f"{group}-{metric.pk}"
                 place = f"{metric.name}, in the {group} group"
+                must_pass = entry.must_pass if entry else scorecards.must_pass_at_first(metric)
                 weight = forms.NumberInput({"aria-label": f"Weight of {metric.name}"})
                 vital = forms.CheckboxInput({"aria-label": f"{metric.name} must pass"})
                 self.fields |= {
@@ -63,9 +64,7 @@ class EvaluationForm(MergingForm, forms.Form):
                         initial=f"{entry.weight:g}" if entry else 1,
                         widget=weight,
                     ),
-                    f"{prefix}-vital": forms.BooleanField(
-                        required=False, initial=bool(entry and entry.must_pass), widget=vital
-                    ),
+                    f"{prefix}-vital": forms.BooleanField(required=False, initial=must_pass, widget=vital),
                 }
 
     def switches(self) -> dict[str, list[str]]:

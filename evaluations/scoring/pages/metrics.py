@@ -5,20 +5,20 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 from django.utils.http import urlencode
 
 from evaluations.checks.catalogue import label_of, metric_classes
 from evaluations.checks.unread import UnreadCheck
-from evaluations.core.cost import total
 from evaluations.grading.scorecard import GROUPS
-from evaluations.models import Agent, Call, Metric
+from evaluations.models import Agent, Metric
 from evaluations.pages.filters import as_id
 from evaluations.pages.shared import part
 from evaluations.review.pages import calibrating
-from evaluations.scoring import metric_tries, renaming, scorecards
+from evaluations.scoring import renaming, scorecards
+from evaluations.scoring.pages import metric_trying
 from evaluations.scoring.pages.metric_form import MetricForm
 from scenarios_app.admin.base import page, url_of
 from scenarios_app.admin.documents import Archived, DocumentAdmin
@@ -26,8 +26,6 @@ from scenarios_app.models import Role
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.readback import Sections
 from scenarios_app.teams import TeamRequest
-
-CALLS_TRIED = 5
 
 
 @admin.register(Metric)
@@ -73,7 +71,7 @@ class MetricAdmin(DocumentAdmin):
 
     def routes(self) -> list[URLPattern]:
         return [
-            self.route("try/<slug:kind>/", self.try_metric, Role.AUTHOR, "POST"),
+            self.route("try/<slug:kind>/", metric_trying.try_metric, Role.AUTHOR, "GET POST"),
             self.route("starters/", self.add_starters, Role.AUTHOR, "POST"),
             self.route("<int:pk>/calibration/", calibrating.calibration, Role.VIEWER),
             self.route("<int:pk>/sample/", calibrating.draw_sample, Role.AUTHOR, "POST"),
@@ -114,16 +112,17 @@ class MetricAdmin(DocumentAdmin):
             if group in GROUPS
             else None
         )
+        tried = metric_trying.before_reload(request, metric, kind)
         form = MetricForm(
             kind,
             model,
-            request.POST.copy() or None,
+            metric_trying.typed_for(tried) if tried else request.POST.copy() or None,
             current.spec if current else None,
             current.number if current else None,
         )
         if group and kind == "judge" and not current:
             form.initial["speaker"] = group
-        if self.saved_from(request, metric, form):
+        if not tried and self.saved_from(request, metric, form):
             if not agent:
                 return redirect(url_of(metric))
             try:
@@ -141,35 +140,7 @@ class MetricAdmin(DocumentAdmin):
             "label": model.label,
             "about": inspect.getdoc(model),
             "users": Agent.objects.filter(entries__metric=metric).distinct() if metric.pk else [],
+            "tried": tried,
             "try_url": f"{self.url('try_metric', kind)}?{urlencode(tried_for)}",
         }
         return page(request, "scoring/editor", metric.name or "New metric", [self.crumb], **context)
-
-    def try_metric(self, request: TeamRequest, kind: str) -> HttpResponse:
-        if kind not in metric_classes():
-            raise Http404
-        data = request.POST.copy()
-        data["name"] = data.get("name") or "This metric"
-        if not (form := MetricForm(kind, metric_classes()[kind], data, None, None)).is_valid():
-            faults = " ".join(f"{field.label}: {field.errors[0]}" for field in form if field.errors)
-            return HttpResponse(part("note", good=False, text=faults or form.non_field_errors().as_text()))
-        calls = Call.objects.filter(team=request.team).order_by("-started_at", "-pk").select_related("evidence")
-        saved = Metric.objects.filter(team=request.team, pk=as_id(request.GET.get("metric", "0"))).first()
-        users = list(saved.entries.values_list("agent", flat=True)) if saved else []
-        own = calls.filter(agent__in=[as_id(request.GET["agent"])] if "agent" in request.GET else users)
-        choices = (list(rows.filter(kind=each)[:CALLS_TRIED]) for rows in (own, calls) for each in Call.Kind)
-        group = request.GET.get("group", "")
-        tried = metric_tries.try_metric(
-            request.team,
-            form.spec,
-            next(filter(None, choices), []),
-            library_name=saved.name if saved else form.spec.name,
-            group=group if group in GROUPS else "",
-        )
-        results = [
-            (call, metric, name, result.minimum_score)
-            for call, grade in tried
-            for name, result in (grade.scorecard or {}).items()
-            for metric in result.metrics
-        ]
-        return HttpResponse(part("tried", results=results, usd=total([grade.judge_usd for _, grade in tried])))
