@@ -76,6 +76,8 @@ def _digest(deliveries: QuerySet[Delivery], at_once: int) -> None:
             for agent, its_own in groupby(chunk, key=lambda delivery: delivery.agent):
                 _Digestion(agent, ours).digest(its_own)
         scoring.offer_new_calls()
+        if len(chunk) < at_once:  # those that have come since are cheaper to read with the next ones
+            break
 
 
 class _Digestion:

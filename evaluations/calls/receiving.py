@@ -17,6 +17,7 @@ from scenarios_app.spec.files import MEGABYTE
 
 BODY_LIMIT = 64 * MEGABYTE
 SHARES_A_COMMIT = MEGABYTE  # a larger body is stored by itself
+GATHER_SECONDS = 0.25  # a job for every few webhooks would cost more than reading them
 _waiting: list[tuple[Delivery, threading.Event]] = []
 _writing = threading.Lock()
 
@@ -68,7 +69,7 @@ def _store(deliveries: Sequence[Delivery]) -> None:
     if any(each.is_recording for each in deliveries):
         transaction.on_commit(lambda: enqueue(digest_recordings))
     if not all(each.is_recording for each in deliveries):
-        transaction.on_commit(lambda: enqueue(digest_deliveries, queue="calls"))
+        transaction.on_commit(lambda: enqueue(digest_deliveries, queue="calls", at_most_every=GATHER_SECONDS))
 
 
 def _name(typed: str) -> str:

@@ -49,6 +49,7 @@ class LocalWorker(Protocol):
 
 
 embedded: LocalWorker | None = None
+_quiet_until: dict[Job, float] = {}
 
 
 @contextmanager
@@ -67,13 +68,20 @@ def _queue(name: str) -> Any:
     return django_rq.get_queue(name)
 
 
-def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1) -> bool:
-    """False if the job was not delivered. `copies` asks for several workers where there are several."""
+def enqueue(job: Job, *args: Any, queue: str = "default", copies: int = 1, at_most_every: float = 0) -> bool:
+    """False if the job was not delivered. `copies` asks for several workers where there are several.
+
+    Redis is not told again within `at_most_every` seconds. The next message or the tick offers that work.
+    """
     assert not transaction.get_connection().in_atomic_block, "a worker could start before the commit"
     if embedded and embedded.takes(job):
         return embedded.submit(queue, job, *args)
     if not settings.REDIS_URL:
         return False
+    if at_most_every:
+        if time.monotonic() < _quiet_until.get(job, 0):
+            return False
+        _quiet_until[job] = time.monotonic() + at_most_every
     import redis
 
     try:

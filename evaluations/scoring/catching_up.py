@@ -22,7 +22,7 @@ from evaluations.scoring import scoring
 
 logger = logging.getLogger(__name__)
 STAY_SECONDS = 60  # after the last time that many calls waited
-POLL_SECONDS = 0.2
+GATHER_SECONDS = 0.25  # many calls together cost less than a few at a time
 AFTER_A_FAILURE_SECONDS = 2
 
 
@@ -73,8 +73,8 @@ def _score_until(is_over: Callable[[], bool], concurrency: int) -> None:
                 while turn.has_time():
                     if is_over():
                         return
-                    if not turn.score_some():
-                        stopping.wait(POLL_SECONDS)
+                    if turn.score_some() < turn.at_once:
+                        stopping.wait(GATHER_SECONDS)
         except Exception:
             logger.exception("Scoring failed, and will be tried again")
             connections.close_all()

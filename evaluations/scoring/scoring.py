@@ -75,7 +75,7 @@ class Turn:
         self, tasks: QuerySet[GradingTask], seconds: float, at_once: int = 0, concurrency: int | None = None
     ) -> None:
         self._tasks, self._concurrency = tasks, concurrency
-        self._at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
+        self.at_once = at_once or max(TASKS_AT_ONCE, concurrency or settings.JUDGE_CONCURRENCY)
         self._deadline = time.monotonic() + seconds
         self._judges: dict[tuple[int, bool], TeamJudge] = {}
 
@@ -86,17 +86,17 @@ class Turn:
     def has_time(self) -> bool:
         return time.monotonic() < self._deadline and not stopping.is_set()
 
-    def score_some(self) -> bool:
-        """False if none was waiting."""
+    def score_some(self) -> int:
+        """Returns how many it took."""
         if not due(self._tasks).exists():  # a claim would take SQLite's write lock
-            return False
-        with claimed(self._tasks, self._at_once) as ours:
+            return 0
+        with claimed(self._tasks, self.at_once) as ours:
             chunk = list(ours.order_by("scorecard", "regrade", "masking", "pk"))
             prefetch_related_objects(chunk, "scorecard__team", "regrade")
             for _, alike in groupby(chunk, key=_kind_of):
                 tasks = list(alike)
                 _score(tasks, ours, self._judge_for(tasks[0]))
-        return bool(chunk)
+        return len(chunk)
 
     def _judge_for(self, task: GradingTask) -> TeamJudge:
         """A call is masked again only if it may have been stored under other settings."""

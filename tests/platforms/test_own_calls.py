@@ -10,6 +10,7 @@ from evaluations.calls import deliveries
 from evaluations.calls.receiving import receive
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Delivery, Recording, Run
+from evaluations.scoring import scoring
 from evaluations.sources.shared.own_calls import TEST_MARK
 from scenarios_app import publishing
 from tests.support.connecting import ago, production_calls
@@ -21,7 +22,7 @@ DIALLED, OURS = "+12025550143", "+12025550100"
 
 @pytest.fixture
 def agent(team, monkeypatch):
-    monkeypatch.setattr(deliveries, "enqueue", lambda *_, **__: False)
+    monkeypatch.setattr(scoring, "offer_new_calls", lambda: None)
     return publishing.freeze(Agent, team, AgentSpec(name="Bistro", connector="elevenlabs", agent_id="a")).owner
 
 

@@ -10,6 +10,7 @@ from evaluations.calls.receiving import receive
 from evaluations.connectors.agent import AgentSpec
 from evaluations.models import Agent, Alert, Call, ConnectedAgent, Delivery, PlatformCall
 from evaluations.platforms import pulling, syncing
+from evaluations.scoring import scoring
 from evaluations.sources.shared.own_calls import TEST_MARK
 from scenarios_app import publishing
 from scenarios_app.admin.base import url_of
@@ -19,7 +20,7 @@ from tests.support.services import error
 
 @pytest.fixture(autouse=True)
 def _no_worker(monkeypatch):
-    monkeypatch.setattr(deliveries, "enqueue", lambda *_, **__: False)
+    monkeypatch.setattr(scoring, "offer_new_calls", lambda: None)
 
 
 def by_webhook(agent, document):
