@@ -1,8 +1,9 @@
 """A call's events as graders need them: tool calls joined to their results, and moments that can be ordered."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from evaluations.core.call import CallRecord, Fault, Speaker, Speech, ToolCall, ToolResult, Unread
 

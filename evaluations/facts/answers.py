@@ -1,7 +1,8 @@
 """The agent's answer to one turn, as evidence of its own."""
 
 from collections.abc import Callable
-from functools import cached_property
+
+from propcache import cached_property
 
 from evaluations.core.call import Fault, Speaker
 from evaluations.core.results import CheckResult

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.facts import recaps, reports, side_effects

@@ -1,9 +1,10 @@
 """What the agent said of its writes, held against what they wrote."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from evaluations.core.timeline import Moment, ToolUse
 from evaluations.core.tool_effects import words_of

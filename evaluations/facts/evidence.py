@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from evaluations.core.call import CallRecord, KeyPress, Speaker
 from evaluations.core.timeline import Timeline, ToolUse

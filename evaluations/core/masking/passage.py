@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+
+from propcache import cached_property
 
 from evaluations.core.masking import ordinary
 from evaluations.core.masking.folding import (

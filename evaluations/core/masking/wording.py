@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
+
+from propcache import cached_property
 
 from evaluations.core.masking.numbers import Span
 from scenarios_app.spec.values import compiled

@@ -4,10 +4,12 @@ import gzip
 import json
 import math
 import sys
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Literal
+
+from propcache import cached_property
 
 from evaluations.language.claims import features
 from evaluations.language.claims.features import Wording

@@ -1,9 +1,11 @@
 """What one speaker's turn says about work: that it is done, that it failed, or that it is wanted."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
+
+from propcache import cached_property
 
 from evaluations.language.claims.clauses import COMMA, Clause, Sentence, clauses, sentences
 from evaluations.language.claims.features import wording_of
