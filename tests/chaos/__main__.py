@@ -1,4 +1,4 @@
-"""Trials and webhooks on PostgreSQL, Redis and three RQ workers, while each of them and the model API fails."""
+"""Every kind of job on PostgreSQL, Redis and three RQ workers, while each of them and the model API fails."""
 
 import random
 import sys
@@ -8,6 +8,7 @@ from contextlib import closing
 import click
 
 from tests.chaos.ledger import settle
+from tests.chaos.side_work import SideWork
 from tests.chaos.storm import FAULTS, Storm
 from tests.support.installation import Installation
 from tests.support.servers import Postgres, Redis
@@ -28,10 +29,13 @@ def main(seed):
         closing(Installation(folder, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url)) as here,
     ):
         storm, pauses = Storm(here, chance, postgres, redis), []
+        side_work = SideWork(storm)
         for its_own in (faults[number::ROUNDS] for number in range(ROUNDS)):
-            pauses.append(storm.round(its_own, TRIALS // ROUNDS, DELIVERIES // ROUNDS))
+            pauses.append(storm.round(its_own, TRIALS // ROUNDS, DELIVERIES // ROUNDS, side_work.begin))
             click.echo(f"{', then '.join(its_own):<45}work resumed after {pauses[-1]:.0f} s")
         found, figures = settle(storm)
+        more_found, more_figures = side_work.settle()
+    found, figures = found + more_found, figures + more_figures
     found += ["Work paused for over a minute"] * (max(pauses) > LONGEST_PAUSE)
     click.echo("\n".join([*figures, *(found or ["Nothing was lost or doubled."])]))
     sys.exit(bool(found))

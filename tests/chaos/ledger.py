@@ -7,16 +7,18 @@ STORED = """
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 usd = lambda rows, name: str(rows.aggregate(usd=Sum(name, default=0))["usd"])
-calls = Call.objects.filter(superseded=False).annotate(results=Count("gradings", filter=Q(gradings__current=True)))
+NAMES = ["Played", "Line"]
+calls = Call.objects.filter(superseded=False, agent__name__in=NAMES)
+calls = calls.annotate(results=Count("gradings", filter=Q(gradings__current=True)))
 print(json.dumps({
     "calls": list(calls.filter(kind="production").values_list("external_id", "verdict", "results")),
     "trials": list(calls.filter(kind="test").values_list("trial", "verdict", "results")),
     "blamed": sum(each.grade.cause == "assistant" for each in Grading.objects.filter(call__kind="test")),
-    "counted": sum(run.done for run in Run.objects.filter(status="finished")),
-    "unjudged": Grading.objects.filter(call__kind="production", current=True, judge_usd=None).count(),
+    "counted": sum(run.done for run in Run.objects.filter(status="finished", agent_version__owner__name="Played")),
+    "unjudged": Grading.objects.filter(call__agent__name="Line", current=True, judge_usd=None).count(),
     "held": JudgeReservation.objects.filter(expires_at__gt=timezone.now()).count(),
     "incomplete": {"agent": any(run.lost_attempts and not run.cost.complete for run in Run.objects.all()),
-                   "judge": JudgeReservation.objects.exists()},
+                   "judge": JudgeReservation.objects.filter(likely_usd__gt=0).exists()},
     "unread": Delivery.objects.exclude(status="stored").count(),
     "agent": [usd(Run.objects, "agent_usd"), usd(Call.objects.filter(kind="test"), "cost_usd")],
     "judge": [usd(JudgeSpend.objects, "usd"), usd(Grading.objects, "judge_usd")],
@@ -42,7 +44,7 @@ def settle(storm):
         "More was recorded than billed": all(0 < usd <= billed[who] for who in spend for usd in spend[who]),
         "A call went unjudged, though the cap had room": not stored["unjudged"],
         "A share of the judge's cap outlived its worker": not stored["held"],
-        "The judge's unanswered requests left its cost complete": (
+        "The judge's unanswered requests did not count against its cap": (
             stored["incomplete"]["judge"] or not storm.api.unanswered
         ),
         "Trials that were killed left their run's cost complete": stored["incomplete"]["agent"]

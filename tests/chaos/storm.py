@@ -70,7 +70,7 @@ class Storm:
         self.workers = [installation.spawn("worker") for _ in range(3 if redis else 1)]
         self.others = [installation.spawn("scheduler")] if redis else []
 
-    def round(self, faults, trials, deliveries):
+    def round(self, faults, trials, deliveries, before_faults=lambda: None):
         """Returns the seconds from the last fault's end until trials and scoring had both moved again."""
         run = self.here.python(f"REPEATS = {trials}{START}")
         self.planned += trials
@@ -79,6 +79,7 @@ class Storm:
         with ThreadPoolExecutor(8) as senders:
             sent = [senders.submit(self._deliver, number, pause) for number in range(first, first + deliveries)]
             time.sleep(self.chance.uniform(0.3, 1.5))
+            before_faults()
             for fault in faults:
                 self._inflict(fault)
             ended = time.monotonic()
@@ -114,16 +115,21 @@ class Storm:
             db.commit()
             return value
 
-    def _deliver(self, number, pause):
-        """As a vendor does: until it is acknowledged, and now and then once more."""
-        body, wanted = json.dumps(production_call(number)).encode(), 1 + (number % 20 == 0)
-        deadline = time.monotonic() + 120
-        while wanted:
+    def post(self, url, body, secret, pause):
+        """As a vendor does: until it is acknowledged."""
+        headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
+        request, deadline = urllib.request.Request(url, body, headers), time.monotonic() + 120
+        while True:
             assert time.monotonic() < deadline, "the portal did not come back"
             time.sleep(pause)
-            request = urllib.request.Request(self.inbox, body, {"Authorization": f"Bearer {self.secret}"})
             with suppress(OSError, http.client.HTTPException), urllib.request.urlopen(request, timeout=10) as reply:
-                wanted -= "delivery" in json.load(reply)
+                return json.load(reply)
+
+    def _deliver(self, number, pause):
+        """Now and then a call comes twice."""
+        body, wanted = json.dumps(production_call(number)).encode(), 1 + (number % 20 == 0)
+        while wanted:
+            wanted -= "delivery" in self.post(self.inbox, body, self.secret, pause)
         return number
 
     def _await_every_start(self):
