@@ -8,13 +8,18 @@ from functools import cache
 
 import openpyxl
 
+from evaluations.converting.agents.convert import convert_agent
+from evaluations.converting.suites.convert import convert_suite
 from evaluations.core.call import CallRecord
 from evaluations.grading.grading import grade
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.scoring import Judgement
 from evaluations.sources.files import iter_calls
-from scenarios_app.spec.base import parse
+from evaluations.traces import otlp
+from scenarios_app.spec.authored import authored_in
+from scenarios_app.spec.base import BadInput, parse
 from scenarios_app.spec.bundle import bundle_in
+from scenarios_app.spec.documents import document_in
 from scenarios_app.spec.files import authored_json
 from scenarios_app.spec.table_files import read_table
 from tests.support.calls import scenario
@@ -50,6 +55,33 @@ def table(content):
 
 def bundle(content):
     return bundle_in(authored_json(encoded(content), "file"), "file")
+
+
+def yaml_bundle(content):
+    file = authored_in(encoded(content), "file.yaml")
+    with file.naming_lines():
+        return bundle_in(file.value, file.source)
+
+
+def reference(content):
+    return document_in(encoded(content), "file.md")
+
+
+def converted_agent(content):
+    json.dumps(convert_agent(authored_json(encoded(content), "file")).document(), allow_nan=False)
+
+
+def converted_tests(content):
+    """What a converter writes must be a file that can be imported."""
+    written = convert_suite([authored_in(encoded(content), "tests.json")]).document()
+    try:
+        bundle(written)
+    except BadInput as error:
+        raise AssertionError(error) from None
+
+
+def spans(content, content_type=otlp.JSON):
+    return otlp.spans_in(encoded(content), content_type)
 
 
 @cache

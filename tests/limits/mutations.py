@@ -2,8 +2,12 @@
 
 import json
 import os
+from contextlib import suppress
 
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+
+from scenarios_app.spec.base import BadInput
 
 ODD_TEXT = [
     *("", " ", "\0", "\n", "a\nb", "é", "İ", "²", "٣", "\U0001f600", "\u202e", "-", ".", "x" * 300, "9" * 5000),
@@ -28,6 +32,19 @@ _PLACES = st.integers(0, 2**16).map(lambda number: number * 7919)  # hypothesis 
 def examples(usual):
     """FUZZ=100 searches a hundred times as long."""
     return usual * int(os.environ.get("FUZZ", "1"))
+
+
+def fuzz(read, sound, damaged, count=20):
+    """The sound sample must be read, or a reader that refused everything would pass."""
+    read(sound)
+
+    @settings(max_examples=examples(count), suppress_health_check=list(HealthCheck))
+    @given(damaged)
+    def attempt(content):
+        with suppress(BadInput):
+            read(content)
+
+    attempt()
 
 
 def _slots(value):

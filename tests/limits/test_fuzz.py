@@ -3,20 +3,26 @@
 import csv
 import io
 import json
-from contextlib import suppress
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+import yaml
 from hypothesis import strategies as st
 
 from evaluations.audio.files import decode, pack
 from evaluations.connectors.agent import AgentSpec
+from evaluations.connectors.sip import sdp
+from evaluations.converting.agents import convert as agents
+from evaluations.converting.parts import Part
+from evaluations.converting.suites import convert as suites
 from evaluations.core.timetable import cron_of, times_after
 from evaluations.grading.scorecard import Scorecard
 from evaluations.grading.selftest.examples import matching
 from evaluations.grading.selftest.mistakes import self_test
+from evaluations.net.outage import Outage
+from evaluations.sources.catalogue import SOURCES
 from scenarios_app.spec import scenario_rows
 from scenarios_app.spec.backend_drafts import backend_from
 from scenarios_app.spec.base import BadInput, parse
@@ -26,9 +32,9 @@ from scenarios_app.spec.values import compiled
 from scenarios_app.starters.catalogue import STARTERS
 from tests.limits import inputs
 from tests.limits.inputs import encoded
-from tests.limits.mutations import examples, mutated_bytes, mutated_cells, mutated_json
+from tests.limits.mutations import fuzz, mutated_bytes, mutated_cells, mutated_json
 from tests.sources import test_contact_lens, test_elevenlabs, test_livekit, test_retell, test_vapi
-from tests.support import calls, scoring
+from tests.support import calls, foreign_files, scoring
 from tests.support.playing import RESTAURANT, agent_spec
 from tests.support.sounds import audio_file
 
@@ -36,7 +42,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWa
 WORDS = [{"text": text, "start_ms": 5200 + 300 * n, "confidence": 0.5} for n, text in enumerate(["It's", "looked."])]
 TOOL_CALL = {"id": "t", "function": {"name": "create_reservation", "arguments": '{"party_size": 7}'}}
 CALLS = {
-    "native": calls.call_file(
+    "voiceproof": calls.call_file(
         calls.caller(start=0, end=4000),
         calls.books(start=4700, end=4900),
         calls.agent("It's looked.", 5200, 6000, words=WORDS),
@@ -45,7 +51,7 @@ CALLS = {
         cost={"voice_seconds": 120, "voice_rate_usd_per_min": 0.05},
         metadata={"line": 2},
     ),
-    "openai": [
+    "openai_messages": [
         {"role": "user", "content": [{"type": "text", "text": "Seven."}], "timestamp": "2026-10-13T18:00:00Z"},
         {"role": "assistant", "tool_calls": [TOOL_CALL], "timestamp": "2026-10-13T18:00:02Z"},
         {"role": "tool", "tool_call_id": "t", "content": "{}"},
@@ -62,6 +68,23 @@ SUBTITLES = {
     "srt": "1\n00:00:01,000 --> 00:00:04,000\nCaller: Seven\n\n2\n00:00:05,000 --> 00:00:06,000\n[Agent] Booked\nnow\n",
 }
 STARTER = read_json(STARTERS["restaurant"].folder / "scenarios.json")
+WITH_CRITERIA = {
+    "id": "Hours",
+    "input": {"simulated_caller": {"goal": "Find out when it opens.", "persona": "{{persona}}"}},
+    "expected": {"criteria": ["It is polite.", {"text": "It is right.", "reference": "It is shut on Sundays."}]},
+    "variations": [{"persona": "rushed"}, {"persona": "A tourist"}],
+}
+FOREIGN_AGENTS = {
+    "Vapi squad": foreign_files.vapi_squad(),
+    "Retell LLM": foreign_files.retell_llm(),
+    "Retell flow": foreign_files.retell_export(),
+    "ElevenLabs agent": foreign_files.elevenlabs_agent(),
+}
+FOREIGN_TESTS = {
+    "LiveKit scenarios": foreign_files.livekit_scenarios(),
+    "Retell tests": foreign_files.retell_tests(),
+    "tau2 tasks": [foreign_files.tau2_task(foreign_files.action("cancel_order", order="7"), nl_assertions=["Kind"])],
+}
 
 
 def reopened(spec):
@@ -90,6 +113,9 @@ def document(read):
 DOCUMENTS = {
     "scenario": (scenarios, calls.scenario_file(variations=[{"a": 7}], description="{{a}}")),
     "starter": (scenarios, STARTER[:2]),
+    "criteria and personas": (scenarios, WITH_CRITERIA),
+    **{name: (inputs.converted_agent, sample) for name, sample in FOREIGN_AGENTS.items()},
+    **{name: (inputs.converted_tests, sample) for name, sample in FOREIGN_TESTS.items()},
     "backend": (backend, RESTAURANT.document()),
     "scenario editor": (document(lambda draft: scenario_from(draft, RESTAURANT)), STARTER[0]),
     "backend editor": (document(backend_from), RESTAURANT.document()),
@@ -138,22 +164,20 @@ SHEETS = {
 }
 
 
-def fuzz(read, sound, damaged, count=20):
-    """The sound sample must be read, or a reader that refused everything would pass."""
-    read(sound)
-
-    @settings(max_examples=examples(count), suppress_health_check=list(HealthCheck))
-    @given(damaged)
-    def attempt(content):
-        with suppress(BadInput):
-            read(content)
-
-    attempt()
-
-
 def as_csv(rows):
     csv.writer(file := io.StringIO()).writerows(rows)
     return file.getvalue().encode()
+
+
+def parts_of(sample):
+    return [Part(sample), *Part(sample).entries()]
+
+
+def test_every_source_and_converter_has_a_sample():
+    assert set(CALLS) == set(SOURCES.ours)
+    for formats, samples in [(agents.FORMATS, FOREIGN_AGENTS), (suites.FORMATS, FOREIGN_TESTS)]:
+        for each in formats:
+            assert any(each.recognises(part) for sample in samples.values() for part in parts_of(sample)), each.__name__
 
 
 @pytest.mark.parametrize("name", [*CALLS, *DOCUMENTS])
@@ -178,11 +202,39 @@ def test_json_that_is_read_in_chunks(monkeypatch, layout):
         assert outcome(data, inputs.MB) == outcome(data, 64)
         inputs.graded(data)
 
-    samples = [encoded(CALLS["native"]), encoded(CALLS["retell"])]
+    samples = [encoded(CALLS["voiceproof"]), encoded(CALLS["retell"])]
     both = layout % tuple(samples)
     one_by_one = [call.events for sample in samples for call in inputs.calls(sample)]
     assert [call.events for call in outcome(both, 64)] == one_by_one
     fuzz(read, both, mutated_bytes(both))
+
+
+def test_yaml():
+    more = b"tags: [&a night, *a]\nrun: {<<: {repeats: 2}}\ndescription: >-\n  Folded\n  text # here\n"
+    sample = b"---\n" + yaml.safe_dump(WITH_CRITERIA).encode() + more
+    marks = st.sampled_from(
+        [b"*a", b"&a ", b"<<: ", b"!!", b"!!int ", b"? ", b"- ", b"---\n", b"%YAML 9\n", b"0x", b"'"]
+    )
+    marked = st.tuples(st.integers(0, len(sample)), marks).map(lambda at: sample[: at[0]] + at[1] + sample[at[0] :])
+    fuzz(inputs.yaml_bundle, sample, mutated_bytes(sample) | marked, 40)
+
+
+def test_a_document_for_criteria():
+    sample = "# Hours\r\n\r\nThe café is shut on Sundays.\n".encode()
+    fuzz(lambda data: reopened(inputs.reference(data)), sample, mutated_bytes(sample))
+
+
+def test_a_sip_peers_description_of_its_audio():
+    route = SimpleNamespace(name="The agent", far_end=("127.0.0.1", 5060), may_follow=lambda host: False)
+
+    def answer(data):
+        try:
+            sdp.describe(("127.0.0.1", 4000), 1, sdp.read_terms(data.decode(errors="replace"), route))
+        except Outage as outage:
+            raise BadInput(outage.message) from None
+
+    sample = sdp.describe(("127.0.0.1", 4002), 1).encode()
+    fuzz(answer, sample, mutated_bytes(sample), 40)
 
 
 @pytest.mark.parametrize("name", SUBTITLES)

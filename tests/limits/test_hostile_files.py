@@ -1,5 +1,6 @@
 """Files past each limit, and costly shapes within them, each read under a cap on time and memory."""
 
+import gzip
 import io
 import json
 import re
@@ -12,11 +13,13 @@ import pytest
 from evaluations.core.timetable import cron_of
 from evaluations.grading.selftest.examples import matching
 from evaluations.sources.files import CALL_FILE_LIMIT, read_calls
+from evaluations.traces import otlp
 from scenarios_app.spec.base import BadInput
 from scenarios_app.spec.scenario_rows import draft_of
 from tests.limits import inputs
 from tests.limits.capped import capped
 from tests.limits.inputs import MB, STYLES, bundle, calls, cue, graded, recording, table, workbook, zipped
+from tests.support import foreign_files, traces
 from tests.support.calls import agent, books, call_file, scenario_file, uses
 
 SHARED_ROW = '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'
@@ -47,6 +50,18 @@ def tool_call(arguments):
 
 def wanting(values, **more):
     return scenario_file({"final_state": {"rows": [{"a": value} for value in values]}}, **more)
+
+
+def assistant_with(**model):
+    return foreign_files.vapi_assistant(**model)
+
+
+def assistant_saying(prompt):
+    return assistant_with(messages=[{"role": "system", "content": prompt}])
+
+
+def vapi_tool(number):
+    return {"type": "function", "function": {"name": f"tool_{number}"}}
 
 
 def slow_flac():
@@ -132,7 +147,22 @@ DOCUMENTS = {
         "Did you mean",
     ),
 }
+YAML_FILES = {
+    "many values": (lambda: "[" + "a," * 5_000_000 + "]", "1,000,000"),
+    "many merges": (lambda: f"- &a {dict.fromkeys(map(str, range(9000)), 1)}\n" + "- {<<: *a}\n" * 90_000, "1,000,000"),
+    "deep lists": (lambda: "- " * MB + "a", "150 levels"),
+}
+FOREIGN_AGENTS = {
+    "many tools": (lambda: assistant_with(tools=[vapi_tool(n) for n in range(2000)]), "^read$|128"),
+    "many blanks": (lambda: assistant_saying("".join(f"{{{{v{n}}}}}" for n in range(50_000))), "^read$|characters"),
+    "open blanks": (lambda: assistant_saying("{{" * MB), "^read$|characters"),
+    "many members": (lambda: {"members": [{"assistant": assistant_saying("Hi")}] * 1000}, "^read$|characters"),
+}
 OTHERS = {
+    "many tests to convert": (inputs.converted_tests, lambda: [foreign_files.tau2_task()] * 5001, "5,000 tests"),
+    "a long document": (inputs.reference, lambda: "a " * 50_001, "limit is 100,000"),
+    "many spans": (inputs.spans, lambda: traces.export(*[{}] * 10_001), "10,000 spans"),
+    "spans in a gzip bomb": (otlp.unzipped, lambda: gzip.compress(bytes(16 * MB)) * 100, "limit of 8 MB"),
     "many cells": (table, lambda: ",".join(f"c{n}" for n in range(200)) + "\n" + "1\n" * 10_001, "2,000,000 cells"),
     "a slow recording": (recording, slow_flac, "limit of 180 minutes"),
     "a long schedule": (cron_of, lambda: "a" * 50_000 + " at 2", "200 characters"),
@@ -144,6 +174,8 @@ CASES = {
     **{f"xlsx, {name}": (graded, *case) for name, case in WORKBOOKS.items()},
     **{f"call, {name}": (graded, *case) for name, case in CALL_FILES.items()},
     **{f"document, {name}": (bundle, *case) for name, case in DOCUMENTS.items()},
+    **{f"YAML, {name}": (inputs.yaml_bundle, *case) for name, case in YAML_FILES.items()},
+    **{f"agent, {name}": (inputs.converted_agent, *case) for name, case in FOREIGN_AGENTS.items()},
     **OTHERS,
 }
 

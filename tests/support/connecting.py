@@ -35,11 +35,11 @@ def connected(admin, platform, **more):
     return visited()
 
 
-def followed(team, platform):
-    """As `connected`, but quicker, since it uses no page and is given no scorecard or suite."""
+def followed(team, platform, step=ConnectedAgent.Step.READY):
+    """As `connected`, but quicker, since it uses no page and, at its last step, is given no scorecard or suite."""
     accounts.save(account := PlatformAccount(team=team, platform=platform.vendor, address=platform.url), platform.key)
     names = {"external_id": AGENT_ID, "name": AGENT_NAME, "connector": f"{platform.vendor}_text"}
-    account.agents.create(team=team, step=ConnectedAgent.Step.READY, **names)
+    account.agents.create(team=team, step=step, **names)
     return visited()
 
 
