@@ -8,9 +8,9 @@ from django.core import serializers
 from django.db import transaction
 from django.test import Client
 
-from evaluations.models import Delivery
-from scenarios_app.models import Membership, Role, Scenario, Team
-from tests.support.routes import MODELS, SITE, registered_models, routes, visit
+from evaluations.models import Delivery, Process
+from scenarios_app.models import AuditEntry, Membership, Role, Scenario, Team
+from tests.support.routes import MODELS, SITE, address, registered_models, routes, visit
 from tests.support.routes import rows as rows
 
 ROLES = ["viewer", "author", "admin"]
@@ -50,6 +50,13 @@ RULES = [
     (r"_(try_metric|add_starters|upload_calls|replay|start)$", "author"),
     (r"scenario_(import_file|confirm_import|starters|draft)$", "author"),
 ]
+# For pages that more people may see than may send their forms. Any other route has the same rule as above.
+RULES_FOR_POSTING = [
+    (r"(alert|review|backend|scenario|call|delivery|run|regrade)_change$", "viewer"),  # these ignore what is posted
+    (r"(team|price)_change$", "admin"),
+    (r"_change$|agent_(evaluation|tools)$", "author"),
+    *RULES,
+]
 ACTIONS = {
     **dict.fromkeys(["export_these", "compare_these"], "viewer"),
     **dict.fromkeys(["archive", "unarchive", "replay_these", "run_these", "make_a_suite"], "author"),
@@ -57,12 +64,33 @@ ACTIONS = {
 OURS = "Secret agent|Fully booked|Front of house"
 
 
+def may(role, name, rules):
+    least = next(least for pattern, least in rules if re.search(pattern, name))
+    return least is not None and ROLES.index(role) >= ROLES.index(least)
+
+
+def test_every_model_with_pages_has_a_row_to_visit_them_with():
+    assert registered_models() - set(MODELS.values()) == {AuditEntry, Process}  # these are only listed
+
+
+def test_posting_to_a_route_takes_its_role_and_its_team(member, rows):
+    clients = {role: member(role) for role in ROLES[:-1]}
+    outsider, before = member("admin", of=Team.objects.create(name="Rivals")), everything()
+    for name, path in routes():
+        for role, client in clients.items():
+            if not (may(role, name, RULES) and may(role, name, RULES_FOR_POSTING)):
+                assert client.post(address(path, rows)).status_code in (403, 405), (role, name)
+        if "<int:pk>" in path or "object_id" in path:
+            response = outsider.post(address(path, rows))
+            assert response.status_code in (403, 404, 405) or response.url == "/", name
+    assert everything() == before
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_each_role_reaches_what_it_should_and_no_more(role, member, rows):
     client = member(role)
     for name, path in routes():
-        least = next(least for pattern, least in RULES if re.search(pattern, name))
-        allowed = least is not None and ROLES.index(role) >= ROLES.index(least)
+        allowed = may(role, name, RULES)
         with transaction.atomic():  # some routes delete their row
             assert visit(client, path, rows).status_code in ((200, 302) if allowed else (403,)), name
             transaction.set_rollback(True)

@@ -148,12 +148,15 @@ def rows(team, member, serve):
     return first | {"metric": Metric.objects.filter(kind="judge").first().pk}
 
 
-def visit(client, path, rows):
-    path = (
+def address(path, rows):
+    return "/" + (
         re.sub(r"<\w+:(pk|object_id)>", str(rows.get(path.split("/")[1])), path)
         .replace("<int:number>", "1")
         .replace("<int:take>", "1")
         .replace("<slug:kind>", "said")
     )
-    response = client.get(f"/{path}")
-    return client.post(f"/{path}") if response.status_code == 405 else response
+
+
+def visit(client, path, rows):
+    response = client.get(address(path, rows))
+    return client.post(address(path, rows)) if response.status_code == 405 else response
