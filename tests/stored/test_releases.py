@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.stored.__main__ import KEY
+from tests.stored.filling import SECRET_KEY
 
 # Columns that a migration is meant to rewrite. OPEN reads them.
 REWRITTEN = {("evaluations_recording", "due_at"), ("evaluations_delivery", "body"), ("evaluations_transcript", "text")}
@@ -17,6 +17,7 @@ from django.contrib.admin import site
 from django.test import Client
 from django.urls import NoReverseMatch, reverse
 from evaluations.calls.transcript_search import saying
+from evaluations.insights.stored import results_of
 from scenarios_app import vault
 
 def holds(read, stored):
@@ -36,6 +37,10 @@ for call in Call.objects.all():
 assert all(row.file.read() for model in (Recording, Take) for row in model.objects.all())
 assert b'{"events": [' in [vault.unseal(row.body) for row in Delivery.objects.all()]
 assert vault.reveal(Inbox.objects.get().agent, ["webhook:retell"]) == {"webhook:retell": "a stored key"}
+for row in [*PlatformAccount.objects.all(), *LanguageModel.objects.all()]:
+    assert vault.reveal(row, [row.audience])[row.audience], row
+assert all(trace.call and trace.steps for trace in Trace.objects.all())
+assert all(results_of(insight) for insight in Insight.objects.exclude(document=""))
 
 (client := Client(HTTP_HOST="localhost")).force_login(User.objects.get())
 paths = ["/", "/?kind=production&days=365"]
@@ -81,7 +86,7 @@ ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 def unpack(archive, installation):
     with tarfile.open(archive) as packed:
         packed.extractall(installation.folder / "backup", filter="data")
-    installation.env["VOICEPROOF_SECRET_KEY"] = KEY
+    installation.env["VOICEPROOF_SECRET_KEY"] = SECRET_KEY
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
