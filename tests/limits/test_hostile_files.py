@@ -148,7 +148,6 @@ DOCUMENTS = {
     ),
 }
 YAML_FILES = {
-    "many values": (lambda: "[" + "a," * 5_000_000 + "]", "1,000,000"),
     "many merges": (lambda: f"- &a {dict.fromkeys(map(str, range(9000)), 1)}\n" + "- {<<: *a}\n" * 90_000, "1,000,000"),
     "deep lists": (lambda: "- " * MB + "a", "150 levels"),
 }

@@ -100,6 +100,8 @@ topic = Topic.objects.create(**ours, agent=call.agent, shared_words="a table", g
 opening = {"text": "A table, please.", "is_english": True, "state": "anchor", "vector": bytes(768), "topic": topic}
 Opening.objects.update_or_create(opening, **ours, agent=call.agent, evidence=call.evidence)
 TopicSummary.objects.get_or_create(**ours, agent=call.agent)
+finding = {"key": "e" * 32, "summary": "Made by a test.", "call_ids": [call.pk]}
+FindingCalls.objects.create(**ours, **finding, insight=Insight.objects.get(agent=call.agent))
 """
 EMPTY_TABLES = """
 from django.apps import apps
