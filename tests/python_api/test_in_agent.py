@@ -13,7 +13,7 @@ from evaluations.sources.formats import openai_messages
 from tests.support.agents_in_code import copy_our_folder
 from tests.support.services import error
 from tests.support.telephone import happenings
-from voiceproof.in_agent import livekit, pipecat
+from voiceproof.in_agent import livekit, pipecat, portal
 
 TRIAL = json.dumps({"id": "7", "context": {}})
 MESSAGES = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Good evening."}]
@@ -62,10 +62,20 @@ def test_a_bots_production_call_is_sent_and_its_test_is_not(serve, monkeypatch):
 
 
 def test_a_portal_that_refuses_or_is_away_is_only_logged(serve, monkeypatch, caplog):
-    for url in (serve(lambda body: error(401)).url, "http://127.0.0.1:1"):
+    for url, seconds in ((serve(lambda body: error(401)).url, 60), ("http://127.0.0.1:1", 0.01)):
+        monkeypatch.setattr(portal, "SEND_SECONDS", seconds)
         monkeypatch.setenv("VOICEPROOF_INBOX_URL", url)
         asyncio.run(pipecat.send_call(CONTEXT, None))
     assert ("401" in caplog.text, "could not be sent" in caplog.text) == (True, True)
+
+
+def test_a_call_is_sent_again_while_the_portal_restarts(serve, monkeypatch):
+    replies = iter([error(502), error(429), {}])
+    inbox = serve(lambda body: next(replies))
+    monkeypatch.setenv("VOICEPROOF_INBOX_URL", inbox.url)
+    monkeypatch.setattr(portal, "RETRY_SECONDS", 0)
+    asyncio.run(pipecat.send_call(CONTEXT, None))
+    assert inbox.bodies == [inbox.bodies[0]] * 3
 
 
 def test_a_copy_of_the_folder_needs_nothing_else_of_ours(tmp_path):

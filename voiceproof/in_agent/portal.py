@@ -5,12 +5,14 @@ import hmac
 import json
 import logging
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import aiohttp
 
 SIGNATURE = "voiceproof_signature"
 SEND_SECONDS = 8  # LiveKit gives a job ten to shut down
+RETRY_SECONDS = 1.0
 logger = logging.getLogger("voiceproof")
 
 
@@ -33,11 +35,22 @@ async def send_to_inbox(call: dict[str, Any]) -> None:
     """Nothing is sent without an address. A portal that is away is logged, and never breaks the agent."""
     if not (url := os.environ.get("VOICEPROOF_INBOX_URL")):
         return
-    headers = {"Authorization": f"Bearer {os.environ.get('VOICEPROOF_INBOX_SECRET', '')}"}
     try:
-        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SEND_SECONDS)) as http:
-            reply = await http.post(url, data=json.dumps(call, default=str), headers=headers, allow_redirects=False)
-        if reply.status != 200:
-            logger.error("Voiceproof refused a call, with status %s", reply.status)
-    except (aiohttp.ClientError, asyncio.TimeoutError) as error:  # noqa: UP041 (an agent may run on Python 3.10)
-        logger.error("A call could not be sent to Voiceproof (%s)", type(error).__name__)
+        await asyncio.wait_for(_post_until_answered(url, json.dumps(call, default=str)), SEND_SECONDS)
+    except asyncio.TimeoutError:  # noqa: UP041 (an agent may run on Python 3.10)
+        logger.error("A call could not be sent to Voiceproof within %s s", SEND_SECONDS)
+
+
+async def _post_until_answered(url: str, body: str) -> None:
+    """The portal may be restarting. A call that reaches it twice is stored once."""
+    headers = {"Authorization": f"Bearer {os.environ.get('VOICEPROOF_INBOX_SECRET', '')}"}
+    async with aiohttp.ClientSession() as http:
+        while True:
+            with suppress(aiohttp.ClientError):
+                async with http.post(url, data=body, headers=headers, allow_redirects=False) as reply:
+                    if reply.status == 200:
+                        return
+                    if reply.status < 500 and reply.status != 429:
+                        logger.error("Voiceproof refused a call, with status %s", reply.status)
+                        return
+            await asyncio.sleep(RETRY_SECONDS)
