@@ -1,16 +1,20 @@
 """Finding stored calls."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
+from evaluations.calls.listing import Listing
+from evaluations.calls.matches import Match, few, having, unindexed
 from evaluations.calls.transcript_search import saying
 from evaluations.core.stages import FLUENT
 from evaluations.facts.disposition import UNKNOWN
-from evaluations.models import Call, CallLabel, FindingCalls, Grading, Opening, Reason, Topic
+from evaluations.models import Call, CallLabel, FindingCalls, Grading, Opening, Reason, Run, RunItem, Topic
 from evaluations.models.calls import REVIEWED_VERDICT, Fault
 from scenarios_app.models import Team
 
@@ -40,7 +44,6 @@ ORDERS: dict[str, tuple[Any, ...]] = {
     "latency": (F("response_latency_ms").desc(nulls_last=True), "-pk"),
     "wait": (F("first_useful_answer_ms").desc(nulls_last=True), "-pk"),
 }
-MANY = 5000
 
 
 @dataclass
@@ -76,72 +79,75 @@ class Search:
     order: str = ""
 
     def calls(self, team: Team) -> QuerySet[Call]:
-        plain = {
-            "kind": self.kind,
-            "agent": self.agent,
-            "end_reason": self.end_reason,
-            "external_id": self.external_id,
-            "run": self.run,
-            "item": self.item,
-            "item__scenario_version__owner": self.scenario,
-            "stage": self.stage,
-            "condition": self.condition,
-            "item__persona": self.persona,
-        }
-        calls = Call.objects.filter(team=team, **{name: value for name, value in plain.items() if value})
+        return self.listing(team).calls()
+
+    def listing(self, team: Team) -> Listing:
+        matches = list(self._matches(team))
+        # SQLite would walk all of the team's or the agent's calls, and not look a few up by their ids.
+        column = unindexed if any(match.is_few for match in matches) else F
+        calls = Call.objects.filter(Exact(column("team"), team.pk))
+        if self.agent:
+            calls = calls.filter(Exact(column("agent"), self.agent))
+        return Listing(self._by_trial(self._by_columns(calls), team).order_by(*ORDERS[self.order]), matches)
+
+    def _by_columns(self, calls: QuerySet[Call]) -> QuerySet[Call]:
+        plain = {"kind": self.kind, "end_reason": self.end_reason, "stage": self.stage, "condition": self.condition}
+        calls = calls.filter(**_given(plain))
         calls = calls if self.result == "replaced" else calls.filter(superseded=False)
         if self.result:
             calls = calls.alias(result=VERDICTS[self.verdicts or "reviewed"]).filter(RESULTS[self.result][1])
         if self.review:
-            calls = self._by_review(calls, team)
+            calls = calls.filter(REVIEWS[self.review][1])
         if self.disposition:
             calls = calls.filter(disposition="" if self.disposition == UNKNOWN else self.disposition)
-        if self.variation is not None:
-            calls = calls.filter(item__variation=self.variation)
-        if self.counted:
-            calls = calls.exclude(run__is_try=True)
-        if self.disfluency:
-            calls = calls.filter(
-                Q(item__disfluency="") if self.disfluency == FLUENT else Q(item__disfluency__contains=self.disfluency)
-            )
         if self.since:
             calls = calls.filter(started_at__gte=midnight(self.since))
         if self.until:
             calls = calls.filter(started_at__lt=midnight(self.until + timedelta(days=1)))
+        return calls
+
+    def _by_trial(self, calls: QuerySet[Call], team: Team) -> QuerySet[Call]:
+        """By subqueries, since a join would be made once for each call."""
+        calls = calls.filter(**_given({"run": self.run, "item": self.item}))
+        of_item = _given({"scenario_version__owner": self.scenario, "persona": self.persona})
+        if self.variation is not None:
+            of_item["variation"] = self.variation
+        if self.disfluency == FLUENT:
+            of_item["disfluency"] = ""
+        elif self.disfluency:
+            of_item["disfluency__contains"] = self.disfluency
+        if of_item:
+            calls = calls.filter(item__in=RunItem.objects.filter(team=team, **of_item))
+        if self.counted:
+            calls = calls.exclude(run__in=Run.objects.filter(team=team, is_try=True))
+        return calls
+
+    def _matches(self, team: Team) -> Iterator[Match]:
+        if self.external_id:
+            yield having(Call.objects.filter(external_id=self.external_id), "pk")
         if title := self.metric or self.reason:
             reasons = Reason.objects.filter(team=team, title=title, is_metric=bool(self.metric), regrade=self.regrade)
-            calls = _having(calls, reasons)
+            yield having(reasons)
         elif self.regrade:
-            calls = _having(calls, Grading.objects.filter(regrade=self.regrade))
+            yield having(Grading.objects.filter(regrade=self.regrade))
         if self.metadata:
-            calls = _having(calls, CallLabel.objects.filter(text=self.metadata, kind__in=CallLabel.PAIRS))
+            yield having(CallLabel.objects.filter(text=self.metadata, kind__in=CallLabel.PAIRS))
         if self.tool:
-            calls = _having(calls, CallLabel.objects.filter(text=self.tool, kind__in=CallLabel.TOOLS))
+            yield having(CallLabel.objects.filter(text=self.tool, kind__in=CallLabel.TOOLS))
         if self.failed_tool:
-            calls = _having(calls, CallLabel.objects.filter(text=self.failed_tool, kind=CallLabel.Kind.TOOL_ERROR))
+            yield having(CallLabel.objects.filter(text=self.failed_tool, kind=CallLabel.Kind.TOOL_ERROR))
         if self.finding:
             found = FindingCalls.objects.filter(team=team, key=self.finding).first()
-            calls = calls.filter(pk__in=found.call_ids if found else [])
+            yield few(found.call_ids if found else [])
         if self.topic:
             topics = Topic.objects.filter(Q(pk=self.topic) | Q(merged_into=self.topic), team=team)
-            calls = _having(calls, Opening.objects.filter(topic__in=topics).annotate(call=F("pk")))
+            yield having(Opening.objects.filter(topic__in=list(topics)), "pk")
         if self.q:
-            calls = saying(calls, self.q)
-        return calls.order_by(*ORDERS[self.order])
-
-    def _by_review(self, calls: QuerySet[Call], team: Team) -> QuerySet[Call]:
-        """A few are looked up first, or a list that is ordered by id would read every call in search of them."""
-        wanted = REVIEWS[self.review][1]
-        found = Call.objects.filter(wanted, team=team, kind__in=Call.Kind.values).order_by()
-        few = list(found.values_list("pk", flat=True)[:MANY])
-        return calls.filter(wanted, pk__in=few) if len(few) < MANY else calls.filter(wanted)
+            yield saying(self.q)
 
 
-def _having(calls: QuerySet[Call], rows: QuerySet[Any]) -> QuerySet[Call]:
-    """A few rows are quickest looked up first. Where there are many, the newest calls soon yield a page of them."""
-    if rows[MANY:].exists():
-        return calls.filter(Exists(rows.filter(call=OuterRef("pk"))))
-    return calls.filter(pk__in=rows.values("call"))
+def _given(filters: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in filters.items() if value}
 
 
 def midnight(day: date) -> datetime:

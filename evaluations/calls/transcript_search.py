@@ -2,53 +2,66 @@
 
 import re
 
-from django.db import connection
-from django.db.models import Q, QuerySet, Value
+from django.db import connection, transaction
+from django.db.models import Q, TextField, Value
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Lower
+from django.db.models.functions import Concat, Lower
 
+from evaluations.calls.matches import MANY, Match, among, few, has_one
 from evaluations.core.search_words import search_words
-from evaluations.models import Call
+from evaluations.models import Call, Transcript
 
-MANY = 5000
 _OUR_NUMBER = re.compile(r"(?:call |#)?([0-9]{1,18})", re.I)
 Phrase = list[str]
 
 
-def saying(calls: QuerySet[Call], query: str) -> QuerySet[Call]:
+def saying(query: str) -> Match:
     """Every word, and every phrase in quotes, must occur. A call whose id is the whole query is found as well."""
     terms = re.findall(r'["“]([^"”]*)["”]|(\S+)', query)
     phrases = [words for quoted, word in terms if (words := search_words(quoted or word))]
-    found = Q(pk__in=_ids_named(query.strip()))
-    if phrases:
-        found |= _on_postgresql(phrases) if connection.vendor == "postgresql" else _on_sqlite(phrases)
-    return calls.filter(found)
+    named = _ids_named(query.strip())
+    if not phrases:
+        return few(named)
+    first, every = _on_postgresql(phrases) if connection.vendor == "postgresql" else _on_sqlite(phrases)
+    if len(first) < MANY:
+        return few(named + first)
+    return Match(Q(pk__in=named) | among(every), Q(pk__in=named) | _in_its_transcript(phrases))
 
 
 def _ids_named(query: str) -> list[int]:
     named = Call.objects.alias(lowered=Lower("external_id")).filter(lowered=Lower(Value(query)))
-    ids = list(named.order_by().values_list("pk", flat=True)[:MANY]) if query else []
+    ids = list(named.order_by().values_list("pk", flat=True)) if query else []
     if number := _OUR_NUMBER.fullmatch(query):
         ids.append(int(number[1]))
     return ids
 
 
-def _on_sqlite(phrases: list[Phrase]) -> Q:
-    """Quoting every phrase leaves no operator in the query."""
-    quoted = " ".join(f'"{" ".join(words)}"' for words in phrases)
-    return Q(pk__in=RawSQL("SELECT rowid FROM transcript_search WHERE transcript_search MATCH %s", [quoted]))
+def _in_its_transcript(phrases: list[Phrase]) -> Q:
+    padded = Concat(Value(" "), "text", Value(" "), output_field=TextField())
+    said = [Q(padded__contains=f" {' '.join(words)} ") for words in phrases]
+    return has_one(Transcript.objects.alias(padded=padded).filter(*said), "call")
 
 
-def _on_postgresql(phrases: list[Phrase]) -> Q:
-    """The index knows the words, but not their order."""
-    in_order = [f"% {' '.join(words)} %" for words in phrases if len(words) > 1]
-    matching = (
-        "SELECT call_id FROM evaluations_transcript "
-        "WHERE ' ' || text || ' ' LIKE ALL(%s::text[]) AND string_to_array(text, ' ') @> %s::text[]"
-    )
-    values = [in_order, [word for words in phrases for word in words]]
-    # The planner takes any word to be common, and for a rare one would read every transcript in search of a page.
+def _on_sqlite(phrases: list[Phrase]) -> tuple[list[int], RawSQL]:
+    """The first of the calls' ids, and a query for them all. Quoting every phrase leaves no operator in it."""
+    matching = "SELECT rowid FROM transcript_search WHERE transcript_search MATCH %s"
+    values = [" ".join(f'"{" ".join(words)}"' for words in phrases)]
     with connection.cursor() as cursor:
-        cursor.execute(f"WITH found AS MATERIALIZED ({matching}) SELECT * FROM found LIMIT {MANY}", values)
-        few = [call for (call,) in cursor.fetchall()]
-    return Q(pk__in=few if len(few) < MANY else RawSQL(matching, values))
+        cursor.execute(f"{matching} LIMIT {MANY}", values)
+        return [call for (call,) in cursor.fetchall()], RawSQL(matching, values)
+
+
+def _on_postgresql(phrases: list[Phrase]) -> tuple[list[int], RawSQL]:
+    """One index knows the words and another which word follows which. The text itself settles a phrase."""
+    longer = [" ".join(words) for words in phrases if len(words) > 1]
+    matching = "SELECT call_id FROM evaluations_transcript WHERE ' ' || text || ' ' LIKE ALL(%s::text[])"
+    by_words = " AND string_to_array(text, ' ') @> %s::text[]"
+    by_pairs = " AND word_pairs(text) @> word_pairs(%s)" * len(longer)
+    values = [[f"% {phrase} %" for phrase in longer], [word for words in phrases for word in words]]
+    with transaction.atomic(), connection.cursor() as cursor:
+        # Short of memory, or going through the table, PostgreSQL would work out each transcript's pairs again.
+        cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+        cursor.execute(f"{matching}{by_words}{by_pairs} LIMIT {MANY}", values + longer)
+        first = [call for (call,) in cursor.fetchall()]
+        transaction.set_rollback(True)  # which ends those settings, even inside a longer transaction
+    return first, RawSQL(matching + by_words, values)

@@ -38,5 +38,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0027_unknown_spend"),
         ("evaluations", "0028_task_masking"),
         ("evaluations", "0029_page_tasks"),
+        ("evaluations", "0030_quick_searches"),
     ]
     operations = [CreateTables(replaces)]

@@ -30,6 +30,12 @@ class Fault(models.TextChoices):
 
 
 REVIEWED_VERDICT = Coalesce("overrule", "verdict")
+# All that a search filters or sorts calls by. One index holds it, so that no search has to read a million whole rows.
+SEARCHED_BY = [
+    *("superseded", "cost_usd", "response_latency_ms", "first_useful_answer_ms", "verdict", "overrule", "fault"),
+    *("agent", "end_reason", "disposition", "agent_outcome", "caller_outcome", "agent_marked", "caller_marked"),
+    *("run", "item", "stage", "condition"),
+]
 
 
 class Chip(NamedTuple):
@@ -103,17 +109,9 @@ class Call(TeamOwned):
     class Meta:
         ordering = ["-pk"]
         indexes = [
-            models.Index(fields=["team", "kind", "-started_at", "-id"]),
+            models.Index(fields=["team", "kind", "-started_at", "-id", *SEARCHED_BY], name="call_list"),
             models.Index(fields=["team", "kind", "verdict", "-started_at", "-id"]),
             models.Index(fields=["agent", "kind", "-started_at", "-id"]),
-            models.Index(
-                "team",
-                "kind",
-                REVIEWED_VERDICT,
-                models.F("started_at").desc(),
-                models.F("id").desc(),
-                name="by_reviewed_verdict",
-            ),
             models.Index(
                 fields=["team", "kind", "-started_at", "-id"], condition=models.Q(fault__isnull=False), name="reviewed"
             ),
@@ -194,10 +192,18 @@ class CallLabel(TeamOwned):
     TOOLS = (Kind.TOOL, Kind.TOOL_ERROR)
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="labels")
-    text = models.CharField(max_length=300, db_index=True)
+    text = models.CharField(max_length=300)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIELD)
     answer = models.CharField(max_length=300, blank=True, help_text="The judge's, in its own letter case.")
     ms = models.BigIntegerField(null=True, help_text="How long the tool took.")
+
+    class Meta:
+        indexes = [
+            # With the first of these classes, PostgreSQL can also find the labels that begin with a name.
+            models.Index(
+                fields=["text", "call", "kind"], opclasses=["text_pattern_ops", "int8_ops", "text_ops"], name="labelled"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.text
@@ -235,7 +241,7 @@ class Reason(TeamOwned):
     sentence = models.CharField(max_length=500)
 
     class Meta:
-        indexes = [models.Index(fields=["team", "title"])]
+        indexes = [models.Index(fields=["team", "title", "call", "is_metric", "regrade"], name="calls_with_a_reason")]
 
     def __str__(self) -> str:
         return self.title

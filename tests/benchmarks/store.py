@@ -9,9 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 from evaluations.core.gate import FAILED, INCONCLUSIVE, PASSED
+from portal.launcher import is_listening
 from tests.benchmarks import made_up
 from tests.support.installation import PRELUDE, Installation
-from tests.support.servers import Postgres, Redis
+from tests.support.servers import Postgres, Redis, free_port, wait_for
 
 # From a small process, since a child's peak memory starts at its parent's size.
 MEASURE = """
@@ -48,22 +49,29 @@ inbox = Inbox.objects.get()
 print(json.dumps([f"/api/v1/inbound/{inbox.token}/", vault.reveal(agent, [inbox.audience])[inbox.audience]]))
 """
 COPY = """
-import time
 from django.db import connection
-from evaluations.storage import tallying
-last = Call.objects.latest("pk").pk
+last, columns = Call.objects.latest("pk").pk, {Call: "id", CallTraits: "evidence_id", Opening: "evidence_id"}
+on_sqlite = connection.vendor == "sqlite"
+copies = f"WITH RECURSIVE copies (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < {COPIES})"
 with connection.cursor() as cursor:
-    for copy in range(1, COPIES + 1):
-        for model in MODELS:
-            own = "id" if model is Call else "call_id"
-            new = {own: f"{own} + {copy * last}", "key": f"key || '/{copy * last}'", "trial_id": "NULL"}
-            new |= {name: f"{name} + {copy % 97}" for name in ("first_sound_ms", "first_useful_answer_ms")}
-            names = [field.column for field in model._meta.fields if field.column != "id" or model is Call]
-            into, values = ", ".join(f'"{name}"' for name in names), ", ".join(new.get(name, name) for name in names)
-            table = model._meta.db_table
-            cursor.execute(f"INSERT INTO {table} ({into}) SELECT {values} FROM {table} WHERE {own} <= {last}")
-    if connection.vendor == "postgresql":
-        cursor.execute("SELECT setval('evaluations_call_id_seq', max(id)) FROM evaluations_call; ANALYZE")
+    cursor.execute("PRAGMA cache_size = -1000000" if on_sqlite else "SET session_replication_role = replica")
+    for model in (Call, Reason, Transcript, CallLabel, CallDocument, CallTraits, Opening):
+        own, table = columns.get(model, "call_id"), model._meta.db_table
+        names = [field.column for field in model._meta.fields if field.column != "id" or model is Call]
+        new = {own: f"{own} + {last} + n * {FIRST}", "trial_id": "NULL"}
+        new |= {name: f"{name} || '/{last}/' || n" for name in ("key", "external_id")}
+        new |= {name: f"{name} + n % 97" for name in ("first_sound_ms", "first_useful_answer_ms")}
+        into, values = ", ".join(f'"{name}"' for name in names), ", ".join(new.get(name, name) for name in names)
+        rows = f"SELECT {values} FROM copies CROSS JOIN {table} WHERE {own} <= {FIRST} ORDER BY n, {own}"
+        cursor.execute(f"{copies} INSERT INTO {table} ({into}) {rows}")
+        if not on_sqlite:
+            cursor.execute(f"VACUUM ANALYZE {table}")
+    if not on_sqlite:
+        cursor.execute("SELECT setval('evaluations_call_id_seq', max(id)) FROM evaluations_call")
+"""
+COUNT = """
+import time
+from evaluations.storage import tallying
 tallying.mark_everything(Team.objects.get())
 began = time.monotonic()
 tallying.catch_up(Team.objects.get(), 3600)
@@ -105,26 +113,49 @@ class Store(Installation):
         whole = self.timed("manage", "shell", "-v0", "-c", f"{code}print(time.perf_counter() - began)")
         return whole._replace(seconds=json.loads(self.output.read_text()))
 
+    def serve_pages(self):
+        """With no worker, whose jobs would take from what is timed."""
+        port = free_port()
+        portal = self.spawn("serve", "--no-worker", "--port", port)
+        wait_for(lambda: is_listening("127.0.0.1", port), 900)  # it may have a million calls to migrate
+        self.url = f"http://127.0.0.1:{port}"
+        return portal
+
     def admin_headers(self):
         return self.python(ADMIN)
 
     def open_webhook(self, card=made_up.SCORECARD):
         self.webhook, self.webhook_secret = self.python(f"CARD = {card!r}{WEBHOOK}")
 
-    def multiply(self, copies, models):
-        """Repeat the rows that lists read, which is far quicker than importing as many calls.
+    def multiply(self, first, copies):
+        """Repeat the rows of the `first` calls, which is far quicker than importing as many."""
+        self.timed_job("", f"FIRST, COPIES = {first}, {copies}{COPY}")
 
-        Returns how many calls there are, and the seconds that counting them all took.
-        """
-        return self.python(f"COPIES, MODELS = {copies}, [{models}]{COPY}")
+    def count_afresh(self):
+        """How many calls there are, and the seconds that counting them took."""
+        self.timed("manage", "shell", "-v0", "-c", f"{PRELUDE}{COUNT}")
+        return json.loads(self.output.read_text())
 
 
 @contextmanager
 def new_store(postgres, folder=None, **variables):
+    """A `folder` is kept, with its database, and can be opened again."""
     with ExitStack() as stack:
         if postgres:
-            variables["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
+            variables["DATABASE_URL"] = stack.enter_context(_postgres_url(folder))
             variables["REDIS_URL"] = stack.enter_context(closing(Redis())).url
         folder = folder or stack.enter_context(tempfile.TemporaryDirectory())
         os.makedirs(folder, exist_ok=True)
         yield stack.enter_context(closing(Store(folder, **variables)))
+
+
+@contextmanager
+def _postgres_url(folder):
+    kept = folder and os.path.abspath(f"{folder}/postgres")
+    if kept:
+        os.makedirs(kept, exist_ok=True)
+    server = Postgres(folder=kept)
+    try:
+        yield f"postgres://postgres@127.0.0.1:{server.port}/postgres"
+    finally:
+        server.stop() if kept else server.close()

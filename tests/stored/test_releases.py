@@ -33,7 +33,7 @@ for model in apps.get_models():
             assert holds(getattr(row, view).model_dump(mode="json", by_alias=True), json.loads(row.document)), row
 for call in Call.objects.all():
     for said in [event.text for event in call.evidence.record.events if event.type == "speech"][:1]:
-        assert saying(Call.objects.filter(pk=call.pk), f'"{said}"'), said
+        assert Call.objects.filter(saying(f'"{said}"').whole, pk=call.pk), said
 assert all(row.file.read() for model in (Recording, Take) for row in model.objects.all())
 assert b'{"events": [' in [vault.unseal(row.body) for row in Delivery.objects.all()]
 assert vault.reveal(Inbox.objects.get().agent, ["webhook:retell"]) == {"webhook:retell": "a stored key"}

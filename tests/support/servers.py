@@ -30,13 +30,15 @@ def wait_for(condition, seconds=180):
 
 
 class Postgres:
-    def __init__(self, fsync="on"):
+    def __init__(self, fsync="on", folder=None):
+        """A `folder` that already holds databases is served as it is."""
         self.fsync = fsync
-        self.port, self.folder = free_port(), tempfile.mkdtemp(prefix="voiceproof-postgres-")
+        self.port, self.folder = free_port(), folder or tempfile.mkdtemp(prefix="voiceproof-postgres-")
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        if not os.path.exists(f"{self.folder}/data"):
+            self._run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
 
     def _run(self, program, *arguments):

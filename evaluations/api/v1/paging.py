@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 from ninja import Field, Schema
 from ninja.pagination import PaginationBase
 
+from evaluations.calls.listing import Listing
+
 LARGEST_ID = 2**62
 
 
@@ -21,6 +23,16 @@ class Pages(PaginationBase):
         next: int | None
 
     def paginate_queryset(self, queryset: QuerySet[Any], pagination: Any, *_: Any, **__: Any) -> dict[str, Any]:
-        older = queryset.filter(pk__lt=pagination.before) if pagination.before else queryset
-        found = list(older.order_by("-pk")[: pagination.limit + 1])
+        found = self.newest(queryset, pagination.limit + 1, pagination.before)
         return {"items": found[: pagination.limit], "next": found[-2].pk if len(found) > pagination.limit else None}
+
+    def newest(self, rows: Any, count: int, before: int | None) -> list[Any]:
+        older = rows.filter(pk__lt=before) if before else rows
+        return list(older.order_by("-pk")[:count])
+
+
+class CallPages(Pages):
+    """For a route that returns a `Listing`."""
+
+    def newest(self, rows: Listing, count: int, before: int | None) -> list[Any]:
+        return rows.last_stored(count, before)

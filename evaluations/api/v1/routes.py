@@ -20,7 +20,7 @@ from ninja.responses import NinjaJSONEncoder
 
 from evaluations.api.v1 import shapes
 from evaluations.api.v1.access import ApiRequest, TeamToken, row, rows
-from evaluations.api.v1.paging import LARGEST_ID, Pages
+from evaluations.api.v1.paging import LARGEST_ID, CallPages, Pages
 from evaluations.authoring import authoring
 from evaluations.calls import deleting
 from evaluations.calls.history import Search
@@ -206,15 +206,14 @@ class CallFilters(Schema):
 
 
 @get("/calls", list[shapes.CallItem], "Calls")
-@paginate(Pages)
+@paginate(CallPages)
 def list_calls(request: ApiRequest, filters: Query[CallFilters]) -> Any:
     known = [*CallFilters.model_fields, *Pages.Input.model_fields]
     if unknown := next((name for name in request.GET if name not in known), None):  # or it would list every call
         raise BadInput(f'There is no filter "{unknown}". {suggestion(unknown, known)}')
     label = label_text(*filters.metadata.partition("=")[::2]) if filters.metadata else ""
-    return Search(metadata=label, **filters.model_dump(exclude_none=True, exclude={"metadata"})).calls(
-        request.auth.team
-    )
+    search = Search(metadata=label, **filters.model_dump(exclude_none=True, exclude={"metadata"}))
+    return search.listing(request.auth.team)
 
 
 @get("/calls/{int:pk}", shapes.CallWhole, "Calls")

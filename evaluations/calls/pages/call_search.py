@@ -88,6 +88,9 @@ class SearchForm(forms.Form):
         """None at all when a filter cannot be read: a regrade must not widen to every call."""
         return Search(**self.cleaned_data).calls(self.team) if self.is_valid() else Call.objects.none()
 
+    def page(self, start: int, stop: int) -> list[Call]:
+        return Search(**self.cleaned_data).listing(self.team).page(start, stop) if self.is_valid() else []
+
     def persona_label(self) -> str:
         return persona_label(self.data.get("persona", ""))
 

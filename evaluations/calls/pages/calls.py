@@ -57,7 +57,7 @@ class CallAdmin(RecordAdmin):
     def changelist_view(self, request: TeamRequest, extra_context: Any = None) -> HttpResponse:
         """It never counts the calls: at a million, that would take longer than the page."""
         form, number = SearchForm(request), min(max(as_id(request.GET.get("page", "1")), 1), LAST_PAGE)
-        found = list(form.calls()[(number - 1) * CALLS_A_PAGE : number * CALLS_A_PAGE + 1])
+        found = form.page((number - 1) * CALLS_A_PAGE, number * CALLS_A_PAGE + 1)
         prefetch_related_objects(calls := found[:CALLS_A_PAGE], "agent", "item", "trial")
         return page(
             request,
