@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.module_loading import import_string
 from pydantic_core import to_json
 
+from evaluations.jobs import presence
 from evaluations.jobs.claiming import MOST_ATTEMPTS, await_database, claimed, due
 from evaluations.jobs.dispatch import enqueue
 from evaluations.models import Call, PageTask
@@ -47,6 +48,7 @@ KINDS = {
     "uploaded_take": Kind("evaluations.authoring.takes.add_upload", LONGEST_KEPT, saves=True),
     "takes_from_call": Kind("evaluations.review.scenario_from_call.add_takes", LONGEST_KEPT, saves=True),
     "connection_test": Kind("evaluations.runs.connection_test.test_for_page", TEST_KEPT),
+    "tool_try": Kind("evaluations.runs.tool_try.try_for_page", TEST_KEPT),
     "model_test": Kind("evaluations.agents.model_tests.test_for_page", TEST_KEPT),
 }
 
@@ -59,6 +61,17 @@ class Progress(NamedTuple):
     has_finished: bool = True
     result: Any = None
     failure: str = ""
+
+    @property
+    def why_waiting(self) -> str:
+        """Empty once a worker has begun."""
+        if self.has_begun:
+            return ""
+        return (
+            "Waiting for a worker…"
+            if presence.has_a_worker()
+            else "No worker is running. This will start when one does."
+        )
 
 
 @transaction.atomic

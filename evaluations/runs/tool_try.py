@@ -1,23 +1,31 @@
 """Trying one of a backend's tools from its editor."""
 
 import asyncio
+import json
 from datetime import date
 from typing import Any
 
 from evaluations.connectors.base import ToolRequest
 from evaluations.facts.row_changes import row_changes
-from evaluations.models import Hold
+from evaluations.models import Hold, PageTask
 from evaluations.net.outage import Outage
 from evaluations.runs.connection_test import GREETING
 from evaluations.runs.playing import places_of
 from evaluations.simulation.plan import Task
+from scenarios_app import vault
 from scenarios_app.spec.backend import Backend
-from scenarios_app.spec.base import BadInput, Row
+from scenarios_app.spec.base import BadInput, Row, parse
 from scenarios_app.spec.sandbox import Sandbox
 from scenarios_app.spec.scenario import Scenario
 from scenarios_app.spec.tools import Tool
 from scenarios_app.spec.typist import Typist
 from scenarios_app.spec.values import show_fields, with_dates
+
+
+def try_for_page(task: PageTask) -> dict[str, Any]:
+    asked, keys = task.request, json.loads(task.attachment)
+    vault.handled.update(keys.values())
+    return try_tool(parse(Backend, asked["backend"]), keys, asked["tool"], asked["args"])
 
 
 def try_tool(backend: Backend, keys: dict[str, str], name: str, typed: Row) -> dict[str, Any]:

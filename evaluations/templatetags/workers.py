@@ -10,8 +10,3 @@ register = template.Library()
 @register.inclusion_tag("voiceproof/parts/no_worker.html")
 def worker_warning() -> dict[str, Any]:
     return {"has_a_worker": presence.has_a_worker()}
-
-
-@register.simple_tag
-def worker_is_running() -> bool:
-    return presence.has_a_worker()

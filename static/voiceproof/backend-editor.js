@@ -169,12 +169,17 @@ document.addEventListener("alpine:init", () => Alpine.data("backendEditor", () =
     return { good: fresh.length > 0, lines: [...(fresh.length ? [added] : []), ...kept, ...answer.notes] };
   },
 
-  async tryTool(tool, plainArgs, nestedArgs) {
+  async tryTool(tool, plainArgs, nestedArgs, showProgress) {
     const given = tool.parameters.map((each) => [each.name, (this.isNested(each) ? nestedArgs : plainArgs)[each.name]]);
     const args = Object.fromEntries(given);
     this.busy = true;
-    const answer = await this.send("try/", { ...this.extra(), tool: tool.name, args });
+    let answer = await this.send("try/", { ...this.extra(), tool: tool.name, args });
     this.busy = false;
+    while (answer?.task) {
+      showProgress({ waiting: true, lines: [answer.waiting] });
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      answer = await this.request("GET", `try/?task=${answer.task}`);
+    }
     if (!answer?.tried) return answer && { lines: answer.problems.slice(0, 3).map((problem) => this.worded(problem)) };
     const { ok, result, changes } = answer.tried;
     return { good: ok, lines: [ok ? `The agent is told: ${JSON.stringify(result).slice(0, 600)}` : `Refused: ${result.error}`, ...changes] };

@@ -58,11 +58,15 @@ function editor(placeOf) {
       return this.post(action, JSON.stringify({ draft: this.draft, pk: data.pk, base: data.base, overruled, extra }));
     },
 
-    async post(action, body) {
+    post(action, body) {
+      return this.request("POST", action, body);
+    },
+
+    async request(method, action, body) {
       // From the cookie, because signing in again in another tab changes the token.
       const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] };
       try {
-        const response = await fetch(data.url + action, { method: "POST", headers, body });
+        const response = await fetch(data.url + action, { method, headers, body });
         if (response.ok && !response.redirected) {
           this.trouble = "";
           return parseExactly(await response.text());

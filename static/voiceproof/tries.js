@@ -10,8 +10,9 @@ document.addEventListener("DOMContentLoaded", () => {
       result.replaceChildren();
     });
     button.addEventListener("htmx:beforeRequest", () => result.replaceChildren());
-    // A page that can bring a try back after a reload finds it by this part of the address.
     button.addEventListener("htmx:afterRequest", ({ detail }) => {
+      result.scrollIntoView({ block: "center" });
+      // A page that can bring a try back after a reload finds it by this part of the address.
       const task = detail.xhr.getResponseHeader("X-Task");
       if (!task) return;
       const address = new URL(location);

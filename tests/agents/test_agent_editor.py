@@ -6,6 +6,7 @@ from evaluations.runs import runs
 from scenarios_app import publishing
 from scenarios_app.models import Backend, Credential, Scenario
 from tests.support.calls import scenario
+from tests.support.page_tasks import do_page_tasks, outcome
 from tests.support.playing import played
 from tests.support.services import error, http_agent
 
@@ -27,7 +28,9 @@ def admin(member, service):
 def edit(client, page="change", **changes):
     agent = Agent.objects.get()
     form = {**agent.current.spec.document(), "base": agent.current.number, **changes}
-    return client.post(f"{PAGES}/{agent.pk}/change/" if page == "change" else f"{PAGES}/test/?agent={agent.pk}", form)
+    if page == "test":
+        return outcome(client, f"{PAGES}/test/?agent={agent.pk}", form)
+    return client.post(f"{PAGES}/{agent.pk}/change/", form)
 
 
 def test_a_key_is_encrypted_and_never_shown_again(admin):
@@ -97,6 +100,8 @@ def test_only_an_admin_can_point_a_backend_at_an_address_or_give_it_a_key(team, 
     )
     assert service.bodies == []
     admin = member("admin")
-    assert post(admin, "try")["tried"]["ok"]
+    task = post(admin, "try")["task"]
+    do_page_tasks()
+    assert admin.get(f"/scenarios_app/backend/try/?task={task}").json()["tried"]["ok"]
     assert "their-key" not in admin.get(post(admin, "save")["go"]).text
     assert (Backend.objects.count(), Credential.objects.count()) == (2, 1)

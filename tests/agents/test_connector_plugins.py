@@ -14,6 +14,7 @@ from scenarios_app.spec.base import BadInput
 from tests.support.calls import scenario, scenario_file
 from tests.support.forms import main_form
 from tests.support.installation import ROOT
+from tests.support.page_tasks import awaited
 from tests.support.playing import planned, played
 
 PAGES = "/evaluations/agent"
@@ -55,7 +56,7 @@ def edit(client, to=None, **changes):
 
 
 def hello(client, **changes):
-    return edit(client, f"{PAGES}/test/?agent={Agent.objects.get().pk}", **changes).text
+    return awaited(client, edit(client, f"{PAGES}/test/?agent={Agent.objects.get().pk}", **changes)).text
 
 
 def test_a_plugins_form_document_and_history_come_from_its_settings(admin):

@@ -87,6 +87,7 @@ def test_uploads_go_in_order_and_outlive_their_worker(asked, member, monkeypatch
         f"{page}add/", {"line": client.get(page).context["lines"][0].key, "files": files}, follow=True
     )
     assert ("one.wav" in waiting.text, poll_address(waiting)) == (True, page)
+    assert waiting.context["changing_lists"] == [f"#takes-{waiting.context['lines'][0].key}"]
     page_tasks.perform_page_task(PageTask.objects.latest("pk").pk)
     lose_the_worker()
     do_page_tasks()
@@ -122,3 +123,14 @@ def test_a_typed_key_is_encrypted_follows_a_new_secret_key_and_is_dropped(member
     do_page_tasks()
     assert endpoint.requests[0].headers["authorization"] == "Bearer the-typed-key"
     assert PageTask.objects.get().attachment == b""
+
+
+def test_a_tool_that_calls_another_system_is_tried_once_by_a_worker(member, serve):
+    system, client, path = serve(lambda _: {"open": True}), member("admin"), "/scenarios_app/backend/try/"
+    tool = {"name": "hours", "description": "Opening hours.", "steps": [{"do": "forward", "url": system.url}]}
+    sent = {"draft": {"name": "real", "tools": [tool]}, "extra": {"tool": "hours"}}
+    first, second = (client.post(path, sent, content_type="application/json").json() for _ in range(2))
+    assert (first["task"], system.requests) == (second["task"], [])
+    do_page_tasks()
+    assert client.get(f"{path}?task={first['task']}").json()["tried"]["result"] == {"open": True}
+    assert len(system.requests) == 1

@@ -7,6 +7,7 @@ from evaluations.scoring import scoring
 from evaluations.storage import tallying
 from tests.stored.steps import run_step
 from tests.support.calls import agent, call_file, caller
+from tests.support.page_tasks import awaited
 from tests.support.scoring import LEVELS, binary, judge_answers, scale
 
 START = "/evaluations/regrade/start/"
@@ -68,7 +69,8 @@ def test_a_try_agrees_with_live_grading_for_a_caller_metric(line, member, anthro
     line.deliver(calls("a"))
     row = Metric.objects.get()
     try_url = client.get(f"/evaluations/metric/{row.pk}/change/").context["try_url"]
-    tried = client.post(try_url, {"speaker": "agent", **form} if "prompt" in form else {**form, "name": "New"}).text
+    typed = {"speaker": "agent", **form} if "prompt" in form else {**form, "name": "New"}
+    tried = awaited(client, client.post(try_url, typed)).text
     client.post(START, estimate(client, metrics=[row.pk]))
     scoring.score_regrades()
     live, aside = (each.grade for each in Call.objects.get().gradings.order_by("pk"))

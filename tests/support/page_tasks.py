@@ -20,7 +20,10 @@ def poll_address(response):
 
 def outcome(client, path, data=None):
     """What the page shows in the end, after this was posted."""
-    response = client.post(path, data, follow=True)
+    return awaited(client, client.post(path, data, follow=True))
+
+
+def awaited(client, response):
     if not (address := poll_address(response)):
         return response
     do_page_tasks()

@@ -5,9 +5,13 @@ from typing import Any
 from django.contrib import admin, messages
 from django.http import HttpResponse, JsonResponse
 from django.urls import URLPattern
+from pydantic_core import to_json
 
 from evaluations.authoring import authoring
 from evaluations.grading.tool_definitions import tools_from
+from evaluations.jobs import page_tasks
+from evaluations.jobs.page_tasks import Progress
+from evaluations.pages import tasks
 from evaluations.pages.shared import author_of, part
 from evaluations.runs import tool_try
 from scenarios_app import vault
@@ -40,7 +44,7 @@ class BackendAdmin(EditorAdmin):
         return [
             self.route("rows/", self.upload_rows, Role.AUTHOR, "POST"),
             self.route("definitions/", self.read_definitions, Role.AUTHOR, "POST"),
-            self.route("try/", self.try_tool, Role.AUTHOR, "POST"),
+            self.route("try/", self.try_tool, Role.AUTHOR, "GET POST"),
             *super().routes(),
         ]
 
@@ -98,6 +102,9 @@ class BackendAdmin(EditorAdmin):
         return JsonResponse({"tools": [tool.document() for tool in tools], "notes": notes})
 
     def try_tool(self, request: TeamRequest) -> HttpResponse:
+        """A tool that calls another system is tried by a worker."""
+        if request.method == "GET":
+            return _tried_by_a_worker(tasks.named_in(request, "tool_try"))
         try:
             sent = submission_in(request)
             document = self.row(request, sent.pk) if sent.pk else Backend(team=request.team)
@@ -109,11 +116,26 @@ class BackendAdmin(EditorAdmin):
                     keys[audience] = vault.checked(key)
                 else:
                     keys.pop(audience, None)
-            args = sent.extra.get("args")
-            tried = tool_try.try_tool(spec, keys, str(sent.extra.get("tool")), args if isinstance(args, dict) else {})
+            name, typed = str(sent.extra.get("tool")), sent.extra.get("args")
+            args = typed if isinstance(typed, dict) else {}
+            if name in spec.tool and spec.tool[name].forward:
+                asked = {"backend": spec.document(), "tool": name, "args": args}
+                task = page_tasks.start("tool_try", request.team, request.user, asked, attachment=to_json(keys))
+                return _tried_by_a_worker(page_tasks.progress_of(task))
+            tried = tool_try.try_tool(spec, keys, name, args)
         except BadInput as error:
             return refusal(error)
         return JsonResponse({"problems": [], "tried": tried})
+
+
+def _tried_by_a_worker(progress: Progress | None) -> HttpResponse:
+    if not progress:
+        return refusal(BadInput(tasks.GONE))
+    if progress.failure:
+        return refusal(BadInput(progress.failure))
+    if not progress.has_finished:
+        return JsonResponse({"task": progress.task.pk, "waiting": progress.why_waiting or "Calling your system…"})
+    return JsonResponse({"problems": [], "tried": progress.result})
 
 
 def _named(draft: dict[str, Any]) -> backend.Backend:

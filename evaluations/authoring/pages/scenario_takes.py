@@ -55,6 +55,10 @@ def _tasks_by_line(scenario: Scenario) -> dict[str | None, list[Progress]]:
     return by_line
 
 
+def _any_unfinished(tasks: list[Progress]) -> bool:
+    return any(not progress.has_finished for progress in tasks)
+
+
 def _back(pk: int, place: str = "") -> HttpResponse:
     return redirect(reverse("admin:scenarios_app_scenario_recordings", args=[pk]) + place)
 
@@ -63,7 +67,7 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
     scenario = get_object_or_404(Scenario, team=request.team, pk=pk)
     assert scenario.current
     tasks = _tasks_by_line(scenario)  # before the takes, so that a finished task's take is never missing
-    is_busy = any(not progress.has_finished for of_line in tasks.values() for progress in of_line)
+    is_busy = any(map(_any_unfinished, tasks.values()))
     by_line: dict[str, list[Listed]] = {}
     for take in Take.objects.filter(scenario=scenario):
         mismatch = takes.mismatch(take.words, take.line, scenario.current.spec.variants)
@@ -72,6 +76,8 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
         Line(key, text, is_turn, by_line.pop(text, []), tasks.pop(text, []))
         for key, (text, is_turn) in _lines(scenario).items()
     ]
+    other_tasks = [progress for of_line in tasks.values() for progress in of_line]
+    changing = [line for line in lines[:MOST_LINES] if _any_unfinished([*line.tasks, *other_tasks])]
     return page(
         request,
         "authoring/scenarios/recordings",
@@ -82,7 +88,8 @@ def recordings(request: TeamRequest, pk: int) -> HttpResponse:
         hidden=max(len(lines) - MOST_LINES, 0),
         unrecorded=sum(line.is_turn and all(each.mismatch for each in line.takes) for line in lines),
         is_busy=is_busy,
-        other_tasks=[progress for of_line in tasks.values() for progress in of_line],
+        changing_lists=[f"#takes-{line.key}" for line in changing],
+        other_tasks=other_tasks,
         stale=list(by_line.items()),
         missing_extra=None if extra.is_installed() else extra.MISSING,
         speaker=request.session.get("speaker", ""),
