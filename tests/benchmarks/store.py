@@ -24,7 +24,7 @@ print(os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_m
 ADMIN = """
 from django.test import Client
 client, token = Client(), ApiToken(team=Team.objects.get(), name="Benchmark", role=3)
-client.force_login(User.objects.get())
+client.force_login(User.objects.earliest("pk"))
 secret, csrf = token.mint(), "c" * 32
 token.save()
 cookie = f"{client.cookies.output(attrs=[], header='').strip()}; csrftoken={csrf}"
