@@ -15,7 +15,7 @@ def tools_in(trace: Trace) -> set[str]:
 
 
 def traced_tools(call_ids: Collection[int]) -> dict[int, set[str]]:
-    tools = defaultdict(set)
+    tools: defaultdict[int, set[str]] = defaultdict(set)
     for trace in Trace.objects.filter(call__in=call_ids, call__kind=Call.Kind.PRODUCTION):
         tools[trace.call_id or 0] |= tools_in(trace)
     return dict(tools)
