@@ -111,5 +111,5 @@ print(json.dumps([model.__name__ for model in ours if not model.objects.exists()
 # Their rows last only while some work is under way.
 MAY_BE_EMPTY = {
     *("Discard", "GradingTask", "Hold", "JudgeBatch", "JudgeReservation", "Lease"),
-    *("Press", "PrivacyPass", "Process", "Purge", "StaleBlock"),
+    *("PageTask", "Press", "PrivacyPass", "Process", "Purge", "StaleBlock"),
 }
