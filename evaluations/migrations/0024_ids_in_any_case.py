@@ -5,7 +5,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("evaluations", "0023_stopping_early"),
-        ("scenarios_app", "0001_squashed"),
+        ("scenarios_app", "0008_numbers_to_dial"),
     ]
 
     operations = [
