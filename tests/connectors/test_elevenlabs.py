@@ -26,6 +26,7 @@ from tests.support.playing import RESTAURANT, trial
 from tests.support.telephone import HARMLESS, SWITCHBOARD, happenings
 
 NO_BACKEND = Backend(name="none", tools=[])
+OWN_SERVER = {"url": "https://bistro.example/llm"}
 NOW = datetime(2026, 10, 13, 12, tzinfo=UTC)
 
 
@@ -259,6 +260,11 @@ DANGERS = {
     "sub-agent a2": lambda p: p.config["agent"].update(
         subagent_config={"agents": [{"agent_id": "a2", "description": "Billing"}]}
     ),
+    "the custom LLM": lambda p: p.prompt.update(llm="custom-llm", custom_llm=OWN_SERVER),
+    "custom LLM .with any tools": lambda p: subagent_node(p, prompt={"llm": "custom-llm", "custom_llm": OWN_SERVER}),
+    "custom LLM.*for real": lambda p: p.prompt.update(
+        backup_llm_config={"preference": "override", "order": ["custom-llm"]}, custom_llm=OWN_SERVER
+    ),
     "old_style": lambda p: p.prompt.update(tools=[webhook("old_style")]),
     "unknown tool gone": lambda p: p.prompt["tool_ids"].append("gone"),
     "Text only": lambda p: p.allowed.pop("conversation"),
@@ -272,6 +278,13 @@ def test_a_run_is_refused_before_anything_is_made_or_dialled(platform, refusal):
     with pytest.raises(BadInput, match=refusal):
         play(platform)
     assert (platform.chats, platform.created) == ([], [])
+
+
+@pytest.mark.parametrize(("llm", "is_allowed"), [("custom-llm", True), ("gpt-4o", False)])
+def test_a_custom_llm_that_is_allowed_or_no_longer_chosen_stops_no_run(platform, llm, is_allowed):
+    platform.prompt.update(llm=llm, custom_llm=OWN_SERVER)
+    assert play(platform, allow_production_tools=is_allowed).grade.verdict == "passed"
+    assert platform.production_uses == []
 
 
 def test_harmless_parts_are_let_through_and_a_workflow_keeps_its_client_tools(platform):

@@ -8,6 +8,7 @@ from evaluations.sources.shared.payloads import Payload, dig
 from scenarios_app.spec.base import Row
 
 DEFAULT_FORMAT = "pcm_16000"
+CUSTOM_LLM = "custom-llm"
 HANG_UP_TOOLS = ("end_call", "voicemail_detection")
 TRANSFER, KEYPAD = "transfer_to_number", "play_keypad_touch_tone"
 
@@ -30,8 +31,10 @@ class Tool(Payload):
 
 
 class Prompt(Payload):
-    """The tools that go with a prompt. `tools` repeats those that are named by id, and the built-in ones."""
+    """The models and tools that go with a prompt. `tools` repeats those that are named by id, and the built-in ones."""
 
+    llm: str | None = None
+    backup_llms: list[str] | None = _at("backup_llm_config", "order", default=None)
     tool_ids: list[str] = []
     tools: list[Row] = []
     built_in_tools: dict[str, Row | None] = {}
@@ -42,6 +45,11 @@ class Prompt(Payload):
     def inline_tools(self) -> list[Row]:
         built_in = [{"type": "system", "name": name, **tool} for name, tool in self.built_in_tools.items() if tool]
         return [*self.tools, *built_in]
+
+    @property
+    def uses_custom_llm(self) -> bool:
+        """A `custom_llm` definition can stay in the document after another model is chosen, so it proves nothing."""
+        return CUSTOM_LLM in (self.llm, *(self.backup_llms or ()))
 
 
 class Behaviour(Payload):

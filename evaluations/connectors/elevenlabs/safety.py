@@ -52,6 +52,8 @@ def _beside_the_list(behaviour: Behaviour, repeated: list[str]) -> list[str]:
     ]
     names += [f"the MCP server {each}" for each in (*prompt.mcp_server_ids, *prompt.native_mcp_server_ids)]
     names += [f"the sub-agent {dig(each, 'agent_id')}" for each in behaviour.subagent_config.get("agents") or ()]
+    if prompt.uses_custom_llm:
+        names.append("the custom LLM (with any tools of its own)")
     if behaviour.subagent_config.get("self_subagent") is not None:
         names.append("the agent's copy of itself")
     return names
