@@ -267,6 +267,7 @@ DANGERS = {
     ),
     "old_style": lambda p: p.prompt.update(tools=[webhook("old_style")]),
     "unknown tool gone": lambda p: p.prompt["tool_ids"].append("gone"),
+    "tool_ids.*Text only.*Change the agent on ElevenLabs": lambda p: p.allowed.clear(),
     "Text only": lambda p: p.allowed.pop("conversation"),
     "Add agent_response to the client events": lambda p: p.config["conversation"].update(client_events=["audio"]),
 }

@@ -36,7 +36,8 @@ class ElevenLabsConnector(HostedConnector):
 
     async def start(self, http: "Http") -> None:
         await super().start(http)
-        self._check_the_line()
+        if faults := self._line_faults():
+            raise Outage(" ".join(faults), "setup")
         self._twins = Twins(self.client)
         if safety.redirectable(self.agent):
             self.removals.push_async_callback(self._twins.remove)
@@ -49,7 +50,8 @@ class ElevenLabsConnector(HostedConnector):
         return safety.production_tools(self.agent)
 
     def advice(self) -> str:
-        return safety.mend(self.agent)
+        """It names the line's faults too, so that they are not found one run at a time."""
+        return " ".join([safety.mend(self.agent), *self._line_faults()])
 
     async def opening(self, brief: Brief, link: TrialLink) -> Row:
         """The first message of a conversation."""
@@ -88,16 +90,17 @@ class ElevenLabsConnector(HostedConnector):
     def _changes_medium(self) -> bool:
         return self.agent.line.text_only == self.has_voice
 
-    def _check_the_line(self) -> None:
+    def _line_faults(self) -> list[str]:
+        faults = []
         if self._changes_medium and not self.agent.allows("conversation", "text_only"):
-            raise Outage(
-                f"This agent cannot be tested {'aloud' if self.has_voice else 'in text'} until it allows the override "
-                '"Text only" in its security settings on ElevenLabs.',
-                "setup",
+            medium = "by voice" if self.has_voice else "in text"
+            faults.append(
+                f"This agent cannot be tested {medium} until it allows the override "
+                '"Text only" in its security settings on ElevenLabs.'
             )
         if missing := [event for event in self.needed_events if not self.agent.sends(event)]:
-            raise Outage(
+            faults.append(
                 f"A test could not follow this agent. Add {listed(missing, 'and')} to the client events "
-                "in its advanced settings on ElevenLabs.",
-                "setup",
+                "in its advanced settings on ElevenLabs."
             )
+        return faults

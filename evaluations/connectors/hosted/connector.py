@@ -64,7 +64,7 @@ class HostedConnector(Connector, ABC):
         if names and not self.settings.allow_production_tools:
             tools = listed(sorted(set(names)), "and")
             danger = f"No call was made, because {self.client_class.label} would run {tools} for real. {self.advice()}"
-            raise refusal(danger.strip(), "Let a test redirect them")
+            raise refusal(danger.strip(), f"Change the agent on {self.client_class.label}")
 
     def variables(self, brief: Brief, link: TrialLink) -> Row:
         """The call's variables on the platform: the scenario's context, and the mark of a test call."""
