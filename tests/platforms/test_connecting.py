@@ -39,6 +39,13 @@ def test_a_key_and_a_pick_give_an_agent_scored_calls_and_a_suite_with_no_model(a
     assert ("Nothing was played" in refused, "leaves out 1 draft" in refused, Run.objects.count()) == (True, True, 1)
 
 
+@pytest.mark.parametrize(
+    ("vendor", "needed"), [("elevenlabs", "Text only"), ("retell", "{{tools_url}}"), ("vapi", "public address")]
+)
+def test_the_page_that_picks_an_agent_says_how_to_prepare_it(admin, platform, needed):
+    assert needed in admin.get(enter_key(admin, platform).url).text
+
+
 @pytest.mark.django_db(transaction=True)
 def test_the_key_is_audited_and_is_shown_nowhere(admin, platform):
     connection = connected(admin, platform)

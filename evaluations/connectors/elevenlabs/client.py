@@ -48,6 +48,7 @@ class ElevenLabsClient(PlatformClient):
     name = "elevenlabs"
     label = LABEL
     key_hint = "Make one under Developers, API Keys, with write access to agents, since tests create tools."
+    preparation = "In the agent's security settings on ElevenLabs, allow the overrides Text only and tools (tool_ids)."
 
     def headers(self) -> dict[str, str]:
         return {"xi-api-key": self.key}

@@ -51,6 +51,7 @@ class PlatformClient(ABC):
     name: ClassVar[str]  # that of the source that reads its calls
     label: ClassVar[str]
     key_hint: ClassVar[str]  # where an admin finds the key
+    preparation: ClassVar[str] = ""  # what an agent needs before its first test
 
     def __init__(self, address: str, key: str | None) -> None:
         from evaluations.connectors.hosted.transport import Transport

@@ -73,6 +73,11 @@ class RetellClient(PlatformClient):
     name = "retell"
     label = LABEL
     key_hint = "A secret key, under Settings and then API Keys in Retell's dashboard."
+    preparation = (
+        "Give this portal a public address (VOICEPROOF_URL). On Retell, write each custom function's URL like "
+        "{{tools_url}}/book_table, with the method POST. Set tools_url to your real address in the default dynamic "
+        "variables, and publish."
+    )
 
     async def agents(self) -> list[ListedAgent]:
         found: list[ListedAgent] = []

@@ -56,6 +56,7 @@ class VapiClient(PlatformClient):
     name = "vapi"
     label = LABEL
     key_hint = "The private key, under API Keys in Vapi's dashboard. In the EU, the address is https://api.eu.vapi.ai."
+    preparation = "Give this portal a public address (VOICEPROOF_URL), so that Vapi can send it the agent's tool calls."
 
     async def agents(self) -> list[ListedAgent]:
         found: list[ListedAgent] = []

@@ -97,7 +97,9 @@ class PickForm(forms.ModelForm):
             (each.id, _label(each, is_ambiguous=names.count(each.name) > 1, is_connected=each.id in connected))
             for each in listed
         ]
-        connectors = require_platform(account.platform).connectors
+        platform = require_platform(account.platform)
+        self.preparation = platform.client_class.preparation
+        connectors = platform.connectors
         fields["connector"].choices = [(name, _way(has_voice=each.has_voice)) for name, each in connectors.items()]
         self.initial.update(connector=next(iter(connectors)), picked=listed[0].id if len(listed) == 1 else None)
         fields["agent"].queryset = accounts.unplayed_agents(account)
@@ -118,7 +120,7 @@ def _label(agent: ListedAgent, *, is_ambiguous: bool, is_connected: bool) -> str
 def _way(*, has_voice: bool) -> str:
     if not has_voice:
         return "In text, which is quick and cheap"
-    return "Aloud, as a caller hears it" + ("" if extra.is_installed() else " (needs the audio extra)")
+    return "By voice, as a caller hears it" + ("" if extra.is_installed() else " (first run make install-speech)")
 
 
 class FollowingForm(MergingForm, forms.ModelForm):
