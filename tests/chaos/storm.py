@@ -75,11 +75,11 @@ class Storm:
         run = self.here.python(f"REPEATS = {trials}{START}")
         self.planned += trials
         wait_for(lambda: self.one(f"SELECT passed FROM evaluations_run WHERE id = {run}"), 120)
+        before_faults()  # not among the deliveries, which could all be judged before a fault that needs one
         first, pause = len(self.acknowledged), 8 * FAULT_SECONDS * len(faults) / deliveries
         with ThreadPoolExecutor(8) as senders:
             sent = [senders.submit(self._deliver, number, pause) for number in range(first, first + deliveries)]
             time.sleep(self.chance.uniform(0.3, 1.5))
-            before_faults()
             for fault in faults:
                 self._inflict(fault)
             ended = time.monotonic()

@@ -12,7 +12,7 @@ from evaluations.models import Agent
 from portal.logs import formatter
 from scenarios_app import vault
 from scenarios_app.spec.base import BadInput
-from tests.stored.__main__ import KEY
+from tests.stored.filling import SECRET_KEY
 from tests.support.installation import ROOT
 from tests.support.playing import agent_spec, planned, played
 from tests.support.routes import MODELS, routes, visit
@@ -90,5 +90,5 @@ def test_an_old_backup_is_not_encrypted_with_a_wrong_key_and_nothing_is_no_backu
     assert "no database" in local.run("backup", "nothing").stderr
     shutil.unpack_archive(ROOT / "tests/stored/1-text-and-scoring.tar.xz", local.folder / "old")
     assert "need not be repeated" in local.run("restore", "old").stderr
-    local.env["VOICEPROOF_SECRET_KEY"] = KEY
+    local.env["VOICEPROOF_SECRET_KEY"] = SECRET_KEY
     assert local.run("rotate-key").returncode == 0
