@@ -34,7 +34,7 @@ def no_early_claim(evidence: Evidence, tools: list[str]) -> CheckResult:
         result = finding.passed(_sentence(backed[0], evidence), [bound.moment.event for bound in backed])
     else:
         result = finding.passed("The agent made no claim of success.")
-    marks = [_mark(bound) for bound in backing.claims if bound.is_sure][:MOST_MARKED]
+    marks = [_mark(bound, evidence) for bound in backing.claims if bound.is_sure][:MOST_MARKED]
     unsure = _unsure_sentences(backing.claims, untold) if result.outcome == "skipped" else []
     return result.model_copy(update={"claims": marks, "unsure": unsure}) if marks or unsure else result
 
@@ -82,9 +82,12 @@ def _unsure_sentences(claims: list[BoundClaim], untold: list[Untold]) -> list[st
     return list(dict.fromkeys(quotes))[:MOST_MARKED]
 
 
-def _mark(bound: BoundClaim) -> ClaimMark:
+def _mark(bound: BoundClaim, evidence: Evidence) -> ClaimMark:
+    """A claim is marked as unbacked only if its write cannot be missing from the record."""
+    shows_every_write = evidence.call.tools_recorded and not evidence.gap("tools")
+    holds = bound.holds if bound.holds or shows_every_write else None
     writes = [use.started.event for use in bound.uses]
-    return ClaimMark(event=bound.moment.event, quote=bound.claim.quote, holds=bound.holds, writes=writes)
+    return ClaimMark(event=bound.moment.event, quote=bound.claim.quote, holds=holds, writes=writes)
 
 
 def _unclear_before_write(writes: Writes, finding: Finding) -> list[CheckResult]:
