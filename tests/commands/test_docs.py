@@ -88,6 +88,12 @@ def test_links_to_sections_lead_to_headings():
     assert [link for link in links if link[2] not in anchors_in(link[0].parent / (link[1] or link[0].name))] == []
 
 
+def test_the_gates_second_scenario_is_sound():
+    text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    (scenario,) = bundle_of(authored_in(text.encode(), "hours.yaml")).scenarios
+    assert self_test(scenario, RESTAURANT).status == "sound"
+
+
 def test_the_example_in_yaml_passes_the_example_call():
     text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/formats.md").read_text(), re.DOTALL)[1]
     (scenario,) = bundle_of(authored_in(text.encode(), "example.yaml")).scenarios
