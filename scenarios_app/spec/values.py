@@ -3,10 +3,12 @@
 import json
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from operator import getitem
 from typing import Annotated, Any
 
@@ -19,6 +21,7 @@ from scenarios_app.spec.pairing import pair
 
 MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any", "$unordered")
 LONGEST_SHOWN = 400
+FEW_CANDIDATES = 10
 PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")  # a leading zero makes it a code: "007" is not 7
 _DATE_OR_TIME = re.compile(
@@ -102,23 +105,25 @@ def matches(expected: Any, actual: Any) -> bool:
 def candidates(expected: Sequence[Any], actual: Sequence[Any]) -> list[list[int]]:
     """For each expected value, the positions of the actual values that match it.
 
-    The actual values are indexed by the plain parts that are asked for, so long lists are not compared pair by pair.
+    The actual values are indexed by the parts that are asked for, so long lists are not compared pair by pair.
     """
-    indexes: dict[tuple[Path, ...], dict[Any, list[int]]] = {}
+    index = _Index(actual)
     known: dict[str, list[int]] = {}
     found = []
     for wanted in expected:
         parts = dict(_parts(wanted, ()))
-        plain = {path: part for path, part in parts.items() if not isinstance(part, dict | list)}
-        if (paths := tuple(plain)) not in indexes:
-            indexes[paths] = _indexed(actual, paths)
-        alike = indexes[paths].get(tuple(map(canonical, plain.values())), [])
+        plain = {path: part for path, part in parts.items() if _is_plain(part)}
+        alike = index.having(plain)
         if len(plain) < len(parts):
             if (key := repr(wanted)) not in known:
-                known[key] = [number for number in alike if matches(wanted, actual[number])]
+                known[key] = [number for number in index.narrowed(alike, parts) if matches(wanted, actual[number])]
             alike = known[key]
         found.append(alike)
     return found
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, dict | list)
 
 
 def _parts(wanted: Any, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -131,15 +136,61 @@ def _parts(wanted: Any, path: Path) -> Iterator[tuple[Path, Any]]:
             yield from _parts(part, (*path, key))
 
 
+class _Index:
+    """Finds the positions of values by their parts."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self._by_form = cache(partial(_indexed, values))
+        self._in_order = cache(partial(_ranked, values))
+
+    def having(self, plain: dict[Path, Any]) -> list[int]:
+        return self._by_form(tuple(plain)).get(tuple(map(canonical, plain.values())), [])
+
+    def narrowed(self, numbers: list[int], parts: dict[Path, Any]) -> list[int]:
+        """The shortest list that still holds every match: `numbers`, or those that one of the matchers allows."""
+        for path, part in parts.items():
+            if len(numbers) <= FEW_CANDIDATES:
+                break
+            match matcher_of(part):
+                case "$one_of", choices if all(map(_is_plain, choices)):
+                    numbers = min(numbers, [n for choice in choices for n in self.having({path: choice})], key=len)
+                case "$range", bounds:
+                    numbers = min(numbers, self._near(path, bounds), key=len)
+        return sorted(set(numbers))
+
+    def _near(self, path: Path, bounds: dict[str, Any]) -> list[int]:
+        ranks, numbers = self._in_order(path)
+        low, high = _rank(bounds.get("min")), _rank(bounds.get("max"))
+        return numbers[bisect_left(ranks, low) if low else 0 : bisect_right(ranks, high) if high else None]
+
+
+def _parts_at(values: Sequence[Any], paths: Sequence[Path]) -> Iterator[tuple[int, list[Any]]]:
+    for number, value in enumerate(values):
+        with suppress(LookupError, TypeError):  # it lacks one of the parts
+            yield number, [reduce(getitem, path, value) for path in paths]
+
+
 def _indexed(values: Sequence[Any], paths: Sequence[Path]) -> dict[Any, list[int]]:
     index: dict[Any, list[int]] = {}
-    for number, value in enumerate(values):
-        try:
-            key = tuple([canonical(reduce(getitem, path, value)) for path in paths])
-        except (LookupError, TypeError):  # it lacks one of the parts
-            continue
-        index.setdefault(key, []).append(number)
+    for number, parts in _parts_at(values, paths):
+        index.setdefault(tuple(map(canonical, parts)), []).append(number)
     return index
+
+
+def _ranked(values: Sequence[Any], path: Path) -> tuple[list[Any], list[int]]:
+    """The ranks in order, and the position of the value that has each."""
+    ranked = sorted((rank, number) for number, (part,) in _parts_at(values, [path]) if (rank := _rank(part)))
+    return [rank for rank, _ in ranked], [number for _, number in ranked]
+
+
+def _rank(value: Any) -> tuple[str, Any] | None:
+    """A sort key that `at_most` never contradicts. None for a value that is in no range."""
+    if (number := as_number(value)) is not None:
+        return "number", number
+    if not (when := _in_time(value)):
+        return None
+    day, time = when
+    return ("day", day) if day else ("time", time)
 
 
 def at_most(low: Any, high: Any) -> bool:

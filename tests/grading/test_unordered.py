@@ -2,7 +2,7 @@ import random
 from itertools import permutations
 
 from scenarios_app.spec import values
-from scenarios_app.spec.values import matches
+from scenarios_app.spec.values import candidates, matches
 
 WANTED = [1, "2", {"$any": True}, {"$one_of": [1, 2]}, {"$range": {"min": 2}}, {}, {"a": 1}, {"a": {"$any": True}}]
 WANTED += [[], [1, 2], {"$unordered": [1, 2]}, {"a": {"b": 1}}, None]
@@ -28,3 +28,25 @@ def test_a_long_list_is_not_compared_pair_by_pair(monkeypatch):
     wanted = [{"item": {"id": n}, "size": {"$any": True}} for n in range(1000)] + [{"$any": True}] * 1000
     assert matches({"$unordered": wanted}, [{"item": {"id": n}, "size": 1} for n in range(2000)][::-1])
     assert len(compared) < 10_000
+
+
+def test_a_long_list_of_choices_and_ranges_is_not_compared_pair_by_pair(monkeypatch):
+    compared = []
+    monkeypatch.setattr(values, "matches", lambda *pair: compared.append(pair) or matches(*pair))
+    wanted = [{"$one_of": [n, f"no. {n}"]} for n in range(500)]
+    wanted += [{"size": {"$range": {"min": n, "max": n + 1}}} for n in range(500)]
+    assert matches({"$unordered": wanted}, [*({"size": n} for n in range(500)), *range(500)])
+    assert len(compared) < 5000
+
+
+def test_the_index_finds_what_comparing_every_pair_does():
+    days = ["2026-03-01", "2026-03-01T09:00", "2026-03-01 21:00", "2026-03-02T08:00Z", "2026-04-01"]
+    plain = [-1, 0, 1, "1", 1.5, " 2 ", "007", 10, True, None, "a", "A ", "9:00", "9:00 pm", "21:00", "12:30", *days]
+    wanted = [{"$range": {end: each}} for end in ("min", "max") for each in plain]
+    for first, second in random.Random(1).sample(list(permutations(plain, 2)), 150):
+        wanted += [{"$range": {"min": first, "max": second}}, {"$one_of": [first, second]}]
+    wanted += [{"$one_of": [1, {"$any": True}]}, {"$one_of": [[1], "a"]}]
+    wanted += [{"a": each, "b": {"$range": {"min": 0}}} for each in wanted[::3]]
+    actual = [*plain, [1], {}, *({"a": each, "b": number - 3} for number, each in enumerate(plain))]
+    by_pairs = [[number for number, value in enumerate(actual) if matches(each, value)] for each in wanted]
+    assert candidates(wanted, actual) == by_pairs
