@@ -12,6 +12,7 @@ class Terms:
     def __init__(self, listed: str) -> None:
         self.phrases = [tuple(phrase.split("_")) for phrase in listed.split()]
         self._known = frozenset(self.phrases)
+        self._first_words = frozenset(phrase[0] for phrase in self.phrases)
         self._lengths = sorted({len(phrase) for phrase in self.phrases}, reverse=True)
 
     def __contains__(self, word: str) -> bool:
@@ -26,6 +27,8 @@ class Terms:
         return any(tuple(words[-length:]) in self._known for length in self._lengths)
 
     def occurs_in(self, words: Sequence[str]) -> bool:
+        if self._first_words.isdisjoint(words):  # the usual case, which is far quicker to see
+            return False
         return any(self.at(words, start) for start in range(len(words)))
 
 
