@@ -6,7 +6,8 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from scenarios_app.starters.catalogue import STARTERS
-from tests.support.calls import scenario_file
+from tests.insights.clinic_requests import REQUESTS
+from tests.support.calls import agent, books, call_file, caller, scenario_file
 
 WORDS = re.findall(
     r"\w+",
@@ -48,6 +49,43 @@ def call(number, turns=20):
         "metadata": {"branch": chance.choice("abcdefghij"), "caller": f"+1555{number % 5000:07}"},
         "events": events,
     }
+
+
+def text(seed, words):
+    return " ".join(random.Random(seed).choices(WORDS, k=words))
+
+
+def _speech_of(made):
+    return [event for event in made["events"] if event["type"] == "speech"]
+
+
+def call_with_a_request(number):
+    made, chance = call(number), random.Random(number)
+    requests = chance.choice(list(REQUESTS["en"].values()))
+    _speech_of(made)[0]["text"] = f"{chance.choice(requests)} {text(number, 3)}"
+    return made
+
+
+def call_with_secrets(number, turns):
+    """The agent asks for one in every four turns, and reads it back."""
+    made, chance = call(number, turns), random.Random(number)
+    speech = _speech_of(made)
+    for asks, tells, repeats in zip(speech[1::4], speech[2::4], speech[3::4], strict=False):
+        kind, length = chance.choice([("card number", 16), ("PIN", 4), ("security code", 3), ("one-time code", 6)])
+        digits = " ".join(chance.choices("0123456789", k=length))
+        asks["text"], tells["text"], repeats["text"] = f"What is your {kind}?", f"It is {digits}.", f"I have {digits}."
+    return made
+
+
+def call_with_bookings(seed, turns):
+    """Each of the agent's turns confirms a write."""
+    parts = []
+    for number, row in enumerate(rows(turns // 2)):
+        details = f"{row['party_size']} people on {row['date']} at {row['time']}"
+        parts.append(caller(f"A table for {details}, {text(seed + number, 5)}."))
+        parts.append(books(row, key=str(number)))
+        parts.append(agent(f"Your table is booked for {details}. Anything else?"))
+    return call_file(*parts, before=None, after=None)
 
 
 def write_calls(path, numbers, turns=20):
