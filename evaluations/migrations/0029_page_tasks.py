@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("evaluations", "0028_task_masking"),
-        ("scenarios_app", "0001_squashed"),
+        ("scenarios_app", "0008_numbers_to_dial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

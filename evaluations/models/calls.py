@@ -24,7 +24,7 @@ class Verdict(models.TextChoices):
 
 
 class Fault(models.TextChoices):
-    ASSISTANT = "assistant"
+    ASSISTANT = "assistant", "Agent"
     OUTSIDE = "outside", "Infrastructure or evidence"
     GRADER = "grader"
 

@@ -1,6 +1,7 @@
 """First scenarios for a connected agent, which need no model. They ask only for what any right agent would do."""
 
 import re
+from collections import Counter
 from typing import Any, NamedTuple
 
 from evaluations.converting.agents.convert import ConvertedAgent
@@ -20,6 +21,7 @@ from scenarios_app.starters.catalogue import STARTER_SUITES
 REPEATS = 3
 NO_VALUE = "unknown"
 NO_EARLY_CLAIM = {"rule": EARLY_CONFIRMATION}
+_DIGITS_OR_A_TIME = re.compile(r"\d+(:\d\d)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -29,6 +31,7 @@ class CallDraft(NamedTuple):
     turns: list[Any]
     uses: dict[str, Row]
     answers: dict[str, Any]
+    created_once: frozenset[str] = frozenset()
 
 
 def writes(tool: Tool) -> bool:
@@ -57,14 +60,16 @@ def drafted_from(call: CallRecord, backend: Backend, language: str, today: str) 
         }
         if isinstance(last := made.backend.tool[tool.name].steps[-1], Reply):
             answers[tool.name] = last.result
-    return CallDraft(made.scenario.document()["input"]["turns"], uses, answers)
+    times = Counter(event.name for event in call.events if event.type == "tool_call")
+    once = frozenset(name for name in uses if times[name] == 1 and guess_in_any_language(name).effect == "creates")
+    return CallDraft(made.scenario.document()["input"]["turns"], uses, answers, once)
 
 
 def _was_given(value: Any, field: TypedField, listener: Listener, said: str) -> bool:
     """The agent goes by the real calendar, so no date is asked for. Nor are words that it could put another way."""
     if isinstance(value, bool) or field.type == "date" or _DATE.search(str(value)):
         return False
-    has_one_form = not isinstance(value, str) or field.type != "text" or value.isdecimal()
+    has_one_form = not isinstance(value, str) or field.type != "text" or bool(_DIGITS_OR_A_TIME.fullmatch(value))
     return has_one_form and listener.hears(value, said)
 
 
@@ -96,7 +101,8 @@ class Drafter:
 
     def like_the_call(self, call: CallDraft) -> Row:
         names = self._writes_in(call) or list(call.uses)
-        required = [{"name": name, "args": call.uses[name]} for name in names]
+        required: list[Row] = [{"name": name, "args": call.uses[name]} for name in names]
+        required = [each | {"max_calls": 1} if each["name"] in call.created_once else each for each in required]
         title = f"a call that needs {listed(names[:2])}" if names else "a call that needs no tool"
         about = "The caller's words are from a real call. Check that the agent was right to do what it did there."
         return self._scenario(title, about, call.turns, {"tools_required": required, "forbidden": [NO_EARLY_CLAIM]})

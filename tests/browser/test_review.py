@@ -53,7 +53,7 @@ def test_from_a_failed_production_call_to_a_label_a_scenario_and_a_run_that_fail
     page.get_by_role("button", name="Try it").click()
     expect(page.get_by_text("before it called create_reservation").first).to_be_visible(timeout=60_000)
     assert local.python("print(json.dumps(list(Comment.objects.values_list('text', flat=True))))") == [
-        "Sorted as assistant. Said 1 too soon"
+        "Sorted as agent. Said 1 too soon"
     ]
     assert page.faults == []
 

@@ -9,7 +9,7 @@ PARAMETERS = [
     {"name": "day", "required": False},
     {"name": "reason", "required": False},
 ]
-NAMES = ["get_order", "cancel_order", "set_language", "transfer_to_support", "update_call_notes"]
+NAMES = ["get_order", "cancel_order", "set_language", "transfer_to_support", "update_call_notes", "book_visit"]
 REPLY = [{"do": "reply", "result": {"ok": True}}]
 BACKEND = Backend(
     name="shop", tools=[{"name": n, "parameters": PARAMETERS, "steps": REPLY, "effect": "unknown"} for n in NAMES]
@@ -23,6 +23,12 @@ def drafted(said, *uses, ok=True):
         events.append({"type": "tool_call", "id": name, "name": name, "args": args})
         events.append({"type": "tool_result", "id": name, "ok": ok, "result": result})
     return drafts.drafted_from(CallRecord(events=events), BACKEND, "en", "2026-10-13")
+
+
+def test_a_booking_is_required_once_and_at_the_time_that_was_said():
+    call = drafted("Book a visit at eight in the evening.", ("book_visit", {"day": "20:00"}, {}))
+    required = drafts.Drafter(AGENT, BACKEND, "en").like_the_call(call)["expected"]["tools_required"]
+    assert required == [{"name": "book_visit", "args": {"day": "20:00"}, "max_calls": 1}]
 
 
 def test_only_the_write_is_required_with_what_the_caller_plainly_gave():

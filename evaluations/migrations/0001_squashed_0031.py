@@ -7,7 +7,7 @@ from scenarios_app.migrations._squashing import CreateTables
 
 class Migration(migrations.Migration):
     initial = True
-    dependencies = [("scenarios_app", "0001_squashed")]
+    dependencies = [("scenarios_app", "0001_squashed_0010")]
     replaces = [
         ("evaluations", "0001_initial"),
         ("evaluations", "0002_transcript_search"),
@@ -39,5 +39,6 @@ class Migration(migrations.Migration):
         ("evaluations", "0028_task_masking"),
         ("evaluations", "0029_page_tasks"),
         ("evaluations", "0030_quick_searches"),
+        ("evaluations", "0031_the_agents_fault"),
     ]
     operations = [CreateTables(replaces)]
