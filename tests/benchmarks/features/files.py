@@ -8,6 +8,7 @@ import yaml
 from tests.benchmarks import made_up
 from tests.benchmarks.features.timing import command
 from tests.support import foreign_files
+from tests.support.calls import EXPECTED, scenario_file
 
 
 def _saved(name, document):
@@ -71,6 +72,7 @@ def yaml_files(sizes):
     for name in ("suite.json", "suite.yaml"):
         suite = _saved(name, made_up.scenarios(sizes.scenarios))
         yield f"selftest {name}", command("selftest", suite, "--backend", "restaurant")
-    backend = _saved("backend.yaml", made_up.large_backend(sizes.rows))
-    one = _saved("one.yaml", made_up.scenarios(1)[0] | {"backend": "large"})
-    yield "selftest on a large backend.yaml", command("selftest", one, "--backend", backend)
+    one = _saved("one.yaml", scenario_file({"tools_required": EXPECTED["tools_required"]}))
+    for suffix in ("json", "yaml"):
+        backend = _saved(f"{sizes.rows}.{suffix}", made_up.large_backend(sizes.rows))  # it is remembered by name
+        yield f"selftest on a large backend.{suffix}", command("selftest", one, "--backend", backend)
