@@ -18,6 +18,7 @@ from pydantic import AfterValidator
 from scenarios_app.spec.base import Path, Problem, faults, suggestion
 from scenarios_app.spec.dates import relative_date
 from scenarios_app.spec.pairing import pair
+from scenarios_app.spec.pattern_sets import pattern_options, texts_matching
 
 MATCHERS = ("$one_of", "$pattern", "$range", "$date", "$any", "$unordered")
 LONGEST_SHOWN = 400
@@ -64,11 +65,8 @@ _remembered_text = lru_cache(maxsize=2**16)(_canonical_text)
 @lru_cache(maxsize=512)
 def compiled(pattern: str) -> Any:
     """A user's pattern, in an engine that runs in linear time."""
-    options = re2.Options()
-    options.case_sensitive = False
-    options.log_errors = False
     try:
-        return re2.compile(pattern, options)
+        return re2.compile(pattern, pattern_options())
     except re2.error as error:
         raise ValueError(f"This pattern cannot be used: {error.args[0].decode()}") from None
 
@@ -107,7 +105,7 @@ def candidates(expected: Sequence[Any], actual: Sequence[Any]) -> list[list[int]
 
     The actual values are indexed by the parts that are asked for, so long lists are not compared pair by pair.
     """
-    index = _Index(actual)
+    index = _Index(actual, expected)
     known: dict[str, list[int]] = {}
     found = []
     for wanted in expected:
@@ -139,9 +137,10 @@ def _parts(wanted: Any, path: Path) -> Iterator[tuple[Path, Any]]:
 class _Index:
     """Finds the positions of values by their parts."""
 
-    def __init__(self, values: Sequence[Any]) -> None:
+    def __init__(self, values: Sequence[Any], expected: Sequence[Any]) -> None:
         self._by_form = cache(partial(_indexed, values))
         self._in_order = cache(partial(_ranked, values))
+        self._by_pattern = cache(partial(_by_pattern, values, expected))
 
     def having(self, plain: dict[Path, Any]) -> list[int]:
         return self._by_form(tuple(plain)).get(tuple(map(canonical, plain.values())), [])
@@ -156,6 +155,8 @@ class _Index:
                     numbers = min(numbers, [n for choice in choices for n in self.having({path: choice})], key=len)
                 case "$range", bounds:
                     numbers = min(numbers, self._near(path, bounds), key=len)
+                case "$pattern", pattern:
+                    numbers = min(numbers, self._by_pattern(path).get(pattern, numbers), key=len)
         return sorted(set(numbers))
 
     def _near(self, path: Path, bounds: dict[str, Any]) -> list[int]:
@@ -175,6 +176,14 @@ def _indexed(values: Sequence[Any], paths: Sequence[Path]) -> dict[Any, list[int
     for number, parts in _parts_at(values, paths):
         index.setdefault(tuple(map(canonical, parts)), []).append(number)
     return index
+
+
+def _by_pattern(values: Sequence[Any], expected: Sequence[Any], path: Path) -> dict[str, list[int]]:
+    matchers = (matcher_of(part) for _, (part,) in _parts_at(expected, [path]))
+    patterns = list(dict.fromkeys(setting for name, setting in matchers if name == "$pattern"))
+    if len(patterns) <= FEW_CANDIDATES:
+        return {}
+    return texts_matching(patterns, {number: str(part).strip() for number, (part,) in _parts_at(values, [path])})
 
 
 def _ranked(values: Sequence[Any], path: Path) -> tuple[list[Any], list[int]]:

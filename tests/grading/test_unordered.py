@@ -2,6 +2,7 @@ import random
 from itertools import permutations
 
 from scenarios_app.spec import values
+from scenarios_app.spec.pattern_sets import texts_matching
 from scenarios_app.spec.values import candidates, matches
 
 WANTED = [1, "2", {"$any": True}, {"$one_of": [1, 2]}, {"$range": {"min": 2}}, {}, {"a": 1}, {"a": {"$any": True}}]
@@ -30,12 +31,14 @@ def test_a_long_list_is_not_compared_pair_by_pair(monkeypatch):
     assert len(compared) < 10_000
 
 
-def test_a_long_list_of_choices_and_ranges_is_not_compared_pair_by_pair(monkeypatch):
+def test_a_long_list_of_different_matchers_is_not_compared_pair_by_pair(monkeypatch):
     compared = []
     monkeypatch.setattr(values, "matches", lambda *pair: compared.append(pair) or matches(*pair))
     wanted = [{"$one_of": [n, f"no. {n}"]} for n in range(500)]
     wanted += [{"size": {"$range": {"min": n, "max": n + 1}}} for n in range(500)]
-    assert matches({"$unordered": wanted}, [*({"size": n} for n in range(500)), *range(500)])
+    wanted += [{"$pattern": f"item {n}[a-z]"} for n in range(500)]
+    actual = [*({"size": n} for n in range(500)), *range(500), *(f"Item {n}b" for n in range(500))]
+    assert matches({"$unordered": wanted}, actual)
     assert len(compared) < 5000
 
 
@@ -46,7 +49,15 @@ def test_the_index_finds_what_comparing_every_pair_does():
     for first, second in random.Random(1).sample(list(permutations(plain, 2)), 150):
         wanted += [{"$range": {"min": first, "max": second}}, {"$one_of": [first, second]}]
     wanted += [{"$one_of": [1, {"$any": True}]}, {"$one_of": [[1], "a"]}]
+    patterns = ["a", "^A$", r"\d+", "1|2", "true", "none", ".*", r"(?-i)A", r".*\bpm", r"\[1\]", "2026-03.*", "-?1"]
+    wanted += [{"$pattern": each} for each in patterns] + [{"a": {"$pattern": each}} for each in patterns]
     wanted += [{"a": each, "b": {"$range": {"min": 0}}} for each in wanted[::3]]
     actual = [*plain, [1], {}, *({"a": each, "b": number - 3} for number, each in enumerate(plain))]
     by_pairs = [[number for number, value in enumerate(actual) if matches(each, value)] for each in wanted]
     assert candidates(wanted, actual) == by_pairs
+
+
+def test_patterns_that_are_too_large_to_try_together_are_tried_one_by_one():
+    patterns = [rf"{n}:\pL{{1,50}}" for n in range(12)]
+    assert texts_matching(patterns, {0: "0:a"}) == {}
+    assert matches({"$unordered": [{"$pattern": each} for each in patterns]}, [f"{n}:a" for n in range(12)][::-1])
