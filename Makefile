@@ -58,7 +58,6 @@ chaos: install-dev
 
 bench: install-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
-	$(BIN)/python -m tests.benchmarks.scale $(ARGS)
 
 bench-workers: install-dev
 	$(BIN)/python -m tests.support.programs

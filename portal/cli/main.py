@@ -2,6 +2,8 @@
 
 import gc
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -30,6 +32,14 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Grade voice agents by what happened: the final state, the tool calls, and when they confirmed."""
+    _buffer_the_output()
     # Imports and reports make many objects and few cycles, so the default threshold only costs time.
     # Where calls come in chunks, the collector would only walk a chunk that is about to be freed anyway.
     gc.set_threshold(400_000 if ctx.invoked_subcommand in ("grade", "import") else 50_000, 20, 20)
+
+
+def _buffer_the_output() -> None:
+    """With PYTHONUNBUFFERED set, as in many containers, a write that a signal interrupts would lose its rest."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(raw := sys.stdout.buffer, io.RawIOBase):
+        encoding, errors = sys.stdout.encoding, sys.stdout.errors
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), encoding, errors, line_buffering=True)

@@ -78,7 +78,8 @@ def test_write_a_rubric_enable_evaluation_post_a_webhook_and_see_the_chips(clust
     clustered.wait_until_idle()
     page.get_by_role("link", name="Call History").click()
     expect(page.locator(".agent-chip.passed")).to_contain_text("4", timeout=60_000)
-    expect(page.locator(".caller-chip.failed")).to_have_attribute("title", "Caller: “Says thanks” failed.")
+    must_pass = "Caller: “Says thanks” must pass, and did not."
+    expect(page.locator(".caller-chip.failed")).to_have_attribute("title", must_pass)
 
     page.get_by_role("link", name="conv_1").click()
     expect(page.locator("#agent-group")).to_contain_text("4 of 5 · needs 4")

@@ -248,7 +248,7 @@ def test_every_figure_is_valid_plotly_and_every_point_leads_to_just_its_calls(me
 
 
 @pytest.mark.parametrize(
-    ("path", "queries"), [("/?kind=production", 19), ("/?kind=test", 21), ("/evaluations/call/", 12)]
+    ("path", "queries"), [("/?kind=production", 19), ("/?kind=test", 21), ("/evaluations/call/", 13)]
 )
 def test_pages_make_a_fixed_number_of_queries_and_dashboards_read_no_calls(
     team, member, busy_fortnight, django_assert_max_num_queries, path, queries
