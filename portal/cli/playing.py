@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from django.db import InterfaceError, OperationalError, connections
 
 from evaluations.connectors.catalogue import connector_class
+from evaluations.core.cores import usable_cores
 from evaluations.jobs.dispatch import stopping
 from evaluations.models import Run
 from evaluations.runs import runs
@@ -32,7 +33,8 @@ def play_here(run: Run) -> Run:
     gc.enable()
     gc.freeze()
     connections.close_all()
-    extra = min(runs.workers_wanted(run), os.cpu_count() or 1) - 1 if sys.platform == "linux" else 0
+    # One process more than there are cores, since each also waits for the database.
+    extra = min(runs.workers_wanted(run) - 1, usable_cores()) if sys.platform == "linux" else 0
     helpers = [
         multiprocessing.get_context("fork").Process(target=_help_play, args=[run.pk, os.getpid()]) for _ in range(extra)
     ]
