@@ -102,8 +102,9 @@ class RequiredWords(Listening):
         if perhaps[0] and not never:
             return self.unordered(finding, missing[0], perhaps[0], deciding)
         later = self._said_since(evidence, uses)
-        listener, text = super().listener(evidence), " ".join(segment.text for segment in later)
-        denied = [value for value in never if listener.hears(value, text) and not self.where(evidence, value)]
+        listener = super().listener(evidence)
+        uttered = [value for value in never if any(listener.hears(value, segment.text) for segment in later)]
+        denied = [value for value in uttered if not self.where(evidence, value)]
         doubts = [None if value in denied else doubtful_words(listener, value, later) for value in never]
         if all(doubts):
             return finding.undecided(maybe_misheard(never[0], doubts[0] or ""))

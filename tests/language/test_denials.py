@@ -2,6 +2,7 @@ import pytest
 
 from evaluations.language.mentions import Listener
 from tests.support.calls import agent, caller, graded
+from tests.support.scoring import checked
 
 HEARD = [
     ("en", 7, "It is for six, not seven.", False),
@@ -58,3 +59,9 @@ def test_plain_words_are_heard_once_they_are_said_undenied():
     hears = Listener(skips_denied=True).hears
     assert not hears("closed", "Good news. " * 20 + "We are never closed.")
     assert hears("closed", "We are not closed today. On Monday we are closed.")
+
+
+def test_words_that_only_meet_across_two_turns_were_not_denied():
+    turns = agent("Good morning"), caller("Hello."), agent("rates are low.")
+    reason = checked({"kind": "said", "pattern": r"morning \w+"}, *turns).reason
+    assert reason == r"The agent did not say something matching morning \w+."

@@ -56,7 +56,7 @@ def calls(name, size, rubrics=(), delay=0, at_once=None):
 
 def _said_by_the_agent(record):
     """promptfoo cannot tell the speakers apart, so it gets the agent's half alone. That is to its advantage."""
-    return " ".join(event["text"] for event in record["events"] if event.get("speaker") == "agent")
+    return "\n".join(event["text"] for event in record["events"] if event.get("speaker") == "agent")
 
 
 def _should_pass(said):
