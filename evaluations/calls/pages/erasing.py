@@ -19,7 +19,7 @@ class CallerForm(forms.Form):
         label="The caller's telephone number, email address or id",
         min_length=3,
         max_length=200,
-        help_text="Write a telephone number in any way, best with its country code. "
+        help_text="A telephone number can be in any format. Include its country code if you can. "
         "You will see the calls, and can choose among them, before anything is deleted.",
     )
 
