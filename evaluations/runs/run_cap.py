@@ -41,8 +41,7 @@ def refusal(run: Run) -> str | None:
 
 
 def most_under_way(run: Run) -> int:
-    if run.cap_usd is None:
-        return run.concurrency
+    assert run.cap_usd is not None
     if refusal(run):
         return 0
     most = _fair_sample(run)
